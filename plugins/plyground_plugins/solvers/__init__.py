@@ -1,0 +1,1 @@
+"""Exact solvers for particular games, which are asked before the generic search."""
