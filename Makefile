@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check
+PROTOC := $(BIN)/python -m grpc_tools.protoc -I protos protos/plyground_api/v1/plyground.proto \
+	--plugin=$(BIN)/protoc-gen-mypy --plugin=$(BIN)/protoc-gen-mypy_grpc
+STUBS = --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
+
+.PHONY: play test lint format protos check-protos bench
+
+play: .venv/base
+	@$(BIN)/plyground play
+
+test: .venv/dev
+	$(BIN)/pytest -n 3 $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+protos: .venv/dev
+	$(PROTOC) $(call STUBS,services)
+
+check-protos: .venv/dev
+	fresh=$$(mktemp -d) && trap 'rm -r $$fresh' EXIT && $(PROTOC) $(call STUBS,$$fresh) && \
+	diff -r -x __init__.py -x __pycache__ $$fresh/plyground_api/v1 services/plyground_api/v1 || \
+	{ echo "The stubs have drifted from the protos: run make protos"; exit 1; }
+
+# ONLY="play service" runs some of them.
+bench: .venv-bench/peers
+	.venv-bench/bin/python -m tests.benchmarks $(ONLY)
+
+%/bin/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Plyground needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $* || { rm -rf $*; exit 1; }
+
+.venv/base: pyproject.toml constraints.txt | .venv/bin/python
+	$(BIN)/python $(INSTALL) -c constraints.txt -e .
+	@touch $@
+
+.venv/dev: pyproject.toml constraints.txt | .venv/bin/python
+	$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev]"
+	@touch $@ .venv/base
+
+# The peers bring gigabytes of dependencies, with pins of their own, so they live apart.
+.venv-bench/peers: pyproject.toml | .venv-bench/bin/python
+	.venv-bench/bin/python $(INSTALL) -e ".[bench]"
+	@touch $@

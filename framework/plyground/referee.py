@@ -1,0 +1,162 @@
+"""The referee: owns the board, asks each seat in turn, and names every ending."""
+
+import shlex
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from plyground.board import Board, Move, Outcome, Side, other
+from plyground.errors import BoardError, blaming_board, board_error
+from plyground.player import Choice, Forfeit, Limit, TakeBack, Turn
+from plyground.position import Position, Trail
+from plyground.records import Fault, GameRecord
+from plyground.registry import Registry
+from plyground.seat import Seat, Terms, accept
+from plyground.seeds import derive
+
+OnMove: TypeAlias = Callable[[Side, Choice, Board, Board], None]
+"""Told the mover, its choice, and the boards before and after."""
+
+_SIDES: tuple[Side, Side] = (0, 1)
+_NO_CLOCK = Limit()
+
+
+class Referee:
+    """Referees one game. `game` gives its board, players, seed and opening moves."""
+
+    def __init__(
+        self, game: GameRecord, seats: Sequence[Seat], registry: Registry, terms: Terms
+    ) -> None:
+        self._game = game
+        self._seats = seats
+        self._registry = registry
+        self._terms = terms
+        self._trail = Trail(game.board, game.moves, registry)
+        self._assisted = False
+        self.asked_at = 0.0
+        """When the latest turn began, on `time.monotonic`."""
+
+    def run(self, on_move: OnMove | None = None, follow: Sequence[Move] = ()) -> GameRecord:
+        """Play to the end. A player's failure is a result; the board's is a `BoardError`.
+
+        While the moves in `follow` last, the players are asked as usual but those moves are played.
+        """
+        try:
+            for side in _SIDES:
+                opening = Position(self._game.board, self._game.moves, self._trail.spare_board())
+                try:
+                    self._seats[side].start(opening)
+                except Forfeit as forfeit:
+                    return self._forfeited(side, forfeit)
+            return self._play(on_move, (*self._game.moves, *follow))
+        finally:
+            for seat in self._seats:
+                seat.finish()
+
+    def so_far(self) -> GameRecord:
+        """The game as it stands."""
+        return replace(self._game, moves=tuple(self._trail.moves), assisted=self._assisted)
+
+    def _play(self, on_move: OnMove | None, script: Sequence[Move]) -> GameRecord:
+        trail, clock = self._trail, Limit(seconds=self._terms.move_time)
+        while True:
+            board, ply = trail.boards[-1], len(trail.moves)
+            try:
+                outcome = board.outcome()
+                if not outcome:
+                    side, legal, shown = board.to_move(), board.legal_moves(), trail.spare_board()
+                    seat = self._seats[side]
+            except Exception as error:
+                raise board_error(error) from error
+            if outcome:
+                return self._ended(outcome)
+            if not legal:
+                raise BoardError("the board has no legal move and no outcome; add a pass or a draw")
+            if ply >= self._terms.max_plies:
+                return self._ended(Outcome(None, "move_limit"))
+
+            turn = Turn(
+                board=shown,
+                side=side,
+                seed=derive(self._game.seed, ply),
+                limit=_NO_CLOCK if seat.interactive else clock,
+                board_spec=self._game.board,
+                history=tuple(trail.moves),
+            )
+            self.asked_at = time.monotonic()
+            try:
+                choice = accept(seat.ask(turn), legal)
+            except Forfeit as forfeit:
+                return self._forfeited(side, forfeit)
+            except TakeBack:
+                self._take_back()
+                continue
+            if seat.interactive and choice.info.get("hint"):
+                self._assisted = True
+            if ply < len(script) and choice.move != script[ply]:
+                choice = Choice(script[ply])
+            if choice.move is None:
+                return self._ended(Outcome(other(side), "resignation"))
+
+            try:
+                trail.play(choice.move)
+            except Exception as error:
+                raise board_error(error) from error
+            if on_move:
+                on_move(side, choice, board, trail.boards[-1])
+
+    def _take_back(self) -> None:
+        for ply in reversed(range(self._game.opening_plies, len(self._trail.moves))):
+            if self._seats[self._trail.boards[ply].to_move()].interactive:
+                self._trail.rewind(ply)
+                self._assisted = True
+                return
+
+    def _ended(self, outcome: Outcome) -> GameRecord:
+        if not isinstance(outcome, Outcome) or outcome.winner not in (0, 1, None):
+            raise BoardError(f"outcome() must give Outcome(0, 1 or None), not {outcome!r}")
+        return replace(
+            self._game,
+            moves=tuple(self._trail.moves),
+            assisted=self._assisted,
+            winner=outcome.winner,
+            reason=outcome.reason,
+        )
+
+    def _forfeited(self, side: Side, forfeit: Forfeit) -> GameRecord:
+        game = self._ended(Outcome(other(side), "forfeit"))
+        command = reproduction(game, side, self._seats[side].spec, self._registry, self._terms)
+        fault = fault_of(forfeit, self._trail.boards[-1], command)
+        return replace(game, forfeit=forfeit.code, fault=fault)
+
+
+def fault_of(forfeit: Forfeit, board: Board, reproduce: str) -> Fault:
+    """The full account of a forfeit on `board`."""
+    with blaming_board():
+        return Fault(
+            message=forfeit.message,
+            position=str(board),
+            legal_moves=tuple(board.legal_moves()),
+            traceback=forfeit.traceback,
+            output=forfeit.output,
+            reproduce=reproduce,
+        )
+
+
+def reproduction(game: GameRecord, side: Side, spec: str, registry: Registry, terms: Terms) -> str:
+    """A command that gives the player `spec` the same turns as `side` had in `game`."""
+    if not spec:
+        return ""
+    players = ["random", "random"]
+    players[side] = f"./{spec}" if spec.startswith("-") else spec
+    words = ["plyground", *(word for file in registry.files for word in ("--plugin", file))]
+    words += ["play", *players, "--board", game.board, "--game-seed", str(game.seed)]
+    plies = game.opening_plies
+    for flag, moves in (("--from", game.moves[:plies]), ("--follow", game.moves[plies:])):
+        words += [flag, ",".join(moves)] if moves else []
+    words += [*terms.flags(), "--no-save"]
+    if sys.platform == "win32":
+        return " ".join(f'"{word}"' if {" ", ","} & set(word) else word for word in words)
+    return shlex.join(words)

@@ -1,0 +1,39 @@
+"""Looking back over a lost game for the move that lost it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plyground.board import Board, Move, Side
+from plyground.errors import blaming_board
+from plyground.player import Limit
+from plyground.registry import Registry
+from plyground.search.solve import Prover, for_side
+
+
+@dataclass(frozen=True)
+class Review:
+    """The loser was lost after `boards[ply]` was left, and from then on.
+
+    `better` are moves there that are proven to hold. With none, either the game was lost from
+    the start (`ply` is None), or there was no time to solve that far back.
+    """
+
+    ply: int | None
+    better: tuple[Move, ...] = ()
+
+
+def review(boards: Sequence[Board], loser: Side, registry: Registry, seconds: float) -> Review:
+    """Walk back from the end to the loser's last turn that was not already lost."""
+    registry.prepare_solvers(boards[0])
+    prover, deadline = Prover(registry, Limit()), time.perf_counter() + seconds
+    with blaming_board():
+        for ply in reversed(range(len(boards))):
+            board = boards[ply]
+            if board.outcome() or board.to_move() != loser:
+                continue
+            if for_side(loser, board, prover.value(board, deadline)) != "loss":
+                values = prover.move_values(board, max(deadline, time.perf_counter() + seconds / 4))
+                holding = (move for move in values if values[move].value in ("win", "draw"))
+                return Review(ply, tuple(holding))
+    return Review(None)

@@ -1,0 +1,134 @@
+"""Exact values: from a plugin's solver if one takes the board, else from the generic search."""
+
+import math
+import time
+from dataclasses import replace
+
+from plyground.board import Board, Move, Side
+from plyground.errors import PlygroundError, blaming_board, their_traceback
+from plyground.player import Limit
+from plyground.records import Solution, Value
+from plyground.registry import Registry, installed
+from plyground.search.alphabeta import (
+    DECIDED,
+    MAX_DEPTH,
+    TABLE_SIZE,
+    WIN,
+    OutOfBudget,
+    Search,
+    verdict,
+)
+from plyground.search.retrograde import solve_backwards
+
+UNKNOWN = Solution("unknown")
+_REVERSED: dict[Value, Value] = {"win": "loss", "loss": "win"}
+_CHEAP_NODES = 300
+
+
+def solve(
+    board: Board,
+    *,
+    limit: Limit | None = None,
+    registry: Registry | None = None,
+    each_move: bool = False,
+) -> Solution:
+    """The exact value for the side to move, or `unknown` when time runs out: never a guess.
+
+    With no limit, a large board can take longer than you have. A solver's start-up is not counted.
+    """
+    return Prover(registry or installed(), limit or Limit()).solve(board, each_move=each_move)
+
+
+def for_side(side: Side, board: Board, solution: Solution) -> Value:
+    """A board's value as `side` sees it, whoever is to move."""
+    if board.to_move() == side:
+        return solution.value
+    return _REVERSED.get(solution.value, solution.value)
+
+
+class Prover:
+    """Solves positions of one game, each within `limit`, and keeps what it learns."""
+
+    def __init__(self, registry: Registry, limit: Limit, *, nodes: float = math.inf) -> None:
+        self._registry = registry
+        self._limit = limit
+        self._nodes = nodes
+        self._search = Search(exact=True)
+
+    def solve(self, board: Board, *, each_move: bool = False) -> Solution:
+        """As the function `solve`."""
+        deadline = self.start_clock(board)
+        with blaming_board():
+            # The position comes first: its value is much cheaper than all of its moves'.
+            solution = self.value(board, deadline)
+            return (
+                replace(solution, moves=self.move_values(board, deadline))
+                if each_move
+                else solution
+            )
+
+    def start_clock(self, board: Board) -> float:
+        """Get the solvers ready, and then give the deadline that the limit sets."""
+        self._registry.prepare_solvers(board)
+        seconds = self._limit.seconds
+        return time.perf_counter() + (math.inf if seconds is None else seconds)
+
+    def move_values(self, board: Board, deadline: float) -> dict[Move, Solution]:
+        """Each move's value for the mover. One hard move does not starve the others of time."""
+        side, found = board.to_move(), dict.fromkeys(board.legal_moves(), UNKNOWN)
+        for sharing in (True, False):
+            waiting = [move for move in found if found[move] == UNKNOWN]
+            for left, move in zip(range(len(waiting), 0, -1), waiting, strict=True):
+                now, after = time.perf_counter(), board.play(move)
+                share = now + (deadline - now) / left if sharing else deadline
+                solution = self.value(after, share)
+                plies = None if solution.plies is None else solution.plies + 1
+                found[move] = Solution(for_side(side, after, solution), plies)
+        return found
+
+    def value(self, board: Board, deadline: float) -> Solution:
+        """The value of any board, if it can be had by `deadline` on `time.perf_counter`."""
+        if outcome := board.outcome():
+            if outcome.winner is None:
+                return Solution("draw")
+            return Solution("win" if outcome.winner == board.to_move() else "loss", 0)
+        return self.ask_solvers(board, deadline) or self._deepen(board, deadline)
+
+    def ask_solvers(self, board: Board, deadline: float) -> Solution | None:
+        """The answer of the first solver that takes this live board."""
+        for entry in self._registry.solvers:
+            left = max(0.0, deadline - time.perf_counter())
+            limit = replace(self._limit, seconds=None if left == math.inf else left)
+            try:
+                solution: Solution | None = entry.target(board, limit)
+            except Exception as error:
+                message = f"the solver {entry.name}, from {entry.origin}, failed"
+                raise PlygroundError(f"{message}\n{their_traceback(error)}") from error
+            if solution is not None:
+                return solution
+        return None
+
+    def _deepen(self, board: Board, deadline: float) -> Solution:
+        search = self._search
+        search.deadline, search.max_nodes = deadline, search.nodes + self._nodes
+        depth, tried_backwards = 1, False
+        while True:
+            nodes, positions = search.nodes, len(search.table)
+            search.guessed = False
+            try:
+                score = search.score(board, depth, 0, -WIN, WIN)
+            except OutOfBudget:
+                return UNKNOWN
+            # A win within the horizon is the quickest: any quicker one was within it too.
+            if not search.guessed or (abs(score) >= DECIDED and WIN - abs(score) <= depth):
+                return verdict(score)
+            # Looking deeper and finding nothing new is the sign of play that goes round in circles.
+            circling = len(search.table) == positions and search.nodes > nodes and depth > 20
+            if (circling or depth == MAX_DEPTH) and not tried_backwards:
+                tried_backwards = True
+                if values := solve_backwards(board, TABLE_SIZE, deadline):
+                    return values[board.key()]
+            if depth == MAX_DEPTH:
+                return UNKNOWN
+            cheap = search.nodes - nodes < _CHEAP_NODES
+            depth = min(MAX_DEPTH, depth + (min(depth, 4) if cheap else 0) + 2)

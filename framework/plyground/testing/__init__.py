@@ -1,0 +1,52 @@
+"""The checks of `plyground check`, for your own test suite.
+
+def test_my_game_keeps_the_contract():
+    check_board(MyGame())
+"""
+
+from collections.abc import Mapping
+
+from plyground.board import Board
+from plyground.player import Player
+from plyground.registry import Registry, installed
+from plyground.seat import Terms
+from plyground.testing import boards, players
+
+__all__ = ["check_board", "check_player"]
+
+
+def check_board(
+    board: str | Board,
+    *,
+    games: int = boards.GAMES,
+    seed: int = 0,
+    registry: Registry | None = None,
+) -> None:
+    """Play random games from a board or a spec. AssertionError names each broken promise."""
+    _assert_none(boards.board_problems(board, games, seed, registry or installed()))
+
+
+def check_player(
+    player: str | Player,
+    *,
+    board: str | None = None,
+    games: int = players.GAMES,
+    seed: int = 0,
+    move_time: float = Terms.move_time,
+    registry: Registry | None = None,
+) -> None:
+    """Play a spec (in a child process) or a callable against random moves, twice over.
+
+    `board` defaults to the first that the player is registered for, or else tic-tac-toe.
+    AssertionError names each broken promise.
+    """
+    terms = Terms(move_time=move_time, isolate=True)
+    _assert_none(
+        players.player_problems(player, board, games, seed, registry or installed(), terms)
+    )
+
+
+def _assert_none(problems: Mapping[str, str | None]) -> None:
+    __tracebackhide__ = True
+    if found := [f"{check}: {problem}" for check, problem in problems.items() if problem]:
+        raise AssertionError("\n".join(found))

@@ -1,0 +1,46 @@
+"""Making other people's text safe to show, and small helpers for wording."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+# Control characters but the newline, the marks that reorder text, and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """Spell out whatever could drive a terminal or fail to encode, keeping line breaks."""
+    tidy = text.replace("\r\n", "\n").replace("\t", "    ")
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], tidy)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """`plain` text on a single line of at most `limit` characters."""
+    line = plain(text[: limit + 1]).replace("\n", "\\n")
+    return line if len(line) <= limit else f"{line[: limit - 3]}..."
+
+
+def quoted(text: str) -> str:
+    """What somebody typed, short enough to repeat in a message."""
+    return f"'{one_line(text, 60)}'"
+
+
+def listing(items: Sequence[str], limit: int = 30) -> str:
+    """The first `limit` items, and how many more there are."""
+    more = f" and {len(items) - limit} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + more
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The way out of a misspelling: the nearest word if one is near, and all the choices."""
+    choices = sorted(known)
+    near = difflib.get_close_matches(word[:60].lower(), choices, n=1)
+    guess = f"did you mean '{near[0]}'? " if near else ""
+    return f"{guess}Choose from {listing(choices)}" if guess else f"choose from {listing(choices)}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 game`, `2,000 games`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
