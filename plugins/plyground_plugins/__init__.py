@@ -1,0 +1,1 @@
+"""The bundled plugins. They use the public API and entry points, as anybody else's would."""

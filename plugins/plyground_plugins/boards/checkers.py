@@ -1,0 +1,252 @@
+"""English checkers (draughts). Side 0, drawn as x, is Black; capitals are kings.
+
+Squares are numbered as in the game's literature, and bit n of a set of pieces is square n:
+
+     .  1  .  2  .  3  .  4      Black starts here, and moves down
+     5  .  6  .  7  .  8  .
+            ...
+    29  . 30  . 31  . 32  .      White starts here, and moves up
+"""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeAlias
+
+from plyground import (
+    Board,
+    Diagram,
+    IllegalMoveError,
+    Move,
+    Outcome,
+    RegisterBoard,
+    Side,
+    hookimpl,
+    other,
+)
+
+_Pieces: TypeAlias = tuple[int, int, int]  # Black's, White's, and the kings of both
+_Effect: TypeAlias = tuple[int, int, int]  # from, to, and the set of pieces taken
+
+_CELL = {n + 1: (n // 4, n % 4 * 2 + (n // 4 + 1) % 2) for n in range(32)}
+_SQUARE = {cell: square for square, cell in _CELL.items()}
+_ROWS = [0b11110 << 4 * row for row in range(8)]
+_CROWNING = (_ROWS[7], _ROWS[0])
+_CENTRE = sum(1 << square for square in (10, 11, 14, 15, 18, 19, 22, 23))
+_QUIET_PLIES = 80
+_KING = 2
+
+
+def _diagonals(square: int, downs: tuple[int, ...]) -> list[tuple[int, int]]:
+    """Each neighbour, with the square beyond it or 0."""
+    row, column = _CELL[square]
+    return [
+        (_SQUARE[row + down, column + right], _SQUARE.get((row + 2 * down, column + 2 * right), 0))
+        for down in downs
+        for right in (-1, 1)
+        if (row + down, column + right) in _SQUARE
+    ]
+
+
+# For Black's men, White's men, and kings.
+_DIAGONALS = [{s: _diagonals(s, downs) for s in _CELL} for downs in ((1,), (-1,), (-1, 1))]
+
+
+def _squares(pieces: int) -> Iterator[int]:
+    while pieces:
+        lowest = pieces & -pieces
+        yield lowest.bit_length() - 1
+        pieces ^= lowest
+
+
+@dataclass(frozen=True)
+class Checkers(Board):
+    """A position, with as much of its past as the draw rules can still use."""
+
+    pieces: _Pieces
+    side: Side
+    past: tuple[_Pieces, ...] = ()
+    """The positions since the last capture or move of a man. No earlier one can come again."""
+
+    def to_move(self) -> Side:
+        return self.side
+
+    def legal_moves(self) -> Sequence[Move]:
+        return () if self.outcome() else tuple(self._effects)
+
+    def play(self, move: Move) -> Self:
+        start, end, taken = self._effects.get(move) or self._effects[self.parse_move(str(move))]
+        own, kings = self.pieces[self.side] ^ 1 << start | 1 << end, self.pieces[_KING]
+        was_king = kings >> start & 1
+        kings &= ~(1 << start | taken)
+        if was_king or _CROWNING[self.side] >> end & 1:
+            kings |= 1 << end
+        rival = self.pieces[other(self.side)] ^ taken
+        return type(self)(
+            (rival, own, kings) if self.side else (own, rival, kings),
+            other(self.side),
+            (*self.past, self.pieces) if was_king and not taken else (),
+        )
+
+    def outcome(self) -> Outcome | None:
+        if not self._effects:
+            return Outcome(other(self.side), "opponent_cannot_move")
+        if self.past[-2::-2].count(self.pieces) >= 2:
+            return Outcome(None, "repetition")
+        return Outcome(None, "forty_moves") if len(self.past) >= _QUIET_PLIES else None
+
+    def key(self) -> Hashable:
+        # The past is in the key: the same pieces can be a win, or one move from a draw.
+        return self.pieces, self.side, self.past
+
+    def is_quiet(self) -> bool:
+        return not any(taken for _, _, taken in self._effects.values())
+
+    def parse_move(self, text: str) -> Move:
+        """Any separator will do, and a capture may leave out squares if it stays unambiguous."""
+        legal = self.legal_moves()
+        if not legal:
+            raise IllegalMoveError("the game is already over")
+        problem = "type the squares from and to, like 11-15"
+        if re.fullmatch(r"[0-9]{1,2}([\s,:x-]+[0-9]{1,2})+", text.strip().lower()):
+            typed = [int(number) for number in re.findall("[0-9]+", text)]
+            paths = {move: [int(n) for n in re.split("[x-]", move)] for move in legal}
+            meant = [move for move in legal if paths[move] == typed]
+            meant = meant or [move for move in legal if _abbreviates(typed, paths[move])]
+            if len(meant) == 1:
+                return meant[0]
+            if meant:
+                raise IllegalMoveError(f"that could be {' or '.join(meant)}; type the whole path")
+            problem = "that is not legal" if self.is_quiet() else "you must capture, to the end"
+        raise IllegalMoveError(f"{problem}; choose from {', '.join(legal)}")
+
+    def evaluate(self) -> float:
+        """Material, worth more as the board empties; then advance, the back row and the centre."""
+        mine, theirs = self._strength(self.side), self._strength(other(self.side))
+        lead = (mine - theirs) / (mine + theirs)
+        # The stronger side must close in, or its kings shuffle until the game is drawn.
+        stronger = self.side if lead > 0 else other(self.side)
+        hunters = [_CELL[s] for s in _squares(self.pieces[stronger] & self.pieces[_KING])]
+        prey = [_CELL[s] for s in _squares(self.pieces[other(stronger)])] if hunters else []
+        if prey:
+            gaps = [min(max(abs(r - y), abs(c - x)) for y, x in prey) for r, c in hunters]
+            lead *= 1 - sum(gaps) / len(gaps) / 80
+        return lead * (1 - len(self.past) / (4 * _QUIET_PLIES))
+
+    def view(self) -> Mapping[str, object]:
+        black, white, kings = (list(_squares(pieces)) for pieces in self.pieces)
+        listed = [",".join(f"{'K' * (s in kings)}{s}" for s in side) for side in (white, black)]
+        return {
+            "width": 8,
+            "height": 8,
+            "rows": [row.upper().replace(" ", ".") for row in self._rows()],
+            "black": black,
+            "white": white,
+            "kings": kings,
+            "fen": f"{'BW'[self.side]}:W{listed[0]}:B{listed[1]}",
+            "quiet_plies": len(self.past),
+        }
+
+    def diagram(self) -> Diagram:
+        return Diagram(
+            rows=self._rows(),
+            cell_labels={cell: str(square) for square, cell in _CELL.items()},
+            targets={move: _CELL[self._effects[move][1]] for move in self.legal_moves()},
+        )
+
+    @cached_property
+    def _effects(self) -> dict[Move, _Effect]:
+        """What each move does: the captures if there are any, since capturing is forced."""
+        own, rival = self.pieces[self.side], self.pieces[other(self.side)]
+        occupied = own | rival | 1  # bit 0 stands for off the board
+        steps: dict[Move, _Effect] = {}
+        captures: dict[Move, _Effect] = {}
+        for start in _squares(own):
+            diagonals = _DIAGONALS[_KING if self.pieces[_KING] >> start & 1 else self.side]
+            for near, beyond in diagonals[start]:
+                if not occupied >> near & 1:
+                    steps[f"{start}-{near}"] = start, near, 0
+                elif rival >> near & 1 and not occupied >> beyond & 1:
+                    blocked = occupied ^ 1 << start
+                    for path, taken in _jumps(
+                        [start, beyond], 1 << near, diagonals, rival, blocked
+                    ):
+                        captures["x".join(map(str, path))] = start, path[-1], taken
+        return captures or steps
+
+    def _strength(self, side: Side) -> int:
+        own = self.pieces[side]
+        men = own & ~self.pieces[_KING]
+        home, *_, fifth, sixth, seventh, _ = _ROWS[::-1] if side else _ROWS
+        return (
+            150 * own.bit_count()
+            - 50 * men.bit_count()
+            + 4 * (men & (fifth | sixth | seventh)).bit_count()
+            + 6 * (men & (seventh | home)).bit_count()
+            + 3 * (own & _CENTRE).bit_count()
+        )
+
+    def _rows(self) -> list[str]:
+        grid = [[" "] * 8 for _ in range(8)]
+        black, white, kings = self.pieces
+        for square, (row, column) in _CELL.items():
+            mark = "x" if black >> square & 1 else "o" if white >> square & 1 else "."
+            grid[row][column] = mark.upper() if kings >> square & 1 else mark
+        return ["".join(row) for row in grid]
+
+
+def _jumps(
+    path: list[int],
+    taken: int,
+    diagonals: dict[int, list[tuple[int, int]]],
+    rival: int,
+    blocked: int,
+) -> Iterator[tuple[list[int], int]]:
+    """Every way to finish a capture. A man keeps a man's diagonals, so crowning ends its move."""
+    finished = True
+    for near, beyond in diagonals[path[-1]]:
+        if (rival & ~taken) >> near & 1 and not blocked >> beyond & 1:
+            finished = False
+            yield from _jumps([*path, beyond], taken | 1 << near, diagonals, rival, blocked)
+    if finished:
+        yield path, taken
+
+
+def _abbreviates(typed: list[int], path: list[int]) -> bool:
+    stops = iter(path[1:-1])
+    return (typed[0], typed[-1]) == (path[0], path[-1]) and all(s in stops for s in typed[1:-1])
+
+
+def checkers(fen: str = "B:W21-32:B1-12") -> Board:
+    """English checkers: captures are forced, and a side with no move loses.
+
+    Black (x, on 1 to 12) moves first; capitals are kings. Type a move as 11-15, and a capture as
+    1x10x19. A third repetition is a draw, as are 40 moves each with no capture and no man moved.
+    `fen` sets the start, as in B:W26,K27:B22 (in a spec, write a space or %2C for each comma).
+    """
+    mover, *lists = (part.strip() for part in fen.upper().strip(' ."').split(":"))
+    if mover not in ("B", "W") or sorted(part[:1] for part in lists) != ["B", "W"]:
+        raise ValueError("fen must be the mover and both sides' squares, as in B:W21-32:B1-12")
+    pieces = [0, 0, 0]
+    for part in lists:
+        side = "BW".index(part[0])
+        for item in re.findall(r"[^\s,]+", part[1:]):
+            found = re.fullmatch(r"(K?)([0-9]{1,2})(?:-([0-9]{1,2}))?", item)
+            if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]) <= 32:
+                raise ValueError(f"fen has {item[:20]!r}; squares are 1 to 32, as in 9, K9 or 1-12")
+            for square in range(int(found[2]), int(found[3] or found[2]) + 1):
+                if (pieces[0] | pieces[1]) >> square & 1:
+                    raise ValueError(f"fen has two pieces on {square}; remove one")
+                if not found[1] and _CROWNING[side] >> square & 1:
+                    raise ValueError(f"fen has a man on {square}, where it is a king: K{square}")
+                pieces[side] |= 1 << square
+                pieces[_KING] |= bool(found[1]) << square
+    if not all(0 < side.bit_count() <= 12 for side in pieces[:2]):
+        raise ValueError("fen must give each side 1 to 12 pieces")
+    return Checkers((pieces[0], pieces[1], pieces[2]), 0 if mover == "B" else 1)
+
+
+@hookimpl
+def register_boards(register: RegisterBoard) -> None:
+    register("checkers", checkers)

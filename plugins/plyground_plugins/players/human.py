@@ -1,0 +1,108 @@
+"""A person at the terminal."""
+
+from plyground import (
+    Board,
+    Choice,
+    IllegalMoveError,
+    Move,
+    Position,
+    Quit,
+    RegisterPlayer,
+    Registry,
+    Spec,
+    SpecError,
+    TakeBack,
+    Turn,
+    analyse,
+    hookimpl,
+)
+from plyground.terminal import ask, draw, say, who
+
+_COMMANDS = """\
+  hint    suggest a move
+  undo    take back a move
+  resign  give up this game
+  quit    leave, with no result
+  help    show this again"""
+
+
+class Human:
+    """You, typing moves at a prompt."""
+
+    def __init__(self, *, registry: Registry) -> None:
+        self._registry = registry
+        self._hinted = False
+        self._undoing: tuple[Move, ...] | None = None
+
+    def __call__(self, turn: Turn) -> Choice:
+        # The referee asks again from the same position when there was nothing to take back.
+        if self._undoing == turn.history:
+            say("There is no move to take back.")
+        else:
+            if self._undoing:
+                say(f"Took back {' '.join(self._undoing[len(turn.history) :])}.")
+            draw(turn.board, before=self._previous(turn))
+            if turn.board.diagram() is None:
+                say(f"Moves: {_some(turn.board)}")
+        self._undoing = None
+
+        while True:
+            text = ask(f"{who(turn.side)}, your move: ")
+            # A game may have a move that is spelt like a command, and then the move wins.
+            match "" if text in turn.board.legal_moves() else text.lower():
+                case "help" | "?":
+                    self._help(turn)
+                case "hint":
+                    self._hint(turn.board)
+                case "undo":
+                    self._undoing = turn.history
+                    raise TakeBack
+                case "resign":
+                    return self._choice(None)
+                case "quit" | "exit" | "q":
+                    raise Quit
+                case _:
+                    try:
+                        return self._choice(turn.board.parse_move(text))
+                    except IllegalMoveError as error:
+                        reason = str(error)
+                        say(f"{reason[:1].upper()}{reason[1:]}. ('help' lists commands.)")
+
+    def _choice(self, move: Move | None) -> Choice:
+        return Choice(move, {"hint": True} if self._hinted else {})
+
+    def _previous(self, turn: Turn) -> Board | None:
+        if not (turn.history and turn.board_spec):
+            return None
+        return Position.load(turn.board_spec, turn.history[:-1], registry=self._registry).board
+
+    def _help(self, turn: Turn) -> None:
+        try:
+            rules = self._registry.boards[Spec.parse(turn.board_spec).name].help
+        except SpecError:
+            rules = ""
+        for paragraph in filter(None, rules.split("\n\n")):
+            say(" ".join(paragraph.split()))
+        say(f"Moves now: {_some(turn.board)}\n{_COMMANDS}")
+
+    def _hint(self, board: Board) -> None:
+        self._hinted = True
+        self._registry.prepare_solvers(board)
+        found = analyse(board, registry=self._registry)
+        prospect = {
+            "win": "You can force a win",
+            "draw": "With best play it is a draw",
+            "loss": "Best play beats you, but that holds out longest",
+            "unknown": f"That looks best, {found.depth} moves ahead",
+        }[found.value]
+        say(f"Hint: play {' or '.join(found.moves[:3])}. {prospect}.")
+
+
+def _some(board: Board) -> str:
+    moves = board.legal_moves()
+    return " ".join(moves[:20]) + (f" and {len(moves) - 20} more" if len(moves) > 20 else "")
+
+
+@hookimpl
+def register_players(register: RegisterPlayer) -> None:
+    register("human", Human, interactive=True)
