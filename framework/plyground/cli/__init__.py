@@ -1,0 +1,1 @@
+"""The command line. Each command parses, calls the library, and prints."""

@@ -1,0 +1,187 @@
+"""The menu that `plyground` shows when it is given no command. Plugins' offerings appear in it."""
+
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+import typer
+
+from plyground import seeds
+from plyground.catalog import Entry
+from plyground.cli.host import MAX_NAME_CHARS, Host
+from plyground.cli.main import new_app, plugin_commands
+from plyground.cli.play import name_people
+from plyground.cli.scorekeeper import Scorekeeper
+from plyground.cli.scores import show_scores
+from plyground.errors import PlygroundError
+from plyground.match import Match
+from plyground.options import REQUIRED
+from plyground.player import Quit
+from plyground.position import Position
+from plyground.registry import Registry
+from plyground.seat import Terms
+from plyground.store import scores_file
+from plyground.terminal import EndOfInput, ask, say, width
+
+# These lead their lists, the players from the weakest; all others follow by name.
+_FAMILIAR = (
+    "tictactoe",
+    "connect4",
+    "gomoku",
+    "checkers",
+    "mnk",
+    "random",
+    "sensible",
+    "tactician",
+    "minimax",
+)
+
+
+class Menu:
+    """Asks what to do until told to exit."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._name = "Player"
+
+    def run(self) -> None:
+        """Show the menu again after each choice."""
+        actions: dict[str, Callable[[], object]] = {
+            "Human against human": self._two_people,
+            "Human against the computer": self._one_person,
+            "Computer against computer": self._no_people,
+            "High scores": lambda: show_scores(scores_file()),
+        }
+        for name, function in plugin_commands(self._registry).items():
+            if title := self._registry.commands[name].menu:
+                actions[title] = partial(self._command, name, function)
+        while True:
+            try:
+                chosen = _choose("Plyground", [*actions, "Exit"], "Human against the computer")
+            except (EndOfInput, Quit):
+                return
+            if chosen == "Exit":
+                return
+            try:
+                actions[chosen]()
+            except Quit:
+                continue
+            except EndOfInput:
+                raise
+            except PlygroundError as error:
+                say(f"Error: {error}", error=True)
+
+    def _two_people(self) -> None:
+        board = self._board()
+        names = [
+            _name("First player's name", "Player 1"),
+            _name("Second player's name", "Player 2"),
+        ]
+        mark = _choose(f"Which mark for {names[0]}?", ["X", "O"], "X")
+        self._play(board, ["human", "human"], names, mark, _starter(names))
+
+    def _one_person(self) -> None:
+        board = self._board()
+        opponent = self._bot("How strong an opponent?", board, "sensible")
+        self._name = _name("Your name", self._name)
+        mark = _choose("Your mark?", ["X", "O"], "X")
+        self._play(board, ["human", opponent], [self._name], mark, _starter([self._name, opponent]))
+
+    def _no_people(self) -> None:
+        board = self._board()
+        players = [
+            self._bot("Who plays X?", board, "random"),
+            self._bot("Who plays O?", board, "sensible"),
+        ]
+        self._play(board, players, [], "X", 0)
+
+    def _board(self) -> str:
+        return _choose_entry("Which game?", self._registry.boards, "tictactoe")
+
+    def _bot(self, question: str, board: str, default: str) -> str:
+        bots = (bot for bot in self._registry.players if not bot.interactive)
+        return _choose_entry(
+            question, (b for b in bots if not b.boards or board in b.boards), default
+        )
+
+    def _play(
+        self, board: str, players: list[str], names: list[str], mark: str, first: int
+    ) -> None:
+        opening = Position.load(board, registry=self._registry)
+        with Match(players, opening, self._registry, Terms()) as match, Scorekeeper() as keeper:
+            name_people(match, names)
+            host = Host(match=match, scorekeeper=keeper, mark=mark, watch=not names)
+            host.show_game(seeds.fresh(), first)
+            while _again():
+                host.show_game(seeds.fresh(), first)
+
+    def _command(self, name: str, function: Callable[..., object]) -> None:
+        say()
+        app = new_app()
+        app.command(name)(function)
+        command = typer.main.get_command(app)
+        try:
+            command.invoke(command.make_context(name, [], obj=self._registry))
+        except typer.Exit:
+            return
+
+
+def _choose(question: str, choices: Sequence[str], default: str, notes: Sequence[str] = ()) -> str:
+    """Ask for one of `choices`, by its number, its name or the start of its name."""
+    say(f"\n{question}")
+    room = max(map(len, choices))
+    roomy = max(map(len, notes), default=0) + room + 8 <= width(sys.stdout)
+    for number, choice in enumerate(choices, 1):
+        line = f"  {number}  {choice}"
+        noted = f"  {number}  {choice:<{room}}  {notes[number - 1]}" if notes else line
+        say(noted.rstrip() if roomy else line)
+    numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
+    while True:
+        answer = ask(f"Choose 1-{len(choices)} [{choices.index(default) + 1}]: ").lower()
+        meant = [choice for choice in choices if choice.lower() == answer]
+        meant = meant or [choice for choice in choices if choice.lower().startswith(answer)]
+        if not answer or answer in numbered or len(meant) == 1:
+            return numbered.get(answer) or (meant[0] if answer else default)
+        if answer in ("q", "quit", "exit", "back"):
+            raise Quit
+        say(f"Type a number from 1 to {len(choices)}, or quit.")
+
+
+def _choose_entry(question: str, entries: Iterable[Entry], default: str) -> str:
+    usable = {
+        e.name: e for e in entries if all(o.default is not REQUIRED for o in e.options.values())
+    }
+    names = [name for name in _FAMILIAR if name in usable] + sorted(usable.keys() - _FAMILIAR)
+    notes = [textwrap.shorten(usable[name].summary, 60, placeholder="...") for name in names]
+    return _choose(question, names, default if default in names else names[0], notes)
+
+
+def _name(question: str, default: str) -> str:
+    say()
+    while len(name := ask(f"{question} [{default}]: ")) > MAX_NAME_CHARS or not name.isprintable():
+        say(f"Please use at most {MAX_NAME_CHARS} printable characters.")
+    return name or default
+
+
+def _starter(names: Sequence[str]) -> int:
+    choices = [names[0], names[1] if names[1] != names[0] else f"the other {names[1]}"]
+    return choices.index(_choose("Who starts?", choices, choices[0]))
+
+
+def _again() -> bool:
+    say()
+    try:
+        while (answer := ask("Play again? [y/N]: ").lower()) not in (
+            "",
+            "y",
+            "yes",
+            "n",
+            "no",
+            "q",
+            "quit",
+        ):
+            say("Type y or n.")
+    except EndOfInput:
+        return False
+    return answer.startswith("y")

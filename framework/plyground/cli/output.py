@@ -1,0 +1,76 @@
+"""How commands print JSON, tables and progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+
+from plyground.records import Fault
+from plyground.terminal import console, is_fancy, say, width
+from plyground.text import one_line
+
+
+@contextmanager
+def json_output(enabled: bool) -> Iterator[Callable[[object], None]]:
+    """A function that prints a line of JSON. If enabled, all else goes to standard error."""
+    stdout = sys.stdout
+
+    def emit(value: object) -> None:
+        print(json.dumps(value, allow_nan=False), file=stdout, flush=True)
+
+    with redirect_stdout(sys.stderr if enabled else stdout):
+        yield emit
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[int]) -> None:
+    """Print a table. The columns in `text` fold to fit; the others hold numbers, and never do."""
+    from rich.table import Table
+
+    grid = Table(
+        box=None,
+        pad_edge=False,
+        collapse_padding=True,
+        padding=(0, 1 if width(sys.stdout) < 60 else 2),
+    )
+    for index, header in enumerate(headers):
+        wordy = index in text
+        grid.add_column(
+            header, justify="left" if wordy else "right", overflow="fold", no_wrap=not wordy
+        )
+    for row in rows:
+        grid.add_row(*(f"{cell:,}" if type(cell) is int else one_line(str(cell)) for cell in row))
+    screen = console(sys.stdout)
+    with screen.capture() as captured:
+        screen.print(grid)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def explain(heading: str, fault: Fault) -> None:
+    """Print the whole account of a forfeit."""
+    first, _, details = str(fault).partition("\n")
+    say(f"\n{heading} {first}")
+    say(details, wrap=False)
+
+
+@contextmanager
+def progress(what: str, total: int | None, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """A function that advances a bar, which shows on a terminal and vanishes at the end."""
+    if not sys.stderr.isatty() or total == 0:
+        yield lambda _: None
+        return
+    from rich import progress as bars
+
+    fancy = is_fancy(sys.stderr)
+    columns: list[str | bars.ProgressColumn] = [what]
+    if total is None:
+        columns += [bars.SpinnerColumn("dots" if fancy else "line"), bars.TimeElapsedColumn()]
+    else:
+        columns += [bars.BarColumn()] if fancy else []
+        columns += [bars.MofNCompleteColumn(), bars.TimeRemainingColumn(compact=True), "left"]
+    # Lines printed meanwhile appear above the bar; those bound for a pipe must stay in it.
+    shared = sys.stdout.isatty()
+    with bars.Progress(
+        *columns, console=console(sys.stderr), transient=True, redirect_stdout=shared
+    ) as bar:
+        task = bar.add_task(what, total=total, completed=done)
+        yield lambda amount: bar.advance(task, amount)

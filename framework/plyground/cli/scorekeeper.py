@@ -1,0 +1,45 @@
+"""Keeping finished games in the user's scores, without ever getting in a game's way."""
+
+import time
+from typing import Self
+
+from plyground.records import GameRecord
+from plyground.store import Store, StoreError, scores_file
+from plyground.terminal import say
+
+_WRITE_SECONDS = 0.25  # quick games share a write, which costs more than they do
+
+
+class Scorekeeper:
+    """Stores games. A store that cannot be used is named once, and left alone."""
+
+    def __init__(self, *, enabled: bool = True) -> None:
+        self._enabled = enabled
+        self._waiting: list[GameRecord] = []
+        self._due = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.flush()
+
+    def keep(self, game: GameRecord) -> None:
+        """Store a game, now or with the next few."""
+        if self._enabled:
+            self._waiting.append(game)
+            if time.monotonic() >= self._due:
+                self.flush()
+
+    def flush(self) -> None:
+        """Store the games that are waiting."""
+        games, self._waiting = self._waiting, []
+        if not games:
+            return
+        try:
+            with Store(scores_file(), write=True) as store:
+                store.add((None, game) for game in games)
+        except StoreError as error:
+            self._enabled = False
+            say(f"Warning: games are not being saved: {error}", error=True)
+        self._due = time.monotonic() + _WRITE_SECONDS

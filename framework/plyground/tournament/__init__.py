@@ -1,0 +1,1 @@
+"""Tournaments: gather entrants, schedule, run, rate and report."""

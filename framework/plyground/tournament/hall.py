@@ -1,0 +1,160 @@
+"""A hall: the seats that a worker keeps warm from one batch of games to the next."""
+
+import os
+import tempfile
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from plyground.errors import BoardError, PlygroundError, SpecError
+from plyground.player import Forfeit, ForfeitCode, Turn
+from plyground.position import Position
+from plyground.records import GameRecord
+from plyground.registry import Registry
+from plyground.seat import Seat, Terms
+from plyground.seating import open_seat
+from plyground.tournament.bundle import Bundle
+from plyground.tournament.entrants import Entrant
+from plyground.tournament.schedule import BLOCK
+
+MAX_SEATS = 2 * BLOCK
+_IDLE_SECONDS = 2.0  # a cluster's workers outlive the tournament, and its bots should not
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What all the games of one run have in common. `run` tells one run from another."""
+
+    run: str
+    board: str
+    seed: int
+    opening_plies: int
+    terms: Terms
+    plugins: tuple[Bundle, ...]
+
+
+class EntrantSeat(Seat):
+    """In a tournament, nothing that is wrong with one entrant may stop the run."""
+
+    def __init__(self, entrant: Entrant, inner: Seat) -> None:
+        super().__init__(entrant.player)
+        self._inner = inner
+        self._remote = not entrant.bundle and "@" in entrant.player
+
+    def start(self, position: Position) -> None:
+        with self._contained():
+            self._inner.start(position)
+
+    def ask(self, turn: Turn) -> object:
+        try:
+            return self._inner.ask(turn)
+        except PlygroundError:
+            with self._contained():
+                raise
+
+    def finish(self) -> None:
+        self._inner.finish()
+
+    def close(self) -> None:
+        self._inner.close()
+
+    @contextmanager
+    def _contained(self) -> Iterator[None]:
+        try:
+            yield
+        except BoardError:
+            raise
+        except PlygroundError as error:
+            # Anything else is this machine's trouble, or a mistake in the command.
+            if not (self._remote or (isinstance(error, SpecError) and self.name.endswith(".py"))):
+                raise
+            message, _, traceback = str(error).partition("\n")
+            code: ForfeitCode = "disconnect" if self._remote else "crash"
+            raise Forfeit(code, f"could not play: {message}", traceback) from error
+
+
+class Hall:
+    """Up to `MAX_SEATS` running entrants. One thread uses a hall at a time: get one with `use`."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self.conditions = conditions
+        self._seats: OrderedDict[int, Seat] = OrderedDict()
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._copies: dict[str, str] = {}
+        self.registry = Registry.load(map(self._place, conditions.plugins))
+        self.start = Position.load(conditions.board, registry=self.registry)
+
+    def seat(self, number: int, entrant: Entrant) -> Seat:
+        """The entrant's seat, for which the longest unused may have to go."""
+        if number not in self._seats:
+            if len(self._seats) >= MAX_SEATS:
+                self._seats.popitem(last=False)[1].close()
+            spec = self._place(entrant.bundle) if entrant.bundle else entrant.player
+            inner = open_seat(spec, self.start.spec, self.registry, self.conditions.terms)
+            self._seats[number] = EntrantSeat(entrant, inner)
+        self._seats.move_to_end(number)
+        return self._seats[number]
+
+    def as_at_home(self, game: GameRecord) -> GameRecord:
+        """The game, its fault naming the original files and not this worker's copies."""
+        fault = game.fault
+        for copy, original in self._copies.items() if fault else ():
+            texts = {k: v.replace(copy, original) for k, v in vars(fault).items() if type(v) is str}
+            fault = fault and replace(fault, **texts)  # type: ignore[arg-type]
+        return game if fault is game.fault else replace(game, fault=fault)
+
+    def close(self) -> None:
+        """End every entrant's process."""
+        while self._seats:
+            self._seats.popitem()[1].close()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def _place(self, bundle: Bundle) -> str:
+        if bundle.is_here():
+            return bundle.path
+        self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="plyground-")
+        copy = bundle.unpack(Path(self._scratch.name).resolve())
+        self._copies[str(copy.parent) + os.sep] = bundle.path.removesuffix(copy.name)
+        return str(copy)
+
+
+_lock = threading.RLock()
+_idle: dict[Hall, threading.Timer] = {}
+_busy: set[Hall] = set()
+
+
+@contextmanager
+def use(conditions: Conditions) -> Iterator[Hall]:
+    """An idle hall of this run, or a new one. Left idle, it closes itself."""
+    with _lock:
+        hall = next((each for each in _idle if each.conditions.run == conditions.run), None)
+        if hall:
+            _idle.pop(hall).cancel()
+        else:
+            hall = Hall(conditions)
+        _busy.add(hall)
+    try:
+        yield hall
+    finally:
+        with _lock:
+            _busy.discard(hall)
+            _idle[hall] = timer = threading.Timer(_IDLE_SECONDS, _retire, [hall])
+            timer.daemon = True
+            timer.start()
+
+
+def close_all() -> None:
+    """For a worker that is about to exit."""
+    with _lock:
+        for hall in (*_idle, *_busy):
+            hall.close()
+
+
+def _retire(hall: Hall) -> None:
+    with _lock:
+        if _idle.pop(hall, None):
+            hall.close()
