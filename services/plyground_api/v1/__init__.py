@@ -1,0 +1,1 @@
+"""Version 1. `make protos` generates it from `protos/`."""

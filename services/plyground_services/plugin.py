@@ -1,0 +1,30 @@
+"""The entry point. It is light: grpc and typer load only when they are used."""
+
+from plyground import Player, RegisterCommand, RegisterTransport, hookimpl
+from plyground_services.network import quieten_grpc
+
+
+def connect(player: str, address: str, grace: float, *, tls: bool = False) -> Player:
+    """A player on a gRPC service, or on its replicas: NAME@HOST:PORT,HOST:PORT."""
+    quieten_grpc()
+    from plyground_services.client import RemotePlayer
+
+    return RemotePlayer(player, address, grace, tls=tls)
+
+
+def connect_securely(player: str, address: str, grace: float) -> Player:
+    """The same over TLS: NAME@grpcs://HOST:PORT."""
+    return connect(player, address, grace, tls=True)
+
+
+@hookimpl
+def register_transports(register: RegisterTransport) -> None:
+    register("grpc", connect)
+    register("grpcs", connect_securely)
+
+
+@hookimpl
+def register_commands(register: RegisterCommand) -> None:
+    from plyground_services.command import serve
+
+    register("serve", serve)
