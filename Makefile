@@ -5,13 +5,16 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc -I protos protos/plyground_api/v1/p
 	--plugin=$(BIN)/protoc-gen-mypy --plugin=$(BIN)/protoc-gen-mypy_grpc
 STUBS = --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: play test lint format protos check-protos bench
+.PHONY: play test test-install lint format protos check-protos lint-protos bench
 
 play: .venv/base
 	@$(BIN)/plyground play
 
 test: .venv/dev
 	$(BIN)/pytest -n 3 $(ARGS)
+
+test-install: .venv/dev
+	$(BIN)/pytest -n 2 -m install
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -30,6 +33,9 @@ check-protos: .venv/dev
 	fresh=$$(mktemp -d) && trap 'rm -r $$fresh' EXIT && $(PROTOC) $(call STUBS,$$fresh) && \
 	diff -r -x __init__.py -x __pycache__ $$fresh/plyground_api/v1 services/plyground_api/v1 || \
 	{ echo "The stubs have drifted from the protos: run make protos"; exit 1; }
+
+lint-protos:
+	npx --yes @bufbuild/buf@1.76.0 lint protos
 
 # ONLY="play service" runs some of them.
 bench: .venv-bench/peers

@@ -1,9 +1,131 @@
-"""What tests and benchmarks share."""
+"""What tests and benchmarks share: real processes, and a watch on what they leave behind."""
 
+import contextlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
+STRANGERS = str(ROOT / "tests" / "samples" / "strangers.py")
+PLYGROUND = [str(Path(sys.executable).with_name("plyground"))]
+
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="no public test data in ../shared/data")
+
+
+def tool(name):
+    """The path of a program. Without it the test is skipped, unless REQUIRE_TOOLS is set."""
+    path = shutil.which(name)
+    if not path:
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(
+            f"{name} is not installed"
+        )
+    return path
+
+
+def run(*arguments, code=0, input="", env=None, command=PLYGROUND, **options):
+    """Run the command line, and check its exit code and that no traceback of ours shows."""
+    done = subprocess.run(
+        [*command, *map(str, arguments)],
+        input=input,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=300,
+        **options,
+    )
+    done.text = done.stdout + done.stderr
+    assert done.returncode == code, done.text
+    assert not re.search(r'File ".*[/\\]plyground[/\\]|PLYGROUND_DEBUG', done.text), done.text
+    return done
+
+
+def run_json(*arguments, **options):
+    return strict_json(run(*arguments, "--json", **options).stdout)
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=lambda word: pytest.fail(f"{word} is not JSON"))
+
+
+def start(*arguments, command=PLYGROUND, **options):
+    """Start the command line, in a process group of its own as a shell would."""
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(
+        [*command, *map(str, arguments)], text=True, start_new_session=True, **pipes | options
+    )
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text), encoding="utf-8")
+    return str(path)
+
+
+def bot(path, body, header=""):
+    """Write a bot file whose `choose_move` has this body, and then plays its first legal move."""
+    lines = textwrap.indent(textwrap.dedent(body).strip(), "    ")
+    return write(
+        path,
+        f"import os, random, sys, time\n{header}\ndef choose_move(turn):\n{lines}\n"
+        "    return turn.board.legal_moves()[0]\n",
+    )
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def survivors():
+    """Live processes that this test started, however indirectly: they share its data folder."""
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            ours = process.environ().get("PLYGROUND_HOME") == os.environ["PLYGROUND_HOME"]
+            if ours and process.pid != os.getpid() and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+class Service:
+    """A real server process on a free loopback port, which it announces on its first line."""
+
+    def __init__(self, *arguments, command=(*PLYGROUND, "serve", "--port", "0"), env=None):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        environment = os.environ | (env or {})
+        self.process = start(*arguments, command=command, stderr=self._log, env=environment)
+        line = self.process.stdout.readline()
+        assert line.startswith("Serving on "), self.log()
+        self.address = line.split()[-1]
+
+    def log(self):
+        return Path(self._log.name).read_text()
+
+    def workers(self):
+        """The thinking processes, each the child of a keeper."""
+        keepers = psutil.Process(self.process.pid).children()
+        return [worker for keeper in keepers for worker in keeper.children()]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.communicate()
+        self._log.close()

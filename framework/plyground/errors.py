@@ -48,6 +48,11 @@ def their_traceback(error: BaseException) -> str:
     return "".join(summary.format()).rstrip()[-TRACEBACK_CHARS:]
 
 
+def without_our_frames(output: str) -> str:
+    """A crashed process's output, whose dump of its stack has a line for each frame."""
+    return "".join(line for line in output.splitlines(True) if f'File "{_OURS}' not in line)
+
+
 def board_error(error: Exception) -> BoardError:
     """Blame the board for an exception that one of its methods raised."""
     return BoardError(f"the board failed; `plyground check` may say why\n{their_traceback(error)}")

@@ -61,8 +61,8 @@ def draw(
 ) -> None:
     """Show a board, marking what changed since `before`, and each note where its move lands."""
     diagram = board.diagram()
-    if diagram is None or not (type(board).__str__ is Board.__str__ or notes):
-        say(f"\n{board}\n", wrap=False)  # a board's own drawing comes first
+    if diagram is None or (draws_itself(board) and not (notes and diagram.targets)):
+        say(f"\n{board}\n", wrap=False)
         return
     earlier = before.diagram() if before else None
     look = Look(
@@ -82,6 +82,11 @@ def draw(
 
     styled = (Text.assemble(*((plain(text), style) for text, style in line)) for line in lines)
     console(sys.stdout).print(Text("\n").join(styled), soft_wrap=True)
+
+
+def draws_itself(board: Board) -> bool:
+    """Whether the board has a drawing of its own, which comes before any diagram."""
+    return type(board).__str__ is not Board.__str__
 
 
 def who(side: Side) -> str:

@@ -52,7 +52,7 @@ def audit(
     isolate: flags.Isolate = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Find out whether a player can be beaten, and where it blunders.
+    """Find how a player can be beaten, or prove it cannot.
 
     Exits with 1 if it can be beaten.
 

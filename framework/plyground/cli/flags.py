@@ -10,7 +10,6 @@ import typer
 from plyground.errors import SpecError
 from plyground.position import Position
 from plyground.registry import Registry
-from plyground.seeds import SEED_LIMIT
 from plyground.store import scores_file
 
 MAX_SECONDS = 1_000_000
@@ -63,9 +62,7 @@ From = Annotated[
 ]
 Seed = Annotated[
     int | None,
-    typer.Option(
-        metavar="N", min=-SEED_LIMIT, max=SEED_LIMIT, help="The same seed gives the same games."
-    ),
+    typer.Option(metavar="N", help="The same seed gives the same games."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 MoveTime = Annotated[

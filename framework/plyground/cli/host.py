@@ -46,7 +46,9 @@ class Host:
         match = self.match
         seats = match.seats[:: -1 if first else 1]
         chooser = next((i for i, seat in enumerate(match.seats) if seat.interactive), 0)
-        swapped = self.mark is not None and (self.mark == "O") == (chooser == first)
+        swapped = (self.mark == "O") == (chooser == first)
+        if self.mark is None or terminal.draws_itself(match.opening.board):
+            swapped = False
         narrated = self.has_people or self.watch or self.explain
 
         def on_move(side: Side, choice: Choice, before: Board, after: Board) -> None:

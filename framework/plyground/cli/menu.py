@@ -153,7 +153,10 @@ def _choose_entry(question: str, entries: Iterable[Entry], default: str) -> str:
         e.name: e for e in entries if all(o.default is not REQUIRED for o in e.options.values())
     }
     names = [name for name in _FAMILIAR if name in usable] + sorted(usable.keys() - _FAMILIAR)
-    notes = [textwrap.shorten(usable[name].summary, 60, placeholder="...") for name in names]
+    notes = [
+        textwrap.shorten(usable[name].summary.partition(". ")[0].rstrip("."), 60, placeholder="...")
+        for name in names
+    ]
     return _choose(question, names, default if default in names else names[0], notes)
 
 

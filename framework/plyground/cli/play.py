@@ -37,9 +37,9 @@ class Starter(StrEnum):
 def play(
     ctx: typer.Context,
     a: Annotated[
-        str, typer.Argument(metavar="[A]", help="A player, a bot file or NAME@HOST:PORT.")
+        str, typer.Argument(metavar="A", help="A player, a bot file or NAME@HOST:PORT.")
     ] = "human",
-    b: Annotated[str, typer.Argument(metavar="[B]", help="The opponent.")] = "minimax",
+    b: Annotated[str, typer.Argument(metavar="B", help="The opponent.")] = "minimax",
     board: flags.Board = "tictactoe",
     games: Annotated[
         int, typer.Option(metavar="N", min=1, max=flags.MAX_GAMES, help="How many.")
@@ -53,7 +53,10 @@ def play(
     no_swap: Annotated[
         bool, typer.Option("--no-swap", help="Keep the same sides in every game.")
     ] = False,
-    name: Annotated[list[str] | None, typer.Option(help="Your name; twice for two people.")] = None,
+    name: Annotated[
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="Your name; twice for two people."),
+    ] = None,
     mark: Annotated[
         Mark | None, typer.Option(case_sensitive=False, help="Draw your pieces as X or as O.")
     ] = None,

@@ -11,7 +11,7 @@ from plyground.terminal import say
 
 
 def plugins(ctx: typer.Context, as_json: flags.Json = False) -> None:
-    """List the boards, players and other plugins, and any that are broken.
+    """List the boards, players and any broken plugins.
 
     \b
     Examples:

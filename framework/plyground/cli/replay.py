@@ -19,7 +19,7 @@ def replay(
     game_id: Annotated[
         int | None,
         typer.Argument(
-            metavar="[ID]", min=1, max=2**62, help="Games count from 1. By default, the latest."
+            metavar="ID", min=1, max=2**62, help="Games count from 1. By default, the latest."
         ),
     ] = None,
     file: flags.StoreFile = None,

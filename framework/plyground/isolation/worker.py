@@ -122,7 +122,7 @@ class Worker:
         return ""
 
     def _forfeit(self, code: ForfeitCode, message: str, traceback: str = "") -> Forfeit:
-        output = self._process.output.decode(errors="replace")
+        output = errors.without_our_frames(self._process.output.decode(errors="replace"))
         return Forfeit(code, message[:1000], traceback[-errors.TRACEBACK_CHARS :], output)
 
 

@@ -111,10 +111,9 @@ class Prover:
     def _deepen(self, board: Board, deadline: float) -> Solution:
         search = self._search
         search.deadline, search.max_nodes = deadline, search.nodes + self._nodes
-        depth, tried_backwards = 1, False
+        depth, began, tried_at = 1, search.nodes, 0
         while True:
-            nodes, positions = search.nodes, len(search.table)
-            search.guessed = False
+            before, search.guessed = search.nodes, False
             try:
                 score = search.score(board, depth, 0, -WIN, WIN)
             except OutOfBudget:
@@ -122,13 +121,15 @@ class Prover:
             # A win within the horizon is the quickest: any quicker one was within it too.
             if not search.guessed or (abs(score) >= DECIDED and WIN - abs(score) <= depth):
                 return verdict(score)
-            # Looking deeper and finding nothing new is the sign of play that goes round in circles.
-            circling = len(search.table) == positions and search.nodes > nodes and depth > 20
-            if (circling or depth == MAX_DEPTH) and not tried_backwards:
-                tried_backwards = True
-                if values := solve_backwards(board, TABLE_SIZE, deadline):
+            # Meeting the same few positions again and again is the sign of a small game that is
+            # long, or goes round in circles. Trying it whole may cost as much as the search so far.
+            spent, last = search.nodes - began, depth == MAX_DEPTH
+            if last or (depth > 20 and spent > max(10 * len(search.table), 2 * tried_at)):
+                tried_at = spent
+                most = TABLE_SIZE if last else min(TABLE_SIZE, spent // 2)
+                if values := solve_backwards(board, most, deadline):
                     return values[board.key()]
-            if depth == MAX_DEPTH:
+            if last:
                 return UNKNOWN
-            cheap = search.nodes - nodes < _CHEAP_NODES
+            cheap = search.nodes - before < _CHEAP_NODES
             depth = min(MAX_DEPTH, depth + (min(depth, 4) if cheap else 0) + 2)

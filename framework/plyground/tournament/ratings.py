@@ -98,9 +98,9 @@ def compare(one: str, two: str, score: Score) -> str:
         one, two, lead = two, one, -lead
     sure = NormalDist().cdf(lead / margin * _Z)
     by = f"by about {lead:.0f} Elo (95% interval {lead - margin:+.0f} to {lead + margin:+.0f})"
-    if lead > margin:
-        return f"{one} is stronger than {two}, {by}: {_percent(sure)} sure."
-    return f"{one} may be stronger than {two}, {by}, but that is only {_percent(sure)} sure."
+    verb = "is" if lead > margin else "is probably" if sure > 0.8 else "may be"
+    chance = "over 99%" if sure > 0.99 else f"{sure:.0%}"
+    return f"{one} {verb} stronger than {two}, {by}: {chance} sure."
 
 
 def variety(distinct: int, games: int) -> str:
@@ -112,10 +112,6 @@ def variety(distinct: int, games: int) -> str:
         f"{told} Warning: most were repeats, which add no evidence; "
         "vary them with --opening-plies, such as 2."
     )
-
-
-def _percent(chance: float) -> str:
-    return "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def _dot(one: Sequence[float], two: Sequence[float]) -> float:

@@ -219,7 +219,7 @@ def _abbreviates(typed: list[int], path: list[int]) -> bool:
 
 
 def checkers(fen: str = "B:W21-32:B1-12") -> Board:
-    """English checkers: captures are forced, and a side with no move loses.
+    """English checkers, or draughts. Captures are forced, and a side with no move loses.
 
     Black (x, on 1 to 12) moves first; capitals are kings. Type a move as 11-15, and a capture as
     1x10x19. A third repetition is a draw, as are 40 moves each with no capture and no man moved.

@@ -6,7 +6,7 @@ from plyground_plugins.boards.lines import rules
 
 
 def tictactoe(misere: bool = False) -> Board:
-    """Three in a row on a 3x3 grid; with misere=true, three in a row loses.
+    """Three in a row on a 3x3 grid. With misere=true, three in a row loses.
 
     Squares are 1 to 9, by rows from the top left. You can also type a row and a column (1 1 is
     the top left), or a letter and a number (a1 is the bottom left, b2 the centre).
@@ -33,7 +33,7 @@ def gomoku() -> Board:
 
 
 def connect4(width: int = 7, height: int = 6) -> Board:
-    """Drop pieces into columns to make four in a row; sides are 4 to 16.
+    """Drop pieces into columns to make four in a row. Sides are 4 to 16.
 
     A move is a column's number, from 1 at the left.
     """

@@ -66,7 +66,7 @@ class Human:
                         return self._choice(turn.board.parse_move(text))
                     except IllegalMoveError as error:
                         reason = str(error)
-                        say(f"{reason[:1].upper()}{reason[1:]}. ('help' lists commands.)")
+                        say(f"{reason[:1].upper()}{reason[1:]}.")
 
     def _choice(self, move: Move | None) -> Choice:
         return Choice(move, {"hint": True} if self._hinted else {})

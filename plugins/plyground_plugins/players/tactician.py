@@ -13,7 +13,7 @@ _ALL, _CENTRE, _CORNERS = frozenset(range(1, 10)), frozenset({5}), frozenset({1,
 
 
 class Tactician:
-    """Unbeatable at tic-tac-toe by rules alone: win, block, fork, stop forks, then attack."""
+    """Unbeatable, by rules alone. They are: win, block, fork, stop forks, then attack."""
 
     def prepare(self, board: Board) -> None:
         """Refuse a game that its rules would lose."""

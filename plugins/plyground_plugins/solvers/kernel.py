@@ -173,7 +173,7 @@ def _rank(
 ) -> None:
     """Guess how good each move in `cells` is, given the threats `made`. Only speed depends on it.
 
-    The weights were tuned for the fewest nodes, on 7x6 boards that the benchmark does not use.
+    The weights were tuned for the fewest nodes, on samples of 7x6 boards.
     """
     # When the board fills up in the ordinary way, the side that moves last gets the even rows.
     their_rows = ~shape.even if room & 1 else shape.even

@@ -1,0 +1,157 @@
+"""The referee, the command line, isolation and the store."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pyspiel
+from easyAI import AI_Player, Negamax
+from easyAI.games import TicTacToe
+from open_spiel.python.algorithms.minimax import alpha_beta_search
+
+from plyground import Position, Registry, load_board, play_game, solve
+from plyground.match import Match
+from plyground.seat import Terms
+from plyground.store import Store, scores_file
+from tests.benchmarks.measure import report, side_by_side
+from tests.support import run, write
+
+HOME = Path(os.environ["PLYGROUND_HOME"])
+RULE_BOT = """
+    LINES = ["123", "456", "789", "147", "258", "369", "159", "357"]
+
+    def choose_move(turn):
+        marks = dict(zip("123456789", "".join(turn.board.view()["rows"])))
+        for mark in ("XO", "OX")[turn.side]:
+            for line in LINES:
+                if sorted(marks[square] for square in line) == [".", mark, mark]:
+                    return next(square for square in line if marks[square] == ".")
+        return next(square for square in "513792468" if marks[square] == ".")
+"""
+
+
+def cold_solve():
+    game = pyspiel.load_game("tic_tac_toe")
+    ours, spiel, easy = side_by_side(
+        lambda: solve(load_board("tictactoe")),  # each call starts with an empty table
+        lambda: alpha_beta_search(game),
+        lambda: Negamax(9)(TicTacToe([AI_Player(None), AI_Player(None)])),
+        rounds=9,
+    )
+    for peer, seconds, target in (
+        ("OpenSpiel's alpha-beta", spiel, 2),
+        ("easyAI's Negamax(9)", easy, 10),
+    ):
+        detail = f"{ours * 1e3:.1f} ms against {seconds * 1e3:.0f} ms"
+        report(
+            f"cold solve of tic-tac-toe, against {peer}",
+            seconds / ours,
+            "x",
+            at_least=target,
+            detail=detail,
+        )
+
+
+def random_games(games=3000):
+    game, rng = pyspiel.load_game("tic_tac_toe"), random.Random(0)
+
+    def bare():
+        for _ in range(games):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                state.apply_action(rng.choice(state.legal_actions()))
+
+    def refereed():
+        for seed in range(games):
+            play_game("random", "random", seed=seed)
+
+    ours, theirs = side_by_side(refereed, bare, rounds=7)
+    detail = f"{games / ours:,.0f} against {games / theirs:,.0f} games a second"
+    report(
+        "a refereed random game, in bare OpenSpiel games",
+        ours / theirs,
+        "x",
+        at_most=15,
+        detail=detail,
+    )
+
+
+def whole_processes():
+    empty = write(HOME / "empty.py", "import typer\ntyper.run(lambda: None)")
+    bot = write(HOME / "rules.py", RULE_BOT)
+    play, nothing, audit, tactician, version = side_by_side(
+        lambda: run("play", "random", "minimax"),
+        lambda: run(command=[sys.executable, empty]),
+        lambda: run("audit", bot, code=1),
+        lambda: run("audit", "tactician"),
+        lambda: run("--version"),
+        rounds=15,
+    )
+    detail = f"{play:.3f} s against {nothing:.3f} s"
+    report(
+        "`play random minimax`, in empty typer programs",
+        play / nothing,
+        "x",
+        at_most=2,
+        detail=detail,
+    )
+    for name, seconds in (("a rule-based bot file", audit), ("tactician", tactician)):
+        detail = f"{seconds:.3f} s against {version:.3f} s"
+        report(
+            f"`audit` of {name}, in `--version`s", seconds / version, "x", at_most=5, detail=detail
+        )
+
+
+def isolated_move(games=600):
+    """All that a move costs, the referee and each game's start included, with both bots isolated."""
+    bot = write(HOME / "first.py", "def choose_move(turn): return turn.board.legal_moves()[0]")
+    echo = (
+        "import json, sys\nfor line in sys.stdin: print(json.dumps(json.loads(line)), flush=True)"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-c", echo], **pipes) as child,
+        Match((bot, bot), Position.load("tictactoe"), Registry.load(), Terms()) as match,
+    ):
+        moves = games * len(match.play(0).moves)
+
+        def bare():
+            for seed in range(moves):
+                print(json.dumps({"moves": ["5", "1"], "seed": seed}), file=child.stdin, flush=True)
+                json.loads(child.stdout.readline())
+
+        ours, theirs = side_by_side(
+            lambda: [match.play(seed) for seed in range(games)], bare, rounds=9
+        )
+    detail = f"{ours / moves * 1e6:.0f} us against {theirs / moves * 1e6:.0f} us"
+    report(
+        "an isolated move, in JSON round trips over a pipe",
+        ours / theirs,
+        "x",
+        at_most=4,
+        detail=detail,
+    )
+
+
+def a_million_scores():
+    games = [
+        play_game(a, b, seed=n)
+        for n in range(25)
+        for a in ("random", "sensible")
+        for b in ("random", "tactician")
+    ]
+    with Store(scores_file(), write=True) as store:
+        store.add((None, game) for _ in range(10_000) for game in games)
+    [seconds] = side_by_side(lambda: run("scores"), rounds=5)
+    report("`scores` with a million games stored", seconds, "s", at_most=1)
+
+
+if __name__ == "__main__":
+    cold_solve()
+    random_games()
+    whole_processes()
+    isolated_move()
+    a_million_scores()

@@ -1,0 +1,176 @@
+"""The service under bounded load, on loopback. The client shares the machine's cores with it."""
+
+import itertools
+import random
+import statistics
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import psutil
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from plyground import play_game
+from plyground_api.v1 import plyground_pb2 as wire
+from plyground_api.v1 import plyground_pb2_grpc as services
+from tests.benchmarks.measure import report, side_by_side
+from tests.support import Service
+
+CALLS = 100_000
+
+
+def serve_nothing():
+    """The peer: a plain grpcio server whose handler does no work."""
+
+    class Empty(services.PlayerServiceServicer):
+        def ChooseMove(self, request, context):
+            return wire.ChooseMoveResponse(move="5")
+
+    server = grpc.server(ThreadPoolExecutor(16))
+    services.add_PlayerServiceServicer_to_server(Empty(), server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    print(f"Serving on 127.0.0.1:{port}", flush=True)
+    server.wait_for_termination(600)
+
+
+def channel(server):
+    return grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)])
+
+
+def load(server_channel, requests, callers, latencies=None):
+    choose, waiting = services.PlayerServiceStub(server_channel).ChooseMove, iter(requests)
+
+    def caller(_):
+        for request in waiting:
+            began = time.perf_counter()
+            choose(request, timeout=60)
+            if latencies is not None:
+                latencies.append(time.perf_counter() - began)
+
+    with ThreadPoolExecutor(callers) as threads:
+        list(threads.map(caller, range(callers)))
+
+
+def percentiles(latencies):
+    cuts = statistics.quantiles(latencies, n=100)
+    return cuts[49] * 1e3, cuts[98] * 1e3
+
+
+def ask(player, board, moves=(), seed=0):
+    return wire.ChooseMoveRequest(
+        player=player, position={"board": board, "moves": moves}, seed=seed
+    )
+
+
+def tictactoe_requests():
+    games = [play_game("random", "random", seed=seed).moves for seed in range(400)]
+    return [
+        ask("minimax", "tictactoe", moves[:ply], ply)
+        for moves in games
+        for ply in range(len(moves))
+    ]
+
+
+def throughput(ours):
+    requests = tictactoe_requests()
+    with Service(command=[sys.executable, "-m", __spec__.name, "empty"]) as empty:
+        near, peer = channel(ours), channel(empty)
+        load(near, requests * 3, 4)  # a running service has met these positions before
+        for callers in (1, 8):
+            mine, theirs = [], []
+            times = side_by_side(
+                lambda callers=callers, mine=mine: load(near, requests, callers, mine),
+                lambda callers=callers, theirs=theirs: load(peer, requests, callers, theirs),
+                rounds=7,
+            )
+            rates = [len(requests) / seconds for seconds in times]
+            detail = (
+                "{:,.0f}/s, p50 {:.2f} ms, p99 {:.2f} ms; empty {:,.0f}/s, {:.2f}, {:.2f}".format(
+                    rates[0], *percentiles(mine), rates[1], *percentiles(theirs)
+                )
+            )
+            name = f"ChooseMove with {callers} in flight, of an empty handler's rate"
+            report(name, 100 * rates[0] / rates[1], "%", at_least=60, detail=detail)
+
+
+def scaling(two):
+    requests = [ask("minimax:depth=8", "connect4", [a, b]) for a in "2345" for b in "123456"]
+    with Service("--workers", 1) as one:
+        slow, quick = side_by_side(
+            lambda: load(channel(one), requests, 4),
+            lambda: load(channel(two), requests, 4),
+            rounds=5,
+        )
+    report(
+        "two workers against one, on searches",
+        slow / quick,
+        "x",
+        at_least=1.7,
+        detail=f"{quick:.2f} s against {slow:.2f} s",
+    )
+
+
+def health_when_busy(server):
+    busy = threading.Thread(
+        target=load, args=(channel(server), [ask("minimax", "checkers")] * 16, 8)
+    )
+    check, latencies = health_pb2_grpc.HealthStub(channel(server)).Check, []
+    busy.start()
+    while busy.is_alive():
+        began = time.perf_counter()
+        check(health_pb2.HealthCheckRequest(), timeout=10)
+        latencies.append(time.perf_counter() - began)
+        time.sleep(0.005)
+    p50, p99 = percentiles(latencies)
+    report(
+        "health check at p99, with every worker busy",
+        p99,
+        "ms",
+        at_most=50,
+        detail=f"p50 {p50:.2f} ms over {len(latencies)} checks",
+    )
+
+
+def different_boards():
+    """No two specs alike: checkers set-ups, and between them every small m,n,k game."""
+    rng = random.Random(0)
+    shapes = [
+        f"mnk:width={w},height={h},k={k}"
+        for w in range(3, 27)
+        for h in range(3, 27)
+        for k in range(3, min(w, h, 9) + 1)
+    ]
+    setups = (
+        f"checkers:fen=B:W{a} {b} {c}:B{d} {e} {f}"
+        for a, b, c in itertools.combinations(range(21, 33), 3)
+        for d, e, f in itertools.permutations(range(1, 13), 3)
+    )
+    specs = shapes + list(itertools.islice(setups, CALLS - len(shapes)))
+    rng.shuffle(specs)
+    return [ask("random", spec) for spec in specs]
+
+
+def memory(name, requests):
+    with Service("--workers", 2, "--allow-option", "checkers.fen") as server:
+        family, sizes = [psutil.Process(server.process.pid), *server.workers()], []
+        for part in (requests[: CALLS // 5], requests[CALLS // 5 :]):
+            load(channel(server), part, 4)
+            sizes.append(sum(process.memory_info().rss for process in family) / 2**20)
+    detail = f"{sizes[0]:.0f} MB after {CALLS // 5:,} calls, {sizes[1]:.0f} MB after {CALLS:,}"
+    report(f"memory growth, {name}", sizes[1] / sizes[0], "x", at_most=1.05, detail=detail)
+
+
+def main():
+    with Service("--workers", 2) as server:
+        throughput(server)
+        scaling(server)
+        health_when_busy(server)
+    memory("tic-tac-toe", list(itertools.islice(itertools.cycle(tictactoe_requests()), CALLS)))
+    memory("a different board spec in every call", different_boards())
+
+
+if __name__ == "__main__":
+    serve_nothing() if sys.argv[1:] else main()

@@ -1,0 +1,125 @@
+"""Whole `plyground tournament` commands, start-up included."""
+
+import contextlib
+import itertools
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+
+from plyground.tournament.hall import MAX_SEATS
+from tests.benchmarks.measure import report, side_by_side
+from tests.support import run, start, write
+
+HOME = Path(os.environ["PLYGROUND_HOME"])
+RANDOM = "import random\ndef choose_move(turn): return random.choice(turn.board.legal_moves())"
+RUNS = itertools.count()
+
+
+def command(entrants, games, workers, board="connect4"):
+    for number in range(entrants):
+        write(HOME / f"class{entrants}" / f"bot{number}.py", RANDOM)
+    options = ("--board", board, "--games", games, "--workers", workers, "--seed", 1)
+    return "tournament", HOME / f"class{entrants}", *options, "--out", HOME / f"{next(RUNS)}.db"
+
+
+def watched(arguments):
+    """Seconds, the most memory in MB, and the most processes, of a command and all below it."""
+    began, memory, processes = time.perf_counter(), 0, 0
+    process = start(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            family = [top := psutil.Process(process.pid), *top.children(recursive=True)]
+            processes = max(processes, len(family))
+            memory = max(memory, sum(each.memory_info().rss for each in family))
+        time.sleep(0.1)
+    assert process.returncode == 0
+    return time.perf_counter() - began, memory / 2**20, processes
+
+
+def against_kaggle():
+    with contextlib.redirect_stdout(None):
+        import kaggle_environments
+    connectx = kaggle_environments.make("connectx")
+
+    def agent(observation, configuration):
+        return random.choice([c for c in range(configuration.columns) if not observation.board[c]])
+
+    one, two, kaggle = side_by_side(
+        lambda: run(*command(2, 10_000, 1)),
+        lambda: run(*command(2, 10_000, 2)),
+        lambda: [connectx.run([agent, agent]) for _ in range(100)],
+        rounds=3,
+    )
+    ours, theirs = 10_000 / one, 100 / kaggle
+    detail = f"{ours:,.0f} games a second on one worker, against {theirs:.0f} unisolated"
+    report(
+        "isolated random bots, against kaggle's ConnectX",
+        ours / theirs,
+        "x",
+        at_least=10,
+        detail=detail,
+    )
+    report(
+        "two workers against one, random bots",
+        one / two,
+        "x",
+        at_least=1.7,
+        detail=f"{two:.1f} s against {one:.1f} s",
+    )
+
+
+def scaling_with_thought():
+    def thinkers(workers):
+        players = ("minimax:depth=4", "minimax:depth=3", "--opening-plies", 4)
+        run("tournament", *players, *command(0, 400, workers)[2:])
+
+    one, two = side_by_side(lambda: thinkers(1), lambda: thinkers(2), rounds=3)
+    report(
+        "two workers against one, searching bots",
+        one / two,
+        "x",
+        at_least=1.7,
+        detail=f"{two:.1f} s against {one:.1f} s",
+    )
+
+
+def growth():
+    (short, small, _), (long, large, _) = (watched(command(2, n, 2)) for n in (10_000, 100_000))
+    report(
+        "time for 100,000 games, over that for 10,000",
+        long / short,
+        "x",
+        at_most=11,
+        detail=f"{long:.1f} s against {short:.1f} s",
+    )
+    report(
+        "memory for 100,000 games, over that for 10,000",
+        large / small,
+        "x",
+        at_most=1.1,
+        detail=f"{large:.0f} MB against {small:.0f} MB, all processes",
+    )
+
+
+def a_crowd():
+    seconds, _, processes = watched(command(300, 2, 2, "tictactoe"))
+    # A keeper and a child for each seat, the workers, the coordinator and its resource tracker.
+    bound = 2 * MAX_SEATS * 2 + 2 + 2
+    report(
+        "most live processes, 300 entrants on two workers",
+        processes,
+        "",
+        at_most=bound,
+        detail=f"89,700 games in {seconds:.0f} s",
+    )
+
+
+if __name__ == "__main__":
+    against_kaggle()
+    scaling_with_thought()
+    growth()
+    a_crowd()

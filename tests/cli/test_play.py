@@ -1,0 +1,158 @@
+import os
+import subprocess
+
+import pytest
+
+import plyground
+from tests.support import PLYGROUND, STRANGERS, bot, run, run_json
+
+
+def test_json_and_swapping_sides():
+    match = run_json("play", "minimax", "random", "--games", 6, "--seed", 1, "--from", "b2")
+    assert (match["board"], match["seed"], match["players"]) == (
+        "tictactoe:misere=false",
+        1,
+        ["minimax", "random"],
+    )
+    games = match["games"]
+    assert [(game["first"], game["second"]) for game in games] == [(0, 1), (1, 0)] * 3
+    assert {(game["moves"][0], game["opening_plies"]) for game in games} == {("5", 1)}
+    wins = sum(game["winner"] == game["first"] for game in games)
+    assert (match["wins"], match["draws"]) == ([wins, 0], 6 - wins)
+    fixed = run_json("play", "random", "random", "--games", 3, "--no-swap", "--first", "b")
+    assert {game["first"] for game in fixed["games"]} == {1}
+
+
+def test_a_games_seed_replays_it_in_the_library():
+    game = run_json("play", "sensible", "random", "--games", 3)["games"][2]
+    assert list(plyground.play_game("sensible", "random", seed=game["seed"]).moves) == game["moves"]
+
+
+def test_bots_get_a_summary():
+    told = run("play", bot("a.py", ""), "a.py", "--games", 100).stdout
+    assert "100 games: a.py (A) won 50, a.py (B) won 50, 0 drawn." in told
+    assert "2 distinct games of 100. Warning" in told
+
+
+def test_watch_draws_every_move_and_explain_shows_info():
+    told = run("play", "tactician", "minimax", "--watch", "--explain").stdout
+    assert told.count("---+---+---") == 2 * 9
+    assert "(rule: open)" in told
+    assert "value: draw" in told
+
+
+@pytest.mark.parametrize(
+    ("arguments", "clue"),
+    [
+        (["minmax"], "did you mean 'minimax'?"),
+        (["--board", "conect4"], "did you mean 'connect4'?"),
+        (["minimax:depth=deep"], "whole number"),
+        (["minimax:depth=0"], "more than 0"),
+        (["--from", "5 1 5"], "move 3 ('5'): square 5 is taken"),
+        (["--from", "14253"], "already over"),
+        (["missing.py"], "no file missing.py"),
+        (["a@nowhere"], "HOST:PORT"),
+        (["a@pigeon://x"], "no transport 'pigeon'"),
+        (["--games", 0], "--games"),
+        (["--move-time", "nan"], "seconds"),
+        (["random", "--name", "Ada"], "--name is for people"),
+    ],
+)
+def test_bad_input_exits_with_2_and_says_why(arguments, clue):
+    assert clue in run("play", *arguments, code=2).stderr
+
+
+def test_end_of_input():
+    assert "input ended" in run("play", input="5\n", code=1).stderr
+
+
+def test_a_closed_pipe_is_met_in_silence():
+    reader, writer = os.pipe()
+    os.close(reader)
+    for arguments in (["plugins"], ["play", "random", "random", "--json"], ["play"]):
+        done = subprocess.run(
+            [*PLYGROUND, *arguments], stdout=writer, stderr=subprocess.PIPE, input=b""
+        )
+        assert (done.returncode, done.stderr) == (1, b"")
+    os.close(writer)
+
+
+def test_refused_entries_keep_the_board_and_the_mover():
+    answers = "0\n-1\n10\n\nfoo\n5\n5\nresign\n"
+    done = run("play", "human", "human", "--json", input=answers)
+    assert '"moves": ["5"]' in done.stdout
+    assert done.stderr.count("human (X), your move") == 6
+    assert done.stderr.count("human (O), your move") == 2
+
+
+def test_undo_takes_back_a_persons_last_move_and_marks_the_game():
+    answers = "undo\n9\nundo\n5\n7\n3\n"
+    done = run("play", "human", bot("first.py", ""), "--name", "Ada", input=answers)
+    assert "no move to take back" in done.stdout
+    assert "Took back 9 1." in done.stdout
+    game = run_json("replay")
+    assert (game["moves"], game["players"][0], game["assisted"]) == (list("51723"), "Ada", True)
+
+
+def test_a_mark_changes_only_what_is_drawn():
+    done = run("play", "human", bot("first.py", ""), "--mark", "o", input="5\n7\n3\n")
+    assert "  X | X |[O]" in done.stdout
+    assert "human (O) wins" in done.stdout
+    game = run_json("replay")
+    assert (game["winner"], game["assisted"]) == (0, False)
+
+
+def test_quitting_stores_nothing():
+    assert "abandoned" in run("play", input="5\nquit\n").stdout
+    assert run_json("scores")["games"] == 0
+
+
+@pytest.mark.parametrize("board", ["connect4", "gomoku", "checkers", "bonus", "strip"])
+def test_help_hints_and_scores_work_on_any_board(board):
+    told = run(
+        "--plugin",
+        STRANGERS,
+        "play",
+        "human",
+        "random",
+        "--board",
+        board,
+        input="help\nhint\nresign\n",
+    ).stdout
+    assert "Hint: play" in told
+    assert [row["assisted"] for row in run_json("scores")["scores"]] == [1, 1]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1255"])
+def test_narrow_encodings(encoding):
+    done = run(
+        "play",
+        "human",
+        "minimax",
+        "--name",
+        "Zoë♟",
+        input="\n".join("é123456789"),
+        env={"PYTHONIOENCODING": encoding},
+    )
+    assert "Zo?? (X)" in done.stdout
+    assert run_json("scores")["games"] == 1
+
+
+def test_version_and_help():
+    assert run("--version").stdout == f"plyground {plyground.__version__}\n"
+    commands = [
+        line.split()[0] for line in run("--help").stdout.partition("Commands:\n")[2].splitlines()
+    ]
+    assert len(commands) == 12
+    for command in commands:
+        assert f"plyground {command}" in run(command, "--help").stdout.partition("Example")[2]
+
+
+def test_predict():
+    flags = ("predict", "--name", "Ada", "--fixture", "napoli", "--seed", 1)
+    told = run(*flags, input="x\n-1\n99\n0\n2\n").stdout
+    assert told.count("Please type a whole number") == 3
+    assert "the final score is random" in told
+    assert "Final score:     Atalanta 0 - 2 Napoli\nSpot on, Ada!" in told
+    assert "did not match" in run(*flags, "--home", 3, "--away", 0).stdout
+    assert "--home must be" in run(*flags, "--home", "many", code=2).stderr

@@ -1,0 +1,31 @@
+import os
+
+import hypothesis
+import pytest
+
+from plyground import Registry, load_board
+from tests.support import STRANGERS
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Keep the user's own settings out, and compile the solver once, before workers race to."""
+    for name in [name for name in os.environ if name.startswith("PLYGROUND_")]:
+        del os.environ[name]
+    if not hasattr(session.config, "workerinput"):
+        Registry.load().prepare_solvers(load_board("connect4"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test works in a folder of its own, with a data folder of its own."""
+    monkeypatch.setenv("PLYGROUND_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def registry():
+    return Registry.load([STRANGERS])

@@ -1,0 +1,130 @@
+import ast
+import importlib
+
+import pytest
+
+from plyground import Registry, SpecError, play_game
+from tests.support import ROOT, run, run_json, write
+
+HEADER = "from plyground import hookimpl\n"
+
+
+def plugin(name, text):
+    return write(name, HEADER + text)
+
+
+def install(folder, name, source, entry_points=None):
+    """Put a distribution where PYTHONPATH=folder finds it."""
+    write(folder / f"{name}.py", source)
+    write(folder / f"{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
+    points = entry_points or f"[plyground]\nshared_name = {name}\n"
+    write(folder / f"{name}-1.0.dist-info/entry_points.txt", points)
+
+
+def player_plugin(name):
+    return (
+        f"{HEADER}@hookimpl\ndef register_players(register):\n"
+        f"    register({name!r}, lambda: lambda turn: turn.board.legal_moves()[0])\n"
+    )
+
+
+def test_broken_entry_points_are_listed_and_the_rest_work(tmp_path):
+    install(tmp_path / "site", "raises", "raise RuntimeError('no licence')")
+    install(tmp_path / "site", "exits", "print('bye'); raise SystemExit(0)")
+    install(tmp_path / "site", "garbled", "", "[plyground]\nno equals sign\n")
+    install(tmp_path / "site", "works", player_plugin("first"))
+    env = {"PYTHONPATH": str(tmp_path / "site")}
+    causes = " ".join(each["cause"] for each in run_json("plugins", env=env)["broken"])
+    assert all(cause in causes for cause in ("no licence", "SystemExit", "bad entry points"))
+    assert "no licence" in run("plugins", env=env).stdout
+    assert run_json("play", "first", "minimax", env=env)["wins"] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("@hookimpl\ndef register_player(register): ...", "did you mean 'register_players'"),
+        ("def register_players(register): ...", "hookimpl"),
+        ("@hookimpl\ndef register_players(registry): ...", "registry"),
+        ("@hookimpl\ndef register_players(register): register('A', print)", "must match"),
+        (
+            "@hookimpl\ndef register_players(register): register('a', lambda turn: 1)",
+            "lambda: my_player",
+        ),
+        ("def choose_move(turn): ...", "no hooks"),
+        ("def (", "line 2"),
+    ],
+)
+def test_mistakes_in_a_plugin_are_named(source, cause):
+    [found] = Registry.load([plugin("p.py", source)]).broken.values()
+    assert cause in found
+
+
+def test_a_plugin_that_fails_half_way_registers_nothing():
+    registry = Registry.load([write("p.py", player_plugin("half") + "    1 / 0\n")])
+    assert registry.broken
+    assert "half" not in registry.players
+
+
+def test_a_contested_name_is_an_error_only_when_used():
+    registry = Registry.load([write("mine.py", player_plugin("random"))])
+    assert play_game("minimax", "minimax", registry=registry).winner is None
+    with pytest.raises(SpecError, match=r"plyground_plugins.*mine\.py"):
+        play_game("random", "minimax", registry=registry)
+
+
+def test_observers_hear_every_move_and_their_failures_change_nothing(caplog, capsys):
+    faulty = plugin("faulty.py", "@hookimpl\ndef move_played(move): raise SystemExit(move)")
+    watcher = plugin(
+        "watcher.py",
+        "@hookimpl\ndef game_started(game): print('start', game.moves)\n"
+        "@hookimpl\ndef move_played(game, move, board): print(game.moves[-1] == move)\n"
+        "@hookimpl\ndef game_finished(game): print('won by', game.winner)\n",
+    )
+    game = play_game("minimax", "random", seed=1, registry=Registry.load([faulty, watcher]))
+    assert game == play_game("minimax", "random", seed=1)
+    heard = ["start ()", *["True"] * len(game.moves), f"won by {game.winner}"]
+    assert capsys.readouterr().out.splitlines() == heard
+    assert caplog.text.count("faulty.py") == 1
+
+
+def test_plugin_commands_run_and_bad_ones_spoil_nothing():
+    good = plugin(
+        "good.py",
+        "def greet(name: str = 'you'):\n    'Say [/bold] hello.'\n    print('hello', name)\n"
+        "@hookimpl\ndef register_commands(register): register('greet', greet, menu='Greet')",
+    )
+    bad = plugin(
+        "bad.py",
+        "def odd(table: dict = {}): ...\n"
+        "@hookimpl\ndef register_commands(register): register('odd', odd); register('play', odd)",
+    )
+    both = ("--plugin", good, f"--plugin={bad}")
+    assert run(*both, "greet", "--name", "Ada").stdout == "hello Ada\n"
+    assert "[/bold]" in run(*both, "--help").stdout
+    assert "hello you" in run(*both, input="greet\n").stdout
+    assert "built in" in run(*both, "plugins").stdout
+
+
+def test_a_transport_plugin_gets_its_scheme():
+    source = (
+        "def connect(player, address, grace):\n"
+        "    return lambda turn: turn.board.legal_moves()[int(address)]\n"
+        "@hookimpl\ndef register_transports(register): register('nth', connect)"
+    )
+    registry = Registry.load([plugin("t.py", source)])
+    assert play_game("a@nth://0", "b@nth://-1", registry=registry).moves == tuple("19283")
+
+
+def test_plugins_and_services_import_only_public_names():
+    files = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "services").rglob("*.py")]
+    imports = [
+        (node.module, alias.name)
+        for file in files
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "plyground"
+        for alias in node.names
+    ]
+    assert imports
+    for module, name in imports:
+        assert name in getattr(importlib.import_module(module), "__all__", ()), (module, name)

@@ -1,0 +1,100 @@
+import itertools
+import random
+import time
+from dataclasses import dataclass, field
+
+import pytest
+
+from plyground import Outcome
+from plyground.testing import check_board, check_player
+from tests.samples.strangers import Bonus, Maze, Strip
+from tests.support import STRANGERS, bot, run, run_json, write
+
+
+def flawed(**methods):
+    return type("Flawed", (Bonus,), methods)()
+
+
+def play_in_place(self, move):
+    vars(self).update(vars(Bonus.play(self, move)))
+    return self
+
+
+@dataclass(frozen=True)
+class Listy(Bonus):
+    notes: list = field(default_factory=list, compare=False)
+
+
+DICE = random.Random(1)
+FLAWS = [
+    (
+        "legal moves",
+        flawed(
+            legal_moves=lambda self: [1, 2] if self.stones > 0 else [],
+            outcome=lambda self: None if self.stones > 0 else Outcome(0),
+        ),
+    ),
+    ("legal moves", flawed(legal_moves=lambda self: Bonus.legal_moves(self) * 2)),
+    ("legal moves", flawed(legal_moves=lambda self: 1 / 0)),
+    ("moves empty exactly at the end", flawed(outcome=lambda self: None)),
+    ("moves empty exactly at the end", flawed(outcome=lambda self: Outcome(0))),
+    ("immutability", flawed(play=play_in_place)),
+    ("immutability", Listy()),
+    ("value equality", flawed(__eq__=object.__eq__, __hash__=object.__hash__)),
+    ("value equality", flawed(__hash__=None)),
+    (
+        "replay from the move list",
+        flawed(play=lambda self, move: type(self)(max(0, self.stones - DICE.randint(1, 3)))),
+    ),
+    ("sound keys", flawed(key=lambda self: self.stones)),
+    ("JSON-ready view", flawed(view=lambda self: {"stones": {self.stones}})),
+    ("parse_move", flawed(parse_move=lambda self, text: text)),
+    ("evaluate and hints", flawed(evaluate=lambda self: self.stones)),
+    ("evaluate and hints", flawed(promising_moves=lambda self: ["9"])),
+    ("drawing", flawed(__str__=lambda self: "●" * self.stones)),
+]
+
+
+@pytest.mark.parametrize(("check", "board"), FLAWS, ids=[check for check, _ in FLAWS])
+def test_each_board_check_catches_its_flaw(check, board):
+    with pytest.raises(AssertionError, match=f"(?m)^{check}: "):
+        check_board(board)
+
+
+@pytest.mark.parametrize("board", [Bonus(), Maze(), Strip()])
+def test_sound_boards_pass(board):
+    check_board(board)
+
+
+COUNTER = itertools.count()
+
+
+@pytest.mark.parametrize(
+    ("check", "player"),
+    [
+        ("legal replies", lambda turn: "1"),
+        ("legal replies", lambda turn: 1 / 0),
+        ("time", lambda turn: time.sleep(0.2 * (not turn.history)) or turn.board.legal_moves()[0]),
+        ("repeatability", lambda turn: DICE.choice(turn.board.legal_moves())),
+        ("repeatability", lambda turn: turn.board.legal_moves()[-(next(COUNTER) < 9)]),
+    ],
+)
+def test_each_player_check_catches_its_flaw(check, player):
+    with pytest.raises(AssertionError, match=f"(?m)^{check}: "):
+        check_player(player, move_time=0.1)
+
+
+def test_the_command():
+    assert (
+        "keeps the contract"
+        in run("check", bot("dice.py", "return random.choice(turn.board.legal_moves())")).stdout
+    )
+    assert run_json("--plugin", STRANGERS, "check", "bonus")["passed"]
+    looping = run_json("check", bot("loop.py", "time.sleep(60)"), "--move-time", 0.1, code=1)
+    assert "timeout" in looping["problems"]["time"]
+    assert "did you mean 'gomoku'" in run("check", "gomoko", code=2).stderr
+    assert "line 1" in run("check", write("bad.py", "def ("), code=2).stderr
+
+
+def test_a_move_that_the_clock_cut_short_is_not_held_against_repeatability():
+    check_player("minimax:seconds=0.003", board="checkers", games=1)

@@ -1,0 +1,99 @@
+import random
+import re
+
+import pytest
+
+from plyground import IllegalMoveError, Position, SpecError, load_board
+from plyground.testing import check_board
+from tests.samples.reference import perft
+from tests.support import DATA, needs_data
+
+
+def setup(fen, moves=""):
+    return Position.load(f"checkers:fen={fen}", moves).board
+
+
+def test_perft_matches_oeis_a133046():
+    counts = [perft(load_board("checkers"), depth) for depth in range(1, 9)]
+    assert counts == [7, 49, 302, 1469, 7361, 36768, 179740, 845931]
+
+
+@pytest.mark.parametrize(
+    ("fen", "moves"),
+    [
+        ("B:W26 27:B22", ["22x31"]),  # crowning ends the move
+        ("B:W6 15:B1 4", ["1x10x19"]),
+        ("B:W6%2C7%2C14%2C15:B2", ["2x9x18", "2x11x18"]),
+        ("B:W6 7 14 15:BK2", ["2x9x18x11x2", "2x11x18x9x2"]),  # back to where it began
+        ("W:W14:B18 1", ["14-9", "14-10"]),  # men do not take backwards
+    ],
+)
+def test_legal_moves(fen, moves):
+    assert list(setup(fen).legal_moves()) == moves
+
+
+def test_a_king_that_jumps_in_a_circle_is_still_there():
+    assert setup("B:W6 7 14 15 32:BK2", "2x9x18x11x2").view()["fen"] == "W:W32:BK2"
+
+
+def test_a_side_with_no_move_has_lost():
+    assert setup("B:W32:B28").outcome().winner == 1
+
+
+def test_a_short_capture_is_taken_only_when_it_is_clear():
+    assert setup("B:W6 15:B1 4").parse_move(" 1 X 19") == "1x10x19"
+    with pytest.raises(IllegalMoveError, match="2x9x18 or 2x11x18"):
+        setup("B:W6 7 14 15:B2").parse_move("2x18")
+    with pytest.raises(IllegalMoveError, match="must capture"):
+        setup("B:W6 15:B1 4").parse_move("4-8")
+
+
+def test_the_third_repetition_is_a_draw():
+    shuffle = "1-5 32-28 5-1 28-32 "
+    assert setup("B:WK32:BK1", shuffle + "1-5 32-28 5-1").outcome() is None
+    assert setup("B:WK32:BK1", shuffle * 2).outcome().reason == "repetition"
+    assert setup("B:WK32:BK1", shuffle).key() != setup("B:WK32:BK1").key()
+
+
+def test_forty_quiet_moves_each_are_a_draw():
+    rng, board, seen = random.Random(1), setup("B:WK32:BK1"), set()
+    for _ in range(80):
+        assert board.outcome() is None
+        seen.add(board.view()["fen"])
+        quiet = [after for after in map(board.play, board.legal_moves()) if after.is_quiet()]
+        board = rng.choice([after for after in quiet if after.view()["fen"] not in seen])
+    assert board.outcome().reason == "forty_moves"
+
+
+@pytest.mark.parametrize("fen", ["B:W21", "X:W21:B1", "B:W33:B1", "B:W5:B5", "B:W1:B9", "B:W:B9"])
+def test_bad_fens_are_refused(fen):
+    with pytest.raises(SpecError, match="fen"):
+        setup(fen)
+
+
+def replayed(name):
+    """Each game's first refused move as (game, ply), and how many games there were."""
+    text = (DATA / "checkers" / name).read_text(encoding="latin-1")
+    games, refused = text.split("[Event ")[1:], []
+    for number, game in enumerate(games, 1):
+        body = re.sub(r"^.*\]|\{[^}]*\}|1/2-1/2|\b(1-0|0-1)\b", "", game, flags=re.MULTILINE)
+        board = load_board("checkers")
+        for ply, move in enumerate(re.findall(r"\d+(?:[x-]\d+)+", body), 1):
+            if board.outcome() and board.outcome().winner is None:
+                board = load_board(f"checkers:fen={board.view()['fen'].replace(',', ' ')}")
+            try:
+                board = board.play(board.parse_move(move))
+            except IllegalMoveError:
+                refused.append((number, ply))
+                break
+    return len(games), refused
+
+
+@needs_data
+def test_real_games_replay_but_for_the_one_known_bad_move():
+    assert replayed("OCA_2.0_excerpt.pdn") == (43, [])
+    assert replayed("tinsley.pdn") == (724, [(541, 123)])
+
+
+def test_contract():
+    check_board("checkers", games=4)

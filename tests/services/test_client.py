@@ -1,0 +1,167 @@
+import shutil
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import grpc
+import pytest
+import trustme
+
+from plyground_api.v1 import plyground_pb2 as wire
+from plyground_api.v1 import plyground_pb2_grpc as services
+from tests.support import (
+    ROOT,
+    Service,
+    bot,
+    run,
+    run_json,
+    start,
+    strict_json,
+    tool,
+    wait_until,
+    write,
+)
+
+MATCH = ("--games", 200, "--seed", 1, "--no-save", "--json")
+
+
+def slow_opponent():
+    """It makes a match last long enough for something to happen in the middle."""
+    return bot("slow.py", "time.sleep(0.004); return random.choice(turn.board.legal_moves())")
+
+
+def calls(server):
+    return server.log().count("ChooseMove")
+
+
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
+def test_losing_one_of_two_replicas_costs_no_game(fate):
+    with Service("--workers", 1) as one, Service("--workers", 1) as two:
+        match = start("play", f"minimax@{one.address},{two.address}", slow_opponent(), *MATCH)
+        wait_until(lambda: calls(one) > 20 and calls(two) > 20)
+        one.process.send_signal(fate)
+        assert match.poll() is None
+        remote = strict_json(match.communicate()[0])
+    assert remote["games"] == run_json("play", "minimax", "slow.py", *MATCH)["games"]
+
+
+def test_a_restart_costs_no_game():
+    with Service("--workers", 1) as before:
+        match = start(
+            "play", f"minimax@{before.address}", slow_opponent(), *MATCH, "--move-time", 60
+        )
+        wait_until(lambda: calls(before) > 20)
+    with Service("--workers", 1, "--port", before.address.split(":")[1]) as after:
+        remote = strict_json(match.communicate()[0])
+        assert calls(after) > 20
+    assert not any(game["forfeit"] for game in remote["games"])
+
+
+def test_a_service_that_is_not_there():
+    told = run("play", "human", "minimax@127.0.0.1:1", code=1).stderr
+    assert "no service answers at 127.0.0.1:1" in told
+    assert "plyground serve --port 1" in told
+
+
+@contextmanager
+def mock_bot(choose_move):
+    """A stranger's server, with nothing but ChooseMove."""
+    servicer = services.PlayerServiceServicer()
+    server = grpc.server(ThreadPoolExecutor(4))
+    servicer.ChooseMove = lambda request, context: choose_move(request, context, server)
+    services.add_PlayerServiceServicer_to_server(servicer, server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    try:
+        yield f"bot@127.0.0.1:{port}"
+    finally:
+        server.stop(0)
+
+
+def test_the_referee_sends_all_that_a_bot_with_no_rules_needs():
+    requests = []
+
+    def choose(request, context, server):
+        requests.append(request)
+        return wire.ChooseMoveResponse(resigned=True, info_json="not json")
+
+    with mock_bot(choose) as player:
+        [game] = run_json("play", player, "random", "--from", "51", "--move-time", 3)["games"]
+    assert (game["reason"], game["forfeit"]) == ("resignation", None)
+    [request] = requests
+    assert (request.position.moves, request.legal_moves) == (["5", "1"], list("2346789"))
+    assert (request.HasField("side"), request.side, request.limit.seconds) == (True, 0, 3)
+    assert strict_json(request.view_json)["rows"] == ["O..", ".X.", "..."]
+
+
+@pytest.mark.parametrize(
+    ("choose", "code"),
+    [
+        (lambda *_: wire.ChooseMoveResponse(move="10"), "illegal_move"),
+        (lambda *_: wire.ChooseMoveResponse(), "illegal_move"),
+        (lambda *_: wire.ChooseMoveResponse(resigned=False), "illegal_move"),
+        (lambda *_: 1 / 0, "crash"),
+        (lambda *_: time.sleep(3), "timeout"),
+        (lambda request, context, server: server.stop(0) and time.sleep(1), "disconnect"),
+    ],
+)
+def test_a_failure_never_becomes_a_move(choose, code):
+    with mock_bot(choose) as player:
+        [game] = run_json("play", player, "random", "--move-time", 0.5)["games"]
+    assert (game["forfeit"], game["moves"], game["winner"]) == (code, [], 1)
+
+
+def test_tokens():
+    token = write("token", "right-token\r\n")
+    with Service("--workers", 1, "--token-file", token) as server:
+        play = ("play", f"minimax@{server.address}", "random")
+        assert "wants a token" in run(*play, code=1).stderr
+        assert (
+            "refused the token" in run(*play, env={"PLYGROUND_TOKEN": "wrong-token"}, code=1).stderr
+        )
+        assert run_json(*play, env={"PLYGROUND_TOKEN": "right-token"})["wins"][1] == 0
+        assert (
+            "no player 'ada'"
+            in run(
+                "play", f"ada@{server.address}", env={"PLYGROUND_TOKEN_FILE": token}, code=2
+            ).stderr
+        )
+        wait_until(lambda: calls(server))
+        assert "-token" not in server.log()
+
+
+def test_tls_on_both_ends():
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path("ca.pem")
+    trustme.CA().cert_pem.write_to_path("stranger.pem")
+    for name in ("server", "client"):
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+            f"{name}.pem"
+        )
+    trust = {"PLYGROUND_TLS_CA": "ca.pem"}
+    identity = {"PLYGROUND_TLS_CLIENT_CERT": "client.pem", "PLYGROUND_TLS_CLIENT_KEY": "client.pem"}
+    tls = ("--tls-cert", "server.pem", "--tls-key", "server.pem", "--tls-client-ca", "ca.pem")
+    with Service("--workers", 1, *tls) as server:
+        play = ("play", f"minimax@{server.address}", "random")
+        assert run_json(*play, env=trust | identity)["games"][0]["forfeit"] is None
+        assert (
+            "not trusted"
+            in run(*play, env=identity | {"PLYGROUND_TLS_CA": "stranger.pem"}, code=1).stderr
+        )
+        assert "not trusted" in run("play", f"minimax@grpcs://{server.address}", code=1).stderr
+        assert "PLYGROUND_TLS_CLIENT_CERT" in run(*play, env=trust, code=1).stderr
+        assert "PLYGROUND_TLS_CA" in run(*play, code=1).stderr
+
+
+def test_the_javascript_bot_plays_minimax(tmp_path):
+    node, npm = tool("node"), tool("npm")
+    folder = tmp_path / "plugins/examples/javascript"
+    shutil.copytree(ROOT / "plugins/examples/javascript", folder)
+    shutil.copytree(ROOT / "protos", tmp_path / "protos")
+    subprocess.run([npm, "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    with Service(command=[node, folder / "bot.js", "0"]) as server:
+        match = run_json("play", f"js@{server.address}", "minimax", "--games", 20)
+    assert not any(game["forfeit"] for game in match["games"])
+    assert match["wins"][0] == 0 < match["wins"][1]

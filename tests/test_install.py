@@ -1,0 +1,74 @@
+"""Installing as a user does, outside the checkout, into clean environments."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, Service, run, run_json
+
+pytestmark = pytest.mark.install
+
+
+def environment(source):
+    subprocess.run([sys.executable, "-m", "venv", "clean"], check=True)
+    pip("-c", ROOT / "constraints.txt", source)
+    return [str(Path("clean/bin/plyground").absolute())]
+
+
+def pip(*arguments):
+    subprocess.run(["clean/bin/pip", "install", "--quiet", *arguments], check=True)
+
+
+def plays_locally_and_remotely(command):
+    match = ("random", "--games", 10, "--seed", 1)
+    local = run_json("play", "minimax", *match, command=command)
+    with Service(command=[*command, "serve", "--port", "0", "--workers", "1"]) as server:
+        remote = run_json("play", f"minimax@{server.address}", *match, command=command)
+    assert local["games"] == remote["games"]
+
+
+def test_a_wheel_built_from_the_sdist():
+    subprocess.run([sys.executable, "-m", "build", "--outdir", "dist", ROOT], check=True)
+    command = environment(next(Path("dist").glob("*.whl")))
+    plays_locally_and_remotely(command)
+    assert list(Path("clean").glob("lib/*/site-packages/plyground/py.typed"))
+    run("tournament", "random", "minimax", "--out", "t.db", command=command)
+    run("report", "t.db", "--html", "t.html", command=command)
+
+    # None of the extras is here.
+    solved = run("solve", "--board", "connect4", "--from", "4455", "--json", command=command)
+    assert solved.stdout == '{"value": "win", "plies": 3}\n'
+    assert solved.stderr.count("[fast]") == 1
+    assert (
+        "[cluster]"
+        in run(
+            "tournament", "random", "minimax", "--cluster", "127.0.0.1:1", command=command, code=2
+        ).stderr
+    )
+    assert (
+        "[metrics]"
+        in run("serve", "--port", 0, "--metrics-port", 0, command=command, code=2).stderr
+    )
+
+
+def test_git_and_then_new_plugins():
+    command = environment(f"git+{ROOT.as_uri()}")
+    plays_locally_and_remotely(command)
+    run("new", "player", "my-bot", command=command)
+    run("new", "board", "json", command=command)
+    assert "already exists" in run("new", "board", "my-bot", command=command, code=2).stderr
+    shutil.copytree(ROOT / "plugins/examples/nim", "nim")
+    pip("-e", "./my-bot[test]", "./json[test]", "./nim")
+
+    listed = run_json("plugins", command=command)
+    assert {"json", "nim", "my-bot", "nimbot"} <= {
+        e["name"] for e in listed["boards"] + listed["players"]
+    }
+    assert run_json("play", "minimax", "my-bot", "--board", "json", command=command)["wins"] == [
+        1,
+        0,
+    ]
+    subprocess.run(["clean/bin/pytest", "my-bot", "json", "nim"], check=True)
