@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
+COMPILE := -m compileall -q framework plugins services
 PROTOC := $(BIN)/python -m grpc_tools.protoc -I protos protos/plyground_api/v1/plyground.proto \
 	--plugin=$(BIN)/protoc-gen-mypy --plugin=$(BIN)/protoc-gen-mypy_grpc
 STUBS = --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
@@ -10,7 +11,9 @@ STUBS = --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_gr
 play: .venv/base
 	@$(BIN)/plyground play
 
+# Tests and benchmarks start many processes, so bytecode is written first, as an install would.
 test: .venv/dev
+	@$(BIN)/python $(COMPILE)
 	$(BIN)/pytest -n 3 $(ARGS)
 
 test-install: .venv/dev
@@ -39,6 +42,7 @@ lint-protos:
 
 # ONLY="play service" runs some of them.
 bench: .venv-bench/peers
+	@.venv-bench/bin/python $(COMPILE)
 	.venv-bench/bin/python -m tests.benchmarks $(ONLY)
 
 %/bin/python:

@@ -20,7 +20,7 @@ from plyground.registry import Registry
 from plyground.search.retrograde import solve_backwards
 from plyground.search.solve import Prover, for_side
 from plyground.seat import RemoteSeat, Seat, Terms, accept
-from plyground.seeds import derive
+from plyground.seeds import derive, turn_seed
 
 WALKABLE_POSITIONS = 200_000
 _SAMPLE_NODES = 20_000
@@ -223,7 +223,7 @@ class Audit:
         turn = Turn(
             board=line.board,
             side=line.side,
-            seed=derive(game_seed, len(line.moves)),
+            seed=turn_seed(game_seed, len(line.moves)),
             limit=Limit(seconds=self._terms.move_time),
             board_spec=self._start.spec,
             history=line.moves,
@@ -233,7 +233,7 @@ class Audit:
             reply, drew = self._seat.probe(turn)
         finally:
             self._seat.finish()
-        return accept(reply, line.board.legal_moves()).move, drew
+        return accept(reply, line.board.legal_moves())[0], drew
 
     def _judged(self, line: Line, move: Move | None) -> Line:
         """The line after the player's reply, which is compared with perfect play."""

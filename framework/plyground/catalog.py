@@ -56,9 +56,10 @@ class Entry:
 
     def build(self, values: Mapping[str, object], registry: object) -> Any:
         """Call the factory. Its ValueError is its way to refuse an option."""
-        extra = {"registry": registry} if self.wants_registry else {}
         try:
-            return self.target(**values, **extra)
+            if self.wants_registry:
+                return self.target(**values, registry=registry)
+            return self.target(**values)
         except ValueError as error:
             raise SpecError(f"{self.name}: {error}") from error
 

@@ -1,8 +1,6 @@
 """Errors whose message is fit to show a user: each names the cause and the way out."""
 
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 _OURS = str(Path(__file__).parent / "_")[:-1]
@@ -58,12 +56,12 @@ def board_error(error: Exception) -> BoardError:
     return BoardError(f"the board failed; `plyground check` may say why\n{their_traceback(error)}")
 
 
-@contextmanager
-def blaming_board() -> Iterator[None]:
+class blaming_board:
     """Around code that calls only board methods: whatever they raise is a `BoardError`."""
-    try:
-        yield
-    except PlygroundError:
-        raise
-    except Exception as error:
-        raise board_error(error) from error
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, PlygroundError):
+            raise board_error(error) from error

@@ -7,7 +7,7 @@ from typing import Self
 from plyground import seeds
 from plyground.board import Board, Move, Side
 from plyground.errors import IllegalMoveError, blaming_board
-from plyground.player import Choice, Limit, Player, Turn
+from plyground.player import NO_LIMIT, Choice, Limit, Player, Turn
 from plyground.position import Position, Trail
 from plyground.records import GameRecord
 from plyground.referee import OnMove, Referee
@@ -124,14 +124,14 @@ def choose_move(
         board=position.board,
         side=side,
         seed=seed,
-        limit=limit or Limit(),
+        limit=limit or NO_LIMIT,
         board_spec=position.spec,
         history=position.moves,
     )
     with closing(open_seat(player, position.spec, registry or installed(), _IN_PROCESS)) as seat:
         try:
             seat.start(position)
-            choice = accept(seat.ask(turn), legal)
+            move, info = accept(seat.ask(turn), legal)
         finally:
             seat.finish()
-    return Choice(choice.move, json_ready(choice.info)) if choice.info else choice
+    return Choice(move, json_ready(info))

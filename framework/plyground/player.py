@@ -23,33 +23,42 @@ class Limit:
             raise SpecError(f"{self} is impossible: seconds start at 0, and threads at 1")
 
 
-class _SeededOnFirstUse:
-    """The `rng` field. Seeding costs more than a move does, and many turns never need it."""
-
-    def __get__(self, turn: "Turn | None", owner: type) -> random.Random:
-        if turn is None:
-            return self  # type: ignore[return-value]  # dataclasses asks the class for the default
-        if "rng" not in turn.__dict__:
-            turn.__dict__["rng"] = random.Random(turn.seed)
-        rng: random.Random = turn.__dict__["rng"]
-        return rng
-
-    def __set__(self, turn: "Turn", rng: random.Random) -> None:
-        if rng is not self:  # type: ignore[comparison-overlap]
-            turn.__dict__["rng"] = rng
+NO_LIMIT = Limit()
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, init=False)
 class Turn:
-    """All that a player may know. `rng` is `random.Random(seed)`, so a seed replays the game."""
+    """All that a player may know."""
 
     board: Board
     side: Side
-    rng: _SeededOnFirstUse = _SeededOnFirstUse()
-    seed: int = 0
-    limit: Limit = Limit()
-    board_spec: str = ""
-    history: tuple[Move, ...] = ()
+    seed: int
+    limit: Limit
+    board_spec: str
+    history: tuple[Move, ...]
+
+    def __init__(
+        self,
+        *,
+        board: Board,
+        side: Side,
+        rng: random.Random | None = None,
+        seed: int = 0,
+        limit: Limit = NO_LIMIT,
+        board_spec: str = "",
+        history: tuple[Move, ...] = (),
+    ) -> None:
+        fields = self.__dict__
+        fields["board"], fields["side"], fields["seed"] = board, side, seed
+        fields["limit"], fields["board_spec"], fields["history"] = limit, board_spec, history
+        fields["_rng"] = rng
+
+    @property
+    def rng(self) -> random.Random:
+        """`random.Random(seed)`. It is made on first use, as seeding costs more than a move."""
+        rng: random.Random = self.__dict__["_rng"] or random.Random(self.seed)
+        self.__dict__["_rng"] = rng
+        return rng
 
 
 @dataclass(frozen=True, slots=True)

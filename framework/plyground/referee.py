@@ -5,22 +5,21 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from plyground.board import Board, Move, Outcome, Side, other
 from plyground.errors import BoardError, blaming_board, board_error
-from plyground.player import Choice, Forfeit, Limit, TakeBack, Turn
+from plyground.player import NO_LIMIT, Choice, Forfeit, Limit, TakeBack, Turn
 from plyground.position import Position, Trail
 from plyground.records import Fault, GameRecord
 from plyground.registry import Registry
 from plyground.seat import Seat, Terms, accept
-from plyground.seeds import derive
+from plyground.seeds import turn_seed
 
 OnMove: TypeAlias = Callable[[Side, Choice, Board, Board], None]
 """Told the mover, its choice, and the boards before and after."""
 
 _SIDES: tuple[Side, Side] = (0, 1)
-_NO_CLOCK = Limit()
 
 
 class Referee:
@@ -44,8 +43,8 @@ class Referee:
         While the moves in `follow` last, the players are asked as usual but those moves are played.
         """
         try:
+            opening = Position(self._game.board, self._game.moves, self._trail.spare_board())
             for side in _SIDES:
-                opening = Position(self._game.board, self._game.moves, self._trail.spare_board())
                 try:
                     self._seats[side].start(opening)
                 except Forfeit as forfeit:
@@ -55,9 +54,10 @@ class Referee:
             for seat in self._seats:
                 seat.finish()
 
-    def so_far(self) -> GameRecord:
+    def so_far(self, **ending: Any) -> GameRecord:
         """The game as it stands."""
-        return replace(self._game, moves=tuple(self._trail.moves), assisted=self._assisted)
+        moves = tuple(self._trail.moves)
+        return GameRecord(**dict(vars(self._game), moves=moves, assisted=self._assisted, **ending))
 
     def _play(self, on_move: OnMove | None, script: Sequence[Move]) -> GameRecord:
         trail, clock = self._trail, Limit(seconds=self._terms.move_time)
@@ -80,32 +80,32 @@ class Referee:
             turn = Turn(
                 board=shown,
                 side=side,
-                seed=derive(self._game.seed, ply),
-                limit=_NO_CLOCK if seat.interactive else clock,
+                seed=turn_seed(self._game.seed, ply),
+                limit=NO_LIMIT if seat.interactive else clock,
                 board_spec=self._game.board,
                 history=tuple(trail.moves),
             )
             self.asked_at = time.monotonic()
             try:
-                choice = accept(seat.ask(turn), legal)
+                move, info = accept(seat.ask(turn), legal)
             except Forfeit as forfeit:
                 return self._forfeited(side, forfeit)
             except TakeBack:
                 self._take_back()
                 continue
-            if seat.interactive and choice.info.get("hint"):
+            if seat.interactive and info.get("hint"):
                 self._assisted = True
-            if ply < len(script) and choice.move != script[ply]:
-                choice = Choice(script[ply])
-            if choice.move is None:
+            if ply < len(script) and move != script[ply]:
+                move, info = script[ply], {}
+            if move is None:
                 return self._ended(Outcome(other(side), "resignation"))
 
             try:
-                trail.play(choice.move)
+                trail.play(move)
             except Exception as error:
                 raise board_error(error) from error
             if on_move:
-                on_move(side, choice, board, trail.boards[-1])
+                on_move(side, Choice(move, info), board, trail.boards[-1])
 
     def _take_back(self) -> None:
         for ply in reversed(range(self._game.opening_plies, len(self._trail.moves))):
@@ -117,13 +117,7 @@ class Referee:
     def _ended(self, outcome: Outcome) -> GameRecord:
         if not isinstance(outcome, Outcome) or outcome.winner not in (0, 1, None):
             raise BoardError(f"outcome() must give Outcome(0, 1 or None), not {outcome!r}")
-        return replace(
-            self._game,
-            moves=tuple(self._trail.moves),
-            assisted=self._assisted,
-            winner=outcome.winner,
-            reason=outcome.reason,
-        )
+        return self.so_far(winner=outcome.winner, reason=outcome.reason)
 
     def _forfeited(self, side: Side, forfeit: Forfeit) -> GameRecord:
         game = self._ended(Outcome(other(side), "forfeit"))

@@ -71,11 +71,10 @@ class Seat(ABC):
 
     def probe(self, turn: Turn) -> tuple[object, bool]:
         """The reply, and whether the player was seen to draw a random number for it."""
-        before = random.getstate()
+        random.seed(turn.seed)
         reply = self.ask(turn)
-        after = random.getstate()
-        drew_globally = after != before and after != random.Random(turn.seed).getstate()
-        return reply, drew_globally or "rng" in vars(turn)
+        # If the global generator was left alone, its next number is still its first.
+        return reply, bool(vars(turn)["_rng"]) or random.random() != turn.rng.random()
 
     def output(self) -> str:
         """The end of what the player has printed since this was last asked, if it is captured."""
@@ -163,21 +162,21 @@ def crash(error: BaseException) -> Forfeit:
     return Forfeit("crash", f"raised {headline(error)}{advice}", their_traceback(error))
 
 
-def accept(reply: object, legal: Sequence[Move]) -> Choice:
-    """A reply as a `Choice` of a legal move or of resigning; `Forfeit` if it is neither."""
+def accept(reply: object, legal: Sequence[Move]) -> tuple[Move | None, Mapping[str, object]]:
+    """A reply's legal move, or None for resigning, and its info; `Forfeit` if it is neither."""
     if type(reply) is str and reply in legal:
-        return Choice(reply)
+        return reply, {}
     move, info = (reply.move, reply.info) if isinstance(reply, Choice) else (reply, {})
     if not isinstance(info, Mapping):
         info = {"info": info}
     if move is None and isinstance(reply, Choice):
-        return Choice(None, info)
+        return None, info
     try:
         # Integers count, numpy's too, but True is not the move "1".
         numeric = hasattr(move, "__index__") and not isinstance(move, bool)
         text = str(operator.index(move)) if numeric else move  # type: ignore[arg-type]
         if isinstance(text, str) and (exact := str.__str__(text)) in legal:
-            return Choice(exact, info)
+            return exact, info
         shown = reprlib.repr(move)
     except Exception:  # noqa: BLE001
         shown = f"a {type(move).__name__}"

@@ -16,6 +16,7 @@ from plyground import Position, Registry, load_board, play_game, solve
 from plyground.match import Match
 from plyground.seat import Terms
 from plyground.store import Store, scores_file
+from plyground_plugins.boards.lines import rules
 from tests.benchmarks.measure import report, side_by_side
 from tests.support import run, write
 
@@ -36,7 +37,7 @@ RULE_BOT = """
 def cold_solve():
     game = pyspiel.load_game("tic_tac_toe")
     ours, spiel, easy = side_by_side(
-        lambda: solve(load_board("tictactoe")),  # each call starts with an empty table
+        lambda: rules.cache_clear() or solve(load_board("tictactoe")),  # nothing is remembered
         lambda: alpha_beta_search(game),
         lambda: Negamax(9)(TicTacToe([AI_Player(None), AI_Player(None)])),
         rounds=9,
@@ -106,7 +107,7 @@ def whole_processes():
 
 
 def isolated_move(games=600):
-    """All that a move costs, the referee and each game's start included, with both bots isolated."""
+    """All that a move costs, with the referee and each game's start, and both bots isolated."""
     bot = write(HOME / "first.py", "def choose_move(turn): return turn.board.legal_moves()[0]")
     echo = (
         "import json, sys\nfor line in sys.stdin: print(json.dumps(json.loads(line)), flush=True)"

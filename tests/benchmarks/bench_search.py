@@ -63,7 +63,8 @@ def strength(board, opponent, target):
             assert not game.forfeit, game.fault
             points += 0.5 if game.winner is None else game.winner == first
         name = match.names[1]
-    detail = f"{GAMES} games; slowest move {max(times[0]):.3f} s, the opponent's median {statistics.median(times[1]):.3f} s"
+    detail = f"{GAMES} games; slowest move {max(times[0]):.3f} s"
+    detail += f", the opponent's median {statistics.median(times[1]):.3f} s"
     report(
         f"minimax's score against {name} at {board}",
         100 * points / GAMES,

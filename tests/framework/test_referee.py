@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from plyground import BoardError, Choice, Registry, load_bot, play_game
-from plyground.seeds import derive
+from plyground.seeds import derive, turn_seed
 from tests.support import bot, run_json, write
 
 
@@ -44,6 +44,8 @@ def test_what_a_turn_holds_when_sides_pass_and_move_twice(registry):
 def test_seeds_are_the_same_in_every_release():
     # printf '(1, 2)' | b2sum -l 64
     assert derive(1, 2) == 0xD7E09A0EAE05BF8E % 2**53
+    # The first output of SplitMix64 from a state of 0.
+    assert turn_seed(0, 0) == 0xE220A8397B1DCDAF >> 11
 
 
 @pytest.mark.parametrize("reply", [None, "10", 0, True, 5.0, b"5", ["5"], " 5", "b2", Choice("0")])

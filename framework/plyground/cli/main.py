@@ -47,9 +47,6 @@ def root(
       plyground play mybot.py minimax --games 100
       plyground tournament submissions/ minimax
     """
-    if version:
-        say(f"plyground {__version__}")
-        raise typer.Exit
     if ctx.invoked_subcommand is None:
         from plyground.cli.menu import Menu
 
@@ -84,6 +81,9 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     files, wanted = _read_ahead(arguments)
+    if wanted == "--version":
+        say(f"plyground {__version__}")
+        return
     with redirect_stdout(sys.stderr):  # a plugin's prints must not reach --json
         registry = Registry.load(files)
         app = new_app()
@@ -129,14 +129,14 @@ def plugin_commands(registry: Registry, wanted: str = "") -> dict[str, Callable[
 
 
 def _read_ahead(arguments: Sequence[str]) -> tuple[list[str], str]:
-    """The `--plugin` files and the command's name, which are needed before typer can parse."""
+    """The `--plugin` files, and the command or `--version`: needed before typer can parse."""
     files, words = [], iter(arguments)
     for word in words:
         if word == "--plugin":
             files += [file for file in [next(words, "")] if file]
         elif word.startswith("--plugin="):
             files.append(word.removeprefix("--plugin="))
-        elif not word.startswith("-"):
+        elif word == "--version" or not word.startswith("-"):
             return files, word
     return files, ""
 

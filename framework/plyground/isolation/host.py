@@ -34,17 +34,15 @@ class Host:
         """The checked reply after the first `kept` moves and then `moves`."""
         assert self._seat
         turn = self._turn(kept, moves, seed, seconds)
-        choice = accept(self._seat.ask(turn), self._trail.boards[-1].legal_moves())
-        if choice.info or choice.move is None:
-            return choice.move, json_ready(choice.info), False
-        return choice.move
+        move, info = accept(self._seat.ask(turn), self._trail.boards[-1].legal_moves())
+        return (move, json_ready(info), False) if info or move is None else move
 
     def probe(self, kept: int, moves: list[Move], seed: int, seconds: float | None) -> object:
         """As `move`, with whether the player drew a random number."""
         assert self._seat
         reply, drew = self._seat.probe(self._turn(kept, moves, seed, seconds))
-        choice = accept(reply, self._trail.boards[-1].legal_moves())
-        return choice.move, json_ready(choice.info), drew
+        move, info = accept(reply, self._trail.boards[-1].legal_moves())
+        return move, json_ready(info), drew
 
     def finish(self) -> None:
         """End a game."""

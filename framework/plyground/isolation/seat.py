@@ -28,9 +28,11 @@ class IsolatedSeat(Seat):
         self._known: tuple[Move, ...] = ()  # the moves that the child has been told
 
     def start(self, position: Position) -> None:
-        terms = self._terms
+        terms, running = self._terms, self._worker and self._worker.alive
+        if running and self.name.endswith(".py"):
+            return  # a bot file has no factory to call, and each turn brings its own history
         try:
-            if not (self._worker and self._worker.alive):
+            if not running:
                 self.close()
                 self._worker = Worker(
                     _HOST,
@@ -39,6 +41,7 @@ class IsolatedSeat(Seat):
                     startup_time=terms.startup_time,
                     memory=terms.memory,
                 )
+            assert self._worker
             self._known = position.moves
             self._closes = self._worker.call(
                 "start", position.spec, position.moves, timeout=terms.startup_time

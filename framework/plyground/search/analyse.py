@@ -1,8 +1,10 @@
 """The best moves that can be found within a depth, a node count or a time."""
 
+import gc
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 from plyground.board import Board, Move, Side, other
@@ -21,7 +23,7 @@ from plyground.search.alphabeta import (
 )
 from plyground.search.solve import UNKNOWN, Prover
 
-_USABLE = 0.92  # of the time; the rest covers garbage collection and answering
+_USABLE = 0.92  # of the time; the rest covers freeing the table, and answering
 _SOLVER_SHARE = 0.55
 _FORCED_NODES = 3000  # with one move to choose from, search only to have something to report
 
@@ -70,7 +72,7 @@ def analyse(
     began = time.perf_counter()
     deadline = began + seconds * _USABLE
 
-    with blaming_board():
+    with blaming_board(), _unpaused() if seconds < math.inf else nullcontext():
         side, legal = board.to_move(), board.legal_moves()
         if not legal:
             raise IllegalMoveError("the game is already over")
@@ -93,6 +95,18 @@ def analyse(
         search.deadline = deadline
         search.max_nodes = nodes or (_FORCED_NODES if by_clock and len(moves) == 1 else math.inf)
         return _deepen(search, board, moves, min(depth or MAX_DEPTH, MAX_DEPTH))
+
+
+@contextmanager
+def _unpaused() -> Iterator[None]:
+    """Hold off the cycle collector, one pass of which can take longer than a quick move has."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _deepen(search: Search, board: Board, moves: Sequence[Move], max_depth: int) -> Analysis:

@@ -73,7 +73,7 @@ class Checkers(Board):
         return self.side
 
     def legal_moves(self) -> Sequence[Move]:
-        return () if self.outcome() else tuple(self._effects)
+        return [] if self.outcome() else list(self._effects)
 
     def play(self, move: Move) -> Self:
         start, end, taken = self._effects.get(move) or self._effects[self.parse_move(str(move))]

@@ -15,30 +15,45 @@ _SMALL = 25  # on boards with more squares than this, only moves near the stones
 _SHORTLIST = 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class InARow(Board):
     """Whoever first has k or more in a line wins, or under `misere` loses. See `Rules` for bits."""
 
     rules: Rules
-    side: Side = 0
-    mine: int = 0
-    theirs: int = 0
-    my_tally: int = field(default=0, compare=False, repr=False)
-    their_tally: int = field(default=0, compare=False, repr=False)
-    free: int = field(default=0, compare=False, repr=False)
+    side: Side
+    mine: int
+    theirs: int
+    my_tally: int = field(compare=False, repr=False)
+    their_tally: int = field(compare=False, repr=False)
+    free: int = field(compare=False, repr=False)
     """The squares that can be played now: none once the game is over."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        side: Side,
+        mine: int,
+        theirs: int,
+        my_tally: int,
+        their_tally: int,
+        free: int,
+    ) -> None:
+        # The __init__ that a frozen dataclass would write takes longer than all the rest of `play`.
+        fields = self.__dict__
+        fields["rules"], fields["side"], fields["free"] = rules, side, free
+        fields["mine"], fields["theirs"] = mine, theirs
+        fields["my_tally"], fields["their_tally"] = my_tally, their_tally
 
     @classmethod
     def empty(cls, rules: Rules) -> Self:
         """The initial board."""
-        return cls(rules, free=rules.bottom if rules.gravity else rules.squares)
+        return cls(rules, 0, 0, 0, 0, 0, rules.bottom if rules.gravity else rules.squares)
 
     def to_move(self) -> Side:
         return self.side
 
     def legal_moves(self) -> Sequence[Move]:
-        free = self.free
-        return [move for move, squares in self.rules.moves.items() if squares & free]
+        return [*self.rules.moves_onto(self.free)]
 
     def play(self, move: Move) -> Self:
         rules = self.rules
@@ -53,7 +68,7 @@ class InARow(Board):
         elif rules.gravity:
             free |= bit << 1 & rules.squares
         return type(self)(
-            rules, other(self.side), self.theirs, self.mine | bit, self.their_tally, tally, free
+            rules, 0 if self.side else 1, self.theirs, self.mine | bit, self.their_tally, tally, free
         )
 
     def outcome(self) -> Outcome | None:

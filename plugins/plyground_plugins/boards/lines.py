@@ -1,7 +1,7 @@
 """The geometry of a k-in-a-row game: its squares, and every line of k that could win."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from string import ascii_lowercase
 from typing import Any, Literal, TypeAlias
 
@@ -47,6 +47,8 @@ class Rules:
         """The squares that each move can take: one, or under gravity a whole column."""
         for bit, name in self.names.items():
             self.moves[name] = self.moves.get(name, 0) | bit
+
+        self.moves_onto = lru_cache(maxsize=512)(partial(_moves_onto, self.moves))
 
         lines = list(self._lines())
         self.lines = [sum(line) for line in lines]
@@ -111,6 +113,10 @@ class Rules:
 
 
 rules = lru_cache(maxsize=16)(Rules)
+
+
+def _moves_onto(moves: dict[Move, int], free: int) -> tuple[Move, ...]:
+    return tuple([move for move, squares in moves.items() if squares & free])
 
 
 def bits(squares: int) -> Iterator[int]:

@@ -5,7 +5,8 @@ from plyground import Move, Player, RegisterPlayer, Turn, hookimpl
 
 def choose_move(turn: Turn) -> Move:
     """Play any legal move."""
-    return turn.rng.choice(turn.board.legal_moves())
+    moves = turn.board.legal_moves()
+    return turn.rng.choice(moves) if len(moves) > 1 else moves[0]
 
 
 def random_player() -> Player:

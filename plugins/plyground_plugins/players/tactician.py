@@ -29,7 +29,8 @@ class Tactician:
             for side in (turn.side, other(turn.side))
         )
         rule, squares = rule_for(mine, theirs)
-        return Choice(str(turn.rng.choice(sorted(squares))), {"rule": rule})
+        square = turn.rng.choice(sorted(squares)) if len(squares) > 1 else min(squares)
+        return Choice(str(square), {"rule": rule})
 
 
 def rule_for(mine: Squares, theirs: Squares) -> tuple[str, Squares]:
