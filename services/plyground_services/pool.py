@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 from typing import Any
 
 import grpc
@@ -42,7 +42,7 @@ class Pool:
         self._note = note
         self._lock = threading.Lock()
         self._draining = False
-        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        self._idle: LifoQueue[Worker] = LifoQueue()  # the last used has the warmest caches
         # The first alone, so that solvers are compiled once and a bad bot is reported once.
         self._idle.put(spawn())
         with ThreadPoolExecutor() as starters:

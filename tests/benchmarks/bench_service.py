@@ -97,7 +97,7 @@ def throughput(ours):
 
 
 def scaling(two):
-    requests = [ask("minimax:depth=8", "connect4", [a, b]) for a in "2345" for b in "123456"]
+    requests = [ask("minimax:depth=8", "connect4", [a, b]) for a in "1234567" for b in "1234567"]
     with Service("--workers", 1) as one:
         slow, quick = side_by_side(
             lambda: load(channel(one), requests, 4),

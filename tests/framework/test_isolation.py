@@ -60,6 +60,12 @@ def test_a_forfeit_explains_itself_and_its_command_reproduces_it():
     assert again.partition("forfeits")[2].strip() in told
 
 
+def test_a_forfeit_shows_only_its_own_games_output():
+    file = bot("b.py", "print('side', turn.side); 1 / (1 - turn.side)")
+    second = run_json("play", file, "random", "--games", 2)["games"][1]
+    assert second["fault"]["output"] == "side 1\n"
+
+
 def test_prints_are_captured_and_shown_only_when_asked_for():
     file = bot(
         "loud.py", r"""print('{"a": 1}\x1b[2J'); os.write(1, b'\xff' * 300_000 + b'\nthe end\n')"""

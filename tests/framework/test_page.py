@@ -82,8 +82,8 @@ def test_the_page_shows_the_standings_and_steps_through_games(show):
 
 def test_a_large_tournament_says_that_it_embeds_only_some_games(show):
     run("tournament", "random", "random", "--games", 10_000, "--out", "t.db")
-    assert "embeds only 400 of the 10,000 games" in show().inner_text("body")
-    assert Path("t.html").stat().st_size < 500_000
+    assert "embeds only 1000 of the 10,000 games" in show().inner_text("body")
+    assert Path("t.html").stat().st_size < 1_000_000
 
 
 def test_a_board_with_no_grid_is_shown_as_text_and_a_missing_one_is_named(show):

@@ -89,7 +89,7 @@ def test_a_class_of_thirty_with_ten_faulty():
     assert "torchh" in told
 
 
-@pytest.mark.parametrize(("entrants", "challengers"), [(2, 0), (21, 0), (21, 1), (21, 10)])
+@pytest.mark.parametrize(("entrants", "challengers"), [(2, 0), (21, 0), (21, 1), (40, 20)])
 def test_a_schedule_has_each_pair_as_often_as_asked(entrants, challengers):
     schedule = Schedule(entrants, 4, challengers)
     pairs = [(a, b) for a in range(entrants) for b in range(a + 1, entrants)]
@@ -99,8 +99,12 @@ def test_a_schedule_has_each_pair_as_often_as_asked(entrants, challengers):
 
 
 def test_the_order_of_slots_is_the_same_in_every_release():
-    pairs = [(fixture.one, fixture.two) for fixture in Schedule(10, 1)]
-    assert (pairs[:4], pairs[28], pairs[-1]) == ([(0, 1), (0, 2), (1, 2), (0, 3)], (0, 8), (8, 9))
+    pairs = [(fixture.one, fixture.two) for fixture in Schedule(16, 1)]
+    assert (pairs[:4], pairs[105], pairs[-1]) == (
+        [(0, 1), (0, 2), (1, 2), (0, 3)],
+        (0, 15),
+        (14, 15),
+    )
 
 
 def test_deterministic_bots_are_warned_of_and_openings_vary_them():

@@ -28,9 +28,11 @@ class IsolatedSeat(Seat):
         self._known: tuple[Move, ...] = ()  # the moves that the child has been told
 
     def start(self, position: Position) -> None:
-        terms, running = self._terms, self._worker and self._worker.alive
-        if running and self.name.endswith(".py"):
-            return  # a bot file has no factory to call, and each turn brings its own history
+        terms, running = self._terms, self._worker if self._worker and self._worker.alive else None
+        if running:
+            running.forget_output()
+            if self.name.endswith(".py"):
+                return  # a bot file has no factory to call, and each turn brings its own history
         try:
             if not running:
                 self.close()

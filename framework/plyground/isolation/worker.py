@@ -95,6 +95,10 @@ class Worker:
         dropped = "[earlier output dropped]\n" if new > len(process.output) else ""
         return dropped + process.output[-new:].decode(errors="replace") if new else ""
 
+    def forget_output(self) -> None:
+        """Leave what has been printed so far out of later forfeits."""
+        self._process.output, self._shown = b"", self._process.printed
+
     def close(self) -> None:
         """End the child, and all that it started."""
         self._process.close()

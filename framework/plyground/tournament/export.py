@@ -18,8 +18,8 @@ from plyground.text import plain
 from plyground.tournament.ratings import MEAN, variety
 from plyground.tournament.standings import Standings
 
-EMBEDDED_GAMES = 400
-EMBEDDED_PLIES = 20_000
+EMBEDDED_GAMES = 1000
+EMBEDDED_PLIES = 40_000
 HEAT_MAP_ENTRANTS = 60
 
 

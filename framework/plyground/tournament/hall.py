@@ -20,7 +20,7 @@ from plyground.tournament.bundle import Bundle
 from plyground.tournament.entrants import Entrant
 from plyground.tournament.schedule import BLOCK
 
-MAX_SEATS = 2 * BLOCK
+MAX_SEATS = BLOCK + 2  # with two for visitors, the longest unused is never one of the block
 _IDLE_SECONDS = 2.0  # a cluster's workers outlive the tournament, and its bots should not
 
 

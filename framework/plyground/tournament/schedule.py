@@ -9,8 +9,8 @@ from plyground.errors import SpecError, blaming_board
 from plyground.position import Position
 from plyground.seeds import derive
 
-BLOCK = 8
-"""Pairs are played block against block, so that a worker needs only 16 bots running at once."""
+BLOCK = 14
+"""This many entrants stay seated while each later one visits, so that few bots are restarted."""
 _OPENING_TRIES = 1000
 
 
@@ -44,15 +44,11 @@ class Schedule:
                 slot += 1
 
     def _pairs(self) -> Iterator[tuple[int, int]]:
-        blocks = [
-            range(at, min(at + BLOCK, self.entrants)) for at in range(0, self.entrants, BLOCK)
-        ]
-        for number, ones in enumerate(blocks):
-            for twos in blocks[number:]:
-                for two in twos:
-                    for one in ones:
-                        if one < two and (not self.challengers or one < self.challengers <= two):
-                            yield one, two
+        hosts = self.challengers or self.entrants
+        for block in range(0, hosts, BLOCK):
+            for two in range(max(block, self.challengers), self.entrants):
+                for one in range(block, min(block + BLOCK, hosts, two)):
+                    yield one, two
 
 
 def game_seed(seed: int, one: int, two: int, index: int) -> int:

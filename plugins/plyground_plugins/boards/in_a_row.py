@@ -68,7 +68,13 @@ class InARow(Board):
         elif rules.gravity:
             free |= bit << 1 & rules.squares
         return type(self)(
-            rules, 0 if self.side else 1, self.theirs, self.mine | bit, self.their_tally, tally, free
+            rules,
+            0 if self.side else 1,
+            self.theirs,
+            self.mine | bit,
+            self.their_tally,
+            tally,
+            free,
         )
 
     def outcome(self) -> Outcome | None:
