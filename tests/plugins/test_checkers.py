@@ -1,5 +1,6 @@
 import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -56,12 +57,12 @@ def test_the_third_repetition_is_a_draw():
 
 
 def test_forty_quiet_moves_each_are_a_draw():
-    rng, board, seen = random.Random(1), setup("B:WK32:BK1"), set()
+    rng, board, seen = random.Random(1), setup("B:WK32:BK1"), Counter()
     for _ in range(80):
         assert board.outcome() is None
-        seen.add(board.view()["fen"])
+        seen[board.view()["fen"]] += 1
         quiet = [after for after in map(board.play, board.legal_moves()) if after.is_quiet()]
-        board = rng.choice([after for after in quiet if after.view()["fen"] not in seen])
+        board = rng.choice([after for after in quiet if seen[after.view()["fen"]] < 2])
     assert board.outcome().reason == "forty_moves"
 
 
