@@ -37,7 +37,10 @@ class Option:
 
     def read(self, text: str) -> object:
         """The value that `text` stands for; ValueError says what would do."""
-        named = {as_text(choice): choice for choice in self.choices}
+        # The default is among them, so that a canonical spec always reads back: `inf`, for one.
+        named = {
+            as_text(each): each for each in (self.default, *self.choices) if each is not REQUIRED
+        }
         if text in named:
             return named[text]
         if self.optional and text.lower() == "none":

@@ -1,7 +1,8 @@
 """A position as it crosses a process or a network: a board spec, and the moves from the start."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Self
@@ -32,14 +33,23 @@ class Position:
             if not isinstance(board, Board):
                 raise BoardError(f"the factory of {canonical} must return a plyground.Board")
             played: list[Move] = []
-            for text in _split(moves, board) if isinstance(moves, str) else moves:
+            waiting = deque(re.findall(r"[^\s,]+", moves) if isinstance(moves, str) else moves)
+            initial = board.legal_moves() if isinstance(moves, str) else ()
+            while waiting:
+                text = waiting.popleft()
                 try:
                     if board.outcome():
                         raise IllegalMoveError("the game is already over")
-                    played.append(text if text in board.legal_moves() else board.parse_move(text))
+                    if text in board.legal_moves():
+                        played.append(text)
+                    elif _runs_together(text, initial):
+                        waiting.extendleft(reversed(text))
+                        continue
+                    else:
+                        played.append(board.parse_move(str(text)))
                 except IllegalMoveError as error:
-                    number = len(played) + 1
-                    raise IllegalMoveError(f"move {number} ({quoted(text)}): {error}") from None
+                    where = f"move {len(played) + 1} ({quoted(str(text))})"
+                    raise IllegalMoveError(f"{where}: {error}") from None
                 board = board.play(played[-1])
         return cls(canonical, tuple(played), board)
 
@@ -86,11 +96,9 @@ def _factory(text: str, registry: Registry) -> tuple[str, Callable[[], Board]]:
     return entry.canonical(values), partial(entry.build, values, registry)
 
 
-def _split(text: str, board: Board) -> Iterator[str]:
-    legal = board.legal_moves()
-    one_character = all(len(move) == 1 for move in legal)
-    digits = all(move.isdigit() for move in legal)
-    for word in re.findall(r"[^\s,]+", text):
-        # Where the moves are digits, "b2" or "pass" can only be a single move.
-        run_together = one_character and not (digits and word[0].isalpha())
-        yield from word if run_together else [word]
+def _runs_together(word: str, initial: Sequence[Move]) -> bool:
+    """Whether a word that is no move is several, going by the moves of the initial board."""
+    if not initial or len(word) < 2 or any(len(move) > 1 for move in initial):
+        return False
+    # Where the moves are digits, "b2" can only be one move as a person types it.
+    return not (word[0].isalpha() and all(move.isdigit() for move in initial))

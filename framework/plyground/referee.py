@@ -1,5 +1,6 @@
 """The referee: owns the board, asks each seat in turn, and names every ending."""
 
+import json
 import shlex
 import sys
 import time
@@ -127,8 +128,12 @@ class Referee:
 
 
 def fault_of(forfeit: Forfeit, board: Board, reproduce: str) -> Fault:
-    """The full account of a forfeit on `board`."""
+    """The full account of a forfeit on `board`; or `BoardError`, if the board is to blame."""
     with blaming_board():
+        if forfeit.code == "crash":  # it may have come from an innocent look at the board
+            json.dumps(dict(board.view()))
+            for move in board.legal_moves():
+                board.play(move).outcome()
         return Fault(
             message=forfeit.message,
             position=str(board),

@@ -13,7 +13,7 @@ from typing import Any
 
 from plyground.board import Move
 from plyground.errors import BoardError, PlygroundError, SpecError, headline, their_traceback
-from plyground.player import Choice, Forfeit, Player, Quit, TakeBack, Turn
+from plyground.player import Choice, Forfeit, Player, Turn
 from plyground.position import Position
 from plyground.text import one_line
 
@@ -96,7 +96,7 @@ class LocalSeat(Seat):
         self.interactive = interactive
         self.player: Any = None
         self._make = make
-        personal = (BrokenPipeError, PlygroundError, Quit, TakeBack) if interactive else ()
+        personal = (Exception,) if interactive else ()  # a person never forfeits for a bug
         self._not_crashes: tuple[type[BaseException], ...]
         self._not_crashes = (Forfeit, KeyboardInterrupt, *fatal, *personal)
 

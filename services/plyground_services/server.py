@@ -2,7 +2,7 @@
 
 import signal
 import socket
-import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -46,16 +46,16 @@ def run(config: Config, registry: Registry) -> None:
     with closing(Journal()) as journal, closing(_pool(config, registry, guard, journal)) as pool:
         Handlers(guard, pool, journal, metrics, bearer).add_to(server)
         checks = _add_standard_services(server)
-        stop = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: stop.set())
+        signals: list[int] = []  # not an Event, whose lock the interrupted thread may hold
+        signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
         server.start()
         try:
             say(f"Serving on {address}")
             if metrics:
                 metrics.watch(pool)
                 say(f"Metrics at http://{join_address(config.host, metrics.port)}/metrics")
-            while not stop.wait(0.5):  # on Windows, only a timed wait notices Ctrl-C
-                pass
+            while not signals:
+                time.sleep(0.05)
             journal.note("draining")
             # The listener stays open meanwhile, so that health checks can see why.
             checks.enter_graceful_shutdown()

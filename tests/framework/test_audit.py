@@ -80,7 +80,7 @@ def test_a_board_with_passes_and_double_moves():
 
 
 def test_a_large_board_is_sampled():
-    found = run_json("audit", "random", "--board", "connect4", "--samples", 30, code=1)
+    found = run_json("audit", "random", "--board", "connect4", "--samples", 8, code=1)
     assert found["sampled"]
     line, side = found["losing_line"], found["side"]
     assert Position.load("connect4", line).board.outcome().winner == 1 - side

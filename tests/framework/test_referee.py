@@ -1,12 +1,14 @@
 import dataclasses
 import random
 import sys
+import textwrap
+from pathlib import Path
 
 import pytest
 
 from plyground import BoardError, Choice, Registry, load_bot, play_game
 from plyground.seeds import derive, turn_seed
-from tests.support import bot, run_json, write
+from tests.support import STRANGERS, bot, run_json, write
 
 
 def first_move(turn):
@@ -99,12 +101,10 @@ def test_prepare_and_close_frame_each_game():
     assert calls == [9, "closed"]
 
 
-@pytest.mark.parametrize("player", ["random", "minimax"])
+@pytest.mark.parametrize("player", ["random", "sensible", "minimax", "peeks.py"])
 def test_a_boards_exception_forfeits_nobody(player):
-    source = """
-        from tests.samples.strangers import Bonus
-        from plyground import hookimpl
-
+    bot("peeks.py", "[turn.board.play(move) for move in turn.board.legal_moves()]")
+    source = Path(STRANGERS).read_text() + textwrap.dedent("""
         class Faulty(Bonus):
             def play(self, move):
                 return super().play(move) if self.stones > 4 else [][0]
@@ -112,7 +112,7 @@ def test_a_boards_exception_forfeits_nobody(player):
         @hookimpl
         def register_boards(register):
             register("faulty", Faulty)
-    """
+    """)
     with pytest.raises(BoardError, match="IndexError"):
         play_game(player, player, board="faulty", registry=Registry.load([write("f.py", source)]))
 

@@ -60,6 +60,17 @@ def test_mistakes_in_a_plugin_are_named(source, cause):
     assert cause in found
 
 
+def test_the_listing_gives_options_and_origins():
+    [connect4] = [board for board in run_json("plugins")["boards"] if board["name"] == "connect4"]
+    assert connect4["options"]["width"] == {
+        "type": "int",
+        "choices": [],
+        "required": False,
+        "default": 7,
+    }
+    assert "plyground_plugins" in connect4["origin"]
+
+
 def test_a_plugin_that_fails_half_way_registers_nothing():
     registry = Registry.load([write("p.py", player_plugin("half") + "    1 / 0\n")])
     assert registry.broken

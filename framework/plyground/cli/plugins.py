@@ -7,6 +7,7 @@ from plyground.cli import flags
 from plyground.cli.output import json_output
 from plyground.options import REQUIRED, Option, as_text
 from plyground.registry import Registry
+from plyground.seat import json_ready
 from plyground.terminal import say
 
 
@@ -69,10 +70,14 @@ def _to_json(entry: Entry) -> dict[str, object]:
         "origin": entry.origin,
         "help": entry.help,
         "options": {
-            option.name: {
-                "expects": option.expects(),
-                "default": None if option.default is REQUIRED else as_text(option.default),
-            }
+            option.name: json_ready(
+                {
+                    "type": option.type.__name__ if option.type else "choice",
+                    "choices": option.choices,
+                    "required": option.default is REQUIRED,
+                    "default": None if option.default is REQUIRED else option.default,
+                }
+            )
             for option in entry.options.values()
         },
         "boards": entry.boards and list(entry.boards),

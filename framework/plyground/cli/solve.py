@@ -1,5 +1,6 @@
 """`plyground solve`."""
 
+import time
 from collections.abc import Callable
 from typing import Annotated
 
@@ -17,6 +18,8 @@ from plyground.registry import Registry
 from plyground.search.solve import Prover
 from plyground.terminal import draw, say, who
 from plyground.text import count, listing, one_line
+
+_MOVES_SECONDS = 5.0
 
 
 def solve(
@@ -69,10 +72,12 @@ def solve(
             if as_json:
                 emit(_to_json(prover.solve(position.board, each_move=each_move), each_move))
                 return
-            deadline = prover.start_clock(position.board)
+            deadline, began = prover.start_clock(position.board), time.perf_counter()
             solution = prover.value(position.board, deadline)
             # The value is often much quicker to find than every move's, so it is not kept waiting.
             say(_sentence(position, solution))
+            if not (seconds or each_move):  # a win in one can stand beside hopelessly hard moves
+                deadline = began + max(_MOVES_SECONDS, 20 * (time.perf_counter() - began))
             moves = prover.move_values(position.board, deadline)
         _show_moves(position, solution, moves)
 

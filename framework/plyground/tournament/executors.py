@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
@@ -39,11 +40,12 @@ class _LocalPool(Executor):
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         try:
-            return self._pool.submit(fn, *args, **kwargs)
+            with _ctrl_c_held():
+                return self._pool.submit(fn, *args, **kwargs)
         except BrokenProcessPool:
             self._pool.shutdown()
             self._pool = self._build()
-            return self._pool.submit(fn, *args, **kwargs)
+            return self.submit(fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """End the workers now, whatever they are doing."""
@@ -54,6 +56,19 @@ class _LocalPool(Executor):
     def _build(self) -> ProcessPoolExecutor:
         # Forking is unsafe beside gRPC's threads.
         return ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _settle_in)
+
+
+@contextlib.contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A worker that starts in here inherits the block, so Ctrl-C cannot catch it importing."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _settle_in() -> None:

@@ -38,15 +38,17 @@ class Tournament:
             plan = replace(plan, seed=stored["flags"]["seed"] if stored else seeds.fresh())
         assert plan.seed is not None
         self.plan = plan
-        self._settings = plan.settings(registry)
+        settings = plan.settings(registry)
         [(self.played, in_slots)] = store.rows("SELECT count(*), count(slot) FROM games")
         if self.played != in_slots:
             raise SpecError(f"{store.path} holds games of no tournament; choose another --out")
-        if self.played and (changes := "\n  ".join(differences(stored, self._settings))):
+        if self.played and (changes := "\n  ".join(differences(stored, settings))):
             raise SpecError(
                 f"{store.path} holds a different tournament:\n  {changes}\n"
                 "Undo that to resume it, or choose another --out to start afresh."
             )
+        if not self.played:
+            store.set(KEY, settings)
         self._stored = bytearray(len(plan.schedule))
         for (slot,) in store.rows("SELECT slot FROM games"):
             self._stored[slot] = 1
@@ -75,8 +77,6 @@ class Tournament:
 
     def play(self, workers: Workers) -> Iterator[int]:
         """Play what is left, yielding the number of games in each batch as it is stored."""
-        if not self.played:
-            self._store.set(KEY, self._settings)
         entrants, failures = self.plan.entrants, self._failures
         again: deque[Fixture] = deque()
         unplayed = (fixture for fixture in self.plan.schedule if not self._stored[fixture.slot])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from plyground import Board, Choice, Player, RegisterPlayer, Side, Turn, hookimpl, other
+from plyground import Board, BoardError, Choice, Player, RegisterPlayer, Side, Turn, hookimpl, other
 
 
 def choose_move(turn: Turn) -> Choice:
@@ -40,7 +40,10 @@ def _won_by(side: Side, board: Board) -> bool:
 
 def _can_win(side: Side, board: Board) -> bool:
     moves = board.legal_moves() if board.to_move() == side else ()
-    return any(_won_by(side, board.play(move)) for move in moves)
+    try:
+        return any(_won_by(side, board.play(move)) for move in moves)
+    except Exception as error:  # this far ahead, the referee cannot tell that it was the board
+        raise BoardError(f"the board failed with {error!r}; try `plyground check`") from error
 
 
 def _lines_through(rows: Sequence[str], after: Board, k: int) -> Iterator[str]:
