@@ -14,7 +14,7 @@ play: .venv/base
 # Tests and benchmarks start many processes, so bytecode is written first, as an install would.
 test: .venv/dev
 	@$(BIN)/python $(COMPILE)
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 test-install: .venv/dev
 	$(BIN)/pytest -n 2 -m install

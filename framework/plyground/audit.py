@@ -92,8 +92,9 @@ class Audit:
         """Audit both sides. `samples` is how many positions to try on a large board."""
         findings, root = self.findings, self._start.board
         with blaming_board():
-            self._values = solve_backwards(root, WALKABLE_POSITIONS) or {}
-            self._deadline = time.monotonic() + self._seconds
+            self._deadline = time.perf_counter() + self._seconds
+            halfway = self._deadline - self._seconds / 2
+            self._values = solve_backwards(root, WALKABLE_POSITIONS, halfway) or {}
             plies = len(self._start.moves)
             starts = [Line(side, self._start.moves, root, plies) for side in (0, 1)]
             if not self._values:
@@ -125,7 +126,7 @@ class Audit:
             too_many = len(queue) > WALKABLE_POSITIONS or len(line.moves) > self._terms.max_plies
             if (
                 too_many
-                or time.monotonic() > self._deadline
+                or time.perf_counter() > self._deadline
                 or (by_history and self.findings.random)
             ):
                 return False
@@ -147,7 +148,11 @@ class Audit:
         for attempt in range(samples * 20):
             findings = self.findings
             forfeited = findings.loss and findings.loss.forfeit
-            if forfeited or len(findings.positions) >= samples or time.monotonic() > self._deadline:
+            if (
+                forfeited
+                or len(findings.positions) >= samples
+                or time.perf_counter() > self._deadline
+            ):
                 return
             # The first two are real openings, where most bots that crash do so.
             game = list(self._random_game(starts[attempt % 2], rng))

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-import random
+from random import seed  # bound now, as `random.seed = 42` is a common slip
 
 from plyground.board import Move
 from plyground.errors import SpecError
@@ -15,13 +15,13 @@ def load_bot(path: str | os.PathLike[str]) -> Player:
 
     The player seeds the global `random` from each turn, since that is what beginners use.
     """
-    random.seed(0)  # so that a table of random numbers built on import is the same everywhere
+    seed(0)  # so that a table of random numbers built on import is the same everywhere
     module, neighbours = run_file(os.fspath(path))
     function = _choose_move(os.fspath(path), vars(module))
 
     def bot(turn: Turn) -> Move | Choice:
         neighbours.reveal()
-        random.seed(turn.seed)
+        seed(turn.seed)
         return function(turn)
 
     bot.__name__ = os.fspath(path)

@@ -130,6 +130,8 @@ class Referee:
 def fault_of(forfeit: Forfeit, board: Board, reproduce: str) -> Fault:
     """The full account of a forfeit on `board`; or `BoardError`, if the board is to blame."""
     with blaming_board():
+        if not all(isinstance(move, str) for move in board.legal_moves()):
+            raise BoardError('the board\'s moves must be strings, such as "5"')
         if forfeit.code == "crash":  # it may have come from an innocent look at the board
             json.dumps(dict(board.view()))
             for move in board.legal_moves():

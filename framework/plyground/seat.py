@@ -3,12 +3,12 @@
 import json
 import logging
 import operator
-import random
 import reprlib
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from random import random, seed
 from typing import Any
 
 from plyground.board import Move
@@ -71,10 +71,10 @@ class Seat(ABC):
 
     def probe(self, turn: Turn) -> tuple[object, bool]:
         """The reply, and whether the player was seen to draw a random number for it."""
-        random.seed(turn.seed)
+        seed(turn.seed)
         reply = self.ask(turn)
         # If the global generator was left alone, its next number is still its first.
-        return reply, bool(vars(turn)["_rng"]) or random.random() != turn.rng.random()
+        return reply, bool(vars(turn)["_rng"]) or random() != turn.rng.random()
 
     def output(self) -> str:
         """The end of what the player has printed since this was last asked, if it is captured."""

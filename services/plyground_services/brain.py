@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from random import seed as seed_global_random
 from typing import Any
 
 from plyground import (
@@ -34,6 +35,7 @@ class Brain:
         position = Position.load(board, moves, registry=self._registry)
         if position.board.outcome():
             return None
+        seed_global_random(seed)  # as in any child process
         choice = choose_move(
             self._bots.get(player, player),
             position,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from plyground import Registry, Spec, SpecError, UnknownNameError, load_board
@@ -121,7 +122,8 @@ class Guard:
                     )
                 if target:
                     entry.values(spec.options)
-            yield name, target or name
+            # Absolute, in case one bot changes the working folder as it loads.
+            yield name, str(Path(spec.path).absolute()) if spec.path else target or name
 
 
 def _by_name(text: str, kind: str) -> Spec:

@@ -102,6 +102,11 @@ def test_a_mark_changes_only_what_is_drawn():
     assert (game["winner"], game["assisted"]) == (0, False)
 
 
+def test_a_given_opening_is_not_blamed_on_the_loser():
+    told = run("play", "--from", "1 2 4", "--first", "b", input="resign\n").stdout
+    assert "lost from the start" in told
+
+
 def test_quitting_stores_nothing():
     assert "abandoned" in run("play", input="5\nquit\n").stdout
     assert run_json("scores")["games"] == 0

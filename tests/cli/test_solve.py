@@ -50,8 +50,11 @@ def test_files_as_people_save_them(content):
 
 
 def test_bad_lines_are_named_and_the_rest_solved():
-    done = run("solve", "--file", "-", "--json", input="12\n\n11\n12,4\n5\n", code=2)
+    done = run(
+        "solve", "--file", "-", "--json", input=f"12\n\n11\n12,4\n{'1' * 10**6}\n5\n", code=2
+    )
     assert values(done) == [("win", 5), ("draw", None)]
     assert "line 3: move 2 ('1'): square 1 is taken" in done.stderr
     assert "line 4: '12,4' could be one field or several" in done.stderr
+    assert "line 5: a list of moves may have at most" in done.stderr
     assert "cannot read" in run("solve", "--file", "missing", code=2).stderr

@@ -2,6 +2,8 @@ import itertools
 import random
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -82,6 +84,28 @@ COUNTER = itertools.count()
 def test_each_player_check_catches_its_flaw(check, player):
     with pytest.raises(AssertionError, match=f"(?m)^{check}: "):
         check_player(player, move_time=0.1)
+
+
+def test_what_shows_only_from_one_process_to_the_next():
+    plugin = """
+        import random
+        from plyground import hookimpl
+
+        class Unordered(Strip):
+            def legal_moves(self):
+                return list(set(super().legal_moves()))
+
+        @hookimpl
+        def register_boards(register):
+            register("unordered", lambda: Unordered())
+
+        @hookimpl
+        def register_players(register):
+            register("unseeded", lambda: lambda turn: random.choice(turn.board.legal_moves()))
+    """
+    check = ("--plugin", write("p.py", Path(STRANGERS).read_text() + dedent(plugin)), "check")
+    assert "another order" in run(*check, "unordered", env={"PYTHONHASHSEED": "1"}, code=1).stdout
+    assert "FAIL  repeatability" in run(*check, "unseeded", code=1).stdout
 
 
 def test_the_command():

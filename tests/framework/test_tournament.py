@@ -271,6 +271,26 @@ def test_changes_are_named_and_never_mixed_in(contest):
     assert games_in("t.db") == before
 
 
+def test_a_bot_edited_during_a_run_goes_on_as_it_was():
+    rewrite = "open('fickle.py', 'w').write('def choose_move(turn): return 0'); os._exit(0)"
+    result = run_json(
+        "tournament", bot("fickle.py", rewrite), "random", "--games", 4, "--workers", 1
+    )
+    assert result["standings"][1]["forfeit_codes"] == {"crash": 4}
+
+
+def test_students_own_folders_and_helpers_with_methods():
+    write("class/ada/engine.py", "class Engine:\n    def choose_move(self, turn): ...")
+    bot("class/ada/bot.py", "open('class/ada/notes.txt', 'a').write('x')", "import engine")
+    bot("class/bob/bot.py", "", "random.seed = 42")
+    first, again = (run_json("tournament", "class/ada", "class/bob") for _ in "12")
+    assert [(row["label"], row["forfeits"]) for row in first["standings"]] == [
+        ("ada", 0),
+        ("bob", 0),
+    ]
+    assert again == first
+
+
 def test_a_full_disk_is_a_clear_error_that_loses_nothing():
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))

@@ -4,8 +4,10 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import grpc
+import psutil
 import pytest
 import trustme
 
@@ -24,12 +26,13 @@ from tests.support import (
     write,
 )
 
+DICE = "return random.choice(turn.board.legal_moves())"
 MATCH = ("--games", 200, "--seed", 1, "--no-save", "--json")
 
 
 def slow_opponent():
     """It makes a match last long enough for something to happen in the middle."""
-    return bot("slow.py", "time.sleep(0.004); return random.choice(turn.board.legal_moves())")
+    return bot("slow.py", f"time.sleep(0.002); {DICE}")
 
 
 def calls(server):
@@ -44,7 +47,7 @@ def test_losing_one_of_two_replicas_costs_no_game(fate):
         one.process.send_signal(fate)
         assert match.poll() is None
         remote = strict_json(match.communicate()[0])
-    assert remote["games"] == run_json("play", "minimax", "slow.py", *MATCH)["games"]
+    assert remote["games"] == run_json("play", "minimax", bot("quick.py", DICE), *MATCH)["games"]
 
 
 def test_a_restart_costs_no_game():
@@ -57,6 +60,28 @@ def test_a_restart_costs_no_game():
         remote = strict_json(match.communicate()[0])
         assert calls(after) > 20
     assert not any(game["forfeit"] for game in remote["games"])
+
+
+def test_a_restart_before_a_workers_first_connection_costs_no_game():
+    with Service("--workers", 1) as before:
+        gate = bot(
+            "gate.py",
+            "open('waiting', 'w').close()\nwhile not os.path.exists('go'): time.sleep(0.01)",
+        )
+        entrants = (gate, "random", f"minimax@{before.address}")
+        tournament = start(
+            "tournament", *entrants, "--games", 2, "--workers", 1, "--move-time", 60, "--json"
+        )
+        wait_until(Path("waiting").exists)
+        [worker] = [
+            p for p in psutil.Process(tournament.pid).children() if "spawn_main" in str(p.cmdline())
+        ]
+    write("go", "")
+    worker.kill()  # its replacement has no connection yet
+    time.sleep(2)
+    with Service("--workers", 1, "--port", before.address.split(":")[1]):
+        standings = strict_json(tournament.communicate()[0])["standings"]
+    assert [row["forfeits"] for row in standings] == [0, 0, 0]
 
 
 def test_a_service_that_is_not_there():

@@ -85,11 +85,12 @@ class Host:
                 say(f"[{seat.name}] {line}", wrap=False, error=True)
 
     def _show_lesson(self, game: GameRecord, boards: Sequence[Board], loser: Side) -> None:
-        found = review(boards, loser, self.match.registry, _REVIEW_SECONDS)
-        ply, better = found.ply, listing(found.better, 5)
-        if ply is None:
+        found = review(boards[game.opening_plies :], loser, self.match.registry, _REVIEW_SECONDS)
+        if found.ply is None:
             say("\nAgainst best play, that game was lost from the start.")
-        elif ply == len(game.moves):
+            return
+        ply, better = game.opening_plies + found.ply, listing(found.better, 5)
+        if ply == len(game.moves):
             if better:
                 say(f"\nIt was not lost yet: {better} would have held.")
         else:

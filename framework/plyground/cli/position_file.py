@@ -24,8 +24,9 @@ def lines_of(name: str) -> Iterator[tuple[int, str]]:
             encoding = "utf-16" if raw.peek(2).startswith(UTF16_MARKS) else "utf-8-sig"
             text = io.TextIOWrapper(raw, encoding, errors="replace")
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), 1):
-                if len(line) == MAX_LINE_CHARS:
-                    raise SpecError(f"line {number} of {name} is too long to be a list of moves")
+                rest = line
+                while len(rest) == MAX_LINE_CHARS and not rest.endswith("\n"):
+                    rest = text.readline(MAX_LINE_CHARS)
                 # A spreadsheet writes an empty row as its separators, and DOS ends with Ctrl-Z.
                 line = line.replace("\ufeff", "").partition("#")[0].strip()
                 if line.strip(',;"\t \x1a'):
@@ -39,6 +40,8 @@ def position_in(line: str, board: str, registry: Registry) -> Position:
     found = re.match(r'"([^"]*)"|[^\s;]*', line)
     assert found
     field = found[0] if found[1] is None else found[1]
+    if len(field) > MAX_LINE_CHARS // 2:
+        raise SpecError(f"a list of moves may have at most {MAX_LINE_CHARS // 2:,} characters")
     if not field.strip():
         raise SpecError("the first field has no moves")
     position = Position.load(board, field, registry=registry)

@@ -91,6 +91,8 @@ def _solve_file(
     emit: Callable[[object], None] | None,
 ) -> None:
     lines = lines_of(name) if name == "-" else list(lines_of(name))
+    if lines == []:
+        raise SpecError(f"{name} has no positions; put the moves of one on each line")
     failed = False
     with progress("Solving", len(lines) if isinstance(lines, list) else 0) as advance:
         for number, line in lines:

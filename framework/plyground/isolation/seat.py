@@ -24,10 +24,18 @@ class IsolatedSeat(Seat):
         self._terms = terms
         self._worker: Worker | None = None
         self._has_loaded = False
+        self._never_started: Forfeit | None = None
         self._closes = False
         self._known: tuple[Move, ...] = ()  # the moves that the child has been told
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether it had a child, and the next game needs another."""
+        return self._worker is not None and not self._worker.alive
+
     def start(self, position: Position) -> None:
+        if self._never_started:  # which would only cost the whole allowance again
+            raise self._never_started.with_traceback(None)
         terms, running = self._terms, self._worker if self._worker and self._worker.alive else None
         if running:
             running.forget_output()
@@ -51,6 +59,8 @@ class IsolatedSeat(Seat):
         except Forfeit as forfeit:
             self.close()
             forfeit.message += ", while starting up"
+            if forfeit.code == "timeout" and not self._has_loaded:
+                self._never_started = forfeit
             raise
         except SpecError as error:
             self.close()

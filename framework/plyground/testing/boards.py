@@ -5,11 +5,14 @@ import json
 import random
 import re
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from plyground.board import Board, Move, Outcome
 from plyground.errors import IllegalMoveError, headline, their_traceback
-from plyground.position import load_board
+from plyground.isolation import Worker
+from plyground.player import Forfeit
+from plyground.position import Trail, load_board
 from plyground.registry import Registry
 from plyground.seat import Terms
 
@@ -56,7 +59,36 @@ def board_problems(
                 return problems | {name: problems[name] or raised}
         if problems["immutability"]:
             break  # the other checks would only report its effects
+    if isinstance(target, str) and games and not any(problems.values()):
+        problems["replay from the move list"] = _replay_elsewhere(target, moves, registry)
     return problems
+
+
+class Replayer:
+    """A `Worker` handler."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        self._registry = Registry.load(files)
+
+    def legal_moves(self, spec: str, moves: Sequence[Move]) -> list[list[Move]]:
+        """At each ply of a game."""
+        return _legal_moves_along(spec, moves, self._registry)
+
+
+def _legal_moves_along(spec: str, moves: Sequence[Move], registry: Registry) -> list[list[Move]]:
+    return [list(board.legal_moves()) for board in Trail(spec, moves, registry).boards]
+
+
+def _replay_elsewhere(spec: str, moves: Sequence[Move], registry: Registry) -> str | None:
+    """Another process hashes strings differently, and so walks a set in another order."""
+    try:
+        with closing(Worker(f"{__name__}:Replayer", registry.files)) as worker:
+            theirs = worker.call("legal_moves", spec, moves, timeout=Terms.startup_time)
+    except Forfeit as forfeit:
+        return f"in another process it {forfeit.message}\n{forfeit.traceback}"
+    if theirs != _legal_moves_along(spec, moves, registry):
+        return "another process gets other legal moves, or another order; sort any set of moves"
+    return None
 
 
 def _where(moves: Sequence[Move]) -> str:

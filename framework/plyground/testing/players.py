@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 
 from plyground.board import Board, Move, Side
 from plyground.player import Choice, Player, Turn
@@ -36,8 +37,9 @@ def player_problems(
     if trials.slowest > terms.move_time + _CLOCK_SLACK:
         problems["time"] = f"a move took {trials.slowest:.2f} s of the {terms.move_time:g} allowed"
 
-    # In another order and a new process, so that what one game leaves for the next will show.
-    with closing(open_seat(player, spec, registry, terms)) as seat:
+    # In another order, so that what one game leaves for the next will show; and where the player
+    # usually runs, which for a registered one is here, with nothing to seed the global `random`.
+    with closing(open_seat(player, spec, registry, replace(terms, isolate=None))) as seat:
         second = trials.play(seat, reversed(range(games)))
     for index, again in second.items():
         ply = _first_difference(first[index].moves, again.moves)

@@ -37,7 +37,10 @@ def gather(
     for place, argument in enumerate(arguments):
         # A folder that shares a player's name is written with a slash.
         if argument not in registry.players and argument and Path(argument).is_dir():
-            found += [(name, bot, place) for name, bot in _in_folder(Path(argument), note)]
+            bots = list(_in_folder(Path(argument), note))
+            if [name for name, _ in bots] == ["bot"]:  # one student's folder, as `class/*` gives
+                bots = [(_label(Path(bots[0][1])), bots[0][1])]
+            found += [(name, bot, place) for name, bot in bots]
         elif not argument.endswith(".py") and re.match(r"[^:@]*[/\\]", argument):
             raise SpecError(f"there is no folder {argument}; check the path")
         elif open_seat(argument, board, registry, Terms()).interactive:
@@ -101,9 +104,12 @@ def _in_folder(folder: Path, note: Callable[[str], None]) -> Iterator[tuple[str,
 
 
 def _mentions_choose_move(file: Path) -> bool:
-    """Whether the file gives that name to anything."""
+    """Whether the file gives that name to anything, outside its classes and functions."""
     tree = syntax_tree(file)
-    for node in ast.walk(tree) if tree and not file.stem.startswith("test_") else ():
+    nodes: list[ast.AST] = [tree] if tree and not file.stem.startswith("test_") else []
+    for node in nodes:  # which grows
+        if not isinstance(node, ast.ClassDef | ast.FunctionDef):
+            nodes += ast.iter_child_nodes(node)
         match node:
             case (
                 ast.FunctionDef(name="choose_move")
@@ -120,6 +126,6 @@ def _may_be_a_bot(file: Path) -> bool:
     """A submission that does not parse, or has misspelt `choose_move`, must not go unranked."""
     tree = syntax_tree(file)
     return not tree or any(
-        isinstance(node, ast.FunctionDef) and [arg.arg for arg in node.args.args] == ["turn"]
-        for node in tree.body
+        isinstance(node, ast.FunctionDef) and "turn" in [arg.arg for arg in node.args.args]
+        for node in ast.walk(tree)
     )

@@ -14,11 +14,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground.errors import PlygroundError, SpecError, headline
-from plyground.tournament import hall
 
 log = logging.getLogger("plyground")
 
 _CONNECT_SECONDS = 5
+_MOST_DESCRIPTORS = 4096
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,13 @@ def _settle_in() -> None:
     """Make a local worker leave Ctrl-C to the coordinator, and end when that does."""
 
     def leave(*_: object) -> None:
+        # Closing its lifeline makes each keeper end its bot. No lock may be taken here, since the
+        # interrupted code may hold it.
         try:
-            hall.close_all()
+            signal.alarm(2)
+            os.closerange(3, _MOST_DESCRIPTORS)
+            while True:
+                os.wait()
         finally:
             os._exit(0)
 
@@ -84,7 +89,7 @@ def _settle_in() -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
-        leave()
+        os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, leave)

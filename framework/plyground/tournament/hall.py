@@ -3,13 +3,16 @@
 import os
 import tempfile
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from plyground.errors import BoardError, PlygroundError, SpecError
+from plyground.isolation.seat import IsolatedSeat
 from plyground.player import Forfeit, ForfeitCode, Turn
 from plyground.position import Position
 from plyground.records import GameRecord
@@ -20,7 +23,8 @@ from plyground.tournament.bundle import Bundle
 from plyground.tournament.entrants import Entrant
 from plyground.tournament.schedule import BLOCK
 
-MAX_SEATS = BLOCK + 2  # with two for visitors, the longest unused is never one of the block
+MAX_SEATS = BLOCK + 2
+_RETRY_SECONDS = 0.2
 _IDLE_SECONDS = 2.0  # a cluster's workers outlive the tournament, and its bots should not
 
 
@@ -37,16 +41,32 @@ class Conditions:
 
 
 class EntrantSeat(Seat):
-    """In a tournament, nothing that is wrong with one entrant may stop the run."""
+    """In a tournament, nothing that is wrong with one entrant may stop the run.
 
-    def __init__(self, entrant: Entrant, inner: Seat) -> None:
+    `open_inner` is called again whenever a bot has to be loaded, as its files may have changed.
+    """
+
+    def __init__(self, entrant: Entrant, open_inner: Callable[[], Seat], terms: Terms) -> None:
         super().__init__(entrant.player)
-        self._inner = inner
+        self.patience = terms.move_time + terms.grace
+        """How long a first connection is retried: as long as a move would be."""
+        self._open_inner = open_inner
+        self._inner = open_inner()
         self._remote = not entrant.bundle and "@" in entrant.player
 
     def start(self, position: Position) -> None:
-        with self._contained():
-            self._inner.start(position)
+        if isinstance(self._inner, IsolatedSeat) and self._inner.has_ended:
+            self._inner.close()
+            self._inner = self._open_inner()
+        until, self.patience = time.monotonic() + self.patience, 0.0
+        while True:
+            try:
+                with self._contained():
+                    return self._inner.start(position)
+            except Forfeit as forfeit:
+                if forfeit.code != "disconnect" or time.monotonic() > until:
+                    raise
+                time.sleep(_RETRY_SECONDS)
 
     def ask(self, turn: Turn) -> object:
         try:
@@ -81,22 +101,24 @@ class Hall:
 
     def __init__(self, conditions: Conditions) -> None:
         self.conditions = conditions
-        self._seats: OrderedDict[int, Seat] = OrderedDict()
+        self._seats: OrderedDict[int, EntrantSeat] = OrderedDict()
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._copies: dict[str, str] = {}
         self.registry = Registry.load(map(self._place, conditions.plugins))
+        self._plugins_in_place = [p for p in conditions.plugins if p.path in self.registry.files]
         self.start = Position.load(conditions.board, registry=self.registry)
 
-    def seat(self, number: int, entrant: Entrant) -> Seat:
-        """The entrant's seat, for which the longest unused may have to go."""
-        if number not in self._seats:
-            if len(self._seats) >= MAX_SEATS:
-                self._seats.popitem(last=False)[1].close()
-            spec = self._place(entrant.bundle) if entrant.bundle else entrant.player
-            inner = open_seat(spec, self.start.spec, self.registry, self.conditions.terms)
-            self._seats[number] = EntrantSeat(entrant, inner)
-        self._seats.move_to_end(number)
-        return self._seats[number]
+    def seat(self, number: int, entrant: Entrant, host: int) -> EntrantSeat:
+        """An entrant's seat. To make room, one goes that is outside the block of entrant `host`."""
+        seats = self._seats
+        if number not in seats:
+            if len(seats) >= MAX_SEATS:
+                seats.pop(next(n for n in seats if n // BLOCK != host // BLOCK)).close()
+            seats[number] = EntrantSeat(
+                entrant, partial(self._open, entrant), self.conditions.terms
+            )
+        seats.move_to_end(number)
+        return seats[number]
 
     def as_at_home(self, game: GameRecord) -> GameRecord:
         """The game, its fault naming the original files and not this worker's copies."""
@@ -113,6 +135,15 @@ class Hall:
         if self._scratch:
             self._scratch.cleanup()
 
+    def _open(self, entrant: Entrant) -> Seat:
+        for plugin in self._plugins_in_place:
+            if not plugin.is_here():
+                raise PlygroundError(
+                    f"{plugin.path} has changed; undo that, and the same command resumes"
+                )
+        spec = self._place(entrant.bundle) if entrant.bundle else entrant.player
+        return open_seat(spec, self.start.spec, self.registry, self.conditions.terms)
+
     def _place(self, bundle: Bundle) -> str:
         if bundle.is_here():
             return bundle.path
@@ -122,9 +153,8 @@ class Hall:
         return str(copy)
 
 
-_lock = threading.RLock()
+_lock = threading.Lock()
 _idle: dict[Hall, threading.Timer] = {}
-_busy: set[Hall] = set()
 
 
 @contextmanager
@@ -136,22 +166,13 @@ def use(conditions: Conditions) -> Iterator[Hall]:
             _idle.pop(hall).cancel()
         else:
             hall = Hall(conditions)
-        _busy.add(hall)
     try:
         yield hall
     finally:
         with _lock:
-            _busy.discard(hall)
             _idle[hall] = timer = threading.Timer(_IDLE_SECONDS, _retire, [hall])
             timer.daemon = True
             timer.start()
-
-
-def close_all() -> None:
-    """For a worker that is about to exit."""
-    with _lock:
-        for hall in (*_idle, *_busy):
-            hall.close()
 
 
 def _retire(hall: Hall) -> None:

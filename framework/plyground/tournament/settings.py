@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from plyground.options import as_text
 from plyground.registry import Registry
 from plyground.seat import Terms
 from plyground.specs import Spec
@@ -50,6 +51,7 @@ class Plan:
                 "gauntlet": self.schedule.challengers,
                 "move-time": terms.move_time,
                 "grace": terms.grace,
+                "startup-time": terms.startup_time,
                 "max-plies": terms.max_plies,
                 "memory": terms.memory,
             },
@@ -63,8 +65,12 @@ class Plan:
 
 
 def fingerprint(settings: dict[str, Any]) -> str:
-    """A short name that changes when any setting does."""
-    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
+    """A short name that changes with any setting or code, but not with files that bots write."""
+    code = [
+        (each["label"], [digest for name, digest in each["files"].items() if name.endswith(".py")])
+        for each in settings["entrants"]
+    ]
+    return hashlib.sha256(json.dumps(settings | {"entrants": code}).encode()).hexdigest()[:12]
 
 
 def differences(stored: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
@@ -72,7 +78,7 @@ def differences(stored: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
     for flag, value in now["flags"].items():
         before = stored["flags"].get(flag)
         if value != before:
-            yield f"--{flag} was {before or 'not set'}, and is now {value or 'not set'}"
+            yield f"--{flag} was {as_text(before)}, and is now {as_text(value)}"
     if files := _changed(stored["plugins"], now["plugins"]):
         yield f"a plugin has changed ({files})"
     old, new = ({each["label"]: each for each in side["entrants"]} for side in (stored, now))

@@ -22,7 +22,8 @@ def try_entrant(conditions: Conditions, number: int, entrant: Entrant) -> Forfei
     if entrant.problem:
         return Forfeit("crash", f"could not play: {entrant.problem}")
     with halls.use(conditions) as hall:
-        seat = hall.seat(number, entrant)
+        seat = hall.seat(number, entrant, number)
+        seat.patience = 0
         try:
             seat.start(hall.start)
         except Forfeit as forfeit:
@@ -56,7 +57,7 @@ def play_batch(
             seats = [
                 LocalSeat(entrants[number].player, partial(_fail_again, failures[number]))
                 if number in failures
-                else hall.seat(number, entrants[number])
+                else hall.seat(number, entrants[number], one)
                 for number in numbers
             ]
             game = Referee(game, seats, hall.registry, conditions.terms).run()
