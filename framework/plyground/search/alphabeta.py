@@ -39,9 +39,11 @@ def verdict(score: int) -> Solution:
 class Search:
     """A table and a budget. `exact` tries every move and never calls `evaluate`."""
 
-    def __init__(self, *, exact: bool = False) -> None:
-        self.deadline = math.inf
-        self.max_nodes = math.inf
+    def __init__(
+        self, *, exact: bool = False, deadline: float = math.inf, max_nodes: float = math.inf
+    ) -> None:
+        self.deadline = deadline
+        self.max_nodes = max_nodes
         self.nodes = 0
         self.guessed = False
         """Whether the latest score rests on an unfinished line, and so is not a proof."""

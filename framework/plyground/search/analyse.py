@@ -91,10 +91,14 @@ def analyse(
                     found = Analysis(lines={move: (move,) for move in best}, out_of_time=unsolved)
                     return _proven(found, solution)
 
-        search = Search()
-        search.deadline = deadline
-        search.max_nodes = nodes or (_FORCED_NODES if by_clock and len(moves) == 1 else math.inf)
-        return _deepen(search, board, moves, min(depth or MAX_DEPTH, MAX_DEPTH))
+        max_nodes = nodes or (_FORCED_NODES if by_clock and len(moves) == 1 else math.inf)
+        # No name holds the search, so its table is freed before the collector can walk it.
+        return _deepen(
+            Search(deadline=deadline, max_nodes=max_nodes),
+            board,
+            moves,
+            min(depth or MAX_DEPTH, MAX_DEPTH),
+        )
 
 
 @contextmanager
