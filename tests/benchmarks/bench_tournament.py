@@ -106,7 +106,10 @@ def growth():
 
 
 def a_crowd():
-    seconds, _, processes = watched(command(300, 2, 2, "tictactoe"))
+    """A gauntlet of 14 against 286 fills every seat, in a tenth of a round robin's time."""
+    challengers = command(14, 2, 2)[1]
+    _, others, *options = command(286, 2, 2, "tictactoe")
+    seconds, _, processes = watched(["tournament", challengers, others, "--gauntlet", *options])
     # A keeper and a child for each seat, the workers, the coordinator and its resource tracker.
     bound = 2 * MAX_SEATS * 2 + 2 + 2
     report(
@@ -114,7 +117,7 @@ def a_crowd():
         processes,
         "",
         at_most=bound,
-        detail=f"89,700 games in {seconds:.0f} s",
+        detail=f"8,008 games in {seconds:.0f} s",
     )
 
 
