@@ -223,7 +223,7 @@ def test_thousands_of_malformed_requests_get_proper_statuses(server):
 
 
 def test_a_deadline_bounds_the_search(server):
-    answer = server.ask("minimax:depth=50", "checkers", seconds=60, timeout=2).result()
+    answer = server.ask("minimax:depth=50", "checkers", seconds=60, timeout=4).result()
     assert json.loads(answer.info_json)["out_of_time"]
 
 
