@@ -36,9 +36,9 @@ def arrivals(before: Diagram, after: Diagram) -> list[Cell]:
     return [(r, c) for r, c in cells(after) if after.rows[r][c] not in (old.get((r, c)), ".", " ")]
 
 
-def as_text(diagram: Diagram) -> str:
-    """The diagram in plain ASCII."""
-    return "\n".join("".join(text for text, _ in line).rstrip() for line in lay_out(diagram))
+def as_text(diagram: Diagram, look: Look | None = None) -> str:
+    """The diagram with no colour."""
+    return "\n".join("".join(text for text, _ in line).rstrip() for line in lay_out(diagram, look))
 
 
 def lay_out(diagram: Diagram, look: Look | None = None) -> list[list[Span]]:

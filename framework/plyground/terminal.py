@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, TextIO
 
 from plyground.board import Board, Move, Side
-from plyground.drawing import Look, arrivals, lay_out
+from plyground.drawing import Look, arrivals, as_text, lay_out
 from plyground.errors import PlygroundError
 from plyground.text import plain
 
@@ -74,12 +74,12 @@ def draw(
             diagram.targets[m]: note for m, note in (notes or {}).items() if m in diagram.targets
         },
     )
-    lines = [[], *lay_out(diagram, look), []]
     if not look.box_drawing:
-        say("\n".join("".join(text for text, _ in line).rstrip() for line in lines), wrap=False)
+        say(f"\n{as_text(diagram, look)}\n", wrap=False)
         return
     from rich.text import Text
 
+    lines = [[], *lay_out(diagram, look), []]
     styled = (Text.assemble(*((plain(text), style) for text, style in line)) for line in lines)
     console(sys.stdout).print(Text("\n").join(styled), soft_wrap=True)
 

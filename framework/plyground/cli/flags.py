@@ -1,6 +1,5 @@
 """Flags that several commands share."""
 
-import math
 import os
 from pathlib import Path
 from typing import Annotated
@@ -22,8 +21,8 @@ def cores() -> int:
 
 
 def seconds(value: float | None) -> float | None:
-    """Check a length of time. A range check alone would let `nan` through."""
-    if value is not None and (math.isnan(value) or not 0 < value <= MAX_SECONDS):
+    """Check a length of time. typer's own range check would let `nan` through."""
+    if value is not None and not 0 < value <= MAX_SECONDS:
         raise typer.BadParameter(f"give a number of seconds above 0 and up to {MAX_SECONDS:,}")
     return value
 

@@ -127,6 +127,11 @@ class Search:
         )
         return best
 
+    def proves(self, score: int, depth: int) -> bool:
+        """Whether the root's score, just found at `depth`, is final."""
+        # A win within the horizon is the quickest: any quicker one was within it too.
+        return not self.guessed or (abs(score) >= DECIDED and WIN - abs(score) <= depth)
+
     def line(self, board: Board, move: Move, length: int) -> Iterator[Move]:
         """The play that the search expects, starting with `move`, as far as the table shows it."""
         for _ in range(length):

@@ -14,9 +14,7 @@ from plyground.records import Solution, Value
 from plyground.registry import Registry, installed
 from plyground.search.alphabeta import (
     CERTAIN,
-    DECIDED,
     MAX_DEPTH,
-    WIN,
     OutOfBudget,
     Search,
     verdict,
@@ -125,7 +123,7 @@ def _deepen(search: Search, board: Board, moves: Sequence[Move], max_depth: int)
         except OutOfBudget:
             break
         reached += 1
-        proven = not search.guessed or (abs(score) >= DECIDED and WIN - abs(score) <= reached)
+        proven = search.proves(score, reached)
     analysis = Analysis(
         lines={m: tuple(search.line(board, m, max(reached, 1))) for m in moves if m in best},
         score=max(-1.0, min(1.0, score / CERTAIN)),

@@ -10,7 +10,6 @@ from plyground.player import Limit
 from plyground.records import Solution, Value
 from plyground.registry import Registry, installed
 from plyground.search.alphabeta import (
-    DECIDED,
     MAX_DEPTH,
     TABLE_SIZE,
     WIN,
@@ -118,8 +117,7 @@ class Prover:
                 score = search.score(board, depth, 0, -WIN, WIN)
             except OutOfBudget:
                 return UNKNOWN
-            # A win within the horizon is the quickest: any quicker one was within it too.
-            if not search.guessed or (abs(score) >= DECIDED and WIN - abs(score) <= depth):
+            if search.proves(score, depth):
                 return verdict(score)
             # Meeting the same few positions again and again is the sign of a small game that is
             # long, or goes round in circles. Trying it whole may cost as much as the search so far.

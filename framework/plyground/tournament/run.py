@@ -70,7 +70,7 @@ class Tournament:
         def task(batch: list[int]) -> Callable[[], Forfeit | None]:
             return partial(try_entrant, self._conditions, batch[0], entrants[batch[0]])
 
-        for (number,), failure in _run(workers, numbers, (), lambda: 1, task):
+        for (number,), failure in _run(workers, numbers, (), lambda _: 1, task):
             if failure:
                 self._failures[number] = failure
             yield number, failure
@@ -81,9 +81,9 @@ class Tournament:
         again: deque[Fixture] = deque()
         unplayed = (fixture for fixture in self.plan.schedule if not self._stored[fixture.slot])
 
-        def size() -> int:
+        def size(at_once: int) -> int:
             # Smaller towards the end, so that no worker is left with a long batch to itself.
-            share = (len(self._stored) - self.played) // (4 * max(1, workers.count()))
+            share = (len(self._stored) - self.played) // (4 * at_once)
             return max(1, min(_BATCH, share))
 
         def task(batch: list[Fixture]) -> Callable[[], object]:
@@ -111,7 +111,7 @@ def _run(
     workers: Workers,
     first: deque[_Item],
     then: Iterable[_Item],
-    size: Callable[[], int],
+    size: Callable[[int], int],
     task: Callable[[list[_Item]], Callable[[], object]],
 ) -> Iterator[tuple[list[_Item], Any]]:
     """Keep every worker busy with batches of items, and yield each batch with its result.
@@ -121,9 +121,10 @@ def _run(
     running: dict[Future[object], list[_Item]] = {}
     rest, losses = iter(then), 0
     while True:
-        room = 2 * max(1, workers.count())
+        at_once = max(1, workers.count())  # on a cluster, this asks the scheduler
+        room = 2 * at_once
         while len(running) < room:
-            wanted = size()
+            wanted = size(at_once)
             batch = [first.popleft() for _ in range(min(wanted, len(first)))]
             batch += islice(rest, wanted - len(batch))
             if not batch:
