@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from plyground.errors import (
         BoardError,
         IllegalMoveError,
+        NoResult,
         PlygroundError,
         SpecError,
         StoreError,
@@ -83,6 +84,7 @@ __all__ = [
     "Limit",
     "MatchResult",
     "Move",
+    "NoResult",
     "Option",
     "Outcome",
     "Player",
@@ -130,7 +132,8 @@ __all__ = [
 _HOMES = {
     "audits.audit": "audit_player",
     "audits.result": "AuditResult",
-    "errors": "BoardError IllegalMoveError PlygroundError SpecError StoreError UnknownNameError",
+    "errors": "BoardError IllegalMoveError NoResult PlygroundError SpecError StoreError "
+    "UnknownNameError",
     "formats.archives": "read_games",
     "game.analysis": "Analysis",
     "game.board": "Board Outcome",

@@ -1,17 +1,35 @@
 """The `plyground` script, and `python -m plyground`."""
 
+import os
+import signal
 import sys
 
 
 def main() -> None:
     """Run the command line. Its imports are most of a short run, so Ctrl-C is caught in them."""
+    received: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        """Stop as Ctrl-C does, so that games are stored and temporary files deleted."""
+        signal.signal(number, signal.SIG_DFL)
+        received.append(number)
+        raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is signal.SIG_DFL:  # nohup ignores SIGHUP
+            signal.signal(number, unwind)
     try:
         from plyground.cli.main import run
 
         run()
     except KeyboardInterrupt:
-        print("\nInterrupted.", file=sys.stderr)
+        if not received:
+            print("\nInterrupted.", file=sys.stderr)
         sys.exit(130)
+    finally:
+        if received:  # whoever sent the signal expects to see it as the cause
+            os.kill(os.getpid(), received[0])
 
 
 if __name__ == "__main__":

@@ -31,7 +31,11 @@ class BoardError(PlygroundError):
     """A board's own code failed. That fails the run and forfeits nobody."""
 
 
-class MachineError(PlygroundError):
+class NoResult(PlygroundError):
+    """Something failed that is no player's fault, so the game has no result and nobody loses it."""
+
+
+class MachineError(NoResult):
     """This machine cannot run a player, through no fault of the player's."""
 
 

@@ -16,7 +16,12 @@ class FrontEnd:
     def setting(self, keyword: str) -> str:
         """How this caller wrote the setting that the library knows as `keyword`."""
         others = {"plugin": "Registry.load", "in_process": "isolate=False"}
+        others["no_sandbox"] = "sandbox=False"
         return f"`{others.get(keyword, keyword)}`"
+
+    def again_with(self, keyword: str) -> str:
+        """What this caller types to do the same again, with a switch turned on."""
+        return self.setting(keyword)
 
     def progress(self, what: str, total: int | None, done: int) -> AbstractContextManager[Advance]:
         """Around slow work: gives a function to call with each amount done."""
@@ -40,6 +45,11 @@ def using(front_end: FrontEnd) -> Iterator[None]:
 def setting(keyword: str) -> str:
     """A setting's name for a message, such as `--move-time` on the command line."""
     return _current.setting(keyword)
+
+
+def again_with(keyword: str) -> str:
+    """For a message: the user's own command with one more flag; or, in a script, the keyword."""
+    return _current.again_with(keyword)
 
 
 def progress(what: str, total: int | None = None, done: int = 0) -> AbstractContextManager[Advance]:

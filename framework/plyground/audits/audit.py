@@ -36,7 +36,7 @@ def audit_player(
     grace: float = MatchSettings.grace,
     startup_time: float = MatchSettings.startup_time,
     memory: int | None = None,
-    sandbox: bool = False,
+    sandbox: bool | None = None,
     isolate: bool | None = None,
     registry: Registry | None = None,
 ) -> AuditResult:

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -35,6 +36,13 @@ def store_path(file: Path | None) -> Path:
     if file and not file.is_file():
         raise SpecError(f"there is no file {file}; give the one that a tournament's --out named")
     return file or scores_file()
+
+
+def _allow_insecure(given: bool) -> bool:
+    """A transport finds its tokens in the environment, also in a worker; so this goes there too."""
+    if given:
+        os.environ["PLYGROUND_INSECURE"] = "1"
+    return given
 
 
 Board = Annotated[
@@ -87,7 +95,24 @@ Isolate = Annotated[
     ),
 ]
 Sandbox = Annotated[
-    bool, typer.Option("--sandbox", help="Keep bots from your files, the network and each other.")
+    bool | None,
+    typer.Option(
+        "--sandbox/--no-sandbox",
+        show_default=False,
+        help="Keep every bot from your files and the network, or none. By default, submissions.",
+    ),
+]
+ForfeitUnreachable = Annotated[
+    bool,
+    typer.Option("--forfeit-unreachable", help="A remote player that cannot be reached loses."),
+]
+Insecure = Annotated[
+    bool,
+    typer.Option(
+        "--insecure",
+        callback=_allow_insecure,
+        help="Send a token to another machine without TLS.",
+    ),
 ]
 Clock = Annotated[
     str | None,
@@ -118,6 +143,15 @@ OpeningPlies = Annotated[
         min=0,
         max=MAX_OPENING_PLIES,
         help="Open each pair of games with N random moves.",
+    ),
+]
+VariedPlies = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        min=0,
+        max=MAX_OPENING_PLIES,
+        help="Random moves before each pair of games; by default, a few to suit the board.",
     ),
 ]
 StoreFile = Annotated[

@@ -1,6 +1,8 @@
 """The command line as the library sees it: flags for settings, progress bars, and messages."""
 
 import logging
+import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +23,15 @@ class CommandLine(FrontEnd, logging.Handler):
 
     def setting(self, keyword: str) -> str:
         return _FLAGS.get(keyword, f"--{keyword.replace('_', '-')}")
+
+    def again_with(self, keyword: str) -> str:
+        flag = self.setting(keyword)
+        opposite = flag.replace("--no-", "--")
+        words = ["plyground", *(word for word in sys.argv[1:] if word != opposite)]
+        words.insert(words.index("--") if "--" in words else len(words), flag)
+        if sys.platform == "win32":
+            return subprocess.list2cmdline(words)
+        return shlex.join(words)
 
     @contextmanager
     def progress(self, what: str, total: int | None, done: int) -> Iterator[Advance]:

@@ -29,8 +29,8 @@ from plyground.submissions.entrants import Entrant, at_home, entrant_of, gather,
 from plyground.submissions.find import find_one
 from plyground.tournaments.coordinator import Coordinator
 from plyground.tournaments.dispatch import Dispatcher
+from plyground.tournaments.executors import runner_for
 from plyground.tournaments.plan import TournamentConfig
-from plyground.tournaments.run import runner_for
 
 log = logging.getLogger("plyground")
 
@@ -123,7 +123,6 @@ def _students(
             rubric.board,
             registry,
             sandbox=True,
-            as_released=False,
         )
     if not found:
         raise SpecError(

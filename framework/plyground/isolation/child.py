@@ -2,7 +2,8 @@
 
 Both are a line of JSON. A request is `[method, argument, ...]`. A reply is `["ok", result]`,
 `["error", class name, message]` or `["forfeit", code, message, traceback, spent]`. A child is
-spent, and must be replaced, once it has run out of memory.
+spent, and must be replaced, once it has run out of memory. At any time it may also send
+`["note", text]`.
 """
 
 import faulthandler
@@ -11,8 +12,9 @@ import os
 import pkgutil
 import signal
 import sys
+import threading
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 from plyground.errors import PlygroundError
 from plyground.game.player import as_forfeit
@@ -20,6 +22,23 @@ from plyground.game.player import as_forfeit
 
 class Interrupted(BaseException):
     """The parent stopped waiting. This is where the child was."""
+
+
+_replies: BinaryIO | None = None
+_writing = threading.RLock()
+_encode = json.JSONEncoder().encode  # bound now, in case the code that we run rebinds it
+
+
+def note(text: str) -> None:
+    """Tell the parent something at once, so that it hears even if this process then dies."""
+    _send(["note", text])
+
+
+def _send(message: list[object]) -> None:
+    if _replies:
+        with _writing:
+            _replies.write(_encode(message).encode() + b"\n")
+            _replies.flush()
 
 
 class _Child:
@@ -52,6 +71,7 @@ class _Child:
 
 def serve() -> None:
     """Answer requests until the parent goes."""
+    global _replies
     # The protocol moves to private descriptors. Whatever is printed, even from C, then goes to the
     # output pipe, and input() meets the end of a file.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -64,9 +84,8 @@ def serve() -> None:
         signal.signal(signal.SIGUSR1, child.interrupt)
         for stream in (requests, replies):  # a fork of the child must not answer too
             os.register_at_fork(after_in_child=partial(os.dup2, nothing, stream.fileno()))
-    # Bound now, in case the code that we run rebinds them.
-    decode, encode = json.JSONDecoder().decode, json.JSONEncoder().encode
+    _replies = replies
+    decode = json.JSONDecoder().decode
     for line in requests:
-        replies.write(encode(child.answer(*decode(line.decode()))).encode() + b"\n")
-        replies.flush()
+        _send(child.answer(*decode(line.decode())))
     os._exit(0)

@@ -20,10 +20,15 @@ _ERRORS = {
 }
 _INTERRUPT_SECONDS = 0.25
 _POLL_SECONDS = 0.02
+_MAX_NOTES, _MAX_NOTE_CHARS = 5000, 4096
 
 
 class Overdue(Forfeit):
     """The parent stopped waiting. A child may also raise a `timeout` of its own."""
+
+
+class Killed(Forfeit):
+    """The child was ended by a signal that an operator sends, or a system short of memory."""
 
 
 class Worker:
@@ -40,6 +45,8 @@ class Worker:
         self._begin(Launch(memory=memory), handler, arguments, startup_time)
 
     def _begin(self, launch: Launch, handler: str, arguments: object, seconds: float) -> None:
+        self.notes: set[str] = set()
+        """What the child has said with `child.note`."""
         self._process = Process(launch)
         try:
             self.call("begin", handler, arguments, timeout=seconds)
@@ -103,6 +110,18 @@ class Worker:
         self._process.close()
 
     def _reply(self, deadline: float) -> Any:
+        """The next message that is no note; None if there is none by `deadline`."""
+        while True:
+            match self._message(deadline):
+                case ["note", str(text)]:
+                    if len(self.notes) < _MAX_NOTES and len(text) <= _MAX_NOTE_CHARS:
+                        self.notes.add(text)
+                    if self._process.clock.tick() > deadline:
+                        return None
+                case message:
+                    return message
+
+    def _message(self, deadline: float) -> Any:
         try:
             line = self._process.receive(deadline)
             return None if line is None else json.loads(line.decode()) or []

@@ -47,8 +47,16 @@ def reproduction(
 
 
 def _flags(settings: MatchSettings) -> list[str]:
-    flags = {None: [], True: ["--isolate"], False: ["--in-process"]}[settings.isolate]
-    for name, value in vars(settings).items():
-        if name not in ("isolate", "private") and value != getattr(MatchSettings, name):
-            flags += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+    """Those of `play` for the settings that are not at their defaults."""
+    flags = []
+    for name in ("move_time", "clock", "grace", "startup_time", "max_plies", "memory"):
+        value = getattr(settings, name)
+        if value != getattr(MatchSettings, name):
+            flags += [f"--{name.replace('_', '-')}", str(value)]
+    if settings.isolate is not None:
+        flags.insert(0, "--isolate" if settings.isolate else "--in-process")
+    if settings.sandbox:
+        flags.append("--sandbox")
+    if settings.forfeit_unreachable:
+        flags.append("--forfeit-unreachable")
     return flags

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from plyground.formats.books import Opening
 
 _TRIES = 1000
+_ENOUGH_OPENINGS = 1000
 _EVIDENCE_GAMES, _EVIDENCE_PLIES = 12, 8000
 
 
@@ -40,12 +41,17 @@ class Openings:
     def given(
         cls,
         start: Position,
-        plies: int,
+        plies: int | None,
         file: str | os.PathLike[str] | None,
         registry: Registry,
         games: int | None = None,
     ) -> Self:
-        """What a caller asked for, checked. Of an archive, only enough for `games` is read."""
+        """What a caller asked for, checked. Of an archive, only enough for `games` is read.
+
+        With neither `plies` nor a `file`, there are as many random moves as suit the board.
+        """
+        if plies is None:
+            plies = varied_plies(start) if file is None else 0
         check_opening_plies(start, plies)
         if file is None:
             return cls(int(plies))
@@ -65,6 +71,25 @@ class Openings:
         if self.book:
             start = Position.load(*self.book[index // 2 % len(self.book)], registry=registry)
         return _random_opening(start, self.plies, seed, index)
+
+
+def varied_plies(start: Position) -> int:
+    """Enough random moves for about a thousand openings, but under a third of a random game."""
+    import statistics  # which is slow to import, and a single game needs no openings
+
+    rng, games = random.Random(0), list[list[int]]()
+    with blaming_board():
+        for _ in range(9):
+            board, choices = start.board, list[int]()
+            while not board.outcome() and len(choices) < 60:
+                choices.append(len(moves := board.legal_moves()))
+                board = board.play(rng.choice(moves))
+            games.append(choices)
+    plies, openings = 0, 1.0
+    while openings < _ENOUGH_OPENINGS and plies + 1 <= statistics.median(map(len, games)) / 3:
+        openings *= statistics.median(each[plies] for each in games if len(each) > plies)
+        plies += 1
+    return plies
 
 
 def _random_opening(start: Position, plies: int, seed: int, index: int) -> Position:

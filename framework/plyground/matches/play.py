@@ -103,7 +103,8 @@ def play_match(
     startup_time: float = MatchSettings.startup_time,
     max_plies: int = MatchSettings.max_plies,
     memory: int | None = None,
-    sandbox: bool = False,
+    sandbox: bool | None = None,
+    forfeit_unreachable: bool = False,
     isolate: bool | None = None,
     game_seed: int | None = None,
     follow: str | Iterable[str] = (),
@@ -123,6 +124,7 @@ def play_match(
         max_plies=max_plies,
         memory=memory,
         sandbox=sandbox,
+        forfeit_unreachable=forfeit_unreachable,
         isolate=isolate,
     )
     with open_match(

@@ -26,6 +26,9 @@ class Entry:
     menu: str = ""
     fallback: bool = False
     later_options: Collection[str] = ()
+    revision: int = 1
+    can_win: Callable[..., bool] | None = None
+    fixed_effort: Callable[..., str] | None = None
 
     @property
     def help(self) -> str:

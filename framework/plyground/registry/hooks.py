@@ -8,7 +8,7 @@ import pluggy
 
 from plyground.game.analysis import Analysis
 from plyground.game.board import Board
-from plyground.game.moves import Move
+from plyground.game.moves import Move, Side
 from plyground.game.player import Limit, Player
 from plyground.game.records import GameRecord, Solution
 
@@ -26,11 +26,16 @@ class RegisterBoard(Protocol):
         *,
         fallback: bool = False,
         later_options: Collection[str] = (),
+        revision: int = 1,
+        can_win: Callable[[Any, Side], bool] | None = None,
     ) -> None:
         """`factory` gives the initial board. Its annotated parameters are the board's options.
 
         A `fallback` gives up its name to any other plugin that claims it. A spec leaves out
         the `later_options` while they are at their defaults, so adding one keeps stored scores.
+
+        Raise `revision` when the rules change. `can_win(board, side)` is false if no line of play
+        lets that side win; its opponent then draws by running out of time.
         """
 
 
@@ -43,8 +48,14 @@ class RegisterPlayer(Protocol):
         boards: Collection[str] | None = None,
         interactive: bool = False,
         fallback: bool = False,
+        revision: int = 1,
+        fixed_effort: Callable[..., str] | None = None,
     ) -> None:
-        """`factory` is called once per seat per game. `boards` names the only ones it plays."""
+        """`factory` is called once per seat per game. `boards` names the only ones it plays.
+
+        Raise `revision` when its moves change. `fixed_effort(**options)` says why the player's
+        moves would depend on the machine's speed with those options, or gives "" if they would not.
+        """
 
 
 class RegisterSolver(Protocol):
@@ -85,10 +96,17 @@ class Program(Protocol):
 
 
 class RegisterProtocol(Protocol):
-    def __call__(self, name: str, connect: Callable[[Program, Mapping[str, str]], Player]) -> None:
+    def __call__(
+        self,
+        name: str,
+        connect: Callable[[Program, Mapping[str, str]], Player],
+        *,
+        fixed_effort: Callable[..., str] | None = None,
+    ) -> None:
         """`connect(program, options)` greets a new process. The player may also have `quit()`.
 
         Any further parameters, which need defaults, are settings: `NAME:depth=4,run=COMMAND`.
+        `fixed_effort(**settings)` is as for a player.
         """
 
 

@@ -205,9 +205,19 @@ def _offers(catalog: Catalog, hook: pluggy.HookImpl) -> list[Entry]:
         boards: Collection[str] | None = None,
         interactive: bool = False,
         fallback: bool = False,
+        revision: int = 1,
+        fixed_effort: Callable[..., str] | None = None,
     ) -> None:
         names = (boards,) if isinstance(boards, str) else boards and tuple(boards)
-        board(name, factory, boards=names, interactive=interactive, fallback=fallback)
+        board(
+            name,
+            factory,
+            boards=names,
+            interactive=interactive,
+            fallback=fallback,
+            revision=revision,
+            fixed_effort=fixed_effort,
+        )
 
     registrars: dict[str, Callable[..., None]] = {
         "board": board,
@@ -215,7 +225,9 @@ def _offers(catalog: Catalog, hook: pluggy.HookImpl) -> list[Entry]:
         "solver": lambda name, solver: offer(name, solver),
         "engine": lambda name, engine: offer(name, engine),
         "transport": lambda scheme, connect: offer(scheme, connect),
-        "protocol": lambda name, connect: offer(name, connect),
+        "protocol": lambda name, connect, *, fixed_effort=None: offer(
+            name, connect, fixed_effort=fixed_effort
+        ),
         "format": lambda suffix, factory: offer(suffix, factory),
         "command": lambda name, function, *, menu="", fallback=False: offer(
             name, function, menu=menu, fallback=fallback

@@ -34,6 +34,8 @@ class Seat(ABC):
         """Why it cannot start. A bot that hangs on import costs that time once, not once a game."""
         self.randomness: set[str] | None = None
         """The sources that the player has been seen to use, once `watch` has been called."""
+        self.dependencies: set[str] = set()
+        """What its process has said that it used or lacked, as `seats.dependencies` names it."""
 
     def start(self, position: Position) -> None:
         """Begin a game, off the clock. `SpecError` means that the player cannot be set up."""
@@ -97,6 +99,10 @@ class PlayerSource(ABC):
     """Its main file, if it has one."""
     bundle: "Bundle | None" = None
     """Its files as they were when it was entered. It goes on playing as it was then."""
+    is_submission: bool = False
+    """Somebody else's work: it was found in a folder or a download, or it is being graded."""
+    is_baseline: bool = False
+    """What others are graded against. No clock cuts it short, and no failure of its is a result."""
 
     @property
     def label(self) -> str:
@@ -107,6 +113,12 @@ class PlayerSource(ABC):
     def default_board(self) -> str:
         """The board to try it on when none is named."""
         return next(iter(self.boards), DEFAULT_BOARD)
+
+    def is_sandboxed(self, settings: MatchSettings) -> bool:
+        """Whether it must run in the sandbox, or not at all."""
+        if settings.sandbox is None:
+            return self.is_submission
+        return settings.sandbox
 
     def files(self, others: Collection[Path] | None = None) -> "Bundle | None":
         """Read the files that must travel with it. `others` is as in `Bundle.gather`."""

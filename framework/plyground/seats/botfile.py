@@ -68,9 +68,7 @@ class BotFile(PlayerSource):
             return LocalSeat(self.spec, self.kind, cache(partial(load_file, self.path, options)))
         from plyground.seats.isolated import IsolatedSeat
 
-        return IsolatedSeat(
-            self.spec, self.kind, registry, settings, partial(self._locate, registry, settings)
-        )
+        return IsolatedSeat(self, registry, settings, partial(self._locate, registry, settings))
 
     def _locate(
         self, registry: Registry, settings: MatchSettings, launch: "Launch"

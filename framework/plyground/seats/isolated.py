@@ -11,8 +11,7 @@ from plyground.isolation.launch import Launch
 from plyground.isolation.worker import LaunchedWorker, Overdue, Worker
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.base import allowance
-from plyground.seats.blame import Kind
+from plyground.seats.base import PlayerSource, allowance
 from plyground.seats.child import ChildSeat
 from plyground.seats.placement import Placement
 from plyground.seats.settings import MatchSettings
@@ -28,9 +27,10 @@ class IsolatedSeat(ChildSeat):
     """A Python player, which the child asks in its own process."""
 
     def __init__(
-        self, name: str, kind: Kind, registry: Registry, settings: MatchSettings, locate: Locate
+        self, source: PlayerSource, registry: Registry, settings: MatchSettings, locate: Locate
     ) -> None:
-        super().__init__(name, kind, registry, settings)
+        super().__init__(source, registry, settings)
+        self._may_search = settings.allow_search or not source.is_submission
         self._locate = locate
         self._worker: Worker | None = None
         self._prepares, self._closes = True, False
@@ -52,19 +52,27 @@ class IsolatedSeat(ChildSeat):
     def output(self) -> str:
         return self._worker.output() if self._worker else ""
 
+    def launch(self) -> None:
+        if self._worker and self._worker.alive:
+            return
+        self.close()
+        self._placement, spec = self._locate(self._new_launch())
+        self._prepares = True
+        arguments = spec, self._registry.files, self.randomness is not None, self._may_search
+        self._worker = LaunchedWorker(
+            self._placement.launch, _HANDLER, *arguments, seconds=self._settings.startup_time
+        )
+        self._worker.notes = self.dependencies
+        self._worker.call("load", timeout=self._settings.startup_time)
+
     def _start_game(self, position: Position) -> None:
         seconds = self._settings.startup_time
-        if self._worker and self._worker.alive:
+        if self._worker:
             self._worker.forget_output()
-            if not self._prepares:
-                return  # each turn brings its own history
-        else:
-            self.close()
-            self._placement, spec = self._locate(self._new_launch())
-            arguments = spec, self._registry.files, self.randomness is not None
-            self._worker = LaunchedWorker(
-                self._placement.launch, _HANDLER, *arguments, seconds=seconds
-            )
+        self.launch()
+        assert self._worker
+        if not self._prepares:
+            return  # each turn brings its own history
         self._known = position.moves
         wishes = self._worker.call("start", position.spec, position.moves, timeout=seconds)
         self._prepares, self._closes = wishes != "neither", wishes == "both"

@@ -7,8 +7,10 @@ from plyground.game.moves import Move
 from plyground.game.player import Limit
 from plyground.game.randomness import Seeded
 from plyground.game.replies import accept, json_ready
+from plyground.isolation.child import note
 from plyground.registry.position import History
 from plyground.registry.registry import Registry
+from plyground.seats import dependencies
 from plyground.seats.local import LocalSeat
 from plyground.seats.script import Script
 from plyground.seats.settings import MatchSettings
@@ -18,7 +20,7 @@ from plyground.seats.sources import resolve
 class ChildPlayer:
     """A `Worker` handler for one player."""
 
-    def __init__(self, spec: str, files: list[str], watched: bool) -> None:
+    def __init__(self, spec: str, files: list[str], watched: bool, may_search: bool) -> None:
         Seeded.restores, Script.owns_the_process = False, True
         self._registry = Registry.load(files)
         self._source = resolve(spec, self._registry)
@@ -27,20 +29,33 @@ class ChildPlayer:
         self._limit, self._times = Limit(), list[Any]()
         # Bots' folders stay free of litter, and an edit within the same second is not missed.
         sys.dont_write_bytecode = self._source.kind == "file"
+        if not may_search:
+            from plyground.seats.no_search import forbid_search
+
+            forbid_search()
+        dependencies.watch(note)
+
+    def load(self) -> None:
+        """Run a bot file. A registered player is made for each game."""
+        if self._source.kind == "file":
+            self._open("").load()
+
+    def _open(self, board: str) -> LocalSeat:
+        seat = self._source.open(board, self._registry, MatchSettings(isolate=False))
+        assert isinstance(seat, LocalSeat)
+        self._seat = seat
+        if self._watched:
+            seat.watch()
+        return seat
 
     def start(self, board: str, moves: list[Move]) -> str:
         """Begin a game. Of later games' starts and ends it wants `both`, `starts` or `neither`."""
-        if not self._seat:
-            seat = self._source.open(board, self._registry, MatchSettings(isolate=False))
-            assert isinstance(seat, LocalSeat)
-            self._seat = seat
-            if self._watched:
-                seat.watch()
+        seat = self._seat or self._open(board)
         self._history = History(board, moves, self._registry)
-        self._seat.start(self._history.fresh_position())
-        if hasattr(self._seat.player, "close"):
+        seat.start(self._history.fresh_position())
+        if hasattr(seat.player, "close"):
             return "both"
-        loaded_once = self._seat.kind == "file" and not hasattr(self._seat.player, "prepare")
+        loaded_once = seat.kind == "file" and not hasattr(seat.player, "prepare")
         return "neither" if loaded_once else "starts"
 
     def move(self, kept: int, moves: list[Move], seed: int, times: list[Any]) -> object:

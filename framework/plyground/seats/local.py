@@ -29,6 +29,16 @@ class LocalSeat(Seat):
         self.randomness = set()
         self._watch = Watch(self.randomness)
 
+    def load(self) -> None:
+        """Make the player once before any game, so that a bot file's own code has run."""
+        try:
+            if self._watch:
+                self._watch.run(None, self._make)
+            else:
+                self._make()
+        except BaseException as error:  # noqa: BLE001
+            raise self._judged(error, "starting")  # noqa: B904
+
     def finish(self) -> None:
         PLAYING.discard(self)
         player, self.player = self.player, None

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
@@ -11,6 +11,7 @@ from plyground.errors import MachineError, PlygroundError
 from plyground.game.player import Forfeit
 from plyground.isolation.launch import Launch, new_scratch
 from plyground.registry.registry import Registry
+from plyground.seats.base import PlayerSource
 from plyground.seats.bundle import Bundle
 from plyground.seats.settings import MatchSettings
 
@@ -115,3 +116,11 @@ def _private_paths(bundle: Bundle | None, settings: MatchSettings) -> Iterator[P
     yield from (Path.cwd(), Path.home(), data_folder(), *map(Path, settings.private))
     if bundle and bundle.name in bundle.originals:
         yield Path(bundle.originals[bundle.name]).parent
+
+
+def require_sandbox(sources: Iterable[PlayerSource], settings: MatchSettings) -> None:
+    """Raise `MachineError` if any of these players needs a sandbox, and none starts here."""
+    if any(source.is_sandboxed(settings) for source in sources):
+        from plyground.isolation import sandbox
+
+        sandbox.require()

@@ -4,14 +4,12 @@ import contextlib
 import os
 import shutil
 import sys
-import weakref
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from plyground.errors import SpecError
-from plyground.game.board import Board
 from plyground.game.player import Forfeit, Turn, time_allowed
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Overdue
@@ -66,7 +64,7 @@ class ProgramSeat(ChildSeat):
     """The adapter runs in this process, and only the program in the child."""
 
     def __init__(self, source: ProgramSource, registry: Registry, settings: MatchSettings) -> None:
-        super().__init__(source.spec, "file", registry, settings)
+        super().__init__(source, registry, settings)
         self.source = source
         """Once it has been built, this holds the built files."""
         self._connect = source.manifest.adapter(registry)
@@ -164,31 +162,6 @@ class ProgramSeat(ChildSeat):
         if own and Path(argv[0]).name == argv[0] and not shutil.which(argv[0]):
             argv[0] = f"./{argv[0]}"
         return replace(placement.launch, argv=argv)
-
-
-class KeptProgram:
-    """A program as a plain player. It runs for as long as this is kept."""
-
-    def __init__(self, source: PlayerSource, registry: Registry) -> None:
-        assert isinstance(source, ProgramSource)
-        self.__name__ = source.spec
-        self._seat = source.open("", registry, MatchSettings())
-        self._is_ready = False
-        weakref.finalize(self, self._seat.close)
-        self._seat.launch()
-
-    def prepare(self, board: Board) -> None:
-        """Begin a game."""
-        self._seat.start(Position("", (), board))
-        self._is_ready = True
-
-    def __call__(self, turn: Turn) -> Any:
-        if not self._is_ready:
-            self.prepare(turn.board)
-        self._is_ready = False  # should it fail, it has to be started again
-        reply = self._seat.ask(turn)
-        self._is_ready = True
-        return reply
 
 
 def command_source(spec: str, manifest: Manifest) -> ProgramSource:

@@ -55,20 +55,21 @@ class MatchSettings:
     memory: int | None = None
     isolate: bool | None = None
     """None isolates bot files alone."""
-    sandbox: bool = False
+    sandbox: bool | None = None
+    """None puts submissions alone in the sandbox; True, the user's own bots too; False, nothing."""
+    forfeit_unreachable: bool = False
+    """Whether a remote player that cannot be reached loses. Otherwise its game has no result."""
+    allow_search: bool = True
+    """Whether a submission may use Plyground's own searches and players."""
     private: tuple[str, ...] = ()
     """Files and folders that a sandbox must hide, wherever they are."""
 
     def __post_init__(self) -> None:
-        if self.sandbox:
-            from plyground.isolation.sandbox import require
-
-            if self.isolate is False:
-                raise SpecError(
-                    f"{setting('sandbox')} needs a child process for each bot; "
-                    f"drop it, or {setting('in_process')}"
-                )
-            require()
+        if self.sandbox and self.isolate is False:
+            raise SpecError(
+                f"{setting('sandbox')} needs a child process for each bot; "
+                f"drop it, or {setting('in_process')}"
+            )
         for name in ("move_time", "grace", "startup_time"):
             seconds = check_seconds(name, getattr(self, name), or_zero=name == "grace")
             object.__setattr__(self, name, seconds)  # 10 and 10.0 must be stored alike

@@ -33,6 +33,10 @@ class RegisteredPlayer(PlayerSource):
 
     is_bundled: bool
 
+    def is_sandboxed(self, settings: MatchSettings) -> bool:
+        # Plyground's own players need no sandbox, and in one could not keep their compiled code.
+        return not self.is_bundled and super().is_sandboxed(settings)
+
     def digests(self, registry: Registry) -> dict[str, str]:
         from plyground.seats.bundle import Bundle
 
@@ -44,8 +48,7 @@ class RegisteredPlayer(PlayerSource):
 
     def open(self, board: str, registry: Registry, settings: MatchSettings) -> Seat:
         make = _factory(self.spec, board, registry)
-        # Plyground's own players need no sandbox, and in one could not keep their compiled code.
-        sandboxed = settings.sandbox and not self.is_bundled
+        sandboxed = self.is_sandboxed(settings)
         if self.kind == "person" or not (settings.isolate or sandboxed):
             return LocalSeat(self.spec, self.kind, make)
         from plyground.seats.isolated import IsolatedSeat  # most matches start no process
@@ -56,7 +59,7 @@ class RegisteredPlayer(PlayerSource):
                 return place(launch, None, settings, registry, own_folder=True), self.spec
             return Placement(launch), self.spec
 
-        return IsolatedSeat(self.spec, self.kind, registry, settings, locate)
+        return IsolatedSeat(self, registry, settings, locate)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +99,9 @@ class FunctionPlayer(PlayerSource):
 @dataclass(frozen=True, kw_only=True)
 class RemotePlayer(PlayerSource):
     """A player behind a transport."""
+
+    def is_sandboxed(self, settings: MatchSettings) -> bool:
+        return False
 
     def open(self, board: str, registry: Registry, settings: MatchSettings) -> Seat:
         from plyground.seats.remote import RemoteSeat
@@ -212,24 +218,34 @@ def _factory(player: str, board: str, registry: Registry) -> Callable[[], Player
     return partial(entry.build, entry.values(spec.options), registry)
 
 
-def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) -> Player:
+def load_bot(
+    path: str | os.PathLike[str],
+    *,
+    registry: Registry | None = None,
+    isolate: bool = False,
+    sandbox: bool = False,
+    memory: int | None = None,
+) -> Player:
     """A bot file or a program as a player, loaded once. `SpecError` says why it cannot be.
 
     A bot file runs in this process, with the global `random` seeded from each turn while it
-    moves. A program runs in a supervised child, for as long as the player is kept.
+    moves. With `isolate` or `sandbox` it runs as a program always does: in a supervised child,
+    for as long as the player is kept. `memory` caps that child, in megabytes.
     """
     text = os.fspath(path)
+    in_process = not (isolate or sandbox)
     # A Python file is a bot file whatever it is called, unless it can be run as a program.
-    if os.path.isfile(text) and (text.endswith(".py") or not os.access(text, os.X_OK)):  # noqa: PTH113
+    is_file = os.path.isfile(text)  # noqa: PTH113
+    if in_process and is_file and (text.endswith(".py") or not os.access(text, os.X_OK)):
         return botfile.load_file(text, {})
     registry = registry or installed()
     source = on_disk(text, registry)
-    if isinstance(source, botfile.BotFile):
+    if in_process and isinstance(source, botfile.BotFile):
         return botfile.load_file(source.path, source.option_values())
     if not source:
         raise SpecError(
             f"there is no file {text}; check the path, which is taken from {Path.cwd()}"
         )
-    from plyground.seats.program import KeptProgram
+    from plyground.seats.child import SeatedPlayer
 
-    return KeptProgram(source, registry)
+    return SeatedPlayer(source, registry, MatchSettings(sandbox=sandbox, memory=memory))

@@ -61,7 +61,6 @@ def gather(
     registry: Registry,
     *,
     sandbox: bool,
-    as_released: bool = True,
 ) -> list[Entrant]:
     """The entrants, with unique labels: the numbered ones first. What is left out is logged."""
     with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
@@ -69,7 +68,7 @@ def gather(
             (replace(entrant, argument=place), submission)
             for place, argument in enumerate(arguments)
             for match in _expanded(argument)
-            for entrant, submission in _named_by(match, board, registry, Path(scratch), as_released)
+            for entrant, submission in _named_by(match, board, registry, Path(scratch), False)
         ]
         found.sort(key=lambda each: bool(each[1] and not each[1].released))
         others = (

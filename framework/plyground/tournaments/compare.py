@@ -1,20 +1,18 @@
 """Asking whether one bot is stronger than another, with no more games than that takes."""
 
-import random
-import statistics
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from plyground.errors import SpecError, blaming_board
+from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.game.records import GameRecord
 from plyground.matches.openings import Openings, live_position
-from plyground.registry.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.bundle import Bundle
+from plyground.seats.placement import require_sandbox
 from plyground.seats.settings import MAX_GAMES, MatchSettings, check_count
 from plyground.seats.sources import PlayerLike
 from plyground.stats.score import Score
@@ -24,14 +22,13 @@ from plyground.submissions.entrants import gather
 from plyground.text import count
 from plyground.tournaments import seat_pool
 from plyground.tournaments.dispatch import Dispatcher
+from plyground.tournaments.executors import runner_for
 from plyground.tournaments.pairing import Pairer
 from plyground.tournaments.plan import TournamentConfig
-from plyground.tournaments.run import runner_for
 
 MOST_GAMES = 20_000
 _REPEATS_IN_A_ROW = 100
 _BATCH = 16  # small, as the games that are under way at the end are wasted
-_ENOUGH_OPENINGS = 1000
 
 
 @dataclass
@@ -182,9 +179,8 @@ def compare_players(
     """Play pairs of games, each from one opening with the sides swapped, until `test` decides."""
     check_count("max_games", max_games, 2, MAX_GAMES)
     start = live_position(board, (), registry)
-    if opening_plies is None:
-        opening_plies = 0 if openings else _varied_plies(start)
-    entrants = gather([new, old], start.spec, registry, sandbox=settings.sandbox)
+    entrants = gather([new, old], start.spec, registry, sandbox=bool(settings.sandbox))
+    require_sandbox([entrant.source for entrant in entrants], settings)
     entrants.sort(key=lambda entrant: entrant.argument)
     if [entrant.argument for entrant in entrants] != [0, 1]:
         raise SpecError("a comparison is of two bots; for a folder of many, run a tournament")
@@ -214,20 +210,3 @@ def compare_players(
         for _ in dispatcher.play(SequentialPairer(comparison, config.games), _BATCH):
             on_progress(comparison)
     return comparison
-
-
-def _varied_plies(start: Position) -> int:
-    """Enough random moves for about a thousand openings, but under a third of a random game."""
-    rng, games = random.Random(0), list[list[int]]()
-    with blaming_board():
-        for _ in range(9):
-            board, choices = start.board, list[int]()
-            while not board.outcome() and len(choices) < 60:
-                choices.append(len(moves := board.legal_moves()))
-                board = board.play(rng.choice(moves))
-            games.append(choices)
-    plies, openings = 0, 1.0
-    while openings < _ENOUGH_OPENINGS and plies + 1 <= statistics.median(map(len, games)) / 3:
-        openings *= statistics.median(each[plies] for each in games if len(each) > plies)
-        plies += 1
-    return plies

@@ -42,6 +42,8 @@ class Dispatcher:
     ) -> None:
         self.entrants = dict(entrants)
         self.conditions = conditions
+        self.dependencies: dict[int, dict[str, str]] = {}
+        """By entrant: what it has used or lacked in this run, each with its fingerprint."""
         self._runner = runner
         self._registry = registry
         self._tick = tick
@@ -54,14 +56,13 @@ class Dispatcher:
             return partial(try_entrant, self.conditions, number, self.entrants[number])
 
         with progress("Loading", len(waiting)) as advance:
-            for number, (source, failure) in self.run(
-                lambda _: waiting.popleft() if waiting else None, task
-            ):
+            for number, trial in self.run(lambda _: waiting.popleft() if waiting else None, task):
+                self._note(trial.dependencies)
                 entrant = self.entrants[number]
                 self.entrants[number] = replace(
-                    entrant, source=source or entrant.source, failure=failure, tried=True
+                    entrant, source=trial.built or entrant.source, failure=trial.failure, tried=True
                 )
-                if failure:
+                if trial.failure:
                     yield self.entrants[number]
                 advance(1)
 
@@ -92,7 +93,9 @@ class Dispatcher:
             entrants = {number: self.entrants[number] for number in sent}
             return partial(play_batch, self.conditions, batch, entrants, pairer.regulars(batch[0]))
 
-        for batch, games in self.run(next_batch, task):
+        for batch, result in self.run(next_batch, task):
+            games = result.games
+            self._note(result.dependencies)
             if not games:
                 lacking.add(batch[0])
             if len(games) < len(batch):
@@ -105,6 +108,12 @@ class Dispatcher:
                 replay_to_observers(game, self._registry)
             if pairer.is_decided():
                 return
+            if result.failure:
+                raise result.failure
+
+    def _note(self, dependencies: Mapping[int, Mapping[str, str]]) -> None:
+        for number, fingerprints in dependencies.items():
+            self.dependencies.setdefault(number, {}).update(fingerprints)
 
     def run(
         self, next_item: Callable[[int], _Item | None], task: Callable[[_Item], Task]

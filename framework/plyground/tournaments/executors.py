@@ -9,7 +9,7 @@ import pickle
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -18,7 +18,12 @@ from plyground.errors import PlygroundError, SpecError, headline
 from plyground.frontend import setting
 from plyground.game.player import Forfeit
 from plyground.isolation.launch import SCRATCH_VARIABLE, Launch, new_scratch
+from plyground.isolation.processors import cores
 from plyground.isolation.worker import LaunchedWorker, Worker
+from plyground.seats.settings import MAX_WORKERS, check_count
+from plyground.seats.sources import FunctionPlayer
+from plyground.submissions.entrants import Entrant
+from plyground.text import listing
 
 log = logging.getLogger("plyground")
 
@@ -36,11 +41,6 @@ class Runner:
     submit: Callable[[Task], Future[Any]]
     count: Callable[[], int]
     lost: tuple[type[BaseException], ...] = ()
-
-
-def cores() -> int:
-    """How many processors this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextlib.contextmanager
@@ -185,3 +185,34 @@ def cluster_workers(address: str) -> Iterator[Runner]:
         finally:
             with contextlib.suppress(OSError):
                 client.close(timeout=_CONNECT_SECONDS)
+
+
+def runner_for(
+    entrants: Sequence[Entrant],
+    workers: int | None,
+    cluster: str | None,
+    *,
+    ponder: bool,
+    sandbox: bool | None,
+) -> contextlib.AbstractContextManager[Runner]:
+    """Where these entrants' games will run. Nothing starts until it is entered."""
+    if workers is not None:
+        check_count("workers", workers, 1, MAX_WORKERS)
+    if cluster and workers:
+        raise SpecError(
+            f"{setting('workers')} is for this machine, and a cluster has its own; use one"
+        )
+    if functions := [each.label for each in entrants if isinstance(each.source, FunctionPlayer)]:
+        if cluster or sandbox:
+            raise SpecError(
+                f"{functions[0]} is a function, "
+                f"which {setting('cluster' if cluster else 'sandbox')} "
+                "cannot take; put it in a bot file"
+            )
+        return in_this_process()
+    if cluster:
+        for entrant in entrants:
+            if entrant.source.bundle and (large := entrant.source.bundle.large):
+                log.warning("%s has files too large to send: %s", entrant.label, listing(large, 3))
+        return cluster_workers(cluster)
+    return local_workers(workers or cores(), pinned=not ponder)

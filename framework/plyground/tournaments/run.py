@@ -2,8 +2,7 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,14 +14,14 @@ from plyground.matches.openings import Openings, live_position
 from plyground.registry.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
 from plyground.seats.bundle import Bundle
-from plyground.seats.settings import MAX_GAMES, MAX_WORKERS, GameClock, MatchSettings, check_count
-from plyground.seats.sources import FunctionPlayer, PlayerLike
+from plyground.seats.placement import require_sandbox
+from plyground.seats.settings import MAX_GAMES, GameClock, MatchSettings, check_count
+from plyground.seats.sources import PlayerLike
 from plyground.storage.lock import sole_writer
 from plyground.storage.store import Store, data_folder
-from plyground.submissions.entrants import Entrant, gather, holds_submissions
-from plyground.text import listing
-from plyground.tournaments import executors
+from plyground.submissions.entrants import gather, holds_submissions
 from plyground.tournaments.coordinator import Coordinator
+from plyground.tournaments.executors import runner_for
 from plyground.tournaments.plan import TournamentConfig
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
@@ -45,7 +44,7 @@ def run_tournament(
     update: bool = False,
     replay: str | Collection[str] = (),
     keep: str | Collection[str] = (),
-    opening_plies: int = 0,
+    opening_plies: int | None = None,
     openings: str | os.PathLike[str] | None = None,
     gauntlet: bool = False,
     cluster: str | None = None,
@@ -56,7 +55,8 @@ def run_tournament(
     startup_time: float = MatchSettings.startup_time,
     max_plies: int = MatchSettings.max_plies,
     memory: int | None = None,
-    sandbox: bool = False,
+    sandbox: bool | None = None,
+    forfeit_unreachable: bool = False,
     times: bool = False,
     registry: Registry | None = None,
 ) -> Standings:
@@ -87,6 +87,7 @@ def run_tournament(
         max_plies=max_plies,
         memory=memory,
         sandbox=sandbox,
+        forfeit_unreachable=forfeit_unreachable,
         isolate=True,
         private=tuple(str(Path(path).absolute()) for path in private),
     )
@@ -97,7 +98,7 @@ def run_tournament(
         seed=None if seed is None else seeds.given_or_fresh(seed),
         openings=Openings.given(start, opening_plies, openings, registry, games),
         entrants=sorted(
-            gather(arguments, start.spec, registry, sandbox=sandbox),
+            gather(arguments, start.spec, registry, sandbox=bool(sandbox)),
             key=lambda entrant: bool(gauntlet and entrant.argument),
         ),
         gauntlet=bool(gauntlet),
@@ -108,10 +109,7 @@ def run_tournament(
     runner = runner_for(config.entrants, workers, cluster, ponder=ponder, sandbox=sandbox)
     if games % 2:
         log.warning("with an odd %s, one of each pair starts more often.", setting("games"))
-    if folders and not sandbox:
-        hint = "These bots run with your permissions; %s keeps them from your files and each other."
-        log.info(hint, setting("sandbox"))
-
+    require_sandbox([entrant.source for entrant in config.entrants], settings)
     path = _default_file(config) if out is DATA_FOLDER else None if out is None else Path(out)
     with sole_writer(path), Store(path, write=True) as store:
         coordinator = Coordinator(config, store, registry, update=update, replay=replay, keep=keep)
@@ -128,34 +126,3 @@ def _default_file(config: TournamentConfig) -> Path:
         for each in (config.without_finds(), config)
     )
     return earlier if earlier.exists() and not whole.exists() else whole
-
-
-def runner_for(
-    entrants: Sequence[Entrant],
-    workers: int | None,
-    cluster: str | None,
-    *,
-    ponder: bool,
-    sandbox: bool,
-) -> AbstractContextManager[executors.Runner]:
-    """Where these entrants' games will run. Nothing starts until it is entered."""
-    if workers is not None:
-        check_count("workers", workers, 1, MAX_WORKERS)
-    if cluster and workers:
-        raise SpecError(
-            f"{setting('workers')} is for this machine, and a cluster has its own; use one"
-        )
-    if functions := [each.label for each in entrants if isinstance(each.source, FunctionPlayer)]:
-        if cluster or sandbox:
-            raise SpecError(
-                f"{functions[0]} is a function, "
-                f"which {setting('cluster' if cluster else 'sandbox')} "
-                "cannot take; put it in a bot file"
-            )
-        return executors.in_this_process()
-    if cluster:
-        for entrant in entrants:
-            if entrant.source.bundle and (large := entrant.source.bundle.large):
-                log.warning("%s has files too large to send: %s", entrant.label, listing(large, 3))
-        return executors.cluster_workers(cluster)
-    return executors.local_workers(workers or executors.cores(), pinned=not ponder)

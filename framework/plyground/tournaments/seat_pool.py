@@ -6,7 +6,7 @@ import secrets
 import shutil
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from plyground.matches.openings import Openings
 from plyground.matches.referee import Listener, PlayedMove, RefereedGame
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
+from plyground.seats import dependencies
 from plyground.seats.base import Seat
 from plyground.seats.bundle import Bundle
 from plyground.seats.child import ChildSeat
@@ -74,6 +75,8 @@ class SeatPool:
         self.regulars: Collection[int] = ()
         self.entrants: dict[int, Entrant] = {}
         """Those that have played here and are still seated."""
+        self._dependencies: dict[int, set[str]] = {}
+        self._fingerprints: dict[str, str] = {}
         self._copies: dict[str, str] = {}
         self.registry = Registry.load(map(self._place, conditions.plugins))
         self._plugins_in_place = [p for p in conditions.plugins if p.is_here()]
@@ -105,6 +108,23 @@ class SeatPool:
         self._seats.pop(number).close()
         self.entrants.pop(number, None)
 
+    def forget_all(self) -> None:
+        """End every entrant's process."""
+        for number in list(self._seats):
+            self.forget_play(number)
+
+    def dependencies(self, numbers: Iterable[int]) -> dict[int, dict[str, str]]:
+        """What these entrants have used or lacked here, each with its fingerprint."""
+        return {
+            number: {name: self._fingerprint(name) for name in self._dependencies.get(number, ())}
+            for number in numbers
+        }
+
+    def _fingerprint(self, name: str) -> str:
+        if name not in self._fingerprints:
+            self._fingerprints[name] = dependencies.fingerprint(name, self.registry)
+        return self._fingerprints[name]
+
     def seat(self, number: int, entrant: Entrant, *, patient: bool = True) -> Seat:
         """An entrant's seat. To make room, the longest idle goes, `regulars` last.
 
@@ -116,6 +136,7 @@ class SeatPool:
                 self.forget_play(min(seats, key=self.regulars.__contains__))
             settings = self.conditions.settings
             seats[number] = seat = entrant.source.open(self.start.spec, self.registry, settings)
+            seat.dependencies = self._dependencies.setdefault(number, set())
             # A registered player that refuses its options is a mistake of the caller's.
             seat.contained = seat.kind != "code"
             if isinstance(seat, ChildSeat):
@@ -140,9 +161,8 @@ class SeatPool:
         return game if fault is game.fault else replace(game, fault=fault)
 
     def close(self) -> None:
-        """End every entrant's process."""
-        while self._seats:
-            self._seats.popitem()[1].close()
+        """End every entrant's process, and delete the plugins' copies."""
+        self.forget_all()
         for folder in self._copies:
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -34,7 +34,8 @@ def audit(
     grace: flags.Grace = MatchSettings.grace,
     startup_time: flags.StartupTime = MatchSettings.startup_time,
     memory: flags.Memory = None,
-    sandbox: flags.Sandbox = False,
+    sandbox: flags.Sandbox = None,
+    insecure: flags.Insecure = False,
     isolate: flags.Isolate = None,
     as_json: flags.Json = False,
 ) -> None:

@@ -34,7 +34,8 @@ def check(
     grace: flags.Grace = MatchSettings.grace,
     startup_time: flags.StartupTime = MatchSettings.startup_time,
     memory: flags.Memory = None,
-    sandbox: flags.Sandbox = False,
+    sandbox: flags.Sandbox = None,
+    insecure: flags.Insecure = False,
     as_json: flags.Json = False,
 ) -> None:
     """Test that a bot or a board keeps the contract.

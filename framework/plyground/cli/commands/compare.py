@@ -9,7 +9,7 @@ from plyground.cli.front_end import live_line
 from plyground.cli.output import explain, json_output
 from plyground.game import seeds
 from plyground.registry.position import DEFAULT_BOARD
-from plyground.seats.settings import MAX_GAMES, MAX_OPENING_PLIES, MatchSettings
+from plyground.seats.settings import MAX_GAMES, MatchSettings
 from plyground.stats.sprt import Sprt
 from plyground.terminal import say
 from plyground.text import count
@@ -37,15 +37,7 @@ def compare(
         int, typer.Option(metavar="N", min=2, max=MAX_GAMES, help="Give up after this many.")
     ] = MOST_GAMES,
     seed: flags.Seed = None,
-    opening_plies: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=0,
-            max=MAX_OPENING_PLIES,
-            help="Random moves before each pair of games; by default, a few to suit the board.",
-        ),
-    ] = None,
+    opening_plies: flags.VariedPlies = None,
     openings: flags.OpeningsFile = None,
     workers: flags.Workers = None,
     move_time: flags.MoveTime = MatchSettings.move_time,
@@ -54,7 +46,9 @@ def compare(
     startup_time: flags.StartupTime = MatchSettings.startup_time,
     max_plies: flags.MaxPlies = MatchSettings.max_plies,
     memory: flags.Memory = None,
-    sandbox: flags.Sandbox = False,
+    sandbox: flags.Sandbox = None,
+    forfeit_unreachable: flags.ForfeitUnreachable = False,
+    insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,
     as_json: flags.Json = False,
 ) -> None:

@@ -30,6 +30,7 @@ def grade(
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run the bots with your own permissions.")
     ] = False,
+    insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,
     workers: flags.Workers = None,
     as_json: flags.Json = False,

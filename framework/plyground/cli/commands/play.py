@@ -79,7 +79,9 @@ def play(
     startup_time: flags.StartupTime = MatchSettings.startup_time,
     max_plies: flags.MaxPlies = MatchSettings.max_plies,
     memory: flags.Memory = None,
-    sandbox: flags.Sandbox = False,
+    sandbox: flags.Sandbox = None,
+    forfeit_unreachable: flags.ForfeitUnreachable = False,
+    insecure: flags.Insecure = False,
     isolate: flags.Isolate = None,
     game_seed: Annotated[
         int | None,

@@ -28,7 +28,7 @@ def tournament(
         int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="Games for each pair.")
     ] = GAMES,
     seed: flags.Seed = None,
-    opening_plies: flags.OpeningPlies = 0,
+    opening_plies: flags.VariedPlies = None,
     openings: flags.OpeningsFile = None,
     gauntlet: Annotated[
         bool,
@@ -61,7 +61,9 @@ def tournament(
     startup_time: flags.StartupTime = MatchSettings.startup_time,
     max_plies: flags.MaxPlies = MatchSettings.max_plies,
     memory: flags.Memory = None,
-    sandbox: flags.Sandbox = False,
+    sandbox: flags.Sandbox = None,
+    forfeit_unreachable: flags.ForfeitUnreachable = False,
+    insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,
     times: flags.Times = False,
     as_json: flags.Json = False,
@@ -72,7 +74,7 @@ def tournament(
     Examples:
       plyground tournament random sensible minimax
       plyground tournament submissions/ minimax --board {board} --games 20 --out class.db
-      plyground tournament download.zip --sandbox
+      plyground tournament download.zip
       plyground tournament mybot.py rivals/ --gauntlet
     """
     with json_output(as_json) as emit:
