@@ -1,14 +1,219 @@
-"""What decides a bot's games besides its own files, and how to tell that it has changed."""
+"""What decides a bot's games besides its own files, and how to tell that it has changed.
 
-from collections.abc import Callable
+Each dependency has a name, which is stored with its fingerprint:
 
+    module:scipy       a package that it imported, or lacked
+    extra:numba        a package that Plyground's own code used for it, of whatever version
+    file:/abs/path     a file that it read, or looked for
+    program:cc         a program that builds or runs it
+    player:NAME        the registered player that it is
+    board:NAME         the rules
+    board-data:NAME    the other files of the plugin that has those rules
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from plyground.errors import SpecError
+from plyground.isolation.launch import Launch
+from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.registry import Registry
+from plyground.registry.specs import Spec
+from plyground.seats import installed
+from plyground.seats.base import PlayerSource
+from plyground.seats.installed import ABSENT
+from plyground.seats.program import ProgramSource
+from plyground.seats.sources import RegisteredPlayer
+from plyground.seats.watching import MAX_NAMES, OUR_PACKAGES
 
-
-def watch(tell: Callable[[str], None]) -> None:
-    """In a bot's process: from now on, name to `tell` each thing that it uses or lacks."""
+_MODULE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
+_PROGRAM = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}")
+# A student's file is never parsed here, as a syntax tree can take a hundred times its size.
+_IMPORT = re.compile(
+    rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))",
+    re.MULTILINE,
+)
+_MAX_SCANNED_BYTES = 1 << 20
+_LACKED = {
+    "module": re.compile(r"No module named '(\w+)"),
+    "program": re.compile(r"(?<![\w/.+-])([\w.+-]+)[`']?: (?:(?:command )?not found|No such file)"),
+}
 
 
 def fingerprint(name: str, registry: Registry) -> str:
-    """How the thing of that name stands on this machine."""
-    raise NotImplementedError
+    """How the thing of that name stands on this machine. It holds no path, and runs no code."""
+    kind, _, subject = name.partition(":")
+    match kind:
+        case "module":
+            return installed.module_fingerprint(subject)
+        case "extra":
+            return "present" if installed.find_module(subject) else ABSENT
+        case "file":
+            return installed.file_digest(Path(subject))
+        case "program":
+            found = shutil.which(subject, path=Launch().variables()["PATH"])
+            return installed.file_digest(Path(found)) if found else ABSENT
+        case "player":
+            return _revision_and_code(_entry(registry.players, subject), registry)
+        case "board":
+            return _revision_and_code(_entry(registry.boards, subject), registry)
+        case "board-data":
+            return _data(_entry(registry.boards, subject), registry)
+    return ABSENT
+
+
+def _entry(catalog: Catalog, name: str) -> Entry | None:
+    try:
+        return catalog[name]
+    except SpecError:
+        return None
+
+
+def _revision_and_code(entry: Entry | None, registry: Registry) -> str:
+    if entry is None:
+        return ABSENT
+    if entry.is_bundled:
+        return f"revision {entry.revision}"
+    files = installed.plugin_files(entry, registry)
+    code = {name: file for name, file in files.items() if installed.is_python(name)}
+    return f"revision {entry.revision}, files {installed.files_digest(code)}"
+
+
+def _data(entry: Entry | None, registry: Registry) -> str:
+    if entry is None or entry.is_bundled:
+        return ABSENT
+    files = installed.plugin_files(entry, registry)
+    data = {name: file for name, file in files.items() if not installed.is_python(name)}
+    return f"files {installed.files_digest(data)}"
+
+
+def of_board(board: str, registry: Registry) -> set[str]:
+    """What makes the rules of a board spec, with any library that they come from."""
+    entry = registry.boards[Spec.parse(board).name]
+    names = {f"board:{entry.name}"}
+    if not entry.is_bundled:
+        names.add(f"board-data:{entry.name}")
+    main = installed.defining_file(entry)
+    if main is None:
+        return names
+    if entry.is_bundled:
+        files = {file.name: file for file in main.parent.glob("*.py")}
+    else:
+        files = installed.plugin_files(entry, registry)
+    beside = [
+        file for file in files.values() if file.suffix == ".py" and file.parent == main.parent
+    ]
+    imported = {module for file in beside for module in _imports(file.read_bytes())}
+    imported.discard("typer")  # which only the plugin's commands use
+    return names | _as_packages(imported - _module_names(files))
+
+
+def known_in_advance(source: PlayerSource, board: str, registry: Registry) -> set[str]:
+    """The dependencies that can be told without running a player."""
+    return of_board(board, registry) | of_player(source)
+
+
+def of_player(source: PlayerSource) -> set[str]:
+    """As `known_in_advance`, but for the board's."""
+    if isinstance(source, RegisteredPlayer):
+        return {f"player:{Spec.parse(source.spec).name}"}
+    files = source.bundle.files if source.bundle else {}
+    names: set[str] = set()
+    scripts = [source.bundle.name] if source.bundle else []
+    if isinstance(source, ProgramSource):
+        commands = [each for each in (source.manifest.build, source.manifest.run) if each]
+        programs = [command[0] for command in commands if command[0] not in files]
+        names = {f"program:{program}" for program in programs if _PROGRAM.fullmatch(program)}
+        words = [source.copies.get(word, word) for command in commands for word in command]
+        scripts = [PurePosixPath(word).as_posix() for word in words]
+
+    # Only the files that it leads to are read, so that a training script adds nothing.
+    reached = [name for name in scripts if name in files and name.lower().endswith(".py")]
+    by_module: dict[str, list[str]] = {}
+    for name in files:
+        for module in _module_names([name]):
+            by_module.setdefault(module, []).append(name)
+    imported: set[str] = set()
+    seen = set(reached)
+    while reached:
+        for module in set(_imports(files[reached.pop()])) - imported:
+            imported.add(module)
+            reached += [name for name in by_module.get(module, ()) if name not in seen]
+            seen.update(reached)
+    return names | _as_packages(imported - by_module.keys())
+
+
+def _imports(code: bytes) -> Iterator[str]:
+    """The top-level modules that the lines of a file import."""
+    for found in _IMPORT.finditer(code[:_MAX_SCANNED_BYTES]):
+        for words in (found[1] or found[2]).decode().split(","):
+            yield words.strip().partition(" ")[0].partition(".")[0]
+
+
+def _module_names(files: Iterable[str]) -> set[str]:
+    """The names under which these files, or their folders, might be imported."""
+    paths = [PurePosixPath(name) for name in files if name.lower().endswith(".py")]
+    return {part for path in paths for part in path.with_suffix("").parts}
+
+
+def _as_packages(modules: Iterable[str]) -> set[str]:
+    others = {name for name in modules if _is_package(name)} - sys.stdlib_module_names
+    return {f"module:{name}" for name in sorted(others)[:MAX_NAMES]}
+
+
+def _is_package(name: str) -> bool:
+    return bool(_MODULE.fullmatch(name)) and name not in OUR_PACKAGES
+
+
+def believed(source: PlayerSource, told: Iterable[str]) -> set[str]:
+    """Of what a player's process has said, the names that may be looked up and stored.
+
+    A submission can say anything, so only its packages count: its files are all in its bundle.
+    A bundled player counts by its revision, and by the extras that it found.
+    """
+    if isinstance(source, RegisteredPlayer) and source.is_bundled:
+        kinds = ["extra"]
+    elif source.is_submission:
+        kinds = ["extra", "module"]
+    else:
+        kinds = ["extra", "module", "file", "wrote"]
+    names: set[str] = set()
+    for kind in kinds:
+        subjects = [name.partition(":")[2] for name in told if name.startswith(f"{kind}:")]
+        is_sound = _is_users_file if kind in ("file", "wrote") else _is_package
+        sound = sorted(filter(is_sound, subjects))
+        names.update(f"{kind}:{subject}" for subject in sound[:MAX_NAMES])
+    return names
+
+
+def _is_users_file(path: str) -> bool:
+    """Whether it is outside the copies that Plyground makes of a bot's files."""
+    copies = Path(tempfile.gettempdir()).resolve() / "plyground-"
+    return Path(path).is_absolute() and not path.startswith(str(copies))
+
+
+def lacked_in(output: str) -> set[str]:
+    """The packages and programs that a failed program's output says it could not find."""
+    return {
+        f"{kind}:{subject}"
+        for kind, pattern in _LACKED.items()
+        for subject in pattern.findall(output)[:10]
+        if _PROGRAM.fullmatch(subject)
+    }
+
+
+def described(name: str) -> str:
+    """A dependency's name in words."""
+    kind, _, subject = name.partition(":")
+    return {
+        "module": f"the package {subject}",
+        "extra": f"the package {subject}",
+        "program": f"the program {subject}",
+        "player": f"the player {subject}",
+        "board": f"the rules of {subject}",
+        "board-data": f"the data files of {subject}",
+    }.get(kind, subject)

@@ -10,7 +10,7 @@ from plyground.game.replies import accept, json_ready
 from plyground.isolation.child import note
 from plyground.registry.position import History
 from plyground.registry.registry import Registry
-from plyground.seats import dependencies
+from plyground.seats import watching
 from plyground.seats.local import LocalSeat
 from plyground.seats.script import Script
 from plyground.seats.settings import MatchSettings
@@ -33,7 +33,7 @@ class ChildPlayer:
             from plyground.seats.no_search import forbid_search
 
             forbid_search()
-        dependencies.watch(note)
+        watching.watch(note)
 
     def load(self) -> None:
         """Run a bot file. A registered player is made for each game."""
