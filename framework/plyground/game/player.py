@@ -107,6 +107,10 @@ class Forfeit(Exception):
         return f"{self.code}: {self.message}"
 
 
+class Killed(Forfeit):
+    """A child was ended by a signal that an operator sends, or a system that is short of memory."""
+
+
 class TakeBack(Exception):
     """Raised by an interactive player: go back to before the last move that a person made."""
 

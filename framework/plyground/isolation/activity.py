@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plyground.isolation.supervisor import Descendants
+from plyground.isolation.usage import Usage, usage_of
 
 
 class Activity:
     """Of all that runs below a supervisor. Where nothing can be seen, each answer is False."""
 
     def __init__(self, supervisor: int) -> None:
+        self._supervisor = supervisor
         self._descendants = Descendants(supervisor)
+
+    def usage(self) -> Usage:
+        """How long they have run, and waited to. The supervisor holds the times of orphans."""
+        return usage_of({self._supervisor, *self._descendants()})
 
     def waits_for_input(self) -> bool:
         """Whether nothing will happen until it is sent more."""

@@ -17,7 +17,7 @@ from typing import IO
 
 from plyground.errors import MachineError
 from plyground.isolation.activity import Activity
-from plyground.isolation.clock import TICK_SECONDS, AwakeClock
+from plyground.isolation.clock import TICK_SECONDS, ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import PATIENCE_SECONDS
 from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME
@@ -35,7 +35,7 @@ class Process:
         self.output = b""
         """The end of what the child has printed."""
         self._unseen = 0
-        self.clock = AwakeClock()
+        self.clock = ChildClock(lambda: self.activity.usage())
         """Deadlines are on this."""
         self._launch = launch
         self._paused, self._pause_others_at = False, 0.0
@@ -184,6 +184,17 @@ class Process:
     def succeeded(self) -> bool:
         """Whether a child that has ended did so with the exit status 0."""
         return (self._told(b"ended") if _POSIX else self._popen.wait()) == 0
+
+    @property
+    def was_killed(self) -> bool:
+        """Whether a child that has been closed was ended as an operator ends one.
+
+        So does a system that is short of memory. The child may also have done it to itself.
+        """
+        if not _POSIX or b"excess" in self._news:
+            return False
+        status = self._told(b"ended")
+        return status is None or status in (-signal.SIGKILL, -signal.SIGTERM)
 
     def ending(self) -> str:
         """How a child that has been closed came to its end, in words."""

@@ -1,14 +1,17 @@
 """A worker: an object that lives in a supervised child process, and is called with JSON."""
 
 import json
+import math
 from collections.abc import Callable
 from typing import Any
 
 from plyground import errors
-from plyground.game.player import FORFEIT_CODES, Forfeit, ForfeitCode
+from plyground.game.player import FORFEIT_CODES, Forfeit, ForfeitCode, Killed
+from plyground.isolation.clock import ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 
+# A child is not believed if it says that the machine has failed, so `NoResult` is not among these.
 _ERRORS = {
     error.__name__: error
     for error in (
@@ -27,10 +30,6 @@ class Overdue(Forfeit):
     """The parent stopped waiting. A child may also raise a `timeout` of its own."""
 
 
-class Killed(Forfeit):
-    """The child was ended by a signal that an operator sends, or a system short of memory."""
-
-
 class Worker:
     """Builds `handler(*arguments)` in a child, `handler` being `"module:name"`.
 
@@ -45,6 +44,8 @@ class Worker:
         self._begin(Launch(memory=memory), handler, arguments, startup_time)
 
     def _begin(self, launch: Launch, handler: str, arguments: object, seconds: float) -> None:
+        self.seconds = 0.0
+        """How long its last answer took, less any time that a busy machine took from it."""
         self.notes: set[str] = set()
         """What the child has said with `child.note`."""
         self._process = Process(launch)
@@ -72,14 +73,18 @@ class Worker:
         with `timeout`. A child that ignores the interruption is killed.
         """
         clock = self._process.clock
-        deadline = clock.start() + timeout
+        began = clock.start(has_deadline=timeout < math.inf)
+        deadline = began + timeout
         self._process.send(json.dumps((method, *arguments)).encode() + b"\n")
         while True:
             until = min(deadline, clock.tick() + _POLL_SECONDS) if wanted else deadline
             match self._reply(until):
                 case ["ok", result]:
+                    self.seconds = clock.corrected() - began
                     return result
                 case None if until < deadline and wanted and wanted():
+                    continue
+                case None if until == deadline and clock.corrected() < deadline:
                     continue
                 case None:
                     late = f"gave no answer in {timeout:g} s"
@@ -92,10 +97,16 @@ class Worker:
                     raise _ERRORS.get(name, errors.PlygroundError)(message)
                 case ["ended"]:
                     self.close()
-                    raise self._forfeit("crash", self._process.ending())
+                    kind = Killed if self._process.was_killed else Forfeit
+                    raise self._forfeit("crash", self._process.ending(), kind=kind)
                 case _:
                     self.close()
                     raise self._forfeit("crash", "wrote to a pipe that is not its own")
+
+    @property
+    def clock(self) -> ChildClock:
+        """What times its calls."""
+        return self._process.clock
 
     def output(self) -> str:
         """The last few thousand characters that the child printed since this was last asked."""

@@ -4,18 +4,22 @@ import shlex
 import sys
 
 from plyground.errors import blaming_board
-from plyground.game.board import Board
-from plyground.game.moves import Side
+from plyground.game.board import Board, Outcome
+from plyground.game.moves import Side, other
 from plyground.game.player import Forfeit
 from plyground.game.records import Fault, GameRecord
+from plyground.matches.board_faults import check_position
+from plyground.registry.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.blame import acquit_board
+from plyground.registry.specs import Spec
 from plyground.seats.settings import MatchSettings
+
+DRAWN_ON_TIME = Outcome(None, "timeout_against_insufficient_material")
 
 
 def fault_of(forfeit: Forfeit, board: Board, reproduce: str) -> Fault:
     """The full account of a forfeit on `board`; or `BoardError`, if the board is to blame."""
-    acquit_board(board, forfeit)
+    check_position(board, forfeit)
     with blaming_board():
         return Fault(
             message=forfeit.message,
@@ -60,3 +64,12 @@ def _flags(settings: MatchSettings) -> list[str]:
     if settings.forfeit_unreachable:
         flags.append("--forfeit-unreachable")
     return flags
+
+
+def is_drawn_on_time(forfeit: Forfeit, position: Position, registry: Registry) -> bool:
+    """Whether the side to move ran out of time against an opponent who could never have won."""
+    can_win = registry.boards[Spec.parse(position.spec).name].can_win
+    if forfeit.code != "timeout" or not can_win:
+        return False
+    with blaming_board():
+        return not can_win(position.board, other(position.board.to_move()))

@@ -7,7 +7,7 @@ from plyground.game.board import Board, Outcome
 from plyground.game.moves import Move, Side, other
 from plyground.game.player import Forfeit
 from plyground.game.records import GameRecord
-from plyground.matches.faults import fault_of
+from plyground.matches.faults import DRAWN_ON_TIME, fault_of, is_drawn_on_time
 from plyground.matches.game import Game
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
@@ -17,9 +17,10 @@ class HostedGame(Game):
     """It goes on from `record`, whose players are by side, and is drawn after `max_plies`."""
 
     def __init__(self, record: GameRecord, registry: Registry, max_plies: int) -> None:
-        position = Position.load(record.board, record.moves, registry=registry)
+        position = Position.load(record.board, record.moves, registry=registry, played=True)
         self._begin(position, registry, {"players": record.players})
         self._continue(record)
+        self._registry = registry
         self._max_plies = max_plies
         if record.finished:
             self._outcome = Outcome(record.winner, record.reason)
@@ -51,6 +52,9 @@ class HostedGame(Game):
 
     def forfeit(self, forfeit: Forfeit) -> None:
         """The side to move has failed to."""
+        if is_drawn_on_time(forfeit, self.position, self._registry):
+            self._outcome = DRAWN_ON_TIME
+            return
         self._outcome = Outcome(other(self._side), "forfeit")
         self._facts |= {"forfeit": forfeit.code, "fault": fault_of(forfeit, self.boards[-1], "")}
 

@@ -1,25 +1,27 @@
 """The referee: asks each seat in turn, and names every ending."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from plyground.game.board import Board, Outcome
 from plyground.game.moves import Move, Side, other
 from plyground.game.player import NO_LIMIT, Choice, Forfeit, Limit, Quit, TakeBack
 from plyground.game.replies import accept
-from plyground.matches.faults import fault_of, reproduction
+from plyground.matches.board_faults import check_replay
+from plyground.matches.clocks import Clocks
+from plyground.matches.faults import DRAWN_ON_TIME, fault_of, is_drawn_on_time, reproduction
 from plyground.matches.game import Game
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
+from plyground.registry.specs import Spec
 from plyground.seats.base import Seat
+from plyground.seats.blame import Role
 from plyground.seats.settings import MatchSettings
-
-if TYPE_CHECKING:
-    from plyground.matches.clocks import Clocks
+from plyground.seats.timing import baseline_limit
 
 _SIDES: tuple[Side, Side] = (0, 1)
+_REPLAYS_OF_A_FORFEIT = 20
 
 
 class PlayedMove(NamedTuple):
@@ -78,22 +80,17 @@ class RefereedGame(Game):
         """
         for listener in listeners:
             listener.started(self)
-        clocks = None
         try:
             if self._seat_players():
-                if self._settings.clock:
-                    from plyground.matches.clocks import Clocks  # which imports much
-
-                    clocks = Clocks(self._settings.clock, self._settings.grace)
-                self._play_out(listeners, (*self._history.moves, *follow), clocks)
+                self._play_out(listeners, (*self._history.moves, *follow))
         except (Quit, KeyboardInterrupt):
             self._leave(listeners)
             raise
         finally:
-            if clocks:
-                clocks.stopwatch.close()
             for seat in self.seats:
                 seat.finish()
+        if not _is_bundled(self._history.spec, self._registry):
+            check_replay(self._history, _REPLAYS_OF_A_FORFEIT if "forfeit" in self._facts else 1)
         for listener in listeners:
             listener.finished(self)
 
@@ -115,36 +112,35 @@ class RefereedGame(Game):
                 return False
         return True
 
-    def _play_out(
-        self, listeners: Sequence[Listener], script: Sequence[Move], clocks: "Clocks | None"
-    ) -> None:
-        each_move, moves = _each_move(self._settings.move_time), self._history.moves
-        now = clocks.stopwatch.tick if clocks else time.perf_counter
+    def _play_out(self, listeners: Sequence[Listener], script: Sequence[Move]) -> None:
+        settings, moves = self._settings, self._history.moves
+        clocks = Clocks(settings.clock) if settings.clock else None
+        limits = [_fixed_limit(seat.role, settings.move_time, bool(clocks)) for seat in self.seats]
         while not self._outcome:
             side, ply = self._side, len(moves)
-            if ply >= self._settings.max_plies:
+            if ply >= settings.max_plies:
                 self._outcome = Outcome(None, "move_limit")
                 return
-            seat = self.seats[side]
-            clocked = None if seat.interactive else clocks
-            turn = self.turn(
-                clocked.limit(side) if clocked else NO_LIMIT if seat.interactive else each_move
-            )
-            began = now()
+            seat, limit = self.seats[side], limits[side]
+            if limit is None:
+                assert clocks
+                limit = clocks.limit(side)
             try:
-                reply = seat.ask(turn)
-                seconds = now() - began
-                if clocked:
-                    clocked.charge(side, seconds)
-                move, info = accept(reply, self._legal, self._history.boards[-1])
+                move, info = self._checked(seat.ask(self.turn(limit)), seat)
             except Forfeit as forfeit:
-                self._forfeit(side, forfeit)
+                if is_drawn_on_time(forfeit, self.position, self._registry):
+                    self._outcome = DRAWN_ON_TIME
+                else:
+                    self._forfeit(side, forfeit)
                 return
             except TakeBack:
                 if self._undo(self._facts["_people"]):
                     for listener in listeners:
                         listener.took_back(self)
                 continue
+            seconds = seat.seconds
+            if clocks:
+                clocks.charge(side, seconds)
             if seat.interactive and info.get("hint"):
                 self._help(side)
             if ply < len(script) and move != script[ply]:
@@ -154,6 +150,16 @@ class RefereedGame(Game):
                 played = PlayedMove(side, Choice(move, info), seconds)
                 for listener in listeners:
                     listener.moved(self, played)
+
+    def _checked(self, reply: object, seat: Seat) -> tuple[Move | None, Mapping[str, object]]:
+        """A reply's legal move and its info."""
+        try:
+            move, info = accept(reply, self._legal, self._history.boards[-1])
+            if info and seat.role is Role.BASELINE and info.get("out_of_time"):
+                raise Forfeit("timeout", "let a clock cut its search short")
+        except Forfeit as forfeit:
+            raise seat.blamed(forfeit, "moving") from None
+        return move, info
 
     def _forfeit(self, side: Side, forfeit: Forfeit) -> None:
         self._outcome = Outcome(other(side), "forfeit")
@@ -165,6 +171,16 @@ class RefereedGame(Game):
         }
 
 
-@lru_cache(maxsize=8)
-def _each_move(seconds: float) -> Limit:
-    return Limit(seconds=seconds)
+@lru_cache(maxsize=16)
+def _fixed_limit(role: Role, move_time: float, has_clock: bool) -> Limit | None:
+    """What a player is told at every move; None if that is up to its game clock."""
+    if role is Role.PERSON:
+        return NO_LIMIT
+    if role is Role.BASELINE:
+        return baseline_limit(move_time)
+    return None if has_clock else Limit(seconds=move_time)
+
+
+@lru_cache(maxsize=128)
+def _is_bundled(board: str, registry: Registry) -> bool:
+    return registry.boards[Spec.parse(board).name].is_bundled

@@ -27,6 +27,7 @@ class Entry:
     fallback: bool = False
     later_options: Collection[str] = ()
     revision: int = 1
+    check: Callable[..., None] | None = None
     can_win: Callable[..., bool] | None = None
     fixed_effort: Callable[..., str] | None = None
 

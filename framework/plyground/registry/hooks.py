@@ -27,6 +27,7 @@ class RegisterBoard(Protocol):
         fallback: bool = False,
         later_options: Collection[str] = (),
         revision: int = 1,
+        check: Callable[..., None] | None = None,
         can_win: Callable[[Any, Side], bool] | None = None,
     ) -> None:
         """`factory` gives the initial board. Its annotated parameters are the board's options.
@@ -35,7 +36,9 @@ class RegisterBoard(Protocol):
         the `later_options` while they are at their defaults, so adding one keeps stored scores.
 
         Raise `revision` when the rules change. `can_win(board, side)` is false if no line of play
-        lets that side win; its opponent then draws by running out of time.
+        lets that side win; its opponent then draws by running out of time. `check` takes the
+        factory's options, and raises ValueError for a start that no new game may have. Games that
+        were already played from it still open.
         """
 
 

@@ -1,9 +1,9 @@
 """A position as it crosses a process or a network: a board spec, and the moves from the start."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Self
+from typing import NamedTuple, Self
 
 from plyground.errors import BoardError, SpecError, blaming_board
 from plyground.frontend import setting
@@ -11,6 +11,7 @@ from plyground.game.board import Board
 from plyground.game.moves import Move
 from plyground.game.notation import read_move, read_moves
 from plyground.game.player import Limit, Turn
+from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, installed
 from plyground.registry.specs import Spec
 from plyground.text import quoted
@@ -28,18 +29,28 @@ class Position:
 
     @classmethod
     def load(
-        cls, spec: str, moves: str | Iterable[str] = (), *, registry: Registry | None = None
+        cls,
+        spec: str,
+        moves: str | Iterable[str] = (),
+        *,
+        registry: Registry | None = None,
+        played: bool = False,
     ) -> Self:
-        """Play `moves` from the initial board: a list, or text like `4 4 5`, `445` or `1. e4`."""
+        """Play `moves` from the initial board: a list, or text like `4 4 5`, `445` or `1. e4`.
+
+        A game that has been `played` already may have a start that no new game can.
+        """
         if not isinstance(spec, str):
             raise SpecError(
                 f"a board is given by its spec, such as {DEFAULT_BOARD!r}, not {spec!r}"
             )
-        canonical, make, set_up = _factory(spec, registry or installed())
+        canonical, make, set_up, objection = _factory(spec, registry or installed())
         with blaming_board():
             board = make()
             if not isinstance(board, Board):
                 raise BoardError(f"the factory of {canonical} must return a plyground.Board")
+            if objection and not played:
+                raise SpecError(objection)
             replay = read_moves(board, moves, set_up=set_up)
         return cls(canonical, tuple(replay.moves), replay.board)
 
@@ -72,9 +83,9 @@ class History:
 
     def __init__(self, spec: str, moves: Iterable[Move], registry: Registry) -> None:
         self.spec = spec
-        self._initial = _factory(spec, registry)[1]
+        self.initial_board = _factory(spec, registry).make
         self.moves: list[Move] = []
-        self.boards: list[Board] = [self._initial()]
+        self.boards: list[Board] = [self.initial_board()]
         for move in moves:
             self.play(move)
 
@@ -98,12 +109,21 @@ class History:
 
     def _fresh_board(self) -> Board:
         """The current board made afresh, so that a player who tampers with it harms nobody."""
-        return self.boards[-2].play(self.moves[-1]) if self.moves else self._initial()
+        return self.boards[-2].play(self.moves[-1]) if self.moves else self.initial_board()
+
+
+class _Factory(NamedTuple):
+    spec: str
+    """The canonical one."""
+    make: Callable[[], Board]
+    set_up: bool
+    """Whether a FEN sets the board up."""
+    objection: str
+    """Why no new game may start from it; empty if one may."""
 
 
 @lru_cache(maxsize=128)
-def _factory(text: str, registry: Registry) -> tuple[str, Callable[[], Board], bool]:
-    """The canonical spec, what makes its board, and whether a FEN sets that up."""
+def _factory(text: str, registry: Registry) -> _Factory:
     spec = Spec.parse(text)
     if spec.path or spec.address:
         raise SpecError(
@@ -113,4 +133,15 @@ def _factory(text: str, registry: Registry) -> tuple[str, Callable[[], Board], b
     entry = registry.boards[spec.name]
     values = entry.values(spec.options)
     set_up = "fen" in values and values["fen"] != entry.options["fen"].default
-    return entry.canonical(values), partial(entry.build, values, registry), set_up
+    make = partial(entry.build, values, registry)
+    return _Factory(entry.canonical(values), make, set_up, _objection(entry, values))
+
+
+def _objection(entry: Entry, values: Mapping[str, object]) -> str:
+    with blaming_board():
+        try:
+            if entry.check:
+                entry.check(**values)
+        except ValueError as error:
+            return f"{entry.name}: {error}"
+    return ""

@@ -4,54 +4,74 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter, sleep
 from typing import TYPE_CHECKING
 
 from plyground.game.player import Forfeit, Limit, Turn
 from plyground.registry.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
-from plyground.seats.blame import Kind, Stage, judge
+from plyground.seats.blame import SECOND_CHANCES, Cause, Kind, Role, Stage, cause_of, judge
 from plyground.seats.settings import MatchSettings
+from plyground.seats.timing import BaselineTimekeeper, Timekeeper, Untimed
 
 if TYPE_CHECKING:
     from plyground.seats.bundle import Bundle
+
+_QUICK_SECONDS = 0.02  # of a move this short, and in time, nobody need ask what delayed it
+_RETRY_SECONDS = 0.5
 
 
 class Seat(ABC):
     """A place for one player, for many games. The referee sees nothing else of it.
 
-    Whatever the player does wrong is a `Forfeit`.
+    What loses the player its game is a `Forfeit`. Any other exception leaves it with no result.
     """
 
-    def __init__(self, name: str, kind: Kind) -> None:
+    def __init__(self, name: str, kind: Kind, role: Role, timekeeper: Timekeeper) -> None:
         self.name = name
         self.kind = kind
+        self.role = role
         self.interactive = kind == "person"
         self.spec = name
         """What names the player on a command line; empty if nothing can."""
-        self.contained = False
-        """Whether even a bot that cannot be set up must only forfeit."""
+        self.timekeeper = timekeeper
+        self.seconds = 0.0
+        """How long its last move took, less any time that was taken from it."""
         self.failure: Forfeit | None = None
         """Why it cannot start. A bot that hangs on import costs that time once, not once a game."""
         self.randomness: set[str] | None = None
         """The sources that the player has been seen to use, once `watch` has been called."""
         self.dependencies: set[str] = set()
         """What its process has said that it used or lacked, as `seats.dependencies` names it."""
+        self._mishaps: list[Cause] = []
 
     def start(self, position: Position) -> None:
         """Begin a game, off the clock. `SpecError` means that the player cannot be set up."""
         if self.failure:
-            raise self.failure.with_traceback(None)
-        try:
-            self._start(position)
-        except BaseException as error:  # noqa: BLE001
-            raise self._judged(error, "starting")  # noqa: B904
+            raise self.blamed(self.failure.with_traceback(None), "starting")
+        self.timekeeper.new_game()
+        self._mishaps.clear()
+        self._start_patiently(position)
 
     def ask(self, turn: Turn) -> object:
-        """The player's reply, as it gave it."""
+        """The player's reply, as it gave it, if that came in time."""
+        began = perf_counter()
         try:
-            return self._ask(turn)
+            reply = self._ask(turn)
+            self.seconds = seconds = perf_counter() - began
+            if seconds > _QUICK_SECONDS or seconds > (turn.limit.seconds or 0):
+                self.seconds = max(0.0, seconds - self._lost_since(began))
+                self.timekeeper.charge(turn.limit, self.seconds)
         except BaseException as error:  # noqa: BLE001
-            raise self._judged(error, "moving")  # noqa: B904
+            if not self._gets_another_try(error, "moving"):
+                raise self.blamed(error, "moving")  # noqa: B904
+            self._resume(Position(turn.board_spec, turn.history, turn.board))
+            return self.ask(turn)
+        return reply
+
+    def blamed(self, error: BaseException, stage: Stage) -> BaseException:
+        """What to raise for something that went wrong with this player."""
+        return judge(error, self._cause_of(error, stage), self.role, self.name)
 
     def finish(self) -> None:  # noqa: B027
         """End a game."""
@@ -72,18 +92,39 @@ class Seat(ABC):
     @abstractmethod
     def _ask(self, turn: Turn) -> object: ...
 
-    def _judged(self, error: BaseException, stage: Stage) -> BaseException:
-        return judge(error, self.kind, stage, contained=self.contained)
+    @abstractmethod
+    def _lost_since(self, began: float) -> float:
+        """The seconds of the last move, which began then, that were not the player's to use."""
+
+    def _resume(self, position: Position) -> None:
+        """Get ready to be given a turn again, in the middle of a game."""
+        self._start_patiently(position)
+
+    def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
+        return cause_of(error, self.kind, stage)
+
+    def _start_patiently(self, position: Position) -> None:
+        while True:
+            try:
+                self._start(position)
+                return
+            except BaseException as error:  # noqa: BLE001
+                if not self._gets_another_try(error, "starting"):
+                    raise self.blamed(error, "starting")  # noqa: B904
+
+    def _gets_another_try(self, error: BaseException, stage: Stage) -> bool:
+        cause = self._cause_of(error, stage)
+        tries = self._mishaps.count(cause)
+        if self.role is Role.CONTESTANT or tries >= SECOND_CHANCES.get(cause, 0):
+            return False
+        self._mishaps.append(cause)
+        sleep(_RETRY_SECONDS * tries)
+        return True
 
 
 def allowance(limit: Limit, grace: float) -> str:
     """The time that a late player had, for the end of a message."""
-    had = (
-        f"{limit.seconds:g} s a move"
-        if limit.clock is None
-        else f"{limit.clock:.3g} s left on its clock"
-    )
-    return f" ({had}, and {grace:g} s of grace)"
+    return Timekeeper(grace).terms(limit)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +160,24 @@ class PlayerSource(ABC):
         if settings.sandbox is None:
             return self.is_submission
         return settings.sandbox
+
+    def role(self, settings: MatchSettings) -> Role:
+        """What it is to a match, which decides what it can lose for."""
+        if self.kind == "person":
+            return Role.PERSON
+        if self.is_baseline:
+            return Role.BASELINE
+        if self.kind == "remote" and settings.forfeit_unreachable:
+            return Role.CONTESTANT
+        return Role.NAMED
+
+    def timekeeper(self, settings: MatchSettings) -> Timekeeper:
+        """What holds it to its time."""
+        if self.is_baseline:
+            return BaselineTimekeeper(0)
+        if settings.isolate is False and self.kind != "remote":  # as it is for a debugger
+            return Untimed(settings.grace)
+        return Timekeeper(settings.grace)
 
     def files(self, others: Collection[Path] | None = None) -> "Bundle | None":
         """Read the files that must travel with it. `others` is as in `Bundle.gather`."""

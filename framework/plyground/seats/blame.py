@@ -1,57 +1,117 @@
-"""Whose fault an exception is: the player's, which costs it a game, or one that ends the run."""
+"""Whose fault it is. One table decides between "this player lost" and "something failed"."""
 
-import json
+import traceback
+from enum import Enum, IntEnum, auto
 from typing import Literal, TypeAlias
 
-from plyground.errors import BoardError, MachineError, PlygroundError, SpecError, blaming_board
-from plyground.game.board import Board
-from plyground.game.player import Forfeit, as_forfeit
+from plyground.errors import BoardError, NoResult, PlygroundError, SpecError
+from plyground.game.player import Forfeit, ForfeitCode, Killed, as_forfeit
 
 Kind: TypeAlias = Literal["person", "code", "file", "remote"]
 """`code` is a registered player or a function; `file` is a bot in files of its own."""
-
 Stage: TypeAlias = Literal["starting", "moving"]
 
-# What ends the run. Anything else is a forfeit.
-_ENDS_THE_RUN: dict[tuple[Kind, Stage], tuple[type[BaseException], ...]] = {
-    # A person never forfeits for a bug.
-    ("person", "starting"): (Exception,),
-    ("person", "moving"): (Exception,),
-    # A SpecError while starting is a mistake in what the caller asked for.
-    ("code", "starting"): (SpecError, BoardError, MachineError),
-    ("code", "moving"): (BoardError,),
-    # A bot may search a board of its own making, so even a BoardError is its own fault.
-    ("file", "starting"): (SpecError, MachineError),
-    ("file", "moving"): (),
-    # A service that refuses the token or the spec would refuse every move of every game.
-    ("remote", "starting"): (PlygroundError,),
-    ("remote", "moving"): (PlygroundError,),
+
+class Role(IntEnum):
+    """What a player is to the run."""
+
+    PERSON = auto()
+    NAMED = auto()
+    """A player that the user named for a match. If it cannot be set up, the user must hear."""
+    ENTRANT = auto()
+    """One of many, or one that has been seen to start. The run goes on without it."""
+    CONTESTANT = auto()
+    """A remote player whose job it is to stay reachable."""
+    BASELINE = auto()
+    """What students are graded against."""
+
+
+class Cause(Enum):
+    """What went wrong."""
+
+    MISTAKE = auto()
+    """It raised, exited, was late, or played an illegal move."""
+    SET_UP = auto()
+    """Its file does not load, or it does not take these options or this board."""
+    KILLED = auto()
+    """Its process was killed: perhaps by the machine, and perhaps by itself."""
+    UNREACHABLE = auto()
+    REFUSED = auto()
+    """A service would not take the call, as with a wrong token."""
+    ELSEWHERE = auto()
+    """The board, the machine, a debugger or Plyground itself."""
+
+
+_OWN_FAULTS = {Cause.MISTAKE, Cause.KILLED}
+LOSES_FOR: dict[Role, set[Cause]] = {
+    Role.PERSON: set(),
+    Role.NAMED: _OWN_FAULTS,
+    Role.ENTRANT: _OWN_FAULTS | {Cause.SET_UP},
+    Role.CONTESTANT: _OWN_FAULTS | {Cause.UNREACHABLE, Cause.REFUSED},
+    Role.BASELINE: set(),
 }
+"""Any other cause gives no result, and stops the run."""
+
+SECOND_CHANCES = {Cause.KILLED: 1, Cause.UNREACHABLE: 2}
+"""How often the same turn is given again first. A player that kills itself meets it again."""
 
 
-def judge(error: BaseException, kind: Kind, stage: Stage, *, contained: bool) -> BaseException:
-    """What to raise for an exception that came from a player: a `Forfeit`, or `error` itself.
+def cause_of(error: BaseException, kind: Kind, stage: Stage) -> Cause:
+    """The cause of an exception that came from a player of this kind."""
+    if isinstance(error, KeyboardInterrupt | NoResult) or _ends_debugging(error):
+        return Cause.ELSEWHERE
+    if kind == "remote":
+        return _remote_cause(error, stage)
+    if isinstance(error, Killed):
+        return Cause.KILLED
+    if isinstance(error, SpecError) and stage == "starting":
+        return Cause.SET_UP
+    # A bot file may search a board of its own making, so the referee tests the real one itself.
+    if isinstance(error, BoardError) and kind == "code":
+        return Cause.ELSEWHERE
+    return Cause.MISTAKE
 
-    A `contained` player forfeits for what would otherwise be a mistake of the caller's.
-    """
-    if isinstance(error, KeyboardInterrupt):
+
+def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseException:
+    """What to raise: a `Forfeit` if the player `name` loses, and otherwise what ends the run."""
+    if cause in LOSES_FOR[role]:
+        return _as_loss(error, cause)
+    if role is Role.PERSON and not isinstance(error, Forfeit):
         return error
-    if isinstance(error, Forfeit) or not isinstance(error, _ENDS_THE_RUN[kind, stage]):
-        return as_forfeit(error)
-    if contained and not isinstance(error, BoardError | MachineError):
-        summary, _, details = str(error).partition("\n")
-        return Forfeit(
-            "disconnect" if kind == "remote" else "crash", f"could not play: {summary}", details
+    if _ends_debugging(error):
+        return NoResult("the debugger was quit, so the game has no result")
+    if role is Role.BASELINE and cause is not Cause.ELSEWHERE:
+        failure = _as_loss(error, cause)
+        return NoResult(
+            f"the baseline {name} {failure.message}, so nobody can be graded against it; "
+            f"mend that, and run this again\n{failure.traceback or failure.output}".rstrip()
         )
+    if isinstance(error, Forfeit):
+        return NoResult(f"{name} {error.message}, so its game has no result")
     return error
 
 
-def acquit_board(board: Board, forfeit: Forfeit) -> None:
-    """Raise `BoardError` if the board, and not the player, is behind this forfeit."""
-    with blaming_board():
-        if not all(isinstance(move, str) for move in board.legal_moves()):
-            raise BoardError('the board\'s moves must be strings, such as "5"')
-        if forfeit.code == "crash":  # it may have come from an innocent look at the board
-            json.dumps(dict(board.view()))
-            for move in board.legal_moves():
-                board.play(move).outcome()
+def _remote_cause(error: BaseException, stage: Stage) -> Cause:
+    if isinstance(error, Forfeit):
+        return Cause.UNREACHABLE if error.code == "disconnect" else Cause.MISTAKE
+    if isinstance(error, OSError):
+        return Cause.UNREACHABLE
+    if isinstance(error, BoardError) or not isinstance(error, PlygroundError):
+        return Cause.ELSEWHERE  # it was the transport's own code that raised this
+    if stage == "starting" and not isinstance(error, SpecError):
+        return Cause.UNREACHABLE
+    return Cause.REFUSED
+
+
+def _as_loss(error: BaseException, cause: Cause) -> Forfeit:
+    if isinstance(error, Forfeit) or cause is Cause.MISTAKE:
+        return as_forfeit(error)
+    summary, _, details = str(error).partition("\n")
+    code: ForfeitCode = "crash" if cause is Cause.SET_UP else "disconnect"
+    return Forfeit(code, f"could not play: {summary}", details)
+
+
+def _ends_debugging(error: BaseException) -> bool:
+    """Whether a person quit pdb, which raises `BdbQuit`, or from Python 3.14 may call `exit`."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_globals.get("__name__") in ("bdb", "pdb")

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Callable
 
-from plyground.game.player import Forfeit
+from plyground.game.player import Forfeit, Killed
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 from plyground.isolation.worker import Overdue
@@ -45,7 +45,7 @@ class Conversation:
     def expect(self, pattern: str) -> re.Match[str]:
         """The next line that matches whole, less its outer spaces. The others go to the log."""
         process, idle_looks = self.process, 0
-        while process.clock.tick() < self._deadline and idle_looks < 2:
+        while not self._is_overdue() and idle_looks < 2:
             if found := self.poll(pattern, _LOOK_SECONDS):
                 return found
             idle_looks = idle_looks + 1 if process.activity.waits_for_input() else 0
@@ -53,14 +53,15 @@ class Conversation:
 
     def poll(self, pattern: str, seconds: float) -> re.Match[str] | None:
         """As `expect`, but None if no such line comes within `seconds`, or the time allowed."""
-        now = self.process.clock.tick()
-        if now >= self._deadline:
+        if self._is_overdue():
             return None  # even if there is one, or a flood of lines would never be late
+        now = self.process.clock.tick()
         try:
             return self._read(pattern, min(self._deadline, now + seconds))
         except EOFError:
             self.process.close()
-            raise Forfeit("crash", self.process.ending(), output=self.output()) from None
+            kind = Killed if self.process.was_killed else Forfeit
+            raise kind("crash", self.process.ending(), output=self.output()) from None
 
     def settle(self) -> None:
         """Wait a moment for it to fall idle, unless it has shown that it thinks all the time."""
@@ -87,6 +88,10 @@ class Conversation:
         if self.process.running:
             self._last_words("(?!)")
         self.process.close()
+
+    def _is_overdue(self) -> bool:
+        clock = self.process.clock
+        return clock.tick() >= self._deadline and clock.corrected() >= self._deadline
 
     def _read(self, pattern: str, deadline: float) -> re.Match[str] | None:
         while (line := self.process.receive(deadline)) is not None:

@@ -3,14 +3,15 @@
 import sys
 from typing import Any
 
+from plyground.errors import NoResult
 from plyground.game.moves import Move
-from plyground.game.player import Limit
+from plyground.game.player import Limit, as_forfeit
 from plyground.game.randomness import Seeded
 from plyground.game.replies import accept, json_ready
 from plyground.isolation.child import note
 from plyground.registry.position import History
 from plyground.registry.registry import Registry
-from plyground.seats import watching
+from plyground.seats import kaggle, watching
 from plyground.seats.local import LocalSeat
 from plyground.seats.script import Script
 from plyground.seats.settings import MatchSettings
@@ -20,9 +21,14 @@ from plyground.seats.sources import resolve
 class ChildPlayer:
     """A `Worker` handler for one player."""
 
-    def __init__(self, spec: str, files: list[str], watched: bool, may_search: bool) -> None:
+    def __init__(
+        self, spec: str, board: str, files: list[str], watched: bool, may_search: bool
+    ) -> None:
+        """None of the player's code runs here, so no failure here is the player's."""
         Seeded.restores, Script.owns_the_process = False, True
         self._registry = Registry.load(files)
+        if board:
+            History(board, (), self._registry)
         self._source = resolve(spec, self._registry)
         self._watched = watched
         self._seat: LocalSeat | None = None
@@ -49,12 +55,17 @@ class ChildPlayer:
         return seat
 
     def start(self, board: str, moves: list[Move]) -> str:
-        """Begin a game. Of later games' starts and ends it wants `both`, `starts` or `neither`."""
+        """Begin a game. Of later games' starts and ends it wants `both`, `starts` or `neither`.
+
+        A Kaggle agent wants its `overage`, and so the starts too.
+        """
         seat = self._seat or self._open(board)
         self._history = History(board, moves, self._registry)
         seat.start(self._history.fresh_position())
         if hasattr(seat.player, "close"):
             return "both"
+        if isinstance(getattr(seat.player, "episode", None), kaggle.Episode):
+            return "overage"
         loaded_once = seat.kind == "file" and not hasattr(seat.player, "prepare")
         return "neither" if loaded_once else "starts"
 
@@ -69,11 +80,14 @@ class ChildPlayer:
             seconds, clock, increment = self._times = times
             self._limit = Limit(seconds=seconds, clock=clock, increment=increment)
         turn = history.turn(seed, self._limit)
-        if seat.kind == "file":  # which is seeded wherever it runs
-            reply = seat.ask(turn)
-        else:
-            with Seeded(seed):
+        try:
+            if seat.kind == "file":  # which is seeded wherever it runs
                 reply = seat.ask(turn)
+            else:
+                with Seeded(seed):
+                    reply = seat.ask(turn)
+        except NoResult as error:  # such as for `breakpoint()`, where there is nobody to debug
+            raise as_forfeit(error.__context__ or error) from None
         move, info = accept(reply, history.boards[-1].legal_moves(), history.boards[-1])
         if not (info or move is None or seat.randomness):
             return move

@@ -2,6 +2,7 @@
 
 import operator
 import reprlib
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,8 @@ from plyground.text import one_line
 
 _MARKS = {".": 0, "X": 1, "O": 2}
 _KAGGLES_SECONDS = 2
+OVERAGE_SECONDS = 60.0
+"""Kaggle's bank of time for a game. What a move takes beyond its own time comes out of it."""
 
 
 class _Struct(dict[str, Any]):
@@ -23,10 +26,32 @@ class _Struct(dict[str, Any]):
         self.__dict__ = self
 
 
-def check_board(board: Board, path: str) -> None:
-    """Refuse a game that is not about dropping pieces into columns."""
+class Episode:
+    """One game of an agent's, and what is left of its bank of time."""
+
+    def __init__(self) -> None:
+        self._overage = OVERAGE_SECONDS
+
+    def ask(self, agent: Callable[..., object], turn: Turn, path: str) -> Move:
+        """The agent's move."""
+        limit = turn.limit
+        seconds = _KAGGLES_SECONDS if limit.seconds is None else limit.seconds
+        overage = self._overage if limit.clock is None else limit.clock - seconds
+        began = time.monotonic()
+        move = _ask(agent, turn, path, seconds, max(0.0, overage))
+        self._overage -= max(0.0, time.monotonic() - began - seconds)
+        return move
+
+
+def can_play(board: Board) -> bool:
+    """Whether the game is about dropping pieces into columns."""
     view = board.view()
-    if not (view.get("gravity") and view.keys() >= {"width", "height", "k", "rows"}):
+    return bool(view.get("gravity")) and view.keys() >= {"width", "height", "k", "rows"}
+
+
+def check_board(board: Board, path: str) -> None:
+    """Refuse any other game."""
+    if not can_play(board):
         raise SpecError(
             f"{path} has no choose_move, and looks like a Kaggle ConnectX agent; those play only "
             "boards whose pieces drop into columns"
@@ -35,10 +60,15 @@ def check_board(board: Board, path: str) -> None:
 
 def ask(agent: Callable[..., object], turn: Turn, path: str) -> Move:
     """The agent's move."""
+    return Episode().ask(agent, turn, path)
+
+
+def _ask(
+    agent: Callable[..., object], turn: Turn, path: str, seconds: float, overage: float
+) -> Move:
     view: Any = turn.board.view()
-    seconds = _KAGGLES_SECONDS if turn.limit.seconds is None else turn.limit.seconds
     observation = _Struct(
-        remainingOverageTime=max(0, (turn.limit.clock or 0) - seconds),
+        remainingOverageTime=overage,
         step=len(turn.history),
         board=[_MARKS[mark] for row in view["rows"] for mark in row],
         mark=turn.side + 1,

@@ -1,29 +1,42 @@
 """A seat whose player runs in this process."""
 
 import logging
+import signal
+import threading
 from collections.abc import Callable
 from functools import partial
+from time import perf_counter
 from typing import Any
 
-from plyground.errors import headline
-from plyground.game.player import PLAYING, Player, Turn
+from plyground.errors import headline, their_traceback
+from plyground.game.player import PLAYING, Forfeit, Limit, Player, Turn
 from plyground.game.watch import Watch, WatchedTurn, note_unseen
+from plyground.isolation.clock import Stopwatch, stopwatch
 from plyground.registry.position import Position
 from plyground.seats.base import Seat
-from plyground.seats.blame import Kind
+from plyground.seats.blame import Kind, Role
+from plyground.seats.timing import Timekeeper, Untimed
 
 log = logging.getLogger("plyground")
 
 
 class LocalSeat(Seat):
-    """The player is made afresh for each game. It is never interrupted."""
+    """The player is made afresh for each game."""
 
-    def __init__(self, name: str, kind: Kind, make: Callable[[], Player]) -> None:
-        super().__init__(name, kind)
+    def __init__(
+        self,
+        name: str,
+        kind: Kind,
+        make: Callable[[], Player],
+        role: Role = Role.NAMED,
+        timekeeper: Timekeeper | None = None,
+    ) -> None:
+        super().__init__(name, kind, role, timekeeper or Untimed(0))
         self.player: Any = None
         self._make = make
         self._noted = False
         self._watch: Watch | None = None
+        self._stopwatch: Stopwatch | None = None
 
     def watch(self) -> None:
         self.randomness = set()
@@ -37,10 +50,11 @@ class LocalSeat(Seat):
             else:
                 self._make()
         except BaseException as error:  # noqa: BLE001
-            raise self._judged(error, "starting")  # noqa: B904
+            raise self.blamed(error, "starting")  # noqa: B904
 
     def finish(self) -> None:
         PLAYING.discard(self)
+        self._stop_timing()
         player, self.player = self.player, None
         try:
             if hasattr(player, "close"):
@@ -58,6 +72,9 @@ class LocalSeat(Seat):
             self._watch.run(None, partial(self._prepare, position))
         else:
             self._prepare(position)
+        if not (self._stopwatch or isinstance(self.timekeeper, Untimed)):
+            self._stopwatch = stopwatch()
+            self._stopwatch.add_user()
 
     def _prepare(self, position: Position) -> None:
         self.player = self._make()
@@ -72,3 +89,65 @@ class LocalSeat(Seat):
         if self._watch:
             return self._watch.run(turn.seed, partial(self.player, WatchedTurn(turn)))
         return self.player(turn)
+
+    def _lost_since(self, began: float) -> float:
+        return self._stopwatch.lost_since(began) if self._stopwatch else 0.0
+
+    def _stop_timing(self) -> None:
+        if self._stopwatch:
+            self._stopwatch.users -= 1
+            self._stopwatch = None
+
+
+class _Interrupted(BaseException):
+    """Raised in a player's own code, which `except Exception` does not catch."""
+
+
+class InterruptingSeat(LocalSeat):
+    """It ends a move that is overdue, where a signal can: in the main thread, and not on Windows.
+
+    Elsewhere, and in compiled code, the move is judged once it returns.
+    """
+
+    _move: tuple[float, Limit] | None = None
+    """When the move in hand began, and its limit."""
+    _overdue: tuple[float, Limit] | None = None
+
+    def _ask(self, turn: Turn) -> object:
+        watch = self._stopwatch
+        if not (watch and _can_be_signalled()):
+            return super()._ask(turn)
+        outer, watch.on_tick = watch.on_tick, self._signal_if_overdue
+        before = signal.signal(signal.SIGURG, self._interrupt)
+        try:
+            try:
+                self._move = perf_counter(), turn.limit
+                return super()._ask(turn)
+            finally:
+                self._move = None
+        except _Interrupted as interruption:
+            where = their_traceback(interruption).rpartition("\n")[0]
+            late = f"ran out of time{self.timekeeper.terms(turn.limit)}"
+            raise Forfeit("timeout", late, where) from None
+        finally:
+            watch.on_tick = outer
+            signal.signal(signal.SIGURG, before)
+
+    def _signal_if_overdue(self) -> None:
+        """Runs on the stopwatch's thread. By default this signal is ignored, should it be late."""
+        move = self._move
+        if not move:
+            return
+        began, limit = move
+        late = perf_counter() - began - self.timekeeper.deadline(limit)
+        if late > 0 and late > self._lost_since(began):
+            self._overdue = move
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGURG)
+
+    def _interrupt(self, number: int, frame: object) -> None:
+        if self._move and self._move is self._overdue:
+            raise _Interrupted
+
+
+def _can_be_signalled() -> bool:
+    return hasattr(signal, "SIGURG") and threading.current_thread() is threading.main_thread()

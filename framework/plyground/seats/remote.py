@@ -1,59 +1,67 @@
 """A seat whose player is behind a transport."""
 
-import time
 from collections.abc import Callable
+from time import perf_counter, sleep
 
-from plyground.game.player import Forfeit, Player, Turn, time_allowed
-from plyground.isolation.clock import Stopwatch
+from plyground.game.player import Forfeit, Player, Turn
 from plyground.registry.position import Position
-from plyground.seats.base import allowance
+from plyground.seats.blame import Cause, Role, Stage
 from plyground.seats.local import LocalSeat
+from plyground.seats.timing import Timekeeper
 
-_RETRY_SECONDS = 0.2
+_RECONNECT_SECONDS = 0.5
 
 
 class RemoteSeat(LocalSeat):
     """One connection serves every game."""
 
-    def __init__(self, name: str, connect: Callable[[], Player], grace: float) -> None:
-        super().__init__(name, "remote", lambda: self.player or connect())
+    def __init__(
+        self, name: str, connect: Callable[[], Player], role: Role, timekeeper: Timekeeper
+    ) -> None:
+        super().__init__(name, "remote", lambda: self.player or connect(), role, timekeeper)
         self.patience = 0.0
-        """For how many seconds the next start tries again to connect."""
-        self._grace = grace
-        self._stopwatch: Stopwatch | None = None
+        """For how many seconds a first connection is tried. A wrong address should fail at once."""
+        self._give_up_at = 0.0
 
     def start(self, position: Position) -> None:
-        until, self.patience = time.monotonic() + self.patience, 0.0
-        while True:
-            try:
-                return super().start(position)
-            except Forfeit as forfeit:
-                if self.failure or forfeit.code != "disconnect" or time.monotonic() > until:
-                    raise
-                time.sleep(_RETRY_SECONDS)
+        self._give_up_at = perf_counter() + self.patience
+        self.patience = 0.0
+        super().start(position)
 
     def watch(self) -> None:
         """What another machine draws on cannot be seen."""
 
     def finish(self) -> None:
         """Keep the connection."""
-
-    def close(self) -> None:
-        if self._stopwatch:
-            self._stopwatch.close()
-        self._stopwatch = None
-        super().close()
+        self._stop_timing()
 
     def _ask(self, turn: Turn) -> object:
-        watch = self._stopwatch = self._stopwatch or Stopwatch()
-        began, lost = watch.tick(), watch.lost
+        suspended = self._stopwatch.suspended() if self._stopwatch else 0.0
         try:
             reply = self.player(turn)
         except Forfeit as forfeit:
-            watch.tick()
-            if watch.lost == lost or forfeit.code not in ("timeout", "disconnect"):
-                raise
-            return self._ask(turn)  # its deadline passed while this process was suspended
-        if watch.tick() - began > time_allowed(turn.limit) + self._grace:
-            raise Forfeit("timeout", f"answered too late{allowance(turn.limit, self._grace)}")
+            by_the_clock = forfeit.code in ("timeout", "disconnect")
+            if by_the_clock and self._stopwatch and self._stopwatch.suspended() > suspended:
+                return self._ask(turn)  # its deadline passed while this process was suspended
+            raise
+        self._mishaps.clear()  # the next outage is another
         return reply
+
+    def _lost_since(self, began: float) -> float:
+        delay = getattr(self.player, "delay", 0.0)
+        if self.role is Role.CONTESTANT or not isinstance(delay, float):
+            delay = 0.0
+        return super()._lost_since(began) + delay
+
+    def _resume(self, position: Position) -> None:
+        """The transport connects again by itself."""
+
+    def _gets_another_try(self, error: BaseException, stage: Stage) -> bool:
+        if stage == "moving":
+            return super()._gets_another_try(error, stage)
+        if self._cause_of(error, stage) is not Cause.UNREACHABLE:
+            return False
+        if perf_counter() > self._give_up_at:
+            return False
+        sleep(_RECONNECT_SECONDS)
+        return True

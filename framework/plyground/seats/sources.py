@@ -17,7 +17,7 @@ from plyground.registry.registry import Registry, installed
 from plyground.registry.specs import MAX_SPEC_CHARS, NAME, Spec
 from plyground.seats import botfile
 from plyground.seats.base import PlayerSource, Seat
-from plyground.seats.local import LocalSeat
+from plyground.seats.local import InterruptingSeat, LocalSeat
 from plyground.seats.settings import MatchSettings
 
 if TYPE_CHECKING:
@@ -44,13 +44,19 @@ class RegisteredPlayer(PlayerSource):
         file = getattr(inspect.getmodule(entry.target), "__file__", None)
         if self.is_bundled or not (file and Path(file).is_file()):
             return {}
+        if Path(file).parent.name.endswith("-packages"):  # beside it is everything installed
+            from plyground.seats.installed import file_digest, plugin_files
+
+            return {name: file_digest(path) for name, path in plugin_files(entry, registry).items()}
         return Bundle.gather(file).digests()
 
     def open(self, board: str, registry: Registry, settings: MatchSettings) -> Seat:
         make = _factory(self.spec, board, registry)
         sandboxed = self.is_sandboxed(settings)
         if self.kind == "person" or not (settings.isolate or sandboxed):
-            return LocalSeat(self.spec, self.kind, make)
+            ours = self.is_bundled or self.kind == "person"  # which never need interrupting
+            local = LocalSeat if ours else InterruptingSeat
+            return local(self.spec, self.kind, make, self.role(settings), self.timekeeper(settings))
         from plyground.seats.isolated import IsolatedSeat  # most matches start no process
         from plyground.seats.placement import Placement, place
 
@@ -91,7 +97,13 @@ class FunctionPlayer(PlayerSource):
                 f"{self.label} is a function, which {setting('sandbox')} cannot hold; "
                 "put it in a bot file"
             )
-        seat = LocalSeat(self.label, self.kind, lambda: self.function)
+        seat = InterruptingSeat(
+            self.label,
+            self.kind,
+            lambda: self.function,
+            self.role(settings),
+            self.timekeeper(settings),
+        )
         seat.spec = ""
         return seat
 
@@ -110,7 +122,10 @@ class RemotePlayer(PlayerSource):
         scheme, _, address = address.rpartition("://")
         connect = registry.transports[scheme or "grpc"].target
         return RemoteSeat(
-            self.spec, partial(connect, remote, address, settings.grace), settings.grace
+            self.spec,
+            partial(connect, remote, address, settings.grace),
+            self.role(settings),
+            self.timekeeper(settings),
         )
 
 
@@ -218,29 +233,20 @@ def _factory(player: str, board: str, registry: Registry) -> Callable[[], Player
     return partial(entry.build, entry.values(spec.options), registry)
 
 
-def load_bot(
-    path: str | os.PathLike[str],
-    *,
-    registry: Registry | None = None,
-    isolate: bool = False,
-    sandbox: bool = False,
-    memory: int | None = None,
-) -> Player:
+def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) -> Player:
     """A bot file or a program as a player, loaded once. `SpecError` says why it cannot be.
 
     A bot file runs in this process, with the global `random` seeded from each turn while it
-    moves. With `isolate` or `sandbox` it runs as a program always does: in a supervised child,
-    for as long as the player is kept. `memory` caps that child, in megabytes.
+    moves. A program runs in a supervised child, for as long as the player is kept.
     """
     text = os.fspath(path)
-    in_process = not (isolate or sandbox)
     # A Python file is a bot file whatever it is called, unless it can be run as a program.
     is_file = os.path.isfile(text)  # noqa: PTH113
-    if in_process and is_file and (text.endswith(".py") or not os.access(text, os.X_OK)):
+    if is_file and (text.endswith(".py") or not os.access(text, os.X_OK)):
         return botfile.load_file(text, {})
     registry = registry or installed()
     source = on_disk(text, registry)
-    if in_process and isinstance(source, botfile.BotFile):
+    if isinstance(source, botfile.BotFile):
         return botfile.load_file(source.path, source.option_values())
     if not source:
         raise SpecError(
@@ -248,4 +254,4 @@ def load_bot(
         )
     from plyground.seats.child import SeatedPlayer
 
-    return SeatedPlayer(source, registry, MatchSettings(sandbox=sandbox, memory=memory))
+    return SeatedPlayer(source, registry, MatchSettings())

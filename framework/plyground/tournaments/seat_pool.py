@@ -22,7 +22,8 @@ from plyground.matches.referee import Listener, PlayedMove, RefereedGame
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies
-from plyground.seats.base import Seat
+from plyground.seats.base import PlayerSource, Seat
+from plyground.seats.blame import Role
 from plyground.seats.bundle import Bundle
 from plyground.seats.child import ChildSeat
 from plyground.seats.remote import RemoteSeat
@@ -75,7 +76,8 @@ class SeatPool:
         self.regulars: Collection[int] = ()
         self.entrants: dict[int, Entrant] = {}
         """Those that have played here and are still seated."""
-        self._dependencies: dict[int, set[str]] = {}
+        self._told: dict[int, tuple[PlayerSource, set[str]]] = {}
+        """By entrant: its source, and the dependencies that its processes have named."""
         self._fingerprints: dict[str, str] = {}
         self._copies: dict[str, str] = {}
         self.registry = Registry.load(map(self._place, conditions.plugins))
@@ -115,10 +117,12 @@ class SeatPool:
 
     def dependencies(self, numbers: Iterable[int]) -> dict[int, dict[str, str]]:
         """What these entrants have used or lacked here, each with its fingerprint."""
-        return {
-            number: {name: self._fingerprint(name) for name in self._dependencies.get(number, ())}
-            for number in numbers
-        }
+        found = {}
+        for number in self._told.keys() & set(numbers):
+            source, told = self._told[number]
+            names = dependencies.believed(source, told)
+            found[number] = {name: self._fingerprint(name) for name in names}
+        return found
 
     def _fingerprint(self, name: str) -> str:
         if name not in self._fingerprints:
@@ -136,9 +140,10 @@ class SeatPool:
                 self.forget_play(min(seats, key=self.regulars.__contains__))
             settings = self.conditions.settings
             seats[number] = seat = entrant.source.open(self.start.spec, self.registry, settings)
-            seat.dependencies = self._dependencies.setdefault(number, set())
+            _, seat.dependencies = self._told.setdefault(number, (entrant.source, set()))
             # A registered player that refuses its options is a mistake of the caller's.
-            seat.contained = seat.kind != "code"
+            if seat.role is Role.NAMED and seat.kind == "file":
+                seat.role = Role.ENTRANT
             if isinstance(seat, ChildSeat):
                 seat.before_launch = self._check_plugins
                 seat.group = None if self.conditions.ponder else self.group
