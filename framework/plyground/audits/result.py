@@ -61,8 +61,10 @@ class AuditResult:
     sampled: bool
     out_of_time: bool
     randomness: tuple[str, ...] | None
-    """The sources that the player was seen to use; None where they cannot be seen."""
+    """The sources that the player uses; None where they cannot be seen."""
     random: bool
+    doubts: tuple[str, ...]
+    """Whatever else it uses that could change its moves, such as files or its own state."""
     positions: int
     judged: int
     """In how many positions its reply could be compared with perfect play."""
@@ -76,10 +78,11 @@ class AuditResult:
 
     @property
     def verdict(self) -> Verdict:
-        """Only a whole walk of a player that was watched, and drew on nothing, is a proof."""
+        """Only a whole walk of a player that was shown to be pure is a proof."""
         if self._loss:
             return "beatable"
-        if self.exhaustive and self.randomness is not None and not self.random:
+        is_pure = self.randomness is not None and not self.random and not self.doubts
+        if self.exhaustive and is_pure:
             return "unbeatable"
         return "unbeaten" if self.judged or self.exhaustive else "inconclusive"
 
@@ -103,6 +106,7 @@ class AuditResult:
             "forfeit": loss and loss.forfeit,
             "fault": loss and loss.fault and loss.fault.to_json(),
             "randomness": None if self.randomness is None else list(self.randomness),
+            "doubts": list(self.doubts),
         } | {key: getattr(self, key) for key in _AS_THEY_ARE}
 
     def __repr__(self) -> str:
@@ -132,20 +136,25 @@ class AuditResult:
         ]
         if self.verdict == "unbeatable":
             lines.append(
-                "It was seen to use no seed, random generator or clock. So this is a proof, if its "
-                "move depends on the position and the moves so far alone: not on earlier games, "
-                "files, other programs, or clocks and randomness inside compiled code."
+                "Its code uses no randomness, clock or file, and it remembers nothing between "
+                "moves. So this is a proof."
             )
         elif self.verdict == "inconclusive":
             lines.append(
                 "None of its moves could be compared with perfect play, so this shows nothing; "
                 f"raise {setting('seconds')} or {setting('samples')}, or try a smaller board."
             )
-        elif self.random and not self._loss:
-            used = f"used {listing(self.randomness)}" if self.randomness else "changed its mind"
+        elif (self.random or self.doubts) and not self._loss:
+            causes = [*(self.randomness or ()), *self.doubts]
+            used = f"uses {listing(causes, 6)}" if causes else "changed its mind"
             lines.append(f"It {used}, so this is no proof: another run may find another move.")
         elif self.randomness is None and not self._loss:
             lines.append("Its use of randomness cannot be seen from here, so this is no proof.")
+        elif self.doubts:
+            lines.append(
+                f"It uses {listing(self.doubts, 6)}, so it may play this line differently in a "
+                "game by itself."
+            )
         if self.lost_by_force is not None:
             lines.append(
                 f"{self._sides[self.lost_by_force]} is lost by force, which is not held against it."

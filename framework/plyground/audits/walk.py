@@ -1,7 +1,8 @@
 """Meeting a player with every possible opponent, or with a sample on a large board.
 
-The player is shown positions one at a time, each as the first turn of a new game. That is sound
-for a player that depends only on its turn, which is the contract that `check` tests.
+The player is shown positions one at a time, each as the first turn of a new game. That is a proof
+only for a player that is shown to depend on its turn alone. One that may remember earlier moves
+then plays each line again as a real game.
 """
 
 import random
@@ -17,6 +18,7 @@ from plyground.game.player import Forfeit, Limit
 from plyground.game.records import Solution, Value
 from plyground.game.replies import accept
 from plyground.game.seeds import derive, turn_seed
+from plyground.game.watch import RANDOMNESS, SEED
 from plyground.registry.position import Position, turn_at
 from plyground.registry.registry import Registry
 from plyground.search.retrograde import solve_backwards
@@ -54,8 +56,11 @@ class Findings:
     too_big: bool = False
     out_of_time: bool = False
     exhaustive: bool = False
-    random: bool = False
+    varies: bool = False
+    """It read the turn's seed, or gave two replies to one question."""
     randomness: set[str] = field(default_factory=set)
+    doubts: set[str] = field(default_factory=set)
+    """Whatever else it uses that is not known to be pure."""
     judged: set[Hashable] = field(default_factory=set)
     positions: set[Hashable] = field(default_factory=set)
     questions: int = 0
@@ -86,6 +91,7 @@ class Walk:
         self._prover = Prover(registry, Limit(seconds=_SAMPLE_SECONDS), nodes=_SAMPLE_NODES)
         self._values: dict[Hashable, Solution] = {}
         self._replies: dict[tuple[Move, ...], list[Line]] = {}
+        self._whole_games: list[Line] = []
 
     def run(self, samples: int) -> Findings:
         """Audit both sides. `samples` is how many positions to try on a large board."""
@@ -106,9 +112,11 @@ class Walk:
                     findings.lost_by_force = start.side
             whole = self._walk(starts, by_history=False)
             # A player may look at the history, so a proof needs every path to each position.
-            if whole and not findings.loss and not findings.random:
+            if whole and not findings.loss and not findings.varies:
                 whole = self._walk(starts, by_history=True)
             findings.exhaustive = whole
+            if whole and findings.doubts:
+                self._play_in_order(starts)
         return findings
 
     def _walk(self, starts: list[Line], *, by_history: bool) -> bool:
@@ -117,6 +125,7 @@ class Walk:
         while queue:
             line = queue.popleft()
             if self._is_over(line):
+                self._whole_games.append(line)
                 continue
             if not by_history:
                 identity = line.side, line.board.key(), line.wrong_ply is None
@@ -124,7 +133,7 @@ class Walk:
                     continue
                 seen.add(identity)
             too_many = len(queue) > WALKABLE_POSITIONS or len(line.moves) > self._settings.max_plies
-            if too_many or self._is_late() or (by_history and self.findings.random):
+            if too_many or self._is_late() or (by_history and self.findings.varies):
                 return False
             if line.board.to_move() != line.side:
                 queue += (self._after(line, move) for move in line.board.legal_moves())
@@ -137,6 +146,32 @@ class Walk:
             else:
                 queue += replies
         return whole
+
+    def _play_in_order(self, starts: list[Line]) -> None:
+        """Play each line that was walked as one game, so that its early moves can leave a mark."""
+        for side, moves in dict.fromkeys((game.side, game.moves) for game in self._whole_games):
+            if self.findings.loss or self._is_late():
+                return
+            self._play_one_game(starts[side], moves)
+
+    def _play_one_game(self, line: Line, script: tuple[Move, ...]) -> None:
+        """The opponent follows `script` for as long as the player does, and punishes a blunder."""
+        game_seed = derive(self._seed, *script)
+        try:
+            self._seat.start(self._start)
+            while not self._is_over(line):
+                if line.board.to_move() == line.side:
+                    line = self._judged(line, self._reply(line, game_seed)[0])
+                elif line.moves == script[: len(line.moves)]:
+                    line = self._after(line, script[len(line.moves)])
+                elif line.wrong_ply is not None and (move := self._quickest_win(line.board)):
+                    line = self._after(line, move)
+                else:
+                    return
+        except Forfeit as forfeit:
+            self._is_over(replace(line, forfeit=forfeit, game_seed=game_seed))
+        finally:
+            self._seat.finish()
 
     def _sample(self, starts: list[Line], samples: int) -> None:
         """Show the player late positions of random games, and punish any blunder perfectly."""
@@ -217,22 +252,29 @@ class Walk:
             if move not in replies:
                 replies[move] = self._judged(line, move)
             if drew or len(replies) > 1:
-                unsure = findings.random = True
+                findings.varies = True
+            unsure = unsure or drew or len(replies) > 1 or bool(findings.randomness - {SEED})
         self._replies[line.moves] = list(replies.values())
         return self._replies[line.moves]
 
     def _question(self, line: Line, game_seed: int) -> tuple[Move | None, bool]:
-        self.findings.questions += 1
-        seat, spec = self._seat, self._start.spec
-        seed, limit = turn_seed(game_seed, len(line.moves)), Limit(seconds=self._settings.move_time)
         try:
-            seat.start(Position(spec, line.moves, line.board))
-            reply = seat.ask(turn_at(spec, line.moves, line.board, seed, limit))
+            self._seat.start(Position(self._start.spec, line.moves, line.board))
+            return self._reply(line, game_seed)
         finally:
-            seat.finish()
-        drew = bool(seat.randomness)
+            self._seat.finish()
+
+    def _reply(self, line: Line, game_seed: int) -> tuple[Move | None, bool]:
+        """The player's move, and whether it read the turn's seed for that."""
+        findings, seat = self.findings, self._seat
+        findings.questions += 1
+        seed, limit = turn_seed(game_seed, len(line.moves)), Limit(seconds=self._settings.move_time)
+        reply = seat.ask(turn_at(self._start.spec, line.moves, line.board, seed, limit))
+        drew = False
         if seat.randomness:
-            self.findings.randomness |= seat.randomness
+            drew = SEED in seat.randomness
+            findings.randomness |= seat.randomness & RANDOMNESS
+            findings.doubts |= seat.randomness - RANDOMNESS
             seat.randomness.clear()
         return accept(reply, line.board.legal_moves(), line.board)[0], drew
 

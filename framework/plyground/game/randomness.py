@@ -1,10 +1,9 @@
 """Seeding the global generators for a player, since those are what beginners use."""
 
-import _random
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from random import getstate, random, seed, setstate  # bound now: `random.seed = 42` is a slip
+from random import getstate, seed, setstate  # bound now: `random.seed = 42` is a slip
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
@@ -31,10 +30,6 @@ _LIBRARIES = {
 }
 
 
-_SHADOW = _random.Random(0)
-"""While draws are being watched, this keeps step with `random` unless the player draws."""
-
-
 class Seeded:
     """Within this, the generators of `random`, numpy and PyTorch follow `number`.
 
@@ -43,20 +38,15 @@ class Seeded:
 
     restores: ClassVar[bool] = True
     """A bot's own process has nobody else's state to keep."""
-    on_draw: ClassVar[Callable[[], None] | None] = None
-    """Called on leaving, if any of them has been used."""
 
     def __init__(self, number: int | None) -> None:
         self._number = number
         self._saved: dict[str, Any] = {}
-        self._seeded: dict[str, object] = {}
 
     def __enter__(self) -> None:
         self._own = getstate() if Seeded.restores else None
         if self._number is not None:
             seed(self._number)
-            if Seeded.on_draw:
-                _SHADOW.seed(self._number)
         for name in _LIBRARIES:
             if module := sys.modules.get(name):
                 self._seed(name, module)
@@ -65,8 +55,6 @@ class Seeded:
     def __exit__(self, *error: object) -> None:
         if self in sys.meta_path:
             sys.meta_path.remove(self)
-        if Seeded.on_draw and self._was_drawn_on():
-            Seeded.on_draw()
         if self._own:
             setstate(self._own)
         for name, state in self._saved.items():
@@ -96,21 +84,3 @@ class Seeded:
         if Seeded.restores:
             self._saved[name] = generator.state(module)
         generator.seed(module, self._number or 0)
-        if Seeded.on_draw:
-            self._seeded[name] = comparable(generator.state(module))
-
-    def _was_drawn_on(self) -> bool:
-        if used := random() != _SHADOW.random():
-            seed(0)
-            _SHADOW.seed(0)
-        return used or any(
-            state != comparable(_LIBRARIES[name].state(sys.modules[name]))
-            for name, state in self._seeded.items()
-        )
-
-
-def comparable(state: Any) -> object:
-    """A generator's state in a form that `==` works on."""
-    if isinstance(state, dict):
-        return [comparable(part) for part in state.values()]
-    return state.tobytes() if hasattr(state, "tobytes") else state

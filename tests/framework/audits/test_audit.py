@@ -3,9 +3,10 @@ from time import time
 
 import pytest
 
-from plyground import Position, analyse, audit_player, solve
+from plyground import NoResult, Position, Registry, analyse, audit_player, solve
 from plyground.audits import walk
-from tests.support import ROOT, STRANGERS, bot, run, run_json
+from plyground.seats.local import LocalSeat
+from tests.support import ROOT, STRANGERS, bot, run, run_json, write
 
 PERFECT = "return analyse(turn.board, depth=30).moves[0]"
 IMPORT = "from plyground import Choice, analyse"
@@ -52,6 +53,182 @@ def test_touching_any_source_of_randomness_is_no_proof(header, number, source):
         )
 
 
+FROM = "5 1 9 3"
+MINIMAX = """
+@functools.{cache}
+def value(board):
+    if outcome := board.outcome():
+        return 0 if outcome.winner is None else -1
+    return max(-value(board.play(move)) for move in board.legal_moves())
+"""
+BEST = "return min(turn.board.legal_moves(), key=lambda move: value(turn.board.play(move)))"
+
+
+def audited(header, body=""):
+    file = bot("b.py", f"{body}\n{PERFECT}", f"{IMPORT}\n{header}")
+    return audit_player(file, opening=FROM, isolate=False)
+
+
+@pytest.mark.parametrize(
+    ("header", "body", "doubt"),
+    [
+        ("n = 0", "global n; n += 1", "state"),
+        ("", "global late; late = len(turn.history); abs(late)", "state"),
+        ("SEEN = {'a': [[]]}", "SEEN['a'][0].append(1)", "state"),
+        ("ON = [False]", "ON[0] = len(turn.history) == 6", "state"),
+        ("def note(seen=[]): seen.append(1)", "note()", "state"),
+        ("class Memory: n = 0", "Memory.n += 1", "state"),
+        ("class M: __slots__ = 'n',\nm = M()", "m.n = turn.history", "state"),
+        ("", "choose_move.last = turn.history", "state"),
+        ("import math", "math.last_history = turn.history", "state"),
+        ("", "type(turn.board).last_history = turn.history", "state"),
+        ("push = [].append", "push(1)", "state"),
+        ("def f():\n n = 0\n def g(): nonlocal n; n += 1\n return g\ng = f()", "g()", "state"),
+        ("import functools\n@functools.cache\ndef box(): return []", "box().append(1)", "cache"),
+        ("import itertools\nticks = itertools.count()", "next(ticks)", "itertools.count"),
+        ("ticks = (n for n in range(9999))", "next(ticks)", "generator"),
+        ("", "os.getpid()", "os.getpid"),
+        ("SALT = os.getpid()", "", "os.getpid"),
+        ("def salt(): return os.getpid()\nSALT = salt()\ndel salt", "", "os.getpid"),
+        ("import platform\nplatform = platform.node()", "", "platform"),
+        ("from sys import argv", "len(argv)", "sys.argv"),
+        ("", "os.environ.get('X')", "os.environ"),
+        ("", "import tempfile; tempfile.gettempdir()", "tempfile"),
+        ("", "id(turn)", "id()"),
+        ("", "hash('x')", "hash()"),
+        ("", "list({object(), object()})", "a set"),
+        ("", "list(dict(a=1).keys() - [2])", "a set"),
+        ("", "open(__file__).close()", "open()"),
+        ("from pathlib import Path", "Path('x').exists()", "pathlib"),
+        ("import threading", "threading.active_count()", "threading"),
+        ("import subprocess", "subprocess.list2cmdline([])", "subprocess"),
+        ("", "turn.__dict__['seed']", "__dict__"),
+        ("", "turn.limit.seconds", "its time limit"),
+        ("", "analyse(turn.board, depth=9, seconds=60)", "the clock"),
+        (
+            "import dataclasses as d\n@d.dataclass\n"
+            "class A: n: int = d.field(default_factory=os.getpid)",
+            "A()",
+            "os.getpid",
+        ),
+    ],
+)
+def test_whatever_else_a_move_could_depend_on_is_no_proof(header, body, doubt):
+    found = audited(header, body)
+    assert (found.verdict, found.exhaustive) == ("unbeaten", True)
+    assert doubt in " ".join(found.doubts + found.randomness)
+
+
+@pytest.mark.parametrize(
+    ("header", "body"),
+    [
+        ("import functools" + MINIMAX.format(cache="cache"), BEST),
+        ("import functools" + MINIMAX.format(cache="lru_cache(maxsize=50)"), BEST),
+        ("LINES = [[1, 2], {'a': (3,)}]", "mine = list(LINES); mine.append(turn.side in {0, 1})"),
+        ("import math, itertools\nfrom copy import deepcopy", "print(deepcopy(math.inf))"),
+        ("def train(): return random.random()\nif __name__ == '__main__': train(); input()", ""),
+        ("import logging\nlog = logging.getLogger(__name__)", "log.debug('thinking')"),
+        ("import re\nWORD = re.compile('x', re.I)\nsys.setrecursionlimit(2000)", "WORD.match('')"),
+        ("import enum\nclass Mark(enum.Enum): X = 1", "Mark(1).name"),
+        ("from typing import NamedTuple\nclass P(NamedTuple): x: int | None\nA = P(1)", "A.x"),
+        (
+            "from dataclasses import dataclass\n@dataclass(frozen=True)\n"
+            "class P: x: int = 1\nA = P()",
+            "P(2) == A",
+        ),
+        ("class Search:\n def run(self): self.nodes = 1", "Search().run()"),
+    ],
+)
+def test_ordinary_pure_code_keeps_its_proof(header, body):
+    found = audited(header, body)
+    assert (found.verdict, found.doubts, found.randomness) == ("unbeatable", (), ())
+
+
+@pytest.mark.parametrize(
+    ("helper", "verdict"),
+    [
+        ("from datetime import date\ndef tired(): return date.today().year > 9000", "unbeaten"),
+        (
+            "import datetime\nDAY = datetime.date.today().day\ndef tired(): return DAY > 31",
+            "unbeaten",
+        ),
+        ("calls = []\ndef tired(): calls.append(1)", "unbeaten"),
+        ("LIMIT = [3]\ndef tired(): return LIMIT[0] > 3", "unbeatable"),
+    ],
+)
+def test_a_helper_module_is_part_of_the_bot(helper, verdict):
+    write("helper.py", helper)
+    file = bot("b.py", f"if helper.tired(): return 'oops'\n{PERFECT}", f"{IMPORT}\nimport helper")
+    assert audit_player(file, opening=FROM).verdict == verdict
+
+
+def test_a_loss_that_needs_an_earlier_move_of_the_same_game_is_found():
+    body = """
+        global last
+        before, last = last, turn.history
+        if before == turn.history[:-2] == ("5", "1", "9"): return turn.board.legal_moves()[0]
+        return analyse(turn.board, depth=9).moves[0]
+    """
+    file = bot("b.py", body, f"{IMPORT}\nlast = None")
+    found = audit_player(file, opening="5 1 9").to_json()
+    assert (found["verdict"], found["side"]) == ("beatable", 1)
+    assert Position.load("tictactoe", found["losing_line"]).board.outcome().winner == 0
+
+
+def test_functions_and_objects_are_judged_by_what_they_reach():
+    class Counting:
+        moves = 0
+
+        def __call__(self, turn):
+            self.moves += 1
+            return perfect(turn)
+
+    def perfect(turn):
+        return analyse(turn.board, depth=9).moves[0]
+
+    assert audit_player(perfect, opening=FROM).verdict == "unbeatable"
+    assert audit_player(Counting(), opening=FROM).verdict == "unbeaten"
+
+
+@pytest.mark.parametrize(
+    ("in_factory", "in_prepare", "verdict"),
+    [
+        ("", "pass", "unbeatable"),
+        ("os.getpid()", "pass", "unbeaten"),
+        ("GAMES.append(1)", "pass", "unbeaten"),
+        ("", "self.start = board", "unbeaten"),
+    ],
+)
+def test_a_registered_players_factory_is_part_of_it(in_factory, in_prepare, verdict):
+    plugin = f"""
+        import os
+        from plyground import analyse, hookimpl
+        GAMES = []
+
+        class Mine:
+            def prepare(self, board): {in_prepare}
+            def __call__(self, turn): {PERFECT}
+
+        def mine():
+            {in_factory}
+            return Mine()
+
+        @hookimpl
+        def register_players(register): register("mine", mine)
+    """
+    registry = Registry.load([write("mine.py", plugin)])
+    assert audit_player("mine", opening=FROM, registry=registry).verdict == verdict
+
+
+def test_a_failure_that_is_not_the_players_gives_no_verdict(monkeypatch):
+    def fail(seat, turn):
+        raise NoResult("the machine failed")
+
+    monkeypatch.setattr(LocalSeat, "ask", fail)
+    with pytest.raises(NoResult):
+        audit_player("random", isolate=False)
+
+
 def test_a_clock_that_was_imported_before_the_audit_is_seen():
     def timed(turn):
         return time() and analyse(turn.board, depth=9).moves[0]
@@ -63,7 +240,7 @@ def test_a_librarys_own_start_up_and_a_log_are_not_the_bots_randomness():
     header = f"{IMPORT}\nimport logging, multiprocessing"
     told = run("audit", bot("b.py", f"logging.error('hm')\n{PERFECT}", header), "--from", "5 1")
     assert "unbeatable" in told.stdout
-    assert "a proof, if its move depends on" in told.stdout
+    assert "So this is a proof." in told.stdout
 
 
 def test_with_no_time_a_crash_is_still_found_and_nothing_else_passes():

@@ -1,0 +1,122 @@
+"""What a piece of Python code takes from outside itself, read from its bytecode."""
+
+import ast
+import dis
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import NamedTuple
+
+_LOADS_A_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
+_LOADS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
+_SET_OPERATORS = {"-", "&", "|", "^", "-=", "&=", "|=", "^="}
+
+
+class Import(NamedTuple):
+    """One imported thing."""
+
+    module: str
+    """With a leading dot for each level of a relative import."""
+    member: str | None
+    """What `from` takes from the module. None for the module itself."""
+    global_name: str | None
+    """What the top level of a file calls it."""
+
+
+@dataclass
+class Uses:
+    """All that some code, and the code nested in it, could touch."""
+
+    names: set[tuple[str, ...]] = field(default_factory=set)
+    """Each global or builtin, with the attributes that follow it: `("os", "path", "exists")`."""
+    imports: set[Import] = field(default_factory=set)
+    attributes_read: set[str] = field(default_factory=set)
+    attributes_written: set[str] = field(default_factory=set)
+    makes_a_set: bool = False
+
+
+@lru_cache(maxsize=1024)
+def uses_of(code: CodeType) -> Uses:
+    """The result is shared, and must not be changed."""
+    uses = Uses()
+    for part in _nested(code):
+        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        for index, step in enumerate(steps):
+            if step.opname in _LOADS_A_GLOBAL:
+                uses.names.add((step.argval, *_attributes_after(steps, index)))
+            elif step.opname in _LOADS_AN_ATTRIBUTE:
+                uses.attributes_read.add(step.argval)
+            elif step.opname in ("STORE_ATTR", "DELETE_ATTR"):
+                uses.attributes_written.add(step.argval)
+            elif step.opname == "IMPORT_NAME":
+                uses.imports.update(_imports_at(steps, index, part.co_name == "<module>"))
+        uses.makes_a_set |= _makes_a_set(steps)
+    return uses
+
+
+def top_level_code(file: str, namespace: Mapping[str, object]) -> CodeType:
+    """What importing `file` ran, to make `namespace`.
+
+    That leaves out `if __name__ == "__main__"`, and the bodies of its plain functions. Whatever
+    calls one of those names it, and so it is found in the namespace.
+    """
+    tree = ast.parse(Path(file).read_bytes(), file)
+    for statement in tree.body:
+        if _is_for_scripts(statement) or _is_found_by_name(statement, namespace):
+            assert isinstance(statement, ast.If | ast.FunctionDef)
+            statement.body = [ast.Pass()]
+    return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
+
+
+def _is_for_scripts(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
+
+
+def _is_found_by_name(statement: ast.stmt, namespace: Mapping[str, object]) -> bool:
+    if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
+        return False
+    function = namespace.get(statement.name)
+    return type(function) is FunctionType and function.__code__.co_firstlineno == statement.lineno
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _attributes_after(steps: list[dis.Instruction], index: int) -> Iterator[str]:
+    index += 1
+    while steps[index].opname in _LOADS_AN_ATTRIBUTE:
+        yield steps[index].argval
+        index += 1
+
+
+def _imports_at(steps: list[dis.Instruction], index: int, top_level: bool) -> Iterator[Import]:
+    # The two steps before an import give its level, and the names after `from ... import`.
+    level, members = steps[index - 2].argval, steps[index - 1].argval
+    module = "." * level + steps[index].argval
+    if members:
+        yield from (Import(module, member, None) for member in members)
+    else:
+        store = next(step for step in steps[index:] if step.opname.startswith("STORE_"))
+        yield Import(module, None, store.argval if top_level else None)
+
+
+def _makes_a_set(steps: list[dis.Instruction]) -> bool:
+    """Without naming `set`: by braces, or as `a.keys() - b` does. `x in {...}` shows no order."""
+    lines_with_views, lines_with_operators = set(), set()
+    for step, following in pairwise(steps):
+        is_set = step.opname == "BUILD_SET" or isinstance(step.argval, frozenset)
+        if is_set and following.opname != "CONTAINS_OP":
+            return True
+        line = step.positions.lineno if step.positions else None
+        if step.opname in _LOADS_AN_ATTRIBUTE and step.argval in ("keys", "items"):
+            lines_with_views.add(line)
+        if step.opname == "BINARY_OP" and step.argrepr in _SET_OPERATORS:
+            lines_with_operators.add(line)
+    return bool(lines_with_views & lines_with_operators)
