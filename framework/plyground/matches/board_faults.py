@@ -11,6 +11,7 @@ from plyground.errors import BoardError, blaming_board
 from plyground.game.board import Board
 from plyground.game.player import Forfeit
 from plyground.registry.position import History
+from plyground.seats.watching import OUR_PACKAGES
 
 _POSITIONS_PROBED = 2000
 
@@ -56,7 +57,9 @@ def _facts(board: Board) -> object:
 
 
 def _arose_in(board: Board, forfeit: Forfeit) -> bool:
-    """Whether the traceback passes through the file that has the board's rules."""
+    """Whether the traceback passes through the file that has the rules of a plugin's board."""
+    if type(board).__module__.partition(".")[0] in OUR_PACKAGES:
+        return False
     file = getattr(inspect.getmodule(type(board)), "__file__", None)
     return bool(file) and f'"{file}"' in forfeit.traceback + forfeit.message
 

@@ -90,7 +90,8 @@ class IsolatedSeat(ChildSeat):
         seconds = self._settings.startup_time
         if self._worker:
             self._worker.forget_output()
-        self._board = position.spec
+        if position.spec != self._board:
+            self._board, self._prepares = position.spec, True
         self.launch()
         assert self._worker
         if not self._prepares:

@@ -1,0 +1,147 @@
+"""The grace is given once a game, and a busy machine costs a player nothing."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from plyground import Forfeit, Limit, Registry, play_game, play_match
+from plyground.seats.timing import Timekeeper
+from tests.support import bot, missing, program, run_json, write
+
+TENTH = Limit(seconds=0.1)
+WORKS = "until = time.thread_time() + {}\nwhile time.thread_time() < until: pass"
+
+SLOW_PLUGIN = """
+    import time
+    from plyground import hookimpl
+
+    def slow(seconds: float = 0.0):
+        return lambda turn: time.sleep(seconds) or turn.board.legal_moves()[0]
+
+    @hookimpl
+    def register_players(register):
+        register("slow", slow)
+"""
+
+
+def test_the_grace_does_not_come_anew():
+    timekeeper = Timekeeper(1)
+    timekeeper.charge(TENTH, 0.9)
+    with pytest.raises(Forfeit, match="whole game"):
+        timekeeper.charge(TENTH, 0.9)
+    timekeeper.new_game()
+    assert timekeeper.deadline(TENTH) == pytest.approx(1.1)
+
+
+def test_a_moment_late_at_every_move_costs_nothing():
+    timekeeper = Timekeeper(1)
+    for _ in range(2000):
+        timekeeper.charge(TENTH, 0.12)
+    assert timekeeper.deadline(TENTH) == pytest.approx(1.1)
+
+
+def test_a_game_clock_has_no_slack():
+    timekeeper = Timekeeper(0.05)
+    empty = Limit(seconds=0, clock=0)
+    with pytest.raises(Forfeit):
+        for _ in range(10):
+            timekeeper.charge(empty, 0.01)
+
+
+@pytest.mark.parametrize("kind", ["file", "program", "registered", "function"])
+def test_every_kind_of_player_uses_up_its_grace(kind):
+    registry = Registry.load([write("slow.py", SLOW_PLUGIN)])
+    player = {
+        "file": bot("ada.py", "time.sleep(0.25)"),
+        "program": program("ada", "time.sleep(0.25)"),
+        "registered": "slow:seconds=0.25",
+        "function": lambda turn: time.sleep(0.25) or turn.board.legal_moves()[0],
+    }[kind]
+    limits = {"move_time": 0.05, "grace": 0.3}
+    [game] = play_match(
+        player, "random", board="connect4", seed=1, registry=registry, **limits
+    ).games
+    assert game.forfeit == "timeout"
+
+
+def test_a_registered_player_that_hangs_is_interrupted():
+    plugin = write("slow.py", SLOW_PLUGIN)
+    limits = "--move-time", 0.05, "--grace", 0.05
+    [game] = run_json("--plugin", plugin, "play", "slow:seconds=999", "random", *limits)["games"]
+    assert game["forfeit"] == "timeout"
+    assert "time.sleep" in game["fault"]["traceback"]
+
+
+def test_a_kaggle_agent_has_its_bank_of_time():
+    agent = """
+        import time
+
+        def agent(obs, config):
+            if obs.step == 0:
+                assert obs.remainingOverageTime == 60
+                time.sleep(0.5)
+            else:
+                assert 0 < obs.remainingOverageTime < 59.7
+            return [c for c in range(config.columns) if not obs.board[c]][0]
+    """
+    options = {"board": "connect4", "move_time": 0.1, "grace": 0, "games": 2, "no_swap": True}
+    match = play_match(write("agent.py", agent), "random", seed=1, **options)
+    assert [game.fault for game in match.games] == [None, None]
+
+
+@contextlib.contextmanager
+def crowded(processes):
+    """This process, and all that it starts, share one processor with that many busy ones."""
+    if not os.path.exists("/proc/self/schedstat"):  # noqa: PTH110
+        missing("/proc/self/schedstat")
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(before)})
+    loop = [sys.executable, "-c", "while True: pass"]
+    busy = [subprocess.Popen(loop, start_new_session=True) for _ in range(processes)]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+        os.sched_setaffinity(0, before)
+
+
+def hard_worker(turn):
+    until = time.thread_time() + 0.2
+    while time.thread_time() < until:
+        pass
+    return turn.board.legal_moves()[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["file", "program", "function"])
+def test_a_busy_machine_costs_nobody_a_game(kind):
+    player = {
+        "file": bot("ada.py", WORKS.format(0.2)),
+        "program": program("ada", WORKS.format(0.2)),
+        "function": hard_worker,
+    }[kind]
+    with crowded(8):
+        game = play_game(player, "random", seed=1, move_time=0.4)
+    assert game.fault is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "trick",
+    [
+        "while True: pass",
+        "time.sleep(999)",
+        "os.nice(19)\nwhile True: pass",
+        "[os.fork() for _ in range(3)]\nwhile True: pass",
+    ],
+)
+def test_a_bot_that_never_answers_still_loses_on_a_busy_machine(trick):
+    with crowded(2):
+        match = play_match(bot("ada.py", trick), "random", seed=1, move_time=0.3, grace=0)
+    assert match.games[0].forfeit == "timeout"
