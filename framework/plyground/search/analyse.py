@@ -58,6 +58,8 @@ def analyse(
     by_clock = depth is None and nodes is None
     if seconds is None:
         seconds = 1.0 if by_clock else math.inf
+    if seconds < math.inf:
+        Watch.note(CLOCK)  # even if it ends in time here, a slower machine would see less
     prover, engines = None, list[Entry]()
     if by_clock:
         registry = registry or installed()
@@ -133,6 +135,4 @@ def _deepen(search: Search, board: Board, moves: Sequence[Move], max_depth: int)
         nodes=search.nodes,
         out_of_time=time.perf_counter() > search.deadline,
     )
-    if analysis.out_of_time:
-        Watch.note(CLOCK)
     return analysis._proven(verdict(score)) if proven else analysis

@@ -7,7 +7,6 @@ from plyground.errors import PlygroundError, their_traceback
 from plyground.game.analysis import Analysis
 from plyground.game.board import Board
 from plyground.game.player import PLAYING, Limit
-from plyground.game.watch import CLOCK, Watch
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, is_prepared, prepare
 
@@ -39,7 +38,5 @@ def ask_engines(
             raise PlygroundError(f"{blame} must give None, or an Analysis of legal moves")
         if not found.lines:
             raise PlygroundError(f"{blame} must name a move, however little time it has")
-        if found.out_of_time:
-            Watch.note(CLOCK)
         return found
     return None

@@ -54,7 +54,8 @@ def review_game(
         raise SpecError(f"{setting('seconds')} must be above 0 and up to {_MAX_SECONDS:,}")
     registry = registry or installed()
     spec = game.spec if isinstance(game, Position) else game.board
-    history = History(spec, Position.load(spec, game.moves, registry=registry).moves, registry)
+    end = Position.load(spec, game.moves, registry=registry, played=True)
+    history = History(spec, end.moves, registry)
     registry.prepare_solvers(history.boards[0])
     reviewed = []
     with progress("Reviewing", len(history.moves)) as advance, blaming_board():

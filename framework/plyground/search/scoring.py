@@ -8,7 +8,6 @@ from plyground.game.analysis import Analysis
 from plyground.game.board import Board
 from plyground.game.moves import Move
 from plyground.game.records import Solution
-from plyground.game.watch import CLOCK, Watch
 from plyground.registry.catalog import Entry
 from plyground.search.alphabeta import CERTAIN, OutOfBudget, Search, verdict
 from plyground.search.engines import ask_engines
@@ -44,8 +43,6 @@ class MoveScorer:
             if prover:
                 self._ask_solvers(prover)
             self._deepen(Search(deadline=self._deadline, max_nodes=max_nodes), max_depth)
-        if self._out_of_time:
-            Watch.note(CLOCK)
         found = self._found
         best = max(found.values(), key=Analysis._rank)
         if self._open() and best.value != "win":  # an unproven move may yet be better
