@@ -105,6 +105,21 @@ def _is_tictactoe(board: Board) -> bool:
     return isinstance(board, InARow) and board.rules.notation == "squares"
 
 
+def _why_effort_varies(
+    depth: int | None, nodes: int | None, seconds: float | None, level: int | None, threads: int
+) -> str:
+    effort = LEVELS[level].usual if level else Effort(depth, nodes)
+    if effort.by_clock or seconds is not None:
+        highest = max(number for number, each in LEVELS.items() if not each.usual.by_clock)
+        return (
+            f"it plays by the clock; give it a depth, nodes or a level up to {highest}, "
+            "and no seconds, as in minimax:depth=4"
+        )
+    if threads > 1:
+        return "several threads never search the same way twice; leave out threads"
+    return ""
+
+
 @hookimpl
 def register_players(register: RegisterPlayer) -> None:
-    register("minimax", Minimax)
+    register("minimax", Minimax, fixed_effort=_why_effort_varies)

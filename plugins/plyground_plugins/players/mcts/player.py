@@ -83,6 +83,14 @@ class Mcts:
         return tree
 
 
+def _why_effort_varies(simulations: int | None, seconds: float | None) -> str:
+    if simulations is None or seconds is not None:
+        return (
+            "it plays by the clock; give it simulations and no seconds, as in mcts:simulations=500"
+        )
+    return ""
+
+
 @hookimpl
 def register_players(register: RegisterPlayer) -> None:
-    register("mcts", Mcts, fallback=True)
+    register("mcts", Mcts, fallback=True, fixed_effort=_why_effort_varies)
