@@ -1,6 +1,79 @@
-"""Keeping a graded bot from Plyground's own searches and players."""
+"""Keeping a graded bot from Plyground's own searches and players.
+
+This closes the ordinary ways in. It is no wall: the code is on disk, and a bot can read it.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import NoReturn
+
+import plyground
+from plyground.registry.catalog import Catalog, Entry
+
+RULE = "a graded bot must choose its own moves, unless the rubric has allow-search = true"
+
+_FUNCTIONS = ("analyse", "solve", "review_game", "audit_player")
+_PACKAGES = ("plyground.search", "plyground_plugins.players", "plyground_plugins.engines")
+_CATALOGS = ("player", "solver", "engine")
 
 
 def forbid_search() -> None:
-    """In a submission's process, before its code runs."""
-    raise NotImplementedError
+    """In a submission's process, before its code runs. It cannot be undone."""
+    # These fail when they are called, so that an import that is never used costs no grade.
+    for name in _FUNCTIONS:
+        setattr(plyground, name, _stand_in(name))
+    _hide_packages()
+    _close_catalogs()
+
+
+def _refuse(what: str) -> NoReturn:
+    raise RuntimeError(f"this bot may not use {what}: {RULE}")
+
+
+def _stand_in(name: str) -> Callable[..., NoReturn]:
+    def refuse(*arguments: object, **keywords: object) -> NoReturn:
+        _refuse(f"plyground.{name}")
+
+    return refuse
+
+
+def _is_forbidden(module: str) -> bool:
+    return any(module == package or module.startswith(f"{package}.") for package in _PACKAGES)
+
+
+class _ImportRefuser:
+    """A finder for `sys.meta_path`."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if _is_forbidden(name):
+            _refuse(name)
+
+
+def _hide_packages() -> None:
+    """Loading the plugins has imported them already, and Python asks no finder a second time."""
+    for name in list(sys.modules):
+        if _is_forbidden(name):
+            del sys.modules[name]
+    for package in _PACKAGES:
+        parent, _, child = package.rpartition(".")
+        if parent in sys.modules:
+            vars(sys.modules[parent]).pop(child, None)
+    sys.meta_path.insert(0, _ImportRefuser())
+
+
+def _close_catalogs() -> None:
+    """Those of every registry, as a bot can load its own. `play_game` finds its players there."""
+    look_up, iterate = Catalog.__getitem__, Catalog.__iter__
+
+    def guarded_look_up(self: Catalog, name: str) -> Entry:
+        if self.kind in _CATALOGS:
+            _refuse(f"the {self.kind} {name}")
+        return look_up(self, name)
+
+    def guarded_iterate(self: Catalog) -> Iterator[Entry]:
+        if self.kind in _CATALOGS:
+            _refuse(f"the registry's {self.kind}s")
+        return iterate(self)
+
+    Catalog.__getitem__ = guarded_look_up  # type: ignore[method-assign]
+    Catalog.__iter__ = guarded_iterate  # type: ignore[method-assign]
