@@ -7,6 +7,8 @@ Statuses: INVALID_ARGUMENT for a bad spec, an illegal move or a request over a c
 an unknown board or player; FAILED_PRECONDITION for a move asked of a finished game; INTERNAL
 when the player fails; DEADLINE_EXCEEDED when it takes too long; UNAUTHENTICATED for a missing or
 wrong token. RESOURCE_EXHAUSTED (busy) and UNAVAILABLE (stopping) are worth another try.
+When a failure is the player's own, the trailing metadata "plyground-forfeit" says which kind:
+"crash", "timeout" or "illegal_move".
 """
 
 from collections import abc as _abc
@@ -138,6 +140,7 @@ class ChooseMoveRequest(_message.Message):
     SIDE_FIELD_NUMBER: _builtins.int
     VIEW_JSON_FIELD_NUMBER: _builtins.int
     RANDOM_SEED_FIELD_NUMBER: _builtins.int
+    FULL_TIME_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     """A player spec, such as "minimax" or "minimax:depth=4"."""
     seed: _builtins.int
@@ -148,6 +151,8 @@ class ChooseMoveRequest(_message.Message):
     """Filled in by the referee: the board's view, as a JSON object."""
     random_seed: _builtins.bool
     """Asks for variety: the server draws a new seed, and uses it in place of `seed`."""
+    full_time: _builtins.bool
+    """For a server that `referees`: the deadline allows for its queue, and never shortens `limit`."""
     @_builtins.property
     def position(self) -> Global___Position:
         """Where to move."""
@@ -171,10 +176,11 @@ class ChooseMoveRequest(_message.Message):
         side: _builtins.int | None = ...,
         view_json: _builtins.str = ...,
         random_seed: _builtins.bool = ...,
+        full_time: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "limit", b"limit", "position", b"position", "side", b"side"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "legal_moves", b"legal_moves", "limit", b"limit", "player", b"player", "position", b"position", "random_seed", b"random_seed", "seed", b"seed", "side", b"side", "view_json", b"view_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "full_time", b"full_time", "legal_moves", b"legal_moves", "limit", b"limit", "player", b"player", "position", b"position", "random_seed", b"random_seed", "seed", b"seed", "side", b"side", "view_json", b"view_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__side: _TypeAlias = _typing.Literal["side"]  # noqa: Y015
     _WhichOneofArgType__side: _TypeAlias = _typing.Literal["_side", b"_side"]  # noqa: Y015
@@ -192,6 +198,7 @@ class ChooseMoveResponse(_message.Message):
     RESIGNED_FIELD_NUMBER: _builtins.int
     INFO_JSON_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
     move: _builtins.str
     """One of the legal moves."""
     resigned: _builtins.bool
@@ -200,6 +207,8 @@ class ChooseMoveResponse(_message.Message):
     """The player's remarks as a JSON object, or empty."""
     seed: _builtins.int
     """The seed that was drawn, if `random_seed` asked for one."""
+    seconds: _builtins.float
+    """If `full_time` was set, how long the player took, leaving out the wait for a worker."""
     def __init__(
         self,
         *,
@@ -207,15 +216,20 @@ class ChooseMoveResponse(_message.Message):
         resigned: _builtins.bool = ...,
         info_json: _builtins.str = ...,
         seed: _builtins.int | None = ...,
+        seconds: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "choice", b"choice", "move", b"move", "resigned", b"resigned", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_seed", b"_seed", "choice", b"choice", "move", b"move", "resigned", b"resigned", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "choice", b"choice", "info_json", b"info_json", "move", b"move", "resigned", b"resigned", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_seed", b"_seed", "choice", b"choice", "info_json", b"info_json", "move", b"move", "resigned", b"resigned", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
+    _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType_choice: _TypeAlias = _typing.Literal["move", "resigned"]  # noqa: Y015
     _WhichOneofArgType_choice: _TypeAlias = _typing.Literal["choice", b"choice"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
@@ -249,6 +263,11 @@ class ListPlayersResponse(_message.Message):
     PLAYERS_FIELD_NUMBER: _builtins.int
     BOARDS_FIELD_NUMBER: _builtins.int
     BOARD_INFOS_FIELD_NUMBER: _builtins.int
+    REFEREES_FIELD_NUMBER: _builtins.int
+    referees: _builtins.bool
+    """The server times its players and checks their moves. It heeds `full_time`, and a failure
+    without "plyground-forfeit" is not the player's. A bot's own server leaves this false.
+    """
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerInfo]:
         """The players that ChooseMove accepts."""
@@ -267,10 +286,11 @@ class ListPlayersResponse(_message.Message):
         players: _abc.Iterable[Global___PlayerInfo] | None = ...,
         boards: _abc.Iterable[_builtins.str] | None = ...,
         board_infos: _abc.Iterable[Global___BoardInfo] | None = ...,
+        referees: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_infos", b"board_infos", "boards", b"boards", "players", b"players"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_infos", b"board_infos", "boards", b"boards", "players", b"players", "referees", b"referees"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,6 +7,8 @@ Statuses: INVALID_ARGUMENT for a bad spec, an illegal move or a request over a c
 an unknown board or player; FAILED_PRECONDITION for a move asked of a finished game; INTERNAL
 when the player fails; DEADLINE_EXCEEDED when it takes too long; UNAUTHENTICATED for a missing or
 wrong token. RESOURCE_EXHAUSTED (busy) and UNAVAILABLE (stopping) are worth another try.
+When a failure is the player's own, the trailing metadata "plyground-forfeit" says which kind:
+"crash", "timeout" or "illegal_move".
 """
 
 from collections import abc as _abc

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 from functools import lru_cache
-from pathlib import Path
 from random import seed as seed_global_random
 from typing import Any
 
@@ -12,7 +11,6 @@ from plyground import (
     Analysis,
     Forfeit,
     Limit,
-    Player,
     PlygroundError,
     Position,
     Registry,
@@ -22,11 +20,14 @@ from plyground import (
     analyse,
     choose_move,
     load_board,
-    load_bot,
     review_game,
     solve,
 )
+from plyground.errors import blaming_board
+from plyground.matches.board_faults import check_position
+from plyground.seats.settings import MatchSettings
 from plyground_services.backend.describing import described, too_large
+from plyground_services.backend.published import PublishedBot
 
 
 class AnalysisBackend:
@@ -41,32 +42,40 @@ class AnalysisBackend:
         bots: list[str],
         warm: list[str],
         caps: dict[str, int],
+        bot_settings: dict[str, Any],
         replacement: bool,
     ) -> None:
+        if hasattr(os, "nice"):  # so that searches never keep the server from answering
+            os.nice(caps["nice"])
         self._max_moves, self._max_squares = caps["moves"], caps["squares"]
         self._registry = Registry.load(plugin_files)
-        self._bots: dict[str, Player | None] = dict.fromkeys(bots)
-        for spec in bots:
-            with contextlib.suppress(*[Forfeit] * replacement):
-                self._player(spec, strict=not replacement)
+        settings = MatchSettings(**bot_settings)
+        self._bots = {spec: PublishedBot(spec, self._registry, settings) for spec in bots}
+        for bot in self._bots.values():
+            try:
+                bot.load()
+            except (PlygroundError, Forfeit):
+                if not replacement:
+                    raise
         for board in warm:
             with contextlib.suppress(PlygroundError):  # it needs options or an extra, or is broken
                 self.prepare(board, None)
         self._check_size = lru_cache(maxsize=256)(self._size)
-        if hasattr(os, "nice"):  # so that searches never keep the server from answering
-            os.nice(caps["nice"])
 
     def prepare(self, board: str, player: str | None) -> None:
         """Start what a player needs for a board; or, with none, what analysis needs."""
+        if player in self._bots:
+            self._bots[player].begin(self._position(board, []))
+            return
         start = load_board(board, registry=self._registry)
         if player is None:
             self._registry.prepare_solvers(start)
-        elif player not in self._bots:
-            spec = Spec.parse(player)
-            entry = self._registry.players[spec.name]
-            made = entry.build(entry.values(spec.options), self._registry)
-            getattr(made, "prepare", lambda _: None)(start)
-            getattr(made, "close", lambda: None)()
+            return
+        spec = Spec.parse(player)
+        entry = self._registry.players[spec.name]
+        made = entry.build(entry.values(spec.options), self._registry)
+        getattr(made, "prepare", lambda _: None)(start)
+        getattr(made, "close", lambda: None)()
 
     def choose(
         self,
@@ -77,24 +86,37 @@ class AnalysisBackend:
         seed: int,
         clock: list[float] | None,
     ) -> tuple[str | None, str] | None:
-        """The move and the JSON of its info; None if the game is over.
+        """A registered player's move and the JSON of its info; None if the game is over.
 
         With a `clock`, which is a share of `seconds` and an increment, `seconds` is the time left.
         """
-        position = self._position(board, moves)
-        if position.board.outcome():
+        position = self._live_position(board, moves)
+        if not position:
             return None
         seed_global_random(seed)  # as in any child process
         choice = choose_move(
-            self._player(player),
-            position,
-            seed=seed,
-            limit=Limit(seconds=min(seconds, clock[0]), clock=seconds, increment=clock[1])
-            if clock
-            else Limit(seconds=seconds),
-            registry=self._registry,
+            player, position, seed=seed, limit=_limit(seconds, clock), registry=self._registry
         )
         return choice.move, json.dumps(choice.info) if choice.info else ""
+
+    def ask_bot(
+        self,
+        seconds: float,
+        board: str,
+        moves: list[str],
+        player: str,
+        seed: int,
+        clock: list[float] | None,
+    ) -> dict[str, Any] | None:
+        """The same for a published bot, once it has been prepared, as `PublishedBot.ask` has it."""
+        position = self._live_position(board, moves)
+        if not position:
+            return None
+        return self._bots[player].ask(position, seed, _limit(seconds, clock))
+
+    def try_board(self, seconds: float, board: str, moves: list[str], traceback: str) -> None:
+        """Do with a position what any player might, and more if `traceback` points to the board."""
+        check_position(self._position(board, moves).board, Forfeit("crash", "", traceback))
 
     def solve(
         self, seconds: float, board: str, moves: list[str], each_move: bool
@@ -111,8 +133,8 @@ class AnalysisBackend:
 
     def analyse(self, seconds: float, board: str, moves: list[str]) -> dict[str, Any] | None:
         """The fields of an AnalyseResponse; None if the game is over."""
-        position = self._position(board, moves)
-        if position.board.outcome():
+        position = self._live_position(board, moves)
+        if not position:
             return None
         found = analyse(position.board, seconds=seconds, registry=self._registry, each_move=True)
         scored = [
@@ -131,17 +153,10 @@ class AnalysisBackend:
         """The fields of a DescribeResponse."""
         return described(self._position(board, moves))
 
-    def _player(self, spec: str, *, strict: bool = False) -> Player | str:
-        """A published bot, loaded if it is not yet; or else the spec of a registered player."""
-        if spec in self._bots and not self._bots[spec]:
-            try:
-                with contextlib.chdir(Path.cwd()):  # in case it changes the working folder
-                    self._bots[spec] = load_bot(spec, registry=self._registry)
-            except (PlygroundError, Forfeit) as error:
-                if strict:
-                    raise
-                raise Forfeit("disconnect", f"could not be loaded: {error}") from None
-        return self._bots.get(spec) or spec
+    def _live_position(self, board: str, moves: list[str]) -> Position | None:
+        position = self._position(board, moves)
+        with blaming_board():
+            return None if position.board.outcome() else position
 
     def _position(self, board: str, moves: list[str]) -> Position:
         self._check_size(board)
@@ -151,10 +166,17 @@ class AnalysisBackend:
         return position
 
     def _size(self, board: str) -> None:
-        if problem := too_large(
-            load_board(board, registry=self._registry).view(), self._max_squares
-        ):
+        with blaming_board():
+            view = load_board(board, registry=self._registry).view()
+        if problem := too_large(view, self._max_squares):
             raise problem
+
+
+def _limit(seconds: float, clock: list[float] | None) -> Limit:
+    if not clock:
+        return Limit(seconds=seconds)
+    share, increment = clock
+    return Limit(seconds=min(seconds, share), clock=seconds, increment=increment)
 
 
 def _value(found: Solution | Analysis) -> dict[str, Any]:

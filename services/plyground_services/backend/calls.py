@@ -1,8 +1,6 @@
 """The calls, and what every call goes through: the token, a deadline, a status and the log."""
 
 import asyncio
-import hashlib
-import hmac
 import math
 import secrets
 import time
@@ -12,12 +10,14 @@ from typing import Any, NamedTuple
 from google.protobuf.json_format import ParseError
 from google.protobuf.message import DecodeError, Message
 
-from plyground import Forfeit, SpecError, UnknownNameError
+from plyground import BoardError, Forfeit, NoResult, SpecError, UnknownNameError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.config import ANALYSE_SECONDS
+from plyground_services.backend.credentials import Token
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
+from plyground_services.backend.moves import GAME_OVER, MoveRequest, Moves
 from plyground_services.backend.pool import Pool, Refusal
 
 METHODS = {
@@ -30,7 +30,6 @@ METHODS = {
 _DESCRIBE_SECONDS = 1.0
 _DETAILS_CHARS = 600  # long details make gRPC replace the status
 _LOGGED_CHARS = 200
-_GAME_OVER = "FAILED_PRECONDITION", "the game is over; there is no move"
 
 
 class Caller(NamedTuple):
@@ -53,7 +52,8 @@ class Backend:
         bearer: str | None,
     ) -> None:
         self.limits, self.pool, self.log, self.metrics = limits, pool, log, metrics
-        self._token = bearer and _digest(bearer)
+        self.moves = Moves(pool, limits)
+        self._token = Token(bearer)
 
     async def answer(self, method: str, parse: Callable[[], Any], caller: Caller) -> Message:
         """The response, or `Refusal`. `parse` gives the request, once the caller is let in."""
@@ -61,7 +61,7 @@ class Backend:
         deadline = began + (math.inf if caller.seconds is None else caller.seconds)
         line: dict[str, object] = {"method": method, "code": "OK", "peer": caller.peer}
         try:
-            if self._token and not hmac.compare_digest(_digest(caller.authorization), self._token):
+            if not self._token.admits(caller.authorization):
                 raise Refusal(
                     "UNAUTHENTICATED", "send 'authorization: Bearer TOKEN', with the right token"
                 )
@@ -101,15 +101,16 @@ class Backend:
         seconds, clock = limits.times(request.limit)
         drawn = secrets.randbits(53) if request.random_seed else None
         seed = request.seed if drawn is None else drawn
-        answer = await self.pool.call(
-            "choose", seconds, *position, player, seed, clock, deadline=deadline
+        if request.full_time:
+            deadline = math.inf
+        move, info, taken = await self.moves.choose(
+            MoveRequest(player, *position, seed, seconds, clock), deadline=deadline
         )
-        if answer is None:
-            raise Refusal(*_GAME_OVER)
-        move, info = answer
+        # Only for those who ask, as otherwise the same request always gets the same answer.
+        timed = taken if request.full_time else None
         if move is None:
-            return wire.ChooseMoveResponse(resigned=True, info_json=info, seed=drawn)
-        return wire.ChooseMoveResponse(move=move, info_json=info, seed=drawn)
+            return wire.ChooseMoveResponse(resigned=True, info_json=info, seed=drawn, seconds=timed)
+        return wire.ChooseMoveResponse(move=move, info_json=info, seed=drawn, seconds=timed)
 
     async def ListPlayers(self, request: wire.ListPlayersRequest, deadline: float) -> Message:
         return self.limits.listing()
@@ -125,7 +126,7 @@ class Backend:
         seconds = self.limits.seconds(request.limit, ANALYSE_SECONDS)
         fields = await self.pool.call("analyse", seconds, *position, deadline=deadline)
         if fields is None:
-            raise Refusal(*_GAME_OVER)
+            raise Refusal(*GAME_OVER)
         return wire.AnalyseResponse(**fields)
 
     async def Describe(self, request: wire.DescribeRequest, deadline: float) -> Message:
@@ -149,16 +150,12 @@ def status_of(error: Exception) -> tuple[str, str]:
             return "NOT_FOUND", str(error)
         case SpecError():
             return "INVALID_ARGUMENT", str(error)
+        case NoResult():
+            return "UNAVAILABLE", "that player cannot be had now; the server's log has the cause"
+        case BoardError():
+            return "INTERNAL", "the board failed; the server's log has the cause"
         case Forfeit(code="timeout"):
             return "DEADLINE_EXCEEDED", "the player ran over its time"
-        case Forfeit(code="disconnect"):
-            return "UNAVAILABLE", "that player cannot be had now; the server's log has the cause"
         case Forfeit(code="illegal_move"):
             return "INTERNAL", f"the player {error.message}"
     return "INTERNAL", "the player or the board failed; the server's log has the cause"
-
-
-def _digest(authorization: str) -> bytes:
-    """Of one length, so that comparing takes a time that shows nothing."""
-    scheme, _, token = authorization.partition(" ")
-    return hashlib.sha256(f"{scheme.lower()} {token}".encode(errors="replace")).digest()

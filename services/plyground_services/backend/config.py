@@ -12,6 +12,7 @@ DEFAULT_SECONDS = 10.0
 ANALYSE_SECONDS = 1.0
 GRACE_SECONDS = 1.0
 STARTUP_SECONDS = 600
+BOT_STARTUP_SECONDS = 500  # within its worker's, so that it is the bot that is found too slow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,8 @@ class Config:
     max_squares: int = 26 * 26
     max_moves: int = 2000
     memory: int | None = None
+    sandbox: bool = False
+    insecure: bool = False
     drain_seconds: float = 20.0
     token_file: Path | None = None
     tls_cert: Path | None = None

@@ -1,13 +1,15 @@
 """Reading the token and the TLS files, with errors that name the file and never the secret."""
 
 import base64
+import hashlib
+import hmac
 import os
 import re
 import ssl
 from pathlib import Path
 
 from plyground import SpecError
-from plyground_services.backend.network import split_address
+from plyground_services.backend.network import is_loopback, split_address
 
 # In a certificate, the identifiers of the kinds of key that gRPC's clients accept.
 _KEY_KINDS = {
@@ -34,22 +36,42 @@ def bearer(token_file: Path | None) -> str | None:
     return None if text is None else _checked(source, text)
 
 
-def bearer_for(address: str) -> tuple[str | None, bool]:
-    """The same for a client of `address`, and whether the token is tied to that address.
+def bearer_for(address: str, *, tls: bool) -> str | None:
+    """The same for a client of `address`; None if it has no token that may go there.
 
-    The client's secret is one token, or lines of `HOST:PORT TOKEN`.
+    The client's secret is lines of `HOST:PORT TOKEN`, or one token, which is for loopback alone.
     """
     source, text = _secret(variable("TOKEN_FILE"))
     if text is None:
-        return None, False
+        return None
+    host, port = split_address(address.lower())
     lines = [line.split() for line in text.splitlines() if line.strip()]
-    if not (lines and all(len(words) == 2 and ":" in words[0] for words in lines)):
-        return _checked(source, text), False
+    has_addresses = lines and all(len(words) == 2 and ":" in words[0] for words in lines)
+    if not has_addresses:
+        return _checked(source, text) if is_loopback(host) else None
     try:
         tied = {split_address(where.lower()): _checked(source, token) for where, token in lines}
     except SpecError:
         raise SpecError(f"each line of {source} must be HOST:PORT, a space and a token") from None
-    return tied.get(split_address(address.lower())), True
+    token = tied.get((host, port))
+    if token and not (tls or is_loopback(host) or _may_be_insecure()):
+        raise SpecError(
+            f"the token for {address} would cross the network unencrypted, so nothing was sent; "
+            f"write the player as NAME@grpcs://{address}, or on a network that you trust give "
+            "--insecure (PLYGROUND_INSECURE=1)"
+        )
+    return token
+
+
+class Token:
+    """A server's token. With none, everybody is let in."""
+
+    def __init__(self, bearer: str | None) -> None:
+        self._digest = _digest(bearer) if bearer else None
+
+    def admits(self, authorization: str) -> bool:
+        """Whether a caller who sent this header may come in."""
+        return not self._digest or hmac.compare_digest(_digest(authorization), self._digest)
 
 
 def require_usable_key(certificate: Path) -> None:
@@ -88,6 +110,18 @@ def identity(certificate: Path | None, key: Path | None) -> tuple[bytes, bytes] 
             f"{certificate} and {key} must be a PEM certificate and its own unencrypted key"
         ) from error
     return pair
+
+
+def _may_be_insecure() -> bool:
+    """The words are those that `serve` takes for yes in the same variable."""
+    said = os.environ.get("PLYGROUND_INSECURE", "").strip().lower()
+    return said in ("1", "true", "t", "yes", "y", "on")
+
+
+def _digest(authorization: str) -> bytes:
+    """Of one length, so that comparing takes a time that shows nothing."""
+    scheme, _, token = authorization.partition(" ")
+    return hashlib.sha256(f"{scheme.lower()} {token}".encode(errors="replace")).digest()
 
 
 def _secret(token_file: Path | None) -> tuple[str, str | None]:

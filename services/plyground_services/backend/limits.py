@@ -45,7 +45,7 @@ class RequestLimits:
 
     def listing(self) -> wire.ListPlayersResponse:
         """The answer to ListPlayers."""
-        response, allowed = wire.ListPlayersResponse(), self._config.allowed_options
+        response, allowed = wire.ListPlayersResponse(referees=True), self._config.allowed_options
         for name, entry in sorted(self.boards.items()):
             response.boards.append(name)
             response.board_infos.add(
@@ -98,6 +98,10 @@ class RequestLimits:
             raise SpecError("a clock, its increment and the seconds must be numbers from 0")
         share = limit.seconds if limit.HasField("seconds") else limit.clock / _MOVES_TO_GO
         return min(limit.clock, self._config.max_seconds), (share, limit.increment)
+
+    def is_bundled(self, player: str) -> bool:
+        """Whether a registered player's spec names one of Plyground's own."""
+        return self._registry.players[Spec.parse(player).name].is_bundled
 
     def _check_seconds(self, seconds: float) -> None:
         if not 0 <= seconds <= self._config.max_seconds:

@@ -10,7 +10,7 @@ from plyground import PlygroundError, SpecError
 from plyground_services.backend import DEFAULT_PORT
 
 FORFEIT_KEY = "plyground-forfeit"
-"""Trailing metadata: the forfeit code behind a failed ChooseMove."""
+"""Trailing metadata: the forfeit code of a ChooseMove that failed by the player's own fault."""
 
 
 def quieten_grpc() -> None:
@@ -35,11 +35,17 @@ def join_address(host: str, port: int) -> str:
 
 
 def is_loopback(host: str) -> bool:
-    """Whether traffic to this host stays on this machine."""
+    """Whether traffic to this host surely stays on this machine.
+
+    Of names, only `localhost` does. Any other is up to a name server, even `localhost.`.
+    """
     try:
-        return ipaddress.ip_address(host).is_loopback
+        address = ipaddress.ip_address(host)
     except ValueError:
-        return host.lower().rstrip(".") == "localhost"
+        return host.lower() == "localhost"
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback
 
 
 def host_of(header: str) -> str:

@@ -12,16 +12,17 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from plyground import Forfeit, PlygroundError
-from plyground.isolation import Worker
+from plyground.isolation import Killed, Worker
 from plyground_services.backend.config import GRACE_SECONDS, STARTUP_SECONDS
 
 _WATCH_SECONDS = 0.2
 _RESPAWN_SECONDS = 1.0
 # Of the time to a deadline, this much is kept for the answer to get there.
 _ANSWER_SHARE, _ANSWER_SECONDS = 0.05, 0.02
+WORKER_LOST = "UNAVAILABLE", "the worker that had this call was lost; try again"
 
 
 class Refusal(Exception):
@@ -30,6 +31,13 @@ class Refusal(Exception):
     def __init__(self, code: str, message: str, forfeit: str = "") -> None:
         super().__init__(message)
         self.code, self.forfeit = code, forfeit
+
+
+class Timed(NamedTuple):
+    """What a worker answered, and how long it took, the queue and `prepare` aside."""
+
+    result: Any
+    seconds: float
 
 
 class Pool:
@@ -69,23 +77,44 @@ class Pool:
         *arguments: object,
         deadline: float = math.inf,
         prepare: Sequence[object] = (),
+        grace: float = GRACE_SECONDS,
     ) -> Any:
+        """The result of an `attempt`, which is made once more if its worker is killed."""
+        for _ in range(2):
+            with suppress(Killed):
+                timed = await self.attempt(
+                    method, seconds, *arguments, deadline=deadline, prepare=prepare, grace=grace
+                )
+                return timed.result
+        raise Refusal(*WORKER_LOST)
+
+    async def attempt(
+        self,
+        method: str,
+        seconds: float,
+        *arguments: object,
+        deadline: float = math.inf,
+        prepare: Sequence[object] = (),
+        grace: float = GRACE_SECONDS,
+    ) -> Timed:
         """Call an `AnalysisBackend` method. Cancelling this interrupts it, and frees its worker.
 
-        It is given `seconds`, or what is left of them before `deadline` on `time.monotonic`. Any
-        `prepare` are arguments for the method of that name, which runs first and off the clock.
+        It is given `seconds`, or what is left of them before `deadline` on `time.monotonic`, and
+        is stopped `grace` after that. Any `prepare` are arguments for the method of that name,
+        which runs first and off the clock. A `Forfeit` does not yet say whose fault it was.
         """
         if trouble := self.trouble:
             raise Refusal("UNAVAILABLE", trouble)
         if self.calls >= self._room:
             raise Refusal("RESOURCE_EXHAUSTED", "every worker is busy; try again")
         self.calls += 1
-        answer: asyncio.Future[Any] = self._loop.create_future()
+        answer: asyncio.Future[Timed] = self._loop.create_future()
         try:
             worker = await self._take()
             left = (deadline - time.monotonic()) * (1 - _ANSWER_SHARE) - _ANSWER_SECONDS
             budget = max(0.0, min(seconds, left))
-            self._threads.submit(self._ask, worker, answer, prepare, method, budget, *arguments)
+            request = method, budget, *arguments
+            self._threads.submit(self._ask, worker, answer, prepare, request, budget + grace)
             return await answer
         finally:
             self.calls -= 1
@@ -111,19 +140,16 @@ class Pool:
         worker: Worker,
         answer: asyncio.Future[Any],
         prepare: Sequence[object],
-        method: str,
-        budget: float,
-        *arguments: object,
+        request: Sequence[Any],
+        timeout: float,
     ) -> None:
-        """Runs on a thread."""
+        """Runs on a thread. `request` is a method's name and its arguments."""
         try:
+            worker.forget_output()  # it was printed for another call
             if prepare:
                 worker.call("prepare", *prepare, timeout=STARTUP_SECONDS, wanted=self._is_open)
-            timeout = budget + GRACE_SECONDS
-            result = worker.call(
-                method, budget, *arguments, timeout=timeout, wanted=lambda: not answer.done()
-            )
-            settle = partial(answer.set_result, result)
+            result = worker.call(*request, timeout=timeout, wanted=lambda: not answer.done())
+            settle = partial(answer.set_result, Timed(result, worker.seconds))
         except Exception as error:  # noqa: BLE001
             if isinstance(error, Forfeit) and error.code == "timeout" and not answer.done():
                 worker.close()

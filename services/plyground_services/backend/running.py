@@ -13,7 +13,12 @@ from plyground import Forfeit, PlygroundError, Registry
 from plyground.isolation import Worker
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.calls import Backend
-from plyground_services.backend.config import STARTUP_SECONDS, Config
+from plyground_services.backend.config import (
+    BOT_STARTUP_SECONDS,
+    GRACE_SECONDS,
+    STARTUP_SECONDS,
+    Config,
+)
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
 from plyground_services.backend.network import allow_many_connections
@@ -52,7 +57,7 @@ async def started(
     config: Config, registry: Registry, limits: RequestLimits, bearer: str | None = None
 ) -> AsyncIterator[Backend]:
     """A backend whose workers are ready."""
-    metrics = None if config.metrics_port is None else Metrics(config.host, config.metrics_port)
+    metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, bearer)
     spawn = partial(
         Worker,
         "plyground_services.backend.analysis:AnalysisBackend",
@@ -60,6 +65,7 @@ async def started(
         sorted(limits.bots),
         list(limits.boards) if config.warm else [],
         {"moves": config.max_moves, "squares": config.max_squares, "nice": _NICE},
+        _bot_settings(config),
         startup_time=STARTUP_SECONDS,
         memory=config.memory,
     )
@@ -72,6 +78,18 @@ async def started(
             yield Backend(limits, pool, log, metrics, bearer)
         finally:
             await pool.close()
+
+
+def _bot_settings(config: Config) -> dict[str, object]:
+    """The fields of the published bots' `MatchSettings`."""
+    secrets = [str(file.resolve()) for file in (config.token_file, config.tls_key) if file]
+    return {
+        "sandbox": config.sandbox,
+        "memory": config.memory,
+        "private": secrets,
+        "grace": GRACE_SECONDS,
+        "startup_time": BOT_STARTUP_SECONDS,
+    }
 
 
 def _first_workers(spawn: Callable[[], Worker], count: int) -> list[Worker]:

@@ -62,8 +62,12 @@ def serve(
         int, _option("max-moves", "N", "The longest history.", min=0)
     ] = Config.max_moves,
     memory: Annotated[
-        int | None, _option("memory", "MB", "Cap each worker (Linux).", min=512, max=1 << 24)
+        int | None,
+        _option("memory", "MB", "Cap each worker and bot (Linux).", min=512, max=1 << 24),
     ] = None,
+    sandbox: Annotated[
+        bool, _option("sandbox", "", "Keep published bots from your files and the network.")
+    ] = False,
     drain_seconds: Annotated[
         float,
         _option("drain-seconds", "SECONDS", "How long SIGTERM waits for calls.", min=0, max=86400),
@@ -79,6 +83,9 @@ def serve(
     tls_client_ca: Annotated[
         Path | None, _option("tls-client-ca", "FILE", "Require client certificates that it signed.")
     ] = None,
+    insecure: Annotated[
+        bool, _option("insecure", "", "Listen beyond loopback without TLS or a token.")
+    ] = False,
     metrics_port: Annotated[
         int | None,
         _port("metrics-port", "Serve Prometheus metrics here."),
@@ -109,6 +116,7 @@ def serve(
     if math.isnan(max_seconds + drain_seconds):
         raise SpecError("--max-seconds and --drain-seconds must be numbers")
     quieten_grpc()
+    from plyground.isolation import cores
     from plyground_services.backend import credentials, running
     from plyground_services.commands import serving
 
@@ -121,7 +129,7 @@ def serve(
     config = Config(
         host=host.strip("[]"),
         port=port,
-        workers=workers or running.cores(),
+        workers=workers or cores(),
         queue=queue,
         players=player or (),
         allowed_options=allow_option or (),
@@ -129,6 +137,8 @@ def serve(
         max_squares=max_squares,
         max_moves=max_moves,
         memory=memory,
+        sandbox=sandbox,
+        insecure=insecure,
         drain_seconds=drain_seconds,
         token_file=token_file,
         tls_cert=tls_cert,

@@ -7,7 +7,7 @@ from plyground.terminal import say
 from plyground_services.backend import credentials, running
 from plyground_services.backend.config import Config
 from plyground_services.backend.limits import RequestLimits
-from plyground_services.backend.network import is_loopback, join_address
+from plyground_services.backend.network import is_loopback
 from plyground_services.rpc.server import GrpcFront
 from plyground_services.web import require_extra
 
@@ -19,6 +19,7 @@ async def serve(config: Config, registry: Registry) -> None:
         credentials.require_usable_key(config.tls_cert)
     elif config.tls_client_ca:
         raise SpecError("--tls-client-ca needs TLS; give --tls-cert and --tls-key too")
+    require_protection(config, has_token=bool(bearer))
     http = None
     if config.http_port is not None:
         require_extra("--http-port")
@@ -31,16 +32,13 @@ async def serve(config: Config, registry: Registry) -> None:
     elif config.allowed_origins or config.allowed_hosts:
         raise SpecError("--allow-origin and --allow-host are for HTTP; give --http-port too")
     rpc = GrpcFront(config)
-    if warning := exposure(config, has_token=bool(bearer)):
-        say(f"Warning: {warning}", error=True)
 
     async with AsyncExitStack() as stack:
         backend = await stack.enter_async_context(running.started(config, registry, limits, bearer))
         await stack.enter_async_context(rpc.serving(backend))
         lines = [f"Serving on {rpc.address}"]
         if backend.metrics:
-            metrics = join_address(config.host, backend.metrics.port)
-            lines.append(f"Metrics at http://{metrics}/metrics")
+            lines.append(f"Metrics at {backend.metrics.url}")
         if http:
             await stack.enter_async_context(http.serving(connect_app(config, backend)))
             lines.append(f"HTTP at {http.url}")
@@ -52,13 +50,17 @@ async def serve(config: Config, registry: Registry) -> None:
         await backend.pool.drain(config.drain_seconds)
 
 
-def exposure(config: Config, *, has_token: bool) -> str:
-    """What is unsafe about listening like this, if anything is."""
-    lacks = {
-        "TLS (--tls-cert and --tls-key)": not config.tls_cert,
-        "a token (PLYGROUND_TOKEN or --token-file)": not (has_token or config.tls_client_ca),
-    }
-    missing = " or ".join(name for name in lacks if lacks[name])
-    if is_loopback(config.host) or not missing:
-        return ""
-    return f"listening beyond loopback, on {config.host}, without {missing}"
+def require_protection(config: Config, *, has_token: bool) -> None:
+    """Refuse to listen beyond loopback where anybody could call, or read the calls."""
+    if is_loopback(config.host) or config.insecure:
+        return
+    missing = []
+    if not config.tls_cert:
+        missing.append("TLS (--tls-cert and --tls-key)")
+    if not (has_token or config.tls_client_ca):
+        missing.append("a token (PLYGROUND_TOKEN or --token-file)")
+    if missing:
+        raise SpecError(
+            f"other machines can reach {config.host}, so the server needs {' and '.join(missing)}; "
+            "or, behind a proxy or on a network that you trust, give --insecure"
+        )

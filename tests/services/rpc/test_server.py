@@ -14,8 +14,6 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_api.v1.plyground_pb2_grpc import AnalysisServiceStub, PlayerServiceStub
-from plyground_services.backend.config import Config
-from plyground_services.commands.serving import exposure
 from tests.support import (
     PLYGROUND,
     STRANGERS,
@@ -98,7 +96,8 @@ def test_audits_and_tournaments_take_remote_players(server):
         == "beatable"
     )
     entrants = (f"minimax@{server.address}", "random", "gone@127.0.0.1:1")
-    best, _, gone = run_json("tournament", *entrants, "--games", 6)["standings"]
+    flags = ("--games", 6, "--forfeit-unreachable")
+    best, _, gone = run_json("tournament", *entrants, *flags)["standings"]
     assert (best["losses"], gone["forfeit_codes"]) == (0, {"disconnect": 12})
 
 
@@ -272,7 +271,7 @@ def thinking(server, seed):
     return call
 
 
-def test_a_failing_worker_fails_only_its_own_call(moody):
+def test_a_failing_bot_fails_only_its_own_call(moody):
     assert moody.ask("minimax").code() is StatusCode.NOT_FOUND
     for seed, code in (
         (1, "DEADLINE_EXCEEDED"),
@@ -302,7 +301,7 @@ def test_a_failing_worker_fails_only_its_own_call(moody):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     metrics = direct.open(moody.process.stdout.readline().split()[-1]).read().decode()
     assert 'plyground_calls_total{code="OK",method="ChooseMove"} 5.0' in metrics
-    assert "plyground_workers_replaced 3.0" in metrics
+    assert "plyground_workers_replaced 0.0" in metrics
 
 
 def test_a_full_queue_refuses_and_a_cancelled_call_frees_its_worker(moody):
@@ -373,10 +372,3 @@ def test_bad_settings(arguments, clue):
 def test_a_port_in_use(server):
     told = run("serve", "--port", server.address.split(":")[1], code=1).stderr
     assert told.startswith(f"Error: cannot listen on {server.address}: address already in use")
-
-
-def test_only_an_exposed_server_warns():
-    assert not exposure(Config(host="::1"), has_token=False)
-    assert not exposure(Config(host="0.0.0.0", tls_cert=Path("c")), has_token=True)
-    assert "without TLS" in exposure(Config(host="0.0.0.0"), has_token=True)
-    assert "without a token" in exposure(Config(host="::", tls_cert=Path("c")), has_token=False)
