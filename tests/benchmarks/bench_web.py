@@ -42,8 +42,8 @@ if __name__ == "__main__":
         raise SystemExit(print("Left out: this needs Chromium."))
     with App() as app, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        measure("alone", page, app.url)
+        measure("alone", page, app.printed)
         seats = [{"kind": "bot", "name": "minimax"}] * 2
         for _ in range(20):
             assert app("/games", {"board": "othello", "seats": seats}).status == 200
-        measure("with twenty games of bots that think", page, app.url)
+        measure("with twenty games of bots that think", page, app.printed)

@@ -32,15 +32,20 @@ def request(url, path, body=None, *, headers=(), method=None, context=None, wait
 class App(ExitStack):
     """`plyground web` on a free port. It ends by SIGKILL. Calling it calls its API as the owner."""
 
-    def __init__(self, *arguments, plugins=(), home=None, port=0):
+    def __init__(self, *arguments, plugins=(), home=None, port=0, browser=None):
         super().__init__()
         library("uvicorn")
         env = os.environ | ({"PLYGROUND_HOME": str(home)} if home else {})
         loading = [word for plugin in plugins for word in ("--plugin", plugin)]
-        command = (*loading, "web", "--no-open", "--port", port, *arguments)
+        command = [*loading, "web", "--port", port, *arguments]
+        if browser:
+            env["BROWSER"] = browser
+        else:
+            command.append("--no-open")
         self.process = self.enter_context(start(*command, env=env))
         self.callback(self.process.kill)
-        self.url, _, self.key = self.process.stdout.readline().strip().partition("/#key=")
+        self.printed = self.process.stdout.readline().strip()
+        self.url, _, self.key = self.printed.partition("/#key=")
         assert self.url.startswith("http://127.0.0.1:"), self.process.stderr.read()
 
     def __call__(self, path, body=None):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from plyground.storage.store import Store
 from tests.services.web.support import App, request
 from tests.support import bot, library, run, run_json, survivors, wait_until
 
@@ -113,18 +114,87 @@ def test_other_sites_and_names_are_refused(app):
         assert ["5"] in (json.loads(live.recv(60))["moves"] for _ in range(5))
 
 
-def test_a_guest_reaches_only_the_games_that_they_have_links_to():
+@pytest.mark.parametrize("shown", [None, "Bearer ", "Bearer wrong", "Bearer \xe9"])
+def test_without_the_key_a_visitor_on_loopback_reaches_only_their_links(app, shown):
+    game, headers = start(app, YOU, YOU), {"authorization": shown} if shown else {}
+    game("/resign")
+    for path in (
+        "/key",
+        "/offers",
+        "/scores",
+        "/past",
+        "/unfinished",
+        "/games/1",
+        "/games/1/frame",
+    ):
+        answer = request(app.url, f"/api{path}", headers=headers)
+        assert answer.status == 403 and "`plyground web` printed" in answer.json["message"]
+    for path in ("/games", "/unfinished/1/resume", "/unfinished/1/delete", "/games/1/review"):
+        assert request(app.url, f"/api{path}", {}, headers=headers).status == 403
+    guest = request(app.url, f"/api/games/{game.game}", headers=headers)
+    assert (guest.json["state"]["finished"], guest.json["owner"]) == (True, False)
+    assert app("/games/1").json["state"]["finished"]
+
+
+def test_a_game_that_nobody_has_joined_is_withdrawn_and_never_won(app):
+    finished = app("/past").json
+    host = start(app, YOU, FRIEND, moves=list("1425"))
+    invite = host().json["invite"]
+    assert "let your friend join first" in host.move("3").json["message"]
+    assert host("/resign").json == {"withdrawn": True}
+    assert host().status == app(f"/invitations/{invite}/join", {"name": "Bo"}).status == 404
+    assert app("/past").json == finished
+
+
+@pytest.mark.slow
+def test_guests_come_by_the_name_that_is_allowed():
     with App("--allow-host", "https://games.example/") as app:
         game = start(app, YOU, YOU)
-        game("/resign")
-        for path in ("/offers", "/scores", "/past", "/unfinished", "/games/1", "/games/1/frame"):
-            assert request(app.url, f"/api{path}").status == 403
-        for path in ("/games", "/unfinished/1/resume", "/unfinished/1/delete", "/games/1/review"):
-            assert request(app.url, f"/api{path}", {}).status == 403
         guest = request(app.url, f"/api/games/{game.game}", headers={"host": "games.example"})
-        assert (guest.json["state"]["finished"], guest.json["owner"]) == (True, False)
         assert guest.json["address"] == "https://games.example"
-        assert app("/games/1").json["state"]["finished"]
+
+
+@pytest.mark.slow
+def test_a_key_is_kept_for_as_long_as_nobody_else_could_read_it(home):
+    with Store(home / "scores.db", write=True) as store, store.transaction():
+        store.set("web_key", "k" * 24)  # where release 1.1 kept it
+    with App() as first:
+        old = {"authorization": f"Bearer {'k' * 24}"}
+        assert request(first.url, "/api/scores", headers=old).status == 403
+    assert (home / "web.key").stat().st_mode & 0o777 == 0o600
+    with App() as second:
+        assert second.key == first.key
+    (home / "web.key").chmod(0o644)
+    with App() as third:
+        assert third.key != first.key and third("/scores").status == 200
+    assert (home / "web.key").stat().st_mode & 0o777 == 0o600
+
+
+def told_to(visitor, *protocols):
+    """All that a page is sent about a game: by a request, and on its socket."""
+    address = f"ws://{urlsplit(visitor.app.url).netloc}/api/games/{visitor.game}/live"
+    connect = library("websockets.sync.client").connect
+    with connect(address, subprotocols=["plyground", *protocols], proxy=None) as live:
+        return visitor().data.decode(), live.recv(60)
+
+
+@pytest.mark.slow
+def test_a_watcher_is_told_no_path_and_none_of_a_bots_words(tmp_path):
+    crash = bot(tmp_path / "secret/crash.py", "raise OSError('secret words')")
+    absent = bot(tmp_path / "secret/absent.py", "pass")
+    run("play", absent, "human", input="5\nquit\n")
+    with App("--player", f"crash={crash}") as app:
+        lost = start(app, a_bot("crash"), YOU)
+        wait_until(lambda: lost.state()["finished"])
+        stopped = Visitor(app, **app("/unfinished/1/resume", {}).json)
+        stopped.move("9")
+        wait_until(lambda: "--resume 1" in stopped.state()["trouble"])
+        for game in (lost, stopped):
+            watcher = Visitor(app, game.game)
+            assert not any("secret" in text for text in told_to(watcher, "key.wrong"))
+            assert all("secret" in text for text in told_to(game, f"seat.{game.seat}"))
+            assert "secret" in told_to(watcher, f"key.{app.key}")[1]
+        assert watcher.state()["sides"][0]["player"] == "absent"
 
 
 def test_games_outlive_the_server_and_are_shared_with_the_terminal():

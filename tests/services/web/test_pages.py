@@ -1,11 +1,15 @@
 """Whole games in Chromium."""
 
 import re
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 
 from tests.services.web.support import App
-from tests.support import ROOT, library, write
+from tests.support import ROOT, library, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -27,6 +31,7 @@ PLAIN = """
     def register_boards(register):
         register("walk", lambda: Walk())
 """
+OURS = re.compile(r"file://|http://127\.0\.0\.1:")
 EXAMPLES = ROOT / "plugins/examples"
 
 
@@ -47,13 +52,13 @@ def visit(app, browser):
     """Opens a page as a new visitor. No page may have an error, or load anything from elsewhere."""
     contexts, problems = [], []
 
-    def visit(url=app.url, **options):
+    def visit(url=app.printed, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(120_000)
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Policy" in line.text and problems.append(line.text))
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
+        page.on("request", lambda sent: OURS.match(sent.url) or problems.append(sent.url))
         page.goto(url)
         return page
 
@@ -194,9 +199,65 @@ def test_a_friend_joins_by_a_link_while_another_watches(visit):
     assert host.locator("main img").count() == 0
 
 
+def test_the_browser_is_given_the_key_in_a_private_file_and_not_on_its_command_line(visit):
+    script = write("browser.py", "import sys; open('opened', 'w').write(sys.argv[1])")
+    with App(browser=f"{sys.executable} {script} %s") as started:
+        address = wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
+        redirect = Path(url2pathname(urlsplit(address).path))
+        assert started.key not in address and redirect.stat().st_mode & 0o077 == 0
+        page = visit(address)
+        page.get_by_label("Play Tic-tac-toe").wait_for()
+        assert page.url == f"{started.url}/#/" and page.context.cookies() == []
+        started.process.terminate()
+        started.process.wait()
+        assert not redirect.exists()
+
+
+def test_a_visitor_with_no_key_is_told_where_it_is(app, visit):
+    for path in ("/", "/#/games", "/#/scores", "/#/game/1", "/#key=wrong"):
+        page = visit(app.url + path)
+        page.get_by_text("`plyground web` printed").wait_for()
+        assert page.locator("nav").is_hidden()
+    page.goto(app.printed)
+    page.get_by_label("Play Tic-tac-toe").wait_for()
+    page.goto(f"{app.url}/#key=wrong")
+    page.get_by_role("link", name="Scores").click()
+    page.get_by_role("heading", name="Scores").wait_for()
+
+
+@pytest.mark.parametrize("from_the_list", [False, True])
+def test_playing_on_after_a_loss_keeps_your_side(visit, from_the_list):
+    page = visit()
+    page.fill("[name=level]", "10")
+    page.get_by_label("Play Tic-tac-toe").click()
+    for count, cell in enumerate(("0,0", "0,1", "2,2"), 1):
+        click(page, cell)
+        moves(page, 2 * count)
+    if from_the_list:
+        page.get_by_role("link", name="Games").click()
+        page.get_by_role("link", name="Review").first.click()
+    page.wait_for_selector(".graph .blunder")
+    page.get_by_role("button", name="Play on from here").click()
+    assert moves(page, 4) == ["1", "5", "2", "3"]
+    assert "X, you" in page.locator(".player", has_text="Player").inner_text()
+    assert "Your move" in page.inner_text(".status")
+
+
+def test_resigning_before_a_friend_has_joined_withdraws_the_game(app, visit):
+    finished = app("/past").json
+    host = begin(visit(), "Tic-tac-toe", "friend")
+    watcher = visit(host.url)
+    watcher.wait_for_selector(".stage > *")
+    host.get_by_role("button", name="Resign").click()
+    host.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    host.get_by_text("The game is withdrawn").wait_for()
+    watcher.get_by_text("withdrawn or deleted").wait_for()
+    assert app("/past").json == finished
+
+
 def test_two_bots_are_watched_across_a_restart_of_the_server(visit):
     with App() as first:
-        page = visit(first.url)
+        page = visit(first.printed)
         page.select_option("[name=opponent]", "bots")
         page.get_by_label("Play Tic-tac-toe").click()
         page.wait_for_selector(".moves li")

@@ -88,8 +88,14 @@ class Lobby:
     async def delete(self, kept_id: int) -> None:
         """Forget an unfinished game."""
         await stored(kept.delete, kept_id)
-        if table := self._tables.pop(kept_id, None):
-            table.delete()
+        self._drop(kept_id)
+
+    async def withdraw(self, kept_id: int) -> bool:
+        """Forget a game if its invitation is still open, and say whether it was."""
+        is_withdrawn = await stored(_withdraw, kept_id)
+        if is_withdrawn:
+            self._drop(kept_id)
+        return is_withdrawn
 
     async def hint(self, table: Table) -> Any:
         """A score for every move. Pages that ask about one position share a search."""
@@ -140,6 +146,10 @@ class Lobby:
             self._tables[key] = Table(found, self.backend, self.registry)
         return self._tables[key]
 
+    def _drop(self, kept_id: int) -> None:
+        if table := self._tables.pop(kept_id, None):
+            table.delete()
+
     def _spec(self, seat: Seat, board: str) -> str:
         if seat.kind != "bot":
             return _PERSON
@@ -162,6 +172,20 @@ def _add(store: Store, new: kept.Kept, kinds: Sequence[str]) -> dict[kept.Role, 
         if "friend" in kinds:
             kept.add_link(store, number, "invite", _sides(kinds, "friend"))
         return links_for_host(store, number, _sides(kinds, "you"))
+
+
+def awaits_friend(store: Store, kept_id: int) -> bool:
+    """Whether the game has a seat that nobody has taken yet."""
+    return "invite" in kept.links_to(store, kept_id)
+
+
+def _withdraw(store: Store, kept_id: int) -> bool:
+    with store.transaction():  # so that a friend joins wholly before this, or not at all
+        found = kept.read(store, kept_id)
+        if not found or found.game.finished or not awaits_friend(store, kept_id):
+            return False
+        kept.delete(store, kept_id)
+        return True
 
 
 def links_for_host(store: Store, kept_id: int, sides: int) -> dict[kept.Role, kept.Link]:

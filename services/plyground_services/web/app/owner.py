@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 
 from plyground import SpecError
 from plyground.storage import kept, queries
@@ -13,28 +13,37 @@ from plyground.storage.store import Store
 from plyground_services.backend.pool import Refusal
 from plyground_services.web.app import presenting
 from plyground_services.web.app.lobby import Lobby, Seat, links_for_host
-from plyground_services.web.app.requests import Fields
+from plyground_services.web.app.requests import Fields, bad_request, credentials
 from plyground_services.web.app.storing import stored
 
 _PAGE = 30
 _MAX_SCORES = 1000
+_NO_KEY = (
+    "this page needs the key. If you started the app, open the address that `plyground web` "
+    "printed in your terminal. If you are a guest, ask your host for a link to a game"
+)
 
 
 class Owner:
-    """With a `key`, a request must show it. With none, all who reach the server own it."""
+    """A request must show the key, even on loopback: a machine may have other users."""
 
-    def __init__(self, lobby: Lobby, key: str | None) -> None:
+    def __init__(self, lobby: Lobby, key: str) -> None:
         self._lobby, self._key = lobby, key
 
-    def is_owner(self, request: Request) -> bool:
+    def is_owner(self, connection: HTTPConnection) -> bool:
         """Whether a request may see everything."""
-        given = request.headers.get("authorization", "").encode(errors="replace")
-        return not self._key or hmac.compare_digest(given, f"Bearer {self._key}".encode())
+        given = credentials(connection).key.encode(errors="replace")
+        return hmac.compare_digest(given, self._key.encode())
 
     def require(self, request: Request) -> None:
         """Refuse a guest."""
         if not self.is_owner(request):
-            raise Refusal("PERMISSION_DENIED", "a guest needs a link to a game; ask your host")
+            raise Refusal("PERMISSION_DENIED", _NO_KEY)
+
+    async def check_key(self, request: Request, fields: Fields) -> Any:
+        """A page asks this before it trades the key that it has for another."""
+        self.require(request)
+        return {}
 
     async def offers(self, request: Request, fields: Fields) -> Any:
         """The boards and the bots."""
@@ -101,7 +110,7 @@ class Owner:
 def number(text: str) -> int:
     """An id or a count in an address."""
     if not (text.isascii() and text.isdecimal() and len(text) < 18):
-        raise SpecError(f"{text[:20]!r} is not a number")
+        raise bad_request(f"{text[:20]!r} is not a number")
     return int(text)
 
 

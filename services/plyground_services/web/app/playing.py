@@ -4,23 +4,24 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from plyground import PlygroundError, Side
+from plyground import PlygroundError, Side, SpecError
 from plyground.matches.hosted import HostedGame
 from plyground.matches.play import checked_name
 from plyground.storage import kept
 from plyground_services.backend.pool import Refusal
 from plyground_services.web.app import presenting
-from plyground_services.web.app.lobby import Lobby
+from plyground_services.web.app.lobby import Lobby, awaits_friend
 from plyground_services.web.app.owner import Owner, number
-from plyground_services.web.app.requests import Fields
+from plyground_services.web.app.requests import Fields, bad_request, credentials
 from plyground_services.web.app.storing import stored
 from plyground_services.web.app.table import Table
 
 MAX_WATCHERS = 300  # of one game
-_NO_SUCH_GAME = "NOT_FOUND", "there is no game at this link; it may have been deleted"
+_PROTOCOL = "plyground"
+_NO_SUCH_GAME = "NOT_FOUND", "there is no game at this link; it may have been withdrawn or deleted"
 
 
 class Playing:
@@ -37,7 +38,7 @@ class Playing:
         if seat and seat.role == "host":
             invite = (await stored(kept.links_to, table.kept.id)).get("invite")
         return {
-            "state": table.state(),
+            "state": await self._state(request, table),
             "sides": _sides(seat),
             "invite": invite and invite.token,
             "owner": self._owner.is_owner(request),
@@ -55,30 +56,40 @@ class Playing:
         """Play a move, as clicked or typed."""
         table, sides = await self._seated(request)
         text = fields.get("move", str)[:200]
+        is_alone = table.kept.seating.with_friend and await stored(awaits_friend, table.kept.id)
 
         def play(game: HostedGame) -> None:
             _require_turn(game, sides)
             game.move(game.position.parse_move(text), {}, None)
+            if is_alone and game.outcome():
+                raise Refusal(
+                    "FAILED_PRECONDITION", "that ends the game; let your friend join first"
+                )
 
         await table.change(fields.get("revision", int), play)
-        return table.state()
+        return await self._state(request, table)
 
     async def undo(self, request: Request, fields: Fields) -> Any:
         """Take back the last move of a person."""
         table, _ = await self._seated(request, alone="a move cannot be taken back")
         await table.change(fields.get("revision", int), HostedGame.undo)
-        return table.state()
+        return await self._state(request, table)
 
     async def resign(self, request: Request, fields: Fields) -> Any:
-        """Give up. At a shared screen, it is the side to move that does."""
+        """Give up. At a shared screen, it is the side to move that does.
+
+        A game that no friend has joined yet is withdrawn, as there is nobody to win it.
+        """
         table, sides = await self._seated(request)
+        if await self._lobby.withdraw(table.kept.id):
+            return {"withdrawn": True}
 
         def give_up(game: HostedGame) -> None:
             mover = game.boards[-1].to_move()
             game.resign(mover if mover in sides else sides[0])
 
         await table.change(None, give_up)
-        return table.state()
+        return await self._state(request, table)
 
     async def hint(self, request: Request, fields: Fields) -> Any:
         """A value for every move."""
@@ -89,7 +100,7 @@ class Playing:
             game.note_hint()
 
         await table.change(fields.get("revision", int), note)
-        state = table.state()
+        state = await self._state(request, table)
         return {"state": state, "hint": await self._lobby.hint(table)}
 
     async def review(self, request: Request, fields: Fields) -> Any:
@@ -110,7 +121,10 @@ class Playing:
     async def join(self, request: Request, fields: Fields) -> Any:
         """Take the seat that an invitation offers."""
         invite, table, watch = await self._invited(request)
-        name = checked_name(fields.get("name", str))
+        try:
+            name = checked_name(fields.get("name", str))
+        except SpecError as error:
+            raise bad_request(str(error)) from None
         seat = await stored(kept.take_seat, invite)
         with suppress(Refusal):  # the host has resigned meanwhile
             await table.change(None, lambda game: game.rename(_sides(seat)[0], name))
@@ -120,6 +134,7 @@ class Playing:
         """Send the state whenever it changes. A slow reader misses all but the latest."""
         try:
             table = await self._watched(socket.path_params["game"])
+            private = await self._sees_all(socket, table)
         except (Refusal, PlygroundError):
             await socket.close()
             return
@@ -128,16 +143,27 @@ class Playing:
             return
         table.watchers.add(changed := asyncio.Event())
         try:
-            await socket.accept()
+            # A browser that offers protocols hangs up unless one of them is chosen.
+            await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope["subprotocols"] else None)
             ended = asyncio.ensure_future(socket.receive())  # a page sends nothing but its leaving
             ended.add_done_callback(lambda _: changed.set())
             with suppress(WebSocketDisconnect):
                 while not (ended.done() or table.is_deleted):
                     changed.clear()
-                    await socket.send_json(table.state())
+                    await socket.send_json(table.state(private=private))
                     await changed.wait()
         finally:
             table.watchers.discard(changed)
+
+    async def _state(self, request: Request, table: Table) -> dict[str, Any]:
+        return table.state(private=await self._sees_all(request, table))
+
+    async def _sees_all(self, connection: HTTPConnection, table: Table) -> bool:
+        """The host's seat counts as the key does, since only the owner is given it."""
+        if self._owner.is_owner(connection):
+            return True
+        seat = await self._seat(connection, table)
+        return seat is not None and seat.role == "host"
 
     async def _table(self, request: Request) -> Table:
         name: str = request.path_params["game"]
@@ -159,8 +185,8 @@ class Playing:
         links = await stored(kept.links_to, invite.kept_game)
         return invite, await self._lobby.table(invite.kept_game), links["watch"].token
 
-    async def _seat(self, request: Request, table: Table) -> kept.Link | None:
-        token = request.headers.get("plyground-seat")
+    async def _seat(self, connection: HTTPConnection, table: Table) -> kept.Link | None:
+        token = credentials(connection).seat
         link = await stored(kept.link, token) if token else None
         is_seat = link and link.kept_game == table.kept.id and link.role in ("host", "friend")
         return link if is_seat else None

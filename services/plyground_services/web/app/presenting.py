@@ -1,6 +1,7 @@
 """Games and boards as JSON for the pages. Only shapes are markup, and their text is escaped."""
 
 import random
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,26 +16,26 @@ from plyground.text import plain
 from plyground_services.backend.describing import move_infos
 
 _SAMPLE_PLIES = 16
+# A name, with numbers for any options, as in `minimax:level=3`.
+_PLAIN_BOT = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 
 
 def state(found: Kept, game: HostedGame, registry: Registry) -> dict[str, Any]:
-    """A game, and the board as it stands."""
+    """A game and the board as it stands, with nothing that a guest may not see."""
     record, boards = found.game, game.boards
     start, entry = boards[0].diagram(), registry.boards[Spec.parse(record.board).name]
     keys, discs = picture.side_keys(start), picture.discs(start)
+    people = [bool(record._people >> side & 1) for side in (0, 1)]
+    names = [
+        plain(player) if is_person else _public_name(player)
+        for player, is_person in zip(record.players, people, strict=True)
+    ]
     return {
         "revision": found.revision,
-        "board": record.board,
         "game": entry.name,
         "help": entry.help,
         "sides": [
-            {
-                "name": name,
-                "disc": discs[side],
-                "player": plain(record.players[side]),
-                "spec": found.seating.specs[side],
-                "person": bool(record._people >> side & 1),
-            }
+            {"name": name, "disc": discs[side], "player": names[side], "person": people[side]}
             for side, (name, _) in enumerate(keys)
         ],
         "bottom": start and start.bottom,
@@ -45,9 +46,19 @@ def state(found: Kept, game: HostedGame, registry: Registry) -> dict[str, Any]:
         "opening": record.opening_plies,
         "finished": record.finished,
         "winner": record.winner,
-        "result": plain(record.result()) if record.finished else "",
-        "fault": plain(f"It {record.fault.message}.") if record.fault else "",
+        "result": plain(record.result(names)) if record.finished else "",
+        "fault": "",
         "frame": frame(boards, record.moves, len(record.moves)),
+    }
+
+
+def private_state(found: Kept) -> dict[str, Any]:
+    """What the owner is sent as well. A spec may name a file, and a fault has a bot's own words."""
+    record = found.game
+    return {
+        "board": record.board,
+        "players": record.players,
+        "fault": plain(f"It {record.fault.message}.") if record.fault else "",
     }
 
 
@@ -103,6 +114,17 @@ def listed(number: int, game: GameRecord) -> dict[str, Any]:
         "moves": len(game.moves),
         "result": plain(game.result()) if game.finished else "",
     }
+
+
+def _public_name(bot: str) -> str:
+    """A bot from the terminal is named by its spec, which may hold a path or an address."""
+    if _PLAIN_BOT.fullmatch(bot):
+        return bot
+    file = re.search(r"([\w-]+)\.py$", bot)
+    if file:
+        return file[1]
+    kind = re.match(r"([a-z][\w-]+)[:@]", bot)
+    return kind[1] if kind else "Bot"
 
 
 def _shapes(

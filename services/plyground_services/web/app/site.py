@@ -3,9 +3,7 @@
 import asyncio
 import ipaddress
 import re
-import secrets
 import socket
-import webbrowser
 from contextlib import closing, suppress
 from importlib.resources import files
 
@@ -16,12 +14,12 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from plyground import Registry
-from plyground.storage.store import Store
 from plyground.terminal import say
 from plyground_services.backend import running
 from plyground_services.backend.config import Config
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.network import is_loopback, join_address
+from plyground_services.web.app.key import open_in_browser, owners_key
 from plyground_services.web.app.lobby import Lobby
 from plyground_services.web.app.owner import Owner
 from plyground_services.web.app.playing import Playing
@@ -35,30 +33,34 @@ _EVERYWHERE = ("0.0.0.0", "::")
 
 async def serve(config: Config, registry: Registry, front: HttpFront, *, show: bool) -> None:
     """Serve until SIGTERM or Ctrl-C. With `show`, a browser is opened."""
-    limits, has_guests = RequestLimits(config, registry), not is_loopback(config.host)
-    # A name on loopback is for a tunnel or a proxy, and whoever comes through that is a guest too.
-    has_guests |= bool(config.allowed_hosts)
-    key = await stored(_owners_key)
+    limits = RequestLimits(config, registry)
+    await stored(lambda store: None)  # a store that cannot be written is refused now, not mid-game
+    key = owners_key()
     here = "127.0.0.1" if config.host in _EVERYWHERE else config.host
-    url = f"http://{join_address(here, front.port)}" + f"/#key={key}" * has_guests
-    address = _outer_address(config, front.port) if has_guests else ""
+    url = f"http://{join_address(here, front.port)}/#key={key}"
+    # A name on loopback is for a tunnel or a proxy, which other machines come through.
+    is_shared = bool(config.allowed_hosts) or not is_loopback(config.host)
+    address = _outer_address(config, front.port) if is_shared else ""
     async with running.started(config, registry, limits) as backend:
         with closing(Lobby(backend, registry)) as lobby:
-            site = _site(lobby, Owner(lobby, key if has_guests else None), address)
+            site = _site(lobby, Owner(lobby, key), address)
             async with front.serving(with_headers(SiteGuard(site, config, has_pages=True))):
                 terminated = running.until_terminated()
                 say(url, wrap=False)
-                if has_guests:
-                    say("Keep that address to yourself. Guests need a link to a game.", error=True)
+                say("That address holds your key. Friends need only a game's link.", error=True)
                 say("Press Ctrl-C to stop. Every game is kept.", error=True)
-                if show:  # in its own thread, as a text browser would wait
-                    asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
-                await terminated
+                opening = asyncio.create_task(open_in_browser(url)) if show else None
+                try:
+                    await terminated
+                finally:
+                    if opening:
+                        opening.cancel()
 
 
 def _site(lobby: Lobby, owner: Owner, address: str) -> ASGIApp:
     playing, log = Playing(lobby, owner, address), lobby.backend.log
     calls = [
+        ("GET", "/key", owner.check_key),
         ("GET", "/offers", owner.offers),
         ("GET", "/scores", owner.scores),
         ("GET", "/past", owner.past),
@@ -79,20 +81,12 @@ def _site(lobby: Lobby, owner: Owner, address: str) -> ASGIApp:
     board = FileResponse(str(files("plyground.game") / "board.js"), media_type="text/javascript")
     pages = StaticFiles(directory=str(files(__package__) / "pages"), html=True)
     routes = [
-        *(route(*call, log) for call in calls),
+        *(route(*call, log, owner.is_owner) for call in calls),
         WebSocketRoute("/api/games/{game}/live", playing.follow),
         Route("/board.js", board),
         Mount("/", pages),
     ]
     return ExceptionMiddleware(Router(routes, redirect_slashes=False))
-
-
-def _owners_key(store: Store) -> str:
-    """It is stored, so that the owner's open pages outlast a restart."""
-    with store.transaction():
-        if not store.setting("web_key"):
-            store.set("web_key", secrets.token_urlsafe(18))
-        return str(store.setting("web_key"))
 
 
 def _outer_address(config: Config, port: int) -> str:

@@ -22,6 +22,7 @@ from plyground_services.web.app.storing import stored
 # A reply that comes sooner is hard to see, and two bots are there to be watched.
 _REPLY_SECONDS, _WATCHED_SECONDS = 0.35, 0.7
 _BUSY_SECONDS = 1.0
+_TROUBLE_FOR_GUESTS = "its bot cannot be asked for a move; your host's page says why"
 _MOVED_ON = "ABORTED", "the game has moved on"
 
 
@@ -50,11 +51,13 @@ class Table:
         """Whether it goes on with no person."""
         return bool(self._thinking and not self.kept.game._people)
 
-    def state(self) -> dict[str, Any]:
-        """What every page that shows this game is sent."""
+    def state(self, *, private: bool = False) -> dict[str, Any]:
+        """What a page that shows this game is sent. The `private` state is for the owner."""
         if self._state is None:
             self._state = presenting.state(self.kept, self.game, self._registry)
-        return self._state | {"trouble": self._trouble}
+        if private:
+            return self._state | presenting.private_state(self.kept) | {"trouble": self._trouble}
+        return self._state | {"trouble": _TROUBLE_FOR_GUESTS if self._trouble else ""}
 
     async def refresh(self) -> None:
         """Catch up with the store, which a terminal may have written to, and let any bot move."""

@@ -1,4 +1,4 @@
-// Talking to the server, and what this browser remembers: its name, its choices and its seats.
+// Talking to the server, and what this browser remembers: its key, its choices and its seats.
 const memory = new Map(); // for a browser that refuses storage
 
 export function recall(name, fallback = null) {
@@ -17,8 +17,21 @@ export function remember(name, value) {
   }
 }
 
+let keyCheck = null;
+
+// Keep the key from the printed address. A wrong one, as in a stranger's link, replaces no other.
+export function takeKey(key) {
+  if (!/^[\w-]+$/.test(key)) return;
+  if (!recall("key")) return remember("key", key);
+  keyCheck = fetch("/api/key", { headers: { authorization: `Bearer ${key}` } }).then(
+    (response) => response.ok && remember("key", key),
+    () => {}, // the next call reports that the server cannot be reached
+  );
+}
+
 // With a `body` it is a POST. A failure has the server's `code`, or "offline".
 export async function call(path, body, game) {
+  await keyCheck;
   const headers = { "content-type": "application/json" };
   if (recall("key")) headers.authorization = `Bearer ${recall("key")}`;
   if (recall(`seat:${game}`)) headers["plyground-seat"] = recall(`seat:${game}`);
@@ -55,7 +68,9 @@ export async function startGame(board, seats, moves = []) {
 // Pass on each new state until `signal` ends it. A lost connection is made again.
 export function follow(game, signal, onState, onConnected) {
   const scheme = location.protocol === "https:" ? "wss" : "ws";
-  const socket = new WebSocket(`${scheme}://${location.host}/api/games/${game}/live`);
+  // A socket can be given no header but its list of protocols.
+  const protocols = ["plyground", `key.${recall("key", "")}`, `seat.${recall(`seat:${game}`, "")}`];
+  const socket = new WebSocket(`${scheme}://${location.host}/api/games/${game}/live`, protocols);
   const close = () => socket.close();
   signal.addEventListener("abort", close);
   socket.onopen = () => onConnected(true);

@@ -1,6 +1,6 @@
 // A game's page. The server holds the game, and this shows its latest state and sends requests.
 import { call, enter, follow, recall, startGame } from "./api.js";
-import { ask, button, field, fill, html, sentence } from "./dom.js";
+import { ask, button, field, fill, html, sentence, toast } from "./dom.js";
 import { myName } from "./home.js";
 import { gameTitle } from "./names.js";
 import { linkBox, moveButtons, moveList, playerBar, reviewPart, status } from "./panel.js";
@@ -29,7 +29,9 @@ class GamePage {
     const { state, sides } = this;
     this.near = sides.length === 1 ? sides[0] : (state.bottom ?? 0);
     this.turned = state.bottom !== null && state.bottom !== this.near;
-    if (!state.finished) follow(game, signal, (next) => this.take(next, true), (is) => this.onConnected(is));
+    this.following = new AbortController();
+    signal.addEventListener("abort", () => this.following.abort());
+    if (!state.finished) follow(game, this.following.signal, (next) => this.take(next, true), (is) => this.onConnected(is));
     addEventListener("keydown", (event) => this.onKey(event), { signal });
     this.draw();
     this.askForReview();
@@ -75,6 +77,7 @@ class GamePage {
   onConnected(connected) {
     this.set({ connected });
     this.reopen().catch((error) => {
+      if (error.code === "not_found") this.following.abort();
       if (error.code !== "offline") this.set({ problem: sentence(error.message) });
     });
   }
@@ -149,25 +152,48 @@ class GamePage {
   }
 
   async resign() {
-    if (await ask("Resign this game?", [["Resign", true]])) await this.send("resign");
+    const question = this.invite ? "Nobody has joined, so the game will be withdrawn. Resign?" : "Resign this game?";
+    if (!(await ask(question, [["Resign", true]]))) return;
+    const answer = await this.call("/resign", {});
+    if (!answer.withdrawn) return this.take(answer);
+    location.replace("#/");
+    toast("the game is withdrawn, and has no result");
   }
 
-  // A new game from the board in view, or from before the error in view. You take the side to move.
+  // The side that you played, or null if you played both or neither. A game from the list has no seats.
+  get ownSide() {
+    const { state, sides } = this;
+    const people = [0, 1].filter((side) => state.sides[side].person);
+    const named = people.filter((side) => state.sides[side].player === myName());
+    const candidates = [sides, people, named].find((each) => each.length === 1);
+    return sides.length === 2 || !candidates ? null : candidates[0];
+  }
+
+  // Whether the move in view is an error that you could try again.
+  get canRetry() {
+    const { state, ply, ownSide } = this;
+    return Boolean(this.review?.[ply - 1]?.verdict) && (ownSide === null || ownSide === state.movers[ply - 1]);
+  }
+
+  // A new game from the board in view, or from before your error in view. You keep your own side.
   async playOn() {
-    const { state } = this;
+    const { state, ownSide } = this;
     const isOver = this.ply === state.moves.length && !state.frame.legal.length;
-    const ply = this.ply - Number(isOver || Boolean(this.review?.[this.ply - 1]?.verdict));
+    let ply = isOver || this.canRetry ? this.ply - 1 : this.ply;
+    // Nothing can follow the last move, so go back to the last choice that was yours.
+    if (isOver && state.movers.slice(0, -1).includes(ownSide)) ply = state.movers.lastIndexOf(ownSide, ply);
+    const side = ownSide ?? state.movers[ply];
     const { players } = await call("/offers");
-    const isOffered = ({ spec, person }) => !person && players.some(({ name }) => name === spec.split(":")[0]);
-    const rival = [state.sides[1 - state.movers[ply]], ...state.sides].find(isOffered)?.spec ?? "minimax:level=6";
-    const seats = [{ kind: "you", name: myName() }, { kind: "bot", name: rival }];
-    await startGame(state.board, state.movers[ply] ? seats.reverse() : seats, state.played.slice(0, ply));
+    const isOffered = (spec) => players.some(({ name }) => name === spec.split(":")[0]);
+    const bots = [1 - side, side].filter((each) => !state.sides[each].person).map((each) => state.players[each]);
+    const seats = [{ kind: "you", name: myName() }, { kind: "bot", name: bots.find(isOffered) ?? "minimax:level=6" }];
+    await startGame(state.board, side ? seats.reverse() : seats, state.played.slice(0, ply));
   }
 
   rematch() {
     const { state, sides } = this;
     const kind = ({ person }, side) => (!person ? "bot" : sides.includes(side) ? "you" : "friend");
-    const seats = state.sides.map((each, side) => ({ kind: kind(each, side), name: each.player }));
+    const seats = state.sides.map((each, side) => ({ kind: kind(each, side), name: state.players[side] }));
     return startGame(state.board, seats.reverse(), state.played.slice(0, state.opening));
   }
 
@@ -176,7 +202,7 @@ class GamePage {
     const flip = button("Flip", () => this.set({ turned: !this.turned, near: 1 - this.near }));
     const flips = state.frame.pictures.length > 1 && flip;
     if (state.finished) {
-      const label = this.review?.[this.ply - 1]?.verdict ? "Try this move again" : "Play on from here";
+      const label = this.canRetry ? "Try this move again" : "Play on from here";
       const again = owner && sides.length > 0 && button("Play again", () => this.rematch(), { class: "primary" });
       return [again, owner && button(label, () => this.playOn(), { name: "play on" }), flips];
     }
@@ -187,6 +213,7 @@ class GamePage {
       helps && button("Undo", () => this.send("undo"), { disabled: !canUndo }),
       flips,
       sides.length > 0 && button("Resign", () => this.resign()),
+      state.trouble && owner && button("Ask again", () => this.reopen(), { class: "primary" }),
     ];
   }
 

@@ -1,5 +1,5 @@
 // Which page the address asks for.
-import { remember } from "./api.js";
+import { takeKey } from "./api.js";
 import { fill, html, sentence, toast } from "./dom.js";
 import { gamePage, joinPage } from "./game.js";
 import { gamesPage, scoresPage } from "./history.js";
@@ -11,7 +11,7 @@ let leaving = new AbortController();
 
 async function show(event) {
   if (location.hash.startsWith("#key=")) {
-    remember("key", location.hash.slice(5));
+    takeKey(location.hash.slice("#key=".length));
     history.replaceState(null, "", "#/");
   }
   leaving.abort();
@@ -22,7 +22,7 @@ async function show(event) {
   try {
     page = await makePage(encodeURIComponent(argument), signal);
   } catch (error) {
-    const heading = error.code === "permission_denied" ? "Welcome" : "That did not work";
+    const heading = error.code === "permission_denied" ? "You need a key or a link" : "That did not work";
     const content = html("section", { class: "notice" }, html("h1", {}, heading), html("p", {}, sentence(error.message)));
     page = { title: heading, content };
     if (error.code === "offline") setTimeout(() => signal.aborted || show(), 1000);

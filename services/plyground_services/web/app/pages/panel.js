@@ -19,7 +19,7 @@ export function status({ state, sides, invite, connected, problem }) {
   if (problem) return problem;
   if (!connected && !state.finished) return "The connection is lost, but the game is kept. Trying again…";
   if (state.finished) return `${inWords(state.result)} ${state.fault}`;
-  if (state.trouble) return sentence(`the game has stopped: ${state.trouble}`);
+  if (state.trouble) return sentence(`the game has stopped, and is kept: ${state.trouble}`);
   const wasOthers = state.moves.length > 0 && !sides.includes(state.movers.at(-2));
   const last = wasOthers ? `${state.sides[state.movers.at(-2)].name} played ${state.moves.at(-1)}. ` : "";
   if (sides.includes(side)) return `${last}${sides.length === 1 ? "Your move." : `${mover.player} to move.`}`;

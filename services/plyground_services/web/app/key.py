@@ -1,0 +1,75 @@
+"""The owner's key: where it is kept, and how it reaches a browser unseen by other users."""
+
+import asyncio
+import html
+import os
+import re
+import secrets
+import tempfile
+import threading
+import webbrowser
+from pathlib import Path
+
+from plyground import PlygroundError
+from plyground.storage.store import data_folder
+
+_KEY = re.compile(rb"[A-Za-z0-9_-]{24}")
+_BROWSER_START_SECONDS = 120
+
+
+def owners_key() -> str:
+    """It is kept, so that open pages outlast a restart. One that others could read is replaced."""
+    file = data_folder() / "web.key"
+    try:
+        if _is_private(file):
+            key = file.read_bytes().strip()
+            if _KEY.fullmatch(key):
+                return key.decode()
+        return _new_key(file)
+    except OSError as error:
+        raise PlygroundError(f"cannot keep the app's key in {file}: {error.strerror}") from error
+
+
+async def open_in_browser(url: str) -> None:
+    """Open a private page that leads to `url`, since anybody can read a browser's command line."""
+    # Ubuntu's browsers are snaps, which can read neither /tmp nor a hidden folder.
+    folder = Path.home() if (Path.home() / "snap").is_dir() else data_folder()
+    page = _private_file(folder, ".html", _redirect(url))
+    try:
+        # In a thread that nothing waits for, as a browser may not return until it is closed.
+        threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+        await asyncio.sleep(_BROWSER_START_SECONDS)
+    finally:
+        page.unlink(missing_ok=True)
+
+
+def _is_private(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    if os.name != "posix":  # Windows keeps a user's data folder to that user
+        return True
+    status = file.stat()
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o077
+
+
+def _new_key(file: Path) -> str:
+    key = secrets.token_urlsafe(18)
+    _private_file(file.parent, ".key", f"{key}\n").replace(file)
+    return key
+
+
+def _private_file(folder: Path, suffix: str, text: str) -> Path:
+    """A new file that only its owner can read, from its first byte."""
+    descriptor, name = tempfile.mkstemp(suffix, "plyground-", folder)
+    with os.fdopen(descriptor, "w", encoding="utf-8") as opened:
+        opened.write(text)
+    return Path(name)
+
+
+def _redirect(url: str) -> str:
+    address = html.escape(url)
+    return (
+        '<!doctype html>\n<meta charset="utf-8">\n<title>Plyground</title>\n'
+        f'<meta http-equiv="refresh" content="0;url={address}">\n'
+        f'<a href="{address}">Open Plyground</a>\n'
+    )
