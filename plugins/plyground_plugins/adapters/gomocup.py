@@ -7,6 +7,7 @@ from plyground import (
     Board,
     Choice,
     Forfeit,
+    Limit,
     Move,
     Program,
     RegisterProtocol,
@@ -14,6 +15,7 @@ from plyground import (
     Turn,
     hookimpl,
 )
+from plyground_plugins.adapters.timing import usable
 from plyground_plugins.games.in_a_row.board import InARow
 
 _UNLIMITED = 2**31 - 1
@@ -48,7 +50,7 @@ class Gomocup:
         continues = bool(history) and history[:-1] == tuple(self._known)
         if self._known and not continues:
             self._clear(self._size)
-        self._send(*self._time_limits(turn))
+        self._send(*self._time_limits(turn.limit))
         if continues:
             self._send(f"TURN {self._square(history[-1])}")
         elif history:
@@ -84,18 +86,20 @@ class Gomocup:
         self._send(command)
         return self._program.expect(rf"(?i)OK\b.*|{_REFUSAL}")["refusal"]
 
-    def _time_limits(self, turn: Turn) -> Iterator[str]:
+    def _time_limits(self, limit: Limit) -> Iterator[str]:
         """Under a game clock, the engine shares out its own time."""
-        seconds, clock = (
-            _UNLIMITED if time is None else min(_UNLIMITED, round(time * 1000))
-            for time in (turn.limit.seconds, turn.limit.clock)
-        )
-        timed = turn.limit.clock is not None
-        if self._milliseconds is None or (seconds != self._milliseconds and not timed):
-            self._milliseconds = clock if timed else seconds
-            yield from ("INFO rule 0", f"INFO timeout_match {clock * timed}")
-            yield from (f"INFO timeout_turn {self._milliseconds}", *self._options)
-        yield f"INFO time_left {clock}"
+        time_left = _milliseconds(limit.clock)
+        for_this_move = _milliseconds(limit.seconds) if limit.clock is None else time_left
+        if self._milliseconds is None:
+            for_the_game = 0 if limit.clock is None else max(1, time_left)  # 0 is no limit
+            yield "INFO rule 0"
+            yield f"INFO timeout_match {for_the_game}"
+            yield f"INFO timeout_turn {for_this_move}"
+            yield from self._options
+        elif for_this_move != self._milliseconds:
+            yield f"INFO timeout_turn {for_this_move}"
+        self._milliseconds = for_this_move
+        yield f"INFO time_left {time_left}"
 
     def _answer(self, turn: Turn) -> Choice:
         info = {}
@@ -124,6 +128,13 @@ class Gomocup:
 
     def _send(self, *lines: str) -> None:
         self._program.send(*(f"{line}\r" for line in lines))  # the manager ends lines with CR LF
+
+
+def _milliseconds(seconds: float | None) -> int:
+    """What the engine may be told of that time. Its move has yet to be read once it has gone."""
+    if seconds is None:
+        return _UNLIMITED
+    return int(min(_UNLIMITED, usable(seconds) * 1000))
 
 
 @hookimpl

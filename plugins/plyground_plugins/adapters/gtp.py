@@ -18,13 +18,20 @@ from plyground import (
     Turn,
     hookimpl,
 )
+from plyground.errors import NoResult
+from plyground.frontend import setting
 from plyground_plugins.adapters.timing import usable
 from plyground_plugins.games.othello import Othello
 
 _COLOURS = ("black", "white")
 _SET_UP = "grhino-setup_board"  # the protocol itself has no way to set up a position
+_TIME_COMMANDS = ("time_settings", "time_left")
 _RESPONSE = r"(?P<status>[=?])[0-9]*(?:\s+(?P<text>.*))?"
 _MAX_SECONDS = 2**31 - 1
+
+
+class _TooLittleTime(SpecError, NoResult):
+    """The caller's mistake. It is found on the engine's turn, but is not the engine's loss."""
 
 
 class _Rules(NamedTuple):
@@ -53,7 +60,7 @@ class Gtp:
             raise SpecError("the program does not speak GTP; its answer suggests uci")
         self._extensions = {
             command
-            for command in ("set_game", "set_random_seed", _SET_UP)
+            for command in ("set_game", "set_random_seed", _SET_UP, *_TIME_COMMANDS)
             if self._ask(f"known_command {command}").text == "true"
         }
 
@@ -74,7 +81,7 @@ class Gtp:
         if rules != self._rules or not goes_on:
             self._clear(rules)  # `undo` is optional, and engines differ on whether it undoes a pass
         colour = _COLOURS[turn.side]
-        seconds = self._tell_time(turn.limit, colour)
+        self._tell_time(turn.limit, colour)
         if is_set_up:
             self._set_up(turn.board)
         else:
@@ -87,7 +94,8 @@ class Gtp:
             raise Forfeit("crash", f"refused genmove: it says {text[:200]!r}")
         vertex, *remark = text.split(maxsplit=1) or [""]
         info: dict[str, object] = {"remark": remark[0]} if remark else {}
-        if time.monotonic() - began > seconds / 2 > 0:  # the protocol has no way to say so
+        # The protocol has no way to say that the clock cut a search short.
+        if turn.limit.seconds and time.monotonic() - began > turn.limit.seconds / 2:
             info["out_of_time"] = True
         move = next((move for move in legal if _vertex(move) == vertex.lower()), vertex)
         self._known = (*history, move)
@@ -119,29 +127,38 @@ class Gtp:
                     "crash", f"refused the legal move `{command}`: it says {text[:200]!r}"
                 )
 
-    def _tell_time(self, limit: Limit, colour: str) -> float:
-        """The result is the seconds that a move should take. An engine need not know of time.
+    def _tell_time(self, limit: Limit, colour: str) -> None:
+        """The protocol has only whole seconds, and no increment. An engine need not know of time.
 
-        The protocol has only whole seconds, and no increment. A limit on each move is byo-yomi:
-        no main time, and then so many seconds for 1 stone. With 0 stones there is no limit.
+        A limit on each move is byo-yomi: no main time, and then so many seconds for 1 stone. With
+        0 stones there is no limit.
         """
         if limit.clock is not None:
             left = _whole(limit.clock)
-            settings, stones = f"{max(1, left)} 0 0", 0
+            if not self._time_settings:  # settings restart the engine's clock
+                self._set_time(f"{left} 0 0", limit.clock, "clock")
+            self._tell_time_left(f"{colour} {left} 0")
         elif limit.seconds is not None:
             left = _whole(limit.seconds)
-            settings, stones = f"0 {max(1, left)} 1", 1
+            self._set_time(f"0 {left} 1", limit.seconds, "move_time")
+            self._tell_time_left(f"{colour} {left} 1")
         else:
-            left, settings, stones = None, "0 1 0", 0
-        # Settings restart the engine's clock, so a game clock is set once.
-        if settings != self._time_settings and not (
-            self._time_settings and limit.clock is not None
-        ):
+            self._set_time("0 1 0", math.inf, "move_time")
+
+    def _set_time(self, settings: str, seconds: float, keyword: str) -> None:
+        """Under a second cannot be said: 1 is too much, and engines take 0 to mean no limit."""
+        if seconds < 1 and self._extensions.intersection(_TIME_COMMANDS):
+            raise _TooLittleTime(
+                f"GTP counts whole seconds, so an engine cannot be told that it has {seconds:g} s; "
+                f"set {setting(keyword)} to 1 or more"
+            )
+        if seconds >= 1 and settings != self._time_settings:
             self._ask(f"time_settings {settings}")
             self._time_settings = settings
-        if left is not None:
-            self._ask(f"time_left {colour} {left} {stones}")
-        return math.inf if limit.seconds is None else limit.seconds
+
+    def _tell_time_left(self, left: str) -> None:
+        if self._time_settings:
+            self._ask(f"time_left {left}")
 
     def _ask(self, command: str) -> _Response:
         """The first line of the response. Any others go to the log."""

@@ -164,6 +164,16 @@ def _report(info: str) -> tuple[Move | None, dict[str, object]]:
     return None, report
 
 
+def _fixed_effort(depth: int | None, nodes: int | None, seconds: float | None) -> str:
+    """Why an engine's moves would depend on the machine's speed; empty if they would not."""
+    if (depth or nodes) and seconds is None:
+        return ""
+    return (
+        "it thinks until its time is up; give it a depth or nodes and no seconds, "
+        "as in uci:depth=8,run=stockfish"
+    )
+
+
 @hookimpl
 def register_protocols(register: RegisterProtocol) -> None:
-    register("uci", Uci)
+    register("uci", Uci, fixed_effort=_fixed_effort)

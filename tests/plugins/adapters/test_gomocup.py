@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plyground import Limit, Position, SpecError, choose_move, play_game, play_match
+from plyground import Game, Limit, Position, SpecError, choose_move, load_bot, play_game, play_match
 from tests.support import write
 
 # It logs each line that it is sent, and plays along the top row.
@@ -62,9 +62,20 @@ def test_an_opening_times_options_and_a_suggestion():
     assert (choice.move, choice.info) == ("b7", {"message": "8,8 was close"})
     assert heard("nothing") == [
         "RECTSTART 9,7",
-        *("INFO rule 0", "INFO timeout_match 0", "INFO timeout_turn 250", "INFO max_memory 9"),
+        *("INFO rule 0", "INFO timeout_match 0", "INFO timeout_turn 200", "INFO max_memory 9"),
         "INFO time_left 2147483647",
         *("BOARD", "0,0,2", "1,5,1", "2,4,2", "DONE", "PLAY 1,0", "END"),
+    ]
+
+
+def test_under_a_clock_it_is_never_told_of_more_time_than_is_left():
+    player, game = load_bot(engine()), Game("gomoku")
+    game.apply(player(game.turn(Limit(seconds=1, clock=20.5))))
+    game.apply("a1")
+    player(game.turn(Limit(seconds=1, clock=4.25)))
+    assert [line for line in heard("nothing") if "time" in line] == [
+        *("INFO timeout_match 20450", "INFO timeout_turn 20450", "INFO time_left 20450"),
+        *("INFO timeout_turn 4200", "INFO time_left 4200"),
     ]
 
 

@@ -129,7 +129,9 @@ def test_only_new_moves_are_sent_until_one_is_taken_back():
     ("limit", "said"),
     [
         (Limit(), ["time_settings 0 1 0"]),
-        (Limit(seconds=0.5), ["time_settings 0 1 1", "time_left black 0 1"]),
+        (Limit(seconds=0.5), []),
+        (Limit(seconds=1), ["time_settings 0 1 1", "time_left black 1 1"]),
+        (Limit(seconds=2.9), ["time_settings 0 2 1", "time_left black 2 1"]),
         (Limit(seconds=3, clock=60, increment=2), ["time_settings 59 0 0", "time_left black 59 0"]),
     ],
 )
@@ -137,6 +139,24 @@ def test_times_which_an_engine_may_refuse(limit, said):
     spec = engine(time_settings="say('? unknown command')", time_left="say('? unknown command')")
     assert choose_move(spec, Position.load("othello"), limit=limit).move == "f5"
     assert heard("time") == said
+
+
+KEEPS_TIME = {"known_command": "say('= true' if 'time' in line else '= false')"}
+
+
+@pytest.mark.parametrize(("keyword", "value"), [("move_time", 0.99), ("clock", "0.5+0.1")])
+def test_under_a_second_is_refused_and_is_no_loss(keyword, value):
+    with pytest.raises(SpecError, match=f"whole seconds.*set `{keyword}` to 1 or more"):
+        play_match(engine(**KEEPS_TIME), "random", board="othello", **{keyword: value})
+    assert heard("time", "genmove") == []
+
+
+def test_a_clock_that_runs_down_to_under_a_second_is_no_way_out_of_the_game():
+    player, game = load_bot(engine(**KEEPS_TIME)), Game("othello")
+    game.apply(player(game.turn(Limit(seconds=5, clock=30))))
+    game.apply("f4")
+    player(game.turn(Limit(seconds=0.4, clock=0.9)))
+    assert heard("time") == ["time_settings 29 0 0", "time_left black 29 0", "time_left black 0 0"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from plyground import IllegalMoveError, Position, SpecError, analyse, load_board
+from plyground import Forfeit, IllegalMoveError, Position, SpecError, analyse, load_board, play_game
 from plyground.game.board import move_names
 from plyground.testing import check_board
 from tests.samples.reference import perft
@@ -92,6 +92,10 @@ def test_a_bad_move_is_explained(fen, text, told):
         setup(fen).parse_move(text)
 
 
+CROWDED = "rnbqkbnr/pppppppp/pppppppp/8/8/PPPPPPPP/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+CHESS960 = "4k3/8/8/8/8/8/8/5KR1 w G - 0 1"
+
+
 @pytest.mark.parametrize(
     ("fen", "told"),
     [
@@ -99,11 +103,75 @@ def test_a_bad_move_is_explained(fen, text, told):
         ("k7/8/8/8/8/8/8/K7", "who moves"),
         ("8/8/8/8/8/8/8/K7 w - -", "missing king"),
         ("k6R/8/8/8/8/8/8/K7 w - -", "opposite check"),
+        ("k7/8/8/8/8/8/8/K6P w - -", "a pawn is on the first"),
+        (CROWDED, "too many pieces"),
+        ("QQQQQQnk/Q5pp/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w", "too many pieces"),
+        ("k7/8/8/8/8/P7/PPPPPPPP/K7 w", "too many pieces"),
+        ("knnn4/pppppppp/8/8/8/8/8/K7 w", "too many pieces"),
+        ("k7/8/8/8/8/8/PPPPPPPP/K1B1B3 w", "too many pieces"),  # both bishops are on dark squares
+        ("k3r3/8/8/8/7b/3n4/8/4K3 w", "impossible check"),
+        ("k7/8/8/8/8/3n1n2/8/4K3 w", "impossible check"),
+        ("k7/8/8/8/8/8/8/r3K2r w", "impossible check"),
+        (CHESS960, "castling rights G.*write -"),
+        ("4k3/8/8/8/8/8/8/5KR1 w K - 0 1", "castling rights K"),
+        ("4k3/8/8/8/8/8/8/R3K1R1 w KQ - 0 1", "write Q$"),
+        ("r3k3/8/8/8/8/8/8/4K2R w KQkq - 0 1", "write Kq$"),
+        ("4k3/8/8/3pP3/8/8/8/4K3 w - d3 0 1", "en passant"),
+        ("4k3/8/8/3pP3/8/8/8/4K3 w - e6 0 1", "en passant"),
+        ("k7/8/8/8/8/8/8/KR6 w - - -1 80", "move counter"),
+        ("k7/8/8/8/8/8/8/KR6 w - - 99.0 80", "move counter"),
+        ("k7/8/8/8/8/8/8/KR6 w - - 0 99999999999", "above 10,000"),
+        ("k7/8/8/8/8/8/8/KR6 w - - Rb2", "moves follow"),
+        ("k7/8/8/8/8/8/8/KR6 w - - 0 1 moves b1b2", "moves follow"),
     ],
 )
 def test_a_bad_fen_is_explained(fen, told):
     with pytest.raises(SpecError, match=told):
         setup(fen)
+
+
+@pytest.mark.parametrize(
+    ("fen", "fields"),
+    [
+        # Petrović's position with 218 moves: nine queens, and a game can reach it.
+        ("R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1", "w - - 0 1"),
+        ("k3r3/8/8/8/8/3n4/8/4K3 w", "w - - 0 1"),  # a double check
+        ("r3k2r/8/8/8/8/8/8/R3K2R w HAha - 0 1", "w KQkq - 0 1"),
+        ("4k3/8/8/3pP3/8/8/8/4K3 w - d6", "w - d6 0 1"),
+        ("4k3/8/8/3p4/8/8/8/4K3 w - d6 0 2", "w - - 0 2"),  # no pawn can take
+        ("k7/8/8/8/8/8/8/KR6 w - - 99 80 bm Rb2;", "w - - 99 80"),
+        ("k7/8/8/8/8/8/8/KR6 w - - 99 80;", "w - - 99 80"),
+        ('k7/8/8/8/8/8/8/KR6 w - - id "a"; hmvc 99; fmvn 80;', "w - - 99 80"),
+        ('k7/8/8/8/8/8/2P5/K7 w - - c3 "a comment";', "w - - 0 1"),
+    ],
+)
+def test_a_good_fen_loses_nothing(fen, fields):
+    assert setup(fen).view()["fen"] == f"{fen.split()[0]} {fields}"
+
+
+# White has run out of time. FIDE's Article 6.9: could Black mate by any series of legal moves?
+@pytest.mark.parametrize(
+    ("pieces", "is_drawn"),
+    [
+        ("k7/8/8/8/8/8/8/KR6", True),
+        ("kb6/8/8/8/8/8/8/KR6", True),
+        ("kn6/8/8/8/8/8/8/KQ6", True),
+        ("kb6/8/8/8/8/8/P7/K7", False),
+        ("kn6/8/8/8/8/8/8/KR6", False),
+        ("k7/p7/8/8/8/8/8/KQ6", False),
+    ],
+)
+def test_out_of_time_against_a_side_that_cannot_mate(pieces, is_drawn):
+    def late(turn):
+        raise Forfeit("timeout", "ran out of time")
+
+    mirrored = "/".join(reversed(pieces.swapcase().split("/")))
+    as_white = play_game(late, "random", board="chess", fen=f"{pieces} w")
+    as_black = play_game("random", late, board="chess", fen=f"{mirrored} b")
+    for game, rival in ((as_white, 1), (as_black, 0)):
+        drawn = None, None, "timeout_against_insufficient_material"
+        lost = rival, "timeout", "forfeit"
+        assert (game.winner, game.forfeit, game.reason) == (drawn if is_drawn else lost)
 
 
 def test_people_read_san_and_programs_get_uci():

@@ -55,6 +55,10 @@ class Chess(Board):
     def outcome(self) -> Outcome | None:
         return self._outcome
 
+    def has_mating_material(self, side: Side) -> bool:
+        """Whether its pieces could give mate, however badly the other side played."""
+        return not self.position.has_insufficient_material(chess.BLACK if side else chess.WHITE)
+
     def parse_move(self, text: str) -> Move:
         """Standard Algebraic Notation, UCI, and the usual slips of case and punctuation."""
         if not self._moves:

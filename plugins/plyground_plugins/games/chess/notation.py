@@ -1,4 +1,4 @@
-"""Positions and moves as chess players write them."""
+"""Moves as chess players write them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -56,36 +56,3 @@ def _meanings(position: chess.Board, san: str) -> str:
     names = map(position.copy(stack=False).san, position.legal_moves)
     alike = (name for name in names if name[0] == san[0] and name.rstrip("+#")[-2:] == san[-2:])
     return " or ".join(sorted(alike))
-
-
-def read_fen(fen: str | None) -> chess.Board:
-    """A position that a game could be played from. An EPD line's operations are ignored."""
-    if fen is None:
-        return chess.Board()
-    fields = fen.replace("_", " ").strip(' "').split()
-    if not all(field.isdecimal() for field in fields[4:]):
-        fields = fields[:4]
-    try:
-        if len(fields) < 2:
-            raise ValueError("it does not say who moves")
-        position = chess.Board(" ".join(fields))
-    except ValueError as error:
-        problem = str(error).partition(": ")[0]
-        raise ValueError(f"fen cannot be read ({problem}); one is {chess.STARTING_FEN}") from None
-    # Editors and archives often leave rights in a FEN that the pieces have plainly lost.
-    position.castling_rights = position.clean_castling_rights()
-    if position.status() & chess.Status.INVALID_EP_SQUARE:
-        position.ep_square = None
-    if problems := [each.name for each in position.status() & _UNPLAYABLE]:
-        told = ", ".join(str(name).lower().replace("_", " ") for name in problems)
-        raise ValueError(f"fen is not a position that can be played ({told}); correct it")
-    return position
-
-
-# Composed problems may have nine queens, or a check that no move could have given.
-_UNPLAYABLE = (
-    chess.Status.MISSING_KING
-    | chess.Status.TOO_MANY_KINGS
-    | chess.Status.PAWNS_ON_BACKRANK
-    | chess.Status.OPPOSITE_CHECK
-)
