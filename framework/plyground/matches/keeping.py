@@ -1,11 +1,11 @@
 """Storing a person's game after every move, and taking it up again."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import chdir, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from plyground.errors import StoreError
 from plyground.matches.match import Match
@@ -19,6 +19,12 @@ from plyground.storage import kept
 from plyground.storage.store import Store, scores_file
 
 log = logging.getLogger("plyground")
+
+_PLAIN_SETTINGS = (
+    *("move_time", "grace", "startup_time", "max_plies", "memory"),
+    *("isolate", "sandbox", "forfeit_unreachable"),
+)
+"""With `clock` and `private`, these are the keys of a kept game's settings in the store."""
 
 
 class Keeper(Listener):
@@ -60,7 +66,7 @@ class Keeper(Listener):
         seating = kept.Seating(
             specs=tuple(seat.spec for seat in game.seats),
             folder=self._folder,
-            settings=asdict(self._match.settings),
+            settings=_written(self._match.settings),
         )
         new = kept.Kept(game=game.record(), seating=seating)
         try:
@@ -80,10 +86,7 @@ def resumed(kept_id: int | None, registry: Registry) -> Iterator[Match]:
     with Store(scores_file()) as store:
         found = kept.to_resume(store, kept_id)
     game, seating = found.game, found.seating
-    stored = dict(seating.settings)
-    clock = stored.pop("clock", None)
-    stored["private"] = tuple(stored.get("private", ()))
-    settings = MatchSettings(**stored, clock=clock and GameClock(**clock))
+    settings = _read(seating.settings)
     start = Position.load(game.board, game.moves, registry=registry)
     with (
         chdir(seating.folder if seating.folder and Path(seating.folder).is_dir() else "."),
@@ -101,3 +104,18 @@ def resumed(kept_id: int | None, registry: Registry) -> Iterator[Match]:
         ) as match,
     ):
         yield match
+
+
+def _written(settings: MatchSettings) -> dict[str, object]:
+    written: dict[str, object] = {key: getattr(settings, key) for key in _PLAIN_SETTINGS}
+    written["clock"] = str(settings.clock) if settings.clock else None
+    written["private"] = list(settings.private)
+    return written
+
+
+def _read(written: Mapping[str, Any]) -> MatchSettings:
+    return MatchSettings(
+        **{key: written[key] for key in _PLAIN_SETTINGS if key in written},
+        clock=GameClock.parse(written.get("clock")),
+        private=tuple(written.get("private", ())),
+    )

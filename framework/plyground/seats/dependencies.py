@@ -193,7 +193,8 @@ def believed(source: PlayerSource, told: Iterable[str]) -> set[str]:
 def _is_users_file(path: str) -> bool:
     """Whether it is outside the copies that Plyground makes of a bot's files."""
     copies = Path(tempfile.gettempdir()).resolve() / "plyground-"
-    return Path(path).is_absolute() and not path.startswith(str(copies))
+    is_storable = not re.search("[\0\ud800-\udfff]", path)
+    return is_storable and Path(path).is_absolute() and not path.startswith(str(copies))
 
 
 def lacked_in(output: str) -> set[str]:

@@ -48,13 +48,13 @@ def is_python(name: str) -> bool:
     return name.lower().endswith(tuple(all_suffixes()))
 
 
-def find_module(name: str) -> ModuleSpec | None:
+def find_module(name: str, *, on_pythonpath: bool = True) -> ModuleSpec | None:
     """Where a bot's process would find a top-level module that is not beside the bot."""
     for finder in sys.meta_path:
         # Of the others, only those of editable installs know more, and some import as they look.
         is_editable = "editable" in finder.__module__.lower()
         if finder is PathFinder:
-            spec = PathFinder.find_spec(name, _search_path())
+            spec = PathFinder.find_spec(name, _search_path(on_pythonpath))
         elif is_editable or finder.__module__ == "_frozen_importlib":
             spec = finder.find_spec(name, None)
         else:
@@ -64,9 +64,10 @@ def find_module(name: str) -> ModuleSpec | None:
     return None
 
 
-def _search_path() -> list[str]:
+def _search_path(with_pythonpath: bool) -> list[str]:
     """A child's `sys.path`. It lacks the folders that this process has added to its own."""
-    folders = [each for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    pythonpath = os.environ.get("PYTHONPATH", "") if with_pythonpath else ""
+    folders = [each for each in pythonpath.split(os.pathsep) if each]
     folders += [each for each in sys.path if _is_standard(each)]
     for packages in _site_folders():
         folders.append(str(packages))
@@ -91,7 +92,15 @@ def _site_folders() -> list[Path]:
 
 def module_fingerprint(name: str) -> str:
     """Its distribution's version; or a digest of its code, if that can change under one version."""
-    spec = find_module(name)
+    found = _fingerprint_of(name, find_module(name))
+    if not os.environ.get("PYTHONPATH"):
+        return found
+    # A sandbox shows none of the user's folders, so a bot there finds the installed one.
+    hidden = _fingerprint_of(name, find_module(name, on_pythonpath=False))
+    return found if hidden in (found, ABSENT) else f"{found}, over {hidden}"
+
+
+def _fingerprint_of(name: str, spec: ModuleSpec | None) -> str:
     if spec is None:
         return ABSENT
     if name in sys.stdlib_module_names:

@@ -2,19 +2,18 @@
 
 Imports pass through a finder of ours, and the few functions that open files are wrapped. An audit
 hook would be shorter, but it is also called for every `id()`, which slows `deepcopy` by a fifth,
-and it does not hear `exists()`. Files that compiled code opens by itself are not seen.
+and it does not hear `exists()`. Most files that compiled code opens by itself are not seen.
 """
 
 import builtins
 import io
 import os
 import sys
-import sysconfig
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import update_wrapper
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 MAX_NAMES = 1000
@@ -24,6 +23,12 @@ OUR_PACKAGES = frozenset({"plyground", "plyground_api", "plyground_plugins", "pl
 
 _SYSTEM_FOLDERS = ("/dev", "/etc", "/proc", "/sys")
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__", ".cache", *OUR_PACKAGES}
+_COMPILED_WRITERS = {
+    "sqlite3": ("connect", 0),
+    "dbm": ("open", 0),
+    "torch.serialization": ("save", 1),
+}
+"""Common ways to save what a bot has learnt: the function, and which argument is the file."""
 
 
 def watch(tell: Callable[[str], None]) -> None:
@@ -43,7 +48,7 @@ class _Watcher:
         self._counts: Counter[str] = Counter()
         self._installed_path = set(sys.path)
         self._own_packages: set[str] = set()
-        folders = (*_SYSTEM_FOLDERS, sysconfig.get_path("stdlib"))
+        folders = (*_SYSTEM_FOLDERS, os.path.dirname(os.__file__))  # noqa: PTH120
         self._system_prefixes = tuple(folder + os.sep for folder in folders)
 
     def find_spec(
@@ -57,6 +62,8 @@ class _Watcher:
             if spec:
                 break
         self._imported(name, spec)
+        if spec and name in _COMPILED_WRITERS and isinstance(spec.loader, SourceFileLoader):
+            self._wrap_after_import(spec)
         return spec
 
     def _imported(self, name: str, spec: ModuleSpec | None) -> None:
@@ -99,6 +106,9 @@ class _Watcher:
             ("stat", self._looked_for),
             ("rename", self._renamed),
             ("replace", self._renamed),
+            ("mkdir", self._changed),
+            ("remove", self._changed),
+            ("unlink", self._changed),
         ):
             original = getattr(os, name)
             setattr(os, name, _Wrapped(original, notice))
@@ -106,6 +116,9 @@ class _Watcher:
             for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
                 if original in able:
                     able.add(getattr(os, name))
+
+        for name in _COMPILED_WRITERS.keys() & sys.modules.keys():
+            self._wrap_writer(sys.modules[name])
 
         # A module that is loaded by its path asks no finder.
         path_stats = SourceFileLoader.path_stats
@@ -148,6 +161,31 @@ class _Watcher:
         if not failed:
             self._file("wrote", src)
             self._file("wrote", dst)
+
+    def _changed(self, failed: bool, path: object = None, *_: object, **more: object) -> None:
+        if not failed and more.get("dir_fd") is None:
+            self._file("wrote", path)
+
+    def _wrap_after_import(self, spec: ModuleSpec) -> None:
+        loader: Any = spec.loader
+        execute = loader.exec_module
+
+        def execute_and_wrap(module: ModuleType) -> None:
+            execute(module)
+            self._wrap_writer(module)
+
+        loader.exec_module = execute_and_wrap
+
+    def _wrap_writer(self, module: ModuleType) -> None:
+        name, place = _COMPILED_WRITERS[module.__name__]
+
+        def notice(failed: bool, *arguments: object, **_: object) -> None:
+            for file in arguments[place : place + 1]:
+                self._file("file", file)
+                self._changed(failed, file)
+
+        if hasattr(module, name):
+            setattr(module, name, _Wrapped(getattr(module, name), notice))
 
     def _file(self, kind: str, file: object) -> None:
         if not isinstance(file, str | bytes | os.PathLike) or self._counts[kind] >= MAX_NAMES:

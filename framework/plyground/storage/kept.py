@@ -5,11 +5,12 @@ import logging
 import secrets
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from plyground.errors import PlygroundError, SpecError
 from plyground.game.records import GameRecord
+from plyground.storage.names import BotNames
 from plyground.storage.rows import COLUMNS, from_row, to_row
 from plyground.storage.store import Store, now
 
@@ -31,7 +32,7 @@ class Seating:
     folder: str = ""
     """Where the specs' paths start from."""
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """The fields of `MatchSettings`, as JSON."""
+    """As `matches.keeping` writes them. One that is left out is at its default."""
     with_friend: bool = False
     """One side belongs to whoever holds its link."""
 
@@ -62,7 +63,7 @@ def write(store: Store, kept: Kept) -> Kept:
     """Store a game, unless it is `Stale`. One with a result joins the finished games too."""
     kept = replace(kept, revision=kept.revision + 1, updated_at=now())
     game = json.dumps(dict(zip(COLUMNS, to_row(kept.game), strict=True)))
-    values = kept.updated_at, kept.revision, game, json.dumps(asdict(kept.seating))
+    values = kept.updated_at, kept.revision, game, _seating_text(kept.seating)
     with store.transaction() as db:
         if not kept.id:
             new = "INSERT INTO kept_games (updated_at, revision, game, seating) VALUES (?, ?, ?, ?)"
@@ -74,7 +75,7 @@ def write(store: Store, kept: Kept) -> Kept:
         ).rowcount:
             raise Stale("the game has moved on somewhere else")
         if kept.game.finished:
-            store.add([kept.game])
+            store.add([BotNames(store, kept.seating.folder).given_to(kept.game)])
             [(number,)] = db.execute("SELECT max(id) FROM games")
             db.execute("UPDATE kept_games SET finished_as = ? WHERE id = ?", (number, kept.id))
             if not links_to(store, kept.id):
@@ -159,11 +160,26 @@ def _select(store: Store, where: str, *values: object) -> list[Kept]:
     return found
 
 
+def _seating_text(seating: Seating) -> str:
+    written = {
+        "specs": list(seating.specs),
+        "folder": seating.folder,
+        "settings": dict(seating.settings),
+        "with_friend": seating.with_friend,
+    }
+    return json.dumps(written)
+
+
 def _from_row(row: sqlite3.Row) -> Kept:
     seating = json.loads(row["seating"])
     return Kept(
         game=replace(from_row(json.loads(row["game"])), finished=row["finished_as"] is not None),
-        seating=Seating(**seating | {"specs": tuple(seating["specs"])}),
+        seating=Seating(
+            specs=tuple(seating["specs"]),
+            folder=seating["folder"],
+            settings=seating["settings"],
+            with_friend=seating["with_friend"],
+        ),
         id=row["id"],
         revision=row["revision"],
         updated_at=row["updated_at"],

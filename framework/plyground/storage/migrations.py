@@ -1,12 +1,15 @@
 """The schema, as the steps that lead to it."""
 
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Callable, Sequence
+
+from plyground.storage import format3
 
 APPLICATION_ID = 0x506C7967  # "Plyg"
 
 # MIGRATIONS[n] takes a store from version n to n + 1; the version is SQLite's user_version.
 # A released step is never edited: add another.
-MIGRATIONS: list[Sequence[str]] = [
+MIGRATIONS: list[Sequence[str | Callable[[sqlite3.Connection], None]]] = [
     [
         """CREATE TABLE games (
             id INTEGER PRIMARY KEY,
@@ -128,4 +131,7 @@ MIGRATIONS: list[Sequence[str]] = [
         )""",
         "CREATE INDEX links_by_game ON links (kept_game)",
     ],
+    # Format 3: what each entrant depends on, every setting written out, annulled games, lessons,
+    # and one name in the scores for each bot's file.
+    format3.STEPS,
 ]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from plyground.errors import SpecError
-from plyground.game.records import GameRecord
-from plyground.storage.rows import Fixture
+from plyground.game.records import Fault, GameRecord
+from plyground.storage.rows import Fixture, read_fault
 from plyground.storage.store import Store
 
 
@@ -22,6 +22,15 @@ class Tally(NamedTuple):
     """The id of the first of them to be scheduled."""
     order: tuple[int, ...]
     """Sorts tallies by that game."""
+
+
+class Forfeited(NamedTuple):
+    """A game that was lost by forfeit. It has two losers if neither could start."""
+
+    game_id: int
+    losers: tuple[str, ...]
+    code: str
+    fault: Fault
 
 
 class Timing(NamedTuple):
@@ -83,7 +92,11 @@ def all_games(store: Store, player: str | None) -> Iterator[tuple[int, GameRecor
 
 def current_ids(store: Store) -> set[int] | None:
     """The ids of the games that count, if an update has replaced any."""
-    if not list(store.rows("SELECT 1 FROM entrants WHERE withdrawn OR version > 1 LIMIT 1")):
+    replaced = (
+        "SELECT 1 FROM entrants WHERE withdrawn OR version > 1"
+        " UNION ALL SELECT 1 FROM games WHERE annulled AND EXISTS (SELECT 1 FROM entrants) LIMIT 1"
+    )
+    if not list(store.rows(replaced)):
         return None
     return {game_id for (game_id,) in store.rows("SELECT id FROM current_games")}
 
@@ -107,6 +120,24 @@ def game_counts(store: Store) -> tuple[int, int]:
 def played_fixtures(store: Store) -> Iterator[Fixture]:
     """Those of the games that count."""
     return (Fixture(*row) for row in store.rows("SELECT one, two, round FROM current_games"))
+
+
+def entrants_with_games(store: Store) -> set[int]:
+    """The ids of those that have played a game as they now are, if only against a withdrawn one."""
+    query = " UNION ".join(
+        f"SELECT {seat} FROM games JOIN entrants"
+        f" ON entrants.id = {seat} AND version = {seat}_version AND NOT annulled"
+        for seat in ("one", "two")
+    )
+    return {number for (number,) in store.rows(query)}
+
+
+def forfeits(store: Store) -> Iterator[Forfeited]:
+    """The forfeits among the games that count."""
+    query = "SELECT id, first, second, winner, forfeit, fault FROM current_games WHERE forfeit"
+    for game_id, first, second, winner, code, fault in store.rows(f"{query} IS NOT NULL"):
+        losers = (first, second) if winner is None else ((second,), (first,))[winner]
+        yield Forfeited(game_id, losers, code, read_fault(fault) if fault else Fault(message=""))
 
 
 def tallies(store: Store) -> Iterator[Tally]:

@@ -40,13 +40,38 @@ def to_row(game: GameRecord) -> tuple[object, ...]:
         *(game.board, plain(game.name(0)), plain(game.name(1)), game.seed, " ".join(game.moves)),
         *(game.opening_plies, game.winner, plain(str(game.reason)), game.forfeit),
         *(
-            game.fault and json.dumps(game.fault.to_json()),
+            game.fault and _fault_text(game.fault),
             game.assisted,
             microseconds,
             _infos(game),
         ),
         *(value for each in by_side for value in (len(each), sum(each), max(each, default=None))),
         *(game._set_up, game._people, game._helped or None),
+    )
+
+
+def _fault_text(fault: Fault) -> str:
+    written = {
+        "message": fault.message,
+        "position": fault.position,
+        "legal_moves": list(fault.legal_moves),
+        "traceback": fault.traceback,
+        "output": fault.output,
+        "reproduce": fault.reproduce,
+    }
+    return json.dumps(written)
+
+
+def read_fault(text: str) -> Fault:
+    """The fault that a game's `fault` column holds."""
+    written = json.loads(text)
+    return Fault(
+        message=written["message"],
+        position=written.get("position", ""),
+        legal_moves=tuple(written.get("legal_moves", ())),
+        traceback=written.get("traceback", ""),
+        output=written.get("output", ""),
+        reproduce=written.get("reproduce", ""),
     )
 
 
@@ -65,7 +90,7 @@ def _infos(game: GameRecord) -> str | None:
 
 def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
     """The game, its players by side."""
-    fault, moves = json.loads(row["fault"] or "null"), tuple(row["moves"].split())
+    moves = tuple(row["moves"].split())
     times = [None if each == "-" else int(each) / 1e6 for each in (row["times"] or "").split()]
 
     def padded(known: list[Any]) -> tuple[Any, ...]:
@@ -80,7 +105,7 @@ def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
         winner=row["winner"],
         reason=row["reason"],
         forfeit=row["forfeit"],
-        fault=fault and Fault(**fault | {"legal_moves": tuple(fault["legal_moves"])}),
+        fault=read_fault(row["fault"]) if row["fault"] else None,
         assisted=bool(row["assisted"]),
         times=padded(times),
         infos=padded(json.loads(row["infos"] or "[]")),

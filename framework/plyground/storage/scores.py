@@ -6,6 +6,7 @@ from typing import Self
 
 from plyground.errors import StoreError
 from plyground.game.records import GameRecord
+from plyground.storage.names import BotNames
 from plyground.storage.store import Store, scores_file
 
 log = logging.getLogger("plyground")
@@ -41,8 +42,9 @@ class ScoreWriter:
         if not games:
             return
         try:
-            with Store(scores_file(), write=True) as store:
-                store.add(games)
+            with Store(scores_file(), write=True) as store, store.transaction():
+                names = BotNames(store)
+                store.add([names.given_to(game) for game in games])
         except StoreError as error:
             self._enabled = False
             log.warning("games are not being saved: %s", error)

@@ -1,10 +1,9 @@
 """The store: finished games in one SQLite file, for scores and for tournaments alike."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -12,23 +11,18 @@ from typing import Any, Self
 from plyground.errors import StoreError
 from plyground.game.records import GameRecord
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
+from plyground.storage.places import create_private, keep_private
+from plyground.storage.places import data_folder as data_folder
+from plyground.storage.places import scores_file as scores_file
 from plyground.storage.rows import COLUMNS, Fixture, from_row, to_row
 
 _BUSY_SECONDS = 30
-
-
-def data_folder() -> Path:
-    """Where this user's games are kept."""
-    if home := os.environ.get("PLYGROUND_HOME"):
-        return Path(home).expanduser()
-    from platformdirs import user_data_path
-
-    return user_data_path("plyground", appauthor=False)
-
-
-def scores_file() -> Path:
-    """The store of the games that `play` and the menu finish."""
-    return data_folder() / "scores.db"
+_HEADER_BYTES = 100
+_SIDE_FILES = {
+    "-journal": (b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7", bytes(8)),
+    "-wal": (b"\x37\x7f\x06",),
+}
+"""The files that SQLite keeps beside a database, and how they begin. It deletes any others."""
 
 
 def now() -> str:
@@ -46,14 +40,20 @@ class Store:
         self.path, self._writing = path, False
         with self.explained():
             exists = path and path.exists()
+            if path and (exists or write):
+                self._refuse_other_files(path)
             # Checked by hand since SQLite lets the superuser write regardless.
             if write and path and exists and not path.stat().st_mode & 0o222:
                 raise StoreError(f"{path} is read-only; make it writable, or use another file")
             if write and path:
-                path.parent.mkdir(parents=True, exist_ok=True)
+                create_private(path)
             self._db = self._connect(path.absolute() if path and (exists or write) else "")
             try:
-                self._migrate(in_memory=not write)
+                version = self._checked_version()
+                if write and path:
+                    keep_private(path)  # and SQLite gives the journal the same permissions
+                if version < len(MIGRATIONS):
+                    self._migrate(in_memory=not write)
             except BaseException:
                 self._db.close()
                 raise
@@ -76,6 +76,11 @@ class Store:
             (*COLUMNS, *Fixture._fields, "one_version", "two_version"),
             ((*to_row(game), *at, versions[at.one], versions[at.two]) for at, game in games),
         )
+
+    def annul(self, game_ids: Iterable[int]) -> None:
+        """Stop counting these games of a tournament, so that they can be played again."""
+        with self.transaction() as db:
+            db.executemany("UPDATE games SET annulled = 1 WHERE id = ?", zip(game_ids))
 
     def games(self, source: str, *values: object) -> Iterator[tuple[int, GameRecord]]:
         """The ids and games of a query's FROM clause, such as `games WHERE id = ?`."""
@@ -102,7 +107,7 @@ class Store:
     def reset(self) -> None:
         """Delete every game."""
         with self.transaction():
-            for table in ("games", "totals", "kept_games", "links"):
+            for table in ("games", "totals", "kept_games", "links", "bot_names"):
                 self._db.execute(f"DELETE FROM {table}")
 
     def _insert(self, columns: Sequence[str], rows: Iterable[tuple[object, ...]]) -> None:
@@ -112,6 +117,27 @@ class Store:
         )
         with self.transaction():
             self._db.executemany(statement, rows)
+
+    def _refuse_other_files(self, path: Path) -> None:
+        """SQLite would take a file of one byte for an empty database, and write over it."""
+        if path.exists() and (not path.is_file() or 0 < path.stat().st_size < _HEADER_BYTES):
+            raise StoreError(self._unreadable())
+        for ending, beginnings in _SIDE_FILES.items():
+            beside = Path(f"{path.resolve()}{ending}")
+            start = _start_of(beside)
+            if start and not start.startswith(beginnings):
+                raise StoreError(
+                    f"{beside} is in the way: Plyground did not make it, and needs that name to "
+                    f"use {path}; choose another name for the store"
+                )
+
+    def _unreadable(self) -> str:
+        """Only a file that is surely a store is called damaged, as the advice is to part with it."""
+        path = self.path
+        is_ours = path is None or _start_of(path)[68:72] == APPLICATION_ID.to_bytes(4)
+        if is_ours or path == scores_file():
+            return f"{path} is damaged; move it away to start afresh"
+        return f"{path} is not a Plyground store, such as a tournament's file; use another file"
 
     @staticmethod
     def _connect(path: Path | str) -> sqlite3.Connection:
@@ -126,7 +152,7 @@ class Store:
             "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_user_version, pragma_application_id"
         ).fetchone()
-        if application != APPLICATION_ID and (application or tables):
+        if application != APPLICATION_ID and (application or tables or version):
             raise StoreError(f"{self.path} is another program's database; use another file")
         if version > len(MIGRATIONS):
             raise StoreError(
@@ -135,15 +161,16 @@ class Store:
             )
         return int(version)
 
-    def _migrate(self, *, in_memory: bool) -> None:
+    def _checked_version(self) -> int:
         with self.snapshot():
             version = self._version()
             # SQLite reads a last page that has been cut short as if it ended in zeros.
             [(page,)] = self._db.execute("PRAGMA page_size")
             if version and self.path and self.path.stat().st_size % page:
                 raise sqlite3.DatabaseError("its end is missing")
-        if version == len(MIGRATIONS):
-            return
+        return version
+
+    def _migrate(self, *, in_memory: bool) -> None:
         if in_memory:  # reading never changes a file
             on_disk, self._db = self._db, self._connect("")
             on_disk.backup(self._db)
@@ -151,8 +178,11 @@ class Store:
         with self.transaction():
             # Another process may have migrated it while we waited for the lock.
             for migration in MIGRATIONS[self._version() :]:
-                for statement in migration:
-                    self._db.execute(statement)
+                for step in migration:
+                    if isinstance(step, str):
+                        self._db.execute(step)
+                    else:
+                        step(self._db)
             self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
@@ -185,12 +215,21 @@ class Store:
         except OSError as error:
             raise StoreError(f"cannot use {self.path}: {error.strerror}") from error
         except (sqlite3.Error, json.JSONDecodeError) as error:
-            damaged = "is damaged, or is not a Plyground store; move it away to start afresh"
             problem = {
                 sqlite3.SQLITE_FULL: "cannot grow, as the disk is full; free some space",
                 sqlite3.SQLITE_IOERR: "cannot be read or written; is the disk full?",
                 sqlite3.SQLITE_READONLY: "is read-only; make it and its folder writable",
                 sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the path and its permissions",
                 sqlite3.SQLITE_BUSY: "is locked by another program; close that program",
-            }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, damaged)
-            raise StoreError(f"{self.path} {problem} ({error})") from error
+            }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            message = f"{self.path} {problem}" if problem else self._unreadable()
+            raise StoreError(f"{message} ({error})") from error
+
+
+def _start_of(path: Path) -> bytes:
+    """The first bytes of a plain file, and none of anything else."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as opened:
+                return opened.read(_HEADER_BYTES)
+    return b""

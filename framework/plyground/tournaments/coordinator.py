@@ -1,13 +1,12 @@
 """The coordinator: works out which games a store lacks, has them played, and alone writes them."""
 
 import logging
-import time
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from plyground.errors import SpecError, StoreError
+from plyground.errors import PlygroundError, SpecError, StoreError
 from plyground.frontend import progress, setting
 from plyground.game import seeds
 from plyground.registry.registry import Registry
@@ -18,22 +17,21 @@ from plyground.storage.store import Store
 from plyground.submissions.entrants import Entrant
 from plyground.text import count, listing
 from plyground.tournaments import seat_pool
-from plyground.tournaments.changes import Changes, compare_entrants, with_stored_labels
+from plyground.tournaments.changes import Wishes, compare_entrants
 from plyground.tournaments.dispatch import Dispatcher
 from plyground.tournaments.executors import Runner
+from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.pairing import FixedPairer, pairs_of
-from plyground.tournaments.plan import KEY, TournamentConfig, differences
+from plyground.tournaments.plan import KEY, TournamentConfig
+from plyground.tournaments.recording import Recorder
 
 log = logging.getLogger("plyground")
-
-_LAST_RUN = "last_run"
-_BEAT_SECONDS = 1.0
 
 
 class Coordinator:
     """A tournament and its store. With `update`, its entrants may differ from the stored ones.
 
-    `replay` and `keep` are labels: of entrants to treat as changed, and as unchanged.
+    `replay`, `keep` and `absent` are labels, as in `Wishes`.
     """
 
     def __init__(
@@ -45,83 +43,101 @@ class Coordinator:
         update: bool = False,
         replay: Collection[str] = (),
         keep: Collection[str] = (),
+        absent: Collection[str] = (),
     ) -> None:
         self._store = store
         self._registry = registry
         self._replays = bool(replay)
-        stored = store.setting(KEY)
-        if config.seed is None:
-            config = replace(
-                config, seed=stored["flags"]["seed"] if stored else seeds.given_or_fresh()
-            )
         games, in_tournament = queries.game_counts(store)
         if games != in_tournament:
             raise SpecError(
                 f"{store.path} holds games of no tournament; choose another {setting('out')}"
             )
-        roster = read_roster(store) if games else []
-        config = replace(config, entrants=with_stored_labels(config.entrants, roster))
-        if update and not roster and not config.whole_pairs:
-            log.warning("%s has no games to update, so this starts afresh.", store.path)
-        if roster and not update:
-            config = _as_it_began(config, [each.label for each in roster if not each.withdrawn])
-        self._config, self._is_update = config, update and bool(roster)
-        self._changes = changes = compare_entrants(
-            roster,
-            config.entrants,
-            config.challengers,
-            store.setting(_LAST_RUN) or (0, 0),
-            update=update,
-            replay=replay,
-            keep=keep,
-        )
-        now = config.stored(registry)
-        if roster:
-            self._refuse_a_mixture(stored, now, changes)
-        write_roster(store, changes.roster, {KEY: now})
+        stored = store.setting(KEY) if games else None
+        roster = read_roster(store) if stored else []
+        if stored:
+            config = config.completed_by(stored)
+        if config.seed is None:
+            config = replace(config, seed=seeds.given_or_fresh())
+        if not config.whole_pairs:
+            config = replace(config, entrants=with_stored_labels(config.entrants, roster))
+        self._config = config
 
+        wishes = Wishes(replay=replay, keep=keep, absent=absent)
+        self._changes = changes = compare_entrants(store, roster, config, registry, wishes)
+        self._is_update = update and bool(stored)
+        self._more_games = bool(stored) and config.games > stored["flags"]["games"]
+        if stored:
+            self._refuse_a_mixture(stored)
         by_label = {entrant.label: entrant for entrant in config.entrants}
         self.entrants = {
             each.id: replace(by_label[each.label], key=each.key)
             for each in changes.roster
-            if not each.withdrawn
+            if each.label in by_label
         }
+
+        schedule = {"format": "round-robin", "shares_starts": config.games % 2 == 1}
+        if stored:
+            schedule = stored["schedule"]
+        pairs = pairs_of(
+            changes.roster, gauntlet=config.gauntlet, shares_starts=bool(schedule["shares_starts"])
+        )
+        tournament = {
+            "flags": config.flags(),
+            "schedule": schedule,
+            "scheduled": config.games * len(pairs),
+            "plugins": config.plugin_digests(),
+            "board_plugin": config.board_plugin(registry),
+        }
+        with store.transaction():
+            write_roster(store, changes.roster, {KEY: tournament})
+            self._annulled = list(self._nobodys_losses())
+            store.annul(self._annulled)
+
         self._pairer = FixedPairer(
-            pairs_of(changes.roster),
+            [pair for pair in pairs if self.entrants.keys() >= set(pair)],
             config.games,
             queries.played_fixtures(store),
             whole_pairs=config.whole_pairs,
         )
+        self._recorder = Recorder(store, changes.roster, self.entrants, registry)
+        self._kept = self._pairer.scheduled - self._pairer.remaining()
         self.played = 0
         """By this run."""
-        self._began = self._next_beat = time.time()
+
+    def remaining(self) -> int:
+        """How many games are still to be played."""
+        return self._pairer.scheduled - self._kept - self.played
 
     def announce(self) -> None:
         """Log what is about to be done."""
-        changes, pairer, path = self._changes, self._pairer, self._store.path
-        size = f"{count(len(self.entrants), 'entrant')}, {count(pairer.scheduled, 'game')}"
+        changes, path = self._changes, self._store.path
+        size = f"{count(len(self.entrants), 'entrant')}, {count(self._pairer.scheduled, 'game')}"
         log.info("%s%s", size, f", stored in {path}" if path else "")
-        for label, files in changes.self_taught.items():
+        for label, files in changes.learnt.items():
             log.info("%s rewrote %s as it played; its games are kept.", label, files)
-        kept = pairer.scheduled - pairer.remaining()
-        if self._is_update:
-            changed = [f"{label} ({files})" for label, files in changes.changed.items()]
+        if self._annulled:
+            log.info(
+                "To be played again: %s that a baseline or a service out of reach had forfeited.",
+                count(len(self._annulled), "game"),
+            )
+        if self._is_update and (self._more_games or any(changes.differences())):
+            changed = [f"{label} ({what})" for label, what in changes.changed.items()]
             for title, labels in (
                 ("New", changes.new),
-                ("Changed", changed),
+                ("Changed", [*sorted(changes.rules), *changed]),
                 ("Withdrawn", changes.withdrawn),
             ):
                 if labels:
                     log.info("%s: %s", title, listing(labels))
-            log.info(
-                "Updating: %s to play, and %s kept.", count(pairer.remaining(), "game"), f"{kept:,}"
-            )
-        elif kept:
-            log.info("Resuming: %s of them have been played.", f"{kept:,}")
+            to_play = count(self.remaining(), "game")
+            log.info("Updating: %s to play, and %s kept.", to_play, f"{self._kept:,}")
+        elif self._kept:
+            log.info("Resuming: %s of them have been played.", f"{self._kept:,}")
 
     def run(self, runner: AbstractContextManager[Runner]) -> None:
         """Play what is left. The runner is opened only if there is something."""
-        if self._pairer.remaining():
+        if self.remaining():
             with self.dispatcher(runner) as dispatcher:
                 for entrant in self.try_entrants(dispatcher):
                     assert entrant.failure
@@ -132,15 +148,23 @@ class Coordinator:
 
     @contextmanager
     def dispatcher(self, runner: AbstractContextManager[Runner]) -> Iterator[Dispatcher]:
-        """Start the workers."""
+        """Start the workers. If the run stops within this, it says how far it has got."""
         conditions = seat_pool.Conditions.of(self._config)
+        told: dict[int, dict[str, str]] = {}
         try:
+            self._recorder.begin()
             with runner as workers:
-                self._beat()
-                yield Dispatcher(self.entrants, conditions, workers, self._registry, self._beat)
+                dispatcher = Dispatcher(self.entrants, conditions, workers, self._registry)
+                told = dispatcher.dependencies
+                yield dispatcher
+        except BaseException as error:
+            self._say_how_far(error)
+            raise
         finally:
             seat_pool.close_run(conditions.run)
-        self._store.set(_LAST_RUN, (self._began, time.time()))
+            # If the disk is full, the bots' memories stay as after a kill.
+            with suppress(StoreError):
+                self._recorder.end(told)
 
     def try_entrants(self, dispatcher: Dispatcher) -> Iterator[Entrant]:
         """Start the entrants that have games to play, and yield those that cannot be started.
@@ -159,55 +183,57 @@ class Coordinator:
         return dispatcher.try_entrants(n for n in ids if is_worth_trying(self.entrants[n]))
 
     def play(self, dispatcher: Dispatcher) -> None:
-        """Play the games, storing each batch as it arrives."""
-        total = self._pairer.scheduled
-        before = total - self._pairer.remaining()
+        """Play the games. Each batch is stored as it arrives, with all that decided it."""
         versions = {each.id: each.version for each in self._changes.roster}
-        try:
-            with progress("Playing", total, before) as advance:
-                for games in dispatcher.play(self._pairer):
+        with progress("Playing", self._pairer.scheduled, self._kept) as advance:
+            for games in dispatcher.play(self._pairer):
+                with self._store.transaction():
+                    self._recorder.note(dispatcher.dependencies, [game for _, game in games])
                     self._store.add_fixtures(games, versions)
-                    self.played += len(games)
-                    advance(len(games))
-        except (KeyboardInterrupt, StoreError):
-            if self._store.path:
-                done = f"{before + self.played:,} of {count(total, 'game')}"
-                less = f", without {setting('replay')}," * self._replays
-                log.info("\n%s are stored; run this again%s to resume.", done, less)
-            raise
+                self.played += len(games)
+                advance(len(games))
 
-    def _beat(self) -> None:
-        """Keep note of when bots were running, to tell their writing from a person's edits."""
-        if (now := time.time()) >= self._next_beat:
-            self._next_beat = now + _BEAT_SECONDS
-            self._store.set(_LAST_RUN, (self._began, now + 2.5 * _BEAT_SECONDS))
-
-    def _refuse_a_mixture(
-        self, stored: dict[str, Any], now: dict[str, Any], changes: Changes
-    ) -> None:
-        settings = list(differences(stored, now, update=self._is_update))
-        if problems := settings + ([] if self._is_update else list(changes.differences())):
-            way_out = (
-                ""
-                if settings
-                else f"Add {setting('update')} to play only the games that this needs. Or undo"
-            )
-            raise SpecError(
-                "\n  ".join([f"{self._store.path} holds a different tournament:", *problems])
-                + f"\n{way_out or 'Undo'} that to resume it, "
-                f"or choose another {setting('out')} to start afresh."
-            )
-
-
-def _as_it_began(config: TournamentConfig, labels: Collection[str]) -> TournamentConfig:
-    """A tournament resumes with the entrants that it has, even if its folder now yields more."""
-    resumed = config.without_finds(but=labels)
-    kept = {each.label for each in resumed.entrants}
-    if late := [each.label for each in config.entrants if each.label not in kept]:
-        log.info(
-            "Left out, as the tournament began without them: %s. %s, with %s, adds them.",
-            listing(late),
-            setting("update"),
-            setting("out"),
+    def _say_how_far(self, error: BaseException) -> None:
+        stored = self._kept + self.played
+        if not self._store.path or (isinstance(error, SpecError) and not stored):
+            return
+        command = f"the same command, without {setting('replay')}," if self._replays else None
+        words = (
+            f"{stored:,} of {count(self._pairer.scheduled, 'game')} are stored; "
+            f"run {command or 'the same command'} again to resume."
         )
-    return resumed
+        if isinstance(error, PlygroundError):
+            error.args = (f"{error}\n{words}",)
+        else:
+            log.info("\n%s", words)
+
+    def _nobodys_losses(self) -> Iterator[int]:
+        """The ids of games that an earlier release stored as forfeits, and that have no result."""
+        sources = {entrant.label: entrant.source for entrant in self.entrants.values()}
+        baselines = {label for label, source in sources.items() if source.is_baseline}
+        services = {label for label, source in sources.items() if source.kind == "remote"}
+        if self._config.settings.forfeit_unreachable:
+            services = set()
+        if not (baselines or services):
+            return
+        for game in queries.forfeits(self._store):
+            was_out_of_reach = game.code == "disconnect" and services.intersection(game.losers)
+            if was_out_of_reach or baselines.intersection(game.losers):
+                yield game.game_id
+
+    def _refuse_a_mixture(self, stored: dict[str, Any]) -> None:
+        config = self._config
+        settings = config.differences_from(self._store, more_games=self._is_update)
+        if stored["board_plugin"] is not None and config.board_plugin(self._registry) is None:
+            plugin = stored["board_plugin"] or "a plugin"
+            settings.append(f"its board came from {plugin}, and this one is Plyground's own")
+        entrants = [] if self._is_update else list(self._changes.differences())
+        if not (settings or entrants):
+            return
+        way_out = "Undo"
+        if not settings:
+            way_out = f"Add {setting('update')} to play only the games that this needs. Or undo"
+        raise SpecError(
+            "\n  ".join([f"{self._store.path} holds a different tournament:", *settings, *entrants])
+            + f"\n{way_out} that to resume it, or choose another {setting('out')} to start afresh."
+        )

@@ -41,13 +41,21 @@ class Pairer(ABC):
         return False
 
 
-def pairs_of(roster: Iterable[StoredEntrant]) -> Iterator[Pair]:
-    """Who meets whom: everyone; or if there are challengers, each of those each of the others."""
+def pairs_of(roster: Iterable[StoredEntrant], *, gauntlet: bool, shares_starts: bool) -> list[Pair]:
+    """Who meets whom: everyone; or in a gauntlet, each challenger each of the others.
+
+    The first of a pair starts its first game, and so one more of an odd number. With
+    `shares_starts`, everyone is the first in about half of their pairs.
+    """
     present = [entrant for entrant in roster if not entrant.withdrawn]
-    challengers, others = (
-        [e.id for e in present if e.challenger == kind] for kind in (True, False)
-    )
-    return product(challengers, others) if challengers else combinations(others, 2)
+    challengers = [entrant.id for entrant in present if entrant.challenger]
+    others = [entrant.id for entrant in present if not entrant.challenger]
+    pairs = []
+    for one, two in product(challengers, others) if gauntlet else combinations(others, 2):
+        # All of a gauntlet's challengers meet an opponent on the same terms.
+        is_turned = (two if gauntlet else one + two) % 2 == 0
+        pairs.append((two, one) if shares_starts and is_turned else (one, two))
+    return pairs
 
 
 class FixedPairer(Pairer):
@@ -58,7 +66,8 @@ class FixedPairer(Pairer):
     ) -> None:
         done = {pair: bytearray(games) for pair in pairs}
         for one, two, index in played:
-            done[one, two][index] = 1
+            if (one, two) in done:
+                done[one, two][index] = 1
         self.scheduled = games * len(done)
         self._remaining = sum(rounds.count(0) for rounds in done.values())
         self._done = {pair: rounds for pair, rounds in done.items() if 0 in rounds}

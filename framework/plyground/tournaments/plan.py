@@ -1,11 +1,8 @@
 """A tournament's settings: stored with its games, and compared whenever it is resumed."""
 
 import hashlib
-import inspect
 import json
-import os
-import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -17,8 +14,11 @@ from plyground.registry.options import as_text
 from plyground.registry.registry import Registry
 from plyground.registry.specs import Spec
 from plyground.seats.bundle import Bundle
+from plyground.seats.installed import is_python
 from plyground.seats.program import ProgramSource
 from plyground.seats.settings import MatchSettings
+from plyground.seats.sources import RegisteredPlayer
+from plyground.storage.store import Store
 from plyground.submissions.entrants import Entrant
 from plyground.text import listing
 
@@ -37,16 +37,25 @@ class TournamentConfig:
     games: int
     seed: int | None
     openings: Openings
+    plies_are_given: bool = True
+    """If not, a stored tournament goes on with its own number of opening plies."""
     gauntlet: bool = False
     """Whether the first argument's entrants meet only the others."""
     ponder: bool = False
     whole_pairs: bool = False
-    """Whether each pair plays its games in order, in new processes, whatever else is played."""
+    """Whether each pair plays its games in order, in new processes, whatever else is played.
+
+    That is how a class is graded, and then the entrants' labels and keys are settled already.
+    """
     settings: MatchSettings
     plugins: tuple[Bundle, ...]
 
     def __post_init__(self) -> None:
-        if not 2 <= len(self.entrants) <= MAX_ENTRANTS and not self.whole_pairs:
+        if self.scheduled > MAX_SCHEDULED:
+            raise SpecError(f"that is over {MAX_SCHEDULED:,} games; lower {setting('games')}")
+        if self.whole_pairs:
+            return
+        if not 2 <= len(self.entrants) <= MAX_ENTRANTS:
             raise SpecError(
                 f"a tournament takes 2 to {MAX_ENTRANTS} entrants, "
                 f"and this has {len(self.entrants)}"
@@ -56,8 +65,6 @@ class TournamentConfig:
                 f"{setting('gauntlet')} sets the first argument against the others; "
                 "give entrants for both"
             )
-        if self.scheduled > MAX_SCHEDULED:
-            raise SpecError(f"that is over {MAX_SCHEDULED:,} games; lower {setting('games')}")
 
     @property
     def challengers(self) -> list[str]:
@@ -68,136 +75,125 @@ class TournamentConfig:
     def scheduled(self) -> int:
         """How many games there are."""
         rest = len(self.entrants) - len(self.challengers)
-        return self.games * (len(self.challengers) * rest or rest * (rest - 1) // 2)
+        pairs = len(self.challengers) * rest if self.gauntlet else rest * (rest - 1) // 2
+        return self.games * pairs
 
-    def without_finds(self, but: Collection[str] = ()) -> Self:
-        """The same, less the entrants that Plyground 1.0 would not find, but for those labels."""
-        kept = [each for each in self.entrants if isinstance(each.key, int) or each.label in but]
-        try:
-            return replace(self, entrants=kept)
-        except SpecError:  # too few are left for that to have been a tournament
-            return self
+    def completed_by(self, stored: Mapping[str, Any]) -> Self:
+        """The same, with a stored tournament's seed and opening plies if none were given."""
+        flags, config = stored["flags"], self
+        if self.seed is None:
+            config = replace(config, seed=flags["seed"])
+        if not self.plies_are_given and flags["board"] == self.board:
+            config = replace(config, openings=replace(self.openings, plies=flags["opening-plies"]))
+        return config
 
     def flags(self) -> dict[str, Any]:
-        """The settings, by their flags. Those that 1.0 lacks are left out unless they are used."""
+        """The settings as they are stored, by the names of their flags."""
         limits = self.settings
-        later = {
-            "sandbox": limits.sandbox,
-            "ponder": self.ponder,
-            "clock": limits.clock and str(limits.clock),
-            "openings": self.openings.book and _digest(self.openings.book),
-        }
         return {
             "board": self.board,
             "games": self.games,
             "seed": self.seed,
             "opening-plies": self.openings.plies,
-            "gauntlet": len(self.challengers),
+            "openings": _digest(self.openings.book)[:12] if self.openings.book else None,
+            "gauntlet": self.gauntlet,
             "move-time": limits.move_time,
+            "clock": str(limits.clock) if limits.clock else None,
             "grace": limits.grace,
             "startup-time": limits.startup_time,
             "max-plies": limits.max_plies,
             "memory": limits.memory,
-        } | {name: value for name, value in later.items() if value}
-
-    def stored(self, registry: Registry) -> dict[str, Any]:
-        """All but the entrants, as it is stored."""
-        return {
-            "flags": self.flags(),
-            "plugins": self._plugin_digests(),
-            "scheduled": self.scheduled,
-            "rules": _rules_digests(self.board, registry),
+            "sandbox": limits.sandbox,
+            "ponder": self.ponder,
+            "forfeit-unreachable": limits.forfeit_unreachable,
+            "allow-search": limits.allow_search,
         }
 
+    def plugin_digests(self) -> dict[str, str]:
+        """Of the code in the plugin files. Their data counts with their boards and players."""
+        return _code_only({k: v for each in self.plugins for k, v in each.digests().items()})
+
+    def board_plugin(self, registry: Registry) -> str | None:
+        """The name of the file or the package that has the board; None if it is bundled."""
+        entry = registry.boards[Spec.parse(self.board).name]
+        if entry.is_bundled:
+            return None
+        if entry.origin in registry.files:
+            return Path(entry.origin).name
+        return entry.origin.partition(" ")[0]
+
     def fingerprint(self) -> str:
-        """A short name that changes with any setting or code, but not with data files."""
+        """A name for a file. It changes with the settings that were given, and the bots' code."""
+        flags = self.flags()
+        flags["sandbox"] = bool(flags["sandbox"])
+        del flags["forfeit-unreachable"]  # which may be added to finish a run
+        if not self.plies_are_given:
+            del flags["opening-plies"]
         code = [
-            (
-                each.label,
-                [digest for name, digest in each.digests.items() if is_code(name, facts_of(each))],
-            )
+            (each.label, [digest for name, digest in each.digests.items() if is_code(name, each)])
             for each in self.entrants
         ]
-        return _digest(
-            {
-                "flags": self.flags(),
-                "entrants": code,
-                "plugins": self._plugin_digests(),
-                "scheduled": self.scheduled,
-            }
-        )
+        return _digest([flags, code, self.challengers, self.plugin_digests()])
 
-    def settings_fingerprint(self, registry: Registry) -> str:
-        """A short name that changes with any setting, but not with the entrants."""
-        stored = self.stored(registry)
-        return _digest([stored["flags"] | {"gauntlet": None}, stored["plugins"], stored["rules"]])
+    def settings_fingerprint(self) -> str:
+        """A name for a file, which changes with any setting but not with the entrants."""
+        return _digest([self.flags(), self.plugin_digests()])
 
-    def _plugin_digests(self) -> dict[str, str]:
-        return {name: digest for each in self.plugins for name, digest in each.digests().items()}
+    def differences_from(self, store: Store, *, more_games: bool = False) -> list[str]:
+        """Each setting that keeps these games from joining those in a store, in words."""
+        stored = store.setting(KEY)
+        if not stored:
+            return []
+        return list(self.completed_by(stored)._differences(stored, more_games))
+
+    def _differences(self, stored: Mapping[str, Any], more_games: bool) -> Iterator[str]:
+        for flag, value in self.flags().items():
+            before, name = stored["flags"][flag], setting(flag.replace("-", "_"))
+            if flag == "games" and more_games and value > before:
+                continue
+            if value == before or self._leaves_games_alone(flag, before, value):
+                continue
+            if flag == "openings":
+                yield f"{name} has changed"
+            else:
+                yield f"{name} was {_in_words(before)}, and is now {_in_words(value)}"
+        old, new = _code_only(stored["plugins"]), self.plugin_digests()
+        files = sorted(name for name in old | new if old.get(name) != new.get(name))
+        if files:
+            yield f"a plugin has changed ({listing(files, 5)})"
+
+    def _leaves_games_alone(self, flag: str, before: object, value: object) -> bool:
+        """Whether the stored games would have gone the same way under a flag's new value."""
+        if flag == "forfeit-unreachable":
+            return not before  # nobody was out of reach in a game that has a result
+        if flag == "allow-search":
+            return before is None  # never checked: see `older.may_have_searched`
+        if flag == "sandbox" and None in (before, value):
+            # A submission runs in a copy of its files either way. A named bot runs among its own.
+            return False in (before, value) or not any(map(_is_named_bot, self.entrants))
+        return False
 
 
-def facts_of(entrant: Entrant) -> dict[str, Any]:
-    """What is stored of an entrant."""
-    source = entrant.source
-    facts = {"player": entrant.player, "files": dict(entrant.digests)}
-    facts |= {"id": entrant.student_id} if entrant.student_id else {}
-    return facts | ({"is_program": True} if isinstance(source, ProgramSource) else {})
-
-
-def is_code(name: str, facts: Mapping[str, Any]) -> bool:
+def is_code(name: str, entrant: Entrant) -> bool:
     """Whether a file of this entrant's is no data file, which it might write itself."""
-    return not name.endswith(_DATA) if facts.get("is_program") else name.lower().endswith(".py")
+    if isinstance(entrant.source, ProgramSource):
+        return not name.lower().endswith(_DATA)
+    return is_python(name)
 
 
-def differences(
-    stored: Mapping[str, Any], now: Mapping[str, Any], *, update: bool
-) -> Iterator[str]:
-    """Each setting in which a run differs from the one that began a tournament."""
-    for flag in now["flags"] | stored["flags"]:
-        before, value = (side["flags"].get(flag, False) for side in (stored, now))
-        if flag == "gauntlet":
-            before, value = bool(before), bool(value)
-        name = setting(flag.replace("-", "_"))
-        if value == before or (update and flag == "games" and value > before):
-            continue
-        yield (
-            f"{name} has changed"
-            if flag == "openings"
-            else f"{name} was {as_text(before)}, and is now {as_text(value)}"
-        )
-    if files := _changed(stored["plugins"], now["plugins"]):
-        yield f"a plugin has changed ({files})"
-    if stored["flags"]["board"] == now["flags"]["board"] and (
-        files := _changed(stored.get("rules", now["rules"]), now["rules"])
-    ):
-        yield f"the plugin that has the board's rules has changed ({files})"
+def _is_named_bot(entrant: Entrant) -> bool:
+    source = entrant.source
+    is_bundled = isinstance(source, RegisteredPlayer) and source.is_bundled
+    return not (source.is_submission or source.is_baseline or is_bundled or source.kind == "remote")
 
 
-def _changed(old: Mapping[str, str], new: Mapping[str, str]) -> str:
-    # A new file that is not code is most likely something that was written during play.
-    names = {*old, *(name for name in new if name.endswith(".py"))}
-    return listing(sorted(name for name in names if old.get(name) != new.get(name)), 5)
+def _code_only(digests: Mapping[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in digests.items() if is_python(name)}
 
 
-def _rules_digests(board: str, registry: Registry) -> dict[str, str]:
-    """Fingerprints of the installed package that has a board, unless that is Plyground."""
-    entry = registry.boards[Spec.parse(board).name]
-    module = inspect.getmodule(getattr(entry.target, "func", entry.target))
-    if entry.is_bundled or entry.origin in registry.files or not module:
-        return {}
-    top = sys.modules[module.__name__.partition(".")[0]]
-    files = [
-        file
-        for folder in getattr(top, "__path__", ())
-        for file in sorted(Path(folder).rglob("*.py"))
-    ]
-    if not (files or top.__file__):
-        return {}
-    if not files:
-        return Bundle.gather(str(top.__file__)).digests()
-    root = Path(next(iter(top.__path__))).parent
-    return Bundle.of("", "", {os.path.relpath(file, root): file for file in files}).digests()
+def _in_words(value: object) -> str:
+    return "not given" if value is None else as_text(value)
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

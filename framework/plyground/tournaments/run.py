@@ -1,13 +1,13 @@
 """Running a tournament, from Python or for the command."""
 
-import logging
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from plyground.errors import SpecError
+from plyground.errors import SpecError, StoreError
 from plyground.frontend import setting
 from plyground.game import seeds
 from plyground.matches.openings import Openings, live_position
@@ -18,15 +18,16 @@ from plyground.seats.placement import require_sandbox
 from plyground.seats.settings import MAX_GAMES, GameClock, MatchSettings, check_count
 from plyground.seats.sources import PlayerLike
 from plyground.storage.lock import sole_writer
+from plyground.storage.roster import flags_in, read_roster
 from plyground.storage.store import Store, data_folder
 from plyground.submissions.entrants import gather, holds_submissions
+from plyground.tournaments.changes import Wishes, compare_entrants
+from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.coordinator import Coordinator
 from plyground.tournaments.executors import runner_for
 from plyground.tournaments.plan import TournamentConfig
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
-
-log = logging.getLogger("plyground")
 
 GAMES = 10
 DATA_FOLDER = Path("<the data folder>")
@@ -101,16 +102,18 @@ def run_tournament(
             gather(arguments, start.spec, registry, sandbox=bool(sandbox)),
             key=lambda entrant: bool(gauntlet and entrant.argument),
         ),
+        plies_are_given=opening_plies is not None,
         gauntlet=bool(gauntlet),
         ponder=bool(ponder),
         settings=settings,
         plugins=tuple(map(Bundle.gather, registry.files)),
     )
     runner = runner_for(config.entrants, workers, cluster, ponder=ponder, sandbox=sandbox)
-    if games % 2:
-        log.warning("with an odd %s, one of each pair starts more often.", setting("games"))
     require_sandbox([entrant.source for entrant in config.entrants], settings)
-    path = _default_file(config) if out is DATA_FOLDER else None if out is None else Path(out)
+    path = None if out is None else Path(out)
+    if out is DATA_FOLDER:
+        # Nobody can name this file to update it, so a new package or data file is simply played.
+        path, update = _default_file(config, registry), True
     with sole_writer(path), Store(path, write=True) as store:
         coordinator = Coordinator(config, store, registry, update=update, replay=replay, keep=keep)
         coordinator.announce()
@@ -119,10 +122,27 @@ def run_tournament(
         return replace(standings_in(store, times=times), _run=run)
 
 
-def _default_file(config: TournamentConfig) -> Path:
-    """A tournament that began before the folder yielded more is still found."""
-    earlier, whole = (
-        data_folder() / "tournaments" / f"{each.fingerprint()}.db"
-        for each in (config.without_finds(), config)
-    )
-    return earlier if earlier.exists() and not whole.exists() else whole
+def _default_file(config: TournamentConfig, registry: Registry) -> Path:
+    """The file that is named after the tournament, unless an earlier release began it."""
+    folder = data_folder() / "tournaments"
+    own = folder / f"{config.fingerprint()}.db"
+    if own.exists():
+        return own
+    # Their names are shorter, and were made from labels and files as those releases found them.
+    earlier = sorted(folder.glob("?" * 12 + ".db"), key=lambda file: -file.stat().st_mtime)
+    return next((file for file in earlier if _holds(file, config, registry)), own)
+
+
+def _holds(file: Path, config: TournamentConfig, registry: Registry) -> bool:
+    """Whether a file holds this very tournament, with nothing changed."""
+    flags = flags_in(file)
+    if (flags.get("board"), flags.get("games")) != (config.board, config.games):
+        return False
+    if not config.plies_are_given and flags["opening-plies"]:
+        return False  # it was begun with that flag
+    with suppress(StoreError), Store(file) as store:
+        roster = read_roster(store)
+        config = replace(config, entrants=with_stored_labels(config.entrants, roster))
+        changes = compare_entrants(store, roster, config, registry, Wishes())
+        return not (config.differences_from(store) or any(changes.differences()))
+    return False

@@ -1,0 +1,61 @@
+"""Where stores are kept, and keeping them for their owner alone."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+_OUR_NAMES = ("scores.db", "tournaments", "web.key", "written.db")
+
+
+def data_folder() -> Path:
+    """Where this user's games are kept."""
+    if home := os.environ.get("PLYGROUND_HOME"):
+        return Path(home).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("plyground", appauthor=False)
+
+
+def scores_file() -> Path:
+    """The store of the games that `play` and the menu finish."""
+    return data_folder() / "scores.db"
+
+
+def create_private(path: Path) -> None:
+    """Make an empty file that its owner alone can use, with its folder, unless there is one."""
+    _make_folder(path.parent)
+    # An existing file is not opened: to close it would free this process's locks on it.
+    with suppress(FileExistsError):
+        os.close(os.open(path.resolve(), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        _set_mode(path, 0o600)
+
+
+def keep_private(path: Path) -> None:
+    """Take away whatever others may do with a file or folder."""
+    mode = stat.S_IMODE(path.stat().st_mode)
+    if mode & 0o077:
+        _set_mode(path, mode & 0o700)
+
+
+def _make_folder(folder: Path) -> None:
+    home = data_folder().absolute()
+    if not folder.absolute().is_relative_to(home):
+        folder.mkdir(parents=True, exist_ok=True)
+        return
+    home.parent.mkdir(parents=True, exist_ok=True)
+    for each in (home, folder):
+        if not each.exists():
+            each.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _set_mode(each, 0o700)
+    # PLYGROUND_HOME may name a folder that has other uses, and other users.
+    is_ours = "PLYGROUND_HOME" not in os.environ or all(
+        each.name.startswith(_OUR_NAMES) for each in home.iterdir()
+    )
+    if is_ours:
+        keep_private(home)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    with suppress(OSError):  # it is somebody else's, or on a disk that has no permissions
+        path.chmod(mode)
