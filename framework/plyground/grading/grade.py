@@ -71,7 +71,7 @@ def grade(
         settings=replace(rubric.settings, sandbox=not (no_sandbox or notes), private=private),
         plugins=tuple(map(Bundle.gather, registry.files)),
     )
-    with sole_writer(out / GAMES), _store_for(config.settings_fingerprint(registry), out) as store:
+    with sole_writer(out / GAMES), _store_for(config.settings_fingerprint(), out) as store:
         coordinator = Coordinator(config, store, registry, update=True)
         coordinator.announce()
         runner = runner_for(config.entrants, workers, None, ponder=ponder, sandbox=False)

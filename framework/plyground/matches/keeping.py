@@ -87,7 +87,7 @@ def resumed(kept_id: int | None, registry: Registry) -> Iterator[Match]:
         found = kept.to_resume(store, kept_id)
     game, seating = found.game, found.seating
     settings = _read(seating.settings)
-    start = Position.load(game.board, game.moves, registry=registry)
+    start = Position.load(game.board, game.moves, registry=registry, played=True)
     with (
         chdir(seating.folder if seating.folder and Path(seating.folder).is_dir() else "."),
         Match(

@@ -132,7 +132,7 @@ class Store:
                 )
 
     def _unreadable(self) -> str:
-        """Only a file that is surely a store is called damaged, as the advice is to part with it."""
+        """Only a file that is surely a store is called damaged, and is to be moved away."""
         path = self.path
         is_ours = path is None or _start_of(path)[68:72] == APPLICATION_ID.to_bytes(4)
         if is_ours or path == scores_file():

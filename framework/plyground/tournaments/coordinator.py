@@ -31,7 +31,8 @@ log = logging.getLogger("plyground")
 class Coordinator:
     """A tournament and its store. With `update`, its entrants may differ from the stored ones.
 
-    `replay`, `keep` and `absent` are labels, as in `Wishes`.
+    With None for that, it is updated if they do. `replay`, `keep` and `absent` are labels,
+    as in `Wishes`.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class Coordinator:
         store: Store,
         registry: Registry,
         *,
-        update: bool = False,
+        update: bool | None = False,
         replay: Collection[str] = (),
         keep: Collection[str] = (),
         absent: Collection[str] = (),
@@ -65,8 +66,9 @@ class Coordinator:
 
         wishes = Wishes(replay=replay, keep=keep, absent=absent)
         self._changes = changes = compare_entrants(store, roster, config, registry, wishes)
+        if update is None:
+            update = any(changes.differences())
         self._is_update = update and bool(stored)
-        self._more_games = bool(stored) and config.games > stored["flags"]["games"]
         if stored:
             self._refuse_a_mixture(stored)
         by_label = {entrant.label: entrant for entrant in config.entrants}
@@ -121,7 +123,7 @@ class Coordinator:
                 "To be played again: %s that a baseline or a service out of reach had forfeited.",
                 count(len(self._annulled), "game"),
             )
-        if self._is_update and (self._more_games or any(changes.differences())):
+        if self._is_update:
             changed = [f"{label} ({what})" for label, what in changes.changed.items()]
             for title, labels in (
                 ("New", changes.new),

@@ -71,4 +71,6 @@ def may_have_searched(entrant: Entrant) -> bool:
     bundle = entrant.source.bundle
     if not (bundle and entrant.source.is_submission):
         return False
-    return any(b"plyground" in data for name, data in bundle.files.items() if is_code(name, entrant))
+    return any(
+        b"plyground" in data for name, data in bundle.files.items() if is_code(name, entrant)
+    )

@@ -128,7 +128,9 @@ class Recorder:
                 digests = bundle.digests()
                 paths = paths_of({**source.bundle.originals, **bundle.originals})
                 for name, path in paths.items():
-                    if digests.get(name) != entrant.digests.get(name) and not is_code(name, entrant):
+                    if digests.get(name) != entrant.digests.get(name) and not is_code(
+                        name, entrant
+                    ):
                         self._write(number, {f"wrote:{path}": ABSENT, f"file:{path}": CHANGING})
 
     def _write(self, number: int, fingerprints: Mapping[str, str]) -> None:

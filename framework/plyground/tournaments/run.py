@@ -22,9 +22,9 @@ from plyground.storage.roster import flags_in, read_roster
 from plyground.storage.store import Store, data_folder
 from plyground.submissions.entrants import gather, holds_submissions
 from plyground.tournaments.changes import Wishes, compare_entrants
-from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.coordinator import Coordinator
 from plyground.tournaments.executors import runner_for
+from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.plan import TournamentConfig
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
@@ -112,10 +112,17 @@ def run_tournament(
     require_sandbox([entrant.source for entrant in config.entrants], settings)
     path = None if out is None else Path(out)
     if out is DATA_FOLDER:
-        # Nobody can name this file to update it, so a new package or data file is simply played.
-        path, update = _default_file(config, registry), True
+        path = _default_file(config, registry)
     with sole_writer(path), Store(path, write=True) as store:
-        coordinator = Coordinator(config, store, registry, update=update, replay=replay, keep=keep)
+        coordinator = Coordinator(
+            config,
+            store,
+            registry,
+            # Without a file of the user's, a new package or data file needs no leave to be played.
+            update=None if out is DATA_FOLDER else update,
+            replay=replay,
+            keep=keep,
+        )
         coordinator.announce()
         coordinator.run(runner)
         run = {"file": path and str(path), "played": coordinator.played}
