@@ -58,7 +58,7 @@ class Bundle:
 
         try:
             if folder:
-                found = list(files_in(folder, _is_history if keep_all else is_ignored))
+                found = list(files_in(folder, is_history if keep_all else is_ignored))
             else:
                 found = needed_by(main, excluded)
         except OSError as error:
@@ -156,5 +156,6 @@ def _digest_of(file: Path) -> str:
     return f"{facts.st_size} bytes at {facts.st_mtime_ns}"
 
 
-def _is_history(path: Path) -> bool:
+def is_history(path: Path) -> bool:
+    """Whether even a program, which may need hidden files and libraries, can do without this."""
     return path.name in (".git", "__MACOSX", "__pycache__") or path.suffix == ".log"

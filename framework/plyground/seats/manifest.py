@@ -16,6 +16,8 @@ from plyground.registry.registry import Registry
 from plyground.text import quoted, suggestion
 
 LINES = "lines"
+MAX_MANIFEST_BYTES = 8 << 10
+"""tomllib's memory grows with the square of a dotted key's length: 30 KB can take a gigabyte."""
 _KEYS = ("run", "build", "protocol", "options", "settings")
 _SHELL_WORDS = {"&&", "||", "|", ";", "<", ">", ">>"}
 
@@ -67,7 +69,23 @@ def parse_command(protocol: str, text: str) -> Manifest:
 
 def read_manifest(file: Path) -> Manifest:
     """Read a bot.toml."""
-    keys = {key.lower(): value for key, value in read_toml(file).items()}
+    try:
+        if file.stat().st_size > MAX_MANIFEST_BYTES:
+            raise SpecError(
+                f"{file} is over {MAX_MANIFEST_BYTES >> 10} KB; "
+                "keep only the lines that say how to build and run the bot"
+            )
+        return _manifest(read_toml(file), file)
+    except OSError as error:
+        raise SpecError(f"cannot read {file}: {error.strerror}") from error
+    except SpecError:
+        raise
+    except ValueError as error:  # Python converts no number of thousands of digits
+        raise SpecError(f"{file} has a number that is far too long; shorten it") from error
+
+
+def _manifest(table: Mapping[str, object], file: Path) -> Manifest:
+    keys = {key.lower(): value for key, value in table.items()}
     try:
         for key in keys.keys() - _KEYS:
             raise SpecError(f"there is no key {quoted(key)}; {suggestion(key, _KEYS)}")

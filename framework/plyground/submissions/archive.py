@@ -1,37 +1,27 @@
 """Reading a zip that anybody may have made."""
 
 import io
-import os
 import re
 import stat
 import struct
-import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from plyground.seats.scan import is_ignored
-from plyground.submissions.submission import Unusable
+from plyground.submissions.limits import NEVER_NEEDED, TRIM, check_name
+from plyground.submissions.submission import Unusable, composed
 from plyground.text import quoted
 
 CHUNK_BYTES = 1 << 18
-MAX_FOLDER_DEPTH = 30
-MAX_NAME_BYTES = 255
-MAX_PATH_BYTES = 800
 MAX_INDEX_BYTES = 32 << 20
+"""For a download's list of members, which takes about ten times that in memory."""
+MAX_STUDENT_INDEX_BYTES = 4 << 20
 
-_NEVER_NEEDED = {"__MACOSX", "__pycache__", ".DS_Store", ".git", ".venv", "venv"}
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # bits of a member's flags
 _DRIVE = re.compile(r"[A-Za-z]:")
-_ODD = re.compile(
-    r'[\x00-\x1f<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)'
-    if os.name == "nt"
-    else r"[\x00-\x1f]",
-    re.IGNORECASE,
-)
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -62,6 +52,10 @@ class Member:
         return bool(self.info.external_attr >> 16 & stat.S_IXUSR)
 
     @property
+    def is_link(self) -> bool:
+        return stat.S_ISLNK(self.info.external_attr >> 16)
+
+    @property
     def is_encrypted(self) -> bool:
         return bool(self.info.flag_bits & _ENCRYPTED)
 
@@ -71,22 +65,15 @@ class Member:
             part == ".." or _DRIVE.match(part) for part in self.parts[: depth + 1]
         )
 
-    def check(self) -> None:
-        """Raise `Unusable` unless this can be read, and written below a folder as it is named."""
+    def check(self, depth: int = 0) -> None:
+        """Raise `Unusable` unless this can be read, and written without its first `depth` parts."""
         name = quoted(self.name)
         if self.starts_outside(len(self.parts)):
             raise Unusable(
                 f"the zip has a path that leads outside its folder, {name}; "
                 "zip the files again from inside their folder"
             )
-        if len(self.name.encode()) > MAX_PATH_BYTES or any(
-            _ODD.search(part) or len(part.encode()) > MAX_NAME_BYTES for part in self.parts
-        ):
-            raise Unusable(f"{name} cannot be a file's name; give it a short, plain name")
-        if len(self.parts) > MAX_FOLDER_DEPTH:
-            raise Unusable(f"{name} is over {MAX_FOLDER_DEPTH} folders deep; move it up")
-        if stat.S_ISLNK(self.info.external_attr >> 16):
-            raise Unusable(f"{name} is a symbolic link; put the file itself in the zip")
+        check_name(self.parts[depth:])
         if self.is_encrypted:
             raise Unusable(f"{name} is encrypted; zip the files again with no password")
         # zipfile expands bzip2 and LZMA in memory with no bound, before we can count a byte.
@@ -111,27 +98,34 @@ class Member:
 class _BoundedReader(io.BufferedReader):
     """zipfile reads a zip's list of members in one piece, however long that claims to be."""
 
+    def __init__(self, file: Path, max_bytes: int) -> None:
+        super().__init__(io.FileIO(file))
+        self.max_bytes = max_bytes
+
     def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > MAX_INDEX_BYTES:
-            raise Unusable("the zip lists far too many files; leave out what the bot does not need")
+        if size and size > self.max_bytes:
+            raise Unusable(f"the zip lists far too many files; {TRIM}")
         return super().read(size)
 
 
 @contextmanager
-def members_of(file: Path) -> Iterator[list[Member]]:
+def members_of(
+    file: Path, max_index_bytes: int = MAX_STUDENT_INDEX_BYTES
+) -> Iterator[list[Member]]:
     """A zip's members, without those that no bot needs. They can be read inside the block."""
     name = quoted(file.name)
     with ExitStack() as stack:
         try:
-            stream = stack.enter_context(_BoundedReader(io.FileIO(file)))
+            stream = stack.enter_context(_BoundedReader(file, max_index_bytes))
         except OSError as error:
             raise Unusable(f"{name} cannot be read: {error.strerror}") from error
         try:
             archive = stack.enter_context(zipfile.ZipFile(stream))
         except _DAMAGE as error:
             raise Unusable(f"{name} is damaged or is not a zip; make the zip again") from error
+        stream.max_bytes = MAX_INDEX_BYTES  # from here on, it reads only chunks
         members = (_member(archive, info) for info in archive.infolist())
-        yield [each for each in members if each.parts and _NEVER_NEEDED.isdisjoint(each.parts)]
+        yield [each for each in members if each.parts and NEVER_NEEDED.isdisjoint(each.parts)]
 
 
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
@@ -139,24 +133,9 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
     if not info.flag_bits & _UTF8:  # macOS and others write UTF-8 without saying so
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    # macOS splits accents from their letters, and PowerShell separates folders with backslashes.
-    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    name = composed(name).replace("\\", "/")  # PowerShell separates folders with backslashes
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     return Member(archive, info, name, parts)
-
-
-def wrapping_folders(members: list[Member], is_student: Callable[[str], bool]) -> tuple[str, ...]:
-    """The folders that hold everything, outermost first, short of one that `is_student`."""
-    wrapper: tuple[str, ...] = ()
-    while len(wrapper) < MAX_FOLDER_DEPTH:
-        tops = {top for top in top_level(members, wrapper) if not is_ignored(Path(top[0]))}
-        if len(tops) != 1:
-            break
-        [(name, is_folder)] = tops
-        if not is_folder or is_student(name):
-            break
-        wrapper += (name,)
-    return wrapper
 
 
 def top_level(

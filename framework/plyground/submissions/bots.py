@@ -1,105 +1,84 @@
 """Choosing the bot among one student's files."""
 
-import ast
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from plyground.seats.scan import defines_choose_move, files_in, is_kaggle_agent, syntax_tree
+from plyground.seats.outline import Outline
+from plyground.seats.scan import files_in, is_ignored
 from plyground.submissions import names, reasons
+from plyground.submissions.limits import NEVER_NEEDED
+from plyground.submissions.reader import Reader
 from plyground.submissions.submission import Unusable
 
 
-def own_files(folder: Path) -> list[Path]:
+def own_files(folder: Path, ignored: Callable[[Path], bool] = is_ignored) -> list[Path]:
     """The files below a folder, without litter or links to what may be a classmate's."""
+
+    def is_left_out(path: Path) -> bool:
+        return path.name in NEVER_NEEDED or ignored(path)
+
     try:
         inside = folder.resolve()
         return [
             file
-            for file in files_in(folder)
-            if not file.is_symlink() or file.resolve().is_relative_to(inside)
+            for file in files_in(folder, is_left_out)
+            if not file.is_symlink() or Path(os.path.realpath(file)).is_relative_to(inside)
         ]
     except OSError as error:
         raise Unusable(f"its files cannot be read: {error.strerror}") from error
 
 
-def choose_bot(folder: Path, files: list[Path]) -> Path:
-    """The bot file among `files`, or the folder of their bot.toml. Else `Unusable` says why not."""
+def choose_bot(folder: Path, files: list[Path], reader: Reader) -> Path:
+    """The Python bot or the bot.toml among `files`. Else `Unusable` says why there is none."""
     if manifests := _manifests(files):
-        if len(manifests) > 1:
-            raise Unusable(reasons.several_manifests(folder, manifests))
-        return manifests[0]
-    sources = _sources(folder, files)
-    found = _python_bots(sources) or [file for file in sources if _only_loading_can_tell(file)]
+        holders = sorted({file.parent for file in manifests})
+        if len(holders) > 1:
+            raise Unusable(reasons.several_manifests(folder, holders))
+        return max(manifests)  # bot.toml, if there is a Bot.toml too
+    sources = _sources(folder, files, reader)
+    found = _python_bots(sources)
+    if not found:  # loading one of these gives the line of its syntax error
+        found = [file for file, outline in sources.items() if outline.is_broken]
     if not found:
         raise Unusable(reasons.no_bot(folder, files, sources))
-    if named := [file for file in found if file.name.lower() == "bot.py"]:
+    if named := [file for file in found if names.is_bot_py(file.name)]:
         found = _nearest_the_top(named)
-    found = _prefer(found, lambda file: syntax_tree(file) is not None)
-    imported = {name for file in found for name in imports_of(file) if name != file.stem}
+    found = _prefer(found, lambda file: not sources[file].is_broken)
+    imported = {name for file in found for name in sources[file].import_words if name != file.stem}
     found = _prefer(found, lambda file: file.stem not in imported)
     if len(found) > 1:
         raise Unusable(reasons.several_bots(folder, found))
     return found[0]
 
 
-def has_a_bot(folder: Path, files: list[Path]) -> bool:
+def has_a_bot(folder: Path, files: list[Path], reader: Reader) -> bool:
     """Whether any of `files` is clearly a bot."""
-    return bool(_manifests(files) or _python_bots(_sources(folder, files)))
-
-
-def manifest_folder(files: list[Path]) -> Path | None:
-    """The folder of the bot.toml that `choose_bot` would take, if it would take one."""
-    manifests = _manifests(files)
-    return manifests[0] if len(manifests) == 1 else None
-
-
-def imports_of(file: Path) -> set[str]:
-    """Every word in the file's imports: `from a.b import c` gives a, b and c."""
-    tree = syntax_tree(file)
-    found: set[str] = set()
-    for node in ast.walk(tree) if tree else ():
-        match node:
-            case ast.alias(name=name) | ast.ImportFrom(module=str(name)):
-                found.update(name.split("."))
-    return found
+    return bool(_manifests(files) or _python_bots(_sources(folder, files, reader)))
 
 
 def _manifests(files: list[Path]) -> list[Path]:
-    folders = sorted({file.parent for file in files if names.is_manifest(file.name)})
-    return _nearest_the_top(folders)
+    return _nearest_the_top([file for file in files if names.is_manifest(file.name)])
 
 
-def _sources(folder: Path, files: list[Path]) -> list[Path]:
-    def is_test(file: Path) -> bool:
+def _sources(folder: Path, files: list[Path], reader: Reader) -> dict[Path, Outline]:
+    """The Python files that could be the bot. Beside a sound bot.py, no others need be read."""
+
+    def is_no_test(file: Path) -> bool:
         path = file.relative_to(folder).as_posix().lower()
-        return bool(re.search(r"(^|/)(tests?[/_.]|conftest\.)|_tests?\.py$", path))
+        return not re.search(r"(^|/)(tests?[/_.]|conftest\.)|_tests?\.py$", path)
 
-    return _prefer([file for file in files if names.is_python(file.name)], lambda f: not is_test(f))
-
-
-def _python_bots(sources: list[Path]) -> list[Path]:
-    # A bot with a syntax error must not lose its place to the opponent that came with it.
-    found = [file for file in sources if defines_choose_move(file) or _is_broken_bot(file)]
-    return found or [file for file in sources if is_kaggle_agent(file)]
+    sources = _prefer([file for file in files if names.is_python(file.name)], is_no_test)
+    named = reader.outlines([file for file in sources if names.is_bot_py(file.name)])
+    if any(outline.defines_choose_move for outline in named.values()):
+        return named
+    return reader.outlines(sources)
 
 
-def _is_broken_bot(file: Path) -> bool:
-    if not os.access(file, os.R_OK):
-        return False
-    return b"def choose_move" in file.read_bytes() and syntax_tree(file) is None
-
-
-def _only_loading_can_tell(file: Path) -> bool:
-    """Loading gives the line of a syntax error, and shows what `from sibling import *` brings."""
-    tree = syntax_tree(file)
-    return tree is None or any(
-        isinstance(node, ast.ImportFrom)
-        and node.names[0].name == "*"
-        and defines_choose_move(file.with_name(f"{node.module}.py"))
-        for node in tree.body
-    )
+def _python_bots(sources: Mapping[Path, Outline]) -> list[Path]:
+    found = [file for file, outline in sources.items() if outline.defines_choose_move]
+    return found or [file for file, outline in sources.items() if outline.is_kaggle_agent]
 
 
 def _nearest_the_top(paths: list[Path]) -> list[Path]:

@@ -6,21 +6,29 @@ Gradescope  submission_901/                           named in submission_metada
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground.seats.scan import is_ignored, needed_by
+from plyground.seats.scan import is_ignored
 from plyground.submissions import canvas, gradescope, names, reasons
 from plyground.submissions.scratch import Scratch
-from plyground.submissions.student import collect, from_parts, from_path
-from plyground.submissions.submission import Entry, Student, Submission, Unusable
+from plyground.submissions.student import from_parts, from_path
+from plyground.submissions.submission import Entry, Student, Submission, composed
 
+# Canvas keeps a name's vowel signs and other marks, which Python's \w does not match.
 _CANVAS = re.compile(
     r"(?:(?:LATE_)?(?P<anonymous>anon_[A-Za-z0-9]+)"
-    r"|(?P<name>[\w-]+?)(?:_LATE|_late)?_(?!20\d\d_\d\d?_)(?P<id>[1-9]\d*))"  # but not a date
+    r"|(?P<name>[\w\x80-\U0010ffff-]+?)(?:_LATE|_late)?"
+    r"_(?!20\d\d_\d\d?_)(?P<id>[1-9]\d*))"  # but not a date
     r"_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
+    re.DOTALL,
+)
+# A group's name can end in a number, which is short beside the ids that follow it.
+_CANVAS_GROUP = re.compile(
+    r"(?P<name>[A-Za-z_\x80-\U0010ffff-]+_\d{1,2}|(?:\w*_)?(?:team|group)_\d{1,4})"
+    r"_(?P<id>[1-9]\d{2,})"
+    r"_(?:(?P<upload>\d{3,})_|(?=(?:text|link)\.html$))(?P<file>.+)",
     re.DOTALL,
 )
 _MOODLE = re.compile(
@@ -47,12 +55,12 @@ class Tag:
 
 def _tag_of(name: str, is_folder: bool) -> Tag | None:
     """What this name means, if it is part of a download."""
-    name = unicodedata.normalize("NFC", name)
+    name = composed(name)
     if found := _MOODLE.fullmatch(name):
         file = found["file"] or ("" if is_folder else name)
         tag = Tag(found["name"].strip(), found["id"] or "", file)
-    elif found := _CANVAS.fullmatch(name):
-        who = found["anonymous"]
+    elif found := _CANVAS_GROUP.fullmatch(name) or _CANVAS.fullmatch(name):
+        who = found.groupdict().get("anonymous")
         tag = Tag(
             who or found["name"], who or found["id"], found["file"], int(found["upload"] or 0)
         )
@@ -85,34 +93,25 @@ class HandIn:
     student: Student
     entries: list[tuple[Tag, Entry]] = field(default_factory=list)
 
+    @property
+    def is_loose(self) -> bool:
+        """Whether its files lie among the classmates', with no folder of their own."""
+        return not any(entry.is_folder for _, entry in self.entries)
+
     def submission(self, scratch: Scratch) -> Submission:
         if problem := next((entry.problem for _, entry in self.entries if entry.problem), ""):
-            return self.student.submission(problem=problem)
+            return self.student.unusable(problem)
         if parts := self._parts():
             return from_parts(self.student, parts, scratch)
         # Moodle makes a folder for the files, and others for online text and comments.
         folders = [entry for _, entry in self.entries]
         if not folders:
-            return self.student.submission(problem=reasons.NOTHING)
+            return self.student.unusable(reasons.NOTHING)
         folder = next((each for each in folders if "_file" in each.name), folders[0])
         return from_path(replace(self.student, origin=folder.origin), folder.path, scratch)
 
-    def regrouped(self, file: Path, scratch: Scratch) -> tuple[Path, Path] | None:
-        """A copy of one loose file among the rest, under their original names, and their folder.
-
-        None if the file is better left where it is, as Plyground 1.0 ran it.
-        """
-        if needed_by(file) != [file]:
-            return None  # it uses something beside it, under the name that this has now
-        parts = self._parts(newest=file)
-        try:
-            folder = collect(parts, scratch)
-        except Unusable:
-            return None
-        return next(((folder / name, folder) for name in parts if parts[name] == file), None)
-
-    def _parts(self, newest: Path | None = None) -> dict[str, Path]:
-        ordered = sorted(self.entries, key=lambda e: (e[1].path == newest, e[0].upload or 0))
+    def _parts(self) -> dict[str, Path]:
+        ordered = sorted(self.entries, key=lambda each: each[0].upload or 0)
         uploads = [(tag.file, entry.path) for tag, entry in ordered]
         if not any(name for name, _ in uploads):
             return {}
@@ -124,8 +123,8 @@ def hand_ins(entries: list[Entry], origin: str) -> tuple[list[HandIn], list[Entr
     """The students of a download, and the entries that are no part of one."""
     tags = tags_in((entry.name, entry.is_folder) for entry in entries)
     metadata = next((entry for entry in entries if entry.name == gradescope.METADATA), None)
-    exported = metadata or any(map(_GRADESCOPE.fullmatch, tags))
-    submitters = gradescope.submitters(metadata, origin) if exported else {}
+    exported = [name for name in tags if _GRADESCOPE.fullmatch(name)]
+    submitters = gradescope.submitters(metadata, exported, origin)
     found: dict[tuple[str, str], HandIn] = {}
     others = []
     for entry in entries:

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,8 +14,13 @@ from plyground.game.player import Forfeit
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.botfile import BotFile
+from plyground.seats.bundle import Bundle
+from plyground.seats.manifest import read_manifest
+from plyground.seats.program import ProgramSource
 from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import PlayerLike, resolve
+from plyground.submissions import names
+from plyground.submissions.reader import Reader
 from plyground.submissions.submission import MAX_LABEL, Submission
 from plyground.text import one_line
 
@@ -28,14 +34,14 @@ class Entrant:
     label: str
     source: PlayerSource
     player: str
-    """Its spec, or where a person finds its files."""
+    """Its spec, or where a person finds its main file."""
     argument: int = 0
     """Which of the caller's arguments it came from."""
     key: int | str = 0
     """What its games' seeds are made from.
 
-    Those that are named outright, or that Plyground 1.0 finds in a folder, are numbered in that
-    order. Other finds have their label, so that they move nobody's seeds.
+    A submission has its label, so that it moves nobody's seeds. A player that is named outright
+    has its place among those.
     """
     student_id: str = ""
     digests: Mapping[str, str] = field(default_factory=dict)
@@ -56,40 +62,51 @@ def holds_submissions(argument: PlayerLike, registry: Registry) -> bool:
 
 
 def gather(
-    arguments: Sequence[PlayerLike],
-    board: str,
-    registry: Registry,
-    *,
-    sandbox: bool,
+    arguments: Sequence[PlayerLike], board: str, registry: Registry, *, sandbox: bool | None
 ) -> list[Entrant]:
-    """The entrants, with unique labels: the numbered ones first. What is left out is logged."""
-    with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
-        found = [
-            (replace(entrant, argument=place), submission)
-            for place, argument in enumerate(arguments)
-            for match in _expanded(argument)
-            for entrant, submission in _named_by(match, board, registry, Path(scratch), False)
-        ]
-        found.sort(key=lambda each: bool(each[1] and not each[1].released))
-        others = (
-            {path.resolve() for each in found for path in _belongings(*each)} if sandbox else None
-        )
-        entrants: dict[str, Entrant] = {}
-        for number, (entrant, submission) in enumerate(found):
-            label = name = one_line(entrant.label, MAX_LABEL)
-            for repeat in range(2, len(found) + 2):
-                if label in entrants:
-                    label = f"{name} #{repeat}"
-            key = label if submission and not submission.released else number
-            entrants[label] = _with_files(
-                replace(entrant, label=label, key=key), submission, registry, others
-            )
+    """The entrants, with unique labels: the named ones first. What is left out is logged.
+
+    `sandbox` says that the named ones will be sandboxed too, and so get nothing of the others'.
+    """
+    named, found = [], []
+    with closing(Reader()) as reader:
+        for place, argument in enumerate(arguments):
+            for match in _expanded(argument):
+                if holds_submissions(match, registry):
+                    students = _found_in(Path(str(match)), registry, reader)
+                    found += [replace(each, argument=place) for each in students]
+                else:
+                    named.append(replace(_named(match, board, registry), argument=place))
+    others = _belongings([*named, *found]) if sandbox else None
+    entrants: dict[str, Entrant] = {}
+    for number, entrant in enumerate(named):
+        label = _unused(entrant.label, entrants)
+        entrants[label] = replace(_with_files(entrant, registry, others), label=label, key=number)
+    for entrant in found:
+        label = _unused(entrant.label, entrants)
+        entrants[label] = replace(entrant, label=label, key=label)
     return list(entrants.values())
 
 
 def entrant_of(submission: Submission, registry: Registry) -> Entrant:
-    """One student's entrant, with those files alone that a sandbox would get."""
-    return _with_files(_unread(submission, registry), submission, registry, set())
+    """One student's entrant. It holds its files, and always runs in a private copy of them."""
+    entrant = Entrant(
+        label=submission.label,
+        key=submission.label,
+        source=replace(_NOBODY, is_submission=True),
+        player=submission.origin,
+        student_id=submission.student_id,
+    )
+    if submission.problem:
+        return _unable(entrant, submission.problem)
+    try:
+        source = _source_of(submission, registry)
+    except SpecError as error:
+        # The path of the folder means nothing to the student.
+        folder = submission.files[submission.main].parents[submission.main.count("/")]
+        return _unable(entrant, str(error).replace(f"{folder}{os.sep}", ""))
+    player = source.spec if submission.original else submission.origin
+    return replace(entrant, source=source, player=player, digests=source.digests(registry))
 
 
 def at_home(entrant: Entrant) -> Entrant:
@@ -97,29 +114,49 @@ def at_home(entrant: Entrant) -> Entrant:
     return replace(entrant, source=_detached(entrant.source))
 
 
-def _with_files(
-    entrant: Entrant, submission: Submission | None, registry: Registry, others: set[Path] | None
-) -> Entrant:
-    """Read an entrant's files, so that it goes on playing as it is now."""
-    if entrant.failure:
-        return entrant
-    source = entrant.source
+def _found_in(path: Path, registry: Registry, reader: Reader) -> list[Entrant]:
+    from plyground.submissions.find import find  # a large import, which specs do not need
+
+    # Only its owner can enter such a folder, and it is removed however the block ends.
+    with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
+        return [entrant_of(each, registry) for each in find(path, Path(scratch).resolve(), reader)]
+
+
+def _source_of(submission: Submission, registry: Registry) -> PlayerSource:
+    """It is known by its path in the user's folder, if it has one, though it never runs there."""
+    name, file = submission.main, submission.files[submission.main]
+    path = str(submission.original or name)
+    # Messages put the bundle's path before a file's name, which Canvas may have changed.
+    is_renamed = not f"/{Path(path).as_posix()}".endswith(f"/{name}")
+    bundle = replace(Bundle.of(name if is_renamed else path, name, submission.files), originals={})
+    if not names.is_manifest(name):
+        return BotFile(
+            spec=path, kind="file", path=path, bundle=bundle, runs_at_home=True, is_submission=True
+        )
+    manifest = read_manifest(file)
+    manifest.adapter(registry)  # so that an unknown protocol is this student's problem
+    folder = f"{Path(path).parent}{os.sep}"  # with the slash, it cannot be taken for a player
+    return ProgramSource(
+        spec=folder, kind="file", path=path, bundle=bundle, manifest=manifest, is_submission=True
+    )
+
+
+def _with_files(entrant: Entrant, registry: Registry, others: set[Path] | None) -> Entrant:
+    """Read a named entrant's files, so that it goes on playing as it is now."""
     try:
-        # Without a sandbox, a file that 1.0 entered keeps the fingerprint that 1.0 gave it.
-        as_released = submission and submission.released and others is None
-        if submission and isinstance(source, BotFile) and (submission.unpacked or not as_released):
-            source = replace(source, folder=submission.folder)
-        source = replace(source, bundle=source.files(others))
-        digests = source.digests(registry)
-        if submission and as_released and source.path != submission.released:
-            released = resolve(submission.released, registry).files()
-            assert released
-            digests = released.digests() | {f"{name} (its own)": d for name, d in digests.items()}
+        source = replace(entrant.source, bundle=entrant.source.files(others))
+        return replace(entrant, source=source, digests=source.digests(registry))
     except SpecError as error:
-        return _unable(entrant, _in_own_terms(str(error), submission))
-    if submission and submission.unpacked:
-        source = _detached(source)
-    return replace(entrant, source=source, digests=digests)
+        return _unable(replace(entrant, source=_NOBODY), str(error))
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    label = name = one_line(name, MAX_LABEL)
+    repeat = 1
+    while label in taken:
+        repeat += 1
+        label = f"{name} #{repeat}"
+    return label
 
 
 def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
@@ -131,62 +168,24 @@ def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
     return [argument]
 
 
-def _named_by(
-    argument: PlayerLike, board: str, registry: Registry, scratch: Path, as_released: bool
-) -> Iterator[tuple[Entrant, Submission | None]]:
-    if holds_submissions(argument, registry):
-        from plyground.submissions.find import find  # a large import, which specs do not need
-
-        for submission in find(
-            Path(str(argument)),
-            Path(tempfile.mkdtemp(dir=scratch)).resolve(),
-            as_released=as_released,
-        ):
-            yield _unread(submission, registry), submission
-        return
+def _named(argument: PlayerLike, board: str, registry: Registry) -> Entrant:
     if isinstance(argument, str) and re.fullmatch(r"(?i)[^:@]*([/\\]|\.zip)", argument):
         raise SpecError(f"there is no folder or zip {argument}; check the path")
     source = resolve(argument, registry)
     if source.open(board, registry, MatchSettings()).interactive:
         raise SpecError(f"{argument} needs a person at the terminal; leave it out")
-    yield Entrant(label=source.label, source=source, player=source.spec or source.label), None
-
-
-def _unread(submission: Submission, registry: Registry) -> Entrant:
-    entrant = Entrant(
-        label=submission.label,
-        source=_NOBODY,
-        player=submission.released or submission.origin,
-        student_id=submission.student_id,
-    )
-    if not submission.bot:
-        return _unable(entrant, submission.problem)
-    try:
-        # With the slash, a folder cannot be taken for a player of that name.
-        source = resolve(f"{submission.bot}{os.sep * submission.bot.is_dir()}", registry)
-        source.open("", registry, MatchSettings())
-    except SpecError as error:
-        return _unable(entrant, _in_own_terms(str(error), submission))
-    in_place = not (submission.unpacked or submission.released)
-    return replace(entrant, source=source, player=source.spec if in_place else entrant.player)
+    return Entrant(label=source.label, source=source, player=source.spec or source.label)
 
 
 def _unable(entrant: Entrant, why: str) -> Entrant:
     failure = Forfeit("crash", f"could not play: {why}")
-    return replace(entrant, source=_NOBODY, failure=failure, digests={"(no bot).py": why})
+    return replace(entrant, failure=failure, digests={"(no bot).py": why})
 
 
-def _in_own_terms(message: str, submission: Submission | None) -> str:
-    """Without the path of the folder, which means nothing to the student."""
-    if submission and submission.folder:
-        return message.replace(f"{submission.folder}{os.sep}", "")
-    return message
-
-
-def _belongings(entrant: Entrant, submission: Submission | None) -> list[Path]:
-    if submission and not submission.unpacked:
-        return [submission.folder or Path(submission.origin)]
-    return [Path(entrant.source.path)] if entrant.source.path else []
+def _belongings(entrants: Sequence[Entrant]) -> set[Path]:
+    """The main files of these entrants, where they are in the user's folders."""
+    paths = (each.player if each.source.is_submission else each.source.path for each in entrants)
+    return {Path(os.path.realpath(path)) for path in paths if path}
 
 
 def _detached(source: PlayerSource) -> PlayerSource:

@@ -41,10 +41,19 @@ _SUPPORT_WORDS = re.compile(
 )
 # These count only alone, as some are also people's names.
 _SUPPORT_NAMES = ("bin", "build", "dist", "env", "grade", "include", "old", "run", "vendor")
+_CLASS_WORDS = re.compile(
+    r"(submission|student|bot|agent|download|export|assignment|entrie|entrant|section|lab)s?"
+    r"|class|course|late|week|round|all|homework|hw|project"
+)
+_RECORD_WORDS = frozenset({"marks", "grades", "gradebook", "roster", "overrides", "rubric"})
 
 
 def is_python(name: str) -> bool:
     return name.lower().endswith(".py")
+
+
+def is_bot_py(name: str) -> bool:
+    return name.lower() == "bot.py"
 
 
 def is_zip(name: str) -> bool:
@@ -94,6 +103,39 @@ def names_support(stem: str) -> bool:
     if stem.startswith("_") or stem in _SUPPORT_NAMES:
         return True
     return any(map(_SUPPORT_WORDS.fullmatch, _words(stem)))
+
+
+def names_a_person(stem: str) -> bool:
+    """Whether a folder of this name may be one student's: `ada`, but not `src` or `week 3`."""
+    words = _words(stem)
+    is_a_class = bool(words) and all(map(_CLASS_WORDS.fullmatch, words))
+    return not (is_a_class or names_a_bot(stem))
+
+
+def names_records(name: str) -> bool:
+    """Whether this is what an instructor calls their own records: `marks.csv`, `hw3_grades`."""
+    return not is_python(name) and not _RECORD_WORDS.isdisjoint(_words(name))
+
+
+def starts_with(name: str, student: str) -> bool:
+    """Whether a file is named after a student: `ada_weights.json`, but not `adam.json`."""
+    return _spaced(name).startswith(_spaced(student))
+
+
+def mentions(name: str, student: str) -> bool:
+    """Whether a student's name is anywhere in a file's, as in `notes_ada.txt`."""
+    return _spaced(student) in _spaced(name)
+
+
+def without_bot_words(stem: str) -> str:
+    """The part that says whose it is: `ada` for `ada_bot`."""
+    personal = [part for part in _spaced(stem).split() if not names_a_bot(part)]
+    return " ".join(personal) or stem
+
+
+def _spaced(name: str) -> str:
+    """With one space around each word."""
+    return re.sub(r"[\s./_-]+", " ", f" {name.casefold()} ")
 
 
 def _words(stem: str) -> list[str]:

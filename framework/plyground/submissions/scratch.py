@@ -1,4 +1,4 @@
-"""Writing students' files into the scratch folder, within limits."""
+"""Writing students' files into the scratch folder, within their limits."""
 
 import errno
 import itertools
@@ -10,15 +10,13 @@ from pathlib import Path
 
 from plyground.errors import MachineError, SpecError
 from plyground.submissions.archive import CHUNK_BYTES, Member
-from plyground.submissions.submission import Unusable
+from plyground.submissions.limits import MAX_PATH_BYTES, Allowance
+from plyground.submissions.reader import Reader
+from plyground.submissions.submission import Unusable, composed
 from plyground.text import quoted
 
-MAX_STUDENT_BYTES = 64 << 20
-MAX_STUDENT_FILES = 5_000
 MAX_DOWNLOAD_BYTES = 1 << 30
 MAX_DOWNLOAD_FILES = 100_000
-
-_TRIM = "leave out what the bot does not need"
 
 
 class StudentFolder:
@@ -26,22 +24,33 @@ class StudentFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.size = 0
-        self.files = 0
+        self.allowance = Allowance()
         self.shared_size = 0
-        """How much of `size` was in the scratch folder already."""
+        """How much of the allowance was used by what was in the scratch folder already."""
         self.shared_files = 0
 
     def unpack(self, members: Iterable[Member], into: Path, depth: int = 0) -> None:
         """Write a zip's members below `into`, without the first `depth` parts of their paths."""
+        links = []
         for member in members:
-            member.check()
+            member.check(depth)
             target = into.joinpath(*member.parts[depth:])
-            with self._adding(target, member.name):
+            with self._adding(target, "/".join(member.parts[depth:])):
                 if member.is_folder:
                     target.mkdir(exist_ok=True)
+                elif member.is_link:
+                    links.append((member, target))
                 else:
                     self._write(target, member.chunks(), member.is_executable)
+        for member, target in links:
+            self._copy_linked(member, target, into)
+
+    def _copy_linked(self, link: Member, target: Path, home: Path) -> None:
+        """No link is ever made. One to a file below `home` becomes a copy, and others go."""
+        text = next(link.chunks(), b"")[:MAX_PATH_BYTES].decode(errors="replace")
+        source = Path(os.path.normpath(target.parent / composed(text)))
+        if source.is_relative_to(home) and os.path.isfile(source):  # noqa: PTH113 - never raises
+            self.copy(source, target.relative_to(self.path))
 
     def copy(self, source: Path, name: Path) -> None:
         """Copy a file to the relative path `name`."""
@@ -53,7 +62,7 @@ class StudentFolder:
                 self.shared_files += 1
                 with suppress(OSError):  # not every file system has hard links
                     target.hardlink_to(source)
-                    self._count(size)
+                    self.allowance.add_bytes(size)
                     return
             with source.open("rb") as stream:
                 chunks = iter(lambda: stream.read(CHUNK_BYTES), b"")
@@ -62,7 +71,7 @@ class StudentFolder:
     @contextmanager
     def replacing(self, file: Path) -> Iterator[None]:
         """Around the unpacking of one of its own zips, whose contents count in its place."""
-        self.size -= file.stat().st_size
+        self.allowance.size -= file.stat().st_size
         yield
         file.unlink()
 
@@ -70,9 +79,7 @@ class StudentFolder:
     def _adding(self, target: Path, name: str) -> Iterator[None]:
         try:
             new_folders = itertools.takewhile(lambda path: not path.exists(), target.parents)
-            self.files += 1 + len(list(new_folders))
-            if self.files > MAX_STUDENT_FILES:
-                raise Unusable(f"there are over {MAX_STUDENT_FILES:,} files; {_TRIM}")
+            self.allowance.add_files(1 + len(list(new_folders)))
             target.parent.mkdir(parents=True, exist_ok=True)
             yield
         except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
@@ -89,15 +96,10 @@ class StudentFolder:
     def _write(self, target: Path, chunks: Iterable[bytes], executable: bool) -> None:
         with target.open("xb") as stream:
             for chunk in chunks:
-                self._count(len(chunk))
+                self.allowance.add_bytes(len(chunk))
                 stream.write(chunk)
         if executable:
             target.chmod(0o755)
-
-    def _count(self, size: int) -> None:
-        self.size += size
-        if self.size > MAX_STUDENT_BYTES:
-            raise Unusable(f"the files are over {MAX_STUDENT_BYTES >> 20} MB unpacked; {_TRIM}")
 
 
 def clash(name: str) -> str:
@@ -106,9 +108,10 @@ def clash(name: str) -> str:
 
 
 class Scratch:
-    """The scratch folder, and how much of the whole download's allowance has been used."""
+    """What one search works with: a scratch folder, the download's allowance, and a `reader`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, reader: Reader) -> None:
+        self.reader = reader
         self._root = root
         self._size = 0
         self._files = 0
@@ -135,8 +138,8 @@ class Scratch:
         except Unusable:
             shutil.rmtree(folder.path, ignore_errors=True)
             raise
-        self._size += folder.size - folder.shared_size
-        self._files += folder.files - folder.shared_files
+        self._size += folder.allowance.size - folder.shared_size
+        self._files += folder.allowance.files - folder.shared_files
         if self._size > MAX_DOWNLOAD_BYTES or self._files > MAX_DOWNLOAD_FILES:
             raise SpecError(
                 f"the submissions together are over {MAX_DOWNLOAD_BYTES >> 30} GB or "

@@ -1,7 +1,10 @@
 """What a search for submissions yields, and what it looks through."""
 
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import Self
 
 from plyground.text import one_line
 
@@ -14,27 +17,26 @@ class Unusable(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Submission:
-    """One student's work. It has either a `bot` or a `problem`."""
+    """One student's work. It has either a `main` file or a `problem`."""
 
     label: str
     """The student's name, which need not be unique."""
     student_id: str = ""
     """The id that the download had. A Gradescope group has its members' ids, with commas."""
-    bot: Path | None = None
-    """The Python bot file, or the folder that holds bot.toml."""
-    folder: Path | None = None
-    """Holds this student's files and nobody else's, with `bot` at some depth in it.
-
-    None for a loose file that shares its folder, and for files that could not be unpacked.
-    """
     origin: str
     """Where a person finds it, for display."""
-    unpacked: bool = False
-    """Whether its files are under the scratch folder."""
+    files: Mapping[str, Path] = field(default_factory=dict)
+    """All that its bot may have: each file's path in the bot's copy, and where to read it now."""
+    main: str = ""
+    """Which of `files` is the Python bot or the bot.toml."""
+    original: Path | None = None
+    """The main file in the user's own folder. None if it came out of a zip."""
     problem: str = ""
     """Why there is no usable bot, for the student. It follows the words "could not play: "."""
-    released: str = ""
-    """The spec under which Plyground 1.0 entered it, given the same path; or nothing."""
+
+    def unusable(self, problem: str) -> Self:
+        """The same student's, with no bot."""
+        return replace(self, files={}, main="", original=None, problem=problem)
 
 
 @dataclass(frozen=True)
@@ -46,22 +48,19 @@ class Student:
     id: str = ""
 
     def submission(
-        self,
-        bot: Path | None = None,
-        folder: Path | None = None,
-        *,
-        unpacked: bool = False,
-        problem: str = "",
+        self, files: Mapping[str, Path], main: str, original: Path | None = None
     ) -> Submission:
         return Submission(
-            label=one_line(self.label, MAX_LABEL),
+            label=one_line(composed(self.label), MAX_LABEL),
             student_id=one_line(self.id),
-            bot=bot,
-            folder=folder,
             origin=one_line(self.origin, 1000),
-            unpacked=unpacked,
-            problem=problem,
+            files=files,
+            main=main,
+            original=original,
         )
+
+    def unusable(self, problem: str) -> Submission:
+        return self.submission({}, "").unusable(problem)
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,20 @@ class Entry:
     origin: str
     path: Path
     problem: str = ""
-    """Why it was not unpacked, in which case `path` must not be used."""
+    """Why it cannot be used. Then it may not be at `path` at all."""
+    is_link: bool = False
+    """A link there can only lead to a classmate or out of the class, so none is followed."""
 
     @property
     def stem(self) -> str:
         return self.name if self.is_folder else PurePath(self.name).stem
+
+
+def composed(name: str) -> str:
+    """With accents joined to their letters, as people type them. macOS splits them in names."""
+    return unicodedata.normalize("NFC", name)
+
+
+def by_name(files: Iterable[Path], folder: Path) -> dict[str, Path]:
+    """Files by their path from `folder`, as `Submission.files` has them."""
+    return {composed(file.relative_to(folder).as_posix()): file for file in files}

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 from plyground.submissions.find import find, find_one
+from plyground.submissions.reader import Reader
 
 BOT = "def choose_move(turn):\n    return turn.board.legal_moves()[0]\n"
 KAGGLE = "def act(obs, config):\n    return 0\n"
@@ -13,6 +14,9 @@ MISNAMED = "def get_move(state):\n    return 0\n"
 HELPER = "def double(x):\n    return 2 * x\n"
 BROKEN = "def choose_move(turn:\n"
 TOML = 'run = "./bot"\n'
+
+READER = Reader()
+"""One for all these tests, so that its process is started once."""
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -43,16 +47,30 @@ def write(name, files):
 def found_in(path):
     """What `find` gives, checked against what it promises of every submission."""
     scratch = Path(tempfile.mkdtemp(prefix="scratch", dir=Path.cwd()))
-    return [_checked(each, scratch) for each in find(path, scratch)]
+    return [_checked(each, scratch) for each in find(path, scratch, READER)]
 
 
 def found(files, name="class"):
     return found_in(write(name, files))
 
 
+def found_both_ways(files, name="class"):
+    """What a folder gives, which must be just what its zip gives."""
+    unzipped = found(files, name)
+    assert contents(unzipped) == contents(found(files, f"{name}.zip"))
+    return unzipped
+
+
+def contents(submissions):
+    def read(files):
+        return {name: file.read_bytes() for name, file in files.items()}
+
+    return [(s.label, s.student_id, s.main, s.problem, read(s.files)) for s in submissions]
+
+
 def one_in(path):
     scratch = Path(tempfile.mkdtemp(prefix="scratch", dir=Path.cwd()))
-    return _checked(find_one(path, scratch), scratch)
+    return _checked(find_one(path, scratch, READER), scratch)
 
 
 def one(files, name="ada"):
@@ -60,20 +78,20 @@ def one(files, name="ada"):
 
 
 def bots(submissions):
-    """Each label, with the name of its bot or else None."""
-    return [(each.label, each.bot and each.bot.name) for each in submissions]
+    """Each label, with the name of its main file or else None."""
+    return [(each.label, Path(each.main).name or None) for each in submissions]
 
 
 def files_of(submission):
-    files = (path for path in submission.folder.rglob("*") if path.is_file())
-    return sorted(path.relative_to(submission.folder).as_posix() for path in files)
+    return sorted(submission.files)
+
+
+def code_of(submission):
+    return submission.files[submission.main].read_text()
 
 
 def _checked(submission, scratch):
-    assert (submission.bot is None) == bool(submission.problem)
-    assert scratch.name not in submission.origin + submission.problem
-    if submission.bot:
-        assert submission.bot.exists()
-        assert submission.unpacked == submission.bot.is_relative_to(scratch)
-        assert submission.bot.is_relative_to(submission.folder or submission.bot)
+    assert (submission.main in submission.files) != bool(submission.problem)
+    assert scratch.name not in f"{submission.origin}{submission.problem}{submission.original}"
+    assert all(file.is_file() for file in submission.files.values())
     return submission

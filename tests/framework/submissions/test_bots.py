@@ -22,8 +22,8 @@ from tests.framework.submissions.samples import (
 @pytest.mark.parametrize(
     ("files", "bot"),
     [
-        ({"bot.py": BOT, "c/src/BOT.Toml": TOML}, "c/src"),
-        ({"bot.toml": TOML, "example/bot.toml": TOML}, "."),
+        ({"bot.py": BOT, "c/src/BOT.Toml": TOML}, "BOT.Toml"),
+        ({"bot.toml": TOML, "example/bot.toml": TOML}, "bot.toml"),
         ({"mine.PY": BOT, "main.py": KAGGLE}, "mine.PY"),
         ({"main.py": KAGGLE, "tests/stub.py": BOT}, "main.py"),
         ({"Bot.py": BOT, "old.py": BOT, "v1/bot.py": BOT}, "Bot.py"),
@@ -39,7 +39,7 @@ from tests.framework.submissions.samples import (
 )
 def test_the_bot_is_chosen(files, bot, name):
     submission = one({"README": "", **files}, name)
-    assert (submission.label, submission.bot) == ("ada", submission.folder / bot)
+    assert (submission.label, submission.main) == ("ada", bot)
 
 
 @pytest.mark.parametrize(
@@ -66,11 +66,10 @@ def test_the_problem_names_the_cause(files, words):
 def test_one_file():
     folder = write("class", {"ada.py": BOT, "kim.py": MISNAMED, "bo/bot.py": BOT, "c/bot.toml": ""})
     ada = one_in(folder / "ada.py")
-    assert (ada.label, ada.bot, ada.folder) == ("ada", folder / "ada.py", None)
-    assert ada.released == str(folder / "ada.py")
+    assert (ada.label, ada.original, files_of(ada)) == ("ada", folder / "ada.py", ["ada.py"])
     assert "get_move" in one_in(folder / "kim.py").problem
     assert one_in(folder / "bo" / "bot.py").label == "bo"
-    assert one_in(folder / "c" / "bot.toml").bot == folder / "c"
+    assert one_in(folder / "c" / "bot.toml").original == folder / "c" / "bot.toml"
     with pytest.raises(SpecError, match="there is no"):
         one_in(Path("absent.py"))
 
@@ -78,6 +77,20 @@ def test_one_file():
 def test_a_zip_beside_the_bot_is_its_data():
     submission = one({"bot.py": BOT, "model.zip": zipped({"policy.py": BOT})}, "ada.zip")
     assert files_of(submission) == ["bot.py", "model.zip"]
+
+
+@pytest.mark.parametrize("name", ["ada", "ada.zip"])
+def test_a_zip_beside_the_bot_may_hold_a_newer_one(name):
+    files = {"mine.py": BOT, "work.zip": zipped({"work/mine.py": BOT + "# new"})}
+    assert "several possible bots, which differ (mine.py, work.zip)" in one(files, name).problem
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "zipped_code"),
+    [("", "work", BOT), ("'work.zip'", "work", BOT + "#"), ("", "backup", BOT + "#")],
+)
+def test_a_copy_or_a_backup_is_no_other_bot(code, name, zipped_code):
+    assert one({"a.py": BOT + code, f"{name}.zip": zipped({"a.py": zipped_code})}).main == "a.py"
 
 
 def test_zipped_code_joins_the_files_beside_it_and_the_original_is_untouched():
@@ -94,4 +107,4 @@ def test_two_zips_are_two_candidates():
 def test_a_link_to_a_classmates_bot_is_not_a_bot():
     folder = write("class", {"ada.py": BOT, "bo/": ""})
     (folder / "bo" / "mine.py").symlink_to("../ada.py")
-    assert one_in(folder / "bo").bot is None
+    assert one_in(folder / "bo").problem

@@ -4,14 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from plyground.errors import SpecError
 from tests.framework.submissions.samples import (
     BOT,
     HELPER,
     KAGGLE,
     TOML,
     bots,
+    code_of,
     files_of,
     found,
+    found_both_ways,
     zipped,
 )
 
@@ -55,11 +58,11 @@ GRADESCOPE = {"export/submission_901/bot.py": BOT, "export/submission_902/mine.p
 
 
 def who(submissions):
-    return [(each.label, each.student_id, bool(each.bot)) for each in submissions]
+    return [(each.label, each.student_id, bool(each.main)) for each in submissions]
 
 
-def test_a_canvas_zip():
-    submissions = found(CANVAS, "class.zip")
+def test_canvas():
+    submissions = found_both_ways(CANVAS)
     assert who(submissions) == [
         ("anon_x7Kq2", "anon_x7Kq2", True),
         ("coe", "9", False),
@@ -71,22 +74,38 @@ def test_a_canvas_zip():
     assert files_of(submissions[4]) == ["bot.py"]
 
 
-def test_an_unzipped_canvas_download_keeps_its_released_label():
-    jane, *others = found(CANVAS | {"submissions.zip": zipped(CANVAS)})
-    assert (jane.label, jane.student_id) == ("doejane_12345_67890_my_bot-1", "12345")
-    assert jane.released == str(Path("class/doejane_12345_67890_my_bot-1.py"))
-    assert (jane.bot.name, files_of(jane)) == ("my_bot.py", ["helpers.py", "my_bot.py"])
-    assert [each.label for each in others] == ["anon_x7Kq2", "coe", "poe", "roeali"]
+def test_a_canvas_download_that_was_unzipped_where_it_lay():
+    submissions = found(CANVAS | {"submissions.zip": zipped(CANVAS)})
+    assert [each.label for each in submissions] == ["anon_x7Kq2", "coe", "doejane", "poe", "roeali"]
+    assert submissions[2].original == Path("class/doejane_12345_67890_my_bot-1.py")
 
 
-def test_a_released_canvas_file_stays_with_the_helper_that_it_had():
-    files = {"a_1_2_bot.py": "import course\n" + BOT, "b_3_4_bot.py": BOT, "course.py": HELPER}
-    assert [each.bot.name for each in found(files)] == ["a_1_2_bot.py", "bot.py"]
+def test_canvas_students_share_the_courses_helper_unless_they_have_their_own():
+    files = {"a_1_2_bot.py": "import course\n" + BOT, "b_3_4_bot.py": "import course\n" + BOT}
+    a, b = found_both_ways(files | {"course.py": HELPER, "b_3_5_course.py": "# mine"})
+    assert [each.files["course.py"].read_text() for each in (a, b)] == [HELPER, "# mine"]
 
 
-def test_both_released_versions_keep_their_own_code():
-    old, new = found({"a_1_2_bot.py": BOT, "a_1_3_bot-1.py": BOT + "# new"})
-    assert (old.bot.read_text(), new.bot.read_text()) == (BOT, BOT + "# new")
+def test_canvas_names_with_marks_and_numbers():
+    people = {
+        "शर्माराहुल_41005": ("शर्माराहुल", "41005"),
+        "สมศักดิ์_LATE_41006": ("สมศักดิ์", "41006"),
+        "team_1_41001": ("team_1", "41001"),
+        "team_1_LATE_41002": ("team_1", "41002"),
+        "group_101_41003": ("group_101", "41003"),
+        "les_bleus_2_41004": ("les_bleus_2", "41004"),
+    }
+    files = {}
+    for start in people:
+        files |= {f"{start}_900001_bot.py": "import h\n" + BOT, f"{start}_900002_h.py": HELPER}
+    submissions = found_both_ways(files)
+    assert who(submissions) == sorted((*person, True) for person in people.values())
+    assert {tuple(files_of(each)) for each in submissions} == {("bot.py", "h.py")}
+
+
+def test_a_canvas_file_may_start_with_a_number():
+    [doe] = found({"doe_4100_900001_20231234_bot.py": BOT})
+    assert (doe.label, doe.student_id, doe.main) == ("doe", "4100", "20231234_bot.py")
 
 
 @pytest.mark.parametrize(
@@ -110,7 +129,7 @@ def test_canvas_names_are_restored(code, uploads, originals):
 
 def test_the_newest_canvas_version_plays():
     [doe] = found({"doe_5_9_mine.py": BOT, "doe_5_10_mine-1.py": BOT + "# new"}, "class.zip")
-    assert doe.bot.read_text().endswith("# new")
+    assert code_of(doe).endswith("# new")
 
 
 def test_numbered_data_is_not_a_canvas_download():
@@ -130,9 +149,9 @@ def test_a_moodle_zip():
 
 
 def test_an_unzipped_moodle_download():
-    zoe, ali, jane, _ = found(MOODLE)
-    assert (zoe.label, zoe.student_id) == ("Zoë_126_assignsubmission_file", "126")
-    assert (ali.unpacked, jane.unpacked) == (True, False)
+    ali, jane, *_ = found_both_ways(MOODLE)
+    assert ali.original is None
+    assert jane.original == Path("class/Jane Doe_123_assignsubmission_file_/agent.py")
 
 
 def test_moodle_without_folders():
@@ -157,9 +176,34 @@ def test_gradescope(name, encoding):
     ]
 
 
-@pytest.mark.parametrize("metadata", [None, "{[", "- 1", "a: 1", b"\xff"])
-def test_gradescope_without_usable_metadata(metadata, caplog):
-    files = GRADESCOPE | ({"export/submission_metadata.yml": metadata} if metadata else {})
-    labels = [each.label for each in found(files, "class.zip")]
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "|+\n      done\n\n...",  # as Ruby ends a text whose last line is blank
+        "|+\n      done\n\n...\n---",
+        "'done\n\n'",
+        "\x1b[31m\0",
+        "|\n      submission_902:\n        :submitters:\n        - :name: Forged",
+        "[" * 100_000,
+    ],
+    ids=range(6),
+)
+def test_what_a_student_printed_costs_no_names(printed):
+    results = f"  :results:\n    output: {printed}\nsubmission_902:"
+    metadata = METADATA.replace("submission_902:", results)
+    assert who(found(GRADESCOPE | {"export/submission_metadata.yml": metadata})) == [
+        ("Ali Roe & Zoë", "ali@example.edu,7", True),
+        ("Bo Poe", "8", False),
+        ("Jane Doe", "0123", True),
+    ]
+
+
+def test_gradescope_without_metadata():
+    labels = [each.label for each in found_both_ways(GRADESCOPE)]
     assert labels == ["submission_901", "submission_902"]
-    assert "students are named after their folders" in caplog.text
+
+
+@pytest.mark.parametrize("metadata", ["", "a: {[", "a: 1", b"\xff", METADATA[:200]], ids=range(5))
+def test_metadata_that_would_lose_names_is_refused(metadata):
+    with pytest.raises(SpecError, match=r"submission_metadata\.yml: .*export the submissions"):
+        found(GRADESCOPE | {"export/submission_metadata.yml": metadata}, "class.zip")

@@ -12,7 +12,9 @@ from tests.framework.submissions.samples import (
     MISNAMED,
     TOML,
     bots,
+    files_of,
     found,
+    found_both_ways,
     found_in,
     write,
     zipped,
@@ -39,19 +41,21 @@ CLASS = {
     "photos/class.png": "",
     "__MACOSX/._zed.py": "\0",
 }
-NEW = [
+EVERYBODY = [
     ("bo", "mybot.py"),
     ("cy", "bot.py"),
     ("di", "Bot.py"),
     ("ed", "agent.py"),
     ("fay", "bot.PY"),
     ("gus", "mine.py"),
-    ("hal", "hal"),
+    ("hal", "bot.toml"),
     ("ivy", None),
     ("jo", None),
     ("kim", None),
+    ("xi", "xi.py"),
+    ("yan", "bot.py"),
+    ("zed", "zed.py"),
 ]
-RELEASED = [("xi", "xi.py"), ("yan", "bot.py"), ("zed", "zed.py")]
 AROUND_A_BOT = {
     "data/make.py": HELPER,
     "lib/fast.c": "",
@@ -62,26 +66,43 @@ AROUND_A_BOT = {
 }
 
 
-def test_released_entrants_come_first_and_everybody_has_a_row(caplog):
+def test_everybody_has_a_row(caplog):
     with caplog.at_level(logging.INFO, "plyground"):
-        submissions = found(CLASS)
-    assert bots(submissions) == RELEASED + NEW
-    specs = [str(Path("class", name)) for name in ("xi.py", "yan/bot.py", "zed.py")]
-    assert [each.released for each in submissions] == specs + [""] * len(NEW)
-    assert [each.folder for each in submissions[:3]] == [None, Path("class/yan"), None]
+        submissions = found_both_ways(CLASS)
+    assert bots(submissions) == EVERYBODY
+    assert submissions[-2].original == Path("class/yan/bot.py")
     assert "Passed over in class (helper files): empty.py, course.py, sums.py" in caplog.messages
 
 
-def test_a_zip_is_in_order_of_label_with_its_wrapper_looked_through():
-    submissions = found({f"week 3/{name}": text for name, text in CLASS.items()}, "class.zip")
-    assert bots(submissions) == NEW + RELEASED
-    assert not any(each.released for each in submissions)
-    assert submissions[0].origin == "class.zip/week 3/bo"
+def test_a_wrapper_is_looked_through():
+    submissions = found_both_ways({f"cs 101/{name}": text for name, text in CLASS.items()})
+    assert bots(submissions) == EVERYBODY
+    assert submissions[0].origin == str(Path("class/cs 101/bo"))
 
 
-@pytest.mark.parametrize(("file", "label"), [("bot", "ada"), ("agent", "agent"), ("deep", "deep")])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ada/mine.py": BOT},
+        {"ada/bot.py": BOT, "ada/old_try.py": BOT},
+        {"late/ada/src/mine.py": BOT},
+        {"late/ada.py": BOT},
+        {"week 3/ada.py": BOT},
+    ],
+)
+def test_a_class_of_one_has_the_students_name(files):
+    assert [each.label for each in found_both_ways(files, "late")] == ["ada"]
+
+
+def test_accents_are_the_same_however_the_system_spells_them():
+    zoe, _ = found_both_ways({"Zoe\u0308/e\u0301.py": BOT, "bo.py": BOT})
+    assert (zoe.label, zoe.main) == ("Zo\xeb", "\xe9.py")
+
+
+@pytest.mark.parametrize(("file", "label"), [("bot", "ada"), ("agent", "ada"), ("deep", "deep")])
 def test_a_project_is_one_entrant(file, label):
-    assert bots(found({f"{file}.py": BOT, **AROUND_A_BOT}, "ada")) == [(label, f"{file}.py")]
+    files = {f"{file}.py": BOT, **AROUND_A_BOT}
+    assert bots(found_both_ways(files, "ada")) == [(label, f"{file}.py")]
 
 
 @pytest.mark.parametrize("name", ["ada", "ada.zip"])
@@ -104,12 +125,15 @@ def test_one_bot_and_one_try_are_a_class():
 
 def test_a_folder_with_a_manifest_is_one_submission():
     [ada] = found({"Bot.toml": TOML, "bot.py": "print('ready')\n" + BOT, "x/a.py": BOT}, "ada")
-    assert (ada.label, ada.bot, ada.released) == ("ada", Path("ada"), str(Path("ada/bot.py")))
+    assert (ada.label, ada.original) == ("ada", Path("ada/Bot.toml"))
 
 
-def test_a_manifest_wins_over_the_released_file():
-    ada, _ = found({"ada/bot.py": "print('ready')", "ada/bot.toml": TOML, "bo.py": BOT})
-    assert (ada.bot, ada.released) == (Path("class/ada"), str(Path("class/ada/bot.py")))
+def test_a_program_has_its_hidden_files_but_no_environment():
+    files = ["bot.py", ".env", "node_modules/a.js", "venv/a.py", ".git/HEAD", ".DS_Store"]
+    ada, _ = found_both_ways(
+        {f"ada/{name}": "" for name in files} | {"ada/bot.toml": TOML, "bo.py": BOT}
+    )
+    assert files_of(ada) == [".env", "bot.py", "bot.toml", "node_modules/a.js"]
 
 
 def test_naming_a_classmate_does_not_remove_them():
@@ -122,6 +146,28 @@ def test_nobody_is_entered_twice():
     files = {"ada.py": BOT, "bo/mine.py": BOT}
     more = {"ada.ipynb": "{}", "bo.zip": zipped({"mine.py": BOT}), "all.zip": zipped(files)}
     assert bots(found(files | more)) == [("ada", "ada.py"), ("bo", "mine.py")]
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [
+        {"ada.zip": zipped({"bot.py": BOT + "# new"})},
+        {"ada.zip": zipped({"ada.py": BOT.replace("0", "1")})},  # of the same size
+        {"ada.zip": zipped({"bot.py": MISNAMED})},
+        {"ada.zip": "damaged"},
+        {"ada/bot.py": BOT + "# new"},
+    ],
+    ids=range(5),
+)
+def test_versions_that_differ_are_never_chosen_between(newer):
+    ada, bo = found_both_ways({"ada.py": BOT, "bo.py": BOT} | newer)
+    assert "several possible bots" in ada.problem
+    assert bo.main == "bo.py"
+
+
+def test_of_two_copies_the_fuller_plays():
+    ada, _ = found({"ada.py": BOT, "ada.zip": zipped({"bot.py": BOT, "w": "1"}), "bo.py": BOT})
+    assert files_of(ada) == ["bot.py", "w"]
 
 
 def test_paths_that_cannot_be_used():

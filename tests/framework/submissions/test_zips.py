@@ -6,13 +6,16 @@ from pathlib import Path
 import pytest
 
 from plyground.errors import SpecError
-from plyground.submissions import archive, scratch
+from plyground.submissions import limits, listing, scratch
 from tests.framework.submissions.samples import (
     BOT,
     TOML,
     bots,
+    code_of,
+    contents,
     files_of,
     found,
+    found_both_ways,
     found_in,
     one,
     one_in,
@@ -25,8 +28,8 @@ MB = 1 << 20
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    monkeypatch.setattr(scratch, "MAX_STUDENT_BYTES", MB)
-    monkeypatch.setattr(scratch, "MAX_STUDENT_FILES", 50)
+    monkeypatch.setattr(limits, "MAX_STUDENT_BYTES", MB)
+    monkeypatch.setattr(limits, "MAX_STUDENT_FILES", 50)
     monkeypatch.setattr(scratch, "MAX_DOWNLOAD_BYTES", 2 * MB)
 
 
@@ -61,7 +64,7 @@ BAD_MEMBERS = {
 BAD_ZIPS = {
     **{name: (zipped({"bot.py": BOT} | f), words) for name, (f, words) in BAD_MEMBERS.items()},
     "absolute": (zipped({"/escaped": "escaped"}), "leads outside"),
-    "link": (zipped({with_mode("bot.py", stat.S_IFLNK): "../ada/bot.py"}), "symbolic link"),
+    "link": (zipped({with_mode("bot.py", stat.S_IFLNK): "../ada/bot.py"}), "nothing was"),
     "cut short": (zipped({"bot.py": BOT})[:-30], "damaged"),
     "false size": (with_header(zipped({"bot.py": bytes(2 * MB)}), 24, b"\1\0\0\0"), "damaged"),
     "encrypted": (with_header(zipped({"bot.py": BOT}), 8, b"\1"), "encrypted"),
@@ -73,7 +76,7 @@ BAD_ZIPS = {
 def assert_only_bo_suffers(submissions, words):
     ada, bo, cy = submissions
     assert words in bo.problem
-    assert ada.bot.read_text() == cy.bot.read_text() == BOT
+    assert code_of(ada) == code_of(cy) == BOT
     assert not list(Path.cwd().rglob("*escaped"))
 
 
@@ -90,6 +93,43 @@ def test_a_bad_member_of_the_download_is_one_students_problem(kind):
     members, words = BAD_MEMBERS[kind]
     files = {f"bo/{name}": content for name, content in ({"bot.py": BOT} | members).items()}
     assert_only_bo_suffers(found({"ada/bot.py": BOT, **files, "cy.py": BOT}, "class.zip"), words)
+
+
+@pytest.mark.parametrize("kind", ["bomb", "many", "control", "deep"])
+def test_a_folder_has_the_limits_of_a_zip(kind):
+    members, words = BAD_MEMBERS[kind]
+    files = {f"bo/{name}": content for name, content in ({"bot.py": BOT} | members).items()}
+    assert_only_bo_suffers(found_both_ways({"ada/bot.py": BOT, **files, "cy.py": BOT}), words)
+
+
+def test_data_over_the_limit_never_stays_behind_in_silence():
+    code = BOT + "'ada.bin', 'bo_1.bin', 'bo_2.bin'"
+    data = {"ada.bin": bytes(2 * MB), "bo_1.bin": bytes(MB // 2), "bo_2.bin": bytes(MB // 2)}
+    for each in found_both_ways({"ada.py": code, "bo.py": code} | data):
+        assert "over 1 MB" in each.problem
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets few people make links")
+def test_only_links_among_a_students_own_files_are_followed():
+    files = {"ada/bot.py": BOT, "ada/w": "1", "bo.py": BOT + "'bo.txt'", "marks.csv": "100"}
+    links = {
+        "ada/same": "w",
+        "ada/marks": "../marks.csv",
+        "ada/up": "..",
+        "ada/loop": "loop",
+        "bo.txt": "marks.csv",
+        "cy.py": "bo.py",
+        "di": "ada",
+    }
+    folder = write("class", files)
+    for name, target in links.items():
+        (folder / name).symlink_to(target)
+    members = {with_mode(name, stat.S_IFLNK): target for name, target in links.items()}
+    ada, bo, cy, di = unzipped = found_in(folder)
+    assert contents(unzipped) == contents(found(files | members, "class.zip"))
+    assert (files_of(ada), files_of(bo)) == (["bot.py", "same", "w"], ["bo.py"])
+    assert "symbolic link" in cy.problem
+    assert "symbolic link" in di.problem
 
 
 def test_a_path_outside_the_download_is_passed_over(caplog):
@@ -110,7 +150,7 @@ def test_a_canvas_student_has_one_allowance_for_all_their_files():
 
 def test_regrouping_is_not_charged_again():
     files = {f"s{n}_{n}_1_bot.py": BOT + "#" * (MB * 3 // 4) for n in (1, 2)}
-    assert all(each.bot for each in found(files, "class.zip"))
+    assert all(each.main for each in found(files, "class.zip"))
 
 
 def test_the_whole_download_has_a_limit():
@@ -119,8 +159,15 @@ def test_the_whole_download_has_a_limit():
 
 
 def test_the_list_of_members_has_a_limit(monkeypatch):
-    monkeypatch.setattr(archive, "MAX_INDEX_BYTES", 500)
-    assert "too many files" in one({f"{n}.py": "" for n in range(20)}, "ada.zip").problem
+    monkeypatch.setattr(listing, "MAX_INDEX_BYTES", 500)
+    with pytest.raises(SpecError, match="too many files"):
+        found({f"{n}.py": "" for n in range(20)}, "class.zip")
+
+
+def test_a_students_list_of_members_has_a_lower_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STUDENT_BYTES", 64 * MB)
+    files = {f"venv/{n}{'x' * 60_000}": "" for n in range(80)}
+    assert "too many files" in one(files, "ada.zip").problem
 
 
 def test_an_encrypted_download_is_refused():
@@ -130,15 +177,15 @@ def test_an_encrypted_download_is_refused():
 
 
 def test_zips_nest_three_deep():
-    assert one_in(write("ada", {"work.zip": nested(3)})).bot.name == "bot.py"
+    assert one_in(write("ada", {"work.zip": nested(3)})).main == "bot.py"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no executable bit")
 def test_only_the_executable_bit_is_kept():
     program = with_mode("bot", stat.S_IFREG | stat.S_ISUID | 0o700)
-    folder = one({"bot.toml": TOML, program: ""}, "ada.zip").bot
-    assert stat.S_IMODE((folder / "bot").stat().st_mode) == 0o755
-    assert not os.access(folder / "bot.toml", os.X_OK)
+    files = one({"bot.toml": TOML, program: ""}, "ada.zip").files
+    assert stat.S_IMODE(files["bot"].stat().st_mode) == 0o755
+    assert not os.access(files["bot.toml"], os.X_OK)
 
 
 @pytest.mark.parametrize("raw", ["Zoë".encode(), "Zoe\u0308".encode(), "Zoë".encode("cp437")])
