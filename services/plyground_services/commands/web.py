@@ -32,6 +32,9 @@ def web(
         list[str] | None,
         typer.Option("--player", metavar="NAME=BOT", help="Offer this bot as well. Repeatable."),
     ] = None,
+    sandbox: Annotated[
+        bool, typer.Option("--sandbox", help="Keep those bots from your files and the network.")
+    ] = False,
     allow_host: Annotated[
         list[str] | None,
         typer.Option(
@@ -48,9 +51,10 @@ def web(
     \b
     Examples:
       plyground web
-      plyground web --host 0.0.0.0 --player ada=bots/ada.py --player bo=bots/bo.py
+      plyground web --host 0.0.0.0 --sandbox --player ada=bots/ada.py --player bo=bots/bo.py
     """
     require_extra("plyground web")
+    from plyground.isolation import cores
     from plyground_services.backend import running
     from plyground_services.web.app import site
     from plyground_services.web.server import HttpFront
@@ -61,7 +65,7 @@ def web(
     installed = [entry.name for entry in registry.players if not entry.interactive]
     config = Config(
         host=host.strip("[]"),
-        workers=workers or max(2, min(4, running.cores())),
+        workers=workers or max(2, min(4, cores())),
         queue=_QUEUE,
         players=[*(name for name in installed if installed.count(name) == 1), *(player or ())],
         # Only the owner starts games, and may set whatever they could at a terminal.
@@ -71,6 +75,7 @@ def web(
         allowed_hosts=allow_host or (),
         max_moves=100_000,
         warm=False,
+        sandbox=sandbox,
     )
     try:
         front = HttpFront(config, _USUAL_PORT if port is None else port, "--port")

@@ -3,13 +3,14 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from plyground.storage.store import Store
 from tests.services.web.support import App, request
-from tests.support import bot, library, run, run_json, survivors, wait_until
+from tests.support import bot, library, run, run_json, sandbox, survivors, wait_until, write
 
 YOU, FRIEND = {"kind": "you", "name": "Ada"}, {"kind": "friend", "name": "Friend"}
 
@@ -128,7 +129,7 @@ def test_without_the_key_a_visitor_on_loopback_reaches_only_their_links(app, sho
         "/games/1/frame",
     ):
         answer = request(app.url, f"/api{path}", headers=headers)
-        assert answer.status == 403 and "`plyground web` printed" in answer.json["message"]
+        assert answer.status == 403 and "printed in your terminal" in answer.json["message"]
     for path in ("/games", "/unfinished/1/resume", "/unfinished/1/delete", "/games/1/review"):
         assert request(app.url, f"/api{path}", {}, headers=headers).status == 403
     guest = request(app.url, f"/api/games/{game.game}", headers=headers)
@@ -170,11 +171,16 @@ def test_a_key_is_kept_for_as_long_as_nobody_else_could_read_it(home):
     assert (home / "web.key").stat().st_mode & 0o777 == 0o600
 
 
-def told_to(visitor, *protocols):
-    """All that a page is sent about a game: by a request, and on its socket."""
+def following(visitor, *protocols):
+    """The socket on which a page follows a game."""
     address = f"ws://{urlsplit(visitor.app.url).netloc}/api/games/{visitor.game}/live"
     connect = library("websockets.sync.client").connect
-    with connect(address, subprotocols=["plyground", *protocols], proxy=None) as live:
+    return connect(address, subprotocols=["plyground", *protocols], proxy=None)
+
+
+def told_to(visitor, *protocols):
+    """All that a page is sent about a game: by a request, and on its socket."""
+    with following(visitor, *protocols) as live:
         return visitor().data.decode(), live.recv(60)
 
 
@@ -195,6 +201,72 @@ def test_a_watcher_is_told_no_path_and_none_of_a_bots_words(tmp_path):
             assert all("secret" in text for text in told_to(game, f"seat.{game.seat}"))
             assert "secret" in told_to(watcher, f"key.{app.key}")[1]
         assert watcher.state()["sides"][0]["player"] == "absent"
+
+
+# The computer's search calls `evaluate` in a worker, which then dies as the kernel would end it.
+DEADLY = """
+    import os, pathlib, signal
+    from dataclasses import dataclass
+    from plyground import Board, Outcome, hookimpl
+
+    @dataclass(frozen=True)
+    class Count(Board):
+        at: int = 0
+        def to_move(self): return self.at % 2
+        def legal_moves(self): return [] if self.outcome() else ["a", "b"]
+        def play(self, move): return Count(self.at + 1)
+        def outcome(self): return Outcome(None, "counted") if self.at == 50 else None
+        def view(self): return {"at": self.at}
+        def evaluate(self):
+            for death in pathlib.Path().glob("death*"):
+                death.unlink()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return 0.0
+
+    @hookimpl
+    def register_boards(register):
+        register("count", lambda: Count())
+"""
+
+
+@pytest.mark.slow
+def test_a_killed_worker_is_never_the_persons_win():
+    with App(plugins=[write("deadly.py", DEADLY)]) as app:
+        game = start(app, YOU, a_bot("minimax:depth=2"), board="count")
+        Path("death").touch()
+        game.move("a")
+        wait_until(lambda: len(game.state()["moves"]) == 2)
+        assert not Path("death").exists()
+
+        deaths = [Path(write(f"death{number}", "")) for number in range(100)]
+        with following(game, f"key.{app.key}") as live:
+            game.move("a")
+            state = wait_until(lambda: (told := json.loads(live.recv(120)))["trouble"] and told)
+        assert "worker" in state["trouble"] and not state["finished"]
+        assert app("/past").json["games"] == []
+
+        for death in deaths:
+            death.unlink(missing_ok=True)
+        wait_until(lambda: len(game.state()["moves"]) == 4)
+
+
+@pytest.mark.slow
+def test_a_bot_that_is_late_against_a_bare_king_draws():
+    library("chess")
+    late = bot("late.py", "raise plyground.Forfeit('timeout', 'was late')", "import plyground")
+    with App("--player", f"late={late}") as app:
+        game = start(app, a_bot("late"), YOU, board="chess:fen=k7/8/8/8/8/8/8/KR6 w")
+        result = wait_until(lambda: game.state()["result"])
+    assert result == "It is a draw (timeout against insufficient material)."
+
+
+@pytest.mark.slow
+def test_a_sandboxed_bot_cannot_read_the_key(home):
+    sandbox()
+    thief = bot("thief.py", f"open({str(home / 'web.key')!r})")
+    with App("--sandbox", "--player", f"thief={thief}") as app:
+        game = start(app, a_bot("thief"), YOU)
+        assert "FileNotFoundError" in wait_until(lambda: game.state()["fault"])
 
 
 def test_games_outlive_the_server_and_are_shared_with_the_terminal():

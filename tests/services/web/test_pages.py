@@ -216,7 +216,7 @@ def test_the_browser_is_given_the_key_in_a_private_file_and_not_on_its_command_l
 def test_a_visitor_with_no_key_is_told_where_it_is(app, visit):
     for path in ("/", "/#/games", "/#/scores", "/#/game/1", "/#key=wrong"):
         page = visit(app.url + path)
-        page.get_by_text("`plyground web` printed").wait_for()
+        page.get_by_text("printed in your terminal").wait_for()
         assert page.locator("nav").is_hidden()
     page.goto(app.printed)
     page.get_by_label("Play Tic-tac-toe").wait_for()

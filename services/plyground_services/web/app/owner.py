@@ -19,8 +19,8 @@ from plyground_services.web.app.storing import stored
 _PAGE = 30
 _MAX_SCORES = 1000
 _NO_KEY = (
-    "this page needs the key. If you started the app, open the address that `plyground web` "
-    "printed in your terminal. If you are a guest, ask your host for a link to a game"
+    "this page needs the key. If you started the app, open the whole address that the command "
+    '"plyground web" printed in your terminal. If you are a guest, ask your host for a game\'s link'
 )
 
 

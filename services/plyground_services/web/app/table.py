@@ -6,22 +6,25 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from plyground import Forfeit, PlygroundError, Registry, SpecError
+from plyground import Forfeit, NoResult, PlygroundError, Registry, SpecError
 from plyground.matches.hosted import HostedGame
 from plyground.matches.observers import replay_to_observers
 from plyground.seats.settings import MatchSettings
 from plyground.storage import kept
-from plyground_services.backend.calls import Backend, status_of
+from plyground_services.backend.calls import Backend
+from plyground_services.backend.moves import Answer, MoveRequest
 from plyground_services.backend.pool import Refusal
 from plyground_services.web.app import presenting
 from plyground_services.web.app.storing import stored
 
 # A reply that comes sooner is hard to see, and two bots are there to be watched.
 _REPLY_SECONDS, _WATCHED_SECONDS = 0.35, 0.7
-_BUSY_SECONDS = 1.0
+_RETRY_SECONDS = 1.0
+_ATTEMPTS = 2  # within each, the backend also replaces a dead worker and asks the new one
 _TROUBLE_FOR_GUESTS = "its bot cannot be asked for a move; your host's page says why"
 _MOVED_ON = "ABORTED", "the game has moved on"
 
@@ -129,32 +132,43 @@ class Table:
             make = await self._bots_move()
             await asyncio.sleep(until - time.monotonic())
             await self.change(revision, make)
-        except (PlygroundError, Refusal, Forfeit) as error:
+        except (PlygroundError, Refusal) as error:
             if self._thinking is asyncio.current_task():
                 self._thinking = None
-                self._trouble = str(error) if isinstance(error, SpecError) else status_of(error)[1]
+                self._trouble = str(error).partition("\n")[0] or type(error).__name__
                 self._backend.log.note(f"game {self.kept.id} has stopped: {error}")
                 self._tell()
 
     async def _bots_move(self) -> Callable[[HostedGame], None]:
-        turn, pool = self.game.turn(), self._backend.pool
-        player, board = self._served(self.kept.seating.specs[turn.side]), turn.board_spec
-        seconds = self.kept.seating.settings.get("move_time", MatchSettings.move_time)
-        asked = board, turn.history, player, turn.seed, None
+        """The change that the bot's turn makes. A failure that is not its own makes none."""
+        turn = self.game.turn()
+        request = MoveRequest(
+            player=self._served(self.kept.seating.specs[turn.side]),
+            board=turn.board_spec,
+            moves=turn.history,
+            seed=turn.seed,
+            seconds=self.kept.seating.settings.get("move_time", MatchSettings.move_time),
+        )
+        try:
+            answer = await self._ask(request)
+        except Forfeit as forfeit:
+            return partial(HostedGame.forfeit, forfeit=forfeit)
+        info = json.loads(answer.info or "{}")
+        return lambda game: game.move(answer.move, info, None)
+
+    async def _ask(self, request: MoveRequest) -> Answer:
+        """Wait for as long as the workers are busy, and ask again a few times if one fails."""
+        failures = 0
         while True:
             try:
-                move, info = await pool.call("choose", seconds, *asked, prepare=(board, player))
-            except Refusal as refusal:
-                if refusal.code != "RESOURCE_EXHAUSTED":
+                return await self._backend.moves.choose(request, prepare=True)
+            except (Refusal, NoResult) as error:
+                is_busy = isinstance(error, Refusal) and error.code == "RESOURCE_EXHAUSTED"
+                if not is_busy:
+                    failures += 1
+                if failures == _ATTEMPTS:
                     raise
-                await asyncio.sleep(_BUSY_SECONDS)
-            except Forfeit as error:
-                if error.code == "disconnect":
-                    raise
-                forfeit = error
-                return lambda game: game.forfeit(forfeit)
-            else:
-                return lambda game: game.move(move, json.loads(info or "{}"), None)
+            await asyncio.sleep(_RETRY_SECONDS)
 
     def _served(self, spec: str) -> str:
         """A game from the terminal may have a bot that this server was not told to run."""
