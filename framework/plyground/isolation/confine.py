@@ -3,19 +3,20 @@
 No process in the sandbox can signal that one, and a signal that it sends to -1 reaches them all.
 """
 
-import contextlib
 import ctypes
 import errno
+import json
 import marshal
 import os
-import re
 import struct
 from pathlib import Path
 
-MAX_THREADS = 256
-MAX_RETURNED_BYTES = 256 << 20
+from plyground.isolation.folders import read_folder, write_folder
 
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_FILTER = 4, 22, 2
+_CLONE_NEWNS = 0x20000
+_MS_NOSUID, _MS_NODEV, _MS_BIND, _MS_REC = 2, 4, 0x1000, 0x4000
+_CAPABILITY_VERSION_3 = 0x20080522
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}  # a column below, and an id
 _REFUSED_CALLS = {
     # Ways to run while paused, or on another game's processor.
@@ -41,81 +42,65 @@ class Confinement:
     """`orders` are those of `Sandbox.orders`."""
 
     def __init__(self, orders: str) -> None:
-        *numbers, self._working_folder = orders.split(" ", 3)
-        descriptor, self._memory, self._returns_files = map(int, numbers)
-        ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # nothing may read this process
-        self._parcel = os.fdopen(descriptor, "r+b")
-        for name, (executable, content) in marshal.load(self._parcel).items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
-            Path(name).chmod(0o755 if executable else 0o644)
+        given = json.loads(orders)
+        self._folder = Path(given["folder"])
+        self._working_folder = given["working_folder"]
+        self._returns_files = given["returns_files"]
+        _call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)  # nothing may read this process
+        if given["to_mount"]:
+            _mount_folders(given["to_mount"])
+        self._parcel = os.fdopen(given["parcel"], "r+b")
+        write_folder(marshal.load(self._parcel), self._folder)
 
     def enter(self) -> None:
         """In the child, before any of the user's code."""
         self._parcel.close()
         os.chdir(self._working_folder)
-        libc = ctypes.CDLL(None, use_errno=True)
-        libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
+        _call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)
         if rules := _filter():
             steps = ctypes.create_string_buffer(rules)
             program = struct.pack("HP", len(rules) // 8, ctypes.addressof(steps))
-            if libc.prctl(_PR_SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0):
-                raise OSError(ctypes.get_errno(), "cannot filter system calls")
+            _call("prctl", _PR_SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0)
 
-    def excess(self) -> str:
-        """What the processes here, all together, have too much of."""
-        pids = [pid for pid in os.listdir("/proc") if pid.isdigit() and pid != "1"]  # noqa: PTH208
-        statuses = [_read(f"/proc/{pid}/status") for pid in pids]
-        if sum(_total(status, "Threads") for status in statuses) > MAX_THREADS:
-            return f"had over {MAX_THREADS} threads and processes"
-        sizes = [_total(status, "RssAnon|RssShmem|VmSwap") for status in statuses]
-        if sum(sizes) > self._memory << 10:
-            # Forks share pages. Counting those once is slow, so it is done only to acquit.
-            shares = (
-                _total(_read(f"/proc/{pid}/smaps_rollup"), "Pss_Anon|Pss_Shmem|SwapPss")
-                for pid in pids
-            )
-            if (
-                sum(share or size for share, size in zip(shares, sizes, strict=True))
-                > self._memory << 10
-            ):
-                return f"ran out of memory: the sandbox allows {self._memory:,} MB"
-        return ""
+    def pids(self) -> list[int]:
+        """Every process here but the supervisor."""
+        return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]  # noqa: PTH208
 
     def leave(self) -> None:
         """Once every other process has gone: hand the folder back, if that was asked for."""
         if self._returns_files:
             self._parcel.seek(0)
-            marshal.dump(read_folder(Path()), self._parcel)
+            marshal.dump(read_folder(self._folder), self._parcel)
             self._parcel.flush()
 
 
-def read_folder(folder: Path) -> dict[str, tuple[bool, bytes]]:
-    """The files in a folder, as far as `MAX_RETURNED_BYTES`. Links out of it are left out."""
-    files, room, inside = {}, MAX_RETURNED_BYTES, folder.resolve()
-    for parent, _, names in os.walk(folder):
-        for file in (Path(parent, name) for name in names):
-            with contextlib.suppress(OSError, RuntimeError):
-                if (
-                    file.is_file()
-                    and file.resolve().is_relative_to(inside)
-                    and file.stat().st_size <= room
-                ):
-                    content = file.read_bytes()
-                    files[file.relative_to(folder).as_posix()] = os.access(file, os.X_OK), content
-                    room -= len(content)
-    return files
+def _mount_folders(sizes: dict[str, int]) -> None:
+    """Mount folders that hold so many bytes, and then give up the right to mount for good."""
+    _call("unshare", _CLONE_NEWNS)  # bubblewrap's own mounts stay locked as they are
+    for folder, size in sizes.items():
+        os.chdir(folder)  # which stays the old one, where a plugin in /tmp may be shown
+        _mount("tmpfs", Path(folder), _MS_NOSUID | _MS_NODEV, f"mode=0755,size={size}")
+        for shown in Path().iterdir():
+            if shown.is_dir():
+                (folder / shown).mkdir()
+            else:
+                (folder / shown).touch()
+            _mount(str(shown), folder / shown, _MS_BIND | _MS_REC)
+    os.chdir("/")
+    this_process, no_capabilities = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)
+    _call("capset", this_process, no_capabilities)
 
 
-def _read(path: str) -> str:
-    try:
-        return Path(path).read_text(errors="replace")
-    except OSError:
-        return ""
+def _mount(source: str, target: Path, flags: int, options: str = "") -> None:
+    paths = os.fsencode(source), os.fsencode(target)
+    _call("mount", *paths, b"tmpfs", ctypes.c_ulong(flags), options.encode())
 
 
-def _total(text: str, names: str) -> int:
-    return sum(map(int, re.findall(rf"^(?:{names}):\s*(\d+)", text, re.MULTILINE)))
+def _call(function: str, *arguments: object) -> None:
+    """A system call that Python has no function for."""
+    if getattr(ctypes.CDLL(None, use_errno=True), function)(*arguments):
+        number = ctypes.get_errno()
+        raise OSError(number, f"{function} failed: {os.strerror(number)}")
 
 
 def _filter() -> bytes:

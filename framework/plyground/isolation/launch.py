@@ -1,25 +1,23 @@
 """How a child starts: its program, folder, environment, limits and sandbox."""
 
+import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plyground.isolation.environment import inherited
+from plyground.isolation.limits import Limits
 from plyground.isolation.pausing import PauseGroup
+from plyground.isolation.runtimes import with_heap_limits
 
 if TYPE_CHECKING:
     from plyground.isolation.sandbox import Sandbox
 
 SCRATCH_VARIABLE = "PLYGROUND_SCRATCH"
 _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
-_GAMES = "/usr/games"  # where Debian puts engines, and often not on the PATH
-_FOR_EVERY_BOT = {
-    "PYTHONHASHSEED": "0",  # so that a bot that walks a set of moves replays its games
-    "PYTHONIOENCODING": "utf-8:backslashreplace",
-    "OPENBLAS_NUM_THREADS": "1",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,9 +29,10 @@ class Launch:
     folder: Path | None = None
     """Its working folder; by default, the parent's."""
     environment: Mapping[str, str] | None = None
-    """By default a bot's, which lacks the service's token."""
+    """By default the user's, without the service's token."""
     memory: int | None = None
-    """Megabytes, on Linux."""
+    """The megabytes that a handler of our own may reserve, on Linux. A bot has `limits`."""
+    limits: Limits | None = None
     scratch: Path | None = None
     """A folder to delete when the child ends, even if its parent has been killed."""
     sandbox: "Sandbox | None" = None
@@ -45,7 +44,8 @@ class Launch:
         """The words that start the supervisor, which starts the child."""
         # -P keeps the supervisor's folder off the path; -u gets prints out before a crash.
         python = [sys.executable, "-P", "-u", _SUPERVISOR]
-        settings = [str(lifeline), str(self.memory or 0), str(self.scratch or "")]
+        limits = json.dumps(asdict(self.limits)) if self.limits else ""
+        settings = [str(lifeline), str(self.memory or 0), str(self.scratch or ""), limits]
         if self.sandbox:
             orders = self.sandbox.orders(self.folder)
             return [*self.sandbox.command(), *python, *settings, orders, *self.argv]
@@ -53,13 +53,10 @@ class Launch:
 
     def variables(self) -> Mapping[str, str]:
         """The child's environment."""
-        if self.environment is not None:
-            return self.environment
-        given = self.sandbox.environment() if self.sandbox else os.environ
-        variables = {name: value for name, value in given.items() if "PLYGROUND_TOKEN" not in name}
-        # So that a command can say `python`, where the system has only `python3`.
-        folders = variables.get("PATH", os.defpath), str(Path(sys.executable).parent), _GAMES
-        return variables | _FOR_EVERY_BOT | {"PATH": os.pathsep.join(folders)}
+        variables = inherited() if self.environment is None else self.environment
+        if self.limits:
+            return with_heap_limits(variables, self.limits.memory)
+        return variables
 
 
 def new_scratch() -> Path:

@@ -20,7 +20,8 @@ from plyground.isolation.activity import Activity
 from plyground.isolation.clock import TICK_SECONDS, ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import PATIENCE_SECONDS
-from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME
+from plyground.isolation.runtimes import without_notices
+from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME, STARTED
 
 OUTPUT_BYTES = 4000
 _CHUNK = 1 << 16
@@ -145,6 +146,7 @@ class Process:
 
     def log(self, printed: bytes) -> None:
         """Add to the child's output."""
+        printed = without_notices(printed)
         self.output = (self.output + printed)[-OUTPUT_BYTES:]
         self._unseen += len(printed)
 
@@ -197,12 +199,18 @@ class Process:
         return status is None or status in (-signal.SIGKILL, -signal.SIGTERM)
 
     def ending(self) -> str:
-        """How a child that has been closed came to its end, in words."""
-        status = self._told(b"ended")
+        """How a child that has been closed came to its end, in words.
+
+        `MachineError` if that was before any of the user's code, or for a failure of the disk.
+        """
+        if _POSIX and STARTED.encode() not in self._news:
+            last_words = self.output.decode(errors="replace").strip().rpartition("\n")[2]
+            raise MachineError(f"a process failed to start: {last_words or 'it gave no reason'}")
+        if failed := re.search(rb"failed (.*)", self._news):
+            raise MachineError(failed[1].decode())
         if excess := re.search(rb"excess (.*)", self._news):
             return excess[1].decode()
-        if self._launch.sandbox and status is None and self.output.startswith(b"bwrap:"):
-            raise MachineError(f"a sandbox failed to start: {self.output.decode(errors='replace')}")
+        status = self._told(b"ended")
         status = self._popen.returncode if status is None else status
         if -status in list(signal.Signals):
             return f"was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})"

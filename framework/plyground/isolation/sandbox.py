@@ -1,5 +1,6 @@
 """The sandbox, from outside: what bubblewrap lets a child see. `confine.py` has the inside."""
 
+import json
 import marshal
 import os
 import shutil
@@ -7,23 +8,22 @@ import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 from plyground.errors import MachineError
-from plyground.frontend import setting
-
-Files: TypeAlias = Mapping[str, tuple[bool, bytes]]
-"""By path from the folder: whether it is executable, and its content."""
+from plyground.frontend import again_with, setting
+from plyground.isolation.folders import Files
+from plyground.isolation.obstacles import remedy
 
 FOLDER = PurePosixPath("/bot")
-MEMORY = 1024
-"""Megabytes, unless the caller sets another cap."""
-ROOM = 64
-"""The megabytes that a child may write to its folder, and as many again to /tmp."""
+TEMPORARY = PurePosixPath("/tmp")
+PACKAGES = PurePosixPath("/packages")
 
+_PAGE_BYTES = 4096  # the least that a file takes
+_TRIAL_SECONDS = 60
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("ld.so.*", "alternatives", "localtime", "java*", "mono", "perl", "R", "ruby*")
 _SYSTEM_NAMES = {
@@ -40,24 +40,51 @@ _SYSTEM_NAMES = {
 }
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--as-pid-1", "--new-session", "--cap-drop", "ALL"),
-    *(
-        "--uid",
-        "1000",
-        "--gid",
-        "1000",
-        "--hostname",
-        "sandbox",
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-    ),
+    *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox"),
+    *("--proc", "/proc", "--dev", "/dev"),
 )
+
+
+@dataclass(frozen=True)
+class Bubblewrap:
+    """The program, and whether it has `--size`, which came with 0.7.
+
+    Without that, the supervisor mounts the same folders of the same sizes itself. It cannot do so
+    everywhere, since Ubuntu's own AppArmor profile for later versions denies it the right to.
+    """
+
+    program: str
+    has_size: bool
+
+    def command(
+        self,
+        sizes: Mapping[str, int],
+        visible: Iterable[Path] = (),
+        hidden: Iterable[Path] = (),
+        packages: Collection[Path] = (),
+    ) -> list[str]:
+        """The words before a program's. `sizes` are the bytes of the folders it may write to."""
+        words = [self.program, *_ISOLATION]
+        for folder, size in sizes.items():
+            if self.has_size:
+                words += ["--size", str(size)]
+            words += ["--tmpfs", folder]
+        for package in packages:
+            words += ["--symlink", str(package), str(PACKAGES / package.name)]
+        words += _views([*visible, *packages], hidden)
+        read_only = ["/dev", "/"]
+        if not self.has_size:
+            words += ["--cap-add", "CAP_SYS_ADMIN"]
+            read_only += sizes  # these have no limit, and the supervisor mounts over them
+        for folder in read_only:
+            words += ["--remount-ro", folder]
+        return [*words, "--chdir", "/", "--"]
 
 
 class Sandbox:
     """One child's sandbox. It gets a copy of `files`, and can read `visible` but not `hidden`.
 
+    It may write `room` megabytes to each of its folders, and finds `packages` in `PACKAGES`.
     With `returns_files`, `files_afterwards` gives its folder as the child left it.
     """
 
@@ -65,15 +92,22 @@ class Sandbox:
         self,
         files: Files,
         *,
+        room: int,
         visible: Iterable[Path] = (),
         hidden: Iterable[Path] = (),
-        memory: int = MEMORY,
-        room: int = ROOM,
+        packages: Collection[Path] = (),
         returns_files: bool = False,
     ) -> None:
-        self._visible, self._hidden = list(visible), list(hidden)
-        self._memory, self._room, self._returns_files = memory, room << 20, returns_files
-        self._size = sum(len(content) + 4096 for _, content in files.values())
+        bubblewrap = require()
+        copied = sum(len(content) + _PAGE_BYTES for _, content in files.values())
+        sizes = {
+            str(FOLDER): copied + (room << 20),
+            str(TEMPORARY): room << 20,
+            "/dev/shm": room << 20,
+        }
+        self._command = bubblewrap.command(sizes, visible, hidden, packages)
+        self._to_mount = {} if bubblewrap.has_size else sizes
+        self._returns_files = returns_files
         # A file with no name, which the supervisor inherits: nothing is left to clear up.
         self.parcel = tempfile.TemporaryFile()  # noqa: SIM115
         marshal.dump(dict(files), self.parcel)
@@ -81,45 +115,18 @@ class Sandbox:
 
     def command(self) -> list[str]:
         """The words that go before the supervisor's."""
-        words = [_bubblewrap(), *_ISOLATION]
-        for folder, size in (
-            (FOLDER, self._size + self._room),
-            ("/tmp", self._room),
-            ("/dev/shm", self._room),
-        ):
-            words += ["--size", str(size), "--tmpfs", str(folder)]
-        shown = {*_system_paths(), *_python_paths(), *(path.absolute() for path in self._visible)}
-        covered = {path.resolve() for path in self._hidden if path.exists()}
-        covered = {path for path in covered - shown if _needs_cover(path, shown)}
-        # Outermost first, so that an environment inside a covered folder shows through.
-        for path in sorted(shown | covered, key=lambda path: path.parts):
-            if path in shown:
-                words += ["--ro-bind-try", str(path), str(path)]
-            else:
-                words += (
-                    ["--tmpfs", str(path)]
-                    if path.is_dir()
-                    else ["--ro-bind", os.devnull, str(path)]
-                )
-        for path in [*filter(Path.is_dir, covered), Path("/dev"), Path("/")]:
-            words += ["--remount-ro", str(path)]
-        return [*words, "--chdir", str(FOLDER), "--"]
+        return self._command
 
     def orders(self, working_folder: Path | None) -> str:
         """What the supervisor is told."""
-        numbers = f"{self.parcel.fileno()} {self._memory} {self._returns_files:d}"
-        return f"{numbers} {working_folder or FOLDER}"
-
-    def environment(self) -> dict[str, str]:
-        """Nothing of the caller's but where to find programs and packages."""
-        kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
-        own = {
-            "HOME": "/tmp",
-            "USER": "bot",
-            "LANG": "C.UTF-8",
-            "PYTHONUSERBASE": site.getuserbase(),
+        orders = {
+            "parcel": self.parcel.fileno(),
+            "folder": str(FOLDER),
+            "working_folder": str(working_folder or FOLDER),
+            "to_mount": self._to_mount,
+            "returns_files": self._returns_files,
         }
-        return kept | own
+        return json.dumps(orders)
 
     def files_afterwards(self) -> Files:
         """What the supervisor, which the child cannot touch, found in the folder."""
@@ -128,34 +135,72 @@ class Sandbox:
         return files
 
 
-@cache
-def require() -> None:
+def require() -> Bubblewrap:
     """Raise `MachineError`, saying how to get a sandbox, unless one starts here."""
-    trial = Sandbox({})
-    with trial.parcel:
-        command = [*trial.command(), sys.executable, "-I", "-S", "-c", ""]
-        try:
-            done = subprocess.run(command, capture_output=True, env={}, timeout=60, check=False)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise _unavailable(str(error)) from error
-    if done.returncode:
-        raise _unavailable(done.stderr.decode(errors="replace").strip().partition("\n")[0])
-
-
-def _bubblewrap() -> str:
     if sys.platform != "linux":
-        raise _unavailable("it works on Linux alone; on Windows, use WSL 2")
-    if not (program := shutil.which("bwrap")):
-        raise _unavailable("bwrap is not installed")
-    return program
+        raise _refusal("it works on Linux alone", "On Windows, WSL 2 is a Linux that has it.")
+    program = shutil.which("bwrap")
+    if not program:
+        raise _refusal("bwrap is not installed", "To get it:\n  sudo apt install bubblewrap")
+    return _tried(program)
 
 
-def _unavailable(why: str) -> MachineError:
+@cache
+def _tried(program: str) -> Bubblewrap:
+    bubblewrap = Bubblewrap(program, has_size=True)
+    complaint = _complaint(bubblewrap)
+    if "--size" in complaint:
+        bubblewrap = Bubblewrap(program, has_size=False)
+        complaint = _complaint(bubblewrap)
+    if complaint:
+        raise _refusal(complaint.partition("\n")[0], remedy(complaint, program))
+    return bubblewrap
+
+
+def _complaint(bubblewrap: Bubblewrap) -> str:
+    """Why Python does not start in a sandbox; empty if it does."""
+    walls = bubblewrap.command({str(TEMPORARY): _PAGE_BYTES})
+    command = [*walls, sys.executable, "-I", "-S", "-c", ""]
+    try:
+        done = subprocess.run(
+            command, capture_output=True, env={}, timeout=_TRIAL_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        return f"bwrap did not end in {_TRIAL_SECONDS} s"
+    except OSError as error:
+        return f"cannot run bwrap: {error.strerror}"
+    if done.returncode == 0:
+        return ""
+    return done.stderr.decode(errors="replace").strip() or f"bwrap ended with {done.returncode}"
+
+
+def _refusal(why: str, way_out: str) -> MachineError:
+    flag, command = setting("no_sandbox"), again_with("no_sandbox")
+    without = f"Or, if you trust the bots with your files and your network, use {flag}"
+    if command != flag:
+        without += f":\n  {command}"
     return MachineError(
-        f"the sandbox cannot start ({why}). It needs bubblewrap 0.8 or later (`sudo apt install "
-        "bubblewrap`), and user namespaces, which most containers forbid. Without "
-        f"{setting('sandbox')}, bots run with your permissions"
+        f"these bots run only in a sandbox, which cannot start ({why})\n{way_out}\n{without}"
     )
+
+
+def _views(visible: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
+    """The words that show the system, Python and `visible`, read only, and cover `hidden`."""
+    shown = {*_system_paths(), *_python_paths(), *(path.absolute() for path in visible)}
+    covered = {path.resolve() for path in hidden if path.exists()}
+    covered = {path for path in covered - shown if _needs_cover(path, shown)}
+    words = []
+    # Outermost first, so that an environment inside a covered folder shows through.
+    for path in sorted(shown | covered, key=lambda path: path.parts):
+        if path in shown:
+            words += ["--ro-bind-try", str(path), str(path)]
+        elif path.is_dir():
+            words += ["--tmpfs", str(path)]
+        else:
+            words += ["--ro-bind", os.devnull, str(path)]
+    for path in filter(Path.is_dir, covered):
+        words += ["--remount-ro", str(path)]
+    return words
 
 
 @cache

@@ -6,13 +6,16 @@ The supervisor runs none of the user's code, so even a child that holds the GIL 
 noticing that the lifeline has closed, as it does however the parent ends. It then kills them all.
 
 The parent's orders are single bytes. The supervisor answers in lines: `child PID` when it has
-forked, `excess WHAT` if it kills them for a limit, and `ended STATUS` when they have all gone.
+forked, `excess WHAT` if it kills them for a limit, `failed WHY` if the machine has, and `ended
+STATUS` when they have all gone. The child says `started` as its last act before the user's code.
+So whatever ends without that word was the machine's failure, and no bot can pretend to one.
 
 This file is run by path, and imports the framework only where it must, so that it stays small.
 """
 
 import contextlib
 import ctypes
+import errno
 import os
 import select
 import signal
@@ -22,12 +25,13 @@ import threading
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from plyground.isolation.confine import Confinement
+    from plyground.isolation.limits import Patrol
 
 INTERRUPT, PAUSE, RESUME = b"i", b"p", b"r"
+STARTED = "started"
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
-_PATROL_SECONDS = 0.05
 
 
 class Descendants:
@@ -59,7 +63,9 @@ class Descendants:
 
 if sys.platform == "win32":
 
-    def _supervise(parent: int, scratch: str, confinement: "Confinement | None") -> None:
+    def _supervise(
+        parent: int, scratch: str, confinement: "Confinement | None", patrol: "Patrol | None"
+    ) -> None:
         """There is no fork: join a job that dies with this process, which dies with the parent."""
         kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
         kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = handle
@@ -76,6 +82,9 @@ if sys.platform == "win32":
 
         threading.Thread(target=watch, daemon=True).start()
 
+    def _hand_over(parent: int) -> None:
+        """There is no lifeline to tell."""
+
     def _become(argv: list[str]) -> None:
         import subprocess
 
@@ -83,32 +92,60 @@ if sys.platform == "win32":
 
 else:
 
-    def _supervise(lifeline: int, scratch: str, confinement: "Confinement | None") -> None:
-        """Fork, and return in the child alone."""
+    def _supervise(
+        lifeline: int, scratch: str, confinement: "Confinement | None", patrol: "Patrol | None"
+    ) -> None:
+        """Fork, and return in the child alone, once the supervisor is ready."""
         _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        waiting, ready = os.pipe()
         child = os.fork()
         if child:
-            _Supervisor(lifeline, child, confinement).run(scratch)
-        os.close(lifeline)
+            os.close(waiting)
+            _Supervisor(lifeline, child, confinement, patrol).run(scratch, ready)
+        os.close(ready)
         # A child that signals its own group must not hit the supervisor. And Linux shares the
         # processors out by session, however many threads each has.
         os.setsid()
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if not os.read(waiting, 1):  # the supervisor failed, and has said why
+            os._exit(1)
+        os.close(waiting)
         if confinement:
             confinement.enter()
+        if patrol:
+            patrol.cap_files()
+
+    def _hand_over(lifeline: int) -> None:
+        """In the child: all that follows is the user's code, which must not hold the lifeline."""
+        _tell(lifeline, STARTED)
+        os.close(lifeline)
+
+    def _tell(lifeline: int, news: str) -> None:
+        with contextlib.suppress(OSError):
+            os.write(lifeline, f"{news}\n".encode())
 
     class _Supervisor:
-        def __init__(self, lifeline: int, child: int, confinement: "Confinement | None") -> None:
-            self._lifeline, self._child, self._confinement = lifeline, child, confinement
+        def __init__(
+            self,
+            lifeline: int,
+            child: int,
+            confinement: "Confinement | None",
+            patrol: "Patrol | None",
+        ) -> None:
+            self._lifeline, self._child = lifeline, child
+            self._confinement, self._patrol = confinement, patrol
             self._descendants = Descendants(os.getpid())
             self._signalling = threading.Lock()
 
-        def run(self, scratch: str) -> None:
+        def run(self, scratch: str, ready: int) -> None:
             os.close(0)
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             if not self._confinement:  # where the id would mean another process to the parent
                 self._tell(f"child {self._child}")
             threading.Thread(target=self._obey, daemon=True).start()
+            with contextlib.suppress(BrokenPipeError):  # the parent has given up already
+                os.write(ready, b".")
+            os.close(ready)
             ended, status = os.wait()
             while ended != self._child:  # orphans that end by themselves come here too
                 ended, status = os.wait()
@@ -117,7 +154,7 @@ else:
                     self._signal_all(signal.SIGKILL)
                     os.wait()  # which raises once none is left
             if self._confinement:
-                self._confinement.leave()
+                self._leave(self._confinement)
             if scratch:
                 import shutil
 
@@ -125,26 +162,41 @@ else:
             self._tell(f"ended {os.waitstatus_to_exitcode(status)}")
             os._exit(0)
 
+        def _leave(self, confinement: "Confinement") -> None:
+            try:
+                confinement.leave()
+            except OSError as error:
+                if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+                    raise
+                self._tell(f"failed cannot keep what a build made: {error.strerror}")
+
         def _obey(self) -> None:
-            orders, patrolling = select.poll(), bool(self._confinement)
+            """Carry out orders and patrol, until the parent goes or a limit is passed."""
+            orders, paused = select.poll(), False
             orders.register(self._lifeline, select.POLLIN)
-            with contextlib.suppress(OSError):
+            try:
                 while True:
-                    if orders.poll(1000 * _PATROL_SECONDS if patrolling else None):
+                    milliseconds = None  # what is paused cannot grow
+                    if self._patrol and not paused:
+                        milliseconds = 1000 * self._patrol.seconds_to_wait()
+                    if orders.poll(milliseconds):
                         order = os.read(self._lifeline, 1)
                         if not order:
-                            break
+                            return
                         if order == INTERRUPT:
                             _signal(self._child, signal.SIGUSR1)
                             continue
-                        self._signal_all(signal.SIGSTOP if order == PAUSE else signal.SIGCONT)
-                        patrolling = bool(self._confinement) and order == RESUME
-                        if patrolling:
-                            continue
-                    if self._confinement and (excess := self._confinement.excess()):
+                        paused = order == PAUSE
+                        self._signal_all(signal.SIGSTOP if paused else signal.SIGCONT)
+                        if not paused:
+                            continue  # the processor is the bot's now
+                    if self._patrol and (excess := self._patrol.excess()):
                         self._tell(f"excess {excess}")
-                        break
-            _signal(self._child, signal.SIGKILL)
+                        return
+            except OSError:
+                pass
+            finally:
+                _signal(self._child, signal.SIGKILL)
 
         def _signal_all(self, number: int) -> None:
             """Signal the child and all that it started, even what has left its process group."""
@@ -162,8 +214,7 @@ else:
                         break
 
         def _tell(self, news: str) -> None:
-            with contextlib.suppress(OSError):
-                os.write(self._lifeline, f"{news}\n".encode())
+            _tell(self._lifeline, news)
 
     def _signal(pid: int, number: int) -> None:
         with contextlib.suppress(OSError):
@@ -192,8 +243,19 @@ def _cap_memory(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
 
 
+def _patrol(limits: str, confinement: "Confinement | None") -> "Patrol | None":
+    if not limits or sys.platform != "linux":
+        return None
+    import json
+
+    from plyground.isolation.limits import Limits, Patrol
+
+    pids = confinement.pids if confinement else Descendants(os.getpid())
+    return Patrol(Limits(**json.loads(limits)), pids)
+
+
 def _main() -> None:
-    lifeline, memory, scratch, sandbox, *argv = sys.argv[1:]
+    lifeline, memory, scratch, limits, sandbox, *argv = sys.argv[1:]
     del sys.argv[1:]
     confinement = None
     if sandbox:
@@ -202,12 +264,14 @@ def _main() -> None:
         if os.getpid() != 1:  # anywhere else, a signal to -1 would reach the user's own programs
             sys.exit("the sandbox did not start")
         confinement = Confinement(sandbox)
-    _supervise(int(lifeline), scratch, confinement)
+    _supervise(int(lifeline), scratch, confinement, _patrol(limits, confinement))
     _cap_memory(int(memory))
     if not argv:
         from plyground.isolation.child import serve
 
+        _hand_over(int(lifeline))
         serve()
+    _hand_over(int(lifeline))
     try:
         _become(argv)
     except OSError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING
 
-from plyground.game.player import Forfeit, Limit, Turn
+from plyground.game.player import Forfeit, Turn
 from plyground.registry.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
 from plyground.seats.blame import SECOND_CHANCES, Cause, Kind, Role, Stage, cause_of, judge
@@ -120,11 +120,6 @@ class Seat(ABC):
         self._mishaps.append(cause)
         sleep(_RETRY_SECONDS * tries)
         return True
-
-
-def allowance(limit: Limit, grace: float) -> str:
-    """The time that a late player had, for the end of a message."""
-    return Timekeeper(grace).terms(limit)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -14,11 +14,12 @@ from plyground.game.board import Board
 from plyground.game.moves import Move
 from plyground.game.player import Choice, Player, Turn, as_forfeit
 from plyground.game.randomness import Seeded
-from plyground.game.watch import note_unseen, seed_of
+from plyground.game.watch import Watch, seed_of
 from plyground.registry.catalog import Entry
 from plyground.registry.options import options_by_default, signature_of
 from plyground.registry.registry import Registry
 from plyground.registry.specs import parse_options
+from plyground.seats import kaggle
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.local import LocalSeat
 from plyground.seats.script import Script, missing_file_advice
@@ -42,6 +43,8 @@ class BotFile(PlayerSource):
     """A folder that is all its own, if it has one."""
     runs_at_home: bool = False
     """Whether its working folder is its own, and not the referee's."""
+    referee_folder: str = field(default_factory=os.getcwd, compare=False)
+    """The working folder in which it was named, which a cluster's worker does not share."""
 
     @property
     def label(self) -> str:
@@ -64,8 +67,10 @@ class BotFile(PlayerSource):
 
     def open(self, board: str, registry: Registry, settings: MatchSettings) -> Seat:
         options = self.option_values()
-        if settings.isolate is False:
-            return LocalSeat(self.spec, self.kind, cache(partial(load_file, self.path, options)))
+        if settings.isolate is False and not self.is_submission:
+            load = cache(partial(load_file, self.path, options))
+            role, timekeeper = self.role(settings), self.timekeeper(settings)
+            return LocalSeat(self.spec, self.kind, load, role, timekeeper)
         from plyground.seats.isolated import IsolatedSeat
 
         return IsolatedSeat(self, registry, settings, partial(self._locate, registry, settings))
@@ -73,23 +78,42 @@ class BotFile(PlayerSource):
     def _locate(
         self, registry: Registry, settings: MatchSettings, launch: "Launch"
     ) -> tuple["Placement", str]:
-        from plyground.seats.placement import place
+        from plyground.seats.placement import is_kept_apart, place
 
-        bundle = self.bundle or (self.files(others=()) if settings.sandbox else None)
-        # In a copy, the files that its options name are found from its own folder.
-        names = [PurePosixPath(name).name for name in bundle.files] if bundle else []
-        at_home = self.runs_at_home or any(
-            Path(v).name in names for v in self.option_values().values()
-        )
-        placement = place(launch, bundle, settings, registry, own_folder=at_home)
+        bundle, kept_apart = self.bundle, is_kept_apart(self, settings)
+        if kept_apart and not bundle:
+            bundle = self.files(others=())
+        at_home, below = kept_apart, None
+        if bundle and not kept_apart:
+            at_home = self._needs_its_own_folder(bundle)
+            below = None if at_home else self._path_from_the_referee(bundle)
+        placement = place(launch, self, bundle, settings, registry, below=below)
         if not (placement.copy and bundle):
+            # By an absolute path, even a worker in another folder finds the originals.
+            if Path(self.path).is_absolute() and Path(self.referee_folder).is_dir():
+                placement = placement.working_in(Path(self.referee_folder))
             return placement, self._with_options(self.path)
         main = placement.copy / bundle.name
-        if placement.launch.folder or settings.sandbox:  # as `python bot.py` would be run
-            placement = replace(
-                placement, launch=replace(placement.launch, folder=Path(main.parent))
-            )
+        if at_home:  # as `python bot.py` would be run
+            placement = placement.working_in(Path(main.parent))
         return placement, self._with_options(str(main))
+
+    def _needs_its_own_folder(self, bundle: "Bundle") -> bool:
+        """In a copy, the files that its options name are found from its own folder."""
+        names = {PurePosixPath(name).name for name in bundle.files}
+        named = {Path(value).name for value in self.option_values().values()}
+        return self.runs_at_home or bool(names & named)
+
+    def _path_from_the_referee(self, bundle: "Bundle") -> Path | None:
+        """Where its copy goes in a stand-in for the referee's folder; None if it needs none."""
+        folder = Path(os.path.normpath(Path(self.referee_folder, bundle.path)))
+        folder = folder.parents[len(PurePosixPath(bundle.name).parts) - 1]
+        if not folder.is_relative_to(self.referee_folder):
+            return None
+        below = folder.relative_to(self.referee_folder)
+        if below != Path() and Path.cwd() == Path(self.referee_folder):
+            return None  # it was edited in mid-run, and may use more of that folder than its own
+        return below
 
     def _files_in_options(self) -> list[Path]:
         """Those that options name from the working folder, as in `weights=w.json`."""
@@ -105,7 +129,7 @@ def load_file(path: str, options: Mapping[str, str]) -> Player:
     """Run a bot file in this process, and return it as a player. `SpecError` says why not."""
     script = _run(path)
     function = vars(script.module).get("choose_move")
-    note_unseen(function)
+    Watch.examine_source(function)
     if callable(function):
         return _FileBot(script, _with_options(_checked(function, path), path, options))
     from plyground.seats.scan import is_kaggle_agent
@@ -147,22 +171,20 @@ class _KaggleAgent(_FileBot):
     def __init__(self, script: Script) -> None:
         super().__init__(script, self._ask)
         self._has_played = False
+        self.episode = kaggle.Episode()
 
     def prepare(self, board: Board) -> None:
-        from plyground.seats import kaggle
-
         kaggle.check_board(board, self._script.path)
         if self._has_played:
             with Seeded(0):
                 self._script.run()
         self._has_played = False
+        self.episode = kaggle.Episode()
 
     def _ask(self, turn: Turn) -> Move:
-        from plyground.seats import kaggle
-
         self._has_played = True
         agent = [value for value in vars(self._script.module).values() if callable(value)][-1]
-        return kaggle.ask(agent, turn, self._script.path)
+        return self.episode.ask(agent, turn, self._script.path)
 
 
 def _run(path: str) -> Script:

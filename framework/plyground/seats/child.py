@@ -67,9 +67,9 @@ class ChildSeat(Seat):
     def _start_game(self, position: Position) -> None:
         """Launch a child if there is none, and get it ready."""
 
+    @abstractmethod
     def _clock(self) -> ChildClock:
         """The clock of the child that is running."""
-        return self._talk.process.clock  # type: ignore
 
     def _lost_since(self, began: float) -> float:
         clock = self._clock()
@@ -78,7 +78,7 @@ class ChildSeat(Seat):
 
     def _new_launch(self) -> Launch:
         self.before_launch()
-        return Launch(memory=self._settings.memory, group=self.group)
+        return Launch(group=self.group)
 
     def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
         """Only these can have come from the child. Any other was raised by code in this process."""

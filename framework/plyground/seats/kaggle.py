@@ -58,11 +58,6 @@ def check_board(board: Board, path: str) -> None:
         )
 
 
-def ask(agent: Callable[..., object], turn: Turn, path: str) -> Move:
-    """The agent's move."""
-    return Episode().ask(agent, turn, path)
-
-
 def _ask(
     agent: Callable[..., object], turn: Turn, path: str, seconds: float, overage: float
 ) -> Move:

@@ -10,18 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from plyground.errors import SpecError
-from plyground.game.player import Forfeit, Turn, time_allowed
+from plyground.game.player import Forfeit, Killed, Turn
+from plyground.isolation.clock import ChildClock
+from plyground.isolation.environment import inherited
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Overdue
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.base import PlayerSource, allowance
+from plyground.seats.base import PlayerSource
 from plyground.seats.build import built
 from plyground.seats.bundle import Bundle
 from plyground.seats.child import ChildSeat
 from plyground.seats.conversation import Conversation, Stuck
 from plyground.seats.manifest import Manifest
-from plyground.seats.placement import place
+from plyground.seats.placement import is_kept_apart, place
 from plyground.seats.scan import files_in, is_someone_elses, needed_by
 from plyground.seats.settings import MatchSettings
 
@@ -92,6 +94,10 @@ class ProgramSeat(ChildSeat):
     def output(self) -> str:
         return self._talk.process.new_output() if self._talk else ""
 
+    def _clock(self) -> ChildClock:
+        assert self._talk
+        return self._talk.process.clock
+
     def _start_game(self, position: Position) -> None:
         self.launch()
         if hasattr(self._adapter, "prepare"):
@@ -99,13 +105,16 @@ class ProgramSeat(ChildSeat):
                 self._adapter.prepare(position.board)
 
     def _ask(self, turn: Turn) -> object:
-        grace = self._settings.grace
         try:
-            with self._within(time_allowed(turn.limit) + grace):
+            with self._within(self.timekeeper.deadline(turn.limit)):
                 return self._adapter(turn)
         except Overdue as forfeit:
             if not isinstance(forfeit, Stuck):
-                forfeit.message += allowance(turn.limit, grace)
+                forfeit.message += self.timekeeper.terms(turn.limit)
+            raise
+        except SpecError as error:  # such as a limit that its protocol cannot express
+            if self.source.is_submission:
+                raise Forfeit("crash", f"could not play: {error}") from None
             raise
 
     @contextlib.contextmanager
@@ -122,15 +131,18 @@ class ProgramSeat(ChildSeat):
 
     def _build(self) -> None:
         source, settings = self.source, self._settings
-        if not source.bundle and (
-            settings.sandbox or source.manifest.build or not self._can_run_in_place()
-        ):
-            source = self.source = replace(
-                source, bundle=source.files(() if settings.sandbox else None)
-            )
+        if not source.bundle:
+            if is_kept_apart(source, settings):
+                source = self.source = replace(source, bundle=source.files(others=()))
+            elif source.manifest.build or not self._can_run_in_place():
+                source = self.source = replace(source, bundle=source.files())
         if source.bundle and source.manifest.build:
             try:
-                bundle = built(source.bundle, source.manifest.build, self._registry, settings)
+                bundle = built(
+                    source, source.bundle, source.manifest.build, self._registry, settings
+                )
+            except Killed:
+                raise  # perhaps by the machine, so it may be tried again
             except Forfeit as failure:
                 self.failure = failure
                 raise
@@ -148,18 +160,18 @@ class ProgramSeat(ChildSeat):
         folder = Path(source.path).parent if source.path else None
         bundle = source.bundle and source.bundle.able_to_run(argv[0])
         self._placement = placement = place(
-            replace(self._new_launch(), folder=folder),
+            replace(self._new_launch(), folder=folder, argv=argv),
+            source,
             bundle,
             self._settings,
             self._registry,
-            own_folder=True,
-            programs=_outside_the_system(argv[0]),
         )
         if placement.copy:
             argv = [source.copies.get(word, word) for word in argv]
         # `run = "mybot"` can only mean the file of that name.
         own = argv[0] in bundle.files if bundle else bool(folder and (folder / argv[0]).is_file())
-        if own and Path(argv[0]).name == argv[0] and not shutil.which(argv[0]):
+        installed = shutil.which(argv[0], path=placement.launch.variables()["PATH"])
+        if own and Path(argv[0]).name == argv[0] and not installed:
             argv[0] = f"./{argv[0]}"
         return replace(placement.launch, argv=argv)
 
@@ -176,7 +188,7 @@ def command_source(spec: str, manifest: Manifest) -> ProgramSource:
 
 def _check_command(program: str) -> None:
     """Raise `SpecError` unless this is something that can be run from here."""
-    if shutil.which(program) or shutil.which(program, path=Launch().variables()["PATH"]):
+    if shutil.which(program) or shutil.which(program, path=inherited()["PATH"]):
         return
     if Path(program).is_file():
         advice = (
@@ -212,15 +224,6 @@ def _named_files(argv: tuple[str, ...], others: Collection[Path] | None) -> Iter
 def _is_installed(path: Path) -> bool:
     """Whether a sandbox and a cluster's machines have it already."""
     return str(path.parent) in _SYSTEM_FOLDERS
-
-
-def _outside_the_system(program: str) -> list[Path]:
-    """A command's file, if only some other folder on the PATH has it, as ~/bin might."""
-    if Path(program).name != program or shutil.which(
-        program, path=os.pathsep.join(_SYSTEM_FOLDERS)
-    ):
-        return []
-    return [Path(found)] if (found := shutil.which(program)) else []
 
 
 def _is_outside(path: Path) -> bool:

@@ -58,12 +58,10 @@ class RegisteredPlayer(PlayerSource):
             local = LocalSeat if ours else InterruptingSeat
             return local(self.spec, self.kind, make, self.role(settings), self.timekeeper(settings))
         from plyground.seats.isolated import IsolatedSeat  # most matches start no process
-        from plyground.seats.placement import Placement, place
+        from plyground.seats.placement import place
 
         def locate(launch: "Launch") -> tuple["Placement", str]:
-            if sandboxed:
-                return place(launch, None, settings, registry, own_folder=True), self.spec
-            return Placement(launch), self.spec
+            return place(launch, self, None, settings, registry), self.spec
 
         return IsolatedSeat(self, registry, settings, locate)
 

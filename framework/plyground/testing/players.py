@@ -14,6 +14,7 @@ from plyground.registry.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.local import LocalSeat
+from plyground.seats.placement import require_sandbox
 from plyground.seats.settings import MatchSettings
 from plyground.testing.result import Checked
 
@@ -36,13 +37,19 @@ def check(
     registry: Registry,
     settings: MatchSettings,
 ) -> Checked:
-    """Play each game twice. A person gets no checks."""
+    """Play each game twice. A bot file or a program runs as a submission; a person, not at all."""
     start = Position.load(board or source.default_board, registry=registry)
     if source.kind == "person":
         return Checked(not_run=list(_CHECKS))
     checked, notes = Checked(dict.fromkeys(_CHECKS)), _Notes()
     if games < 1:
         return checked.cut_short()
+    if source.kind == "file" and not source.is_submission:
+        # It must pass here only if it would when it is graded. But it is the user's own, and so
+        # needs no sandbox.
+        source = replace(source, is_submission=True)
+        settings = replace(settings, sandbox=bool(settings.sandbox))
+    require_sandbox([source], settings)
 
     def play(seat: Seat, indexes: Iterable[int], advance: Advance) -> dict[int, GameRecord]:
         """The games with these indexes, up to the first forfeit."""

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from plyground.errors import SpecError, UnknownNameError
+from plyground.errors import NoResult, SpecError, UnknownNameError
 from plyground.frontend import progress
 from plyground.registry.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
 from plyground.registry.specs import Spec
+from plyground.seats.placement import require_sandbox
 from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import on_disk, resolve
 from plyground.submissions.entrants import Entrant, gather, holds_submissions
@@ -53,12 +54,15 @@ def _check_submissions(
     entrants = gather([path], board, registry, sandbox=bool(settings.sandbox))
     if not entrants:
         raise SpecError(f"{path} holds no submission; give a bot's file, folder or zip")
+    require_sandbox((entrant.source for entrant in entrants if not entrant.failure), settings)
 
     def check(entrant: Entrant) -> Checked:
         if entrant.failure:
             return players.unable(entrant.failure.message)
         try:
             return players.check(entrant.source, board, games, seed, registry, settings)
+        except NoResult:
+            raise  # something failed, which says nothing of this student
         except SpecError as error:
             return players.unable(f"could not play: {error}")
 

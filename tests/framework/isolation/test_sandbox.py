@@ -5,13 +5,14 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
 from plyground import SpecError, play_match, run_tournament
-from plyground.isolation import sandbox as sandboxes
-from plyground.isolation.sandbox import Sandbox
-from tests.support import STRANGERS, bot, program, run, run_json, sandbox, survivors, write
+from plyground.isolation.sandbox import require
+from plyground.seats.placement import ROOM
+from tests.support import STRANGERS, bot, program, run_json, sandbox, survivors, tool, write
 
 
 @pytest.fixture(autouse=True)
@@ -50,12 +51,9 @@ def test_a_link_brings_nothing_in():
 
 def test_what_lies_among_the_systems_files_is_covered(tmp_path):
     write("usr/tool", ""), write("usr/class/bo.py", ""), write("usr/class.db", "games")
-    walls = Sandbox({}, visible=[Path("usr")], hidden=[Path("usr/class"), Path("usr/class.db")])
-    with walls.parcel:
-        look = ["sh", "-c", f"cd {tmp_path}/usr; ls . class; cat class.db"]
-        seen = subprocess.run(
-            [*walls.command(), *look], capture_output=True, text=True, check=False
-        ).stdout
+    walls = require().command({}, [Path("usr")], hidden=[Path("usr/class"), Path("usr/class.db")])
+    look = ["sh", "-c", f"cd {tmp_path}/usr; ls . class; cat class.db"]
+    seen = subprocess.run([*walls, *look], capture_output=True, text=True, check=False).stdout
     assert ("tool" in seen, "bo.py" in seen, "games" in seen) == (True, False, False)
 
 
@@ -84,7 +82,7 @@ def test_it_can_signal_no_other_process():
 
 @pytest.mark.parametrize("folder", [".", "/tmp", "/dev/shm", "/", "/dev", sys.prefix + "/lib"])
 def test_what_it_writes_is_limited(folder):
-    message = fault(f"open('{folder}/big', 'wb').write(bytes({sandboxes.ROOM + 8} << 20))")
+    message = fault(f"open('{folder}/big', 'wb').write(bytes({ROOM + 8} << 20))")
     assert "No space left" in message or "Read-only" in message
 
 
@@ -141,23 +139,42 @@ def test_a_classmates_file_cannot_be_run(victim):
     assert forfeits == [{"al": 0, "bo": 0, "cheat": lost} for lost in (0, 4)]
 
 
-def test_with_no_sandbox_nothing_runs_and_the_way_to_get_one_is_named():
-    file = bot("class/b.py", "", "open('ran', 'w')")
-    write(
-        "fake/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"
-    )
-    Path("fake/bwrap").chmod(0o755)
-    for path, clue in (("nowhere", "not installed"), (Path("fake").absolute(), "No permissions")):
-        for command in (
-            ("play", file, "random"),
-            ("tournament", "class", "random"),
-            ("check", file),
-        ):
-            told = run(*command, "--sandbox", env={"PATH": os.fspath(path)}, code=1).stderr
-            assert (clue in told, "apt install bubblewrap" in told) == (True, True)
-    assert not Path("ran").exists()
-    assert "--sandbox" in run("tournament", "class", "random", "--games", 2).stderr
-    for options in ({"a": file, "isolate": False}, {"a": lambda turn: "1"}):
+@pytest.fixture
+def old_bubblewrap(monkeypatch):
+    """One that refuses the options which 0.6.1 lacks, in its words."""
+    later = "--size|--disable-userns|--assert-userns-disabled|--argv0|--bind-fd|--ro-bind-fd"
+    later += "|--level-prefix|--overlay*|--ro-overlay|--tmp-overlay"
+    script = f"""\
+        #!/bin/sh
+        for word; do
+            case $word in {later}) echo "bwrap: Unknown option $word" >&2; exit 1;; esac
+        done
+        exec {tool("bwrap")} "$@"
+    """
+    folder = Path(write("old/bwrap", script)).absolute().parent
+    (folder / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+
+
+def test_bubblewrap_with_no_size_option_gives_the_same_room_and_no_more_rights(old_bubblewrap):
+    if Path("/etc/apparmor.d/bwrap-userns-restrict").exists():
+        pytest.skip("AppArmor's profile for a later bubblewrap forbids this way")
+    body = f"""
+        for folder in ".", "/tmp", "/dev/shm":
+            assert {ROOM} <= shutil.disk_usage(folder).total >> 20 <= {ROOM} + 1
+            open(folder + "/small", "w").write("x")
+        for process in "1", "self":
+            status = open("/proc/" + process + "/status").read()
+            rights = re.findall("Cap(?:Prm|Eff|Amb):.(.*)", status)
+            assert rights == ["0" * 16] * 3
+        assert not os.access(sys.prefix + "/lib", os.W_OK)
+        open("/tmp/big", "wb").write(bytes({ROOM + 8} << 20))
+    """
+    assert "No space left" in fault(dedent(body).strip(), "import re, shutil")
+
+
+def test_a_function_or_the_referees_process_cannot_be_sandboxed():
+    for options in ({"a": bot("b.py", ""), "isolate": False}, {"a": lambda turn: "1"}):
         with pytest.raises(SpecError, match="`sandbox`"):
             play_match(b="random", sandbox=True, **options)
 

@@ -1,14 +1,20 @@
 """A file that works under `python bot.py` works here."""
 
 import json
+import shutil
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy
 import pytest
 
 from plyground import Position, SpecError, choose_move, play_game, play_match, run_tournament
+from plyground.registry.registry import installed
+from plyground.seats.settings import MatchSettings
+from plyground.seats.sources import resolve
 from tests.support import bot, run, run_json, write
 
 FIRST = tuple("1234567")
@@ -77,6 +83,38 @@ def test_a_file_opened_by_a_relative_path_is_explained():
     with pytest.raises(SpecError, match="__file__"):
         play_game(bot("ada/c.py", "", "open('weights.json')"), "random")
     assert "__file__" not in play_game(bot("ada/d.py", "open('absent')"), "random").fault.message
+
+
+@pytest.mark.parametrize(
+    ("spec", "opened", "found"),
+    [
+        ("b.py", "w.json", True),
+        ("{referee}/b.py", "w.json", True),
+        ("ada/bot.py", "ada/w.json", True),
+        ("ada/bot.py", "w.json", False),
+    ],
+)
+def test_on_another_machine_it_finds_the_files_that_it_finds_here(spec, opened, found, monkeypatch):
+    referee, worker = Path("referee").absolute(), Path("worker").absolute()
+    referee.mkdir(), worker.mkdir(), monkeypatch.chdir(referee)
+    spec = bot(spec.format(referee=referee), "", f"open({opened!r})")
+    write(Path(spec).with_name("w.json"), "")
+    source = resolve(spec, installed())
+    source = replace(source, bundle=source.files())
+
+    def starts():
+        with closing(source.open("tictactoe", installed(), MatchSettings())) as seat:
+            try:
+                seat.start(Position.load("tictactoe"))
+            except SpecError:
+                return False
+        return True
+
+    here = starts()
+    monkeypatch.chdir(worker)
+    with_a_shared_disk = starts()
+    shutil.rmtree(referee)
+    assert (here, with_a_shared_disk, starts()) == (found, found, found)
 
 
 def test_latin_1_in_a_bot_and_its_helper():

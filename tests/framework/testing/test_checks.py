@@ -1,5 +1,8 @@
+import errno
 import itertools
+import os
 import random
+import subprocess
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,10 +10,13 @@ from textwrap import dedent
 
 import pytest
 
-from plyground import Outcome
+from plyground import Outcome, Registry
+from plyground.errors import NoResult
+from plyground.seats.settings import MatchSettings
 from plyground.testing import check_board, check_player
+from plyground.testing.targets import check_target
 from tests.samples.strangers import Bonus, Maze, Strip
-from tests.support import STRANGERS, bot, run, run_json, write
+from tests.support import PLYGROUND, STRANGERS, bot, run, run_json, sandbox, write
 
 
 def flawed(**methods):
@@ -143,3 +149,44 @@ def test_a_bot_that_reads_the_clock_is_told_of_out_of_time():
     told = run("check", bot("b.py", f"turn.rng.random()\n{body}"), code=1).stdout
     assert "out_of_time" in told
     assert "turn.rng" not in told
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("header", "clue"),
+    [
+        ("import course", "gets no PYTHONPATH"),
+        ("TABLE = b'x' * (1100 << 20)", "1,024 MB"),
+        ("os.environ['COURSE_KEY']", "COURSE_KEY"),
+        ("open('w.json')", None),
+    ],
+)
+def test_check_agrees_with_grade(header, clue):
+    file = bot("ada/b.py", "", header)
+    write("lib/course.py", ""), write("ada/w.json", "")
+    rubric = (
+        'board = "tictactoe"\ngames = 2\n[[level]]\nopponent = "random"\nscore = 0.5\npoints = 1'
+    )
+    env = {"PYTHONPATH": "lib", "COURSE_KEY": "1"}
+    sandbox()
+    [marks] = run_json("grade", file, "--rubric", write("r.toml", rubric), env=env)["students"]
+    checked = subprocess.run(
+        [*PLYGROUND, "check", file], env=os.environ | env, capture_output=True, text=True
+    )
+    assert (marks["forfeits"] > 0, checked.returncode > 0) == (bool(clue), bool(clue))
+    assert (clue or "keeps the contract") in " ".join((checked.stdout + checked.stderr).split())
+
+
+def test_both_passes_run_in_a_copy():
+    check_player(bot("b.py", "open('litter', 'w')"), games=1)
+    assert not Path("litter").exists()
+
+
+def test_a_failure_of_the_machine_is_no_students_failure(monkeypatch):
+    def broken(*_):
+        raise OSError(errno.EIO, "Input/output error")
+
+    bot("class/ada.py", ""), bot("class/bo.py", "")
+    monkeypatch.setattr("plyground.seats.placement.write_folder", broken)
+    with pytest.raises(NoResult, match="Input/output"):
+        check_target("class", None, 1, 0, Registry.load(), MatchSettings(sandbox=False))

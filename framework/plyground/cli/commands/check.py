@@ -40,7 +40,8 @@ def check(
 ) -> None:
     """Test that a bot or a board keeps the contract.
 
-    Exits with 1 if it does not.
+    Exits with 1 if it does not. A bot runs as it would when graded: in a copy of its own files,
+    with none of your environment variables, and with 1,024 MB of memory.
 
     \b
     Examples:
