@@ -10,7 +10,7 @@ from typing import Any
 
 from plyground.errors import headline, their_traceback
 from plyground.game.player import PLAYING, Forfeit, Limit, Player, Turn
-from plyground.game.watch import Watch, WatchedTurn, note_unseen
+from plyground.game.watch import Watch, WatchedTurn
 from plyground.isolation.clock import Stopwatch, stopwatch
 from plyground.registry.position import Position
 from plyground.seats.base import Seat
@@ -34,7 +34,6 @@ class LocalSeat(Seat):
         super().__init__(name, kind, role, timekeeper or Untimed(0))
         self.player: Any = None
         self._make = make
-        self._noted = False
         self._watch: Watch | None = None
         self._stopwatch: Stopwatch | None = None
 
@@ -78,9 +77,8 @@ class LocalSeat(Seat):
 
     def _prepare(self, position: Position) -> None:
         self.player = self._make()
-        if self._watch and not self._noted:
-            self._noted = True
-            note_unseen(self.player)
+        if self._watch:
+            self._watch.examine(self.player)
         if hasattr(self.player, "prepare"):
             self.player.prepare(position.board)
         PLAYING.add(self)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.game.player import Player
+from plyground.game.watch import Watch
 from plyground.registry.loader import existing_file
 from plyground.registry.registry import Registry, installed
 from plyground.registry.specs import MAX_SPEC_CHARS, NAME, Spec
@@ -228,7 +229,14 @@ def _factory(player: str, board: str, registry: Registry) -> Callable[[], Player
             f"{entry.name} plays only {', '.join(entry.boards)}, not {name}; "
             "choose another player or board"
         )
-    return partial(entry.build, entry.values(spec.options), registry)
+    values = entry.values(spec.options)
+
+    def make() -> Player:
+        Watch.examine_source(entry.target)
+        player: Player = entry.build(values, registry)
+        return player
+
+    return make
 
 
 def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) -> Player:
