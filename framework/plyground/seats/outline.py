@@ -151,7 +151,9 @@ def _parameters(function: ast.FunctionDef | ast.Lambda) -> list[str]:
 # Each of these starts at a fixed word or mark and reads a bounded way, so that a search is linear.
 _DEF = re.compile(r"def (\w{1,100}) ?\(([^()]{0,300})")
 _LAMBDA = re.compile(r"\n(\w{1,100}) ?= ?lambda ([\w, ]{1,100})")
-_CHOOSE_MOVE = re.compile(r"\nchoose_move ?[=:]|def choose_move ?\((?!\s{0,80}(self|cls)\b)")
+_DEFINES = re.compile(r"def\s{1,9}choose_move\s{0,9}\((?!\s{0,80}(self|cls)\b)")
+_ASSIGNS = re.compile(r"choose_move(?<![\w.]choose_move)\s{0,9}[=:]")
+_RENAMES = re.compile(r" as choose_move\b")
 _IMPORT = re.compile(r"[\n;][ \t]{0,40}import ([\w., ]{1,200})")
 _FROM = re.compile(
     r"[\n;][ \t]{0,40}from \.?([\w.]{0,100}) import (\([\w,\s]{1,300}|[\w, ]{1,300})"
@@ -170,7 +172,8 @@ def _skimmed(text: str, file: Path) -> Outline:
         imported = _listed_names(found[2])
         modules.update([found[1]] if found[1] else imported)
         words.update(imported)
-    has_choose_move = "choose_move" in words or bool(_CHOOSE_MOVE.search(text))
+    is_bound = any(pattern.search(text) for pattern in (_DEFINES, _ASSIGNS, _RENAMES))
+    has_choose_move = is_bound or "choose_move" in words
     has_agent = any(_has_an_agents_names(name, _without_self(given)) for name, given in functions)
     return Outline(
         defines_choose_move=not _is_test(file) and has_choose_move,

@@ -119,22 +119,17 @@ def names_records(name: str) -> bool:
 
 def starts_with(name: str, student: str) -> bool:
     """Whether a file is named after a student: `ada_weights.json`, but not `adam.json`."""
-    return _spaced(name).startswith(_spaced(student))
-
-
-def mentions(name: str, student: str) -> bool:
-    """Whether a student's name is anywhere in a file's, as in `notes_ada.txt`."""
-    return _spaced(student) in _spaced(name)
+    return spaced(name).startswith(spaced(student))
 
 
 def without_bot_words(stem: str) -> str:
     """The part that says whose it is: `ada` for `ada_bot`."""
-    personal = [part for part in _spaced(stem).split() if not names_a_bot(part)]
+    personal = [part for part in spaced(stem).split() if not names_a_bot(part)]
     return " ".join(personal) or stem
 
 
-def _spaced(name: str) -> str:
-    """With one space around each word."""
+def spaced(name: str) -> str:
+    """In lower case with one space around each word, so that `in` finds only whole words."""
     return re.sub(r"[\s./_-]+", " ", f" {name.casefold()} ")
 
 

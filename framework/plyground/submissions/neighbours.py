@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from plyground.seats.scan import is_ignored, is_store
 from plyground.submissions import names
@@ -104,7 +105,7 @@ class InAClass(Neighbours):
 
     def __init__(self, entries: Sequence[Entry], reader: Reader, labels: Collection[str]) -> None:
         super().__init__(entries, reader)
-        self._labels = labels
+        self._claims = {label: _claim_of(label) for label in labels}
 
     def _may_have(self, label: str, entry: Entry, *, is_imported: bool) -> bool:
         if self._is_someone_elses(entry.name, label):
@@ -124,20 +125,34 @@ class InAClass(Neighbours):
     def _is_someone_elses(self, name: str, label: str) -> bool:
         if names.names_records(name):
             return True
-        for other in self._labels:
+        words = names.spaced(name)
+        is_named_after_it = names.starts_with(name, label)
+        for other, claim in self._claims.items():
             if other == label:
                 continue
-            if name in (other, f"{other}.py"):
+            if name in (other, f"{other}.py") or (claim.whole and claim.whole in words):
                 return True
-            if names.names_a_bot(other):  # a bot.py has no claim on bot_utils.py
-                continue
-            if names.mentions(name, other):
-                return True
-            person = names.without_bot_words(other)  # bo_bot.py's bo has a claim on bo_helpers.py
-            is_mentioned = names.mentions(name, person) and not names.names_support(person)
-            if is_mentioned and not names.starts_with(name, label):
+            if claim.person and claim.person in words and not is_named_after_it:
                 return True
         return False
+
+
+class _Claim(NamedTuple):
+    """The words, as `names.spaced` gives them, that mark a file as one student's."""
+
+    whole: str = ""
+    """Their whole label."""
+    person: str = ""
+    """The part that says who they are: bo_bot.py has a claim on bo_helpers.py."""
+
+
+def _claim_of(label: str) -> _Claim:
+    if names.names_a_bot(label):  # a bot.py has no claim on bot_utils.py
+        return _Claim()
+    person = names.without_bot_words(label)
+    if names.names_support(person):  # nor helpers_bot.py on the class's helpers.py
+        return _Claim(names.spaced(label))
+    return _Claim(names.spaced(label), names.spaced(person))
 
 
 class Alone(Neighbours):

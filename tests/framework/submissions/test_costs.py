@@ -45,12 +45,13 @@ def test_a_huge_bot_does_not_lose_its_place_to_an_old_try():
     [
         f"import a.b as c, d\nfrom e.f import g\nfrom . import h\nopen('data/w.json')\n{BOT}",
         "from core import (\n    other,\n    choose_move,\n)\n",
-        "choose_move = max\n",
+        "if True:\n    choose_move = max\n",
+        "from core import best as choose_move\n",
         "class Bot:\n    def choose_move(self, turn): ...\n",
         KAGGLE,
         MISNAMED,
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_skimming_tells_what_parsing_does(code, newline, monkeypatch):
     file = write("ada", {"a.py": code.replace("\n", newline)}) / "a.py"
