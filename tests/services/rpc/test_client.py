@@ -13,6 +13,7 @@ import trustme
 
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_api.v1 import plyground_pb2_grpc as services
+from tests.services.rpc.support import mock_bot
 from tests.support import (
     ROOT,
     Service,
@@ -94,21 +95,6 @@ def test_a_service_that_is_not_there():
     assert "plyground serve --port 1" in told
 
 
-@contextmanager
-def mock_bot(choose_move):
-    """A stranger's server, with nothing but ChooseMove."""
-    servicer = services.PlayerServiceServicer()
-    server = grpc.server(ThreadPoolExecutor(4))
-    servicer.ChooseMove = lambda request, context: choose_move(request, context, server)
-    services.add_PlayerServiceServicer_to_server(servicer, server)
-    port = server.add_insecure_port("127.0.0.1:0")
-    server.start()
-    try:
-        yield f"bot@127.0.0.1:{port}"
-    finally:
-        server.stop(0)
-
-
 def test_the_referee_sends_all_that_a_bot_with_no_rules_needs():
     requests = []
 
@@ -133,13 +119,24 @@ def test_the_referee_sends_all_that_a_bot_with_no_rules_needs():
         (lambda *_: wire.ChooseMoveResponse(resigned=False), "illegal_move"),
         (lambda *_: 1 / 0, "crash"),
         (lambda *_: time.sleep(3), "timeout"),
-        (lambda request, context, server: server.stop(0) and time.sleep(1), "disconnect"),
     ],
 )
 def test_a_failure_never_becomes_a_move(choose, code):
     with mock_bot(choose) as player:
         [game] = run_json("play", player, "random", "--move-time", 0.5)["games"]
     assert (game["forfeit"], game["moves"], game["winner"]) == (code, [], 1)
+
+
+def test_a_server_that_goes_away_loses_only_in_a_contest():
+    def leave(request, context, server):
+        server.stop(0)
+        time.sleep(1)
+
+    with mock_bot(leave) as player:
+        assert "no result" in run("play", player, "random", "--move-time", 0.5, code=1).stderr
+    with mock_bot(leave) as player:
+        match = run_json("play", player, "random", "--move-time", 0.5, "--forfeit-unreachable")
+    assert match["games"][0]["forfeit"] == "disconnect"
 
 
 def test_tokens():
