@@ -18,7 +18,7 @@ from plyground.storage.store import Store
 from plyground.submissions.entrants import Entrant
 from plyground.text import listing, quoted, suggestion
 from plyground.tournaments import older
-from plyground.tournaments.plan import KEY, TournamentConfig, is_code
+from plyground.tournaments.plan import TournamentConfig, is_code
 from plyground.tournaments.recording import CHANGING, paths_of, written_in
 
 
@@ -102,8 +102,7 @@ class _Comparison:
         self._have_played = queries.entrants_with_games(store)
         has_older = any("older" in was.facts for was in roster)
         self._forfeits = list(queries.forfeits(store)) if has_older else []
-        was_unchecked = has_older and store.setting(KEY)["flags"]["allow-search"] is None
-        self._checks_search = was_unchecked and not config.settings.allow_search
+        self._allows_search = config.settings.allow_search
 
     def add_new(self, entrant: Entrant, key: int | str) -> None:
         self.changes.new.append(entrant.label)
@@ -165,7 +164,8 @@ class _Comparison:
             reasons += sorted(files | others)
         if entrant and was.challenger != (was.label in self._challengers):
             reasons.append("its side of the gauntlet")
-        if entrant and self._checks_search and older.may_have_searched(entrant):
+        is_unchecked = "older" in was.facts and not self._allows_search
+        if entrant and is_unchecked and older.may_have_searched(entrant):
             reasons.append("it may have used Plyground's searches")
         if was.label in self._wishes.replay and not reasons:
             reasons.append("as asked")

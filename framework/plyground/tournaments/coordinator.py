@@ -16,7 +16,7 @@ from plyground.storage.roster import read_roster, write_roster
 from plyground.storage.store import Store
 from plyground.submissions.entrants import Entrant
 from plyground.text import count, listing
-from plyground.tournaments import seat_pool
+from plyground.tournaments import older, seat_pool
 from plyground.tournaments.changes import Wishes, compare_entrants
 from plyground.tournaments.dispatch import Dispatcher
 from plyground.tournaments.executors import Runner
@@ -93,7 +93,7 @@ class Coordinator:
         }
         with store.transaction():
             write_roster(store, changes.roster, {KEY: tournament})
-            self._annulled = list(self._nobodys_losses())
+            self._annulled = older.nobodys_losses(store, roster, config)
             store.annul(self._annulled)
 
         self._pairer = FixedPairer(
@@ -208,20 +208,6 @@ class Coordinator:
             error.args = (f"{error}\n{words}",)
         else:
             log.info("\n%s", words)
-
-    def _nobodys_losses(self) -> Iterator[int]:
-        """The ids of games that an earlier release stored as forfeits, and that have no result."""
-        sources = {entrant.label: entrant.source for entrant in self.entrants.values()}
-        baselines = {label for label, source in sources.items() if source.is_baseline}
-        services = {label for label, source in sources.items() if source.kind == "remote"}
-        if self._config.settings.forfeit_unreachable:
-            services = set()
-        if not (baselines or services):
-            return
-        for game in queries.forfeits(self._store):
-            was_out_of_reach = game.code == "disconnect" and services.intersection(game.losers)
-            if was_out_of_reach or baselines.intersection(game.losers):
-                yield game.game_id
 
     def _refuse_a_mixture(self, stored: dict[str, Any]) -> None:
         config = self._config

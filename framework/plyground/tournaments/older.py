@@ -9,10 +9,11 @@ from pathlib import Path
 
 from plyground.seats import dependencies
 from plyground.seats.installed import ABSENT, file_digest
-from plyground.storage.queries import Forfeited
+from plyground.storage.queries import Forfeited, forfeits
 from plyground.storage.roster import StoredEntrant
+from plyground.storage.store import Store
 from plyground.submissions.entrants import Entrant
-from plyground.tournaments.plan import is_code
+from plyground.tournaments.plan import TournamentConfig, is_code
 
 _NO_BOT = {"(no bot).py"}
 _TWICE = " (its own)"  # release 1.1 listed some files twice, the second time with this
@@ -59,11 +60,32 @@ def _on_disk(entrant: Entrant, name: str) -> Path:
     return (main.parent if main.suffix else main) / name
 
 
-def lacked_by(was: StoredEntrant, forfeits: Iterable[Forfeited]) -> dict[str, str]:
+def lacked_by(was: StoredEntrant, forfeited: Iterable[Forfeited]) -> dict[str, str]:
     """The packages and programs that its stored faults say it could not find."""
-    faults = {each.fault for each in forfeits if each.losers[0] == was.label}
+    faults = {each.fault for each in forfeited if each.losers[0] == was.label}
     texts = {f"{fault.message}\n{fault.output}" for fault in faults}
     return {name: ABSENT for text in texts for name in dependencies.lacked_in(text)}
+
+
+def nobodys_losses(
+    store: Store, roster: Iterable[StoredEntrant], config: TournamentConfig
+) -> list[int]:
+    """The ids of games that those releases stored as forfeits, and that now have no result."""
+    labels = {was.label for was in roster if "older" in was.facts}
+    sources = {each.label: each.source for each in config.entrants if each.label in labels}
+    baselines = {label for label, source in sources.items() if source.is_baseline}
+    services = {label for label, source in sources.items() if source.kind == "remote"}
+    if config.settings.forfeit_unreachable:
+        services = set()
+    if not (baselines or services):
+        return []
+    ids = []
+    for game in forfeits(store):
+        # When neither could start, the code is only the first one's.
+        was_out_of_reach = game.code == "disconnect" or len(game.losers) == 2
+        if baselines & {*game.losers} or (was_out_of_reach and services & {*game.losers}):
+            ids.append(game.game_id)
+    return ids
 
 
 def may_have_searched(entrant: Entrant) -> bool:

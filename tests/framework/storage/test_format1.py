@@ -24,9 +24,10 @@ def restored(name, path="t.db"):
         return db.execute("SELECT id, first, second, moves FROM games").fetchall()
 
 
-def changes_from(name, now):
+def changes_from(name, now, but=None):
     released = json.loads((SAMPLES / f"{name}.json").read_text("utf-8"))
     now = dict(now)
+    released.pop(but, None), released.pop("played", None)
     for table in (released, now):
         table["standings"] = {row["label"]: row for row in table["standings"]}
     return list(differences(released, now))

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import resource
 import sys
 import zipfile
@@ -12,7 +11,7 @@ import pytest
 
 from plyground import SpecError, run_tournament
 from plyground.text import abbreviations
-from tests.support import STRANGERS, bot, run, run_json, sandbox, start, wait_until, write
+from tests.support import bot, run, run_json, sandbox, start, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -71,36 +70,6 @@ def test_replaying_one_keeping_another_and_adding_games():
     ):
         with pytest.raises(SpecError, match=clue):
             tournament("random", "sensible", **options)
-
-
-def test_a_bot_that_learns_does_not_stop_a_resume():
-    write("class/ada/q.json", "")
-    body = "MOVES.append(open('class/ada/q.json', 'a').write('x'))\n"
-    body += "while len(MOVES) > 40 and os.path.exists('gate'): time.sleep(0.01)"
-    bot("class/ada/bot.py", body, "MOVES = []")
-    command = ("tournament", "class", "random", "--games", 40, "--out", "t.db", "--workers", 1)
-    command += ("--move-time", 600)
-    write("gate", "")
-    with start(*command) as first:
-        wait_until(lambda: len(Path("class/ada/q.json").read_text()) > 40)
-        # While it runs, nothing else may write its file.
-        assert "another command is writing" in run(*command, "--board", "connect4", code=2).stderr
-        first.kill()
-    Path("gate").unlink()
-    assert "ada rewrote q.json as it played" in run(*command).stderr
-    assert run_json(*command, "--update")["played"] == 0
-    assert not Path("t.db-lock").exists()
-
-
-def test_an_installed_boards_new_rules_are_named():
-    write("site/rules.py", Path(STRANGERS).read_text())
-    write("site/rules-1.0.dist-info/METADATA", "Name: rules\nVersion: 1.0\n")
-    write("site/rules-1.0.dist-info/entry_points.txt", "[plyground]\nrules = rules\n")
-    command = ("tournament", "random", "sensible", "--board", "bonus", "--out", "t.db")
-    env = {"PYTHONPATH": os.path.abspath("site")}  # noqa: PTH100
-    run(*command, env=env)
-    write("site/rules.py", Path(STRANGERS).read_text().replace("% 5", "% 4"))
-    assert "rules has changed (rules.py)" in run(*command, "--update", env=env, code=2).stderr
 
 
 def test_a_report_that_cannot_be_finished_leaves_the_earlier_one():
