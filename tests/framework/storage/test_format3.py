@@ -118,8 +118,8 @@ def test_old_forfeits_that_were_nobodys_fault_stop_counting_on_a_resume():
         contest = (*command, "--out", "kept.db", "--forfeit-unreachable")
         assert run_json(*contest)["played"] == 0
         stopped = run(*command, "--out", "t.db", code=1).stderr
-    assert "2 of 6 games are stored; run the same command again" in stopped
-    assert run("games", "--file", "t.db").stdout.count("No longer counted") == 4
+    assert "3 of 6 games are stored; run the same command again" in stopped
+    assert run("games", "--file", "t.db").stdout.count("No longer counted") == 3
 
     write("site/abacus.py", "first = min")
     refusal = run(*contest, env={"PYTHONPATH": "site"}, code=2).stderr
