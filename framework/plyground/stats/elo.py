@@ -12,6 +12,7 @@ from plyground.stats.score import Score
 from plyground.text import count
 
 MEAN = 1500.0
+_FEWEST_LINES = 6  # with fewer, even winning them all is not 95% sure
 _LOPSIDED = 0.7  # the stronger side's share of the points, above which upsets can be rare
 _RAREST = 0.025  # with fewer upsets expected, even one would fall outside a 95% interval
 
@@ -61,10 +62,15 @@ class Ratings:
         return NormalDist().cdf((strengths[one] - strengths[two]) / math.sqrt(variance))
 
 
-def rate(players: int, scores: Mapping[tuple[int, int], Score]) -> Ratings:
+def rate(
+    players: int,
+    scores: Mapping[tuple[int, int], Score],
+    overlaps: Mapping[tuple[int, int], float] | None = None,
+) -> Ratings:
     """Rate players 0 to `players - 1` from each pair's score, given for the first of the pair.
 
-    A pair weighs as much as its counted games. More than one such pair imports numpy.
+    A pair weighs as much as its counted games. More than one such pair imports numpy. `overlaps`
+    has the pairs whose games were also played against other opponents, and how many times over.
     """
     played = {pair: score for pair, score in scores.items() if score.counted and score.games}
     rows = {i: row for row, i in enumerate(dict.fromkeys(chain.from_iterable(played)))}
@@ -76,12 +82,14 @@ def rate(players: int, scores: Mapping[tuple[int, int], Score]) -> Ratings:
     else:
         from plyground.stats.many import fit_many
 
-        fit = fit_many(rows, played)
+        fit = fit_many(rows, played, overlaps or {})
     return Ratings(players, rows, fit)
 
 
 def compare(one: str, two: str, score: Score) -> str:
     """Who of two is stronger, by how much, and how sure that is. `score` is for `one`."""
+    if score.counted < _FEWEST_LINES and _mostly_repeats(score.games, score.counted):
+        return f"These games repeat too much to tell which of {one} and {two} is stronger."
     ratings = rate(2, {(0, 1): score})
     leader = int(score.wins < score.losses)
     rating = ratings[leader]
@@ -98,20 +106,21 @@ def compare(one: str, two: str, score: Score) -> str:
 
 
 def variety(distinct: int, games: int, counted: int) -> str:
-    """How many games differed, and how many counted and why, with a warning when few did."""
+    """How many games differed, and how many they count as, with a warning when that is few."""
     told = f"{count(distinct, 'distinct game')} of {games:,}."
-    if distinct == games:
+    if counted == games:
         return told
-    if counted * 2 <= games:
+    told += f" As some repeat others, in whole or in part, they count as {counted:,}."
+    if _mostly_repeats(games, counted):
         told += (
             " Warning: most were repeats, which add no evidence; "
-            f"vary them with {setting('opening_plies')}, such as 2."
+            f"vary them with more {setting('opening_plies')}."
         )
-    if counted == games:
-        return f"{told} All {games:,} count, because the repeats came by chance."
-    if counted > distinct:
-        return f"{told} {counted:,} count: repeats count only for pairs whose play showed chance."
-    return f"{told} A repeated game counts once, because the play showed no chance."
+    return told
+
+
+def _mostly_repeats(games: int, counted: int) -> bool:
+    return games > 0 and counted * 2 <= games
 
 
 def _ratings(fit: Fit) -> dict[int, Rating]:

@@ -28,12 +28,17 @@ _Floats: TypeAlias = NDArray[np.floating]
 _Indexes: TypeAlias = NDArray[np.intp]
 
 
-def fit_many(rows: Mapping[int, int], scores: Mapping[tuple[int, int], Score]) -> Fit:
+def fit_many(
+    rows: Mapping[int, int],
+    scores: Mapping[tuple[int, int], Score],
+    overlaps: Mapping[tuple[int, int], float],
+) -> Fit:
     """Fit by Newton's method, in cubic time. `rows` gives each player's index in the result."""
     players = len(rows)
     first, second = np.array([rows[i] for pair in scores for i in pair]).reshape(-1, 2).T
     counts = map(attrgetter("wins", "draws", "losses", "counted"), scores.values())
     games = evidence(*np.fromiter(chain.from_iterable(counts), float).reshape(-1, 4).T)
+    games = games._replace(overlap=np.array([overlaps.get(pair, 1.0) for pair in scores]))
     strengths: _Floats = np.zeros(players)
     for _ in range(MAX_STEPS):
         now = terms(games, strengths[first] - strengths[second])

@@ -28,6 +28,8 @@ class Evidence(NamedTuple):
     games: Numbers
     share: Numbers
     drawn: Numbers
+    overlap: Numbers = 1.0
+    """How many times over the same games were played, against other opponents too."""
 
 
 class Terms(NamedTuple):
@@ -67,6 +69,8 @@ def terms(pair: Evidence, lead: Numbers) -> Terms:
     # for certainty.
     calmed = variance - pair.drawn / 4
     noise = (pair.games * calmed * (calmed > 0) + 2 * variance) / (pair.games + 2)
+    # The luck of a game that is played against several opponents does not average out.
+    noise = noise * pair.overlap
     return Terms(*(pair.games * each for each in (chance, 1 - pair.share, variance, noise)))
 
 

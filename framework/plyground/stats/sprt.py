@@ -13,7 +13,7 @@ from typing import Literal, TypeAlias
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.stats.elo import Rating
-from plyground.stats.model import ELO, Z
+from plyground.stats.model import ELO
 
 Verdict: TypeAlias = Literal["stronger", "not_stronger", "undecided"]
 
@@ -21,6 +21,10 @@ MIN_PAIRS = 10  # before any verdict
 _MAX_ELO = 500
 _MIN_GAP = 0.1  # Elo points; this already takes about a hundred million games
 _MIN_RATE, _MAX_RATE = 0.000001, 0.4
+# Standard deviations to each end of the interval. A test tends to stop in a run of luck, so the
+# usual 1.96 holds the truth only 89 times in 100, at the worst true lead. This was found by
+# simulation, as the least that holds it 95 times at every lead.
+_Z = 2.5
 _SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)  # of a pair's two points
 
 
@@ -60,7 +64,7 @@ class Sprt:
         """Wald's lower and upper bounds: the test ends when `llr` reaches one."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def llr(self, pairs: Sequence[int]) -> float:
+    def llr(self, pairs: Sequence[float]) -> float:
         """The log likelihood ratio: above 0 if the pairs favour `elo1`, and below if `elo0`.
 
         This is its normal approximation, which meets fastchess's figure as pairs add up, and
@@ -71,24 +75,24 @@ class Sprt:
         _, variance = _padded(pairs)
         return (high - low) * surplus / variance
 
-    def verdict(self, pairs: Sequence[int]) -> Verdict:
+    def verdict(self, pairs: Sequence[float]) -> Verdict:
         """What the pairs so far decide. Stop at the first answer that is not "undecided"."""
-        if sum(pairs) < MIN_PAIRS:
+        if round(sum(pairs)) < MIN_PAIRS:
             return "undecided"
         llr, (lower, upper) = self.llr(pairs), self.bounds
         return "stronger" if llr >= upper else "not_stronger" if llr <= lower else "undecided"
 
 
-def estimate(pairs: Sequence[int]) -> Rating:
+def estimate(pairs: Sequence[float]) -> Rating:
     """The new player's lead in Elo points, with a 95% interval. All three are always finite.
 
-    The interval makes no allowance for having stopped at a verdict.
+    The interval allows for having stopped at a verdict.
     """
     played = sum(pairs)
     least = 1 / (4 * played + 2)  # a little under one draw's share, which stands in for none
     share = min(max(_total(pairs) / max(played, 1), least), 1 - least)
     mean, variance = _padded(pairs)
-    margin = ELO * Z * math.sqrt(variance / (played + 2)) / (mean * (1 - mean))
+    margin = ELO * _Z * math.sqrt(variance / (played + 2)) / (mean * (1 - mean))
     # The padding pulls toward 0, so the interval holds the margins of both estimates.
     lead, padded_lead = _elo(share), _elo(mean)
     return Rating(lead, min(lead, padded_lead) - margin, max(lead, padded_lead) + margin)
@@ -98,11 +102,11 @@ def _elo(share: float) -> float:
     return ELO * math.log(share / (1 - share))
 
 
-def _total(pairs: Sequence[int]) -> float:
+def _total(pairs: Sequence[float]) -> float:
     return sum(number * share for number, share in zip(pairs, _SHARES, strict=True))
 
 
-def _padded(pairs: Sequence[int]) -> tuple[float, float]:
+def _padded(pairs: Sequence[float]) -> tuple[float, float]:
     """The mean and variance of a pair's share, with one lost pair and one won pair added.
 
     Without those two, a run of equal results would have no variance, and pass for certainty.

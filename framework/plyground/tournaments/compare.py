@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from plyground.errors import SpecError
+from plyground.errors import NoResult, SpecError
 from plyground.frontend import setting
 from plyground.game.records import GameRecord
 from plyground.matches.openings import Openings, live_position
@@ -15,6 +15,7 @@ from plyground.seats.bundle import Bundle
 from plyground.seats.placement import require_sandbox
 from plyground.seats.settings import MAX_GAMES, MatchSettings, check_count
 from plyground.seats.sources import PlayerLike
+from plyground.stats.repeats import effective_size, line_of
 from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, estimate
 from plyground.storage.rows import Fixture
@@ -42,26 +43,34 @@ class Comparison:
     score: Score = field(default_factory=Score)
     pairs: list[int] = field(default_factory=lambda: [0] * 5)
     """Of the pairs that count, how many gave the new bot 0, 0.5, 1, 1.5 and 2 points."""
+    independent: int = 0
+    """How many pairs those are worth, as some of them may be on the same lines."""
     forfeits: Counter[str] = field(default_factory=Counter)
     first_forfeits: dict[str, GameRecord] = field(default_factory=dict)
     only_repeats_left: bool = False
 
     @property
+    def evidence(self) -> list[float]:
+        """`pairs`, scaled down to what they are worth."""
+        played = max(sum(self.pairs), 1)
+        return [number * self.independent / played for number in self.pairs]
+
+    @property
     def verdict(self) -> str:
         """`stronger`, `not_stronger` or `undecided`."""
-        return self.test.verdict(self.pairs)
+        return self.test.verdict(self.evidence)
 
     def to_json(self) -> dict[str, Any]:
         """What `compare --json` prints."""
-        elo, score = estimate(self.pairs), self.score
+        elo, score = estimate(self.evidence), self.score
         return {
             "verdict": self.verdict,
             "games": score.games,
-            "llr": round(self.test.llr(self.pairs), 4),
+            "llr": round(self.test.llr(self.evidence), 4),
             "elo": round(elo.elo, 1),
             "elo_low": round(elo.low, 1),
             "elo_high": round(elo.high, 1),
-            "counted": 2 * sum(self.pairs),
+            "counted": 2 * self.independent,
             "pairs": self.pairs,
             "wins": score.wins,
             "draws": score.draws,
@@ -76,12 +85,12 @@ class Comparison:
         score, (lower, upper) = self.score, self.test.bounds
         return (
             f"{count(score.games, 'game')}: +{score.wins} ={score.draws} -{score.losses}, "
-            f"{estimate(self.pairs).elo:+.0f} Elo, "
-            f"LLR {self.test.llr(self.pairs):.2f} ({lower:.2f} to {upper:.2f})"
+            f"{estimate(self.evidence).elo:+.0f} Elo, "
+            f"LLR {self.test.llr(self.evidence):.2f} ({lower:.2f} to {upper:.2f})"
         )
 
     def __str__(self) -> str:
-        (new, old), test, elo = self.names, self.test, estimate(self.pairs)
+        (new, old), test, elo = self.names, self.test, estimate(self.evidence)
         if self.only_repeats_left:
             way_out = f"they only repeat earlier games; raise {setting('opening_plies')}"
         else:
@@ -98,7 +107,7 @@ class Comparison:
             self.progress(),
             f"95% interval: {elo.low:+.0f} to {elo.high:+.0f} Elo.",
         ]
-        if repeats := self.score.games - 2 * sum(self.pairs):
+        if repeats := self.score.games - 2 * self.independent:
             lines.append(f"{count(repeats, 'game')} only repeated earlier ones, and did not count.")
         return "\n".join(lines)
 
@@ -110,7 +119,8 @@ class SequentialPairer(Pairer):
         self._comparison = comparison
         self._games, self._handed_out = games, 0
         self._early: dict[int, GameRecord] = {}
-        self._seen: set[Hashable] = set()
+        self._lines = Counter[Hashable]()
+        self._squares = 0
         self._openings: set[Hashable] = set()
         self._repeats = 0
         self._is_decided = self._has_chance = False
@@ -140,6 +150,8 @@ class SequentialPairer(Pairer):
     def _count(self, *games: GameRecord) -> None:
         comparison, half_points = self._comparison, 0
         for side, game in enumerate(games):  # the new bot has side 0, and then side 1
+            if game.forfeit and game.winner is None:
+                raise NoResult(_neither_started(comparison.names, game))
             comparison.score.wins += game.winner == side
             comparison.score.draws += game.winner is None
             comparison.score.losses += game.winner == 1 - side
@@ -148,16 +160,32 @@ class SequentialPairer(Pairer):
                 loser = game.players[1 - game.winner]
                 comparison.forfeits[loser] += 1
                 comparison.first_forfeits.setdefault(loser, game)
+        self._weigh(games, half_points)
+
+    def _weigh(self, games: Sequence[GameRecord], half_points: int) -> None:
+        comparison = self._comparison
         opening = hash((games[0].board, games[0].moves[: games[0].opening_plies]))
-        play = hash((games[0].moves, games[1].moves, opening))
-        # Once one opening has led to different games there is chance in the play, and then even
-        # a repeat is a new sample. Until then it may be the same evidence again.
-        self._has_chance |= opening in self._openings and play not in self._seen
-        counts = self._has_chance or play not in self._seen
-        self._repeats = 0 if counts else self._repeats + 1
-        comparison.pairs[half_points] += counts
-        self._seen.add(play)
+        line = hash(tuple(map(line_of, games)))
+        is_repeat = line in self._lines
+        self._repeats = self._repeats + 1 if is_repeat else 0
+        if opening in self._openings and not is_repeat:
+            self._has_chance = True
         self._openings.add(opening)
+        # With no chance in the play, a repeat is left out. With some, to leave out the usual games
+        # would give too much weight to the unusual, so all are kept, and together count for less.
+        if is_repeat and not self._has_chance:
+            return
+        comparison.pairs[half_points] += 1
+        self._squares += 2 * self._lines[line] + 1  # from one square to the next
+        self._lines[line] += 1
+        comparison.independent = effective_size(sum(comparison.pairs), self._squares)
+
+
+def _neither_started(names: Sequence[str], game: GameRecord) -> str:
+    told = f"neither {names[0]} nor {names[1]} could start a game, so there is no verdict"
+    if game.fault:
+        return f"{told}; {game.name(0)} {game.fault.message}"
+    return told
 
 
 def compare_players(

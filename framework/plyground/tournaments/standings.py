@@ -24,6 +24,8 @@ class Standing:
 
     label: str
     player: str
+    student_id: str = field(default="", repr=False)
+    """From the download that it was found in. A group's are joined by commas."""
     rank: int | None = None
     """Ties share one. With no games, there is none."""
     close_to_next: bool = False

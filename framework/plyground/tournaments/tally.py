@@ -6,7 +6,8 @@ from itertools import pairwise
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.stats.elo import rate
-from plyground.stats.score import Score, counted_games
+from plyground.stats.repeats import LINE_PLIES, effective_size
+from plyground.stats.score import Score
 from plyground.storage import queries
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
@@ -14,6 +15,26 @@ from plyground.tournaments.plan import KEY
 from plyground.tournaments.standings import Standing, Standings, contest
 
 _SURE = 0.95
+
+# A row for each line of each pair, as `stats.repeats.line_of` has them, and then for each pair that
+# has any repeat. `squares` adds up how many of the pair's games are on each game's line. `shared`
+# does so with either player's games against anyone, but for forfeits, which owe little to the line.
+_REPEATS = """
+    WITH lines AS (
+        SELECT one, two, first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
+            board || ' ' || opening_of(moves, opening_plies + ?) AS line
+        FROM current_games GROUP BY line, winner, first, second
+    ), sizes AS (
+        SELECT one, two, first, second, games, iif(forfeits, games, max(
+            sum(games) OVER (PARTITION BY line, winner, first),
+            sum(games) OVER (PARTITION BY line, winner, second)
+        )) AS against_anyone
+        FROM lines
+    )
+    SELECT min(first, second), max(first, second),
+        sum(games * games) AS squares, sum(games * against_anyone) AS shared
+    FROM sizes GROUP BY one, two HAVING shared > sum(games)
+"""
 
 
 def standings_in(store: Store, *, times: bool = False) -> Standings:
@@ -25,18 +46,24 @@ def standings_in(store: Store, *, times: bool = False) -> Standings:
                 f"{store.path} holds no tournament; give the file that {setting('out')} named"
             )
         present = (each for each in read_roster(store) if not each.withdrawn)
-        rows = {e.label: Standing(label=e.label, player=e.facts["player"]) for e in present}
+        rows = {
+            each.label: Standing(
+                label=each.label, player=each.facts["player"], student_id=each.facts.get("id", "")
+            )
+            for each in present
+        }
         tallies = sorted(queries.tallies(store), key=lambda tally: tally.order)
         for tally in tallies:
             _add(tally, rows, store)
         for label, timing in queries.timings(store).items():
             rows[label].mean_seconds, rows[label].longest_seconds = (round(t, 6) for t in timing)
-        for (one, two), setups in queries.setups(store).items():
+        overlaps = {}
+        for one, two, squares, shared in store.rows(_REPEATS, LINE_PLIES):
             score = rows[one].against[two]
-            counted = counted_games(score.games, score.distinct, setups)
-            score.counted = rows[two].against[one].counted = counted
+            score.counted = rows[two].against[one].counted = effective_size(score.games, squares)
+            overlaps[one, two] = shared / squares
 
-    ranked, lead = _ranked(list(rows.values()))
+    ranked, lead = _ranked(list(rows.values()), overlaps)
     flags = settings["flags"]
     return Standings(
         board=flags["board"],
@@ -60,7 +87,7 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
         row = rows[label]
         score = row.against.get(opponent) or row.against.setdefault(opponent, Score())
         score.distinct += tally.distinct
-        score.counted += tally.distinct
+        score.counted += tally.games
         if tally.winner == side:
             score.wins += tally.games
         elif tally.winner is None and not both_lost:
@@ -74,7 +101,9 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
                     row._faults.append(queries.game_by_id(store, tally.earliest))
 
 
-def _ranked(rows: Sequence[Standing]) -> tuple[list[Standing], float]:
+def _ranked(
+    rows: Sequence[Standing], overlaps: Mapping[tuple[str, str], float]
+) -> tuple[list[Standing], float]:
     """The rows best first, rated and ranked; and how sure it is that the first beats the second."""
     place = {row.label: index for index, row in enumerate(rows)}
     ratings = rate(
@@ -84,6 +113,10 @@ def _ranked(rows: Sequence[Standing]) -> tuple[list[Standing], float]:
             for index, row in enumerate(rows)
             for label in row.against
             if index < place[label]
+        },
+        {
+            (min(place[one], place[two]), max(place[one], place[two])): overlap
+            for (one, two), overlap in overlaps.items()
         },
     )
     for index, row in enumerate(rows):

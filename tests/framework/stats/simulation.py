@@ -6,7 +6,7 @@ from collections import Counter
 
 from plyground import Score
 from plyground.stats.elo import MEAN, rate
-from plyground.stats.score import counted_games
+from plyground.stats.repeats import effective_size
 
 
 def share_at(lead):
@@ -24,24 +24,26 @@ def tournament(elos, games, rng, *, draws=0.2, openings=1000, deterministic=Fals
     """Every pair plays the same openings, picked with replacement, once from each side.
 
     Each opening favours a side. Deterministic bots have one game for each set-up. Random bots
-    have three for each result, so they repeat games too.
+    have 300 for each result, so they repeat games too.
     """
     edges = [rng.uniform(-0.2, 0.6) for _ in range(min(openings, 50))]
     picked = rng.choices(range(openings), k=games // 2)
     setups = Counter(itertools.product(picked, (1, -1)))
     scores = {}
     for i, j in itertools.combinations(range(len(elos)), 2):
-        share, results, distinct = share_at(elos[i] - elos[j]), [], 0
+        share, results, lines = share_at(elos[i] - elos[j]), [], []
         for (opening, side), times in setups.items():
             win, draw, _ = chances(share, draws, side * edges[opening % 50])
             rolls = (
                 [rng.random()] * times if deterministic else [rng.random() for _ in range(times)]
             )
-            played = [((roll >= win) + (roll >= win + draw), int(roll * 1e6) % 3) for roll in rolls]
+            played = [
+                ((roll >= win) + (roll >= win + draw), int(roll * 1e6) % 300) for roll in rolls
+            ]
             results += [result for result, _ in played]
-            distinct += len(set(played))
-        counted = counted_games(games, distinct, len(setups))
-        scores[i, j] = Score(*map(results.count, range(3)), distinct, counted=counted)
+            lines += Counter(played).values()
+        counted = effective_size(games, sum(size**2 for size in lines))
+        scores[i, j] = Score(*map(results.count, range(3)), len(lines), counted=counted)
     return scores
 
 

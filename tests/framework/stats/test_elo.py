@@ -75,7 +75,7 @@ def test_exact_coverage_of_a_match_without_draws(games, lead):
 @pytest.mark.parametrize("results", [(5, 3, 4), (1, 2, 90), (40, 0, 0), (0, 9, 0), (30, 1, 0)])
 def test_two_players_are_rated_alike_with_numpy_and_without(results):
     scores, rows = {(0, 1): Score(*results, 12)}, {0: 0, 1: 1}
-    plain, matrix = rate(2, scores), Ratings(2, rows, fit_many(rows, scores))
+    plain, matrix = rate(2, scores), Ratings(2, rows, fit_many(rows, scores, {}))
     for player in rows:
         assert astuple(plain[player]) == pytest.approx(astuple(matrix[player]))
     assert plain.sureness(0, 1) == pytest.approx(matrix.sureness(0, 1))
@@ -133,11 +133,6 @@ def test_a_class_of_300_is_rated_near_the_truth():
     assert 0.92 <= fmean(covered(elos, tournament(elos, 2, rng))) <= 0.99
 
 
-def test_repeats_that_count_weigh_as_much_as_distinct_games():
-    repeated, varied = Score(60, 10, 30, 20, counted=100), Score(60, 10, 30, 100)
-    assert compare("A", "B", repeated) == compare("A", "B", varied)
-
-
 def test_repeating_the_same_games_narrows_nothing():
     assert rate(2, {(0, 1): Score(100, 0, 0, 2)})[0] == rate(2, {(0, 1): Score(2, 0, 0, 2)})[0]
 
@@ -153,6 +148,7 @@ def test_a_long_ladder_of_whitewashes_stays_finite_and_in_order():
     ("score", "words"),
     [
         (Score(2, 0, 0, 2), "A is probably stronger than B"),
+        (Score(40, 0, 0, 2), "These games repeat too much to tell"),
         (Score(10, 10, 80, 100), "B is stronger than A, by about 300"),
         (Score(11, 0, 10, 21), "A may be stronger than B"),
         (Score(0, 50, 0, 50), "Neither A nor B is stronger"),
@@ -169,19 +165,7 @@ def test_the_sentence_stretches_only_the_far_end_of_a_lopsided_score():
     assert "70 Elo (95% interval +1 to +140)" in compare("A", "B", Score(60, 0, 40, 100))
 
 
-@pytest.mark.parametrize(
-    ("distinct", "counted", "warned", "ending"),
-    [
-        (100, 100, False, "of 100."),
-        (20, 100, False, "All 100 count, because the repeats came by chance."),
-        (20, 51, False, "51 count: repeats count only for pairs whose play showed chance."),
-        (20, 50, True, "50 count: repeats count only for pairs whose play showed chance."),
-        (80, 80, False, "counts once, because the play showed no chance."),
-        (2, 2, True, "counts once, because the play showed no chance."),
-    ],
-)
-def test_variety_says_what_was_counted(distinct, counted, warned, ending):
-    told = variety(distinct, 100, counted)
-    assert told.startswith(f"{distinct} distinct games of 100.")
-    assert ("of 100. Warning: most were repeats" in told) == warned
-    assert told.endswith(ending)
+def test_variety_says_what_was_counted_and_warns_when_that_is_half_or_less():
+    assert variety(100, 100, 100) == "100 distinct games of 100."
+    assert variety(80, 100, 51).endswith("they count as 51.")
+    assert "they count as 50. Warning: most were repeats" in variety(80, 100, 50)

@@ -85,10 +85,18 @@ def test_the_estimate_is_always_finite_and_inside_its_interval():
 
 
 @pytest.mark.parametrize(("lead", "draws", "size"), [(0, 0.3, 100), (50, 0.8, 200), (300, 0, 50)])
-def test_the_estimate_covers_the_truth(lead, draws, size):
+def test_the_estimate_covers_the_truth_when_the_games_run_out(lead, draws, size):
     rng, weights, hits = random.Random(2), pair_chances(lead, draws, 0.3), []
     for _ in range(1000):
         played = rng.choices(range(5), weights, k=size)
         found = estimate([played.count(score) for score in range(5)])
         hits.append(found.low <= lead <= found.high)
-    assert 0.93 <= fmean(hits) <= 0.99
+    assert 0.95 <= fmean(hits) < 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lead", [-100, -25, 0, 12, 25, 38, 50, 75, 200])
+def test_the_estimate_covers_the_truth_once_the_test_has_stopped(lead):
+    runs = sequential_tests(Sprt(elo1=50), pair_chances(lead, 0.3, 0.3), 600, seed=3)
+    found = [estimate(pairs) for _, pairs in runs]
+    assert fmean(each.low <= lead <= each.high for each in found) >= 0.945

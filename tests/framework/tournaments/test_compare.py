@@ -3,6 +3,7 @@ import random
 import pytest
 
 from plyground import GameRecord
+from plyground.errors import NoResult
 from plyground.matches.openings import Openings
 from plyground.stats.sprt import Sprt
 from plyground.tournaments.compare import Comparison, SequentialPairer
@@ -43,6 +44,40 @@ def test_two_deterministic_bots_give_no_false_confidence():
     centre = bot("a.py", "return min(turn.board.legal_moves(), key='537192468'.index)")
     found = run_json("compare", centre, bot("b.py", ""), "--opening-plies", 0, code=1)
     assert (found["verdict"], found["counted"], found["games"]) == ("undecided", 2, 202)
+
+
+def compared(game_of):
+    """The comparison that these games lead to, each made from its round."""
+    comparison = Comparison(["new", "old"], Sprt(), 0, Openings())
+    pairer = SequentialPairer(comparison, 2000)
+    for fixture in pairer.next(2000):
+        fields = game_of(fixture.round)
+        pairer.heard(fixture, GameRecord(board="", players=("new", "old"), seed=0, **fields))
+    return comparison
+
+
+def test_games_that_differ_only_at_their_ends_give_no_verdict():
+    found = compared(lambda index: {"moves": ("a",) * 20 + (index,), "winner": index % 2})
+    assert found.verdict == "undecided"
+    assert found.to_json()["counted"] == 2
+
+
+def test_one_odd_game_does_not_make_the_repeats_count():
+    found = compared(lambda index: {"moves": (index == 3,), "winner": index % 2})
+    assert found.verdict == "undecided"
+    assert found.only_repeats_left
+
+
+def test_a_game_that_both_lost_is_no_draw():
+    with pytest.raises(NoResult, match="neither new nor old"):
+        compared(lambda index: {"forfeit": "crash"})
+
+
+def test_a_draw_on_time_is_a_draw_and_no_forfeit():
+    reason = "timeout_against_insufficient_material"
+    found = compared(lambda index: {"moves": (index,), "reason": reason}).to_json()
+    assert found["draws"] == found["games"]
+    assert found["forfeits"] == [0, 0]
 
 
 def test_a_limit_on_games_and_a_file_of_openings():

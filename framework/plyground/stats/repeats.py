@@ -1,0 +1,33 @@
+"""How much evidence there is in games that repeat each other.
+
+Games are on one *line* if they have the same sides, opening, next `LINE_PLIES` moves and winner.
+Later moves are left out, as bots that only choose at random among winning moves, or among lost
+ones, play the same game again though its last moves differ.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+
+from plyground.game.records import GameRecord
+
+LINE_PLIES = 12
+
+
+def line_of(game: GameRecord) -> Hashable:
+    """What a game has in common with those that repeat it."""
+    return game.board, game.first, game.moves[: game.opening_plies + LINE_PLIES], game.winner
+
+
+def effective_size(samples: int, squares: int) -> int:
+    """How many independent samples these are worth, if those on one line are a single sample.
+
+    `squares` adds up the square of each line's number of samples. This is Kish's effective sample
+    size: the number of lines if all are played equally often, and less if a few prevail.
+    """
+    return round(samples**2 / squares) if samples else 0
+
+
+def independent_games(games: Iterable[GameRecord]) -> int:
+    """How many games of one pair count as evidence."""
+    sizes = Counter(map(line_of, games)).values()
+    return effective_size(sum(sizes), sum(size**2 for size in sizes))
