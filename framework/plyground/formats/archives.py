@@ -1,4 +1,4 @@
-"""Archives: files of games in a format that a plugin registers under the file's suffix."""
+"""Archives: files of games in a plugin's format, known by the suffix, or in our own JSON Lines."""
 
 import io
 import json
@@ -6,12 +6,15 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from plyground.errors import IllegalMoveError, SpecError
-from plyground.formats.files import written
+from plyground.errors import IllegalMoveError, SpecError, StoreError
+from plyground.formats import jsonl
+from plyground.formats.files import SQLITE_MARK, is_store, written
+from plyground.formats.inputs import read_whole
 from plyground.game.records import GameRecord
 from plyground.registry.hooks import GameFormat
 from plyground.registry.position import Position
@@ -22,11 +25,28 @@ from plyground.text import UTF16_MARKS, count, decoded, listing, one_line
 log = logging.getLogger("plyground")
 
 MAX_LINE_CHARS = 4_000_000
+_EXPORT_START = b'{"id": '
 
 
 def is_archive(path: Path | None, registry: Registry) -> bool:
-    """Whether a plugin knows files with this suffix."""
-    return path is not None and _suffix(path) in registry.formats
+    """Whether a plugin knows files with this suffix, or the file is our own export."""
+    if path is None:
+        return False
+    return _suffix(path) in registry.formats or _is_export(path)
+
+
+def archive_or_none(path: Path | None, registry: Registry) -> "Archive | None":
+    """The archive that a user named; or None, if it is for `Store` to open."""
+    if path is None:
+        return None
+    if is_archive(path, registry):
+        return Archive(path, registry)
+    if is_store(path):
+        return None
+    raise StoreError(
+        f"{path} is no kind of file that Plyground reads games from; "
+        f"it reads its own stores, and files of {_suffixes(registry)}"
+    )
 
 
 def read_games(
@@ -54,10 +74,12 @@ class ArchivedGame:
         """The game, with its moves and its ending as the board has them."""
         game = self.as_written()
         position = _played_through(game, registry)
-        unknown = (None,) * len(position.moves)
-        game = replace(
-            game, board=position.spec, moves=position.moves, times=unknown, infos=unknown
-        )
+        game = replace(game, board=position.spec, moves=position.moves)
+        unknown = (None,) * len(game.moves)
+        if len(game.times) != len(game.moves):
+            game = replace(game, times=unknown)
+        if len(game.infos) != len(game.moves):
+            game = replace(game, infos=unknown)
         if outcome := position.board.outcome():
             if game.finished and game.winner != outcome.winner:
                 log.warning("%s: its result is not what the rules give, and is ignored", self.place)
@@ -70,17 +92,19 @@ class ArchivedGame:
 
 
 class Archive:
-    """One file. It is read as a stream, so its size does not matter."""
+    """One file. It is read as a stream, so its size does not matter, unless it is a pipe."""
 
     def __init__(self, path: Path, registry: Registry) -> None:
         self.path, self._registry = path, registry
         if not is_archive(path, registry):
-            known = listing([f".{entry.name}" for entry in registry.formats])
+            known = _suffixes(registry)
             raise SpecError(f"{path} is in no format that is known; choose a file of {known}")
 
     def __iter__(self) -> Iterator[ArchivedGame]:
         number = 0
-        found = _format_of(self.path, self._registry).read(_lines(self.path))
+        game_format = _format_of(self.path, self._registry)
+        read = game_format.read if game_format else jsonl.read
+        found = read(_lines(self.path))
         for number, (line, game) in enumerate(found, 1):
             yield ArchivedGame(number, f"{self.path}, line {line} (game {number})", game)
         if not number:
@@ -125,11 +149,14 @@ class Archive:
         return {name for game in games if not isinstance(game, str) for name in game.players}
 
 
-def export(games: Iterable[tuple[int, GameRecord]], path: Path, registry: Registry) -> int:
+def export(
+    games: Iterable[tuple[int, GameRecord]], path: Path, registry: Registry, *, force: bool = False
+) -> int:
     """Write games in the suffix's format, or else as JSON Lines, and give how many were written."""
-    game_format = _format_of(path, registry) if is_archive(path, registry) else None
+    game_format = _format_of(path, registry)
     total, others = 0, Counter[str]()
-    with written(path) as out:
+    # JSON Lines hold all that a store does, bots' tracebacks and output included.
+    with written(path, force=force, private=game_format is None) as out:
         for number, game in games:
             if game_format:
                 text = game_format.write(game)
@@ -144,6 +171,8 @@ def export(games: Iterable[tuple[int, GameRecord]], path: Path, registry: Regist
         advice = f"which a {path.suffix} file cannot hold; a .jsonl file holds games of any board"
         if others and not total:
             raise SpecError(f"nothing was written: there are only {left_out}, {advice}")
+        if not total and path.is_file() and path.stat().st_size:
+            raise SpecError(f"there are no games to export, so {path} is left as it was")
     if others:
         log.warning("left out %s, %s", left_out, advice)
     return total
@@ -151,7 +180,7 @@ def export(games: Iterable[tuple[int, GameRecord]], path: Path, registry: Regist
 
 def _played_through(game: GameRecord, registry: Registry) -> Position:
     """People may play on past a draw that they could claim, and so may a board with `play_on`."""
-    load = partial(Position.load, moves=game.moves, registry=registry)
+    load = partial(Position.load, moves=game.moves, registry=registry, played=True)
     spec = Spec.parse(game.board)
     if "play_on" not in registry.boards[spec.name].options:
         return load(game.board)
@@ -169,15 +198,42 @@ def _suffix(path: Path) -> str:
     return path.suffix[1:].lower()
 
 
-def _format_of(path: Path, registry: Registry) -> GameFormat:
+def _suffixes(registry: Registry) -> str:
+    names = {"jsonl", *(entry.name for entry in registry.formats)}
+    return listing([f".{name}" for name in sorted(names)])
+
+
+def _is_export(path: Path) -> bool:
+    """An export may have been given any name, so one that is not .jsonl is known by its start."""
+    start = b""
+    with suppress(OSError):  # whoever opens it will say why it cannot be read
+        if path.is_file():
+            with path.open("rb") as opened:
+                start = opened.read(len(SQLITE_MARK))
+    if _suffix(path) == "jsonl":
+        return start != SQLITE_MARK
+    return start.startswith(_EXPORT_START)
+
+
+def _format_of(path: Path, registry: Registry) -> GameFormat | None:
+    """None stands for JSON Lines."""
+    if _suffix(path) not in registry.formats:
+        return None
     game_format: GameFormat = registry.formats[_suffix(path)].target(registry)
     return game_format
+
+
+def _opened(path: Path) -> io.BufferedReader:
+    """A file has an end. A pipe or a device may not, so that is found out first."""
+    if path.is_file():
+        return path.open("rb")
+    return io.BufferedReader(io.BytesIO(read_whole(path)))
 
 
 def _lines(path: Path) -> Iterator[str]:
     """Each line is decoded by itself, as archives are often joined from files of many encodings."""
     try:
-        with path.open("rb") as raw:
+        with _opened(path) as raw:
             is_wide = raw.peek(2).startswith(UTF16_MARKS)
             text = io.TextIOWrapper(raw, "utf-16" if is_wide else "latin-1", errors="replace")
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARS), ""), 1):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyground.errors import SpecError
-from plyground.formats.archives import Archive, is_archive
+from plyground.formats.archives import Archive, ArchivedGame, is_archive
 from plyground.formats.positions import MAX_OPENINGS, openings_in
 from plyground.frontend import progress, setting
 from plyground.game.moves import Move
@@ -30,10 +30,13 @@ class Opening(NamedTuple):
     moves: tuple[Move, ...]
 
 
-def read_book(name: str, board: str, wanted: int | None, registry: Registry) -> tuple[Opening, ...]:
+def read_book(
+    name: str, board: str, wanted: int | None, registry: Registry, *, strict: bool = False
+) -> tuple[Opening, ...]:
     """A file's openings. Of an archive, only as many as are `wanted` are read.
 
-    `games.pgn:plies=8` stands for the first eight moves of each game in that archive.
+    `games.pgn:plies=8` stands for the first eight moves of each game in that archive. A game that
+    gives no opening is skipped with a warning; or, if `strict`, refused.
     """
     file, cut, depth = name.rpartition(":plies=")
     path = Path(file if cut else name)
@@ -43,38 +46,45 @@ def read_book(name: str, board: str, wanted: int | None, registry: Registry) -> 
         return tuple(Opening(board, moves) for moves in openings_in(name, board, registry))
     if cut and not re.fullmatch("[0-9]{1,6}", depth):
         raise SpecError(f"plies must be a whole number, as in {file}:plies=8")
-    found = _distinct(Archive(path, registry), board, int(depth) if cut else None, registry)
+    plies = int(depth) if cut else None
+    found = _distinct(Archive(path, registry), board, plies, registry, strict)
     with progress("Reading openings"):
         book = tuple(islice(found, min(wanted or MAX_OPENINGS, MAX_OPENINGS)))
     if not book:
         raise SpecError(f"none of the games in {path} can be used as an opening")
-    if not cut and (longest := max(len(opening.moves) for opening in book)) > _LONG_OPENING:
-        log.warning(
-            "play starts where each game of %s ends, after up to %d moves; "
-            "for only their first moves, give %s:plies=8",
-            *(path, longest, path),
-        )
     return book
 
 
 def _distinct(
-    archive: Archive, board: str, plies: int | None, registry: Registry
+    archive: Archive, board: str, plies: int | None, registry: Registry, strict: bool
 ) -> Iterator[Opening]:
     """Many games begin alike, and to play one opening twice would add nothing."""
+
+    def skip(found: ArchivedGame, error: SpecError) -> None:
+        if strict:
+            raise SpecError(found.complaint(error)) from None
+        log.warning("%s", found.complaint(error))
+
     seen: set[Opening] = set()
     for found in archive:
         try:
             game = found.as_written()
         except SpecError as error:
-            log.warning("%s", found.complaint(error))
+            skip(found, error)
             continue
         spec = _board_for(game, board, archive.path, registry)
+        if plies is None and game.finished and len(game.moves) > _LONG_OPENING:
+            # From the position in which one side resigned, any two bots would seem level.
+            raise SpecError(
+                f"{found.place} is a whole game of {len(game.moves)} moves, and no opening; "
+                f"say how many moves of each game to take, as in {archive.path}:plies=8"
+            )
         try:
             position = Position.load(spec, game.moves[:plies], registry=registry)
             if position.board.outcome():
                 raise SpecError("the game is over at its end, so it is no opening")
         except SpecError as error:
-            log.warning("%s", found.complaint(error))
+            skip(found, error)
             continue
         if (opening := Opening(position.spec, position.moves)) not in seen:
             seen.add(opening)

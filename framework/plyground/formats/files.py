@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from plyground.errors import PlygroundError, SpecError
+from plyground.formats.inputs import read_whole
 from plyground.formats.ledger import Ledger
 from plyground.text import decoded
 
@@ -77,7 +78,7 @@ def check_output(
             return
         if not path.is_file():
             raise PlygroundError(f"cannot write {path}: it is a folder or a device; name a file")
-        if path.suffix == ".py" or is_database(path):
+        if path.suffix == ".py" or _is_database(path):
             raise SpecError(f"{path} holds games or code; choose another name")
         if force or path.stat().st_size == 0 or is_ours(path, ledger):
             return
@@ -95,8 +96,17 @@ def is_same_file(one: Path, other: Path) -> bool:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
-def is_database(path: Path) -> bool:
-    """Whether a regular file begins as a store does."""
+def is_store(path: Path) -> bool:
+    """Whether `Store` is the one to open this file, or to say what is wrong with it."""
+    try:
+        if not path.is_file() or path.stat().st_size == 0:
+            return True
+        return path.suffix.lower() == ".db" or _is_database(path)
+    except OSError:
+        return True
+
+
+def _is_database(path: Path) -> bool:
     with path.open("rb") as opened:
         return opened.read(len(SQLITE_MARK)) == SQLITE_MARK
 
@@ -138,15 +148,12 @@ def read_toml(file: Path) -> dict[str, Any]:
     """A TOML file, in any of the encodings and line endings that editors use."""
     import tomllib
 
+    text = decoded(read_whole(file, MAX_TOML_BYTES))
+    text = re.sub("\r\n?", "\n", text).replace("\xa0", " ")
     try:
-        with file.open("rb") as opened:
-            content = opened.read(MAX_TOML_BYTES + 1)
-        if len(content) > MAX_TOML_BYTES:
-            raise SpecError(f"{file} is over {MAX_TOML_BYTES >> 10} KB; is it the right file?")
-        text = re.sub("\r\n?", "\n", decoded(content)).replace("\xa0", " ")
         return tomllib.loads(text.strip("\ufeff\x1a"))
-    except OSError as error:
-        raise SpecError(f"cannot read {file}: {error.strerror}") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         advice = 'write each line as key = "text" or key = 1.5, with straight quotes'
         raise SpecError(f"{file}: {error}; {advice}") from None
+    except ValueError:  # Python's own limit on the digits of a number
+        raise SpecError(f"{file} has a number of thousands of digits; make it smaller") from None

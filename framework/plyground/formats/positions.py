@@ -3,37 +3,45 @@
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from plyground.errors import SpecError
+from plyground.formats.inputs import MAX_BYTES, check_size, read_whole
 from plyground.formats.position_lines import LineReader
 from plyground.game.moves import Move
 from plyground.registry.registry import Registry
 from plyground.text import UTF16_MARKS
 
 MAX_LINE_CHARS = 100_000
+MAX_LINES = 1_000_000
 MAX_OPENINGS = 20_000
 
 
 def lines_of(name: str) -> Iterator[tuple[int, str]]:
-    """The numbered lines that are neither blank nor comments, as they arrive. `-` is stdin."""
-    try:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
-            assert isinstance(raw, io.BufferedReader)
-            encoding = "utf-16" if raw.peek(2).startswith(UTF16_MARKS) else "utf-8-sig"
-            text = io.TextIOWrapper(raw, encoding, errors="replace")
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), 1):
-                rest = line
-                while len(rest) == MAX_LINE_CHARS and not rest.endswith("\n"):
-                    rest = text.readline(MAX_LINE_CHARS)
-                # A spreadsheet writes an empty row as its separators, and DOS ends with Ctrl-Z.
-                line = line.replace("\ufeff", "").strip().rstrip("\x1a")
-                if line.partition("#")[0].strip(',;"\t \x1a'):
-                    yield number, line
-    except OSError as error:
-        raise SpecError(f"cannot read {name}: {error.strerror}") from error
+    """A file's numbered lines that are neither blank nor comments. `-` is standard input."""
+    if name == "-":
+        content = sys.stdin.buffer.read(MAX_BYTES + 1)
+        check_size("standard input", len(content))
+    else:
+        content = read_whole(Path(name))
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise SpecError(f"{name} has over {MAX_LINES:,} lines, which is the limit; split it up")
+    return arriving_lines(io.BufferedReader(io.BytesIO(content)), name)
+
+
+def arriving_lines(raw: io.BufferedReader, name: str) -> Iterator[tuple[int, str]]:
+    """The same of a stream, one at a time, so that a program may wait for each answer."""
+    encoding = "utf-16" if raw.peek(2).startswith(UTF16_MARKS) else "utf-8-sig"
+    text = io.TextIOWrapper(raw, encoding, errors="replace")
+    for number, line in enumerate(iter(partial(text.readline, MAX_BYTES + 1), ""), 1):
+        check_size(f"{name}, line {number}", len(line))
+        if "\0" in line:
+            raise SpecError(f"{name}, line {number} is not text; is it packed, or damaged?")
+        # A spreadsheet writes an empty row as its separators, and DOS ends with Ctrl-Z.
+        line = line[:MAX_LINE_CHARS].replace("\ufeff", "").strip().rstrip("\x1a")
+        if line.partition("#")[0].strip(',;"\t \x1a'):
+            yield number, line
 
 
 def openings_in(name: str, board: str, registry: Registry) -> list[tuple[Move, ...]]:

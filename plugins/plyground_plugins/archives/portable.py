@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, get_args
 
-from plyground import Board, ForfeitCode, GameRecord, Registry, Side, Spec, SpecError, load_board
+from plyground import Board, ForfeitCode, GameRecord, Position, Registry, Side, Spec, SpecError
 from plyground_plugins.archives.syntax import WrittenGame, compose, parse
 
 _UNKNOWN = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 _TERMINATIONS = {
     "timeout": "time forfeit",
+    "timeout_against_insufficient_material": "time forfeit",
     "illegal_move": "rules infraction",
     "crash": "abandoned",
     "disconnect": "abandoned",
@@ -47,7 +48,7 @@ class PortableNotation(ABC):
         """The game's text, or None if it is a game of another board."""
         if Spec.parse(game.board).name != self.board:
             return None
-        start = load_board(game.board, registry=self._registry)
+        start = self._start(game.board)
         fen = str(start.view()["fen"])
         is_set_up = fen != self._usual_fen
         result = _result(game)
@@ -111,7 +112,10 @@ class PortableNotation(ABC):
         return str(Spec(name=self.board, options=options))
 
     def _fen(self, spec: str) -> str:
-        return str(load_board(spec, registry=self._registry).view()["fen"])
+        return str(self._start(spec).view()["fen"])
+
+    def _start(self, spec: str) -> Board:
+        return Position.load(spec, registry=self._registry, played=True).board
 
 
 def numbered(moves: Iterable[str], first_ply: int) -> Iterator[str]:

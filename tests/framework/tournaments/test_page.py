@@ -55,9 +55,10 @@ def show(browser):
     page.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
     page.on("request", lambda request: "/t.html" in request.url or trouble.append(request.url))
 
-    def opened(file, *, plugins=(), edit=lambda standings: standings):
+    def opened(file, *, plugins=(), edit=lambda standings: standings, with_faults=False):
         with Store(Path(file)) as store:
-            html = as_html(edit(standings_in(store)), store, Registry.load(plugins))
+            standings, registry = edit(standings_in(store)), Registry.load(plugins)
+            html = as_html(standings, store, registry, with_faults=with_faults)
         Path("t.html").write_text(html, encoding="utf-8")
         page.goto(Path("t.html").absolute().as_uri())
         return page
@@ -131,7 +132,8 @@ def test_other_games_fill_the_page_up_to_a_limit(class_file, monkeypatch, limit,
 
 def test_an_entrant_sees_its_results_times_and_a_fault_of_each_kind(show, class_file):
     [row] = [row for row in stored(class_file)[0].rows if row.label == HOSTILE]
-    page = show(class_file)
+    page = show(class_file, with_faults=True)
+    assert "This page is private" in page.inner_text("header")
     page.click("#standings .forfeits a")
     assert page.inner_text("#entrant-name") == HOSTILE
     assert "the longest took" in page.inner_text("#times")
@@ -149,6 +151,20 @@ def test_an_entrant_sees_its_results_times_and_a_fault_of_each_kind(show, class_
     expect(crash.locator("button")).to_have_text("Copied")
     command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
     assert "ZeroDivisionError" in run(*command[1:], cwd=class_file.parent / "bots").text
+    crash.locator("a").click()
+    assert f"{HOSTILE} forfeits (crash)" in page.inner_text("#status")
+
+
+def test_the_page_for_the_class_has_each_kind_of_forfeit_and_its_game_but_no_details(
+    show, class_file
+):
+    page = show(class_file)
+    page.click("#standings .forfeits a")
+    crash = page.locator(".fault", has_text="12 forfeits: crash")
+    assert "it crashed, or could not be started" in crash.inner_text()
+    expect(crash.locator("details")).to_be_hidden()
+    expect(crash.locator("button")).to_be_hidden()
+    expect(page.locator(".fault", has_text="12 forfeits: illegal_move")).to_be_visible()
     crash.locator("a").click()
     assert f"{HOSTILE} forfeits (crash)" in page.inner_text("#status")
 

@@ -9,6 +9,7 @@ import pytest
 
 from plyground import Choice, Game, Registry, SpecError, play_match, read_games, run_tournament
 from plyground.formats.archives import export
+from plyground.formats.books import read_book
 from tests.support import library, public_data, run, run_json, write
 
 MATE = '[White "René"]\n[Black "Bo"]\n[ECO "A00"]\n\n1. f3 e5 2. g4 {é} Qh4# 0-1'
@@ -166,7 +167,7 @@ def test_the_commands_list_replay_and_convert():
     assert "plays Qh4#" in run("replay", "--file", file).stdout
     run("games", "--file", file, "--player", "Bo", "--export", "bo.jsonl")
     assert json.loads(Path("bo.jsonl").read_text()) == run_json("replay", 3, "--file", file)
-    assert "new name" in run("games", "--file", file, "--export", file, code=2).stderr
+    assert "another name" in run("games", "--file", file, "--export", file, code=2).stderr
     assert '[ECO "A00"]' in exported(read_games(file), "out.pgn")
 
 
@@ -221,6 +222,20 @@ def test_openings_that_cannot_be_used_are_refused(file, board, cause):
     write("book.pdn", "1. 11-15 *")
     with pytest.raises(SpecError, match=cause):
         openings(file, board)
+
+
+def test_a_strict_reader_of_openings_skips_none(registry):
+    write("book.pdn", "1. 11-15 * 1. 11-20 *")
+    with pytest.raises(SpecError, match=r"\(game 2\): move 1"):
+        read_book("book.pdn", "checkers", None, registry, strict=True)
+
+
+def test_a_whole_game_is_no_opening_unless_it_is_cut_short():
+    game = max(random_games("checkers", 3), key=lambda game: len(game.moves))
+    exported([replace(game, moves=game.moves[:41], reason="resignation")], "book.pdn")
+    with pytest.raises(SpecError, match=r"whole game of 41 moves.*book.pdn:plies=8"):
+        openings("book.pdn")
+    assert openings("book.pdn:plies=3", games=2) == [(game.board, game.moves[:3])]
 
 
 def test_a_repeated_game_from_a_set_up_is_no_new_evidence():

@@ -11,6 +11,7 @@ from plyground.cli import flags
 from plyground.cli.output import json_output
 from plyground.errors import SpecError
 from plyground.formats import archives
+from plyground.formats.files import check_output
 from plyground.frontend import progress
 from plyground.game.records import GameRecord
 from plyground.registry.registry import Registry
@@ -22,8 +23,11 @@ from plyground.text import count, one_line, quoted, suggestion
 GamesFile = Annotated[
     Path | None,
     typer.Option(
-        "--file", metavar="FILE", help="Read a tournament's file, or PGN or PDN, instead."
+        "--file", metavar="FILE", help="Read a tournament's file, PGN, PDN or JSON Lines instead."
     ),
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file even if Plyground did not write it.")
 ]
 
 
@@ -39,6 +43,7 @@ def games(
             metavar="OUT", help="Write them to a .pgn or .pdn file; to any other, as JSON Lines."
         ),
     ] = None,
+    force: Force = False,
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="List the games that can be continued instead.")
     ] = False,
@@ -56,23 +61,23 @@ def games(
     with json_output(as_json) as emit, ExitStack() as stack:
         current: set[int] | None = None
         found: Iterable[tuple[int, GameRecord]]
+        archive = archives.archive_or_none(file, registry)
         if unfinished:
             if file or export or player:
                 raise SpecError("--unfinished goes with no other flag but --json")
             store = stack.enter_context(Store(scores_file()))
             found = ((each.id, each.game) for each in kept.unfinished(store))
-        elif file and archives.is_archive(file, registry):
-            if export and export.exists() and file.exists() and export.samefile(file):
-                raise SpecError(f"that would replace {file} and lose its notes; choose a new name")
-            found = _archived(archives.Archive(file, registry), player)
+        elif archive:
+            found = _archived(archive, player)
         else:
             store = stack.enter_context(Store(flags.store_path(file)))
             _check_player(player, {row["player"] for row in queries.totals(store)["scores"]})
             found, current = queries.all_games(store, player), queries.current_ids(store)
         if export:
+            check_output(export, force=force, inputs=[file or scores_file()])
             with progress("Exporting"):
-                total = archives.export(found, export, registry)
-            notes = ", without comments or variations" * archives.is_archive(file, registry)
+                total = archives.export(found, export, registry, force=force)
+            notes = ", without comments or variations" if archive else ""
             say(f"Wrote {count(total, 'game')} to {export}{notes}", error=True)
         elif as_json:
             for number, game in found:

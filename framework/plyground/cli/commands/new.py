@@ -1,5 +1,7 @@
 """`plyground new`."""
 
+import shutil
+from contextlib import ExitStack
 from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
@@ -59,12 +61,14 @@ def new(
         f"test_{module}.py": "test.py",
     }
     try:
-        folder.mkdir()
-        for file, template in templates.items():
-            text = (files("plyground.cli.commands") / "templates" / f"{template}.in").read_text(
-                "utf-8"
-            )
-            (folder / file).write_text(Template(text).substitute(words), encoding="utf-8")
+        with ExitStack() as undo:
+            folder.mkdir()
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+            for file, template in templates.items():
+                source = files("plyground.cli.commands") / "templates" / f"{template}.in"
+                text = Template(source.read_text("utf-8")).substitute(words)
+                (folder / file).write_text(text, encoding="utf-8")
+            undo.pop_all()
     except OSError as error:
         raise SpecError(f"cannot write ./{name}: {error.strerror}") from error
     say(f"Wrote ./{name}. Your {kind} is in {folder / module}.py. Next:")

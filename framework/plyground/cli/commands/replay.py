@@ -9,7 +9,7 @@ from plyground.cli import flags
 from plyground.cli.commands.games import GamesFile
 from plyground.cli.output import explain, json_output
 from plyground.cli.review_view import show_review
-from plyground.formats.archives import Archive, is_archive
+from plyground.formats.archives import archive_or_none
 from plyground.game.board import move_name
 from plyground.game.records import GameRecord
 from plyground.registry.position import History, Position
@@ -46,8 +46,9 @@ def replay(
       plyground replay 12 --file class.db
       plyground replay 3 --file masters.pgn --review
     """
-    if file and is_archive(file, ctx.obj):
-        game_id, game = Archive(file, ctx.obj).game(game_id)
+    archive = archive_or_none(file, ctx.obj)
+    if archive:
+        game_id, game = archive.game(game_id)
     else:
         with Store(flags.store_path(file)) as store:
             game_id, game = game_by_id(store, game_id)
@@ -67,7 +68,7 @@ def show_game(
     game_id: int, game: GameRecord, registry: Registry, *, review_seconds: float | None = None
 ) -> None:
     """Step through a game; or, given `review_seconds`, review it."""
-    moves = Position.load(game.board, game.moves, registry=registry).moves
+    moves = Position.load(game.board, game.moves, registry=registry, played=True).moves
     boards = History(game.board, moves, registry).boards
     stepping = sys.stdin.isatty() and sys.stdout.isatty()
     name_sides(game.players, boards[0])

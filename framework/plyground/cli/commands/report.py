@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from plyground.cli import flags
+from plyground.cli.commands.games import Force
 from plyground.cli.output import explain, json_output, table
-from plyground.formats.files import written
+from plyground.errors import SpecError, StoreError
+from plyground.formats.files import check_output, is_same_file, is_store, written
 from plyground.storage.store import Store
 from plyground.terminal import say
 from plyground.terminal.console import width
@@ -27,11 +29,19 @@ def report(
         Path, typer.Argument(metavar="FILE", help="The file that a tournament stored.")
     ],
     html: Annotated[
-        Path | None, typer.Option(metavar="OUT", help="Write one self-contained page.")
+        Path | None, typer.Option(metavar="OUT", help="Write one self-contained page, to hand out.")
     ] = None,
     csv: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write the standings for a spreadsheet.")
     ] = None,
+    with_faults: Annotated[
+        bool,
+        typer.Option(
+            "--with-faults",
+            help="Put bots' errors, output, paths and ids in those files, for you alone to read.",
+        ),
+    ] = False,
+    force: Force = False,
     times: flags.Times = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -42,22 +52,31 @@ def report(
       plyground report class.db
       plyground report class.db --html class.html --csv class.csv
     """
+    if not is_store(file):
+        raise StoreError(
+            f"{file} is no tournament's store, and a report reads only those; give the file that "
+            "a tournament's --out named. `plyground games --file` lists other files of games"
+        )
+    if html and csv and is_same_file(html, csv):
+        raise SpecError(f"--html and --csv both name {csv}; give each a file of its own")
     with json_output(as_json) as emit, Store(flags.store_path(file)) as store:
+        for path in filter(None, (html, csv)):
+            check_output(path, force=force, inputs=[file])
         standings = standings_in(store, times=times)
+        outputs = {}
         if html:
-            _write(html, as_html(standings, store, ctx.obj).encode())
+            outputs[html] = as_html(standings, store, ctx.obj, with_faults=with_faults).encode()
         if csv:
-            _write(csv, as_csv(standings).encode("utf-8-sig"))  # Excel needs the mark to see UTF-8
+            # Excel needs the mark to see UTF-8.
+            outputs[csv] = as_csv(standings, with_faults=with_faults).encode("utf-8-sig")
+        for path, content in outputs.items():
+            with written(path, force=force, private=with_faults) as out:
+                out.write(content)
+            say(f"Wrote {path}", error=True)
         if as_json:
             emit(standings.to_json())
-        elif not (html or csv):
+        elif not outputs:
             show_standings(standings)
-
-
-def _write(path: Path, content: bytes) -> None:
-    with written(path) as out:
-        out.write(content)
-    say(f"Wrote {path}", error=True)
 
 
 def show_standings(standings: Standings) -> None:

@@ -1,6 +1,8 @@
 """`plyground solve`."""
 
-from collections.abc import Callable
+import io
+import sys
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -10,7 +12,7 @@ from plyground.cli import flags
 from plyground.cli.output import json_output
 from plyground.errors import SpecError
 from plyground.formats.position_lines import LineReader
-from plyground.formats.positions import lines_of
+from plyground.formats.positions import arriving_lines, lines_of
 from plyground.frontend import progress
 from plyground.game.board import move_name, side_name
 from plyground.game.player import Limit
@@ -91,7 +93,12 @@ def _solve_file(
     each_move: bool,
     emit: Callable[[object], None] | None,
 ) -> None:
-    lines = lines_of(name) if name == "-" else list(lines_of(name))
+    lines: Iterable[tuple[int, str]]
+    if name == "-":
+        assert isinstance(sys.stdin.buffer, io.BufferedReader)
+        lines = arriving_lines(sys.stdin.buffer, "standard input")
+    else:
+        lines = list(lines_of(name))
     if lines == []:
         raise SpecError(f"{name} has no positions; put the moves of one on each line")
     reader, failed = LineReader(board, registry), False

@@ -4,11 +4,14 @@ import csv
 import io
 
 from plyground.text import plain
+from plyground.tournaments.report.public import public_standings
 from plyground.tournaments.standings import Standings
 
 
-def as_csv(standings: Standings) -> str:
-    """A row per entrant, best first."""
+def as_csv(standings: Standings, *, with_faults: bool = False) -> str:
+    """A row per entrant, best first. Only `with_faults` does it have their paths and ids."""
+    if not with_faults:
+        standings = public_standings(standings)
     text = io.StringIO()
     rows = [row._columns(times=standings._times) for row in standings.rows]
     writer = csv.writer(text)

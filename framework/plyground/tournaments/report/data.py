@@ -6,15 +6,22 @@ from typing import Any
 
 from plyground.game import picture
 from plyground.game.board import move_names
+from plyground.game.player import FORFEIT_CODES
 from plyground.game.records import GameRecord
 from plyground.game.scene import Shape
-from plyground.registry.position import History, load_board
+from plyground.registry.position import History, Position
 from plyground.registry.registry import Registry
 from plyground.text import abbreviations, plain
 from plyground.tournaments.report.selection import losers
 from plyground.tournaments.standings import Standing, Standings
 
 _SHORT_NAME = 18  # characters
+_WHAT_HAPPENED = {
+    "illegal_move": "gave a move that is not legal",
+    "crash": "crashed, or could not be started",
+    "timeout": "ran out of time",
+    "disconnect": "could not be reached",
+}
 
 
 def entrants(standings: Standings) -> list[dict[str, Any]]:
@@ -43,7 +50,8 @@ def replays(
     `faces` holds each distinct piece of markup once. Each of `shapes` is a layer, a row, a column
     and a face. For each of its boards, a game lists the shapes that come or go.
     """
-    sides = picture.side_keys(load_board(standings.board, registry=registry).diagram())
+    start = Position.load(standings.board, registry=registry, played=True)
+    sides = picture.side_keys(start.board.diagram())
     place = {row.label: index for index, row in enumerate(standings.rows)}
     shapes: dict[Shape, int] = {}
     told = []
@@ -76,14 +84,19 @@ def _changes(pictures: Iterable[list[Shape]], numbers: dict[Shape, int]) -> Iter
 
 
 def _faults(row: Standing) -> Iterator[dict[str, Any]]:
-    for number, game in row._faults:
-        if game.fault and game.forfeit:
-            fault = row._own(game.fault)
-            yield {
-                "game": number,
-                "kind": game.forfeit,
-                "count": row.forfeit_codes[game.forfeit],
-                "message": plain(fault.message),
-                "details": plain(str(replace(fault, reproduce=""))),
-                "command": plain(fault.reproduce),
-            }
+    """One for each kind of forfeit. A game with no `fault` is told by its kind alone."""
+    examples = {game.forfeit: (number, game.fault) for number, game in row._faults}
+    for kind in FORFEIT_CODES:
+        if not row.forfeit_codes[kind]:
+            continue
+        number, fault = examples.get(kind, (None, None))
+        told = {"game": number, "kind": kind, "count": row.forfeit_codes[kind]}
+        if fault is None:
+            yield told | {"message": _WHAT_HAPPENED[kind], "details": "", "command": ""}
+            continue
+        fault = row._own(fault)
+        yield told | {
+            "message": plain(fault.message),
+            "details": plain(str(replace(fault, reproduce=""))),
+            "command": plain(fault.reproduce),
+        }

@@ -1,5 +1,6 @@
 """Standings as one self-contained web page."""
 
+import logging
 import math
 import secrets
 from collections import Counter
@@ -10,20 +11,31 @@ from plyground.registry.registry import Registry
 from plyground.stats.elo import MEAN
 from plyground.storage.store import Store
 from plyground.text import count, duration, plain
-from plyground.tournaments.report import data, selection
+from plyground.tournaments.report import data, public, selection
 from plyground.tournaments.standings import Standings
 
+log = logging.getLogger("plyground")
 
-def as_html(standings: Standings, store: Store, registry: Registry) -> str:
-    """The page. It loads nothing from anywhere."""
+
+def as_html(
+    standings: Standings, store: Store, registry: Registry, *, with_faults: bool = False
+) -> str:
+    """The page. It loads nothing from anywhere. `with_faults` makes it a private one."""
     import jinja2
 
     games = selection.chosen_games(standings, store)
+    if not with_faults:
+        labels = public.public_labels(standings)
+        games = {number: public.public_game(game, labels) for number, game in games.items()}
+        standings = public.public_standings(standings)
     try:
         with blaming_board():
             replays, no_games = data.replays(standings, games, registry), ""
     except PlygroundError as error:
-        replays, no_games = {"games": []}, str(error)
+        log.warning("the page can show no games: %s", error)
+        # The lines after the first are a traceback.
+        no_games = public.without_folders(str(error).partition("\n")[0])
+        replays = {"games": []}
 
     rated = [row for row in standings.rows if row.rank is not None]
     low = math.floor(min((row.elo_low for row in rated), default=MEAN) / 50 - 0.1) * 50
@@ -49,6 +61,7 @@ def as_html(standings: Standings, store: Store, registry: Registry) -> str:
         mean=MEAN,
         ticks=range(math.ceil(low / step) * step, high + 1, step),
         data={"entrants": data.entrants(standings), **replays},
+        with_faults=with_faults,
         limits=selection,
         no_games=no_games,
         nonce=secrets.token_hex(12),

@@ -14,9 +14,12 @@ function faultCard(fault, who) {
   const card = byId("fault").content.firstElementChild.cloneNode(true);
   const part = (selector) => card.querySelector(selector);
   part("h3").textContent = `${fault.count} forfeit${fault.count === 1 ? "" : "s"}: ${fault.kind}`;
-  part(".message").textContent = `In game ${fault.game}, it ${fault.message}.`;
+  const subject = fault.game ? `In game ${fault.game}, it` : "It";
+  part(".message").textContent = `${subject} ${fault.message}.`;
   const game = games.find((each) => each.id === fault.game);
   if (game) Object.assign(part("a"), { href: gameAddress(who, game), text: "Watch the game" });
+  part(".withheld").hidden = Boolean(fault.details);
+  part("details").hidden = !fault.details;
   part("details pre").textContent = fault.details;
   part(".reproduce").hidden = !fault.command;
   part(".command").textContent = fault.command;
