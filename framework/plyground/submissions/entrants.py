@@ -105,7 +105,9 @@ def entrant_of(submission: Submission, registry: Registry) -> Entrant:
         # The path of the folder means nothing to the student.
         folder = submission.files[submission.main].parents[submission.main.count("/")]
         return _unable(entrant, str(error).replace(f"{folder}{os.sep}", ""))
-    player = source.spec if submission.original else submission.origin
+    player = str(submission.original or submission.origin)
+    if _lies_as_named(submission):
+        player = source.spec  # which for a program is its folder
     return replace(entrant, source=source, player=player, digests=source.digests(registry))
 
 
@@ -126,19 +128,26 @@ def _source_of(submission: Submission, registry: Registry) -> PlayerSource:
     """It is known by its path in the user's folder, if it has one, though it never runs there."""
     name, file = submission.main, submission.files[submission.main]
     path = str(submission.original or name)
-    # Messages put the bundle's path before a file's name, which Canvas may have changed.
-    is_renamed = not f"/{Path(path).as_posix()}".endswith(f"/{name}")
-    bundle = replace(Bundle.of(name if is_renamed else path, name, submission.files), originals={})
+    # Messages put the bundle's folder before a file's name, which must then be the name on disk.
+    known_as = path if _lies_as_named(submission) else name
+    bundle = replace(Bundle.of(known_as, name, submission.files), originals={})
     if not names.is_manifest(name):
         return BotFile(
             spec=path, kind="file", path=path, bundle=bundle, runs_at_home=True, is_submission=True
         )
     manifest = read_manifest(file)
     manifest.adapter(registry)  # so that an unknown protocol is this student's problem
-    folder = f"{Path(path).parent}{os.sep}"  # with the slash, it cannot be taken for a player
+    folder = f"{Path(known_as).parent}{os.sep}"  # with the slash, it cannot be taken for a player
     return ProgramSource(
         spec=folder, kind="file", path=path, bundle=bundle, manifest=manifest, is_submission=True
     )
+
+
+def _lies_as_named(submission: Submission) -> bool:
+    """Whether its main file is in the user's folder, under a name that no download has changed."""
+    if not submission.original:
+        return False
+    return f"/{submission.original.as_posix()}".endswith(f"/{submission.main}")
 
 
 def _with_files(entrant: Entrant, registry: Registry, others: set[Path] | None) -> Entrant:

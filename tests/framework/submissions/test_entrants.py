@@ -17,7 +17,7 @@ CLASS = {
     "doejane_12345_67890_my_bot-1.py": "import helpers\n" + BOT,
     "doejane_12345_67891_helpers.py": HELPER,
     "roeali_2_3_essay.pdf": "",
-    "poe_4_5_bot.py": BOT,
+    "poe_4_5_bot.toml": TOML,
     "cy/work/bot.py": BOT,
     "di/bot.toml": TOML,
 }
@@ -36,10 +36,11 @@ def test_a_folder_and_its_zip_give_the_same_entrants():
     assert [*map(facts, unzipped)] == [*map(facts, entrants("class.zip", "random", sandbox=True))]
     assert [each.key for each in unzipped] == [0, "cy", "di", "doejane", "poe", "roeali"]
     assert [each.source.is_submission for each in unzipped] == [False] + [True] * 5
-    assert [Path(each.player) for each in unzipped[1:4]] == [
+    assert [Path(each.player) for each in unzipped[1:5]] == [
         Path("class/cy/work/bot.py"),
         Path("class/di"),
         Path("class/doejane_12345_67890_my_bot-1.py"),
+        Path("class/poe_4_5_bot.toml"),
     ]
 
 
