@@ -1,6 +1,7 @@
 """The referee: asks each seat in turn, and names every ending."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -163,8 +164,10 @@ class RefereedGame(Game):
 
     def _forfeit(self, side: Side, forfeit: Forfeit) -> None:
         self._outcome = Outcome(other(side), "forfeit")
-        spec = self.seats[side].spec
-        command = reproduction(self.record(), side, spec, self._registry, self._settings)
+        seat = self.seats[side]
+        # The command names a submission by itself, which would make it the user's own.
+        settings = replace(self._settings, sandbox=seat.is_sandboxed)
+        command = reproduction(self.record(), side, seat.spec, self._registry, settings)
         self._facts |= {
             "forfeit": forfeit.code,
             "fault": fault_of(forfeit, self.boards[-1], command),

@@ -34,6 +34,7 @@ class Seat(ABC):
         self.interactive = kind == "person"
         self.spec = name
         """What names the player on a command line; empty if nothing can."""
+        self.is_sandboxed = False
         self.timekeeper = timekeeper
         self.seconds = 0.0
         """How long its last move took, less any time that was taken from it."""

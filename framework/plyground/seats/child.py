@@ -27,6 +27,7 @@ class ChildSeat(Seat):
         super().__init__(
             source.spec, source.kind, source.role(settings), source.timekeeper(settings)
         )
+        self.is_sandboxed = source.is_sandboxed(settings)
         self.group: PauseGroup | None = None
         self.before_launch: Callable[[], None] = lambda: None
         self._registry = registry

@@ -3,16 +3,12 @@ import signal
 import socket
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
-import grpc
 import pytest
 import trustme
 
 from plyground_api.v1 import plyground_pb2 as wire
-from plyground_api.v1 import plyground_pb2_grpc as services
 from tests.services.rpc.support import mock_bot
 from tests.support import (
     ROOT,

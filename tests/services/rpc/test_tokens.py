@@ -132,7 +132,9 @@ def test_beyond_loopback_the_calls_and_the_metrics_have_tls_and_the_token():
     authority.issue_cert("0.0.0.0").private_key_and_cert_chain_pem.write_to_path("server.pem")
     tls = ("--tls-cert", "server.pem", "--tls-key", "server.pem")
     bare = {"PLYGROUND_TOKEN": "s3cret", "PLYGROUND_TLS_CA": "ca.pem"}
-    with Service("--host", "0.0.0.0", "--workers", 1, "--metrics-port", 0, *tls, env=bare) as server:
+    with Service(
+        "--host", "0.0.0.0", "--workers", 1, "--metrics-port", 0, *tls, env=bare
+    ) as server:
         play = ("play", f"minimax@grpcs://{server.address}", "random")
         assert f"'{server.address} TOKEN'" in run(*play, env=bare, code=1).stderr
         run(*play, env=bare | {"PLYGROUND_TOKEN": f"{server.address} s3cret"})
