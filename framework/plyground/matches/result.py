@@ -8,7 +8,8 @@ from typing import Any
 from plyground.game import picture
 from plyground.game.records import GameRecord
 from plyground.stats.elo import compare, variety
-from plyground.stats.score import Score, counted_games
+from plyground.stats.repeats import independent_games
+from plyground.stats.score import Score
 from plyground.text import count
 
 _SHOWN_GAMES = 10
@@ -30,8 +31,7 @@ class MatchResult:
         """For the first of the players."""
         winners = list(map(winning_player, self.games))
         distinct = len({(g.board, g.first, g.moves, g.winner, g.forfeit) for g in self.games})
-        setups = len({(g.board, g.first, g.moves[: g.opening_plies]) for g in self.games})
-        counted = counted_games(len(self.games), distinct, setups)
+        counted = independent_games(self.games)
         wins, draws, losses = map(winners.count, (0, None, 1))
         return Score(wins, draws, losses, distinct, counted=counted)
 

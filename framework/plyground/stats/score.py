@@ -9,7 +9,7 @@ _AS_DISTINCT = -1
 class Score:
     """One player's results against another. `distinct` of the games differed from each other.
 
-    `counted` of them count as evidence of who is stronger. Left out, it starts as `distinct`.
+    As evidence of who is stronger they are worth `counted` games. Left out, it starts as `distinct`.
     """
 
     wins: int = 0
@@ -31,13 +31,3 @@ class Score:
     def share(self) -> float:
         """The fraction of the points won, a draw being half a point."""
         return (self.wins + self.draws / 2) / self.games
-
-
-def counted_games(games: int, distinct: int, setups: int) -> int:
-    """How many of one pair's games count as evidence: from `distinct` to `games`.
-
-    `setups` is the number of different (opening, who had which side) that they played. If one
-    set-up gave different games, there is chance in their play and every game is a sample.
-    Otherwise a repeat was bound to happen, and says nothing new.
-    """
-    return games if distinct > setups else distinct

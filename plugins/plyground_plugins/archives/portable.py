@@ -4,7 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, get_args
 
-from plyground import Board, ForfeitCode, GameRecord, Position, Registry, Side, Spec, SpecError
+from plyground import (
+    Board,
+    ForfeitCode,
+    GameRecord,
+    Position,
+    Registry,
+    Side,
+    Spec,
+    SpecError,
+    load_board,
+)
 from plyground_plugins.archives.syntax import WrittenGame, compose, parse
 
 _UNKNOWN = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
@@ -107,7 +117,13 @@ class PortableNotation(ABC):
     def _spec(self, fen: str) -> str:
         """One spec for one position, however its FEN was spelt."""
         if fen:
-            fen = self._fen(str(Spec(name=self.board, options={"fen": fen})))
+            as_written = str(Spec(name=self.board, options={"fen": fen}))
+            fen = self._fen(as_written)
+            try:
+                load_board(as_written, registry=self._registry)
+            except SpecError:
+                # No new game may start there. Respelt, it could lose what is wrong with it.
+                return as_written
         options = {} if fen in ("", self._usual_fen) else {"fen": fen}
         return str(Spec(name=self.board, options=options))
 

@@ -65,6 +65,5 @@ def test_a_store_counts_games_as_a_match_does():
 
     flags = {"games": 60, "seed": 1, "opening_plies": 1}
     [stored] = run_tournament([first, last], **flags).rows[0].against.values()
-    played = play_match(first, last, **flags).games
-    assert stored.counted == independent_games(played)
+    assert stored.counted == play_match(first, last, **flags).score.counted
     assert stored.counted < stored.distinct <= 18

@@ -224,6 +224,14 @@ def test_openings_that_cannot_be_used_are_refused(file, board, cause):
         openings(file, board)
 
 
+def test_a_set_up_that_no_game_reaches_is_read_but_opens_no_new_game(caplog):
+    write("old.pgn", '[FEN "4k3/8/8/8/8/8/8/5KR1 w G - 0 1"] 1. Rg2 *')
+    assert [game.moves for game in read_games("old.pgn")] == [("g1g2",)]
+    with pytest.raises(SpecError, match="none of the games"):
+        openings("old.pgn", "chess")
+    assert "castl" in caplog.text
+
+
 def test_a_strict_reader_of_openings_skips_none(registry):
     write("book.pdn", "1. 11-15 * 1. 11-20 *")
     with pytest.raises(SpecError, match=r"\(game 2\): move 1"):
