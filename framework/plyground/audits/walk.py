@@ -15,10 +15,10 @@ from plyground.errors import blaming_board
 from plyground.game.board import Board
 from plyground.game.moves import Move, Side, other
 from plyground.game.player import Forfeit, Limit
+from plyground.game.randomness import RANDOMNESS, SEED
 from plyground.game.records import Solution, Value
 from plyground.game.replies import accept
 from plyground.game.seeds import derive, turn_seed
-from plyground.game.watch import RANDOMNESS, SEED
 from plyground.registry.position import Position, turn_at
 from plyground.registry.registry import Registry
 from plyground.search.retrograde import solve_backwards

@@ -8,7 +8,13 @@ import sys
 import sysconfig
 from functools import cache
 
-from plyground.game.watch import CLOCK, DATES, GLOBAL_GENERATOR, OWN_GENERATOR, SYSTEM_RANDOMNESS
+from plyground.game.randomness import (
+    CLOCK,
+    DATES,
+    GLOBAL_GENERATOR,
+    OWN_GENERATOR,
+    SYSTEM_RANDOMNESS,
+)
 
 SET = "a set, whose order can differ from run to run"
 

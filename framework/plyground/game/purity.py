@@ -161,9 +161,7 @@ class Reach:
 
     def _visit_builtin(self, name: str, function: types.BuiltinFunctionType) -> None:
         owner = function.__self__
-        if function is builtins.open:  # which gives its module as `io`
-            self._use("builtins.open", function)
-        elif owner is None or isinstance(owner, types.ModuleType):
+        if owner is None or isinstance(owner, types.ModuleType):
             self._use(_full_name(function), function)
         elif owner is getattr(sys.modules.get("random"), "_inst", None):
             self._use(f"random.{function.__name__}", function)
@@ -321,7 +319,8 @@ def _full_name(thing: Any) -> str:
 
 def _with_subclasses(kind: type) -> list[type]:
     family = [kind]
-    for child in type.__subclasses__(kind):
+    children: list[type] = kind.__subclasses__()
+    for child in children:
         family += _with_subclasses(child)
     return family
 

@@ -7,6 +7,15 @@ from random import getstate, seed, setstate  # bound now: `random.seed = 42` is 
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
+# The sources of randomness, as an audit names them.
+SEED = "the turn's seed"
+CLOCK = "the clock"
+DATES = "the datetime module"
+GLOBAL_GENERATOR = "a global generator"
+OWN_GENERATOR = "a generator of its own"
+SYSTEM_RANDOMNESS = "the system's randomness"
+RANDOMNESS = frozenset({SEED, CLOCK, DATES, GLOBAL_GENERATOR, OWN_GENERATOR, SYSTEM_RANDOMNESS})
+
 
 class _Generator(NamedTuple):
     """A library's global generator. Each function is given the library's module."""

@@ -5,18 +5,12 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from plyground.game.player import Limit, Turn
-from plyground.game.randomness import Seeded
+from plyground.game.randomness import CLOCK, DATES, SEED, Seeded
 
 if TYPE_CHECKING:
     from plyground.game.purity import Reach
 
-SEED = "the turn's seed"
-CLOCK = "the clock"
-DATES = "the datetime module"
-GLOBAL_GENERATOR = "a global generator"
-OWN_GENERATOR = "a generator of its own"
-SYSTEM_RANDOMNESS = "the system's randomness"
-RANDOMNESS = frozenset({SEED, CLOCK, DATES, GLOBAL_GENERATOR, OWN_GENERATOR, SYSTEM_RANDOMNESS})
+__all__ = ["CLOCK", "DATES", "Watch", "WatchedTurn", "seed_of"]
 
 _Result = TypeVar("_Result")
 
@@ -24,7 +18,7 @@ _Result = TypeVar("_Result")
 class Watch:
     """Adds to `seen` whatever the player in calls to `run` uses that is not known to be pure.
 
-    Each finding completes "It uses ...". Those in `RANDOMNESS` are sources of randomness.
+    Each finding completes "It uses ...". Those in `randomness.RANDOMNESS` are sources of randomness.
     """
 
     _running: ClassVar["Watch | None"] = None
@@ -124,9 +118,3 @@ def seed_of(turn: Turn) -> int:
     """A turn's seed, for the framework's own use, which no watch counts."""
     number: int = vars(turn)["seed"]
     return number
-
-
-def note_unseen(source: object) -> None:
-    """As `Watch.examine_source`."""
-    if not type(source).__module__.startswith("plyground.seats."):
-        Watch.examine_source(source)
