@@ -8,15 +8,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from plyground.errors import PlygroundError
+from plyground.errors import NoResult
 from plyground.frontend import progress
 from plyground.game.records import GameRecord
 from plyground.matches.observers import replay_to_observers
 from plyground.registry.registry import Registry
 from plyground.storage.rows import Fixture
 from plyground.submissions.entrants import Entrant
-from plyground.tournaments.executors import Runner, Task
 from plyground.tournaments.pairing import Pairer
+from plyground.tournaments.runner import Runner, Task, WorkerLost
 from plyground.tournaments.seat_pool import Conditions
 from plyground.tournaments.tasks import play_batch, try_entrant
 
@@ -47,6 +47,7 @@ class Dispatcher:
         self._runner = runner
         self._registry = registry
         self._tick = tick
+        runner.begin(conditions, self.entrants, registry)
 
     def try_entrants(self, ids: Iterable[int]) -> Iterator[Entrant]:
         """Build and start each of these once. Those that cannot start are yielded."""
@@ -113,7 +114,10 @@ class Dispatcher:
 
     def _note(self, dependencies: Mapping[int, Mapping[str, str]]) -> None:
         for number, fingerprints in dependencies.items():
-            self.dependencies.setdefault(number, {}).update(fingerprints)
+            known = self.dependencies.setdefault(number, {})
+            for name, fingerprint in fingerprints.items():
+                if not name.startswith("copy:"):  # a copy is gone when its run ends
+                    known[name] = fingerprint
 
     def run(
         self, next_item: Callable[[int], _Item | None], task: Callable[[_Item], Task]
@@ -126,7 +130,7 @@ class Dispatcher:
         again: list[_Item] = []
         losses = 0
         while True:
-            at_once = max(1, self._runner.count())  # on a cluster, this asks the scheduler
+            at_once = max(1, self._runner.count())
             while (
                 len(running) < 2 * at_once
                 and (item := again.pop() if again else next_item(at_once)) is not None
@@ -140,10 +144,10 @@ class Dispatcher:
                 item = running.pop(future)
                 try:
                     result = future.result()
-                except self._runner.lost as error:
+                except WorkerLost as error:
                     losses += 1
                     if losses > _LOSSES_IN_A_ROW + 2 * at_once:
-                        raise PlygroundError(
+                        raise NoResult(
                             f"the workers keep dying; check their memory, and resume\n{error}"
                         ) from error
                     again.append(item)

@@ -1,4 +1,4 @@
-"""Where games run: here, in local workers, or on a Dask cluster, behind `concurrent.futures`."""
+"""Where games run: here, in local workers, or on a Dask cluster."""
 
 import base64
 import contextlib
@@ -8,55 +8,41 @@ import os
 import pickle
 import sys
 import threading
+import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
-from plyground.errors import PlygroundError, SpecError, headline
+from plyground.errors import PlygroundError, SpecError
 from plyground.frontend import setting
 from plyground.game.player import Forfeit
 from plyground.isolation.launch import SCRATCH_VARIABLE, Launch, new_scratch
 from plyground.isolation.processors import cores
-from plyground.isolation.worker import LaunchedWorker, Worker
+from plyground.isolation.worker import LaunchedWorker
 from plyground.seats.settings import MAX_WORKERS, check_count
 from plyground.seats.sources import FunctionPlayer
 from plyground.submissions.entrants import Entrant
-from plyground.text import listing
+from plyground.tournaments.runner import Runner, Task, WorkerLost
 
 log = logging.getLogger("plyground")
 
-Task: TypeAlias = Callable[[], object]
-
-_CONNECT_SECONDS = 5
 _STARTUP_SECONDS = 120
+_FROZEN_SECONDS = 10
 _MAX_RESULT_BYTES = 1 << 30
 
 
-@dataclass(frozen=True)
-class Runner:
-    """How to start a task, how many can run at once, and what a lost worker looks like."""
-
-    submit: Callable[[Task], Future[Any]]
-    count: Callable[[], int]
-    lost: tuple[type[BaseException], ...] = ()
-
-
-@contextlib.contextmanager
-def in_this_process() -> Iterator[Runner]:
+class InThisProcess(Runner):
     """One task at a time, for players that cannot leave the caller's process."""
 
-    def submit(task: Task) -> Future[Any]:
+    def submit(self, task: Task) -> Future[Any]:
         future: Future[Any] = Future()
         future.set_result(task())
         return future
 
-    yield Runner(submit, lambda: 1)
-
-
-class _WorkerLost(Exception):
-    """A local worker died, and took its task with it."""
+    def count(self) -> int:
+        return 1
 
 
 class TaskHandler:
@@ -65,6 +51,10 @@ class TaskHandler:
     def __init__(self, processors: list[int]) -> None:
         if processors and sys.platform == "linux":
             os.sched_setaffinity(0, processors)  # which its bots inherit
+
+    def process_id(self) -> int:
+        """The worker's own, and not its supervisor's."""
+        return os.getpid()
 
     def run(self, task: str) -> str:
         """The result of a task."""
@@ -79,112 +69,104 @@ def _unpacked(text: str) -> Any:
     return pickle.loads(base64.b64decode(text))
 
 
-@contextlib.contextmanager
-def local_workers(count: int, *, pinned: bool) -> Iterator[Runner]:
-    """`count` supervised processes, each fed by a thread. They end at once when this does.
+class _LocalWorker(LaunchedWorker):
+    """A supervised process that runs tasks on these `processors`, or on any."""
 
-    If `pinned`, and there are enough, each keeps to its own share of the processors. A bot with
-    many threads then takes nothing from another game.
-    """
-    processors = sorted(os.sched_getaffinity(0)) if pinned and sys.platform == "linux" else []
-    shares = [processors[i::count] if count <= len(processors) else [] for i in range(count)]
-    share_of: dict[int, list[int]] = defaultdict(shares.pop)
-    workers: dict[int, Worker] = {}
-    closing = threading.Event()
-
-    def new_worker() -> Worker:
+    def __init__(self, processors: list[int]) -> None:
         # It needs the service's token, which it keeps from the bots that it starts.
         scratch = new_scratch()
         environment = {**os.environ, SCRATCH_VARIABLE: str(scratch)}
         launch = Launch(environment=environment, scratch=scratch, max_line=_MAX_RESULT_BYTES)
-        share = share_of[threading.get_ident()]
-        return LaunchedWorker(launch, f"{__name__}:TaskHandler", share, seconds=_STARTUP_SECONDS)
+        super().__init__(launch, f"{__name__}:TaskHandler", processors, seconds=_STARTUP_SECONDS)
+        self._process_id = self.call("process_id", timeout=_STARTUP_SECONDS)
+        self._next_look = 0.0
+        self._seconds_stopped = 0
 
-    def run(task: Task) -> object:
-        worker = workers.get(threading.get_ident())
+    def is_frozen(self) -> bool:
+        """Whether Linux has shown it as stopped, as by SIGSTOP, at each look for a while."""
+        if time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + 1
+            self._seconds_stopped = self._seconds_stopped + 1 if self._is_stopped() else 0
+        return self._seconds_stopped > _FROZEN_SECONDS
+
+    def _is_stopped(self) -> bool:
         try:
-            if not (worker and worker.alive):
-                if worker:
-                    worker.close()
-                worker = workers[threading.get_ident()] = new_worker()
-            reply = worker.call(
-                "run", _packed(task), timeout=math.inf, wanted=lambda: not closing.is_set()
-            )
+            return b"\nState:\tT" in Path(f"/proc/{self._process_id}/status").read_bytes()
+        except OSError:
+            return False
+
+
+class LocalWorkers(Runner):
+    """`count` processes, each fed by a thread.
+
+    If `pinned`, and there are enough, each keeps to its own share of the processors. A bot with
+    many threads then takes nothing from another game.
+    """
+
+    def __init__(self, count: int, *, pinned: bool) -> None:
+        processors = sorted(os.sched_getaffinity(0)) if pinned and sys.platform == "linux" else []
+        shares = [processors[i::count] if count <= len(processors) else [] for i in range(count)]
+        self._count = count
+        self._share_of_thread: dict[int, list[int]] = defaultdict(shares.pop)
+        self._worker_of_thread: dict[int, _LocalWorker] = {}
+        self._closing = threading.Event()
+        self._threads = ThreadPoolExecutor(count)
+
+    def submit(self, task: Task) -> Future[Any]:
+        return self._threads.submit(self._run, task)
+
+    def count(self) -> int:
+        return self._count
+
+    def close(self) -> None:
+        """End them at once."""
+        self._closing.set()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._worker_of_thread.values():
+            worker.close()
+
+    def _run(self, task: Task) -> object:
+        try:
+            worker = self._worker()
         except Forfeit as failure:
-            if worker and worker.alive:
+            raise _lost(failure) from None
+
+        def is_wanted() -> bool:
+            return not self._closing.is_set() and not worker.is_frozen()
+
+        try:
+            reply = worker.call("run", _packed(task), timeout=math.inf, wanted=is_wanted)
+        except Forfeit as failure:
+            if worker.is_frozen():
+                worker.close()
+                raise WorkerLost("the last was frozen") from None
+            if worker.alive:
                 raise PlygroundError(f"a worker {failure.message}\n{failure.traceback}") from None
-            raise _WorkerLost(f"the last {failure.message}\n{failure.output}".strip()) from None
+            raise _lost(failure) from None
         if printed := worker.output().rstrip():
             log.info("%s", printed)
         return _unpacked(reply)
 
-    threads = ThreadPoolExecutor(count)
-    try:
-        yield Runner(lambda task: threads.submit(run, task), lambda: count, (_WorkerLost,))
-    finally:
-        closing.set()
-        threads.shutdown(cancel_futures=True)
-        for worker in workers.values():
+    def _worker(self) -> _LocalWorker:
+        """This thread's, which is replaced if it has died."""
+        thread = threading.get_ident()
+        worker = self._worker_of_thread.get(thread)
+        if worker and worker.alive:
+            return worker
+        if worker:
             worker.close()
+        worker = self._worker_of_thread[thread] = _LocalWorker(self._share_of_thread[thread])
+        return worker
+
+
+def _lost(failure: Forfeit) -> WorkerLost:
+    return WorkerLost(f"the last {failure.message}\n{failure.output}".strip())
 
 
 @contextlib.contextmanager
-def cluster_workers(address: str) -> Iterator[Runner]:
-    """The workers of the Dask scheduler at `address`."""
-    try:
-        import distributed
-    except ImportError:
-        raise SpecError(
-            f"{setting('cluster')} needs Dask; "
-            'in a Plyground checkout, run: pip install ".[cluster]"'
-        ) from None
-    dask: Any = distributed
-    with contextlib.ExitStack() as stack:
-        # These print tracebacks for failures that are explained here in a line.
-        for name in (
-            "distributed",
-            "distributed.client",
-            "tornado",
-            "tornado.application",
-            "asyncio",
-        ):
-            theirs = logging.getLogger(name)
-            stack.callback(theirs.setLevel, theirs.level)
-            theirs.setLevel(logging.CRITICAL + 1)
-        try:
-            client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, AssertionError) as error:
-            raise PlygroundError(
-                f"no Dask scheduler answers at {address}; check the address, or start one with "
-                "`dask scheduler`"
-            ) from error
-
-        had_workers = True
-
-        def threads() -> int:
-            nonlocal had_workers
-            if client.status != "running":
-                raise ConnectionError("the connection to its scheduler was lost")
-            count = int(sum(client.nthreads().values()))
-            if had_workers and not count:
-                log.warning("the cluster has no workers; waiting for `dask worker %s`", address)
-            had_workers = bool(count)
-            return count
-
-        try:
-            # Without pure=False, Dask would merge tasks that look alike.
-            executor: Executor = client.get_executor(pure=False)
-            yield Runner(executor.submit, threads, (dask.KilledWorker, CancelledError))
-        except (PlygroundError, BrokenPipeError):
-            raise
-        except Exception as error:
-            raise PlygroundError(
-                f"the cluster at {address} failed ({headline(error)}). Its scheduler and workers "
-                "must be running, with this version of Plyground; then run this again to resume"
-            ) from error
-        finally:
-            with contextlib.suppress(OSError):
-                client.close(timeout=_CONNECT_SECONDS)
+def _local_workers(count: int, *, pinned: bool) -> Iterator[Runner]:
+    with contextlib.closing(LocalWorkers(count, pinned=pinned)) as workers:
+        yield workers
 
 
 def runner_for(
@@ -209,10 +191,9 @@ def runner_for(
                 f"which {setting('cluster' if cluster else 'sandbox')} "
                 "cannot take; put it in a bot file"
             )
-        return in_this_process()
+        return contextlib.nullcontext(InThisProcess())
     if cluster:
-        for entrant in entrants:
-            if entrant.source.bundle and (large := entrant.source.bundle.large):
-                log.warning("%s has files too large to send: %s", entrant.label, listing(large, 3))
+        from plyground.tournaments.cluster import cluster_workers
+
         return cluster_workers(cluster)
-    return local_workers(workers or cores(), pinned=not ponder)
+    return _local_workers(workers or cores(), pinned=not ponder)

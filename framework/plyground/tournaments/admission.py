@@ -1,0 +1,219 @@
+"""Showing that a cluster's worker has all that decides a game, just as the coordinator has it.
+
+A cause of refusal completes a sentence that begins with the worker's name.
+"""
+
+import hashlib
+import os
+import platform
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from plyground.errors import NoResult, PlygroundError
+from plyground.registry.registry import Registry
+from plyground.seats import dependencies, installed
+from plyground.seats.installed import ABSENT
+from plyground.seats.program import ProgramSource
+from plyground.submissions.entrants import Entrant
+from plyground.tournaments import seat_pool
+from plyground.tournaments.seat_pool import Conditions
+from plyground.tournaments.tasks import try_entrant
+from plyground.version import VERSION
+
+_LOADED_AT = time.time()
+
+
+def _build() -> str:
+    """The two ends exchange pickles and must referee alike, so one release number is not enough."""
+    folder = Path(__file__).parent.parent
+    digest = hashlib.sha256()
+    for name in sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.py")):
+        digest.update((folder / name).read_bytes().replace(b"\r\n", b"\n"))
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"Plyground {VERSION} (build {digest.hexdigest()[:8]}) on Python {python}"
+
+
+BUILD = _build()
+"""As it was loaded: a worker that has been upgraded still runs its old code until it restarts."""
+
+
+@dataclass(frozen=True)
+class Folders:
+    """Where a worker's bots look for files that they name by relative paths."""
+
+    working: str
+    temporary: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """What a run is known to need before it begins. This travels to each worker."""
+
+    conditions: Conditions
+    fingerprints: Mapping[str, str]
+    sandbox: bool
+    system: str | None
+    """The kind of machine, if there are programs, which may be compiled for it."""
+    remote_entrants: Mapping[int, Entrant]
+
+    def check(self) -> Folders:
+        """On a worker: raise `NoResult` with the cause, if this machine falls short."""
+        if self.system not in (None, _system()):
+            raise NoResult(f"it is {_system()}, and the bots' programs are for {self.system}")
+        if self.sandbox:
+            from plyground.isolation import sandbox
+
+            sandbox.require()
+        with seat_pool.borrow(self.conditions) as pool:
+            for name, wanted in self.fingerprints.items():
+                found = dependencies.fingerprint(name, pool.registry)
+                if found != wanted:
+                    raise NoResult(_difference(name, found, wanted))
+                if _is_stale(name, pool.registry):
+                    what = dependencies.described(name)
+                    raise NoResult(f"it started before {what} last changed; restart it")
+        for number, entrant in self.remote_entrants.items():
+            if problem := _cannot_start(self.conditions, number, entrant):
+                raise NoResult(f"it cannot play against {entrant.label}: {problem}")
+        return Folders(str(Path.cwd()), str(Path(tempfile.gettempdir()).resolve()))
+
+
+class Admission:
+    """The coordinator's side: what it has itself, to hold each worker to."""
+
+    def __init__(
+        self, conditions: Conditions, entrants: Mapping[int, Entrant], registry: Registry
+    ) -> None:
+        self._entrants = entrants
+        self._settings = conditions.settings
+        self._fingerprint = cache(partial(dependencies.fingerprint, registry=registry))
+        self._written: set[str] = set()
+
+        sources = [entrant.source for entrant in entrants.values() if not entrant.failure]
+        names = dependencies.of_board(conditions.board, registry)
+        for source in sources:
+            names |= dependencies.of_player(source)
+        programs = [source for source in sources if isinstance(source, ProgramSource)]
+        for program in programs:
+            names.update(_system_files(program))
+        remote = {n: entrant for n, entrant in entrants.items() if entrant.source.kind == "remote"}
+        if self._settings.forfeit_unreachable:  # one that is down from here too must lose its games
+            remote = {
+                n: each for n, each in remote.items() if not _cannot_start(conditions, n, each)
+            }
+        self.needs = Needs(
+            conditions=conditions,
+            fingerprints={name: self._fingerprint(name) for name in sorted(names)},
+            sandbox=any(source.is_sandboxed(self._settings) for source in sources),
+            system=_system() if programs else None,
+            remote_entrants=remote,
+        )
+
+    def confirmed(self, number: int, used: Mapping[str, str], folders: Folders) -> dict[str, str]:
+        """What an entrant used on a worker, under the names that it has here.
+
+        `NoResult` gives the cause if any of it differs here.
+        """
+        entrant = self._entrants[number]
+        self._written.update(name.partition(":")[2] for name in used if name.startswith("wrote:"))
+        confirmed = {}
+        for name, found in used.items():
+            kind = name.partition(":")[0]
+            if kind in ("file", "copy"):
+                confirmed |= self._confirmed_file(entrant, name, found, folders)
+            elif kind == "wrote" or found == self._fingerprint(name):
+                confirmed[name] = found
+            else:
+                difference = _difference(name, found, self._fingerprint(name))
+                raise NoResult(f"{difference}; {entrant.label} uses that")
+        return confirmed
+
+    def _confirmed_file(
+        self, entrant: Entrant, name: str, found: str, folders: Folders
+    ) -> dict[str, str]:
+        kind, _, path = name.partition(":")
+        if entrant.source.is_sandboxed(self._settings):  # it has the same few files everywhere
+            return {}
+        if path in self._written:
+            return {name: found}
+        bundle = entrant.source.bundle
+        home = Path(bundle.path.removesuffix(bundle.name)).absolute() if bundle else Path.cwd()
+        if kind == "copy":
+            if bundle and path in bundle.files:
+                return {}
+            meant, guesses = home / path, []
+        else:
+            # The bot may have named it outright, from its working folder, or from its own copy.
+            meant = Path(path)
+            guesses = [
+                _moved(path, folders.working, Path.cwd()),
+                _moved(path, f"{folders.temporary}/copy", home),
+            ]
+            if meant.is_relative_to(folders.working) and self._of_file(guesses[0]) == found:
+                meant = guesses[0]
+        for file in (meant, *(guess for guess in guesses if guess.is_file())):
+            if self._of_file(file) != found:
+                raise NoResult(
+                    f"{entrant.label} reads {file}, which did not travel and is not the same "
+                    "there; put that file in a folder of the bot's own, beside its bot.py"
+                )
+        return {f"file:{meant}": found}
+
+    def _of_file(self, file: Path) -> str:
+        return self._fingerprint(f"file:{file}")
+
+
+def _moved(path: str, old_folder: str, new_folder: Path) -> Path:
+    """Where the way from `old_folder` to `path` leads, when it is taken from `new_folder`."""
+    return Path(os.path.normpath(new_folder / os.path.relpath(path, old_folder)))
+
+
+def _difference(name: str, found: str, wanted: str) -> str:
+    what = dependencies.described(name)
+    if found == ABSENT:
+        return f"it lacks {what}"
+    if wanted == ABSENT:
+        return f"it has {what}, which this machine lacks"
+    return f"it has another version of {what} ({found}, where this machine has {wanted})"
+
+
+def _system() -> str:
+    return f"{platform.system()} on {platform.machine()}"
+
+
+def _system_files(program: ProgramSource) -> Iterator[str]:
+    """Those that its command names by full paths, as /usr/games/stockfish. They do not travel."""
+    for word in program.manifest.run:
+        if program.is_submission and not os.path.normpath(word).startswith(("/usr/", "/bin/")):
+            continue  # it could name a file that differs even between like machines
+        if Path(word).is_absolute() and word not in program.copies:
+            yield f"file:{word}"
+
+
+def _is_stale(name: str, registry: Registry) -> bool:
+    """Whether an installed board's files are newer than the code that this process has loaded."""
+    kind, _, subject = name.partition(":")
+    if kind != "board":
+        return False
+    entry = registry.boards[subject]
+    if entry.is_bundled or entry.origin in registry.files:
+        return False
+    files = installed.plugin_files(entry, registry).values()
+    return any(file.stat().st_ctime > _LOADED_AT for file in files)
+
+
+def _cannot_start(conditions: Conditions, number: int, entrant: Entrant) -> str | None:
+    """Why this machine cannot begin a game with a remote entrant, as when it lacks the token."""
+    trial = replace(conditions, run=f"{conditions.run} {number}")
+    try:
+        failure = try_entrant(trial, number, entrant).failure
+    except PlygroundError as error:
+        return str(error)
+    finally:
+        seat_pool.close_run(trial.run)
+    return failure.message if failure else None

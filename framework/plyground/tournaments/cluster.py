@@ -1,0 +1,375 @@
+"""Playing on a Dask cluster. Each task goes to one chosen worker, which has passed its checks.
+
+Dask's asynchronous client runs in a thread of its own, where every wait can be given up.
+"""
+
+import asyncio
+import contextlib
+import logging
+import pickle
+import secrets
+import threading
+from collections.abc import Coroutine, Iterator, Mapping
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from plyground.errors import NoResult, PlygroundError, SpecError, headline
+from plyground.frontend import setting
+from plyground.registry.registry import Registry
+from plyground.seats.bundle import MAX_BYTES
+from plyground.submissions.entrants import Entrant
+from plyground.text import listing
+from plyground.tournaments.admission import BUILD, Admission, Folders
+from plyground.tournaments.runner import Runner, Task, WorkerLost
+from plyground.tournaments.seat_pool import Conditions
+from plyground.tournaments.tasks import Batch, Trial
+
+log = logging.getLogger("plyground")
+
+_CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.5
+# These are counted in polls, so time in which this process is suspended is held against nobody.
+_SILENCE_SECONDS = 10  # a worker's heartbeat comes every 0.5 to 2 s, on up to 200 workers
+_WAIT_FOR_ANY_SECONDS = 30
+_WAIT_FOR_BETTER_SECONDS = 5  # workers that were started together do not all join at once
+
+# What a worker is sent is text for `eval`, with bytes. So neither the scheduler nor a worker with
+# some other Plyground, or none, is given anything of ours to unpickle.
+_ASK_VERSION = "__import__('plyground').__version__"
+_ASK_BUILD = "__import__('plyground.tournaments.admission', fromlist=['BUILD']).BUILD"
+_RUN_TASK = "__import__('plyground.tournaments.cluster', fromlist=['run_task']).run_task(task)"
+
+_Result = TypeVar("_Result")
+
+
+def run_task(task: bytes) -> bytes:
+    """On a worker: the pickle of a pickled task's result, or of the error that it raised."""
+    try:
+        return pickle.dumps(pickle.loads(task)())
+    except PlygroundError as error:
+        return pickle.dumps(error)
+    except Exception as error:  # noqa: BLE001
+        return pickle.dumps(NoResult(f"it failed with {headline(error)}"))
+
+
+@dataclass
+class _Worker:
+    address: str
+    free_threads: int
+    threads: int
+    last_seen: float
+    """By the scheduler's clock."""
+    silent_seconds: float = 0.0
+    folders: Folders | None = None
+    """Known once it has passed."""
+    dropped: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when it is lost or refused. Nothing that it answers after that is heard."""
+
+
+class Cluster(Runner):
+    """The workers of one scheduler. All but the methods of `Runner` run in `loop`."""
+
+    def __init__(self, dask: Any, address: str, loop: asyncio.AbstractEventLoop) -> None:
+        self._dask = dask
+        self._address = address
+        self._loop = loop
+        self._client: Any = None
+        self._admission: Admission
+        self._workers: dict[str, _Worker] = {}
+        self._refused: dict[str, str] = {}
+        """The cause, by address."""
+        self._frozen: dict[str, float] = {}
+        """When each was last seen, by address."""
+        self._has_lost_one = False
+        self._changed = asyncio.Event()
+        self._checks: set[asyncio.Task[None]] = set()
+        self._watching: Future[None] = Future()
+
+    def begin(
+        self, conditions: Conditions, entrants: Mapping[int, Entrant], registry: Registry
+    ) -> None:
+        bundles = [entrant.source.bundle for entrant in entrants.values()]
+        for bundle in (*bundles, *conditions.plugins):
+            if bundle and bundle.large:
+                raise SpecError(
+                    f"{bundle.path} has over {MAX_BYTES >> 20} MB of files, so "
+                    f"{listing(bundle.large, 3)} cannot be sent to a cluster; trim them, or play "
+                    f"without {setting('cluster')}"
+                )
+        self._admission = Admission(conditions, entrants, registry)
+        self._start(self._check_first_workers()).result()
+        self._watching = self._start(self._watch())
+
+    def submit(self, task: Task) -> Future[Any]:
+        return self._start(self._run(pickle.dumps(task)))
+
+    def count(self) -> int:
+        if self._watching.done():
+            self._watching.result()  # it ends only by raising why the run cannot go on
+        return sum(worker.threads for worker in list(self._workers.values()) if worker.folders)
+
+    async def connect(self) -> None:
+        """Raise `PlygroundError` if no scheduler answers."""
+        try:
+            self._client = self._dask.Client(
+                self._address, timeout=_CONNECT_SECONDS, set_as_default=False, asynchronous=True
+            )
+            await asyncio.wait_for(self._client, 2 * _CONNECT_SECONDS)
+        except (OSError, ValueError, AssertionError) as error:
+            raise PlygroundError(
+                f"no Dask scheduler answers at {self._address}; check the address, or start one "
+                "with `dask scheduler`"
+            ) from error
+
+    async def close(self) -> None:
+        """Leave the cluster, and end whatever is still waiting for it."""
+        if self._client:
+            closing = asyncio.ensure_future(self._client.close())
+            await asyncio.wait([closing], timeout=2)
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        if others:
+            await asyncio.wait(others, timeout=1)
+
+    def _start(self, work: Coroutine[Any, Any, _Result]) -> Future[_Result]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    async def _check_first_workers(self) -> None:
+        """So that even a short run names each worker that is refused."""
+        await self._poll()
+        if self._checks:
+            await asyncio.wait(self._checks, timeout=_SILENCE_SECONDS)
+
+    async def _watch(self) -> None:
+        """Follow the workers as they come and go, until there is no hope of playing on."""
+        waited = 0.0
+        while True:
+            await self._poll()
+            if self._workers:
+                waited = 0.0
+            elif self._refused and not self._has_lost_one:
+                if waited >= _WAIT_FOR_BETTER_SECONDS:
+                    raise self._no_workers()
+            elif waited >= _WAIT_FOR_ANY_SECONDS:
+                raise self._no_workers()
+            elif not waited:
+                log.warning(
+                    "the cluster has no workers to play on; waiting %s s for `dask worker %s`",
+                    _WAIT_FOR_ANY_SECONDS,
+                    self._address,
+                )
+            await asyncio.sleep(_POLL_SECONDS)
+            if not self._workers:
+                waited += _POLL_SECONDS
+
+    def _no_workers(self) -> NoResult:
+        by_cause: dict[str, list[str]] = {}
+        for address, cause in self._refused.items():
+            by_cause.setdefault(cause, []).append(address)
+        if not by_cause:
+            return NoResult(
+                f"the cluster at {self._address} has no workers; start some with "
+                f"`dask worker {self._address}`, and run this again to resume"
+            )
+        lines = [f"\n  {listing(addresses, 3)}: {cause}" for cause, addresses in by_cause.items()]
+        return NoResult(
+            f"no worker of the cluster at {self._address} can play these games:{''.join(lines)}\n"
+            "Mend that, restart the workers, and run this again to resume."
+        )
+
+    async def _poll(self) -> None:
+        listed = await self._listed_workers()
+        for worker in list(self._workers.values()):
+            facts = listed.get(worker.address)
+            if facts is None:
+                self._lose(worker, "has gone")
+            elif facts["last_seen"] != worker.last_seen:
+                worker.last_seen, worker.silent_seconds = facts["last_seen"], 0.0
+            elif worker.silent_seconds < _SILENCE_SECONDS:
+                worker.silent_seconds += _POLL_SECONDS
+            else:
+                self._frozen[worker.address] = worker.last_seen
+                self._lose(worker, f"has been silent for {_SILENCE_SECONDS} s")
+
+        # A new worker may take the address of one that has left.
+        if self._workers or listed.keys() - self._refused.keys():
+            self._refused = {key: cause for key, cause in self._refused.items() if key in listed}
+        for address, facts in listed.items():
+            is_known = address in self._workers or address in self._refused
+            if is_known or self._frozen.get(address) == facts["last_seen"]:
+                continue
+            worker = _Worker(address, facts["nthreads"], facts["nthreads"], facts["last_seen"])
+            self._workers[address] = worker
+            check = asyncio.create_task(self._admit(worker))
+            self._checks.add(check)
+            check.add_done_callback(self._checks.discard)
+
+    async def _listed_workers(self) -> dict[str, Any]:
+        """What the scheduler knows of each worker, by address."""
+        cause = "the connection to its scheduler was lost"
+        if self._client.status == "running":
+            asking = asyncio.ensure_future(self._client.scheduler.identity(n_workers=-1))
+            for _ in range(int(_SILENCE_SECONDS / _POLL_SECONDS)):
+                if not asking.done():
+                    await asyncio.wait([asking], timeout=_POLL_SECONDS)
+            if not asking.done():
+                cause = f"its scheduler has been silent for {_SILENCE_SECONDS} s"
+            elif not asking.exception():
+                return dict(asking.result()["workers"])
+        raise NoResult(
+            f"the cluster at {self._address} failed: {cause}. Start it again, and run this again "
+            "to resume"
+        )
+
+    async def _admit(self, worker: _Worker) -> None:
+        try:
+            await self._check_build(worker)
+            worker.folders = await self._call(worker, pickle.dumps(self._admission.needs.check))
+        except WorkerLost:
+            self._lose(worker, "has gone")
+        except PlygroundError as error:
+            self._refuse(worker, str(error))
+        self._changed.set()
+
+    async def _check_build(self, worker: _Worker) -> None:
+        found = "no Plyground that loads"
+        with contextlib.suppress(NoResult):
+            found = f"Plyground {await self._evaluate(worker, _ASK_VERSION)}"
+            found = await self._evaluate(worker, _ASK_BUILD)
+        if found != BUILD:
+            raise NoResult(f"it has {found}, and needs {BUILD}")
+
+    async def _run(self, task: bytes) -> object:
+        """A task's result. If it is one worker that cannot give one, the next is asked."""
+        while True:
+            worker = await self._free_worker()
+            worker.free_threads -= 1
+            try:
+                return self._confirmed(await self._call(worker, task), worker)
+            except NoResult as failure:
+                self._refuse(worker, str(failure))
+            except WorkerLost:
+                if worker.address not in self._refused:
+                    raise
+            finally:
+                worker.free_threads += 1
+                self._changed.set()
+
+    async def _free_worker(self) -> _Worker:
+        while True:
+            free = [each for each in self._workers.values() if each.folders and each.free_threads]
+            if free:
+                return max(free, key=lambda worker: worker.free_threads)
+            self._changed.clear()
+            await self._changed.wait()
+
+    def _confirmed(self, result: object, worker: _Worker) -> object:
+        """Raise `NoResult` unless the games would have gone the same way on this machine."""
+        assert worker.folders
+        if isinstance(result, Batch | Trial):
+            result.dependencies = {
+                number: self._admission.confirmed(number, used, worker.folders)
+                for number, used in result.dependencies.items()
+            }
+        if isinstance(result, Batch) and result.failure:
+            raise result.failure
+        return result
+
+    async def _call(self, worker: _Worker, task: bytes) -> Any:
+        result = pickle.loads(await self._evaluate(worker, _RUN_TASK, task=task))
+        if isinstance(result, PlygroundError):
+            raise result
+        return result
+
+    async def _evaluate(self, worker: _Worker, expression: str, **variables: bytes) -> Any:
+        """The value of a Python expression on that worker. `NoResult` if it raises there."""
+        dropped = asyncio.ensure_future(worker.dropped.wait())
+        answer = asyncio.ensure_future(self._submit(worker, partial(eval, expression, variables)))
+        try:
+            await asyncio.wait([answer, dropped], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            answer.cancel()
+            dropped.cancel()
+        if worker.dropped.is_set():
+            raise WorkerLost(f"the last was {worker.address}")
+        return answer.result()
+
+    async def _submit(self, worker: _Worker, call: Task) -> Any:
+        if self._client.status != "running":
+            await worker.dropped.wait()  # for ever: `_watch` is about to end the run
+        key = f"plyground-{secrets.token_hex(8)}"
+        future = self._client.submit(call, key=key, workers=[worker.address])
+        try:
+            return await future
+        except (self._dask.KilledWorker, CancelledError):
+            raise WorkerLost(f"the last was {worker.address}") from None
+        except Exception as error:
+            raise NoResult(f"it failed with {headline(error)}") from error
+        finally:
+            future.release()
+
+    def _lose(self, worker: _Worker, how: str) -> None:
+        if self._drop(worker) and worker.folders:
+            self._has_lost_one = True
+            log.warning("the worker %s %s; its games go to the others", worker.address, how)
+
+    def _refuse(self, worker: _Worker, cause: str) -> None:
+        if self._drop(worker):
+            self._refused[worker.address] = cause
+            log.warning("the worker %s is refused: %s", worker.address, cause.partition("\n")[0])
+
+    def _drop(self, worker: _Worker) -> bool:
+        """False if it has been dropped already."""
+        if worker.dropped.is_set():
+            return False
+        worker.dropped.set()
+        del self._workers[worker.address]
+        return True
+
+
+@contextlib.contextmanager
+def cluster_workers(address: str) -> Iterator[Runner]:
+    """The workers of the Dask scheduler at `address`."""
+    try:
+        import distributed
+    except ImportError:
+        raise SpecError(
+            f"{setting('cluster')} needs Dask; "
+            'in a Plyground checkout, run: pip install ".[cluster]"'
+        ) from None
+    with _quiet_dask(), _loop_in_a_thread() as loop:
+        cluster = Cluster(distributed, address, loop)
+        try:
+            asyncio.run_coroutine_threadsafe(cluster.connect(), loop).result()
+            yield cluster
+        finally:
+            asyncio.run_coroutine_threadsafe(cluster.close(), loop).result()
+
+
+@contextlib.contextmanager
+def _loop_in_a_thread() -> Iterator[asyncio.AbstractEventLoop]:
+    loop = asyncio.new_event_loop()
+    # Dask leaves failed tasks behind when a connection breaks, and the run has said why.
+    loop.set_exception_handler(lambda *_: None)
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield loop
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+@contextlib.contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """It logs tracebacks for failures that are explained here in a line."""
+    with contextlib.ExitStack() as stack:
+        for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
+            theirs = logging.getLogger(name)
+            stack.callback(theirs.setLevel, theirs.level)
+            theirs.setLevel(logging.CRITICAL + 1)
+        yield
