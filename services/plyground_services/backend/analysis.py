@@ -9,6 +9,7 @@ from typing import Any
 
 from plyground import (
     Analysis,
+    Board,
     Forfeit,
     Limit,
     PlygroundError,
@@ -19,7 +20,6 @@ from plyground import (
     SpecError,
     analyse,
     choose_move,
-    load_board,
     review_game,
     solve,
 )
@@ -67,7 +67,7 @@ class AnalysisBackend:
         if player in self._bots:
             self._bots[player].begin(self._position(board, []))
             return
-        start = load_board(board, registry=self._registry)
+        start = self._initial_board(board)
         if player is None:
             self._registry.prepare_solvers(start)
             return
@@ -146,7 +146,8 @@ class AnalysisBackend:
     def review(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, object]]:
         """Each move's review. A position may be searched twice, so `seconds` is seldom reached."""
         each = max(0.001, seconds / (2 * len(moves) + 1))
-        reviewed = review_game(self._position(board, moves), seconds=each, registry=self._registry)
+        end = self._position(board, moves, played=True)
+        reviewed = review_game(end, seconds=each, registry=self._registry)
         return [move.to_json() for move in reviewed]
 
     def describe(self, seconds: float, board: str, moves: list[str]) -> dict[str, Any]:
@@ -158,16 +159,20 @@ class AnalysisBackend:
         with blaming_board():
             return None if position.board.outcome() else position
 
-    def _position(self, board: str, moves: list[str]) -> Position:
+    def _position(self, board: str, moves: list[str], *, played: bool = False) -> Position:
         self._check_size(board)
-        position = Position.load(board, moves, registry=self._registry)
+        position = Position.load(board, moves, registry=self._registry, played=played)
         if len(position.moves) > self._max_moves:  # as one text may hold many
             raise SpecError(f"this server takes at most {self._max_moves} moves")
         return position
 
+    def _initial_board(self, board: str) -> Board:
+        """Even one that no new game may start from, as an old game on it may be under review."""
+        return Position.load(board, registry=self._registry, played=True).board
+
     def _size(self, board: str) -> None:
         with blaming_board():
-            view = load_board(board, registry=self._registry).view()
+            view = self._initial_board(board).view()
         if problem := too_large(view, self._max_squares):
             raise problem
 

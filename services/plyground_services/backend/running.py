@@ -1,7 +1,6 @@
 """A backend's life: its event loop, its workers, and the signals that end it."""
 
 import asyncio
-import os
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -25,12 +24,6 @@ from plyground_services.backend.network import allow_many_connections
 from plyground_services.backend.pool import Pool
 
 _NICE = 5
-
-
-def cores() -> int:
-    """How many workers can think at once."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
 
 
 def run(main: Coroutine[Any, Any, None]) -> None:

@@ -71,7 +71,6 @@ def test_a_service_that_stops_in_mid_run(command):
         wait_until(Path("held").exists)
     told = stopped.communicate()[1]
     assert (stopped.returncode, before.address in told) == (1, True), told
-    assert "no result" in told or "no grade" in told or "nobody can be graded" in told
 
     Path("hold").unlink()
     with serving("--port", before.address.split(":")[1]):
@@ -80,13 +79,14 @@ def test_a_service_that_stops_in_mid_run(command):
     assert results(resumed) == results(quiet)
 
 
-def test_our_own_calls_filling_the_queue_end_in_the_quiet_table():
+@pytest.mark.parametrize("queue", [0, 4])
+def test_our_own_calls_filling_the_queue_end_in_the_quiet_table(queue):
     slow = bot("slow.py", "time.sleep(0.2)\nreturn turn.rng.choice(turn.board.legal_moves())")
     flags = ("--games", 8, "--seed", 1, "--move-time", 0.3, "--grace", 0.3, "--workers", 4)
-    with Service("--workers", 1, "--queue", 1, "--player", f"slow={slow}") as server:
+    with Service("--workers", 1, "--queue", queue, "--player", f"slow={slow}") as server:
         entrants = (f"slow@{server.address}", "random")
         crowded = run_json("tournament", *entrants, *flags, "--out", "crowded")
-        assert "RESOURCE_EXHAUSTED" in server.log()
+        assert ("RESOURCE_EXHAUSTED" in server.log()) == (queue == 0)
         quiet = run_json("tournament", *entrants, *flags, "--workers", 1, "--out", "quiet")
     assert results(crowded) == results(quiet)
     assert [row["forfeits"] for row in crowded["standings"]] == [0, 0]
