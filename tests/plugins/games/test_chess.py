@@ -3,11 +3,21 @@ import sys
 
 import pytest
 
-from plyground import Forfeit, IllegalMoveError, Position, SpecError, analyse, load_board, play_game
+from plyground import (
+    Forfeit,
+    GameRecord,
+    IllegalMoveError,
+    Position,
+    SpecError,
+    analyse,
+    load_board,
+    play_game,
+)
 from plyground.game.board import move_names
+from plyground.storage.store import Store
 from plyground.testing import check_board
 from tests.samples.reference import perft
-from tests.support import library, run
+from tests.support import library, run, write
 
 
 @pytest.fixture(autouse=True)
@@ -147,6 +157,31 @@ def test_a_bad_fen_is_explained(fen, told):
 )
 def test_a_good_fen_loses_nothing(fen, fields):
     assert setup(fen).view()["fen"] == f"{fen.split()[0]} {fields}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("fen", "move"), [(CROWDED, "a3a4"), (CHESS960, "g1g2")])
+def test_a_game_that_was_played_from_a_refused_fen_still_opens(fen, move, home):
+    game = GameRecord(
+        board=f"chess:fen={fen}",
+        players=("Ada", "Bo"),
+        seed=1,
+        moves=(move,),
+        winner=0,
+        reason="resignation",
+    )
+    with Store(home / "scores.db", write=True) as store:
+        store.add([game])
+    assert "Ada against Bo" in run("games").stdout
+    assert "resigns" in run("replay").stdout
+    run("games", "--export", "old.pgn")
+    assert "resigns" in run("replay", "--file", "old.pgn").stdout
+
+
+def test_an_archive_is_no_way_round_a_refused_fen():
+    write("book.pgn", f'[FEN "{CHESS960}"]\n\n1. Rg2 *\n')
+    asked = "play", "random", "random", "--board", "chess", "--openings", "book.pgn"
+    assert "castling rights G" in run(*asked, code=2).stderr
 
 
 # White has run out of time. FIDE's Article 6.9: could Black mate by any series of legal moves?
