@@ -33,6 +33,8 @@ class Launch:
     memory: int | None = None
     """The megabytes that a handler of our own may reserve, on Linux. A bot has `limits`."""
     limits: Limits | None = None
+    added_modules: Sequence[str] | None = None
+    """If given, all that a Python child may import from outside Python's installation."""
     scratch: Path | None = None
     """A folder to delete when the child ends, even if its parent has been killed."""
     sandbox: "Sandbox | None" = None
@@ -45,7 +47,8 @@ class Launch:
         # -P keeps the supervisor's folder off the path; -u gets prints out before a crash.
         python = [sys.executable, "-P", "-u", _SUPERVISOR]
         limits = json.dumps(asdict(self.limits)) if self.limits else ""
-        settings = [str(lifeline), str(self.memory or 0), str(self.scratch or ""), limits]
+        modules = "" if self.added_modules is None else " ".join(["plyground", *self.added_modules])
+        settings = [str(lifeline), str(self.memory or 0), str(self.scratch or ""), limits, modules]
         if self.sandbox:
             orders = self.sandbox.orders(self.folder)
             return [*self.sandbox.command(), *python, *settings, orders, *self.argv]

@@ -255,7 +255,7 @@ def _patrol(limits: str, confinement: "Confinement | None") -> "Patrol | None":
 
 
 def _main() -> None:
-    lifeline, memory, scratch, limits, sandbox, *argv = sys.argv[1:]
+    lifeline, memory, scratch, limits, modules, sandbox, *argv = sys.argv[1:]
     del sys.argv[1:]
     confinement = None
     if sandbox:
@@ -269,6 +269,10 @@ def _main() -> None:
     if not argv:
         from plyground.isolation.child import serve
 
+        if modules:
+            from plyground.isolation.imports import hide_all_but
+
+            hide_all_but(modules.split())
         _hand_over(int(lifeline))
         serve()
     _hand_over(int(lifeline))

@@ -24,7 +24,7 @@ from plyground.isolation.limits import Limits
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.bundle import Bundle
-from plyground.seats.plugin_paths import needed_from_pythonpath, plugin_paths
+from plyground.seats.plugin_paths import needed_from_pythonpath, needed_modules, plugin_paths
 from plyground.seats.settings import MatchSettings
 
 MEMORY, ROOM = 1024, 64
@@ -169,6 +169,7 @@ def _in_a_private_copy(
         variables["PYTHONPATH"] = str(links)
     limits = replace(_limits(settings, building), folders=(str(copy), str(temporary)))
     launch = replace(launch, scratch=scratch, folder=copy, environment=variables, limits=limits)
+    launch = replace(launch, added_modules=needed_modules(registry))
     return Placement(launch, copy, _original_folder(bundle))
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from plyground.isolation.imports import added_folders
 from plyground.registry.registry import Registry
 from plyground.seats.bundle import Bundle
 
@@ -16,8 +17,9 @@ _IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))
 
 
 def plugin_paths(registry: Registry) -> Iterator[Path]:
-    """The plugins' files and folders, wherever they are installed."""
+    """The files and folders of the plugins, and of what they import, wherever they are."""
     yield from _plugin_files(registry.files)
+    yield from _from_added_folders(registry)
     for name in _packages(registry):
         for home in _homes(name):
             yield home
@@ -25,16 +27,26 @@ def plugin_paths(registry: Registry) -> Iterator[Path]:
                 yield from home.parent.glob("*.*-info")
 
 
-def needed_from_pythonpath(registry: Registry) -> tuple[Path, ...]:
-    """The modules and packages in the PYTHONPATH's folders that Plyground or a plugin needs.
+def needed_from_pythonpath(registry: Registry) -> list[Path]:
+    """A submission gets no PYTHONPATH. It gets a folder of links to these alone."""
+    folders = _pythonpath()
+    return [path for path in _from_added_folders(registry) if str(path.parent) in folders]
 
-    A submission gets no PYTHONPATH. It gets a folder of links to these alone.
-    """
-    if not os.environ.get("PYTHONPATH"):
+
+def needed_modules(registry: Registry) -> list[str]:
+    """The names of all that must be imported from outside Python's installation."""
+    return [path.name.partition(".")[0] for path in _from_added_folders(registry)]
+
+
+def _pythonpath() -> list[str]:
+    value = os.environ.get("PYTHONPATH")
+    return [str(Path(each).resolve()) for each in value.split(os.pathsep)] if value else []
+
+
+def _from_added_folders(registry: Registry) -> tuple[Path, ...]:
+    folders = tuple(dict.fromkeys([*_pythonpath(), *added_folders()]))
+    if not folders:
         return ()
-    folders = tuple(
-        str(Path(each).absolute()) for each in os.environ["PYTHONPATH"].split(os.pathsep)
-    )
     return _needed(folders, ("plyground", *_packages(registry)), registry.files)
 
 
@@ -42,6 +54,7 @@ def needed_from_pythonpath(registry: Registry) -> tuple[Path, ...]:
 def _needed(
     folders: tuple[str, ...], packages: tuple[str, ...], files: tuple[str, ...]
 ) -> tuple[Path, ...]:
+    """What these packages and plugin files import from `folders`, directly or not."""
     installed = _installed_by_pip(folders)
     code = [*_plugin_files(files), *(home for name in packages for home in _homes(name))]
     names = list(dict.fromkeys([*packages, *_imports(code)]))
@@ -52,7 +65,8 @@ def _needed(
             needed += installed  # the folder is an installation, whose packages need each other
         elif path:
             needed.append(path)
-            names += [each for each in _imports([path]) if each not in names]
+            if path not in code:
+                names += [each for each in _imports([path]) if each not in names]
     by_name: dict[str, Path] = {}
     for path in needed:
         by_name.setdefault(path.name, path)
@@ -94,7 +108,7 @@ def _imports(paths: Iterable[Path]) -> set[str]:
                 continue
             for module, modules in _IMPORT.findall(file.read_text("utf-8-sig", errors="replace")):
                 names.update(re.findall(r"(?:^|,)\s*(\w+)", module or modules))
-    return names
+    return names - sys.stdlib_module_names
 
 
 def _installed_by_pip(folders: tuple[str, ...]) -> list[Path]:

@@ -17,7 +17,7 @@ from plyground.seats import placement
 from plyground.seats.blame import Role
 from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import resolve
-from tests.support import STRANGERS, bot, program, run, sandbox, tool, write
+from tests.support import ROOT, STRANGERS, bot, program, run, sandbox, tool, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are kept on Linux")
 
@@ -58,6 +58,14 @@ def test_it_works_in_a_copy_with_none_of_the_referees_variables_or_modules(sandb
     assert fault(file, sandboxed) is None
     assert Path("ada/w.json").read_text() == "mine"
     assert not (Path.home() / "note").exists()
+
+
+def test_it_cannot_import_what_lies_beside_an_editable_package(sandboxed):
+    if str(ROOT / "plugins") not in sys.path:
+        pytest.skip("Plyground was not installed with pip install -e")
+    file = bot("b.py", "import plyground_plugins.games, examples.greedy")
+    assert play_match(file, "random").games[0].fault is None
+    assert "No module named 'examples'" in fault(file, sandboxed)
 
 
 def test_it_is_never_run_in_the_referees_process():
