@@ -9,7 +9,7 @@ _AS_DISTINCT = -1
 class Score:
     """One player's results against another. `distinct` of the games differed from each other.
 
-    As evidence of who is stronger they are worth `counted` games. Left out, it starts as `distinct`.
+    As evidence of strength they are worth `counted` games. Left out, it starts as `distinct`.
     """
 
     wins: int = 0
