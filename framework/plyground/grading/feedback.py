@@ -1,6 +1,7 @@
 """What a student is given: a page of their own, and Gradescope's results.json."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
@@ -12,25 +13,30 @@ from plyground.game import picture
 from plyground.game.board import Board, move_names
 from plyground.game.records import Fault
 from plyground.grading.lessons import Lesson, explanation
-from plyground.grading.marks import Marks, Played, percent
+from plyground.grading.marks import Marks, Played, in_figures, percent
 from plyground.grading.rubric import Rubric
 from plyground.registry.position import History
 from plyground.registry.registry import Registry
+from plyground.seats import no_search
 from plyground.text import count, plain
 from plyground.tournaments.standings import in_own_folder
 
 
 class Feedback:
-    """Writes up marks. `lessons` are by the game's id, and `notes` are for every student."""
+    """Writes up marks. `lessons` are by the game's id."""
 
-    def __init__(
-        self, rubric: Rubric, lessons: Mapping[int, Lesson], notes: list[str], registry: Registry
-    ) -> None:
-        self._rubric, self._lessons, self._notes, self._registry = rubric, lessons, notes, registry
+    def __init__(self, rubric: Rubric, lessons: Mapping[int, Lesson], registry: Registry) -> None:
+        self._rubric = rubric
+        self._lessons = lessons
+        self._registry = registry
         environment = jinja2.Environment(
             autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
-        environment.filters |= {"plain": lambda value: plain(str(value)), "percent": percent}
+        environment.filters |= {
+            "plain": lambda value: plain(str(value)),
+            "percent": percent,
+            "figures": in_figures,
+        }
         self._page = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
 
     def page(self, marks: Marks) -> str:
@@ -44,7 +50,7 @@ class Feedback:
             rubric=self._rubric,
             faults=list(_faults(marks)),
             losses=losses,
-            notes=self._notes,
+            override=_override(marks),
         )
 
     def results(self, marks: Marks) -> dict[str, Any]:
@@ -69,10 +75,12 @@ class Feedback:
                     "visibility": "visible",
                 }
             )
-        summary = f"{marks.points:g} of {marks.out_of:g} points."
+        summary = f"{in_figures(marks.points)} of {in_figures(marks.out_of)} points."
+        if marks.override:
+            told.insert(0, _override(marks))
         return {
             "score": marks.points,
-            "output": plain("\n\n".join([summary, *self._notes, *told])),
+            "output": plain("\n\n".join([summary, *told])),
             "output_format": "text",
             "test_output_format": "text",
             "tests": tests,
@@ -107,8 +115,20 @@ class Feedback:
             ), Markup(end)
 
 
+def _override(marks: Marks) -> str:
+    if not marks.override:
+        return ""
+    told = f"Your instructor set this grade. Your bot's games earned {in_figures(marks.earned)}."
+    if marks.override.note:
+        return f"{told} Their note: {marks.override.note}"
+    return told
+
+
 def _faults(marks: Marks) -> Iterator[tuple[str, Fault]]:
     for number, played in marks.faults:
         assert played.game.fault
         heading = f"Your bot forfeited {count(number, 'game')} ({played.game.forfeit})."
-        yield heading, in_own_folder(played.game.fault, "")
+        fault = in_own_folder(played.game.fault, "")
+        if no_search.RULE in fault.message:  # `play` has no such rule, and would show no fault
+            fault = replace(fault, reproduce="")
+        yield heading, fault

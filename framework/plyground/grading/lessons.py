@@ -1,7 +1,7 @@
 """Finding the move that lost a student's game. It runs on a worker, and its answer is stored."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from plyground.game.board import Board, move_name
 from plyground.game.moves import Move
@@ -23,6 +23,15 @@ class Lesson(NamedTuple):
     better: list[Move]
     proven: bool = True
     """False if `better` are only moves that a short search finds no fault with."""
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Lesson":
+        """As a store has it."""
+        return cls(stored["ply"], stored["better"], stored["proven"])
+
+    def to_json(self) -> dict[str, Any]:
+        """For a store."""
+        return {"ply": self.ply, "better": self.better, "proven": self.proven}
 
 
 def find_lesson(conditions: seat_pool.Conditions, played: Played) -> Lesson:

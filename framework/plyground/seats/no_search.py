@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
-import plyground
 from plyground.registry.catalog import Catalog, Entry
 
 RULE = "a graded bot must choose its own moves, unless the rubric has allow-search = true"
@@ -21,7 +20,7 @@ def forbid_search() -> None:
     """In a submission's process, before its code runs. It cannot be undone."""
     # These fail when they are called, so that an import that is never used costs no grade.
     for name in _FUNCTIONS:
-        setattr(plyground, name, _stand_in(name))
+        setattr(sys.modules["plyground"], name, _stand_in(name))
     _hide_packages()
     _close_catalogs()
 

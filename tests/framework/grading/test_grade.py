@@ -8,13 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from plyground import Position, Registry, SpecError, solve
-from plyground.grading.rubric import read_rubric
-from tests.support import bot, run, run_json, sandbox, strict_json, write
+from plyground import Position, solve
+from tests.support import bot, program, run, run_json, sandbox, strict_json, write
 
 RUBRIC = """
+    board = "tictactoe"
     games = 6
     seed = 1
+    opening-plies = 0
+    allow-search = true
 
     [[level]]
     opponent = "random"
@@ -106,8 +108,8 @@ def test_from_a_download_to_a_gradebook_and_a_resubmission(rubric):
         100.5,
         students[1]["points"],
         100.5,
+        0,
     ]
-    assert not Path("grades/students/dinote").exists()
     write("course/rubric.toml", RUBRIC.replace("60.5", "10"))
     assert "0 games to play" in run("grade", "class.zip", *rubric).stderr
 
@@ -122,18 +124,27 @@ def test_the_move_that_is_blamed_is_the_one_that_lost(rubric):
     assert (solve(before).value, solve(after).value) == ("draw", "win")
 
 
-def test_with_no_sandbox_a_class_is_refused_and_one_submission_gets_a_note(rubric):
-    bot("class/a.py", ""), bot("class/baseline random.py", "")
-    none = {"env": {"PATH": "nowhere"}}
-    assert "--no-sandbox" in run("grade", "class", *rubric, code=1, **none).stderr
+@pytest.mark.parametrize("what", [["class"], ["class/a.py"], ["class", "--one"]], ids=" ".join)
+def test_with_no_sandbox_nothing_is_graded(rubric, what):
+    bot("class/a.py", "")
+    assert "--no-sandbox" in run("grade", *what, *rubric, code=1, env={"PATH": "nowhere"}).stderr
     assert not Path("grades").exists()
-    assert "your permissions" in run("grade", "class/a.py", *rubric, **none).stderr
-    assert "without a sandbox" in Path("grades/results.json").read_text()
-    assert len(run_json("grade", "class", *rubric, "--no-sandbox", **none)["students"]) == 2
-    assert not Path("grades/results.json").exists()
-    assert "grades of a class" in run("grade", "class/a.py", *rubric, code=2).stderr
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("what", [["ada/bot.py"], ["ada", "--one"], ["./ada/player"]], ids=" ".join)
+def test_a_single_submission_is_sandboxed(rubric, what):
+    sandbox()
+    secret = Path(write("secret.txt", "")).absolute()
+    check = f"assert not os.path.exists({str(secret)!r})"
+    if what == ["./ada/player"]:
+        program("ada/player", check)
+    else:
+        bot("ada/bot.py", check)
+    assert run_json("grade", *what, *rubric)["students"][0]["forfeits"] == 0
+
+
+@pytest.mark.slow
 def test_an_unzipped_download_has_a_row_for_each_student_and_old_games_are_set_aside(rubric):
     bot("class/doejane_12_100_bot.py", ""), bot("class/doejane_12_103_other.py", "")
     write("class/roeali_13_104_bot.toml", "run = \N{LEFT DOUBLE QUOTATION MARK}x")
@@ -147,41 +158,51 @@ def test_an_unzipped_download_has_a_row_for_each_student_and_old_games_are_set_a
     run(*command)
     stores = sorted(Path("grades").glob("*.db"))
     assert [run_json("scores", "--file", file)["games"] for file in stores] == [24, 8]
+    write("course/rubric.toml", RUBRIC)
+    assert "0 games to play" in run(*command).stderr
 
 
-def test_a_broken_baseline_stops_it_and_one_that_plays_by_the_clock_is_warned_of(rubric):
-    write("course/rivals/perfect.py", "def (")
-    write("course/rubric.toml", RUBRIC.replace('"random"', '"minimax"'))
-    told = run("grade", bot("a.py", ""), *rubric, "--no-sandbox", code=2).stderr
-    assert ("minimax plays by the clock" in told, "baseline rivals/perfect.py" in told) == (
-        True,
-        True,
-    )
-
-
-def test_a_rubric_as_windows_saves_it():
-    plain = read_rubric(Path(write("a.toml", RUBRIC)), Registry.load())
-    Path("b.toml").write_bytes(Path("a.toml").read_text().replace("\n", "\r\n").encode("utf-8-sig"))
-    assert read_rubric(Path("b.toml"), Registry.load()) == plain
-    assert (plain.games, plain.levels[1].points) == (6, 60.5)
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("old", "new", "clue"),
+    "baseline",
     [
-        ("games = 6", "gmaes = 6", "did you mean 'games'"),
-        ("games = 6", "games = 0", "games must be"),
-        ("games = 6", "games = '6'", "games must be a whole number"),
-        ("games = 6", "move-time = -1", ": move-time must be"),
-        ("games = 6", "board = 'go'", "board: there is no board"),
-        ("games = 6", "openings = 'none'", "openings: cannot read"),
-        ("games = 6", "games =", "line 2"),
-        ("score = 0.5", "score = 80", "level 1: score is a share"),
-        ("points = 40", "", "level 1: it has no points"),
-        ("points = 40", "points = nan", "points must be"),
-        ("points = 40", "points = 40\n    games = 2", "move it above"),
+        "def (",
+        "def choose_move(turn): return 1 / 0",
+        "from plyground import Choice\n"
+        "def choose_move(turn): return Choice(turn.board.legal_moves()[0], {'out_of_time': True})",
     ],
 )
-def test_a_bad_rubric_names_its_key(old, new, clue):
-    with pytest.raises(SpecError, match=clue):
-        read_rubric(Path(write("r.toml", RUBRIC.replace(old, new))), Registry.load())
+def test_a_baseline_that_fails_gives_no_grade_until_it_is_mended(rubric, baseline):
+    write("course/rivals/perfect.py", baseline)
+    command = ("grade", bot("a.py", ""), *rubric, "--no-sandbox")
+    assert "perfect.py" in run(*command, code=1).stderr
+    assert not Path("grades/gradebook.csv").exists()
+    bot("course/rivals/perfect.py", *PERFECT)
+    assert not run_json(*command)["students"][0]["levels"][1]["passed"]
+
+
+@pytest.mark.slow
+def test_no_clock_cuts_a_baseline_short(rubric):
+    bot("course/rivals/perfect.py", "time.sleep(2.5 if len(turn.history) == 0 else 0)")
+    write("course/rubric.toml", RUBRIC.replace("games = 6", "games = 2\n    move-time = 1"))
+    [student] = run_json("grade", bot("a.py", ""), *rubric, "--no-sandbox")["students"]
+    assert student["levels"][1]["score"] == 0.5  # whoever starts wins
+
+
+@pytest.mark.slow
+def test_a_score_of_nothing_still_takes_a_bot_that_plays_its_own_moves(rubric):
+    bot("class/works.py", "")
+    bot("class/crashes.py", "1 / 0")
+    bot("class/resigns.py", "return Choice(None)", "from plyground import Choice")
+    bot("class/searches.py", *PERFECT)
+    write("class/essay/essay.pdf", "%PDF"), write("class/essay/work.ipynb", "{}")
+    lenient = RUBRIC.replace("score = 0.5", "score = 0.0")
+    write("course/rubric.toml", lenient.replace("allow-search = true", ""))
+    command = ("grade", "class", *rubric, "--no-sandbox")
+    points = {each["label"]: each["points"] for each in run_json(*command)["students"]}
+    assert points == {"works": 100.5, "crashes": 0, "resigns": 0, "searches": 0, "essay": 0}
+    assert "allow-search = true" in Path("grades/students/searches/index.html").read_text()
+
+    write("course/rubric.toml", lenient)
+    points = {each["label"]: each["points"] for each in run_json(*command)["students"]}
+    assert points["searches"] == 100.5

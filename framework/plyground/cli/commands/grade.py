@@ -9,7 +9,8 @@ from plyground.cli import flags
 from plyground.cli.output import json_output, table
 from plyground.grading import grade as grading
 from plyground.grading.folder import GRADEBOOK, STUDENTS
-from plyground.grading.marks import percent
+from plyground.grading.marks import Marks, in_figures, percent
+from plyground.grading.overrides import OVERRIDES
 from plyground.grading.rubric import read_rubric
 from plyground.terminal import say
 
@@ -27,6 +28,13 @@ def grade(
     one: Annotated[
         bool, typer.Option("--one", help="The folder or zip is one student's submission.")
     ] = False,
+    withdraw: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Take a student out of the gradebook. Repeatable."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace files that Plyground did not write.")
+    ] = False,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run the bots with your own permissions.")
     ] = False,
@@ -40,6 +48,7 @@ def grade(
     \b
     Examples:
       plyground grade download.zip --rubric rubric.toml --out grades
+      plyground grade late.zip --rubric rubric.toml --out grades --withdraw "Jane Doe"
       plyground grade mybot.py --rubric rubric.toml
     """
     with json_output(as_json) as emit:
@@ -49,32 +58,42 @@ def grade(
             out,
             ctx.obj,
             one=one,
+            withdraw=withdraw or (),
+            force=force,
             no_sandbox=no_sandbox,
             ponder=ponder,
             workers=workers,
         )
         if as_json:
             emit({"students": [marks.to_json() for marks in students]})
-            return
-        levels = [each.level for each in students[0].levels]
-        say()
-        for number, level in enumerate(levels, 1):
-            say(
-                f"Level {number}: {percent(level.score)} against {level.opponent}, "
-                f"worth {level.points:g}"
-            )
-        say()
-        table(
-            ("Student", "Points", *map(str, range(1, len(levels) + 1)), "Forfeits"),
-            (
-                (
-                    marks.label,
-                    f"{marks.points:g}/{marks.out_of:g}",
-                    *("*" * each.passed + percent(each.score.share) for each in marks.levels),
-                    marks.to_json()["forfeits"],
-                )
-                for marks in students
-            ),
-            text=[0],
+        else:
+            _show(students, out)
+
+
+def _show(students: list[Marks], out: Path) -> None:
+    levels = [each.level for each in students[0].levels]
+    say()
+    for number, level in enumerate(levels, 1):
+        say(
+            f"Level {number}: {percent(level.score)} against {level.opponent}, "
+            f"worth {in_figures(level.points)}"
         )
-        say(f"\n* is a level passed. See {out / GRADEBOOK}, and the pages in {out / STUDENTS}.")
+    say()
+    numbers = [str(number) for number in range(1, len(levels) + 1)]
+    table(("Student", "Points", *numbers, "Forfeits"), map(_row, students), text=[0])
+    say()
+    for marks in students:
+        if marks.override:
+            say(
+                f"{marks.label} has {in_figures(marks.points)} from {OVERRIDES}, "
+                f"and earned {in_figures(marks.earned)}."
+            )
+    say(f"* is a level passed. See {out / GRADEBOOK}, and the pages in {out / STUDENTS}.")
+
+
+def _row(marks: Marks) -> list[object]:
+    row: list[object] = [marks.label, f"{in_figures(marks.points)}/{in_figures(marks.out_of)}"]
+    for result in marks.levels:
+        share = percent(result.score.share)
+        row.append(f"*{share}" if result.passed else share)
+    return [*row, marks.forfeits]

@@ -1,0 +1,126 @@
+"""`gradebook.csv`: its rows, and what somebody has changed in them since they were written."""
+
+import csv
+import fnmatch
+import glob
+import io
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from plyground.grading.marks import Marks
+from plyground.grading.sheets import Row, Sheet, number_in
+from plyground.text import quoted
+from plyground.tournaments.report.csv import not_a_formula
+
+Cells: TypeAlias = dict[str, str]
+"""A student's row, by the headings."""
+
+# What a spreadsheet takes for a number or a date, and saves in a form of its own.
+_CONVERTED = re.compile(r"[\d\W]+(e\d+)?|true|false", re.IGNORECASE)
+
+
+def row_of(marks: Marks, page: str) -> Cells:
+    """`page` is the path of the student's page, from the gradebook."""
+    row = {
+        "label": marks.label,
+        "id": marks.student_id,
+        "points": str(marks.points),
+        "out_of": str(marks.out_of),
+    }
+    for number, result in enumerate(marks.levels, 1):
+        row[f"level {number}: {result.level.opponent}"] = str(round(result.score.share, 4))
+    return row | {"forfeits": str(marks.forfeits), "page": page}
+
+
+def as_csv(rows: Sequence[Cells]) -> str:
+    """The whole file."""
+    text = io.StringIO()
+    text.write("\ufeff")  # without this mark, Excel does not take it for UTF-8
+    writer = csv.writer(text)
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(map(not_a_formula, row.values()))
+    return text.getvalue()
+
+
+@dataclass
+class Edits:
+    """What writing the gradebook again would erase. To sort it or delete from it is no edit."""
+
+    points: dict[str, float] = field(default_factory=dict)
+    """By label."""
+    others: list[str] = field(default_factory=list)
+    """Each in words."""
+
+
+def edits_in(sheet: Sheet, written: Sequence[Cells]) -> Edits:
+    """Compare the gradebook as it is with the rows that were `written`."""
+    edits = Edits()
+    if sheet.rows and not sheet.header:
+        edits.others.append("its headings are changed")
+        return edits
+    for row in sheet.titles:
+        edits.others.append(f"line {row.line} is new")
+
+    originals = _originals(sheet, written)
+    for row in sheet.rows:
+        original = originals.get(row.line)
+        if original is None:
+            edits.others.append(f"line {row.line} is new")
+            continue
+        for heading, cell in _changed_cells(sheet, row, original):
+            points = number_in(cell)
+            if heading == "points" and points is not None:
+                edits.points[original["label"]] = points
+            else:
+                edits.others.append(f"line {row.line} has {quoted(cell)}")
+    return edits
+
+
+def same_points(one: float, other: float) -> bool:
+    """To the six decimals that are kept."""
+    return math.isclose(one, other, rel_tol=0, abs_tol=6e-7)
+
+
+def _originals(sheet: Sheet, written: Sequence[Cells]) -> dict[int, Cells]:
+    """Whose row each line is. A line may have been moved, and its label saved in another form."""
+    originals: dict[int, Cells] = {}
+    unclaimed = list(written)
+    for is_same in (str.__eq__, _is_same):
+        for heading in ("page", "label"):
+            for row in sheet.rows:
+                if row.line in originals:
+                    continue
+                cell = dict(zip(sheet.header, row.cells, strict=False)).get(heading, "")
+                fitting = [each for each in unclaimed if cell and is_same(each[heading], cell)]
+                if fitting:
+                    nearest = min(fitting, key=lambda each: len(_changed_cells(sheet, row, each)))
+                    originals[row.line] = nearest
+                    unclaimed.remove(nearest)
+    return originals
+
+
+def _changed_cells(sheet: Sheet, row: Row, original: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each with its heading, if it has one."""
+    before = {heading.casefold(): cell for heading, cell in original.items()}
+    headings = sheet.header + [""] * (len(row.cells) - len(sheet.header))
+    changed = []
+    for heading, cell in zip(headings, row.cells, strict=False):
+        old = before.get(heading, "")
+        is_converted = heading in ("label", "id") and _CONVERTED.fullmatch(old)
+        if cell and not is_converted and not _is_same(old, cell):
+            changed.append((heading, cell))
+    return changed
+
+
+def _is_same(written: str, saved: str) -> bool:
+    """Whether merely opening and saving the file could turn the one into the other."""
+    old, new = number_in(written), number_in(saved)
+    if old is not None and new is not None:
+        return same_points(old, new)
+    # Excel's plain CSV has a small alphabet, and puts something else for the other letters.
+    pattern = re.sub(r"[^ -~]+", "*", glob.escape(written.strip().removeprefix("'")))
+    return fnmatch.fnmatchcase(saved.removeprefix("'"), pattern)

@@ -1,0 +1,137 @@
+"""`overrides.csv`: the grades that the instructor sets by hand. Plyground only reads it."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from plyground.errors import SpecError
+from plyground.grading.rubric import MAX_POINTS
+from plyground.grading.sheets import Sheet, as_line, number_in, read_sheet
+from plyground.text import quoted, suggestion
+
+OVERRIDES = "overrides.csv"
+_COLUMNS = ["label", "points", "note"]
+_MISNAMED = re.compile(r"overrides?\.(csv|csv\.csv|csv\.txt|txt|xlsx?|ods|numbers)", re.IGNORECASE)
+
+
+class Override(NamedTuple):
+    """It takes the place of the points that a student earned. The student sees the note."""
+
+    points: float
+    note: str
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the file says, and how it is laid out."""
+
+    file: Path
+    by_label: Mapping[str, Override]
+    sheet: Sheet
+
+    def lines_for(self, points: Mapping[str, str]) -> list[str]:
+        """What to add to the file to set these students' points, in its own layout."""
+        columns = self.sheet.header or _COLUMNS
+        rows = []
+        if not (self.sheet.header or self.sheet.rows):
+            rows.append(columns)
+        for label, figures in points.items():
+            cells = {"label": label, "points": figures}
+            if _may_be_thousands(figures, self.sheet.delimiter):
+                cells["points"] += "0"
+            rows.append([cells.get(column, "") for column in columns])
+        return [as_line(row, self.sheet.delimiter) for row in rows]
+
+
+def read_overrides(folder: Path, labels: Collection[str]) -> Overrides:
+    """Those in a grades folder, if it has any. Each must be for one of the `labels`."""
+    file = folder / OVERRIDES
+    if not file.exists():
+        _refuse_a_misnamed_file(folder)
+        return Overrides(file, {}, Sheet(",", [], [], []))
+    sheet = read_sheet(file)
+    if any(sheet.header.count(column) > 1 for column in _COLUMNS):
+        raise SpecError(f"{file} has two columns of one name; keep one of each")
+    if sheet.rows and not sheet.header and {"label", "points"} & set(sheet.rows[0].cells):
+        raise SpecError(f"{file} needs the headings {', '.join(_COLUMNS)}")
+    for row in sheet.titles:
+        if row.cells[0] in labels:
+            raise SpecError(f"{file}, line {row.line}: move it below the line of headings")
+
+    by_label = {}
+    for row in sheet.rows:
+        if [cell.casefold() for cell in row.cells] == sheet.header:
+            continue  # as when two lists are joined
+        try:
+            cells = _by_column(row.cells, sheet)
+            label = _label_meant(cells["label"], labels)
+            if label in by_label:
+                raise SpecError(f"{label} has a line already; keep one of them")
+            by_label[label] = Override(_points(cells["points"], sheet.delimiter), cells["note"])
+        except SpecError as error:
+            raise SpecError(f"{file}, line {row.line}: {error}") from None
+    return Overrides(file, by_label, sheet)
+
+
+def _refuse_a_misnamed_file(folder: Path) -> None:
+    """Its grades would otherwise be left out in silence."""
+    for file in folder.iterdir():
+        if _MISNAMED.fullmatch(file.name):
+            raise SpecError(f"{file} would not be read; save it as CSV, with the name {OVERRIDES}")
+
+
+def _by_column(cells: list[str], sheet: Sheet) -> dict[str, str]:
+    columns = ["note" if name == "notes" else name for name in sheet.header or _COLUMNS]
+    if sheet.delimiter == ",":
+        _refuse_a_split_number(cells[columns.index("points") :])
+    named = dict.fromkeys(_COLUMNS, "") | dict(zip(columns, cells, strict=False))
+    beyond = [cell for cell in cells[len(columns) :] if cell]
+    if beyond and columns[-1] != "note":
+        raise SpecError("it has more cells than there are headings")
+    # People type a note with commas in it, and no quotes around it.
+    named["note"] = f"{sheet.delimiter} ".join([named["note"], *beyond])
+    return named
+
+
+def _refuse_a_split_number(cells: list[str]) -> None:
+    if len(cells) > 1 and cells[0].isdecimal() and re.fullmatch(r"\d{1,3}", cells[1]):
+        raise SpecError(
+            f"{cells[0]},{cells[1]} may be one number or two cells; "
+            "write decimals with a point, and a note in words"
+        )
+
+
+def _label_meant(typed: str, labels: Collection[str]) -> str:
+    if typed in labels:
+        return typed
+    alike = [label for label in labels if _folded(label) == _folded(typed)]
+    if len(alike) != 1:
+        raise SpecError(f"there is no student {quoted(typed)}; {suggestion(typed, labels)}")
+    return alike[0]
+
+
+def _folded(label: str) -> str:
+    """The gradebook puts an apostrophe before a label that a spreadsheet would run."""
+    words = unicodedata.normalize("NFC", label).replace("\u2019", "'").removeprefix("'").split()
+    return " ".join(words).casefold()
+
+
+def _may_be_thousands(figures: str, delimiter: str) -> bool:
+    """Where cells are parted by semicolons, a point is what parts the thousands."""
+    marks = ",." if delimiter == ";" else ","
+    return bool(re.fullmatch(rf"[1-9]\d{{0,2}}[{marks}]\d{{3}}", figures))
+
+
+def _points(cell: str, delimiter: str) -> float:
+    if _may_be_thousands(cell, delimiter):
+        whole, rest = cell[:-4], cell[-3:]
+        raise SpecError(f"{cell} may mean {whole}{rest} or {whole}.{rest}0; write one of those")
+    points = number_in(cell)
+    if points is None or not 0 <= points <= MAX_POINTS:
+        raise SpecError(f"points must be a number from 0 to {MAX_POINTS:,}, not {quoted(cell)}")
+    if points.is_integer():
+        return int(points)
+    return round(points, 6)
