@@ -64,7 +64,8 @@ def outputs(name):
     bot("class/faulty.py", "assert len(turn.history) < 4")
     bot("class/cy/bot.py", "return turn.board.legal_moves()[helper.LAST]", "import helper")
     write("class/cy/helper.py", "LAST = -1")
-    write("rubric.toml", 'games = 4\n[[level]]\nopponent = "random"\nscore = 0.2\npoints = 5\n')
+    rubric = 'board = "tictactoe"\ngames = 4\nopening-plies = 0\n'
+    write("rubric.toml", rubric + '[[level]]\nopponent = "random"\nscore = 0.2\npoints = 5\n')
     write("positions.txt", "1,2\n")
     found = {}
     for command in RUNS[name]:

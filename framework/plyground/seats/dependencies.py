@@ -9,13 +9,16 @@ Each dependency has a name, which is stored with its fingerprint:
     player:NAME        the registered player that it is
     board:NAME         the rules
     board-data:NAME    the other files of the plugin that has those rules
+
+Two more kinds of name are told, and have no fingerprint. `wrote:/abs/path` is a file that it wrote.
+`copy:path` is one that it looked for while it ran in a copy of its files, as on a cluster.
 """
 
 import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from plyground.errors import SpecError
@@ -169,32 +172,43 @@ def _is_package(name: str) -> bool:
     return bool(_MODULE.fullmatch(name)) and name not in OUR_PACKAGES
 
 
-def believed(source: PlayerSource, told: Iterable[str]) -> set[str]:
+def believed(source: PlayerSource, told: Collection[str], *, sandboxed: bool = False) -> set[str]:
     """Of what a player's process has said, the names that may be looked up and stored.
 
-    A submission can say anything, so only its packages count: its files are all in its bundle.
-    A bundled player counts by its revision, and by the extras that it found.
+    A submission, or any `sandboxed` bot, can say anything, so only its packages count: its files
+    are all in its bundle. A bundled player counts by its revision, and by the extras that it found.
     """
+    names = {f"extra:{name}" for name in _subjects(told, "extra", _is_package)}
     if isinstance(source, RegisteredPlayer) and source.is_bundled:
-        kinds = ["extra"]
-    elif source.is_submission:
-        kinds = ["extra", "module"]
-    else:
-        kinds = ["extra", "module", "file", "wrote"]
-    names: set[str] = set()
-    for kind in kinds:
-        subjects = [name.partition(":")[2] for name in told if name.startswith(f"{kind}:")]
-        is_sound = _is_users_file if kind in ("file", "wrote") else _is_package
-        sound = sorted(filter(is_sound, subjects))
-        names.update(f"{kind}:{subject}" for subject in sound[:MAX_NAMES])
+        return names
+    names |= {f"module:{name}" for name in _subjects(told, "module", _is_package)}
+    if source.is_submission or sandboxed:
+        return names
+    for kind in ("file", "wrote"):
+        for path in _subjects(told, kind, _is_path):
+            in_copy = _place_in_a_copy(path)
+            if in_copy is None:
+                names.add(f"{kind}:{path}")
+            elif kind == "file":
+                names.add(f"copy:{in_copy}")
     return names
 
 
-def _is_users_file(path: str) -> bool:
-    """Whether it is outside the copies that Plyground makes of a bot's files."""
-    copies = Path(tempfile.gettempdir()).resolve() / "plyground-"
-    is_storable = not re.search("[\0\ud800-\udfff]", path)
-    return is_storable and Path(path).is_absolute() and not path.startswith(str(copies))
+def _subjects(told: Iterable[str], kind: str, is_sound: Callable[[str], bool]) -> list[str]:
+    subjects = [name.partition(":")[2] for name in told if name.startswith(f"{kind}:")]
+    return sorted(filter(is_sound, subjects))[:MAX_NAMES]
+
+
+def _is_path(text: str) -> bool:
+    """Whether it is a whole path, with no character that a store cannot hold."""
+    return Path(text).is_absolute() and not re.search("[\0\ud800-\udfff]", text)
+
+
+def _place_in_a_copy(path: str) -> str | None:
+    """A path from the top of the copy of a bot's files that it is in; None if it is in none."""
+    temporary = re.escape(Path(tempfile.gettempdir()).resolve().as_posix())
+    found = re.fullmatch(rf"{temporary}(?:/plyground-\w{{8}})+/(.*)", Path(path).as_posix())
+    return found[1] if found else None
 
 
 def lacked_in(output: str) -> set[str]:

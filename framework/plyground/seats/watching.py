@@ -22,7 +22,7 @@ MAX_NAMES = 1000
 OUR_PACKAGES = frozenset({"plyground", "plyground_api", "plyground_plugins", "plyground_services"})
 
 _SYSTEM_FOLDERS = ("/dev", "/etc", "/proc", "/sys")
-_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__", ".cache", *OUR_PACKAGES}
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__", ".cache"}
 _COMPILED_WRITERS = {
     "sqlite3": ("connect", 0),
     "dbm": ("open", 0),
@@ -48,7 +48,9 @@ class _Watcher:
         self._counts: Counter[str] = Counter()
         self._installed_path = set(sys.path)
         self._own_packages: set[str] = set()
-        folders = (*_SYSTEM_FOLDERS, os.path.dirname(os.__file__))  # noqa: PTH120
+        folders = [*_SYSTEM_FOLDERS, os.path.dirname(os.__file__)]  # noqa: PTH120
+        for package in OUR_PACKAGES & sys.modules.keys():
+            folders += sys.modules[package].__path__
         self._system_prefixes = tuple(folder + os.sep for folder in folders)
 
     def find_spec(

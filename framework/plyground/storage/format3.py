@@ -22,7 +22,7 @@ _UNSAID_FLAGS = {
     "forfeit-unreachable": False,
     "allow-search": True,
 }
-_UNSAID_KEPT_SETTINGS = {
+_UNSAID_KEPT_SETTINGS: dict[str, Any] = {
     "move_time": 10.0,
     "clock": None,
     "grace": 1.0,

@@ -181,12 +181,14 @@ class _Comparison:
         differing = {name for name in {*old, *new} if old.get(name) != new.get(name)}
         bundle = entrant.source.bundle
         paths = paths_of(bundle.originals) if bundle and differing else {}
-        written, folder = written_in(before), _folder_of(entrant)
-        own = {
-            name
-            for name in differing
-            if paths.get(name, str(Path(folder, name))) in written and not is_code(name, entrant)
-        }
+        written = written_in(before)
+
+        def is_its_own(name: str) -> bool:
+            if name in paths:
+                return paths[name] in written
+            return any(Path(path).as_posix().endswith(f"/{name}") for path in written)
+
+        own = {name for name in differing if is_its_own(name) and not is_code(name, entrant)}
         if own & old.keys():
             self.changes.learnt[was.label] = listing(sorted(own & old.keys()), 5)
         return differing - own

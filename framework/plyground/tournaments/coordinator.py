@@ -19,11 +19,11 @@ from plyground.text import count, listing
 from plyground.tournaments import older, seat_pool
 from plyground.tournaments.changes import Wishes, compare_entrants
 from plyground.tournaments.dispatch import Dispatcher
-from plyground.tournaments.executors import Runner
 from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.pairing import FixedPairer, pairs_of
 from plyground.tournaments.plan import KEY, TournamentConfig
 from plyground.tournaments.recording import Recorder
+from plyground.tournaments.runner import Runner
 
 log = logging.getLogger("plyground")
 

@@ -4,6 +4,7 @@ Those releases gathered and named a bot's files in other ways, and stored no dep
 entrant has `older` among its facts, until a run has written it anew.
 """
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -79,13 +80,19 @@ def nobodys_losses(
         services = set()
     if not (baselines or services):
         return []
-    ids = []
-    for game in forfeits(store):
-        # When neither could start, the code is only the first one's.
-        was_out_of_reach = game.code == "disconnect" or len(game.losers) == 2
-        if baselines & {*game.losers} or (was_out_of_reach and services & {*game.losers}):
-            ids.append(game.game_id)
-    return ids
+    return [
+        game.game_id
+        for game in forfeits(store)
+        if baselines & {*game.losers} or (services & {*game.losers} and _was_not_answered(game))
+    ]
+
+
+def _was_not_answered(game: Forfeited) -> bool:
+    """Whether a service's forfeit came from the network or the server, and not from its player."""
+    # When neither could start, the code is only the first one's.
+    if game.code == "disconnect" or len(game.losers) == 2:
+        return True
+    return bool(re.match(r"failed at \S+ with (?!INTERNAL|UNKNOWN)", game.fault.message))
 
 
 def may_have_searched(entrant: Entrant) -> bool:

@@ -17,6 +17,7 @@ from plyground.registry.registry import Registry
 from plyground.seats import dependencies
 from plyground.seats.installed import ABSENT
 from plyground.seats.program import ProgramSource
+from plyground.seats.watching import MAX_NAMES
 from plyground.storage.roster import StoredEntrant, write_dependencies
 from plyground.storage.store import Store
 from plyground.submissions.entrants import Entrant
@@ -93,11 +94,7 @@ class Recorder:
         entrant, stored = self._entrants[number], self._stored[number]
         bundle = entrant.source.bundle
         in_bundle = set(paths_of(bundle.originals).values()) if bundle else set()
-        new = {
-            name: told[name]
-            for name in dependencies.believed(entrant.source, told)
-            if name not in stored
-        }
+        new = {name: fingerprint for name, fingerprint in told.items() if name not in stored}
         memory = _memory(stored | new)
         # A file in the bundle is compared as a part of that, unless the bot writes it.
         new = {name: new[name] for name in new if name.removeprefix("file:") not in in_bundle}
@@ -111,7 +108,7 @@ class Recorder:
             return
         self._outputs.add((number, output))
         stored = self._stored[number]
-        if len(stored) < dependencies.MAX_NAMES:
+        if len(stored) < MAX_NAMES:
             names = dependencies.lacked_in(output) - stored.keys()
             self._write(number, {n: ABSENT for n in names if self._fingerprint(n) == ABSENT})
 

@@ -120,7 +120,8 @@ class SeatPool:
         found = {}
         for number in self._told.keys() & set(numbers):
             source, told = self._told[number]
-            names = dependencies.believed(source, told)
+            sandboxed = source.is_sandboxed(self.conditions.settings)
+            names = dependencies.believed(source, told, sandboxed=sandboxed)
             found[number] = {name: self._fingerprint(name) for name in names}
         return found
 

@@ -81,6 +81,7 @@ def test_a_submission_is_believed_only_about_a_bounded_number_of_packages():
     assert believed(source_of("class"), told) == {"module:scipy"}
     assert len(believed(source_of("class"), {f"module:m{n}" for n in range(4000)})) == 1000
     assert "file:/secret" in believed(source_of("class/ada.py"), told)
+    assert believed(source_of("class/ada.py"), told, sandboxed=True) == {"module:scipy"}
     assert believed(source_of("minimax"), told | {"extra:numba"}) == {"extra:numba"}
 
 
@@ -166,12 +167,12 @@ def test_an_edited_helper_is_named_even_after_the_project_was_copied():
     header = "sys.path.append(os.path.dirname(__file__) + '/../common'); import brain"
     write("one/common/brain.py", "DEPTH = 1")
     tournament(bot("one/me/ada.py", "", header))
-    shutil.copytree("one", "two")
-    assert updated("two/me/ada.py") == (0, 0)
-    write("two/common/brain.py", "DEPTH = 2")
-    with pytest.raises(SpecError, match=r"ada has changed \(.*two/common/brain.py\)"):
-        tournament("two/me/ada.py")
-    assert updated("two/me/ada.py", keep="ada") == updated("two/me/ada.py") == (0, 0)
+    shutil.copytree("one", "plyground")
+    assert updated("plyground/me/ada.py") == (0, 0)
+    write("plyground/common/brain.py", "DEPTH = 2")
+    with pytest.raises(SpecError, match=r"ada has changed \(.*plyground/common/brain.py\)"):
+        tournament("plyground/me/ada.py")
+    assert updated("plyground/me/ada.py", keep="ada") == updated("plyground/me/ada.py") == (0, 0)
 
 
 @slow

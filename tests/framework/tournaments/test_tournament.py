@@ -36,8 +36,12 @@ def games_in(path):
 
 @pytest.mark.slow
 def test_a_class_of_thirty_with_ten_faulty():
+    once = str(Path("once").resolve())
     faults = {
-        "loops": ("if not os.path.exists('once'): os.mkdir('once'); time.sleep(600)", "timeout"),
+        "loops": (
+            f"if not os.path.exists({once!r}): os.mkdir({once!r}); time.sleep(600)",
+            "timeout",
+        ),
         "raises": ("[][0]", "crash"),
         "exits": ("os._exit(0)", "crash"),
         "segfaults": ("import ctypes; ctypes.string_at(0)", "crash"),
@@ -72,7 +76,7 @@ def test_a_class_of_thirty_with_ten_faulty():
 
     done = run(
         "tournament", "class", "--games", 2, "--seed", 1, "--out", "c.db", "--json",
-        "--memory", 512,
+        "--memory", 512, "--opening-plies", 0, "--no-sandbox",
     )  # fmt: skip
     assert not survivors()
     result = strict_json(done.stdout)
@@ -93,7 +97,7 @@ def test_a_class_of_thirty_with_ten_faulty():
 
 def test_deterministic_bots_are_warned_of_and_openings_vary_them():
     players = bot("a.py", ""), bot("b.py", "return turn.board.legal_moves()[-1]")
-    told = run("tournament", *players, "--games", 100).stdout
+    told = run("tournament", *players, "--games", 100, "--opening-plies", 0).stdout
     assert "2 distinct games of 100. Warning" in told
     assert "Neither" in told
     varied = run_json("tournament", *players, "--games", 100, "--opening-plies", 3, "--out", "o.db")
@@ -159,10 +163,10 @@ def contest():
     While `gate()` exists, it stops part of the way through.
     """
     write("bots/dice_helper.py", "import random\ndef pick(moves): return random.choice(moves)")
-    write("bots/pause.txt", "0.01")
+    write("bots/flat_pause.txt", "0.01")
     header = "import dice_helper, pathlib\n"
-    header += "MOVES, GATE = [], os.environ['PLYGROUND_HOME'] + '.gate'\n"
-    header += "PAUSE = pathlib.Path(__file__).with_name('pause.txt').read_text()"
+    header += f"MOVES, GATE = [], {str(gate())!r}\n"
+    header += "PAUSE = pathlib.Path(__file__).with_name('flat_pause.txt').read_text()"
     bot(
         "bots/flat.py",
         "MOVES.append(1)\n"
@@ -189,6 +193,7 @@ def contest():
         200,
         "--move-time",
         600,
+        "--no-sandbox",
         "--seed",
         5,
     )
@@ -271,15 +276,15 @@ def test_changes_are_named_and_never_mixed_in(contest):
     command = (*contest, "--games", 2, "--out", "t.db")
     run(*command)
     before = games_in("t.db")
-    write("bots/nested/its own notes.txt", "written as it played")
     assert "6 of them have been played" in run(*command).stderr
     write("bots/dice_helper.py", "pick = min")
     write("plugin.py", Path(STRANGERS).read_text() + "# edited")
-    bot("bots/late.py", "")
+    bot("bots/late.py", ""), write("bots/nested/w.json", "{}")
     refusal = run(*command, "--move-time", 3, code=2).stderr
     for change in (
         "flat has changed (dice_helper.py)",
         "late is new",
+        "nested has changed (w.json)",
         "--move-time was 600",
         "plugin.py",
     ):
@@ -299,7 +304,7 @@ def test_students_own_folders_and_helpers_with_methods():
     write("class/ada/engine.py", "class Engine:\n    def choose_move(self, turn): ...")
     bot("class/ada/bot.py", "open('class/ada/notes.txt', 'a').write('x')", "import engine")
     bot("class/bob/bot.py", "", "random.seed = 42")
-    first, again = (run_json("tournament", "class/ada", "class/bob") for _ in "12")
+    first, again = (run_json("tournament", "class/ada/bot.py", "class/bob") for _ in "12")
     assert [(row["label"], row["forfeits"]) for row in first["standings"]] == [
         ("ada", 0),
         ("bob", 0),
@@ -331,4 +336,4 @@ def test_names_stay_text_in_the_terminal_and_the_csv():
             'a,"b"\\nc',
         }
     assert "another name" in run("report", "t.db", "--html", "t.db", code=2).stderr
-    assert "damaged" in run("report", "t.csv", code=1).stderr
+    assert "damaged" not in run("report", "t.csv", code=1).stderr

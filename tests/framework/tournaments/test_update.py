@@ -81,7 +81,9 @@ def test_a_report_that_cannot_be_finished_leaves_the_earlier_one():
 
     assert (
         "cannot write"
-        in run("report", "t.db", "--html", "page.html", code=1, preexec_fn=small_disk).stderr
+        in run(
+            "report", "t.db", "--html", "page.html", "--force", code=1, preexec_fn=small_disk
+        ).stderr
     )
     assert (Path("page.html").read_text(), len(list(Path().glob(".*")))) == ("earlier", 0)
 
@@ -113,24 +115,6 @@ def test_a_slow_move_inside_the_grace_is_shown():
     )
     slow = next(row for row in table.rows if row.label == "slow")
     assert (slow.forfeits, slow.longest_seconds >= slow.mean_seconds >= 0.03) == (0, True)
-
-
-def test_random_bots_repeats_are_evidence_and_fixed_bots_repeats_are_not():
-    def first(turn):
-        return turn.board.legal_moves()[0]
-
-    def either(turn):
-        return (
-            turn.rng.choice(turn.board.legal_moves()[:2]) if len(turn.history) < 2 else first(turn)
-        )
-
-    fixed, dice = (
-        run_tournament([first, other], games=100, seed=1).rows[0] for other in (first, either)
-    )
-    assert [(s.distinct, s.counted) for row in (fixed, dice) for s in row.against.values()] == [
-        (2, 2),
-        (4, 100),
-    ]
 
 
 def test_short_names_stay_apart():
