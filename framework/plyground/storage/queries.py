@@ -150,17 +150,6 @@ def tallies(store: Store) -> Iterator[Tally]:
     return (Tally._make((*row[:7], row[7:])) for row in store.rows(query))
 
 
-def setups(store: Store) -> dict[tuple[str, str], int]:
-    """For each pair that has repeated a game: how many openings it has played, each way round."""
-    query = (
-        "SELECT min(first, second), max(first, second), count(DISTINCT first || board ||"
-        " CASE WHEN opening_plies THEN opening_of(moves, opening_plies) ELSE '' END)"
-        " FROM current_games GROUP BY one, two"
-        " HAVING count(*) > count(DISTINCT first || board || moves)"
-    )
-    return {(one, two): number for one, two, number in store.rows(query)}
-
-
 def timings(store: Store) -> dict[str, Timing]:
     """By label, for the entrants whose moves were timed."""
     sides = " UNION ALL ".join(
