@@ -41,7 +41,8 @@ def class_file(tmp_path_factory):
     bot(folder / "bots" / f"{LONG}1.py", "return turn.rng.choice(turn.board.legal_moves())")
     bot(folder / "bots" / f"{LONG}2.py", "")
     entrants = ("minimax:depth=1", "minimax:depth=2", folder / "bots")
-    run("tournament", *entrants, "--games", 6, "--seed", 1, "--out", folder / "t.db")
+    flags = ("--games", 6, "--seed", 1, "--opening-plies", 0)
+    run("tournament", *entrants, *flags, "--out", folder / "t.db")
     return folder / "t.db"
 
 
