@@ -13,6 +13,12 @@ from typing import NamedTuple
 _LOADS_A_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
 _LOADS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
 _SET_OPERATORS = {"-", "&", "|", "^", "-=", "&=", "|=", "^="}
+_CHANGES_AN_ITEM = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
+_CHANGING_WORDS = (
+    *("append", "clear", "delitem", "extend", "heap", "iadd", "insert", "insort", "move_to_end"),
+    *("pop", "remove", "reverse", "rotate", "set", "sort", "subtract", "update"),
+)
+"""How the names begin of the methods and functions that change a list or a dictionary."""
 
 
 class Import(NamedTuple):
@@ -36,6 +42,9 @@ class Uses:
     attributes_read: set[str] = field(default_factory=set)
     attributes_written: set[str] = field(default_factory=set)
     makes_a_set: bool = False
+    rebinds: bool = False
+    """Whether a function assigns to an attribute, or to a variable that is not its own."""
+    changes_containers: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -54,6 +63,9 @@ def uses_of(code: CodeType) -> Uses:
             elif step.opname == "IMPORT_NAME":
                 uses.imports.update(_imports_at(steps, index, part.co_name == "<module>"))
         uses.makes_a_set |= _makes_a_set(steps)
+        if part.co_name != "<module>":
+            uses.rebinds |= any(_rebinds(step, part) for step in steps)
+            uses.changes_containers |= any(map(_may_change_a_container, steps))
     return uses
 
 
@@ -105,6 +117,20 @@ def _imports_at(steps: list[dis.Instruction], index: int, top_level: bool) -> It
     else:
         store = next(step for step in steps[index:] if step.opname.startswith("STORE_"))
         yield Import(module, None, store.argval if top_level else None)
+
+
+def _rebinds(step: dis.Instruction, code: CodeType) -> bool:
+    if step.opname in ("STORE_DEREF", "DELETE_DEREF"):
+        return step.argval in code.co_freevars
+    return step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR")
+
+
+def _may_change_a_container(step: dis.Instruction) -> bool:
+    if step.opname in _LOADS_AN_ATTRIBUTE | _LOADS_A_GLOBAL:
+        return step.argval.startswith(_CHANGING_WORDS) and step.argval not in ("sorted", "reversed")
+    if step.opname == "BINARY_OP":
+        return step.argrepr in ("+=", "*=", "|=")
+    return step.opname in _CHANGES_AN_ITEM
 
 
 def _makes_a_set(steps: list[dis.Instruction]) -> bool:

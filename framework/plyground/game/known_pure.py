@@ -16,7 +16,7 @@ from plyground.game.randomness import (
     SYSTEM_RANDOMNESS,
 )
 
-SET = "a set, whose order can differ from run to run"
+SET = "a set (whose order can vary)"
 
 _MODULES = """
     __future__ abc array bisect cmath collections copy dataclasses enum fractions functools heapq

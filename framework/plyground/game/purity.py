@@ -21,6 +21,7 @@ from array import array
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from importlib.util import resolve_name
+from pathlib import Path
 from typing import Any
 
 from plyground.game.board import Board, Outcome
@@ -53,6 +54,12 @@ _INERT_PACKAGES = {"__future__", "_abc", "dataclasses", "fractions", "pluggy", "
 _TUPLE_FIELD = type(vars(Import)["module"])
 _MISSING = object()
 
+# The player's data is compared after every move, on its own clock.
+_MAX_VALUES = 200_000
+_VALUES_A_CONTAINER = 20  # what it costs to look into one, besides its values
+_MAX_SOURCE_BYTES = 300_000  # a syntax tree can take a hundred times the size of its source
+_TOO_MUCH = "more data than can be watched"
+
 
 class Reach:
     """All that a player can reach from `root`. `doubts` are the parts that are not known pure.
@@ -72,8 +79,20 @@ class Reach:
         self._memos: list[_MemoWatch] = []
         self._shared: list[object] = [Turn, Limit, *_with_subclasses(Board)]
         self._attributes_written: set[str] = set()
-        while self._waiting:
-            self._visit(*self._waiting.pop())
+        self._rebinds = self._changes_containers = self._has_containers = False
+        self._room = _MAX_VALUES
+        while self._waiting and self._room > 0:
+            name, value = self._waiting.pop()
+            try:
+                self._visit(name, value)
+            except Exception:  # noqa: BLE001 - an object's own `__getattr__` may raise anything
+                self.doubts.add(f"something that cannot be examined ({name})")
+        if self._room <= 0:
+            self.doubts.add(_TOO_MUCH)
+        # Data that is put back before the move ends is never seen to change. That is harmless,
+        # unless a cache has kept a result that depended on it.
+        if self._memos and (self._rebinds or (self._changes_containers and self._has_containers)):
+            self.doubts.add(f"a cache ({self._memos[0].name}) beside data that could change")
         # State can also be hung on what belongs to others, as `type(board).seen = True` does.
         for name in self._attributes_written:
             self._watch(name, functools.partial(_attribute_of_each, self._shared, name))
@@ -81,8 +100,7 @@ class Reach:
     def change(self) -> str | None:
         """What is no longer as it was, as a doubt; or None."""
         for name, read, before in self._watched:
-            now = read()
-            if len(now) != len(before) or not all(map(_is_same, now, before)):
+            if not _are_same(read(), before):
                 return f"state that changes as it plays ({name})"
         for memo in self._memos:
             if not memo.holds_only_values(self._visited):
@@ -91,6 +109,7 @@ class Reach:
 
     def _watch(self, name: str, read: Callable[[], list[object]]) -> None:
         values = read()
+        self._room -= _VALUES_A_CONTAINER + len(values)
         self._watched.append((name, read, values))
 
     def _follow(self, name: str, read: Callable[[], list[object]]) -> None:
@@ -174,9 +193,13 @@ class Reach:
             if not self._shows_all_it_holds(base):
                 self.doubts.add(doubt_about(_full_name(base)) or _full_name(base))
                 return
-        if kind is tuple:
+        if isinstance(value, _SEQUENCES + _MAPPINGS) and len(value) > _MAX_VALUES:
+            self.doubts.add(_TOO_MUCH)
+        elif kind is tuple:
+            self._room -= 1
             self._add(name, value)
         else:
+            self._has_containers |= isinstance(value, _SEQUENCES + _MAPPINGS)
             self._add(name, [kind])
             self._follow(name, functools.partial(_contents, value))
 
@@ -192,11 +215,13 @@ class Reach:
         if not self._loaded or id(namespace) in self._namespaces_read:
             return
         self._namespaces_read.add(id(namespace))
-        if file := namespace.get("__file__"):
-            try:
-                self._read(top_level_code(file, namespace), namespace)
-            except (OSError, SyntaxError, ValueError, RecursionError):
-                self.doubts.add(f"{namespace['__name__']}, whose source cannot be read")
+        file = namespace.get("__file__")
+        if not file:
+            return
+        if Path(file).stat().st_size > _MAX_SOURCE_BYTES:
+            self.doubts.add(f"a file too long to examine ({Path(file).name})")
+        else:
+            self._read(top_level_code(file, namespace), namespace)
 
     def _read(self, code: types.CodeType, namespace: dict[str, Any]) -> None:
         uses = uses_of(code)
@@ -205,6 +230,8 @@ class Reach:
         self.doubts.update(filter(opens_a_back_door, uses.attributes_read))
         self.doubts.update(filter(opens_a_back_door, uses.attributes_written))
         self._attributes_written |= uses.attributes_written
+        self._rebinds |= uses.rebinds
+        self._changes_containers |= uses.changes_containers
         for name, *attributes in uses.names:
             self._look_up(namespace, name, attributes)
             # A global may have hidden the builtin only after it was used, as in `id = id(x)`.
@@ -309,6 +336,12 @@ def _is_inert(value: object) -> bool:
     return kind is _TUPLE_FIELD or kind.__module__.partition(".")[0] in _INERT_PACKAGES
 
 
+def _are_same(now: list[object], before: list[object]) -> bool:
+    if len(now) != len(before):
+        return False
+    return all(map(operator.is_, now, before)) or all(map(_is_same, now, before))
+
+
 def _is_same(now: object, before: object) -> bool:
     return now is before or (type(now) is type(before) and type(now) in _ATOMS and now == before)
 
@@ -351,13 +384,17 @@ def _held_by(function: types.FunctionType) -> list[object]:
     return held
 
 
+def _factory_of(mapping: object) -> object:
+    return mapping.default_factory if isinstance(mapping, defaultdict) else None
+
+
 def _contents(value: Any) -> list[object]:
     """An object's attributes, and its items in their order."""
     held: list[object] = []
     if isinstance(value, _SEQUENCES):
         held += value
     elif isinstance(value, _MAPPINGS):
-        held += [*value.keys(), *value.values(), getattr(value, "default_factory", None)]
+        held += [*value.keys(), *value.values(), _factory_of(value)]
     for name, attribute in getattr(value, "__dict__", {}).items():
         held += [name, attribute]
     for kind in type(value).__mro__:

@@ -18,7 +18,7 @@ _Result = TypeVar("_Result")
 class Watch:
     """Adds to `seen` whatever the player in calls to `run` uses that is not known to be pure.
 
-    Each finding completes "It uses ...". Those in `randomness.RANDOMNESS` are sources of randomness.
+    Each finding completes "It uses ...". Some are sources of randomness.
     """
 
     _running: ClassVar["Watch | None"] = None

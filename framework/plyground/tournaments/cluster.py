@@ -172,12 +172,12 @@ class Cluster(Runner):
         if not by_cause:
             return NoResult(
                 f"the cluster at {self._address} has no workers; start some with "
-                f"`dask worker {self._address}`, and run this again to resume"
+                f"`dask worker {self._address}`"
             )
         lines = [f"\n  {listing(addresses, 3)}: {cause}" for cause, addresses in by_cause.items()]
         return NoResult(
             f"no worker of the cluster at {self._address} can play these games:{''.join(lines)}\n"
-            "Mend that, restart the workers, and run this again to resume."
+            "Mend that, and restart the workers."
         )
 
     async def _poll(self) -> None:
@@ -219,10 +219,7 @@ class Cluster(Runner):
                 cause = f"its scheduler has been silent for {_SILENCE_SECONDS} s"
             elif not asking.exception():
                 return dict(asking.result()["workers"])
-        raise NoResult(
-            f"the cluster at {self._address} failed: {cause}. Start it again, and run this again "
-            "to resume"
-        )
+        raise NoResult(f"the cluster at {self._address} failed: {cause}; start it again")
 
     async def _admit(self, worker: _Worker) -> None:
         try:
