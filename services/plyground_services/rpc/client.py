@@ -7,7 +7,16 @@ from typing import Any
 
 from grpc import StatusCode
 
-from plyground import Choice, Forfeit, PlygroundError, Spec, SpecError, Turn, UnknownNameError
+from plyground import (
+    Choice,
+    Forfeit,
+    NoResult,
+    PlygroundError,
+    Spec,
+    SpecError,
+    Turn,
+    UnknownNameError,
+)
 from plyground.game.player import time_allowed
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc import failures
@@ -19,6 +28,10 @@ _CONNECT_SECONDS = 5.0
 _UNLIMITED_SECONDS = 3600.0
 _LONGEST_OUTAGE_SECONDS = 60.0
 _STILL_DOWN_SECONDS = 1.0
+
+
+class BadSettings(SpecError, NoResult):
+    """Our own address, token or TLS files cannot be used. No contestant loses for that."""
 
 
 class RemotePlayer:
@@ -41,7 +54,7 @@ class RemotePlayer:
         self._replicas: list[Replica] = []
         try:
             for each in addresses:
-                self._replicas.append(Replica(each, tls=tls))
+                self._replicas.append(_replica(each, tls))
             self._referees = self._greet()
         except BaseException:
             self.close()
@@ -124,6 +137,13 @@ class RemotePlayer:
             raise UnknownNameError(
                 f"{replica.address} serves no player '{name}'; choose from {', '.join(names)[:500]}"
             )
+
+
+def _replica(address: str, tls: bool) -> Replica:
+    try:
+        return Replica(address, tls=tls)
+    except SpecError as error:
+        raise BadSettings(str(error)) from None
 
 
 def _info(text: str) -> dict[str, object]:

@@ -83,6 +83,13 @@ def test_a_tied_token_needs_tls_beyond_loopback(port, heard, monkeypatch):
     assert set(heard) == {"Bearer s3cret"}
 
 
+@pytest.mark.slow
+def test_no_contestant_loses_for_our_own_settings(port):
+    tied = {"PLYGROUND_TOKEN": f"0.0.0.0:{port} s3cret"}
+    contest = ("play", f"bot@0.0.0.0:{port}", "random", "--forfeit-unreachable")
+    assert "unencrypted" in run(*contest, env=tied, code=2).stderr
+
+
 def test_an_expired_certificate_is_named(monkeypatch):
     authority = trustme.CA()
     authority.cert_pem.write_to_path("ca.pem")
