@@ -12,6 +12,8 @@ from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
 from plyground.submissions.entrants import Entrant
+from plyground.submissions.names import names_a_bot
+from plyground.submissions.submission import composed
 from plyground.text import listing, quoted, suggestion
 
 FORMAT = 1
@@ -88,6 +90,8 @@ class ClassList:
         enrolled = []
         for index, entrant in enumerate(entrants):
             student = known.get(index) or self.add(entrant.label, entrant.student_id)
+            if index in known and len(entrants) == 1:
+                self._refuse_a_nameless_replacement(entrant, student)
             student.id = student.id or entrant.student_id
             student.files = dict(entrant.digests)
             student.withdrawn = False
@@ -107,9 +111,9 @@ class ClassList:
     def withdraw(self, labels: Collection[str]) -> None:
         """Take these out of the gradebook."""
         by_label = {each.label: each for each in self.students}
-        by_composed = {_composed(each.label): each for each in self.students}
+        by_composed = {composed(each.label): each for each in self.students}
         for label in labels:
-            student = by_label.get(label) or by_composed.get(_composed(label))
+            student = by_label.get(label) or by_composed.get(composed(label))
             if student is None:
                 raise SpecError(
                     f"{setting('withdraw')}: there is no student {quoted(label)}; "
@@ -142,11 +146,23 @@ class ClassList:
         match(_same_name)
         return known
 
+    def _refuse_a_nameless_replacement(self, entrant: Entrant, student: Student) -> None:
+        """In a class, a second `agent.py` may well be another student's."""
+        if student.id or student.withdrawn or _same_files(entrant, student):
+            return
+        is_a_class = sum(not names_a_bot(each.label) for each in self.current) > 1
+        if is_a_class and names_a_bot(student.label):
+            raise SpecError(
+                f"the name {student.label} does not say whose this is, and it would replace an "
+                "earlier submission; name it after its student, and take the earlier one out with "
+                f"{setting('withdraw')} if it was theirs too"
+            )
+
     def _new_folder(self, label: str) -> str:
         """A name that any file system takes, and tells from all the others."""
-        characters = (each if _suits_a_folder(each) else "_" for each in _composed(label))
+        characters = (each if _suits_a_folder(each) else "_" for each in composed(label))
         stem = "".join(characters)[:_MAX_FOLDER_NAME].strip() or "student"
-        taken = {_composed(each.folder).casefold() for each in self.students}
+        taken = {composed(each.folder).casefold() for each in self.students}
         name = stem
         numbers = itertools.count(2)
         while name.casefold() in taken or _WINDOWS_DEVICES.fullmatch(name):
@@ -194,12 +210,7 @@ def _same_files(entrant: Entrant, student: Student) -> bool:
 
 def _name_in(label: str) -> str:
     """A label without a namesake's number."""
-    return re.sub(r" #\d+$", "", _composed(label))
-
-
-def _composed(text: str) -> str:
-    """A Mac writes an accent apart from its letter, and other systems write them as one."""
-    return unicodedata.normalize("NFC", text)
+    return re.sub(r" #\d+$", "", composed(label))
 
 
 def _suits_a_folder(character: str) -> bool:

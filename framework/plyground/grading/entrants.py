@@ -14,10 +14,14 @@ from plyground.registry.specs import Spec
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.sources import RegisteredPlayer
+from plyground.submissions.downloads import tags_in
 from plyground.submissions.entrants import Entrant, at_home, entrant_of, gather
 from plyground.submissions.find import find_one
+from plyground.submissions.submission import MAX_LABEL, Submission
+from plyground.text import one_line
 
 _BASELINE = "baseline "
+_LEAST_UPLOAD = 100
 
 
 def baseline_label(opponent: str) -> str:
@@ -32,7 +36,8 @@ def students_in(path: Path, board: str, registry: Registry, *, one: bool) -> lis
             found = gather([f"./{path.name}"], board, registry, sandbox=True)
     elif one:
         with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
-            found = [entrant_of(find_one(path, Path(scratch).resolve()), registry)]
+            submission = find_one(path, Path(scratch).resolve())
+            found = [entrant_of(_with_owner(submission, path), registry)]
     else:
         # With the slash, a folder cannot be taken for a player of that name.
         argument = f"{path}/" if path.is_dir() else str(path)
@@ -42,6 +47,15 @@ def students_in(path: Path, board: str, registry: Registry, *, one: bool) -> lis
             f"{path} holds no submission; give a bot's file, or a folder or zip of them"
         )
     return [_as_student(at_home(each)) for each in found]
+
+
+def _with_owner(submission: Submission, path: Path) -> Submission:
+    """A file or a folder that was taken out of a download has a name that says whose it is."""
+    tag = tags_in([(path.name, path.is_dir())]).get(path.name)
+    # Canvas's numbers are long, and those of a name such as bot_2_1_final.py are not.
+    if not (tag and tag.id) or (tag.upload is not None and tag.upload < _LEAST_UPLOAD):
+        return submission
+    return replace(submission, label=one_line(tag.name, MAX_LABEL), student_id=tag.id)
 
 
 def _as_student(entrant: Entrant) -> Entrant:

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 from plyground import SpecError
 from plyground.grading.class_list import ClassList
+from plyground.grading.entrants import students_in
 from plyground.seats.botfile import BotFile
 from plyground.submissions.entrants import Entrant
+from tests.support import bot
 
 
 def enrol(class_list, *students):
@@ -47,6 +51,29 @@ def test_namesakes_with_no_ids_are_told_apart_by_their_files_or_not_at_all():
     assert enrol(class_list, ("sam", "", "c"), ("sam #2", "", "d")) == ["sam", "sam #2"]
     with pytest.raises(SpecError, match="could be any of sam, sam #2"):
         enrol(class_list, ("sam", "", "e"))
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "student_id"),
+    [
+        ("doejane_LATE_4101_9900_bot.py", "doejane", "4101"),
+        ("Jane Doe_12_assignsubmission_file_bot.py", "Jane Doe", "12"),
+        ("bot_2_1_final.py", "bot_2_1_final", ""),
+    ],
+)
+def test_one_file_of_a_download_is_its_students(name, label, student_id, registry):
+    [student] = students_in(Path(bot(name, "")), "tictactoe", registry, one=True)
+    assert student.label == label
+    assert student.student_id == student_id
+
+
+def test_a_name_that_is_nobodys_replaces_nothing_in_a_class():
+    class_list = ClassList()
+    enrol(class_list, ("agent", "", "a"))
+    assert enrol(class_list, ("agent", "", "b")) == ["agent"]
+    enrol(class_list, ("ada", "", "c"), ("bo", "", "d"))
+    with pytest.raises(SpecError, match="name it after its student"):
+        enrol(class_list, ("agent", "", "e"))
 
 
 def test_a_folder_never_changes_hands():

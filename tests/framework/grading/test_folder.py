@@ -152,6 +152,7 @@ def test_a_tournaments_store_is_not_taken_for_grades():
     assert "not played for grades" in grade("class", "--force", code=2).stderr
 
 
+@pytest.mark.slow
 def test_an_unchanged_class_starts_no_worker(monkeypatch):
     registry = Registry.load()
     grade("class")
