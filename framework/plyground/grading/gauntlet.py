@@ -19,8 +19,8 @@ from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
 from plyground.tournaments.coordinator import Coordinator
 from plyground.tournaments.dispatch import Dispatcher
-from plyground.tournaments.executors import Runner
 from plyground.tournaments.plan import TournamentConfig
+from plyground.tournaments.runner import Runner
 
 log = logging.getLogger("plyground")
 
