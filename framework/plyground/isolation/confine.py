@@ -19,10 +19,9 @@ _MS_NOSUID, _MS_NODEV, _MS_BIND, _MS_REC = 2, 4, 0x1000, 0x4000
 _CAPABILITY_VERSION_3 = 0x20080522
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}  # a column below, and an id
 _REFUSED_CALLS = {
-    # Ways to run while paused, or on another game's processor.
+    # Ways to run while paused.
     "timer_create": (222, 107),
     "io_uring_setup": (425, 425),
-    "sched_setaffinity": (203, 122),
     # Ways to hold memory that belongs to no process, and so is not counted.
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
@@ -35,6 +34,8 @@ _REFUSED_CALLS = {
     "request_key": (249, 218),
     "keyctl": (250, 219),
 }
+# A way to move to another game's processor. It does nothing, as .NET cannot start if it fails.
+_SCHED_SETAFFINITY = (203, 122)
 _FCNTL, _F_SETSIG = (72, 25), 10  # by which an event could wake a paused process
 
 
@@ -70,7 +71,7 @@ class Confinement:
         """Once every other process has gone: hand the folder back, if that was asked for."""
         if self._returns_files:
             self._parcel.seek(0)
-            marshal.dump(read_folder(self._folder), self._parcel)
+            marshal.dump(dict(read_folder(self._folder)), self._parcel)
             self._parcel.flush()
 
 
@@ -110,11 +111,13 @@ def _filter() -> bytes:
     column, architecture = _MACHINES[os.uname().machine]
     load, if_equal, if_at_least, answer = 0x20, 0x15, 0x35, 0x06
     allow, refuse = (answer, 0, 0, 0x7FFF0000), (answer, 0, 0, 0x50000 | errno.ENOSYS)
+    ignore = (answer, 0, 0, 0x50000)  # the error number 0, which is success
     # Each step is an operation, how many steps to skip if true and if false, and a number.
     steps = [(load, 0, 0, 4), (if_equal, 1, 0, architecture), refuse]
     steps += [(load, 0, 0, 0), (if_at_least, 0, 1, 1 << 30), refuse]  # x32 has its own numbers
     for numbers in _REFUSED_CALLS.values():
         steps += [(if_equal, 0, 1, numbers[column]), refuse]
+    steps += [(if_equal, 0, 1, _SCHED_SETAFFINITY[column]), ignore]
     steps += [
         (if_equal, 0, 3, _FCNTL[column]),
         (load, 0, 0, 24),

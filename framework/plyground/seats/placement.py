@@ -21,6 +21,7 @@ from plyground.isolation import environment
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
 from plyground.isolation.limits import Limits
+from plyground.isolation.runtimes import parts_of
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.bundle import Bundle
@@ -132,16 +133,16 @@ def _in_a_sandbox(
     from plyground.isolation import sandbox
 
     limits, packages = _limits(settings, building), needed_from_pythonpath(registry)
-    programs = _outside_the_system(launch.argv)
+    program = _program(launch.argv)
     walls = sandbox.Sandbox(
         _files(bundle),
         room=limits.room,
-        visible=[*programs, *plugin_paths(registry)],
+        visible=[*program, *plugin_paths(registry)],
         hidden=_private_paths(bundle, settings),
         packages=packages,
         returns_files=building,
     )
-    variables = environment.clean(sandbox.TEMPORARY, programs)
+    variables = environment.clean(sandbox.TEMPORARY, program[:1])
     if packages:
         variables["PYTHONPATH"] = str(sandbox.PACKAGES)
     launch = replace(launch, sandbox=walls, folder=None, environment=variables, limits=limits)
@@ -164,7 +165,7 @@ def _in_a_private_copy(
         write_folder(_files(bundle), copy)
         for package in packages:
             (links / package.name).symlink_to(package)
-    variables = environment.clean(temporary, _outside_the_system(launch.argv))
+    variables = environment.clean(temporary, _program(launch.argv)[:1])
     if packages:
         variables["PYTHONPATH"] = str(links)
     limits = replace(_limits(settings, building), folders=(str(copy), str(temporary)))
@@ -221,15 +222,24 @@ def _scratch() -> Iterator[Path]:
         raise
 
 
-def _outside_the_system(argv: Sequence[str]) -> list[Path]:
-    """A command's file, if only some other folder on the user's PATH has it, as ~/bin might."""
+def _program(argv: Sequence[str]) -> list[Path]:
+    """The file that a command's first word names on a PATH, and then whatever else that needs.
+
+    It may lie outside the system's folders, as in ~/bin or /opt.
+    """
     if not argv or Path(argv[0]).name != argv[0]:
         return []
-    if shutil.which(argv[0], path=os.pathsep.join(environment.system_path())):
-        return []
-    found = shutil.which(argv[0])
+    in_the_system = shutil.which(argv[0], path=os.pathsep.join(environment.system_path()))
+    found = in_the_system or shutil.which(argv[0])
     # A relative folder on the PATH would let a submission name a file in the referee's.
-    return [Path(found)] if found and Path(found).is_absolute() else []
+    if not found or not Path(found).is_absolute():
+        return []
+    needed = parts_of(Path(found))
+    if not (needed or in_the_system):
+        needed = [Path(found)]
+    if needed and needed[0].is_relative_to("/usr") and in_the_system:
+        return []
+    return needed
 
 
 def _private_paths(bundle: Bundle | None, settings: MatchSettings) -> Iterator[Path]:

@@ -101,7 +101,7 @@ def _find(name: str, folders: tuple[str, ...]) -> Path | None:
 
 def _imports(paths: Iterable[Path]) -> set[str]:
     """The top-level names that the Python files at or below these paths import."""
-    names = set()
+    names: set[str] = set()
     for path in paths:
         for file in path.rglob("*.py") if path.is_dir() else [path]:
             if file.suffix != ".py" or not file.is_file():
@@ -115,7 +115,7 @@ def _installed_by_pip(folders: tuple[str, ...]) -> list[Path]:
     """All that `pip install --target` has put at the top of these folders."""
     found = []
     for folder in map(Path, folders):
-        names = set()
+        names: set[str] = set()
         for record in folder.glob("*.dist-info/RECORD"):
             lines = record.read_text("utf-8", errors="replace").splitlines()
             names.update(re.split("[/,]", line)[0] for line in lines)

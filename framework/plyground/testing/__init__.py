@@ -39,6 +39,7 @@ def check_player(
 ) -> None:
     """Play a spec (in a child process) or a callable against random moves, twice over.
 
+    A bot file or a program runs as it would when graded, but with no sandbox.
     `board` defaults to the first that the player is registered for, or else tic-tac-toe.
     AssertionError names each broken promise.
     """
@@ -53,5 +54,6 @@ def _assert_none(checked: Checked) -> None:
         warnings.warn("a person at the terminal cannot be checked, so nothing was", stacklevel=3)
     elif checked.not_run or not checked.passed:
         found = [f"{check}: {problem}" for check, problem in checked.problems.items() if problem]
-        skipped = [f"not run: {', '.join(checked.not_run)}"] * bool(checked.not_run)
-        raise AssertionError("\n".join(found + skipped))
+        if checked.not_run:
+            found.append(f"not run: {', '.join(checked.not_run)}")
+        raise AssertionError("\n".join(found))

@@ -1,8 +1,11 @@
 """Checks that a player keeps the contract, made in real games against random moves."""
 
+import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
+from plyground.errors import SpecError
 from plyground.frontend import Advance, progress
 from plyground.game.moves import Move
 from plyground.game.player import Turn
@@ -13,6 +16,7 @@ from plyground.matches.referee import Listener, PlayedMove, RefereedGame
 from plyground.registry.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat
+from plyground.seats.botfile import BotFile
 from plyground.seats.local import LocalSeat
 from plyground.seats.placement import require_sandbox
 from plyground.seats.settings import MatchSettings
@@ -47,7 +51,7 @@ def check(
     if source.kind == "file" and not source.is_submission:
         # It must pass here only if it would when it is graded. But it is the user's own, and so
         # needs no sandbox.
-        source = replace(source, is_submission=True)
+        source = _as_a_submission(source, registry)
         settings = replace(settings, sandbox=bool(settings.sandbox))
     require_sandbox([source], settings)
 
@@ -104,6 +108,20 @@ def check(
 def unable(why: str) -> Checked:
     """The result for a bot that cannot be started."""
     return Checked(dict.fromkeys(_CHECKS) | {"legal replies": f"It {why}"}).cut_short()
+
+
+def _as_a_submission(source: PlayerSource, registry: Registry) -> PlayerSource:
+    """A bot file gets those files alone that `grade` would give it."""
+    if not isinstance(source, BotFile) or source.options:
+        return replace(source, is_submission=True)
+    from plyground.submissions.entrants import entrant_of
+    from plyground.submissions.find import find_one
+
+    with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
+        entrant = entrant_of(find_one(Path(source.path), Path(scratch).resolve()), registry)
+    if entrant.failure:
+        raise SpecError(f"{source.path} {entrant.failure.message}")
+    return entrant.source
 
 
 class _Notes(Listener):

@@ -51,7 +51,7 @@ def _check_submissions(
 ) -> Checked:
     board = Position.load(board, registry=registry).spec
     settings = replace(settings, private=(path,))
-    entrants = gather([path], board, registry, sandbox=bool(settings.sandbox))
+    entrants = gather([path], board, registry, sandbox=settings.sandbox)
     if not entrants:
         raise SpecError(f"{path} holds no submission; give a bot's file, folder or zip")
     require_sandbox((entrant.source for entrant in entrants if not entrant.failure), settings)

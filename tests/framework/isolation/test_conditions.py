@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 from contextlib import closing
 from dataclasses import replace
@@ -140,6 +141,18 @@ def test_java_collects_its_garbage_before_the_cap(sandboxed, memory):
     message, log = fault("ada", sandboxed, memory=memory).splitlines()
     assert "exit status 7" in message
     assert 0.5 < int(log.removeprefix("heap ")) / (memory or 1024) < 0.8
+
+
+def test_a_runtime_outside_the_system_finds_its_own_parts(sandboxed, monkeypatch):
+    if shutil.which("dotnet"):
+        pytest.skip("the system's own would be found first")
+    write("opt/dotnet/shared/version", "eight")
+    script = '#!/bin/sh\ncat "$(dirname "$0")/shared/version" >&2'
+    Path(write("opt/dotnet/dotnet", script)).chmod(0o755)
+    Path("bin").mkdir(), Path("bin/dotnet").symlink_to("../opt/dotnet/dotnet")
+    monkeypatch.setenv("PATH", f"{Path('bin').absolute()}:{os.environ['PATH']}")
+    write("ada/bot.toml", "run = 'dotnet'")
+    assert fault("ada", sandboxed).endswith("eight")
 
 
 def test_node_is_told_its_cap():

@@ -101,13 +101,20 @@ def test_threads_are_capped():
 @pytest.mark.parametrize(
     "call",
     [
-        "os.sched_setaffinity(0, os.sched_getaffinity(0))",
         "os.memfd_create('x')",
         "fcntl.fcntl(1, fcntl.F_SETSIG, 18)",
     ],
 )
 def test_it_cannot_slip_its_pause_or_its_cap(call):
     assert "not implemented" in fault(call, "import fcntl")
+
+
+def test_it_cannot_choose_its_processors():
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is only one processor")
+    body = "given = os.sched_getaffinity(0)\nos.sched_setaffinity(0, [min(given)])\n"
+    body += "assert os.sched_getaffinity(0) == given"
+    assert (fault(body), "AssertionError" in fault(body, sandboxed=False)) == (None, True)
 
 
 def test_a_build_step_is_sandboxed_too():
