@@ -1,4 +1,8 @@
-"""Every recorded release still holds; and each of these guards fails when it should."""
+"""Every recorded release still holds; and each of these guards fails when it should.
+
+The records were amended where CHANGELOG.md lists a change: some defaults, and the seeded games of
+tournaments that take a folder.
+"""
 
 import json
 import shutil

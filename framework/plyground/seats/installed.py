@@ -8,6 +8,7 @@ import re
 import site
 import sys
 from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from importlib.metadata import Distribution
 from itertools import islice
@@ -17,6 +18,7 @@ from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry
 from plyground.seats.bundle import Bundle
 from plyground.seats.scan import files_in
+from plyground.seats.watching import OUR_PACKAGES
 
 ABSENT = "absent"
 MAX_READ_BYTES = 256 << 20
@@ -67,22 +69,32 @@ def find_module(name: str, *, on_pythonpath: bool = True) -> ModuleSpec | None:
 def _search_path(with_pythonpath: bool) -> list[str]:
     """A child's `sys.path`. It lacks the folders that this process has added to its own."""
     pythonpath = os.environ.get("PYTHONPATH", "") if with_pythonpath else ""
-    folders = [each for each in pythonpath.split(os.pathsep) if each]
-    folders += [each for each in sys.path if _is_standard(each)]
+    folders = [str(Path(each).absolute()) for each in pythonpath.split(os.pathsep) if each]
+    folders += _standard_folders()
     for packages in _site_folders():
-        folders.append(str(packages))
-        for file in sorted(packages.glob("*.pth")):
-            lines = file.read_text("utf-8-sig", errors="replace").splitlines()
-            paths = [line.rstrip() for line in lines if not re.match(r"#|import\s|\s*$", line)]
-            folders += [str(packages / path) for path in paths]
-    return [os.path.abspath(folder) for folder in folders]  # noqa: PTH100
+        if packages.is_dir():
+            folders += _with_added_folders(packages, packages.stat().st_mtime_ns)
+    return folders
 
 
-def _is_standard(folder: str) -> bool:
+@lru_cache(maxsize=8)
+def _with_added_folders(packages: Path, changed_at: int) -> list[str]:
+    """A site folder and those that its `.pth` files name, read again after each install."""
+    folders = [packages]
+    for file in sorted(packages.glob("*.pth")):
+        for line in file.read_text("utf-8-sig", errors="replace").splitlines():
+            if not re.match(r"#|import\s|\s*$", line):
+                folders.append(packages / line.rstrip())
+    return [str(folder) for folder in folders]
+
+
+@cache
+def _standard_folders() -> list[str]:
     library = Path(os.__file__).parent
-    return Path(folder) in (library, library / "lib-dynload", library.parent / "DLLs")
+    return [str(each) for each in (library, library / "lib-dynload", library.parent / "DLLs")]
 
 
+@cache
 def _site_folders() -> list[Path]:
     folders = site.getsitepackages()
     if site.ENABLE_USER_SITE:
@@ -110,15 +122,11 @@ def _fingerprint_of(name: str, spec: ModuleSpec | None) -> str:
     if owners:
         return ", ".join(sorted(_version(owner, name) for owner in owners))
     if not spec.has_location:
-        # Any folder on the path can be imported. To read them all would let a bot choose one
-        # that is always changing.
-        places = [place for place in places if not _holds_no_code(place)]
+        # Any folder on the path can be imported, even one that holds the class or its grades. To
+        # read it would let a bot choose something that is always changing.
+        return "a folder"
     code = {key: file for key, file in _files_of(places).items() if is_python(key)}
     return f"files {files_digest(code)}"
-
-
-def _holds_no_code(folder: Path) -> bool:
-    return next(folder.glob("*.py"), None) is None
 
 
 def _places(spec: ModuleSpec) -> list[Path]:
@@ -183,9 +191,18 @@ def plugin_files(entry: Entry, registry: Registry) -> dict[str, Path]:
     """A plugin's own files, by their names: none of the packages that are installed beside it."""
     if entry.origin in registry.files:
         return _with_siblings(Path(entry.origin))
-    module = inspect.getmodule(getattr(entry.target, "func", entry.target))
-    top = sys.modules.get(module.__name__.partition(".")[0]) if module else None
-    spec = getattr(top, "__spec__", None)
+    # The plugin may register a class from another package, which then counts too.
+    registering = entry.origin.rpartition("(")[2].rstrip(")").partition(":")[0]
+    defining = inspect.getmodule(getattr(entry.target, "func", entry.target))
+    modules = [registering, defining.__name__ if defining else registering]
+    files: dict[str, Path] = {}
+    for package in {module.partition(".")[0] for module in modules} - OUR_PACKAGES:
+        files |= _package_files(package)
+    return files
+
+
+def _package_files(package: str) -> dict[str, Path]:
+    spec = getattr(sys.modules.get(package), "__spec__", None)
     places = _places(spec) if spec else []
     if len(places) != 1 or places[0].is_dir():
         return _files_of(places)

@@ -126,14 +126,17 @@ class _Watcher:
         path_stats = SourceFileLoader.path_stats
 
         def noting_path_stats(loader: SourceFileLoader, path: str) -> Any:
-            if loader.name not in sys.modules or not self._is_installed(loader.name):
+            if not self._counts_as_a_package(loader.name):
                 self._file("file", path)
             return path_stats(loader, path)
 
         SourceFileLoader.path_stats = noting_path_stats  # type: ignore[method-assign,assignment]
 
-    def _is_installed(self, name: str) -> bool:
-        return ("module", name.partition(".")[0]) in self._told
+    def _counts_as_a_package(self, module: str) -> bool:
+        """A folder with no `__init__.py` does not, so its files count one by one."""
+        package = module.partition(".")[0]
+        is_named = ("module", package) in self._told and module in sys.modules
+        return is_named and bool(getattr(sys.modules.get(package), "__file__", None))
 
     def _opened(
         self, failed: bool, file: object = None, mode: object = "r", *_: object, **__: object

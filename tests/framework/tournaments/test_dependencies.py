@@ -74,6 +74,17 @@ def test_the_graders_own_folders_are_no_packages(monkeypatch):
     assert fingerprint("module:grades", Registry()) == "absent"
 
 
+@slow
+def test_a_folder_on_the_path_counts_by_the_files_that_were_imported(site):
+    write(site / "common/brain.py", ""), write(site / "common/other.py", "")
+    ada = bot("ada.py", "", "import common.brain")
+    tournament(ada)
+    write(site / "common/other.py", "DEPTH = 2")
+    assert updated(ada) == (0, 0)
+    write(site / "common/brain.py", "DEPTH = 2")
+    assert updated(ada) == (2, 0)
+
+
 def test_a_submission_is_believed_only_about_a_bounded_number_of_packages():
     bot("class/ada.py", "")
     told = {"file:/secret", "wrote:/secret", "program:cc", "module:../x", "module:a.b", "junk"}

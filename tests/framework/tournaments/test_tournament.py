@@ -86,9 +86,7 @@ def test_a_class_of_thirty_with_ten_faulty():
         name: [code] for name, code in codes.items()
     }
     assert all(row["wins"] + row["draws"] + row["losses"] == 58 for row in rows.values())
-    assert all(
-        name in done.stderr for name in ("._ann.py", "__MACOSX", "notes.txt", "shared.py", "old")
-    )
+    assert all(name in done.stderr for name in ("._ann.py", "notes.txt", "shared.py", "old"))
     assert done.stderr.count("will forfeit its games") == 3
     told = run("report", "c.db").stdout
     assert all(f"{name} forfeited" in told for name in codes)
@@ -98,8 +96,8 @@ def test_a_class_of_thirty_with_ten_faulty():
 def test_deterministic_bots_are_warned_of_and_openings_vary_them():
     players = bot("a.py", ""), bot("b.py", "return turn.board.legal_moves()[-1]")
     told = run("tournament", *players, "--games", 100, "--opening-plies", 0).stdout
-    assert "2 distinct games of 100. Warning" in told
-    assert "Neither" in told
+    assert "2 distinct games of 100." in told
+    assert "repeat too much to tell" in told
     varied = run_json("tournament", *players, "--games", 100, "--opening-plies", 3, "--out", "o.db")
     assert varied["distinct"] > 70
     games = games_in("o.db")

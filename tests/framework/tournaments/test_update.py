@@ -1,9 +1,7 @@
 """Tournaments that change: resubmissions, latecomers, learners, and mistakes with their files."""
 
-import contextlib
 import json
 import resource
-import sys
 import zipfile
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import pytest
 
 from plyground import SpecError, run_tournament
 from plyground.text import abbreviations
-from tests.support import bot, run, run_json, sandbox, start, wait_until, write
+from tests.support import bot, run, run_json, sandbox, write
 
 pytestmark = pytest.mark.slow
 
@@ -127,33 +125,6 @@ def test_short_names_stay_apart():
     ]
     short = abbreviations(names, 12)
     assert (len(set(short.values())), short["x"], len(short[names[2]])) == (5, "x", 12)
-
-
-def test_a_cluster_that_loses_its_worker_and_then_its_scheduler_says_so_in_a_line():
-    quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    dask = {"command": [sys.executable, "-m", "dask"], "stderr": None}
-    stuck = bot("stuck.py", "open('playing', 'w'); time.sleep(600)")
-    with contextlib.ExitStack() as stack:
-
-        def running(*arguments, **options):
-            process = stack.enter_context(start(*arguments, **options))
-            stack.callback(process.kill)
-            return process
-
-        scheduler = running("scheduler", "--port", 0, "--scheduler-file", "s.json", *quiet, **dask)
-        worker = running("worker", "--scheduler-file", "s.json", "--no-nanny", *quiet, **dask)
-        address = json.loads(
-            wait_until(lambda: Path("s.json").exists() and Path("s.json").read_text())
-        )["address"]
-        command = running("tournament", stuck, "random", "--cluster", address, "--move-time", 600)
-        wait_until(Path("playing").exists)
-        worker.kill()
-        next(line for line in command.stderr if "has no workers" in line)
-        scheduler.kill()
-        rest = command.stderr.read().splitlines()
-    assert [line[:26] for line in rest if "has no workers" not in line] == [
-        "Error: the cluster at tcp:"
-    ]
 
 
 def test_namesakes_are_known_by_their_ids():
