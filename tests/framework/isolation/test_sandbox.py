@@ -133,15 +133,16 @@ def test_programs_and_plugins_work_in_it(tmp_path):
         assert match["games"][0]["fault"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["bo.py", "bo/bot.py", "bo/agent.py"])
 def test_a_classmates_file_cannot_be_run(victim):
     bot(f"class/{victim}", ""), bot("class/al.py", "")
-    steal = f"import runpy; theirs = runpy.run_path(os.path.dirname(__file__) + '/{victim}')\n"
+    steal = f"import runpy; theirs = runpy.run_path({str(Path('class', victim).absolute())!r})\n"
     steal += "return theirs['choose_move'](turn)"
     bot("class/cheat.py", steal)
     forfeits = [
         {row.label: row.forfeits for row in run_tournament("class", games=2, sandbox=on).rows}
-        for on in (False, True)
+        for on in (False, None)
     ]
     assert forfeits == [{"al": 0, "bo": 0, "cheat": lost} for lost in (0, 4)]
 

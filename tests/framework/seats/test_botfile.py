@@ -135,12 +135,12 @@ def test_a_large_folder_that_it_happens_to_name_is_no_obstacle():
     Path("class/data").mkdir()
     with Path("class/data/big").open("wb") as file:
         file.truncate(70 << 20)
-    table = run_tournament(["class", "random"], games=2, out="t.db")
+    table = run_tournament(["class/ada.py", "random"], games=2, out="t.db")
     assert [row.forfeits for row in table.rows] == [0, 0]
     with Path("class/data/big").open("r+b") as file:
         file.write(b"retrained")
     with pytest.raises(SpecError, match="ada has changed"):
-        run_tournament(["class", "random"], games=2, out="t.db")
+        run_tournament(["class/ada.py", "random"], games=2, out="t.db")
 
 
 def test_a_bot_with_a_large_file_plays_on_every_worker():

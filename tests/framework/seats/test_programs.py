@@ -123,6 +123,7 @@ def test_a_build_runs_once_and_its_failure_is_a_forfeit_in_the_compilers_words(t
     write("class/bo/bot.toml", f"build = '{tool('cc')} bot.c'\nrun = './a.out'")
     write("class/bo/bot.c", "int main( { }")
     command = ("tournament", "class", "random", "--games", 4, "--workers", 2, "--out", "t.db")
+    command += ("--no-sandbox",)  # so that the build can be counted
     rows = {row["label"]: row for row in run_json(*command)["standings"]}
     assert (rows["ada"]["forfeits"], rows["bo"]["forfeit_codes"]) == (0, {"crash": 8})
     assert "bot.c:1:11: error" in rows["bo"]["first_forfeit"]["fault"]["message"]
