@@ -9,7 +9,12 @@ import pytest
 import plyground
 from tests.support import ROOT, run, write
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "plugins/examples/README.md"]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    ROOT / "plugins/examples/README.md",
+]
 
 
 def examples(page):
