@@ -74,7 +74,10 @@ def _search_path(with_pythonpath: bool) -> list[str]:
     for packages in _site_folders():
         if packages.is_dir():
             folders += _with_added_folders(packages, packages.stat().st_mtime_ns)
-    return folders
+    # A `.pth` file can also run code, which is how one environment is laid over another.
+    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    known = {*folders, *(str(Path(each).absolute()) for each in given)}
+    return folders + [each for each in sys.path if each.endswith("-packages") and each not in known]
 
 
 @lru_cache(maxsize=8)

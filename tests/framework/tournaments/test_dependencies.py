@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sysconfig
+import venv
 from collections import Counter
 from pathlib import Path
 
@@ -75,7 +77,9 @@ def test_the_graders_own_folders_are_no_packages(monkeypatch):
 
 
 @slow
-def test_a_folder_on_the_path_counts_by_the_files_that_were_imported(site):
+def test_a_folder_on_the_path_counts_by_the_files_that_were_imported(monkeypatch):
+    site = Path("lib").resolve()
+    monkeypatch.setenv("PYTHONPATH", str(site))
     write(site / "common/brain.py", ""), write(site / "common/other.py", "")
     ada = bot("ada.py", "", "import common.brain")
     tournament(ada)
@@ -129,16 +133,39 @@ def test_a_missing_program_is_read_from_the_output(output):
 )
 def test_a_package_that_comes_or_changes_plays_just_its_users_games_again(header, forfeits, site):
     install(site, "slate", "1", "import abacus")
-    bot("class/ada.py", "", header), bot("class/bo.py", "")
-    assert updated("class") == (6, 2 * forfeits)
+    bots = bot("ada.py", "", header), bot("bo.py", "")
+    assert updated(*bots) == (6, 2 * forfeits)
     install(site, "unrelated", "1")
-    assert updated("class")[0] == 0
+    assert updated(*bots)[0] == 0
     install(site, "abacus", "1")
     with pytest.raises(SpecError, match=r"ada has changed \(the package abacus\)"):
-        tournament("class")
-    assert updated("class") == (4, 0)
+        tournament(*bots)
+    assert updated(*bots) == (4, 0)
     install(site, "abacus", "2")
-    assert [updated("class")[0] for _ in range(2)] == [4, 0]
+    assert [updated(*bots)[0] for _ in range(2)] == [4, 0]
+
+
+@slow
+def test_a_student_who_lacked_a_package_is_graded_again_once_it_is_installed():
+    venv.create("env", symlinks=True)
+    [packages] = Path("env").resolve().glob("lib/*/site-packages")
+    write(packages / "ours.pth", f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    bot("class/ada.py", "", "__import__('aba' + 'cus')"), bot("class/bo.py", "")
+    level = '[[level]]\nopponent = "random"\nscore = 0.1\npoints = 1'
+    write("rubric.toml", f'board = "tictactoe"\ngames = 2\n{level}')
+
+    def grade():
+        arguments = ("grade", "class", "--rubric", "rubric.toml", "--no-sandbox")
+        return run(
+            *arguments, command=[Path("env/bin/python").absolute(), "-m", "plyground"]
+        ).stderr
+
+    assert "No module named 'abacus'" in grade()
+    assert "0 games to play" in grade()
+    install(packages, "abacus", "1")
+    again = grade()
+    assert "Changed: ada (the package abacus)\nUpdating: 2 games to play" in again
+    assert "No module named" not in again
 
 
 @slow
