@@ -108,8 +108,10 @@ def compare(one: str, two: str, score: Score) -> str:
 def variety(distinct: int, games: int, counted: int) -> str:
     """How many games differed, and how many they count as, with a warning when that is few."""
     told = f"{count(distinct, 'distinct game')} of {games:,}."
-    if counted == games:
+    if counted == games == distinct:
         return told
+    if counted == games:
+        return f"{told} All {games:,} count, because the repeats came by chance."
     told += f" As some repeat others, in whole or in part, they count as {counted:,}."
     if _mostly_repeats(games, counted):
         told += (

@@ -6,11 +6,12 @@ ones, play the same game again though its last moves differ.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 
 from plyground.game.records import GameRecord
 
 LINE_PLIES = 12
+_LINES_OF_CHANCE = 5
 
 
 def line_of(game: GameRecord) -> Hashable:
@@ -27,7 +28,15 @@ def effective_size(samples: int, squares: int) -> int:
     return round(samples**2 / squares) if samples else 0
 
 
-def independent_games(games: Iterable[GameRecord]) -> int:
+def shows_chance(samples: int, squares: int, starts: int) -> bool:
+    """Whether each start leads to so many lines that a repeat is a new throw of the dice."""
+    return effective_size(samples, squares) >= _LINES_OF_CHANCE * starts
+
+
+def independent_games(games: Sequence[GameRecord]) -> int:
     """How many games of one pair count as evidence."""
-    sizes = Counter(map(line_of, games)).values()
-    return effective_size(sum(sizes), sum(size**2 for size in sizes))
+    squares = sum(size**2 for size in Counter(map(line_of, games)).values())
+    starts = {(game.board, game.first, game.moves[: game.opening_plies]) for game in games}
+    if shows_chance(len(games), squares, len(starts)):
+        return len(games)
+    return effective_size(len(games), squares)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.stats.elo import rate
-from plyground.stats.repeats import LINE_PLIES, effective_size
+from plyground.stats.repeats import LINE_PLIES, effective_size, shows_chance
 from plyground.stats.score import Score
 from plyground.storage import queries
 from plyground.storage.roster import read_roster
@@ -22,17 +22,20 @@ _SURE = 0.95
 _REPEATS = """
     WITH lines AS (
         SELECT one, two, first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
+            opening_plies,
             board || ' ' || opening_of(moves, opening_plies + ?) AS line
         FROM current_games GROUP BY line, winner, first, second
     ), sizes AS (
-        SELECT one, two, first, second, games, iif(forfeits, games, max(
+        SELECT one, two, first, second, games, opening_of(line, 1 + opening_plies) AS start,
+        iif(forfeits, games, max(
             sum(games) OVER (PARTITION BY line, winner, first),
             sum(games) OVER (PARTITION BY line, winner, second)
         )) AS against_anyone
         FROM lines
     )
     SELECT min(first, second), max(first, second),
-        sum(games * games) AS squares, sum(games * against_anyone) AS shared
+        sum(games * games) AS squares, sum(games * against_anyone) AS shared,
+        count(DISTINCT first || ' ' || start) AS starts
     FROM sizes GROUP BY one, two HAVING shared > sum(games)
 """
 
@@ -58,8 +61,10 @@ def standings_in(store: Store, *, times: bool = False) -> Standings:
         for label, timing in queries.timings(store).items():
             rows[label].mean_seconds, rows[label].longest_seconds = (round(t, 6) for t in timing)
         overlaps = {}
-        for one, two, squares, shared in store.rows(_REPEATS, LINE_PLIES):
+        for one, two, squares, shared, starts in store.rows(_REPEATS, LINE_PLIES):
             score = rows[one].against[two]
+            if shows_chance(score.games, squares, starts):
+                continue
             score.counted = rows[two].against[one].counted = effective_size(score.games, squares)
             overlaps[one, two] = shared / squares
 

@@ -11,6 +11,7 @@ from plyground import (
     Forfeit,
     Limit,
     Move,
+    NoResult,
     Program,
     RegisterProtocol,
     Spec,
@@ -18,8 +19,6 @@ from plyground import (
     Turn,
     hookimpl,
 )
-from plyground.errors import NoResult
-from plyground.frontend import setting
 from plyground_plugins.adapters.timing import usable
 from plyground_plugins.games.othello import Othello
 
@@ -136,21 +135,21 @@ class Gtp:
         if limit.clock is not None:
             left = _whole(limit.clock)
             if not self._time_settings:  # settings restart the engine's clock
-                self._set_time(f"{left} 0 0", limit.clock, "clock")
+                self._set_time(f"{left} 0 0", limit.clock)
             self._tell_time_left(f"{colour} {left} 0")
         elif limit.seconds is not None:
             left = _whole(limit.seconds)
-            self._set_time(f"0 {left} 1", limit.seconds, "move_time")
+            self._set_time(f"0 {left} 1", limit.seconds)
             self._tell_time_left(f"{colour} {left} 1")
         else:
-            self._set_time("0 1 0", math.inf, "move_time")
+            self._set_time("0 1 0", math.inf)
 
-    def _set_time(self, settings: str, seconds: float, keyword: str) -> None:
+    def _set_time(self, settings: str, seconds: float) -> None:
         """Under a second cannot be said: 1 is too much, and engines take 0 to mean no limit."""
         if seconds < 1 and self._extensions.intersection(_TIME_COMMANDS):
             raise _TooLittleTime(
                 f"GTP counts whole seconds, so an engine cannot be told that it has {seconds:g} s; "
-                f"set {setting(keyword)} to 1 or more"
+                "give it a move time, or a clock, of 1 s or more"
             )
         if seconds >= 1 and settings != self._time_settings:
             self._ask(f"time_settings {settings}")

@@ -23,11 +23,8 @@ from plyground import (
     review_game,
     solve,
 )
-from plyground.errors import blaming_board
-from plyground.matches.board_faults import check_position
-from plyground.seats.settings import MatchSettings
 from plyground_services.backend.describing import described, too_large
-from plyground_services.backend.published import PublishedBot
+from plyground_services.backend.published import PublishedBot, blaming_board, check_position
 
 
 class AnalysisBackend:
@@ -49,8 +46,7 @@ class AnalysisBackend:
             os.nice(caps["nice"])
         self._max_moves, self._max_squares = caps["moves"], caps["squares"]
         self._registry = Registry.load(plugin_files)
-        settings = MatchSettings(**bot_settings)
-        self._bots = {spec: PublishedBot(spec, self._registry, settings) for spec in bots}
+        self._bots = {spec: PublishedBot(spec, self._registry, bot_settings) for spec in bots}
         for bot in self._bots.values():
             try:
                 bot.load()

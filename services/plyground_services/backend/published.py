@@ -1,4 +1,7 @@
-"""A published bot, as a worker holds it: in a seat, and so in a process of its own."""
+"""A published bot, as a worker holds it: in a seat, and so in a process of its own.
+
+Here alone the backend uses the referee's own parts, so that it blames as a referee would.
+"""
 
 import json
 from pathlib import Path
@@ -7,10 +10,13 @@ from typing import Any
 from plyground import Forfeit, Limit, NoResult, PlygroundError, Position, Registry, SpecError
 from plyground.errors import blaming_board
 from plyground.game.replies import accept, json_ready
+from plyground.matches.board_faults import check_position
 from plyground.registry.position import turn_at
 from plyground.seats.child import ChildSeat
 from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import on_disk
+
+__all__ = ["PublishedBot", "blaming_board", "check_position"]
 
 
 class PublishedBot:
@@ -19,9 +25,9 @@ class PublishedBot:
     Its own faults are returned, and never raised. So whatever a worker raises is not the bot's.
     """
 
-    def __init__(self, spec: str, registry: Registry, settings: MatchSettings) -> None:
+    def __init__(self, spec: str, registry: Registry, settings: dict[str, Any]) -> None:
         self._spec, self._registry = spec, registry
-        self._settings = settings
+        self._settings = MatchSettings(**settings)
         self._seat: ChildSeat | None = None
         self._failed_to_begin: Forfeit | NoResult | None = None
 

@@ -1,6 +1,7 @@
 """The remote player: asks a service for each move, and outlasts the loss of a replica."""
 
 import json
+import math
 import time
 from queue import SimpleQueue
 from typing import Any
@@ -17,7 +18,6 @@ from plyground import (
     Turn,
     UnknownNameError,
 )
-from plyground.game.player import time_allowed
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc import failures
 from plyground_services.rpc.question import Question
@@ -68,7 +68,8 @@ class RemotePlayer:
     def __call__(self, turn: Turn) -> Choice:
         began, self.delay = time.monotonic(), 0.0
         request = self._request(turn)
-        seconds = min(time_allowed(turn.limit), _UNLIMITED_SECONDS) + self._grace
+        allowed = turn.limit.seconds if turn.limit.clock is None else turn.limit.clock
+        seconds = self._grace + min(math.inf if allowed is None else allowed, _UNLIMITED_SECONDS)
         # A service that has just been given up is not waited for in full again.
         outage = _STILL_DOWN_SECONDS if self._down else min(seconds, _LONGEST_OUTAGE_SECONDS)
         question = Question(

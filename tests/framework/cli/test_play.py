@@ -32,7 +32,7 @@ def test_a_games_seed_replays_it_in_the_library():
 def test_bots_get_a_summary():
     told = run("play", bot("a.py", ""), "a.py", "--games", 100).stdout
     assert "100 games: a.py (A) won 50, a.py (B) won 50, 0 drawn." in told
-    assert "2 distinct games of 100. Warning" in told
+    assert "they count as 2. Warning" in told
 
 
 def test_watch_draws_every_move_and_explain_shows_info():

@@ -182,7 +182,7 @@ def test_a_baseline_that_fails_gives_no_result(body, clue, monkeypatch):
 
 
 def test_a_plugin_that_fails_in_the_bots_process_is_no_loss():
-    plugin = "    import os, sys\n    assert 'supervisor' not in sys.modules['__main__'].__file__\n"
-    registry = Registry.load([write("walk.py", plugin + BOARD.format(""))])
+    plugin = "    import os\n    assert os.getpid() == {pid}\n"
+    registry = Registry.load([write("walk.py", plugin.format(pid=os.getpid()) + BOARD.format(""))])
     with pytest.raises(NoResult, match="cannot start a process"):
         play_game(bot("ada.py", "pass"), "random", board="walk", registry=registry, seed=1)

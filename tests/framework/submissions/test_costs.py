@@ -79,7 +79,7 @@ def test_a_students_files_share_one_allowance_which_a_bot_py_does_not_need(monke
     ("text", "words"),
     [
         ("a." * 15000 + "a=1", "bot.toml is over 8 KB"),
-        (f"{TOML}options.a = {'9' * 5000}", "bot.toml has a number that is far too long"),
+        (f"{TOML}options.a = {'9' * 5000}", "bot.toml has a number of thousands of digits"),
         (f"{TOML}options.a = 0x{'f' * 5000}", "bot.toml has a number that is far too long"),
         ("run = " + "[" * 5000, "bot.toml: "),
     ],
