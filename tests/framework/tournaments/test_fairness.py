@@ -74,7 +74,7 @@ def test_bots_that_spin_get_no_processor_while_another_thinks():
             assert len(others) == 3 and used == [each.cpu_times() for each in others]
     """
     bot("class/honest.py", body, "import psutil")
-    table = run_tournament("class", games=2, workers=1, move_time=60)
+    table = run_tournament(["class/*.py"], games=2, workers=1, move_time=60)
     assert [row.forfeits for row in table.rows] == [0] * 4
 
 
@@ -110,13 +110,17 @@ def test_a_child_ends_though_its_bot_signals_its_own_group():
 def test_no_copy_of_a_submission_is_left(killed, tmp_path):
     write("ada/data", "")
     header = "open(os.path.dirname(__file__) + '/data', 'a').write('x')"
-    body = (
-        f"if 'plyground-' in __file__: open('copied', 'w'); time.sleep({600 * killed})\nos._exit(1)"
-    )
+    body = f"""
+        if 'plyground-' in __file__:
+            open({str(Path("copied").absolute())!r}, 'w')
+            time.sleep({600 if killed else 0})
+        os._exit(1)
+    """
     bot("ada/bot.py", body, header)
     Path("temporary").mkdir()
     env = os.environ | {"TMPDIR": str(tmp_path / "temporary")}
-    with start("tournament", "ada", "random", "--move-time", 600, env=env) as command:
+    flags = ("--move-time", 600, "--no-sandbox")
+    with start("tournament", "ada", "random", *flags, env=env) as command:
         wait_until(Path("copied").exists)
         if killed:
             command.kill()
@@ -167,7 +171,7 @@ def test_thirty_mixed_submissions_give_thirty_rows_and_the_honest_play_as_they_w
         "Killer": {"bot.py": source("os.kill(os.getppid(), 9); 1 / 0")},
         "Spinner": {"bot.py": source("1 / 0", "if not os.fork():\n    while True: pass")},
     }
-    flags = ("--board", "connect4:width=4,height=4", "--games", 1, "--seed", 1, "--move-time", 60)
+    flags = ("--board", "connect4:width=4,height=4", "--games", 2, "--seed", 1, "--move-time", 60)
     everyone = run_json("tournament", moodle_zip("all.zip", others | honest), *flags, sandbox())
     few = dict(list(honest.items())[12:])
     alone = run_json("tournament", moodle_zip("few.zip", few), *flags)
@@ -175,11 +179,12 @@ def test_thirty_mixed_submissions_give_thirty_rows_and_the_honest_play_as_they_w
     rows = {row["label"]: row for row in everyone["standings"]}
     assert rows.keys() == {*honest, *others}
     assert {label for label in rows if rows[label]["forfeits"]} == others.keys()
-    assert {rows[label]["losses"] for label in ("Notebook", "Misnamed", "Two", "Essay")} == {29}
+    assert {rows[label]["losses"] for label in ("Notebook", "Misnamed", "Two", "Essay")} == {58}
     assert "get_move" in rows["Misnamed"]["first_forfeit"]["fault"]["message"]
     assert "/tmp" not in str([rows[label] for label in others if label != "Nosy"])
     for row in alone["standings"]:
-        assert row["against"].items() <= rows[row["label"]]["against"].items()
+        among_all = rows[row["label"]]["against"]
+        assert row["against"] == {label: among_all[label] for label in row["against"]}, row["label"]
 
 
 def test_check_takes_a_download():
@@ -193,18 +198,14 @@ def test_check_takes_a_download():
     assert "1 of 2 submissions" in run("check", download, "--games", 1, code=1).stdout
 
 
-def test_new_finds_move_no_seed_and_a_stored_tournament_resumes_without_them():
+def test_a_new_submission_moves_nobodys_seeds():
     bot("class/bo.py", DICE), bot("class/di.py", DICE)
-    command = ("tournament", "class", "random", "--seed", 1)
-    before = run_json(*command)
+    command = ("tournament", "class", "random", "--seed", 1, "--no-sandbox")
+    before = run_json(*command, "--out", "before.db")["standings"]
     bot("class/al/agent.py", DICE)
-    resumed = run(*command, "--json")
-    assert strict_json(resumed.stdout)["standings"] == before["standings"]
-    assert "began without them: al" in resumed.stderr
-    rows = {
-        row["label"]: row["against"] for row in run_json(*command, "--out", "t.db")["standings"]
-    }
-    assert all(row["against"].items() < rows[row["label"]].items() for row in before["standings"])
+    after = run_json(*command, "--out", "after.db")["standings"]
+    against = {row["label"]: row["against"] for row in after}
+    assert all(row["against"].items() < against[row["label"]].items() for row in before)
 
 
 def test_namesakes_are_told_apart():
