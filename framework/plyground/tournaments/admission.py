@@ -9,10 +9,11 @@ import platform
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Self
 
 from plyground.errors import NoResult, PlygroundError
 from plyground.registry.registry import Registry
@@ -121,42 +122,36 @@ class Admission:
         """
         entrant = self._entrants[number]
         self._written.update(name.partition(":")[2] for name in used if name.startswith("wrote:"))
+        copy = _Copy.of(entrant, used)
         confirmed = {}
         for name, found in used.items():
-            kind = name.partition(":")[0]
-            if kind in ("file", "copy"):
-                confirmed |= self._confirmed_file(entrant, name, found, folders)
-            elif kind == "wrote" or found == self._fingerprint(name):
+            kind, _, path = name.partition(":")
+            if kind == "wrote" or (kind == "file" and path in self._written):
+                confirmed[name] = found
+            elif kind == "copy" and copy.root / path in copy.travelled:
+                continue
+            elif kind == "copy":
+                confirmed |= self._same_file(entrant, found, copy.root / path, [Path.cwd() / path])
+            elif kind == "file":
+                # The bot may have named it outright, from its working folder, or from its copy.
+                from_working = _moved(path, folders.working, Path.cwd())
+                from_copy = _moved(path, f"{folders.temporary}/copy", copy.root)
+                meant = Path(path)
+                if meant.is_relative_to(folders.working) and self._of_file(from_working) == found:
+                    meant = from_working
+                confirmed |= self._same_file(entrant, found, meant, [from_working, from_copy])
+            elif found == self._fingerprint(name):
                 confirmed[name] = found
             else:
                 difference = _difference(name, found, self._fingerprint(name))
                 raise NoResult(f"{difference}; {entrant.label} uses that")
         return confirmed
 
-    def _confirmed_file(
-        self, entrant: Entrant, name: str, found: str, folders: Folders
+    def _same_file(
+        self, entrant: Entrant, found: str, meant: Path, others: list[Path]
     ) -> dict[str, str]:
-        kind, _, path = name.partition(":")
-        if entrant.source.is_sandboxed(self._settings):  # it has the same few files everywhere
-            return {}
-        if path in self._written:
-            return {name: found}
-        bundle = entrant.source.bundle
-        home = Path(bundle.path.removesuffix(bundle.name)).absolute() if bundle else Path.cwd()
-        if kind == "copy":
-            if bundle and path in bundle.files:
-                return {}
-            meant, guesses = home / path, []
-        else:
-            # The bot may have named it outright, from its working folder, or from its own copy.
-            meant = Path(path)
-            guesses = [
-                _moved(path, folders.working, Path.cwd()),
-                _moved(path, f"{folders.temporary}/copy", home),
-            ]
-            if meant.is_relative_to(folders.working) and self._of_file(guesses[0]) == found:
-                meant = guesses[0]
-        for file in (meant, *(guess for guess in guesses if guess.is_file())):
+        """Hold a worker's file to the one `meant` here, and to any `others` that it may be."""
+        for file in (meant, *filter(os.path.isfile, others)):
             if self._of_file(file) != found:
                 raise NoResult(
                     f"{entrant.label} reads {file}, which did not travel and is not the same "
@@ -166,6 +161,29 @@ class Admission:
 
     def _of_file(self, file: Path) -> str:
         return self._fingerprint(f"file:{file}")
+
+
+@dataclass(frozen=True)
+class _Copy:
+    """What a worker's copy of a bot's files stands for on this machine."""
+
+    root: Path
+    travelled: set[Path]
+    """The files that are in it, and their folders."""
+
+    @classmethod
+    def of(cls, entrant: Entrant, used: Collection[str]) -> Self:
+        bundle = entrant.source.bundle
+        if bundle is None:
+            return cls(Path.cwd(), set())
+        main = Path(os.path.abspath(bundle.path))  # noqa: PTH100 - which also takes out any `..`
+        home = main.parents[len(PurePosixPath(bundle.name).parts) - 1]
+        files = {home / name for name in bundle.files}
+        travelled = files.union(*(file.parents for file in files))
+        # It is of the working folder or of the bot's own. Where the main file was shows which.
+        if f"copy:{Path(os.path.relpath(main)).as_posix()}" in used:
+            return cls(Path.cwd(), travelled)
+        return cls(home, travelled)
 
 
 def _moved(path: str, old_folder: str, new_folder: Path) -> Path:

@@ -179,6 +179,20 @@ def test_a_file_that_did_not_travel_stops_the_run(cluster, file, path):
     assert f"reads {Path(file).absolute()}, which did not travel" in told
 
 
+def test_a_bot_whose_files_all_travel_plays_as_it_does_here(cluster):
+    write("bots/pick.txt", "-1")
+    write(
+        "bots/helper.py",
+        "import pathlib\nPICK = pathlib.Path(__file__).with_name('pick.txt').read_text()",
+    )
+    body = "os.path.exists('nowhere'); return turn.board.legal_moves()[int(helper.PICK)]"
+    contest = ("tournament", bot("bots/b.py", body, "import helper"), *GAMES)
+    cluster.worker()
+    played = run_json(*contest, *cluster.flags, "--out", "t.db")
+    assert table(played) == table(run_json(*contest))
+    assert run_json(*contest, "--out", "t.db")["played"] == 0
+
+
 def test_a_submission_cannot_have_a_like_worker_refused(cluster):
     lie = """
         from plyground.isolation.child import note
