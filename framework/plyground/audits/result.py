@@ -63,7 +63,7 @@ class AuditResult:
     randomness: tuple[str, ...] | None
     """The sources that the player uses; None where they cannot be seen."""
     random: bool
-    doubts: tuple[str, ...]
+    doubts: tuple[str, ...] = ()
     """Whatever else it uses that could change its moves, such as files or its own state."""
     positions: int
     judged: int
