@@ -187,3 +187,21 @@ class Service:
         self.process.kill()
         self.process.communicate()
         self._log.close()
+
+
+@contextlib.contextmanager
+def crowded(processes):
+    """This process, and all that it starts, share one processor with that many busy ones."""
+    if not os.path.exists("/proc/self/schedstat"):  # noqa: PTH110
+        missing("/proc/self/schedstat")
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(before)})
+    loop = [sys.executable, "-c", "while True: pass"]
+    busy = [subprocess.Popen(loop, start_new_session=True) for _ in range(processes)]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+        os.sched_setaffinity(0, before)

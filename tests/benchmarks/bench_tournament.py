@@ -96,8 +96,8 @@ def scaling_with_thought():
 def a_class():
     """Bots that do not think, so that all the time is overhead: starting, pausing and storing."""
     ours, sandboxed, released = side_by_side(
+        lambda: run(*command(30, 20, 2), "--no-sandbox"),
         lambda: run(*command(30, 20, 2)),
-        lambda: run(*command(30, 20, 2), "--sandbox"),
         lambda: run(*command(30, 20, 2), command=RELEASE),
         rounds=3,
     )
@@ -128,6 +128,15 @@ def updating():
             report(
                 "the page for 30 entrants, 20 games a pair", size, "MB", detail=f"{seconds:.1f} s"
             )
+
+
+def regrading():
+    rubric = 'board = "connect4"\n[[level]]\nopponent = "sensible"\nscore = 0.5\npoints = 1'
+    folder, rubric = command(30, 2, 2)[1], write(HOME / "rubric.toml", rubric)
+    arguments = "grade", folder, "--rubric", rubric, "--out", HOME / "grades"
+    first = timed(*arguments)
+    [again] = side_by_side(lambda: run(*arguments), rounds=5)
+    report("regrading an unchanged class of 30", again, "s", detail=f"{first:.1f} s at first")
 
 
 def growth():
@@ -167,5 +176,6 @@ if __name__ == "__main__":
     scaling_with_thought()
     a_class()
     updating()
+    regrading()
     growth()
     a_crowd()

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property, partial
 
-from plyground.errors import NoResult
 from plyground.frontend import progress
 from plyground.grading.class_list import Student
 from plyground.grading.entrants import baseline_label
@@ -63,10 +62,6 @@ class Gauntlet(ExitStack):
             return
         for entrant in self._coordinator.try_entrants(self._dispatcher):
             assert entrant.failure
-            if entrant.source.is_baseline:
-                raise NoResult(
-                    f"nobody is graded, as the {entrant.label} {entrant.failure.message}"
-                )
             log.info("%s will forfeit its games: it %s", entrant.label, entrant.failure.message)
         self._coordinator.play(self._dispatcher)
 

@@ -28,11 +28,13 @@ class ChildClock:
         self._read_usage = read_usage
         self._usage: Usage | None = None
         self._last = time.monotonic()
+        self._worked = time.thread_time()
         self._look_at = math.inf
 
     def start(self, *, has_deadline: bool = True) -> float:
         """The time, after a spell in which nobody ticked."""
         self._last = time.monotonic()
+        self._worked = time.thread_time()
         self._usage = None
         self._look_at = self._last + _FIRST_LOOK_SECONDS if has_deadline else math.inf
         return self._last - self.lost
@@ -42,7 +44,9 @@ class ChildClock:
         now = time.monotonic()
         gap, self._last = now - self._last, now
         if gap > _LONGEST_GAP:
-            self.lost += gap
+            # Unless it was working, as on a huge line that the child sent in order to gain time.
+            before, self._worked = self._worked, time.thread_time()
+            self.lost += max(0.0, gap - (self._worked - before))
             self._look_at = min(self._look_at, now if self._usage else math.inf)
         if now >= self._look_at:
             self._look_at = math.inf

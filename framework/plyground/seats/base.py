@@ -45,6 +45,7 @@ class Seat(ABC):
         self.dependencies: set[str] = set()
         """What its process has said that it used or lacked, as `seats.dependencies` names it."""
         self._mishaps: list[Cause] = []
+        self._opening: Position
 
     def start(self, position: Position) -> None:
         """Begin a game, off the clock. `SpecError` means that the player cannot be set up."""
@@ -52,6 +53,7 @@ class Seat(ABC):
             raise self.blamed(self.failure.with_traceback(None), "starting")
         self.timekeeper.new_game()
         self._mishaps.clear()
+        self._opening = position
         self._start_patiently(position)
 
     def ask(self, turn: Turn) -> object:
@@ -66,7 +68,7 @@ class Seat(ABC):
         except BaseException as error:  # noqa: BLE001
             if not self._gets_another_try(error, "moving"):
                 raise self.blamed(error, "moving")  # noqa: B904
-            self._resume(Position(turn.board_spec, turn.history, turn.board))
+            self._resume()
             return self.ask(turn)
         return reply
 
@@ -97,9 +99,9 @@ class Seat(ABC):
     def _lost_since(self, began: float) -> float:
         """The seconds of the last move, which began then, that were not the player's to use."""
 
-    def _resume(self, position: Position) -> None:
-        """Get ready to be given a turn again, in the middle of a game."""
-        self._start_patiently(position)
+    def _resume(self) -> None:
+        """Get ready to be given a turn again. This is off the clock, so the turn is not shown."""
+        self._start_patiently(self._opening)
 
     def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
         return cause_of(error, self.kind, stage)

@@ -13,7 +13,7 @@ from plyground.isolation.process import Process
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.bundle import Bundle
-from plyground.seats.placement import Placement, place
+from plyground.seats.placement import ROOM, Placement, place
 from plyground.seats.settings import MatchSettings
 
 STARTUPS_ALLOWED = 5
@@ -45,6 +45,12 @@ def built(
         if placement.launch.scratch:
             shutil.rmtree(placement.launch.scratch, ignore_errors=True)
     after = _with_files(bundle, files)
+    if source.is_submission and _size(after) > _size(bundle) + (ROOM << 20):
+        raise Forfeit(
+            "crash",
+            f"left over {ROOM} MB of new files after its build; have the build delete what the "
+            "bot does not need",
+        )
     _latest.clear()
     _latest[key] = after
     return after
@@ -101,6 +107,11 @@ def _with_files(bundle: Bundle, files: Files) -> Bundle:
     contents = {name: content for name, (_, content) in files.items()}
     large = {name: bundle.originals[name] for name in bundle.large}
     return replace(bundle, files=contents, executable=executable, originals=large)
+
+
+def _size(bundle: Bundle) -> int:
+    """With room for each file's name and place, as the referee holds them for the whole run."""
+    return sum(len(content) + 4096 for content in bundle.files.values())
 
 
 def _matches(word: str, bundle: Bundle) -> list[str]:

@@ -11,6 +11,8 @@ from typing import Self
 from plyground.errors import SpecError
 from plyground.seats.scan import files_in, is_ignored, is_someone_elses, needed_by
 
+ABSENT = "absent"
+"""The fingerprint of what is not there."""
 MAX_BYTES = 64 << 20
 """Files past this many bytes stay on disk, and so cannot reach another machine."""
 MAX_SANDBOXED_BYTES = 256 << 20
@@ -103,7 +105,7 @@ class Bundle:
         """A fingerprint of each file."""
         digests = {name: hashlib.sha256(data).hexdigest()[:16] for name, data in self.files.items()}
         return digests | {
-            name: _digest_of(Path(self.originals[name])) for name in self._sizes(self.large)
+            name: file_digest(Path(self.originals[name])) for name in self._sizes(self.large)
         }
 
     def is_here(self) -> bool:
@@ -147,13 +149,18 @@ class Bundle:
         return sizes
 
 
-def _digest_of(file: Path) -> str:
+def file_digest(file: Path) -> str:
     """A huge file is known by its size and date, as reading it would hold up every run."""
-    facts = file.stat()
-    if facts.st_size <= MAX_SANDBOXED_BYTES:
-        with contextlib.suppress(OSError), file.open("rb") as opened:
+    try:
+        if not file.is_file():
+            return "no plain file" if file.exists() else ABSENT
+        facts = file.stat()
+        if facts.st_size > MAX_SANDBOXED_BYTES:
+            return f"{facts.st_size} bytes at {facts.st_mtime_ns}"
+        with file.open("rb") as opened:
             return hashlib.file_digest(opened, "sha256").hexdigest()[:16]
-    return f"{facts.st_size} bytes at {facts.st_mtime_ns}"
+    except (OSError, ValueError):
+        return "unreadable"
 
 
 def is_history(path: Path) -> bool:

@@ -28,7 +28,7 @@ from plyground.registry.registry import Registry
 from plyground.registry.specs import Spec
 from plyground.seats import installed
 from plyground.seats.base import PlayerSource
-from plyground.seats.installed import ABSENT
+from plyground.seats.bundle import ABSENT, file_digest
 from plyground.seats.program import ProgramSource
 from plyground.seats.sources import RegisteredPlayer
 from plyground.seats.watching import MAX_NAMES, OUR_PACKAGES
@@ -37,13 +37,16 @@ _MODULE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 _PROGRAM = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}")
 # A student's file is never parsed here, as a syntax tree can take a hundred times its size.
 _IMPORT = re.compile(
-    rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))",
+    rb"^(?:\xef\xbb\xbf)?[ \t]*+"
+    rb"(?:from[ \t]++(\w++)[\w.]*+[ \t]++import\b|import[ \t]++([\w., \t]++))",
     re.MULTILINE,
 )
 _MAX_SCANNED_BYTES = 1 << 20
 _LACKED = {
     "module": re.compile(r"No module named '(\w+)"),
-    "program": re.compile(r"(?<![\w/.+-])([\w.+-]+)[`']?: (?:(?:command )?not found|No such file)"),
+    "program": re.compile(
+        r"(?<![\w/.+-])([\w.+-]++)[`']?: (?:(?:command )?not found|No such file)"
+    ),
 }
 
 
@@ -56,10 +59,10 @@ def fingerprint(name: str, registry: Registry) -> str:
         case "extra":
             return "present" if installed.find_module(subject) else ABSENT
         case "file":
-            return installed.file_digest(Path(subject))
+            return file_digest(Path(subject))
         case "program":
             found = shutil.which(subject, path=Launch().variables()["PATH"])
-            return installed.file_digest(Path(found)) if found else ABSENT
+            return file_digest(Path(found)) if found else ABSENT
         case "player":
             return _revision_and_code(_entry(registry.players, subject), registry)
         case "board":

@@ -16,27 +16,11 @@ from pathlib import Path
 
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry
-from plyground.seats.bundle import Bundle
+from plyground.seats.bundle import ABSENT, Bundle, file_digest
 from plyground.seats.scan import files_in
 from plyground.seats.watching import OUR_PACKAGES
 
-ABSENT = "absent"
-MAX_READ_BYTES = 256 << 20
 _MAX_FILES = 5000
-
-
-def file_digest(file: Path) -> str:
-    """A huge file is known by its size and date, as reading it would hold up every run."""
-    try:
-        if not file.is_file():
-            return "no plain file" if file.exists() else ABSENT
-        facts = file.stat()
-        if facts.st_size > MAX_READ_BYTES:
-            return f"{facts.st_size} bytes at {facts.st_mtime_ns}"
-        with file.open("rb") as opened:
-            return hashlib.file_digest(opened, "sha256").hexdigest()[:16]
-    except (OSError, ValueError):
-        return "unreadable"
 
 
 def files_digest(files: Mapping[str, Path]) -> str:

@@ -86,6 +86,10 @@ class IsolatedSeat(ChildSeat):
         assert self._worker
         return self._worker.clock
 
+    def _lost_since(self, began: float) -> float:
+        """The worker has corrected its clock already, and a second look would only cost time."""
+        return max(0.0, self._clock().lost - self._lost_before)
+
     def _start_game(self, position: Position) -> None:
         seconds = self._settings.startup_time
         if self._worker:

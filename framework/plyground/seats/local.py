@@ -2,11 +2,12 @@
 
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, ClassVar
 
 from plyground.errors import headline, their_traceback
 from plyground.game.player import PLAYING, Forfeit, Limit, Player, Turn
@@ -107,16 +108,21 @@ class InterruptingSeat(LocalSeat):
     Elsewhere, and in compiled code, the move is judged once it returns.
     """
 
+    _can_interrupt = False
     _move: tuple[float, Limit] | None = None
     """When the move in hand began, and its limit."""
-    _overdue: tuple[float, Limit] | None = None
+    _overdue: ClassVar[Callable[[], bool] | None] = None
+    """Whether the move that the last signal was for is still in hand."""
+
+    def _start(self, position: Position) -> None:
+        super()._start(position)
+        self._can_interrupt = self._stopwatch is not None and self._listen()
 
     def _ask(self, turn: Turn) -> object:
         watch = self._stopwatch
-        if not (watch and _can_be_signalled()):
+        if not (watch and self._can_interrupt):
             return super()._ask(turn)
         outer, watch.on_tick = watch.on_tick, self._signal_if_overdue
-        before = signal.signal(signal.SIGURG, self._interrupt)
         try:
             try:
                 self._move = perf_counter(), turn.limit
@@ -129,23 +135,29 @@ class InterruptingSeat(LocalSeat):
             raise Forfeit("timeout", late, where) from None
         finally:
             watch.on_tick = outer
-            signal.signal(signal.SIGURG, before)
 
     def _signal_if_overdue(self) -> None:
-        """Runs on the stopwatch's thread. By default this signal is ignored, should it be late."""
+        """Runs on the stopwatch's thread."""
         move = self._move
         if not move:
             return
         began, limit = move
         late = perf_counter() - began - self.timekeeper.deadline(limit)
         if late > 0 and late > self._lost_since(began):
-            self._overdue = move
+            InterruptingSeat._overdue = lambda: self._move is move
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGURG)
 
-    def _interrupt(self, number: int, frame: object) -> None:
-        if self._move and self._move is self._overdue:
+    @staticmethod
+    def _listen() -> bool:
+        """Take the signal, unless the caller has a use for it. It is otherwise still ignored."""
+        if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+            return False
+        handler = signal.getsignal(signal.SIGURG)
+        if handler is signal.SIG_DFL:
+            signal.signal(signal.SIGURG, InterruptingSeat._interrupt)
+        return handler in (signal.SIG_DFL, InterruptingSeat._interrupt)
+
+    @staticmethod
+    def _interrupt(number: int, frame: object) -> None:
+        if InterruptingSeat._overdue and InterruptingSeat._overdue():
             raise _Interrupted
-
-
-def _can_be_signalled() -> bool:
-    return hasattr(signal, "SIGURG") and threading.current_thread() is threading.main_thread()

@@ -31,7 +31,7 @@ from plyground.seats.settings import MatchSettings
 MEMORY, ROOM = 1024, 64
 """The megabytes of a bot that is kept apart: of memory, and to write in each of its folders."""
 THREADS = 256
-MAX_COMMAND_BYTES = 100_000
+MAX_COMMAND_BYTES, MAX_COMMAND_WORDS = 100_000, 5000  # bubblewrap takes 9,000 words in all
 
 _BUILD_MEMORY, _BUILD_ROOM = 4096, 512  # compilers need more than bots do
 _POINTER_BYTES = 9  # what the system adds to each word of a command
@@ -193,6 +193,8 @@ def _original_folder(bundle: Bundle | None) -> str:
 
 def _check_length(argv: Sequence[str]) -> None:
     """The system would refuse it, and that would pass for a failure of the machine."""
+    if len(argv) > MAX_COMMAND_WORDS:
+        raise SpecError(f"its command has over {MAX_COMMAND_WORDS:,} words; use a script")
     if sum(len(os.fsencode(word)) + _POINTER_BYTES for word in argv) > MAX_COMMAND_BYTES:
         raise SpecError(f"its command is over {MAX_COMMAND_BYTES:,} bytes long; use a script")
 

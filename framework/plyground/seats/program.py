@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shutil
-import sys
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 from plyground.errors import SpecError
 from plyground.game.player import Forfeit, Killed, Turn
 from plyground.isolation.clock import ChildClock
-from plyground.isolation.environment import inherited
+from plyground.isolation.environment import inherited, system_path
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Overdue
 from plyground.registry.position import Position
@@ -26,14 +25,6 @@ from plyground.seats.manifest import Manifest
 from plyground.seats.placement import is_kept_apart, place
 from plyground.seats.scan import files_in, is_someone_elses, needed_by
 from plyground.seats.settings import MatchSettings
-
-_SYSTEM_FOLDERS = (
-    "/bin",
-    "/usr/bin",
-    "/usr/games",
-    "/usr/local/bin",
-    str(Path(sys.executable).parent),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -223,7 +214,7 @@ def _named_files(argv: tuple[str, ...], others: Collection[Path] | None) -> Iter
 
 def _is_installed(path: Path) -> bool:
     """Whether a sandbox and a cluster's machines have it already."""
-    return str(path.parent) in _SYSTEM_FOLDERS
+    return str(path.parent) in system_path()
 
 
 def _is_outside(path: Path) -> bool:

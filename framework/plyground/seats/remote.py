@@ -53,7 +53,7 @@ class RemoteSeat(LocalSeat):
             delay = 0.0
         return super()._lost_since(began) + delay
 
-    def _resume(self, position: Position) -> None:
+    def _resume(self) -> None:
         """The transport connects again by itself."""
 
     def _gets_another_try(self, error: BaseException, stage: Stage) -> bool:

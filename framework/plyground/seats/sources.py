@@ -39,14 +39,14 @@ class RegisteredPlayer(PlayerSource):
         return not self.is_bundled and super().is_sandboxed(settings)
 
     def digests(self, registry: Registry) -> dict[str, str]:
-        from plyground.seats.bundle import Bundle
+        from plyground.seats.bundle import Bundle, file_digest
 
         entry = registry.players[Spec.parse(self.spec).name]
         file = getattr(inspect.getmodule(entry.target), "__file__", None)
         if self.is_bundled or not (file and Path(file).is_file()):
             return {}
         if Path(file).parent.name.endswith("-packages"):  # beside it is everything installed
-            from plyground.seats.installed import file_digest, plugin_files
+            from plyground.seats.installed import plugin_files
 
             return {name: file_digest(path) for name, path in plugin_files(entry, registry).items()}
         return Bundle.gather(file).digests()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from plyground.errors import NoResult
-from plyground.game.player import Forfeit
+from plyground.game.player import Forfeit, Killed
 from plyground.isolation.worker import Overdue, Worker
 from plyground.seats.outline import Outline, outline_of
 from plyground.submissions.submission import Unusable
@@ -61,7 +61,7 @@ class Reader:
             fields, spent = worker.call("outline", str(file), seconds, timeout=_PATIENCE_SECONDS)
         except Forfeit as failure:
             worker.close()
-            if isinstance(failure, Overdue) or "SIGKILL" in failure.message:
+            if isinstance(failure, Overdue | Killed):
                 raise _machines_fault(failure) from failure
             raise Unusable(_TOO_COSTLY) from failure
         if spent >= seconds:

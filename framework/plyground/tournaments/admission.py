@@ -18,7 +18,7 @@ from typing import Self
 from plyground.errors import NoResult, PlygroundError
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies, installed
-from plyground.seats.installed import ABSENT
+from plyground.seats.bundle import ABSENT
 from plyground.seats.program import ProgramSource
 from plyground.submissions.entrants import Entrant
 from plyground.tournaments import seat_pool

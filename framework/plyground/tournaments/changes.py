@@ -11,7 +11,7 @@ from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies
-from plyground.seats.installed import ABSENT
+from plyground.seats.bundle import ABSENT
 from plyground.storage import queries
 from plyground.storage.roster import StoredEntrant
 from plyground.storage.store import Store

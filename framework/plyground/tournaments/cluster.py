@@ -15,14 +15,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from plyground.errors import NoResult, PlygroundError, SpecError, headline
+from plyground.errors import MachineError, NoResult, PlygroundError, SpecError, headline
 from plyground.frontend import setting
 from plyground.registry.registry import Registry
 from plyground.seats.bundle import MAX_BYTES
 from plyground.submissions.entrants import Entrant
 from plyground.text import listing
 from plyground.tournaments.admission import BUILD, Admission, Folders
-from plyground.tournaments.runner import Runner, Task, WorkerLost
+from plyground.tournaments.runner import Runner, Task, WorkerLost, result_of
 from plyground.tournaments.seat_pool import Conditions
 from plyground.tournaments.tasks import Batch, Trial
 
@@ -39,19 +39,9 @@ _WAIT_FOR_BETTER_SECONDS = 5  # workers that were started together do not all jo
 # some other Plyground, or none, is given anything of ours to unpickle.
 _ASK_VERSION = "__import__('plyground').__version__"
 _ASK_BUILD = "__import__('plyground.tournaments.admission', fromlist=['BUILD']).BUILD"
-_RUN_TASK = "__import__('plyground.tournaments.cluster', fromlist=['run_task']).run_task(task)"
+_RUN_TASK = "__import__('plyground.tournaments.runner', fromlist=['run_task']).run_task(task)"
 
 _Result = TypeVar("_Result")
-
-
-def run_task(task: bytes) -> bytes:
-    """On a worker: the pickle of a pickled task's result, or of the error that it raised."""
-    try:
-        return pickle.dumps(pickle.loads(task)())
-    except PlygroundError as error:
-        return pickle.dumps(error)
-    except Exception as error:  # noqa: BLE001
-        return pickle.dumps(NoResult(f"it failed with {headline(error)}"))
 
 
 @dataclass
@@ -271,15 +261,13 @@ class Cluster(Runner):
                 number: self._admission.confirmed(number, used, worker.folders)
                 for number, used in result.dependencies.items()
             }
-        if isinstance(result, Batch) and result.failure:
+        # Any other failure, such as a service's, would be the same on the next worker.
+        if isinstance(result, Batch) and isinstance(result.failure, MachineError):
             raise result.failure
         return result
 
     async def _call(self, worker: _Worker, task: bytes) -> Any:
-        result = pickle.loads(await self._evaluate(worker, _RUN_TASK, task=task))
-        if isinstance(result, PlygroundError):
-            raise result
-        return result
+        return result_of(await self._evaluate(worker, _RUN_TASK, task=task))
 
     async def _evaluate(self, worker: _Worker, expression: str, **variables: bytes) -> Any:
         """The value of a Python expression on that worker. `NoResult` if it raises there."""

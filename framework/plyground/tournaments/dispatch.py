@@ -30,7 +30,7 @@ _Item = TypeVar("_Item")
 
 
 class Dispatcher:
-    """Runs the games of `entrants`, which are by id. `tick` is called about once a second."""
+    """Runs the games of `entrants`, which are by id."""
 
     def __init__(
         self,
@@ -38,7 +38,6 @@ class Dispatcher:
         conditions: Conditions,
         runner: Runner,
         registry: Registry,
-        tick: Callable[[], None] = lambda: None,
     ) -> None:
         self.entrants = dict(entrants)
         self.conditions = conditions
@@ -46,7 +45,6 @@ class Dispatcher:
         """By entrant: what it has used or lacked in this run, each with its fingerprint."""
         self._runner = runner
         self._registry = registry
-        self._tick = tick
         runner.begin(conditions, self.entrants, registry)
 
     def try_entrants(self, ids: Iterable[int]) -> Iterator[Entrant]:
@@ -139,7 +137,6 @@ class Dispatcher:
             if not running:
                 return
             done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
-            self._tick()
             for future in done:
                 item = running.pop(future)
                 try:

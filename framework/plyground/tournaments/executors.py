@@ -24,7 +24,7 @@ from plyground.isolation.worker import LaunchedWorker
 from plyground.seats.settings import MAX_WORKERS, check_count
 from plyground.seats.sources import FunctionPlayer
 from plyground.submissions.entrants import Entrant
-from plyground.tournaments.runner import Runner, Task, WorkerLost
+from plyground.tournaments.runner import Runner, Task, WorkerLost, result_of, run_task
 
 log = logging.getLogger("plyground")
 
@@ -58,15 +58,7 @@ class TaskHandler:
 
     def run(self, task: str) -> str:
         """The result of a task."""
-        return _packed(_unpacked(task)())
-
-
-def _packed(value: object) -> str:
-    return base64.b64encode(pickle.dumps(value)).decode()
-
-
-def _unpacked(text: str) -> Any:
-    return pickle.loads(base64.b64decode(text))
+        return base64.b64encode(run_task(base64.b64decode(task))).decode()
 
 
 class _LocalWorker(LaunchedWorker):
@@ -135,7 +127,8 @@ class LocalWorkers(Runner):
             return not self._closing.is_set() and not worker.is_frozen()
 
         try:
-            reply = worker.call("run", _packed(task), timeout=math.inf, wanted=is_wanted)
+            packed = base64.b64encode(pickle.dumps(task)).decode()
+            reply = worker.call("run", packed, timeout=math.inf, wanted=is_wanted)
         except Forfeit as failure:
             if worker.is_frozen():
                 worker.close()
@@ -145,7 +138,7 @@ class LocalWorkers(Runner):
             raise _lost(failure) from None
         if printed := worker.output().rstrip():
             log.info("%s", printed)
-        return _unpacked(reply)
+        return result_of(base64.b64decode(reply))
 
     def _worker(self) -> _LocalWorker:
         """This thread's, which is replaced if it has died."""

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from plyground.seats import dependencies
-from plyground.seats.installed import ABSENT, file_digest
+from plyground.seats.bundle import ABSENT, file_digest
 from plyground.storage.queries import Forfeited, forfeits
 from plyground.storage.roster import StoredEntrant
 from plyground.storage.store import Store

@@ -15,7 +15,7 @@ from plyground.errors import SpecError
 from plyground.game.records import GameRecord
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies
-from plyground.seats.installed import ABSENT
+from plyground.seats.bundle import ABSENT
 from plyground.seats.program import ProgramSource
 from plyground.seats.watching import MAX_NAMES
 from plyground.storage.roster import StoredEntrant, write_dependencies

@@ -25,7 +25,7 @@ _DEFAULT_SECONDS = 1.0
 _MOST_OF_A_CLOCK = 0.8  # what one move may take of it
 _MAX_LINE = 20  # moves
 _HALF_WON = 500  # centipawns, for a score of 0.5
-_REPLY = r"bestmove(?:\s+(?P<move>\S+).*)?|info\s+(?!\s*string\b)(?P<info>.*)"
+_REPLY = r"bestmove(?:\s++(?P<move>\S++).*)?|info\s++(?!string\b)(?P<info>.*)"
 
 
 class Uci:

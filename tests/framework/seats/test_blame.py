@@ -19,6 +19,8 @@ FLAKY_TRANSPORT = """
     from plyground import Forfeit, PlygroundError, hookimpl
 
     def connect(spec, address, grace):
+        if address == "absent":
+            raise Forfeit("disconnect", "could not be reached")
         calls = []
 
         def player(turn):
@@ -91,6 +93,11 @@ def test_a_refusal_is_stored_as_no_loss(flaky):
     command = "--plugin", "flaky.py", "tournament", "x@flaky://refuses", "random", "--out", "t.db"
     assert "the token is wrong" in run(*command, "--workers", 1, code=1).stderr
     assert run_json("report", "t.db")["games"] == 0
+
+
+def test_a_workers_failure_reaches_the_caller_as_no_result(flaky):
+    with pytest.raises(NoResult, match="could not be reached"):
+        run_tournament(["x@flaky://absent", "random"], registry=flaky, workers=1)
 
 
 def test_a_stopped_tournament_goes_on_to_the_table_of_a_quiet_one(flaky):

@@ -1,16 +1,15 @@
 """The grace is given once a game, and a busy machine costs a player nothing."""
 
-import contextlib
-import os
-import subprocess
-import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from plyground import Forfeit, Limit, Registry, play_game, play_match
+from plyground.isolation.clock import ChildClock
+from plyground.isolation.usage import usage_of
 from plyground.seats.timing import Timekeeper
-from tests.support import bot, missing, program, run_json, write
+from tests.support import bot, crowded, program, run_json, write
 
 TENTH = Limit(seconds=0.1)
 WORKS = "until = time.thread_time() + {}\nwhile time.thread_time() < until: pass"
@@ -93,24 +92,6 @@ def test_a_kaggle_agent_has_its_bank_of_time():
     assert [game.fault for game in match.games] == [None, None]
 
 
-@contextlib.contextmanager
-def crowded(processes):
-    """This process, and all that it starts, share one processor with that many busy ones."""
-    if not os.path.exists("/proc/self/schedstat"):  # noqa: PTH110
-        missing("/proc/self/schedstat")
-    before = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(before)})
-    loop = [sys.executable, "-c", "while True: pass"]
-    busy = [subprocess.Popen(loop, start_new_session=True) for _ in range(processes)]
-    try:
-        yield
-    finally:
-        for process in busy:
-            process.kill()
-            process.wait()
-        os.sched_setaffinity(0, before)
-
-
 def hard_worker(turn):
     until = time.thread_time() + 0.2
     while time.thread_time() < until:
@@ -145,3 +126,26 @@ def test_a_bot_that_never_answers_still_loses_on_a_busy_machine(trick):
     with crowded(2):
         match = play_match(bot("ada.py", trick), "random", seed=1, move_time=0.3, grace=0)
     assert match.games[0].forfeit == "timeout"
+
+
+def test_a_flood_that_keeps_the_referee_busy_gains_no_time():
+    clock = ChildClock(lambda: usage_of(()))
+    began = clock.start()
+    until = time.thread_time() + 0.3
+    while time.thread_time() < until:
+        pass
+    assert clock.tick() - began >= 0.29
+
+
+def test_a_bot_that_kills_itself_is_not_shown_the_position_off_the_clock():
+    body = (
+        "if turn.history and not os.path.exists('died'): open('died', 'w'); os.kill(os.getpid(), 9)"
+    )
+    header = """
+from plyground.seats.isolated_child import ChildPlayer
+start = ChildPlayer.start
+ChildPlayer.start = lambda *told: open('shown', 'a').write(str(told[2])) and start(*told)
+"""
+    game = play_game(bot("ada.py", body, header), "random", seed=1)
+    assert game.forfeit is None
+    assert Path("shown").read_text() == "[][]"

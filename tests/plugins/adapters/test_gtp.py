@@ -146,7 +146,7 @@ KEEPS_TIME = {"known_command": "say('= true' if 'time' in line else '= false')"}
 
 @pytest.mark.parametrize(("keyword", "value"), [("move_time", 0.99), ("clock", "0.5+0.1")])
 def test_under_a_second_is_refused_and_is_no_loss(keyword, value):
-    with pytest.raises(SpecError, match="whole seconds.*1 s or more"):
+    with pytest.raises(SpecError, match=r"whole seconds.*1 s or more"):
         play_match(engine(**KEEPS_TIME), "random", board="othello", **{keyword: value})
     assert heard("time", "genmove") == []
 
