@@ -41,6 +41,8 @@ _EXCEPTIONS = {
     **{f"builtins.{name}": f"{name}()" for name in _BUILTINS},
     "builtins.set": SET,
     "builtins.frozenset": SET,
+    "logging.LogRecord": CLOCK,
+    "logging.makeLogRecord": CLOCK,
     "functools.singledispatch": "functools.singledispatch",
     "statistics.NormalDist": GLOBAL_GENERATOR,
     "plyground.game.player.Limit": CLOCK,

@@ -24,21 +24,27 @@ class Interrupted(BaseException):
     """The parent stopped waiting. This is where the child was."""
 
 
-_replies: BinaryIO | None = None
+_notes: BinaryIO | None = None
 _writing = threading.RLock()
 _encode = json.JSONEncoder().encode  # bound now, in case the code that we run rebinds it
 
 
 def note(text: str) -> None:
     """Tell the parent something at once, so that it hears even if this process then dies."""
-    _send(["note", text])
+    if _notes:
+        _write(_notes, ["note", text])
 
 
-def _send(message: list[object]) -> None:
-    if _replies:
-        with _writing:
-            _replies.write(_encode(message).encode() + b"\n")
-            _replies.flush()
+def _write(stream: BinaryIO, message: list[object]) -> None:
+    with _writing:
+        stream.write(_encode(message).encode() + b"\n")
+        stream.flush()
+
+
+def _after_a_fork() -> None:
+    """The thread that held the lock has not come along."""
+    global _writing
+    _writing = threading.RLock()
 
 
 class _Child:
@@ -71,10 +77,11 @@ class _Child:
 
 def serve() -> None:
     """Answer requests until the parent goes."""
-    global _replies
+    global _notes
     # The protocol moves to private descriptors. Whatever is printed, even from C, then goes to the
     # output pipe, and input() meets the end of a file.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _notes = os.fdopen(os.dup(1), "wb")  # which a fork of the child keeps
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(2, 1)
@@ -82,10 +89,10 @@ def serve() -> None:
     child = _Child()
     if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, child.interrupt)
+        os.register_at_fork(after_in_child=_after_a_fork)
         for stream in (requests, replies):  # a fork of the child must not answer too
             os.register_at_fork(after_in_child=partial(os.dup2, nothing, stream.fileno()))
-    _replies = replies
     decode = json.JSONDecoder().decode
     for line in requests:
-        _send(child.answer(*decode(line.decode())))
+        _write(replies, child.answer(*decode(line.decode())))
     os._exit(0)

@@ -1,7 +1,6 @@
 """The referee: asks each seat in turn, and names every ending."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -165,8 +164,7 @@ class RefereedGame(Game):
     def _forfeit(self, side: Side, forfeit: Forfeit) -> None:
         self._outcome = Outcome(other(side), "forfeit")
         seat = self.seats[side]
-        # The command names a submission by itself, which would make it the user's own.
-        settings = replace(self._settings, sandbox=seat.is_sandboxed)
+        settings = seat.settings_to_repeat(self._settings)
         command = reproduction(self.record(), side, seat.spec, self._registry, settings)
         self._facts |= {
             "forfeit": forfeit.code,

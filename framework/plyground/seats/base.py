@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING
@@ -34,7 +34,6 @@ class Seat(ABC):
         self.interactive = kind == "person"
         self.spec = name
         """What names the player on a command line; empty if nothing can."""
-        self.is_sandboxed = False
         self.timekeeper = timekeeper
         self.seconds = 0.0
         """How long its last move took, less any time that was taken from it."""
@@ -71,6 +70,10 @@ class Seat(ABC):
             self._resume()
             return self.ask(turn)
         return reply
+
+    def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
+        """Those that give the player the same conditions when it is named by itself."""
+        return replace(settings, sandbox=None)
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         """What to raise for something that went wrong with this player."""
@@ -173,7 +176,7 @@ class PlayerSource(ABC):
         """What holds it to its time."""
         if self.is_baseline:
             return BaselineTimekeeper(0)
-        if settings.isolate is False and self.kind != "remote":  # as it is for a debugger
+        if settings.isolate is False and not settings.clock and self.kind != "remote":
             return Untimed(settings.grace)
         return Timekeeper(settings.grace)
 

@@ -58,7 +58,7 @@ SECOND_CHANCES = {Cause.KILLED: 1, Cause.UNREACHABLE: 2}
 
 def cause_of(error: BaseException, kind: Kind, stage: Stage) -> Cause:
     """The cause of an exception that came from a player of this kind."""
-    if isinstance(error, KeyboardInterrupt | NoResult) or _ends_debugging(error):
+    if isinstance(error, KeyboardInterrupt) or _ends_debugging(error):
         return Cause.ELSEWHERE
     if kind == "remote":
         return _remote_cause(error, stage)
@@ -96,7 +96,7 @@ def _remote_cause(error: BaseException, stage: Stage) -> Cause:
         return Cause.UNREACHABLE if error.code == "disconnect" else Cause.MISTAKE
     if isinstance(error, OSError):
         return Cause.UNREACHABLE
-    if isinstance(error, BoardError) or not isinstance(error, PlygroundError):
+    if isinstance(error, BoardError | NoResult) or not isinstance(error, PlygroundError):
         return Cause.ELSEWHERE  # it was the transport's own code that raised this
     if stage == "starting" and not isinstance(error, SpecError):
         return Cause.UNREACHABLE

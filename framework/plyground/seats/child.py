@@ -3,9 +3,10 @@
 import weakref
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from plyground.errors import PlygroundError
+from plyground.errors import NoResult, PlygroundError
 from plyground.game.board import Board
 from plyground.game.player import Forfeit, Turn
 from plyground.isolation.clock import ChildClock
@@ -16,7 +17,7 @@ from plyground.registry.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.blame import Cause, Role, Stage
-from plyground.seats.placement import Placement
+from plyground.seats.placement import MEMORY, Placement, is_kept_apart
 from plyground.seats.settings import MatchSettings
 
 
@@ -27,9 +28,9 @@ class ChildSeat(Seat):
         super().__init__(
             source.spec, source.kind, source.role(settings), source.timekeeper(settings)
         )
-        self.is_sandboxed = source.is_sandboxed(settings)
         self.group: PauseGroup | None = None
         self.before_launch: Callable[[], None] = lambda: None
+        self._found = source
         self._registry = registry
         self._settings = settings
         self._placement = Placement(Launch())
@@ -39,6 +40,11 @@ class ChildSeat(Seat):
     def ask(self, turn: Turn) -> object:
         self._lost_before = self._clock().lost
         return super().ask(turn)
+
+    def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
+        """A submission that is named by itself would be taken for the user's own."""
+        memory = settings.memory or (MEMORY if is_kept_apart(self._found, settings) else None)
+        return replace(settings, sandbox=self._found.is_sandboxed(settings), memory=memory)
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         self._placement.with_original_paths(error)
@@ -83,9 +89,8 @@ class ChildSeat(Seat):
 
     def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
         """Only these can have come from the child. Any other was raised by code in this process."""
-        if isinstance(error, Forfeit) or (
-            isinstance(error, PlygroundError) and stage == "starting"
-        ):
+        is_refusal = isinstance(error, PlygroundError) and not isinstance(error, NoResult)
+        if isinstance(error, Forfeit) or (is_refusal and stage == "starting"):
             return super()._cause_of(error, stage)
         return Cause.ELSEWHERE
 

@@ -4,7 +4,8 @@ Each dependency has a name, which is stored with its fingerprint:
 
     module:scipy       a package that it imported, or lacked
     extra:numba        a package that Plyground's own code used for it, of whatever version
-    file:/abs/path     a file that it read, or looked for
+    file:/abs/path     a file that it read, or looked for; or a folder that it listed
+    variable:NAME      an environment variable that its own code read
     program:cc         a program that builds or runs it
     player:NAME        the registered player that it is
     board:NAME         the rules
@@ -14,6 +15,8 @@ Two more kinds of name are told, and have no fingerprint. `wrote:/abs/path` is a
 `copy:path` is one that it looked for while it ran in a copy of its files, as on a cluster.
 """
 
+import hashlib
+import os
 import re
 import shutil
 import sys
@@ -30,10 +33,12 @@ from plyground.seats import installed
 from plyground.seats.base import PlayerSource
 from plyground.seats.bundle import ABSENT, file_digest
 from plyground.seats.program import ProgramSource
+from plyground.seats.scan import is_ignored
 from plyground.seats.sources import RegisteredPlayer
 from plyground.seats.watching import MAX_NAMES, OUR_PACKAGES
 
 _MODULE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
+_STORE_FILE = re.compile(r"(\.db|-lock|-journal)$")
 _PROGRAM = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}")
 # A student's file is never parsed here, as a syntax tree can take a hundred times its size.
 _IMPORT = re.compile(
@@ -59,7 +64,9 @@ def fingerprint(name: str, registry: Registry) -> str:
         case "extra":
             return "present" if installed.find_module(subject) else ABSENT
         case "file":
-            return file_digest(Path(subject))
+            return _listing(Path(subject)) if os.path.isdir(subject) else file_digest(Path(subject))  # noqa: PTH112
+        case "variable":
+            return _digest(os.environ[subject]) if subject in os.environ else ABSENT
         case "program":
             found = shutil.which(subject, path=Launch().variables()["PATH"])
             return file_digest(Path(found)) if found else ABSENT
@@ -70,6 +77,19 @@ def fingerprint(name: str, registry: Registry) -> str:
         case "board-data":
             return _data(_entry(registry.boards, subject), registry)
     return ABSENT
+
+
+def _listing(folder: Path) -> str:
+    """The names in a folder, less litter and the stores of the tournaments that are run there."""
+    try:
+        names = [path.name for path in folder.iterdir() if not is_ignored(path)]
+    except OSError:
+        return "unreadable"
+    return _digest("/".join(sorted(name for name in names if not _STORE_FILE.search(name))))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
 
 
 def _entry(catalog: Catalog, name: str) -> Entry | None:
@@ -187,6 +207,7 @@ def believed(source: PlayerSource, told: Collection[str], *, sandboxed: bool = F
     names |= {f"module:{name}" for name in _subjects(told, "module", _is_package)}
     if source.is_submission or sandboxed:
         return names
+    names |= {f"variable:{name}" for name in _subjects(told, "variable", _is_variable)}
     for kind in ("file", "wrote"):
         for path in _subjects(told, kind, _is_path):
             in_copy = _place_in_a_copy(path)
@@ -202,6 +223,10 @@ def _subjects(told: Iterable[str], kind: str, is_sound: Callable[[str], bool]) -
     return sorted(filter(is_sound, subjects))[:MAX_NAMES]
 
 
+def _is_variable(name: str) -> bool:
+    return bool(_MODULE.fullmatch(name))
+
+
 def _is_path(text: str) -> bool:
     """Whether it is a whole path, with no character that a store cannot hold."""
     return Path(text).is_absolute() and not re.search("[\0\ud800-\udfff]", text)
@@ -210,8 +235,8 @@ def _is_path(text: str) -> bool:
 def _place_in_a_copy(path: str) -> str | None:
     """A path from the top of the copy of a bot's files that it is in; None if it is in none."""
     temporary = re.escape(Path(tempfile.gettempdir()).resolve().as_posix())
-    found = re.fullmatch(rf"{temporary}(?:/plyground-\w{{8}})+/(.*)", Path(path).as_posix())
-    return found[1] if found else None
+    found = re.fullmatch(rf"{temporary}(?:/plyground-\w{{8}})+(/.*)?", Path(path).as_posix())
+    return (found[1] or "").removeprefix("/") if found else None
 
 
 def lacked_in(output: str) -> set[str]:
@@ -230,6 +255,7 @@ def described(name: str) -> str:
     return {
         "module": f"the package {subject}",
         "extra": f"the package {subject}",
+        "variable": f"the variable {subject}",
         "program": f"the program {subject}",
         "player": f"the player {subject}",
         "board": f"the rules of {subject}",

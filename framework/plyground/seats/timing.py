@@ -49,10 +49,10 @@ class Timekeeper:
 
 
 class Untimed(Timekeeper):
-    """For a person, and for a player in a debugger. A game clock still runs out."""
+    """For a person, and for a player in a debugger, or whose time is kept by another process."""
 
     def deadline(self, limit: Limit) -> float:
-        return math.inf if limit.clock is None else super().deadline(limit)
+        return math.inf
 
 
 class BaselineTimekeeper(Timekeeper):

@@ -1,4 +1,4 @@
-"""In a bot's own process: seeing which packages and files it uses, lacks and writes.
+"""In a bot's own process: seeing which packages, files and variables it uses, lacks and writes.
 
 Imports pass through a finder of ours, and the few functions that open files are wrapped. An audit
 hook would be shorter, but it is also called for every `id()`, which slows `deepcopy` by a fifth,
@@ -10,7 +10,7 @@ import io
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import update_wrapper
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import FrameType, ModuleType
@@ -23,6 +23,8 @@ OUR_PACKAGES = frozenset({"plyground", "plyground_api", "plyground_plugins", "pl
 
 _SYSTEM_FOLDERS = ("/dev", "/etc", "/proc", "/sys")
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__", ".cache"}
+_MAPPING_MODULES = {"os", "collections", "_collections_abc"}
+_LISTING_MODULES = {"os", "glob", "pathlib"}
 _COMPILED_WRITERS = {
     "sqlite3": ("connect", 0),
     "dbm": ("open", 0),
@@ -39,6 +41,7 @@ def watch(tell: Callable[[str], None]) -> None:
     watcher = _Watcher(tell)
     sys.meta_path.insert(0, watcher)
     watcher.wrap_file_functions()
+    watcher.wrap_environment()
 
 
 class _Watcher:
@@ -106,6 +109,8 @@ class _Watcher:
         for name, notice in (
             ("open", self._opened_descriptor),
             ("stat", self._looked_for),
+            ("listdir", self._listed),
+            ("scandir", self._listed),
             ("rename", self._renamed),
             ("replace", self._renamed),
             ("mkdir", self._changed),
@@ -131,6 +136,33 @@ class _Watcher:
             return path_stats(loader, path)
 
         SourceFileLoader.path_stats = noting_path_stats  # type: ignore[method-assign,assignment]
+
+    def wrap_environment(self) -> None:
+        """Note the variables that the bot's own code reads. Libraries read many that vary."""
+        environment: Any = type(os.environ)
+        read = environment.__getitem__
+
+        def noting_read(variables: object, name: object) -> object:
+            if isinstance(name, str) and self._is_own_code(past=_MAPPING_MODULES):
+                self._say("variable", name)
+            return read(variables, name)
+
+        environment.__getitem__ = noting_read
+
+    def _is_own_code(self, past: Collection[str]) -> bool:
+        """Whether the bot's own code made this call, directly or through those modules."""
+        frame: FrameType | None = sys._getframe()
+        while frame:
+            module = str(frame.f_globals.get("__name__"))
+            package = module.partition(".")[0]
+            if module != __name__ and package not in past:
+                return package in self._own_packages or _is_script(package)
+            frame = frame.f_back
+        return False
+
+    def _listed(self, failed: bool, path: object = os.curdir, *_: object, **__: object) -> None:
+        if self._is_own_code(past=_LISTING_MODULES):
+            self._file("file", path)
 
     def _counts_as_a_package(self, module: str) -> bool:
         """A folder with no `__init__.py` does not, so its files count one by one."""
@@ -202,6 +234,8 @@ class _Watcher:
         is_a_library = not _LIBRARY_FOLDERS.isdisjoint(path.split(os.sep))  # noqa: PTH206
         if not (is_a_library or path.startswith(self._system_prefixes)):
             self._say(kind, path)
+            if kind == "wrote":  # so a folder that it lists, and adds to, is its memory too
+                self._say(kind, os.path.dirname(path))  # noqa: PTH120
 
     def _say(self, kind: str, subject: str) -> None:
         if (kind, subject) not in self._told and self._counts[kind] < MAX_NAMES:

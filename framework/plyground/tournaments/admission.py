@@ -20,6 +20,7 @@ from plyground.registry.registry import Registry
 from plyground.seats import dependencies, installed
 from plyground.seats.bundle import ABSENT
 from plyground.seats.program import ProgramSource
+from plyground.seats.scan import files_in
 from plyground.submissions.entrants import Entrant
 from plyground.tournaments import seat_pool
 from plyground.tournaments.seat_pool import Conditions
@@ -128,7 +129,7 @@ class Admission:
             kind, _, path = name.partition(":")
             if kind == "wrote" or (kind == "file" and path in self._written):
                 confirmed[name] = found
-            elif kind == "copy" and copy.root / path in copy.travelled:
+            elif kind == "copy" and copy.has_all_of(copy.root / path):
                 continue
             elif kind == "copy":
                 confirmed |= self._same_file(entrant, found, copy.root / path, [Path.cwd() / path])
@@ -151,7 +152,7 @@ class Admission:
         self, entrant: Entrant, found: str, meant: Path, others: list[Path]
     ) -> dict[str, str]:
         """Hold a worker's file to the one `meant` here, and to any `others` that it may be."""
-        for file in (meant, *filter(os.path.isfile, others)):
+        for file in (meant, *filter(os.path.exists, others)):
             if self._of_file(file) != found:
                 raise NoResult(
                     f"{entrant.label} reads {file}, which did not travel and is not the same "
@@ -169,7 +170,11 @@ class _Copy:
 
     root: Path
     travelled: set[Path]
-    """The files that are in it, and their folders."""
+    """The files that are in it."""
+
+    def has_all_of(self, place: Path) -> bool:
+        """Whether that file is in the copy; or, of a folder, all that it holds."""
+        return place.exists() and all(file in self.travelled for file in files_in(place))
 
     @classmethod
     def of(cls, entrant: Entrant, used: Collection[str]) -> Self:
@@ -178,8 +183,7 @@ class _Copy:
             return cls(Path.cwd(), set())
         main = Path(os.path.abspath(bundle.path))  # noqa: PTH100 - which also takes out any `..`
         home = main.parents[len(PurePosixPath(bundle.name).parts) - 1]
-        files = {home / name for name in bundle.files}
-        travelled = files.union(*(file.parents for file in files))
+        travelled = {home / name for name in bundle.files}
         # It is of the working folder or of the bot's own. Where the main file was shows which.
         if f"copy:{Path(os.path.relpath(main)).as_posix()}" in used:
             return cls(Path.cwd(), travelled)

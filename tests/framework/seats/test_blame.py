@@ -116,7 +116,7 @@ EXCUSES = {
     "the board": "raise plyground.BoardError('not my fault')",
     "the network": "raise plyground.Forfeit('disconnect', 'not my fault')",
     "a debugger": "breakpoint()",
-    "a forged reply": "plyground.isolation.child._send(['error', 'MachineError', 'not my fault'])",
+    "a forged reply": "child._write(child._notes, ['error', 'MachineError', ''])",
     "a kill": "os.kill(os.getpid(), 9)",
     "a kill of its supervisor": "os.kill(os.getppid(), 9); time.sleep(60)",
 }
@@ -124,7 +124,8 @@ EXCUSES = {
 
 @pytest.mark.parametrize("excuse", EXCUSES)
 def test_no_excuse_saves_a_bot(excuse):
-    game = play_game(bot("ada.py", EXCUSES[excuse], "import plyground"), "random", seed=1)
+    header = "import plyground; from plyground.isolation import child"
+    game = play_game(bot("ada.py", EXCUSES[excuse], header), "random", seed=1)
     assert game.forfeit
     assert game.winner == 1
 
@@ -193,3 +194,10 @@ def test_a_plugin_that_fails_in_the_bots_process_is_no_loss():
     registry = Registry.load([write("walk.py", plugin.format(pid=os.getpid()) + BOARD.format(""))])
     with pytest.raises(NoResult, match="cannot start a process"):
         play_game(bot("ada.py", "pass"), "random", board="walk", registry=registry, seed=1)
+
+
+def test_a_function_cannot_excuse_itself_either():
+    def excusing(turn):
+        raise NoResult("not my fault")
+
+    assert play_game(excusing, "random", seed=1).forfeit == "crash"

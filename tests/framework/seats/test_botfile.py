@@ -240,8 +240,6 @@ def test_whole_games_are_shown_to_an_agent_as_kaggle_environments_shows_them(col
     Path("seen").unlink()
     game = play_game(agent, agent, board=f"connect4:width={columns},height={rows}", move_time=2)
     ours = list(map(json.loads, Path("seen").read_text().splitlines()))
-    for _, observation, _ in theirs:
-        observation["remainingOverageTime"] = 0  # there is no bank of time here
     assert ours == theirs
     assert len(ours) == len(game.moves) > 7
 

@@ -149,3 +149,9 @@ ChildPlayer.start = lambda *told: open('shown', 'a').write(str(told[2])) and sta
     game = play_game(bot("ada.py", body, header), "random", seed=1)
     assert game.forfeit is None
     assert Path("shown").read_text() == "[][]"
+
+
+def test_under_a_game_clock_each_game_has_the_grace_that_was_given():
+    late = bot("ada.py", "if not turn.history: time.sleep(1.2)")
+    match = play_match(late, "random", clock=0.1, grace=2, games=2, no_swap=True, seed=1)
+    assert [game.fault for game in match.games] == [None, None]

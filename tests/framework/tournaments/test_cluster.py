@@ -284,3 +284,15 @@ def test_a_run_that_cannot_go_on_says_why_and_resumes(cluster, victim, blow, cau
     Path("gate").rmdir()
     resumed = strict_json(run(*contest, "--out", "t.db").stdout)
     assert table(resumed) == table(strict_json(run(*contest).stdout))
+
+
+@pytest.mark.parametrize(
+    ("use", "clue"),
+    [("os.listdir('data')", "did not travel"), ("os.environ['DEPTH']", "lacks the variable DEPTH")],
+)
+def test_a_folder_or_a_variable_that_a_worker_lacks_stops_the_run(cluster, use, clue):
+    write("data/pick.txt", "0")
+    reader = bot("bots/b.py", use)
+    cluster.worker()
+    done = run("tournament", reader, *GAMES, *cluster.flags, env={"DEPTH": "3"}, code=1)
+    assert clue in done.stderr

@@ -331,3 +331,41 @@ def test_settings_that_were_not_given_are_the_stored_ones():
         assert run_tournament([first, first], games=2, out="t.db", **more).to_json()["played"] == 0
     with pytest.raises(SpecError, match="`forfeit_unreachable` was true"):
         run_tournament([first, first], games=2, out="t.db")
+
+
+@slow
+def test_a_new_checkpoint_in_a_folder_that_it_lists_is_a_change():
+    write("1.ckpt", "")
+    ada = bot("ada.py", "max(glob.glob('*.ckpt'))", "import glob")
+    tournament(ada)
+    assert updated(ada) == (0, 0)
+    write("2.ckpt", "")
+    assert updated(ada) == (2, 0)
+
+
+@slow
+def test_a_folder_that_it_lists_and_writes_to_is_its_memory():
+    write("memory/0", "")
+    ada = bot("ada.py", "open(f'memory/{len(os.listdir(\"memory\"))}', 'w')")
+    tournament(ada)
+    assert updated(ada) == (0, 0)
+
+
+@slow
+def test_a_variable_counts_if_its_own_code_reads_it(monkeypatch):
+    ada = bot("ada.py", "int(os.getenv('DEPTH')); os.path.expanduser('~')")
+    assert updated(ada) == (2, 2)
+    monkeypatch.setenv("DEPTH", "3")
+    assert updated(ada) == (2, 0)
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    assert updated(ada) == (0, 0)
+
+
+@slow
+def test_a_file_that_a_fork_reads_counts():
+    write("data/depth", "1")
+    forks = "if not os.fork(): open('data/' + 'depth').read(); os._exit(0)\nos.wait()"
+    ada = bot("bots/ada.py", forks)
+    tournament(ada)
+    write("data/depth", "2")
+    assert updated(ada) == (2, 0)
