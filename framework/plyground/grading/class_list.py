@@ -2,19 +2,23 @@
 
 import itertools
 import json
+import logging
 import re
+import shlex
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
 from plyground.submissions.entrants import Entrant
-from plyground.submissions.names import names_a_bot
+from plyground.submissions.names import names_a_bot, spaced
 from plyground.submissions.submission import composed
 from plyground.text import listing, quoted, suggestion
+
+log = logging.getLogger("plyground")
 
 FORMAT = 1
 _MAX_FOLDER_NAME = 60
@@ -31,6 +35,31 @@ class Student:
     files: dict[str, str] = field(default_factory=dict)
     """The fingerprints of their latest submission. Only its games count."""
     withdrawn: bool = False
+    emails: list[str] = field(default_factory=list)
+    replaced: list[dict[str, str]] = field(default_factory=list)
+    """The fingerprints of their earlier submissions."""
+    upload: int = 0
+    """The highest of Canvas's numbers that a file of theirs has had."""
+
+    def has_later_work_than(self, entrant: Entrant) -> bool:
+        """Canvas's numbers say so. Without them, work that has been replaced is the earlier."""
+        if entrant.digests == self.files:
+            return False
+        if entrant.upload and self.upload and entrant.upload != self.upload:
+            return entrant.upload < self.upload
+        return entrant.digests in self.replaced
+
+    def take(self, entrant: Entrant) -> None:
+        """Make this the submission that counts."""
+        if self.files and self.files != entrant.digests and self.files not in self.replaced:
+            self.replaced.append(self.files)
+        self.files = dict(entrant.digests)
+        self.upload = max(self.upload, entrant.upload)
+        self.emails = list(entrant.emails) or self.emails
+        # An email stands in for an id that Gradescope lacks, and never displaces a real one.
+        is_poorer = bool(self.id) and entrant.student_id.count("@") > self.id.count("@")
+        if entrant.student_id and not (is_poorer or _same_id(entrant, self)):
+            self.id = entrant.student_id
 
 
 @dataclass
@@ -47,30 +76,12 @@ class ClassList:
         content = json.loads(text)
         if content["format"] != FORMAT:
             raise ValueError(f"its format is {content['format']}")
-        students = [
-            Student(
-                label=each["label"],
-                id=each["id"],
-                folder=each["folder"],
-                files=each["files"],
-                withdrawn=each["withdrawn"],
-            )
-            for each in content["students"]
-        ]
+        students = [Student(**each) for each in content["students"]]
         return cls(students, content["gradebook"])
 
     def to_json(self) -> str:
         """As it is stored."""
-        students = [
-            {
-                "label": each.label,
-                "id": each.id,
-                "folder": each.folder,
-                "files": each.files,
-                "withdrawn": each.withdrawn,
-            }
-            for each in self.students
-        ]
+        students = [asdict(each) for each in self.students]
         return json.dumps({"format": FORMAT, "students": students, "gradebook": self.gradebook})
 
     @property
@@ -84,17 +95,38 @@ class ClassList:
         """Everyone's, with the withdrawn."""
         return [each.label for each in self.students]
 
-    def enrol(self, entrants: Sequence[Entrant]) -> list[Entrant]:
-        """Take in a download. Each entrant comes back with the label and id of its student."""
+    @property
+    def is_one_persons(self) -> bool:
+        """Whether this is no class, but somebody who is trying out a bot."""
+        return len(self.students) == 1 and not self.students[0].id
+
+    def enrol(self, entrants: Sequence[Entrant], revert: Collection[str] = ()) -> list[Entrant]:
+        """Take in a download. Each entrant comes back with the label and id of its student.
+
+        One whose student has later work is left out, unless `revert` has their label.
+        """
         known = self._recognised(entrants)
+        reverted = [self._labelled(label, "revert") for label in revert]
+        for student in reverted:
+            if student not in known.values():
+                raise SpecError(f"{setting('revert')}: {student.label} is not in this download")
+        if self.is_one_persons and len(entrants) == 1:  # who may well undo an edit
+            reverted = self.students
         enrolled = []
         for index, entrant in enumerate(entrants):
             student = known.get(index) or self.add(entrant.label, entrant.student_id)
             if index in known and len(entrants) == 1:
                 self._refuse_a_nameless_replacement(entrant, student)
-            student.id = student.id or entrant.student_id
-            student.files = dict(entrant.digests)
             student.withdrawn = False
+            if student.has_later_work_than(entrant) and student not in reverted:
+                log.warning(
+                    "%s keeps their later work, as this download has an earlier submission. "
+                    "To go back to that one, add %s.",
+                    student.label,
+                    _with_label("revert", student),
+                )
+                continue
+            student.take(entrant)
             enrolled.append(replace(entrant, label=student.label, student_id=student.id))
         return enrolled
 
@@ -110,18 +142,42 @@ class ClassList:
 
     def withdraw(self, labels: Collection[str]) -> None:
         """Take these out of the gradebook."""
-        by_label = {each.label: each for each in self.students}
-        by_composed = {composed(each.label): each for each in self.students}
         for label in labels:
-            student = by_label.get(label) or by_composed.get(composed(label))
-            if student is None:
-                raise SpecError(
-                    f"{setting('withdraw')}: there is no student {quoted(label)}; "
-                    f"{suggestion(label, by_label)}"
-                )
-            student.withdrawn = True
+            self._labelled(label, "withdraw").withdrawn = True
         if not self.current:
             raise SpecError(f"{setting('withdraw')} would leave nobody to grade")
+
+    def refuse_two_marks(self) -> None:
+        """Raise `SpecError` if somebody is in two rows, as after a change of group."""
+        last_rows: dict[str, Student] = {}
+        clashes: dict[Student, Student] = {}
+        for student in self.students:
+            if student.withdrawn:
+                continue
+            for person in sorted(_people_in(student.id, student.emails)):
+                if person in last_rows:
+                    clashes[last_rows[person]] = student
+                last_rows[person] = student
+        if clashes:
+            pairs = [f"{quoted(old.label)} and {quoted(new.label)}" for old, new in clashes.items()]
+            flags = " ".join(_with_label("withdraw", old) for old in clashes)
+            raise SpecError(
+                f"a student would have two marks, as these share an id: {'; '.join(pairs)}. "
+                "Take out the rows that no longer count. "
+                f"For those that came to this folder first, add {flags}"
+            )
+
+    def _labelled(self, label: str, keyword: str) -> Student:
+        """The student that the setting `keyword` names."""
+        by_label = {each.label: each for each in self.students}
+        by_composed = {composed(each.label): each for each in self.students}
+        student = by_label.get(label) or by_composed.get(composed(label))
+        if student is None:
+            raise SpecError(
+                f"{setting(keyword)}: there is no student {quoted(label)}; "
+                f"{suggestion(label, by_label)}"
+            )
+        return student
 
     def _recognised(self, entrants: Sequence[Entrant]) -> dict[int, Student]:
         """The student that each entrant is, by its index. The surest signs are tried first."""
@@ -140,10 +196,13 @@ class ClassList:
 
         match(_same_id, _same_label)
         match(_same_id)
-        match(_same_name, _same_files)
-        _refuse_a_guess([each for n, each in enumerate(entrants) if n not in known], unclaimed)
-        match(_same_name, _same_label)
-        match(_same_name)
+        match(_same_people)
+        for is_namesake in (_same_name, _same_plain_name):
+            match(is_namesake, _same_files)
+            unknown = [each for index, each in enumerate(entrants) if index not in known]
+            _refuse_a_guess(unknown, unclaimed, is_namesake)
+            match(is_namesake, _same_label)
+            match(is_namesake)
         return known
 
     def _refuse_a_nameless_replacement(self, entrant: Entrant, student: Student) -> None:
@@ -170,13 +229,27 @@ class ClassList:
         return name
 
 
-def _refuse_a_guess(entrants: Sequence[Entrant], students: Sequence[Student]) -> None:
+def plain_name(label: str) -> str:
+    """The same for all the ways to type a name: `Jane Doe` and `jane_doe`."""
+    return spaced(_name_in(label))
+
+
+def _with_label(keyword: str, student: Student) -> str:
+    """A flag as it is typed."""
+    return f"{setting(keyword)} {shlex.quote(student.label)}"
+
+
+def _refuse_a_guess(
+    entrants: Sequence[Entrant],
+    students: Sequence[Student],
+    is_namesake: Callable[[Entrant, Student], bool],
+) -> None:
     """Among namesakes, a name alone could put one student's work in the place of another's."""
     for entrant in entrants:
-        namesakes = [each for each in students if _same_name(entrant, each)]
+        namesakes = [each for each in students if is_namesake(entrant, each)]
         if not namesakes:
             continue
-        rivals = [each for each in entrants if _same_name(each, namesakes[0])]
+        rivals = [each for each in entrants if is_namesake(each, namesakes[0])]
         if len(namesakes) > len(rivals):
             raise SpecError(
                 f"{entrant.label} could be any of {listing([each.label for each in namesakes])}; "
@@ -193,11 +266,27 @@ def _ids_in(text: str) -> set[str]:
     return {each.strip().lstrip("0").casefold() for each in text.split(",") if each.strip()}
 
 
+def _people_in(ids: str, emails: Sequence[str]) -> set[str]:
+    """All that a student, or the members of a group, are known by. An id of 0 is nobody's."""
+    return _ids_in(",".join([ids, *emails])) - {""}
+
+
+def _same_people(entrant: Entrant, student: Student) -> bool:
+    """On Gradescope, a student's id can be added or corrected between two downloads."""
+    before = _people_in("", student.emails) or _people_in(student.id, ())
+    is_as_many = len(_ids_in(entrant.student_id)) == len(_ids_in(student.id))
+    return bool(before) and is_as_many and before <= _people_in(entrant.student_id, entrant.emails)
+
+
 def _same_name(entrant: Entrant, student: Student) -> bool:
+    return _same_plain_name(entrant, student) and _name_in(entrant.label) == _name_in(student.label)
+
+
+def _same_plain_name(entrant: Entrant, student: Student) -> bool:
     """Two ids that differ are two people, whatever their names."""
     if entrant.student_id and student.id:
         return False
-    return _name_in(entrant.label) == _name_in(student.label)
+    return plain_name(entrant.label) == plain_name(student.label)
 
 
 def _same_label(entrant: Entrant, student: Student) -> bool:

@@ -1,12 +1,15 @@
 """Who plays in a grading run: the students of a download, and the rubric's baselines."""
 
 import contextlib
+import logging
 import os
 import tempfile
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from plyground.errors import SpecError
+from plyground.grading.class_list import plain_name
 from plyground.grading.rubric import Rubric
 from plyground.registry.options import REQUIRED, options_by_default
 from plyground.registry.registry import Registry
@@ -14,14 +17,13 @@ from plyground.registry.specs import Spec
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.sources import RegisteredPlayer
-from plyground.submissions.downloads import tags_in
-from plyground.submissions.entrants import Entrant, at_home, entrant_of, gather
-from plyground.submissions.find import find_one
-from plyground.submissions.submission import MAX_LABEL, Submission
-from plyground.text import one_line
+from plyground.submissions.entrants import Entrant, at_home, entrant_of, gather, holds_submissions
+from plyground.submissions.find import find_one, names_around
+from plyground.text import listing
+
+log = logging.getLogger("plyground")
 
 _BASELINE = "baseline "
-_LEAST_UPLOAD = 100
 
 
 def baseline_label(opponent: str) -> str:
@@ -29,15 +31,21 @@ def baseline_label(opponent: str) -> str:
     return f"{_BASELINE}{opponent}"
 
 
-def students_in(path: Path, board: str, registry: Registry, *, one: bool) -> list[Entrant]:
-    """Each has the same key, and so the same seeds; and runs in a copy of its own files."""
+def students_in(
+    path: Path, board: str, registry: Registry, *, one: bool, known: Collection[str] = ()
+) -> list[Entrant]:
+    """Each has the same key, and so the same seeds; and runs in a copy of its own files.
+
+    `known` are the labels of the students who have been graded before.
+    """
+    owner = _known_owner(path, known)
     if path.is_file() and path.suffix in ("", ".exe") and os.access(path, os.X_OK):
         with contextlib.chdir(path.parent):
             found = gather([f"./{path.name}"], board, registry, sandbox=True)
-    elif one:
+    elif one or owner or not holds_submissions(path, registry):
         with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
             submission = find_one(path, Path(scratch).resolve())
-            found = [entrant_of(_with_owner(submission, path), registry)]
+            found = [entrant_of(submission, registry)]
     else:
         # With the slash, a folder cannot be taken for a player of that name.
         argument = f"{path}/" if path.is_dir() else str(path)
@@ -46,16 +54,22 @@ def students_in(path: Path, board: str, registry: Registry, *, one: bool) -> lis
         raise SpecError(
             f"{path} holds no submission; give a bot's file, or a folder or zip of them"
         )
+    if owner and not found[0].student_id and found[0].label != owner:
+        log.info("All of %s is taken as the work of %s, as a folder has that name.", path, owner)
+        found = [replace(found[0], label=owner)]
     return [_as_student(at_home(each)) for each in found]
 
 
-def _with_owner(submission: Submission, path: Path) -> Submission:
-    """A file or a folder that was taken out of a download has a name that says whose it is."""
-    tag = tags_in([(path.name, path.is_dir())]).get(path.name)
-    # Canvas's numbers are long, and those of a name such as bot_2_1_final.py are not.
-    if not (tag and tag.id) or (tag.upload is not None and tag.upload < _LEAST_UPLOAD):
-        return submission
-    return replace(submission, label=one_line(tag.name, MAX_LABEL), student_id=tag.id)
+def _known_owner(path: Path, known: Collection[str]) -> str:
+    """The name of a known student that this has, or that a folder around it has; or nothing."""
+    students = set(map(plain_name, known))
+    owners = {plain_name(name): name for name in names_around(path) if plain_name(name) in students}
+    if len(owners) > 1:
+        raise SpecError(
+            f"{path} could be the work of any of {listing(list(owners.values()))}; "
+            "put it in a folder that is named after its student, and give that folder"
+        )
+    return next(iter(owners.values()), "")
 
 
 def _as_student(entrant: Entrant) -> Entrant:

@@ -13,10 +13,10 @@ from plyground.grading.feedback import Feedback
 from plyground.grading.folder import GAMES, GradesFolder
 from plyground.grading.gauntlet import Gauntlet
 from plyground.grading.marks import Marks
-from plyground.grading.migration import migrate
-from plyground.grading.overrides import Overrides, read_overrides
+from plyground.grading.migration import labels_in, migrate
+from plyground.grading.overrides import OVERRIDES, Overrides, read_overrides
 from plyground.grading.rubric import Rubric
-from plyground.grading.stores import refuse_other_games, store_for
+from plyground.grading.stores import refuse_another_board, refuse_other_games, store_for
 from plyground.registry.registry import Registry
 from plyground.seats.bundle import Bundle
 from plyground.seats.placement import require_sandbox
@@ -41,6 +41,7 @@ def grade(
     no_sandbox: bool,
     ponder: bool,
     workers: int | None,
+    revert: Collection[str] = (),
 ) -> list[Marks]:
     """Grade a class, or `one` student's folder or zip, or a file; and write the folder `out`.
 
@@ -52,7 +53,7 @@ def grade(
         )
     one = one or not holds_submissions(path, registry)
     baselines = baselines_of(rubric, registry)
-    found = students_in(path, rubric.board, registry, one=one)
+    found = students_in(path, rubric.board, registry, one=one, known=labels_in(out))
     settings = replace(
         rubric.settings,
         sandbox=False if no_sandbox else None,
@@ -65,8 +66,11 @@ def grade(
     with sole_writer(out / GAMES):
         refuse_other_games(out)
         class_list = folder.read_class_list() or migrate(folder)
-        enrolled = class_list.enrol(found)
+        if not force and _holds_a_classes_grades(out, class_list):
+            refuse_another_board(out, rubric.board)
+        enrolled = class_list.enrol(found, revert)
         class_list.withdraw(withdraw)
+        class_list.refuse_two_marks()
         present = _present(enrolled, class_list)
         results_of = _single_student(present if one else [], class_list)
         _checked_overrides(folder, class_list, results_of)
@@ -102,6 +106,13 @@ def grade(
     return marks
 
 
+def _holds_a_classes_grades(out: Path, class_list: ClassList) -> bool:
+    """Not so if nobody has a mark yet, or one person has been trying rubrics."""
+    if not class_list.gradebook:
+        return False
+    return not class_list.is_one_persons or (out / OVERRIDES).exists()
+
+
 def _present(enrolled: Sequence[Entrant], class_list: ClassList) -> list[Entrant]:
     """Those of the download who are to be graded. It logs who else there is."""
     current = [each.label for each in class_list.current]
@@ -115,7 +126,7 @@ def _present(enrolled: Sequence[Entrant], class_list: ClassList) -> list[Entrant
         )
     kept = [label for label in current if label not in downloaded]
     if kept:
-        log.info("Kept, though not in this download: %s", listing(kept, 10))
+        log.info("Kept, though their latest work is not in this download: %s", listing(kept, 10))
     return [each for each in enrolled if each.label in current]
 
 
@@ -155,7 +166,8 @@ def _require_everyone(students: Sequence[Student], marks: Sequence[Marks]) -> No
     lacking = [each.label for each in students if each.label not in marked]
     if lacking:
         raise SpecError(
-            f"these have games to play, and are not in this download: {listing(lacking)}. "
+            "these have games to play, and their latest work is not in this download: "
+            f"{listing(lacking)}. "
             "The games so far are stored, and the gradebook and the pages are as they were. "
             f"Now grade their submissions into the same {setting('out')}, "
             f"or take each out with {setting('withdraw')} LABEL"

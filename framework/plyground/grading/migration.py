@@ -15,6 +15,7 @@ from plyground.grading.folder import GAMES, PAGE, RESULTS, STUDENTS, GradesFolde
 from plyground.grading.gradebook import Cells
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
+from plyground.submissions.downloads import tag_of
 
 _COPYING_SECONDS = 60
 _PAGE = re.compile(r'<h1>(.*)</h1>\n<p class="total">')
@@ -40,6 +41,7 @@ def migrate(folder: GradesFolder) -> ClassList:
         if student.label in stored:
             student.id = stored[student.label].facts.get("id", "")
             student.files = dict(stored[student.label].facts["files"])
+            student.upload = _upload_in(stored[student.label].facts["player"])
         if student.label not in folders:
             continue
         own = folder.path / STUDENTS / student.folder
@@ -55,6 +57,14 @@ def migrate(folder: GradesFolder) -> ClassList:
     return class_list
 
 
+def labels_in(out: Path) -> list[str]:
+    """Of the students who have been graded in a folder of any release. It changes nothing."""
+    if not out.is_dir():
+        return []
+    class_list = GradesFolder(out, force=False).read_class_list()
+    return class_list.labels if class_list else list(_folders_by_label(out))
+
+
 def _folders_by_label(path: Path) -> dict[str, str]:
     folders: dict[str, str] = {}
     for page in sorted(path.glob(f"{STUDENTS}/*/{PAGE}")):
@@ -62,6 +72,12 @@ def _folders_by_label(path: Path) -> dict[str, str]:
         if heading:
             folders.setdefault(html.unescape(heading[1]), page.parent.name)
     return folders
+
+
+def _upload_in(path: str) -> int:
+    """Canvas's number for the file that a student's bot came from; or 0."""
+    tag = tag_of(Path(path).name, is_folder=False)
+    return tag.upload if tag and tag.upload and tag.is_sure else 0
 
 
 def _looks_edited(page: Path) -> bool:

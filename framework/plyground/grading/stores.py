@@ -7,9 +7,10 @@ from pathlib import Path
 from plyground.errors import SpecError, StoreError
 from plyground.frontend import setting
 from plyground.grading.folder import EARLIER_GAMES, GAMES
+from plyground.registry.specs import Spec
 from plyground.storage import queries
 from plyground.storage.store import Store
-from plyground.tournaments.plan import TournamentConfig
+from plyground.tournaments.plan import KEY, TournamentConfig
 
 log = logging.getLogger("plyground")
 
@@ -25,6 +26,21 @@ def refuse_other_games(out: Path) -> None:
                 f"{store.path} holds games that were not played for grades; "
                 f"move it away, or choose another {setting('out')}"
             )
+
+
+def refuse_another_board(out: Path, board: str) -> None:
+    """Raise `SpecError` if the folder's games are of another game, and so another assignment."""
+    with Store(out / GAMES) as store:
+        stored = store.setting(KEY)
+    if not stored:
+        return
+    before, now = Spec.parse(stored["flags"]["board"]).name, Spec.parse(board).name
+    if before != now:
+        raise SpecError(
+            f"{out} holds grades for {before}, and this rubric is for {now}; choose another "
+            f"{setting('out')}, or add {setting('force')} to replace its gradebook and pages "
+            "(its students and overrides stay)"
+        )
 
 
 def store_for(config: TournamentConfig, out: Path) -> Store:

@@ -36,6 +36,8 @@ class Outline:
     """Whether it gives that name to anything, outside its classes and functions."""
     is_kaggle_agent: bool = False
     """Whether its last callable takes `(obs[, config])`, going by the names in it."""
+    buried_agent: str = ""
+    """The function that would be its Kaggle agent, if no other came after it."""
     has_functions: bool = False
     chooser: str = ""
     """The function or method that seems meant to choose the move, whatever it is called."""
@@ -89,6 +91,7 @@ def _parsed(tree: ast.Module, file: Path) -> Outline:
     return Outline(
         defines_choose_move=not _is_test(file) and _defines_choose_move(tree),
         is_kaggle_agent=not _is_test(file) and _ends_with_an_agent(tree),
+        buried_agent=_buried_agent(tree),
         has_functions=bool(functions),
         chooser=_chooser(functions),
         modules=_top_levels(modules),
@@ -129,6 +132,15 @@ def _ends_with_an_agent(tree: ast.Module) -> bool:
                 if any(isinstance(part, ast.FunctionDef) and _is_agent("", part) for part in inner):
                     return True
     return False
+
+
+def _buried_agent(tree: ast.Module) -> str:
+    if _ends_with_an_agent(tree):
+        return ""
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    agents = [each.name for each in reversed(functions) if _is_agent(each.name, each)]
+    likeliest = [name for name in agents if "agent" in name.lower()] or agents
+    return likeliest[0] if likeliest else ""
 
 
 def _is_agent(name: str, function: ast.FunctionDef | ast.Lambda) -> bool:

@@ -17,9 +17,11 @@ from plyground.submissions.student import from_parts, from_path
 from plyground.submissions.submission import Entry, Student, Submission, composed
 
 # Canvas keeps a name's vowel signs and other marks, which Python's \w does not match.
+# A name with other characters, as in o'brien or st.john, needs long numbers after it.
 _CANVAS = re.compile(
     r"(?:(?:LATE_)?(?P<anonymous>anon_[A-Za-z0-9]+)"
-    r"|(?P<name>[\w\x80-\U0010ffff-]+?)(?:_LATE|_late)?"
+    r"|(?P<name>[\w\x80-\U0010ffff-]+?"
+    r"|[^.~#].*?(?=(?:_LATE|_late)?_\d{3,}_(?:\d{3,}_|text|link)))(?:_LATE|_late)?"
     r"_(?!20\d\d_\d\d?_)(?P<id>[1-9]\d*))"  # but not a date
     r"_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
     re.DOTALL,
@@ -35,6 +37,7 @@ _MOODLE = re.compile(
     r"(?P<name>[^.~].*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
 )
 _GRADESCOPE = re.compile(r"submission_\d+")
+_LEAST_UPLOAD = 100
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,13 @@ class Tag:
     def owner(self) -> tuple[str, str]:
         return self.name, self.id
 
+    @property
+    def is_sure(self) -> bool:
+        """Canvas's numbers are long, and those of a name such as bot_2_1_final.py are not."""
+        return not self.upload or self.upload >= _LEAST_UPLOAD
 
-def _tag_of(name: str, is_folder: bool) -> Tag | None:
+
+def tag_of(name: str, is_folder: bool) -> Tag | None:
     """What this name means, if it is part of a download."""
     name = composed(name)
     if found := _MOODLE.fullmatch(name):
@@ -74,7 +82,7 @@ def tags_in(tops: Iterable[tuple[str, bool]]) -> dict[str, Tag]:
     """The tags of a folder's entries, each given as its name and whether it is a folder."""
     tags, other_code = {}, False
     for name, is_folder in tops:
-        if len(name) < 1000 and (tag := _tag_of(name, is_folder)):
+        if len(name) < 1000 and (tag := tag_of(name, is_folder)):
             tags[name] = tag
         elif not is_ignored(Path(name)):
             other_code |= is_folder or names.is_code(name)
@@ -99,6 +107,10 @@ class HandIn:
         return not any(entry.is_folder for _, entry in self.entries)
 
     def submission(self, scratch: Scratch) -> Submission:
+        upload = max((tag.upload or 0 for tag, _ in self.entries), default=0)
+        return replace(self._put_together(scratch), upload=upload)
+
+    def _put_together(self, scratch: Scratch) -> Submission:
         if problem := next((entry.problem for _, entry in self.entries if entry.problem), ""):
             return self.student.unusable(problem)
         if parts := self._parts():
@@ -136,8 +148,10 @@ def hand_ins(entries: list[Entry], origin: str) -> tuple[list[HandIn], list[Entr
             found.setdefault(tag.owner, HandIn(student)).entries.append((tag, entry))
         elif entry is not metadata:
             others.append(entry)
-    for key, (name, student_id) in submitters.items():
+    for key, who in submitters.items():
         # A zip has no folder for a submission with no files.
         hand_in = found.setdefault((key, ""), HandIn(Student(key, f"{origin}/{key}")))
-        hand_in.student = replace(hand_in.student, label=name or key, id=student_id)
+        hand_in.student = replace(
+            hand_in.student, label=who.name or key, id=who.id, emails=who.emails
+        )
     return list(found.values()), others

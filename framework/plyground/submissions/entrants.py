@@ -24,6 +24,8 @@ from plyground.submissions.reader import Reader
 from plyground.submissions.submission import MAX_LABEL, Submission
 from plyground.text import one_line
 
+NO_BOT = "(no bot).py"
+"""Among an entrant's digests, this stands for the files that it lacks."""
 _NOBODY = BotFile(spec="", kind="file")
 
 
@@ -44,6 +46,9 @@ class Entrant:
     has its place among those.
     """
     student_id: str = ""
+    emails: tuple[str, ...] = ()
+    upload: int = 0
+    """These three are its `Submission`'s."""
     digests: Mapping[str, str] = field(default_factory=dict)
     failure: Forfeit | None = None
     """Why it forfeits every game, if that is known before they are played."""
@@ -96,6 +101,8 @@ def entrant_of(submission: Submission, registry: Registry) -> Entrant:
         source=replace(_NOBODY, is_submission=True),
         player=submission.origin,
         student_id=submission.student_id,
+        emails=submission.emails,
+        upload=submission.upload,
     )
     if submission.problem:
         return _unable(entrant, submission.problem)
@@ -188,7 +195,7 @@ def _named(argument: PlayerLike, board: str, registry: Registry) -> Entrant:
 
 def _unable(entrant: Entrant, why: str) -> Entrant:
     failure = Forfeit("crash", f"could not play: {why}")
-    return replace(entrant, failure=failure, digests={"(no bot).py": why})
+    return replace(entrant, failure=failure, digests={NO_BOT: why})
 
 
 def _belongings(entrants: Sequence[Entrant]) -> set[Path]:

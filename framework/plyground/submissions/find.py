@@ -2,20 +2,28 @@
 
 import os
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from plyground.errors import SpecError
 from plyground.submissions import names
 from plyground.submissions.downloads import HandIn, hand_ins
-from plyground.submissions.listing import Wrapper, entries_in, folder_entries, is_download
+from plyground.submissions.listing import (
+    Wrapper,
+    entries_in,
+    folder_entries,
+    glance_at,
+    is_download,
+)
 from plyground.submissions.neighbours import Alone, InAClass, Named, Neighbours
+from plyground.submissions.picked import owner_above, picked_submission
 from plyground.submissions.plain_folder import Candidate, PlainFolder
 from plyground.submissions.reader import Reader
 from plyground.submissions.scratch import Scratch
 from plyground.submissions.student import MAX_NESTING, from_path
 from plyground.submissions.submission import Entry, Student, Submission
 
-__all__ = ["Submission", "find", "find_one"]
+__all__ = ["Submission", "find", "find_one", "names_around"]
 
 
 def find(path: Path, scratch: Path, reader: Reader) -> list[Submission]:
@@ -34,7 +42,7 @@ def find(path: Path, scratch: Path, reader: Reader) -> list[Submission]:
 def find_one(path: Path, scratch: Path, reader: Reader | None = None) -> Submission:
     """The submission in one student's file, folder or zip. A bad one has a `problem`.
 
-    Raises `SpecError` only if there is nothing at `path`.
+    Raises `SpecError` if there is nothing at `path`, or its download cannot be read.
     """
     if not reader:
         with closing(Reader()) as own_reader:
@@ -42,11 +50,35 @@ def find_one(path: Path, scratch: Path, reader: Reader | None = None) -> Submiss
     _require(path)
     if names.is_manifest(path.name) and path.is_file():
         path = path.parent
-    student = Student(_own_name(path), str(path))
-    found = from_path(student, path, Scratch(scratch, reader))
+    room = Scratch(scratch, reader)
+    if found := picked_submission(path, room) or _download_of_one(path, room):
+        return found
+    student = owner_above(path) or Student(_own_name(path), "")
+    found = from_path(replace(student, origin=str(path)), path, room)
     if path.is_file() and names.is_python(path.name):
         return Named(folder_entries(path.parent), reader).added_to(found)
     return found
+
+
+def names_around(path: Path) -> list[str]:
+    """The names that may say whose all of this is: its own, and those of folders that wrap it."""
+    if not (path.is_dir() or names.is_zip(path.name)):
+        found = [path.parent.name, _own_name(path)]
+    else:
+        wrapper, tags = glance_at(path)
+        if any(tag.is_sure for tag in tags):
+            return []
+        found = [_own_name(path), *wrapper]
+    return [name for name in found if name and names.names_a_person(name)]
+
+
+def _download_of_one(path: Path, scratch: Scratch) -> Submission | None:
+    """The submission in a folder or a zip of one student's files, under a download's names."""
+    _, tags = glance_at(path)
+    if len({tag.owner for tag in tags}) != 1 or not all(tag.id and tag.is_sure for tag in tags):
+        return None
+    found = _find(path, str(path), scratch)
+    return found[0] if len(found) == 1 else None
 
 
 def _require(path: Path) -> None:

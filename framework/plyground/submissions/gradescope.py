@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from plyground.errors import SpecError
 from plyground.submissions.submission import Entry
@@ -16,10 +17,18 @@ _SUBMITTERS = re.compile(r"""["']?:?submitters["']?:""")
 _log = logging.getLogger("plyground")
 
 
+class Submitters(NamedTuple):
+    """One student, or a group."""
+
+    name: str
+    id: str
+    emails: tuple[str, ...]
+
+
 def submitters(
     metadata: Entry | None, folders: Sequence[str], origin: str
-) -> dict[str, tuple[str, str]]:
-    """A name and an id for each submission. `SpecError` if the metadata lacks one of `folders`."""
+) -> dict[str, Submitters]:
+    """Who handed in each submission. `SpecError` if the metadata lacks one of `folders`."""
     if not metadata:
         if folders:
             _log.info("%s has no %s, so students are named after their folders", origin, METADATA)
@@ -30,7 +39,12 @@ def submitters(
         if isinstance(people, list):
             called = [_text(each, "name") or _text(each, "email") for each in people]
             ids = [_text(each, "sid") or _text(each, "email") for each in people]
-            found[folder] = (" & ".join(filter(None, called)), ",".join(filter(None, ids)))
+            emails = [_text(each, "email") for each in people]
+            found[folder] = Submitters(
+                name=" & ".join(filter(None, called)),
+                id=",".join(filter(None, ids)),
+                emails=tuple(filter(None, emails)),
+            )
     if unnamed := [folder for folder in folders if folder not in found]:
         raise _refusal(metadata, f"it does not say who handed in {listing(unnamed, 3)}")
     return found

@@ -11,7 +11,7 @@ from plyground.errors import SpecError
 from plyground.seats.scan import is_ignored
 from plyground.submissions import names, reasons
 from plyground.submissions.archive import MAX_INDEX_BYTES, Member, members_of, top_level
-from plyground.submissions.downloads import tags_in
+from plyground.submissions.downloads import Tag, tags_in
 from plyground.submissions.limits import MAX_FOLDER_DEPTH, NEVER_NEEDED, Allowance
 from plyground.submissions.scratch import Scratch, clash
 from plyground.submissions.submission import Entry, Unusable, composed
@@ -31,7 +31,7 @@ def entries_in(path: Path, origin: str, scratch: Scratch) -> tuple[Wrapper, list
     Each student has an allowance of their own, and what goes wrong is their entries' `problem`.
     """
     if path.is_dir():
-        wrapper = _wrapper(lambda inside: _tops(folder_entries(path.joinpath(*inside))))
+        wrapper = _folder_wrapper(path)
         entries = _within_limits(folder_entries(path.joinpath(*wrapper)))
     else:
         wrapper, entries = _unpacked(path, origin, scratch)
@@ -69,6 +69,23 @@ def is_download(entry: Entry) -> bool:
         return False
     tags = tags_in(tops).values()
     return len({tag.owner for tag in tags if not tag.file or names.may_hold_a_bot(tag.file)}) > 1
+
+
+def glance_at(path: Path) -> tuple[Wrapper, list[Tag]]:
+    """The folders that wrap a folder or a zip, and the tags inside them. Nothing is unpacked."""
+    try:
+        if path.is_dir():
+            wrapper = _folder_wrapper(path)
+            tops = _tops(folder_entries(path.joinpath(*wrapper)))
+        elif path.is_file() and names.is_zip(path.name):
+            with members_of(path) as members:
+                wrapper = _zip_wrapper(members)
+                tops = list(top_level(members, wrapper))
+        else:
+            return (), []
+    except (Unusable, SpecError):  # which is reported when it is read
+        return (), []
+    return wrapper, list(tags_in(tops).values())
 
 
 def is_unzipped(entry: Entry) -> bool:
@@ -115,6 +132,10 @@ def _wrapper(tops_inside: Callable[[Wrapper], Iterable[Top]]) -> Wrapper:
             break
         wrapper += (name,)
     return wrapper
+
+
+def _folder_wrapper(folder: Path) -> Wrapper:
+    return _wrapper(lambda inside: _tops(folder_entries(folder.joinpath(*inside))))
 
 
 def _zip_wrapper(members: list[Member]) -> Wrapper:

@@ -186,12 +186,20 @@ class PlainFolder:
                 # A word in a classmate's code must not turn an attempt into that classmate's file.
                 looks_like_work = each.is_attempt or each.has_notebook
                 is_used = entry.name in (imported if looks_like_work else needed)
+                if self._is_a_bot_named_as_a_test(entry) and not bots & self._needs(entry.name):
+                    is_support = False
                 is_helper = bool(is_used or is_support or runs_a_bot)
             if is_helper:
                 self._pass_over(entry, entry.problem or _HELPERS)
             else:
                 kept.append(each)
         return kept
+
+    def _is_a_bot_named_as_a_test(self, entry: Entry) -> bool:
+        outline = self._outlines.get(entry.name)
+        if not outline or {"pytest", "unittest"} & set(outline.modules):
+            return False
+        return entry.stem.startswith("test_") and outline.chooser == "choose_move"
 
     def _imported_from_above(self, candidate: Candidate) -> set[str]:
         """The modules that a bot in a folder imports and lacks, such as the course's own."""

@@ -33,6 +33,11 @@ def several_manifests(folder: Path, holders: list[Path]) -> str:
 def no_bot(folder: Path, files: list[Path], sources: Mapping[Path, Outline]) -> str:
     """The likeliest cause. `sources` are the Python files that were considered."""
     for file, outline in sources.items():
+        if outline.buried_agent and outline.chooser != "choose_move":
+            return (
+                f"the last function in {_listed(folder, [file])} is not its agent, and Kaggle "
+                f"runs the last; move {one_line(outline.buried_agent, 60)} to the end of the file"
+            )
         if outline.chooser:
             return _misplaced_function(folder, file, outline.chooser)
     if found := [file for file in files if names.is_saved_as_text(file.name)]:

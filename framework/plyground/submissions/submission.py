@@ -23,6 +23,10 @@ class Submission:
     """The student's name, which need not be unique."""
     student_id: str = ""
     """The id that the download had. A Gradescope group has its members' ids, with commas."""
+    emails: tuple[str, ...] = ()
+    """Those of a Gradescope student or group, which stay the same when an id changes."""
+    upload: int = 0
+    """Canvas's number for the last of its files. A later upload has a higher one."""
     origin: str
     """Where a person finds it, for display."""
     files: Mapping[str, Path] = field(default_factory=dict)
@@ -46,6 +50,7 @@ class Student:
     label: str
     origin: str
     id: str = ""
+    emails: tuple[str, ...] = ()
 
     def submission(
         self, files: Mapping[str, Path], main: str, original: Path | None = None
@@ -53,6 +58,7 @@ class Student:
         return Submission(
             label=one_line(composed(self.label), MAX_LABEL),
             student_id=one_line(self.id),
+            emails=tuple(map(one_line, self.emails)),
             origin=one_line(self.origin, 1000),
             files=files,
             main=main,

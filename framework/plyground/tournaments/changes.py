@@ -15,7 +15,7 @@ from plyground.seats.bundle import ABSENT
 from plyground.storage import queries
 from plyground.storage.roster import StoredEntrant
 from plyground.storage.store import Store
-from plyground.submissions.entrants import Entrant
+from plyground.submissions.entrants import NO_BOT, Entrant
 from plyground.text import listing, quoted, suggestion
 from plyground.tournaments import older
 from plyground.tournaments.plan import TournamentConfig, is_code
@@ -161,7 +161,9 @@ class _Comparison:
             described = map(dependencies.described, differing)
             others = {short.get(words, words) for words in described}
             files = self._changed_files(was, entrant, before) if entrant else set()
-            reasons += sorted(files | others)
+            if entrant and NO_BOT in files and NO_BOT in entrant.digests:
+                files = {"it has no usable bot"}
+            reasons += sorted((files - {NO_BOT}) | others)
         if entrant and was.challenger != (was.label in self._challengers):
             reasons.append("its side of the gauntlet")
         is_unchecked = "older" in was.facts and not self._allows_search

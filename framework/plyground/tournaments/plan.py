@@ -144,16 +144,19 @@ class TournamentConfig:
         stored = store.setting(KEY)
         if not stored:
             return []
-        return list(self.completed_by(stored)._differences(stored, more_games))
+        return list(dict.fromkeys(self.completed_by(stored)._differences(stored, more_games)))
 
     def _differences(self, stored: Mapping[str, Any], more_games: bool) -> Iterator[str]:
         for flag, value in self.flags().items():
-            before, name = stored["flags"][flag], setting(flag.replace("-", "_"))
+            before, name = stored["flags"][flag], self._name_of(flag)
             if flag == "games" and more_games and value > before:
                 continue
             if value == before or self._leaves_games_alone(flag, before, value):
                 continue
-            if flag == "openings":
+            if self.whole_pairs and flag in ("openings", "opening-plies"):
+                # A rubric that has neither key has openings too, which are made from its seed.
+                yield "the games start from other openings"
+            elif flag == "openings":
                 yield f"{name} has changed"
             else:
                 yield f"{name} was {_in_words(before)}, and is now {_in_words(value)}"
@@ -161,6 +164,12 @@ class TournamentConfig:
         files = sorted(name for name in old | new if old.get(name) != new.get(name))
         if files:
             yield f"a plugin has changed ({listing(files, 5)})"
+
+    def _name_of(self, flag: str) -> str:
+        """As the user sets it. For a class, most settings are keys of the rubric."""
+        if self.whole_pairs and flag not in ("sandbox", "ponder"):
+            return flag
+        return setting(flag.replace("-", "_"))
 
     def _leaves_games_alone(self, flag: str, before: object, value: object) -> bool:
         """Whether the stored games would have gone the same way under a flag's new value."""

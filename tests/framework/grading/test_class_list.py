@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from plyground.grading.class_list import ClassList
 from plyground.grading.entrants import students_in
 from plyground.seats.botfile import BotFile
 from plyground.submissions.entrants import Entrant
-from tests.support import bot
+from tests.support import bot, write
 
 
 def enrol(class_list, *students):
@@ -29,7 +30,8 @@ def enrol(class_list, *students):
         (("bo and al", "73, 72"), "al and bo"),
         (("al and bo", ""), "al and bo"),
         (("Jose\u0301", "9"), "José"),
-        (("josé", ""), "josé"),
+        (("josé", ""), "José"),
+        (("Al_and_Bo", ""), "al and bo"),
     ],
 )
 def test_who_a_late_submission_is_from(late, label):
@@ -78,9 +80,84 @@ def test_a_name_that_is_nobodys_replaces_nothing_in_a_class():
 
 def test_a_folder_never_changes_hands():
     class_list = ClassList()
-    for label in ("रीना", "रानी", "a.b", "a/b", "A_B", "..", "nul"):
-        enrol(class_list, (label, "", label))
+    labels = ("रीना", "रानी", "a.b", "a/b", "A_B", "..", "nul")
+    enrol(class_list, *[(label, "", label) for label in labels])
     class_list.withdraw(["a.b"])
     enrol(class_list, ("a+b", "", ""))
     folders = [each.folder for each in class_list.students]
     assert folders == ["रीना", "रानी", "a_b", "a_b_2", "A_B_3", "__", "nul_2", "a_b_4"]
+
+
+def work(label, number, file, **more):
+    source = BotFile(spec="bot.py", kind="file")
+    entrant = Entrant(label=label, source=source, player="", digests={"bot.py": file})
+    return replace(entrant, student_id=number, **more)
+
+
+def test_names_that_differ_in_case_stay_apart_once_both_are_known():
+    class_list = ClassList()
+    enrol(class_list, ("ada", "", "a"), ("ADA", "", "b"))
+    assert enrol(class_list, ("ADA", "", "c")) == ["ADA"]
+    with pytest.raises(SpecError, match="could be any of"):
+        enrol(class_list, ("Ada", "", "d"))
+
+
+@pytest.mark.parametrize(
+    ("uploads", "counted"),
+    [
+        ([("a", 0), ("b", 0), ("a", 0)], "b"),
+        ([("b", 200), ("a", 100)], "b"),
+        ([("a", 100), ("by email", 0), ("a", 100)], "by email"),
+        ([("a", 100), ("b", 200), ("a", 300)], "a"),
+        ([("a", 100), ("b", 200), ("a", 300), ("b", 200)], "a"),
+    ],
+)
+def test_earlier_work_replaces_later_work_only_on_purpose(uploads, counted, caplog):
+    class_list = ClassList()
+    for file, upload in uploads:
+        last = work("bo", "7", file, upload=upload)
+        class_list.enrol([last])
+        class_list = ClassList.from_json(class_list.to_json())
+    [bo] = class_list.students
+    assert bo.files == {"bot.py": counted}
+    assert ("keeps their later work" in caplog.text) == (bo.files != last.digests)
+    class_list.enrol([last], revert=["bo"])
+    assert bo.files == last.digests
+
+
+def test_somebody_trying_a_bot_may_undo_an_edit():
+    class_list = ClassList()
+    for file in "aba":
+        assert enrol(class_list, ("mybot", "", file)) == ["mybot"]
+
+
+@pytest.mark.parametrize("before", ["bo@u.edu", "54"])
+def test_a_student_whose_id_is_added_or_corrected_keeps_one_row(before):
+    class_list = ClassList()
+    for number in (before, "55", "bo@u.edu"):
+        class_list.enrol([work("Bo", number, "a", emails=("bo@u.edu",))])
+    assert [(each.label, each.id) for each in class_list.students] == [("Bo", "55")]
+
+
+def test_a_change_of_group_never_gives_two_marks():
+    class_list = ClassList()
+    enrol(class_list, ("Al & Zo", "072,73", "a"), ("Cy", "99", "b"), ("Di", "5", "c"))
+    enrol(class_list, ("Al", "72", "d"), ("Cy & Zo", "99,73", "e"))
+    with pytest.raises(SpecError, match=r"add \S+ 'Al & Zo' \S+ Cy$"):
+        class_list.refuse_two_marks()
+    class_list.withdraw(["Al & Zo", "Cy"])
+    class_list.refuse_two_marks()
+
+
+@pytest.mark.parametrize("given", ["late", "late/Bob", "late/Bob/player.py"])
+def test_a_folder_named_after_a_known_student_is_theirs(given, registry):
+    bot("late/Bob/player.py", ""), bot("late/Bob/ada.py", "pass")
+    one = given.endswith(".py")
+    found = students_in(Path(given), "tictactoe", registry, one=one, known=["ada", "bob"])
+    assert [each.label for each in found] == ["Bob"]
+
+
+def test_a_path_that_names_two_students_is_refused(registry):
+    file = Path(write("bob/ada.py", ""))
+    with pytest.raises(SpecError, match="any of bob, ada"):
+        students_in(file, "tictactoe", registry, one=True, known=["ada", "bob"])

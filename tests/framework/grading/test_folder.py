@@ -103,6 +103,31 @@ def test_games_that_were_set_aside_do_not_count_for_a_later_submission():
 
 
 @pytest.mark.slow
+def test_the_first_download_does_not_undo_a_resubmission():
+    grade("class")
+    grade(bot("bo.py", ""))
+    write("rubric.toml", f"seed = 5{RUBRIC.replace('opening-plies = 0', '')}")
+    told = grade("bo.py", code=2).stderr
+    assert ": seed was 0, and is now 5; the games start from other openings." in told
+    assert "add --revert bo." in grade("class").stderr
+    assert gradebook() == {"ada": 40, "bo": 40}
+    grade("class", "--revert", "bo")
+    assert gradebook() == {"ada": 40, "bo": 0}
+    write("late/bo/notes.txt", "")
+    assert "Changed: bo (it has no usable bot)" in grade("late").stderr
+
+
+@pytest.mark.slow
+def test_another_game_replaces_only_one_persons_grades():
+    grade("class")
+    grade("class/ada.py", "--out", "home")
+    write("rubric.toml", RUBRIC.replace("tictactoe", "connect4"))
+    assert "holds grades for tictactoe" in grade("class", code=2).stderr
+    grade("class/ada.py", "--out", "home")
+    grade("class", "--force")
+
+
+@pytest.mark.slow
 def test_a_changed_mark_is_never_lost():
     grade("class")
     edit("grades/gradebook.csv", "bo,,0,", "bo,,12.5,")

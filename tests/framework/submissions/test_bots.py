@@ -52,6 +52,7 @@ def test_the_bot_is_chosen(files, bot, name):
         ({"a.py": MISNAMED}, "a.py defines get_move but no choose_move"),
         ({"a.py": "class A:\n def choose_move(self, turn): ..."}, "inside a class"),
         ({"a.py": HELPER}, "there is no choose_move in a.py"),
+        ({"a.py": KAGGLE + HELPER}, "move act to the end of the file"),
         ({"test_a.py": BOT}, "named as a test is"),
         ({"a.ipynb": "{}"}, "a notebook cannot be run (a.ipynb)"),
         ({"Main.java": ""}, "Java code (Main.java) but no bot.toml"),

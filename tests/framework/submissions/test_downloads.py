@@ -12,9 +12,13 @@ from tests.framework.submissions.samples import (
     TOML,
     bots,
     code_of,
+    contents,
     files_of,
     found,
     found_both_ways,
+    one,
+    one_in,
+    write,
     zipped,
 )
 
@@ -90,6 +94,9 @@ def test_canvas_names_with_marks_and_numbers():
     people = {
         "शर्माराहुल_41005": ("शर्माराहुल", "41005"),
         "สมศักดิ์_LATE_41006": ("สมศักดิ์", "41006"),
+        "o'briensean_LATE_41007": ("o'briensean", "41007"),
+        "st.johnal_41008": ("st.johnal", "41008"),
+        "doe jane_41009": ("doe jane", "41009"),
         "team_1_41001": ("team_1", "41001"),
         "team_1_LATE_41002": ("team_1", "41002"),
         "group_101_41003": ("group_101", "41003"),
@@ -207,3 +214,47 @@ def test_gradescope_without_metadata():
 def test_metadata_that_would_lose_names_is_refused(metadata):
     with pytest.raises(SpecError, match=r"submission_metadata\.yml: .*export the submissions"):
         found(GRADESCOPE | {"export/submission_metadata.yml": metadata}, "class.zip")
+
+
+@pytest.mark.parametrize("name", ["appeal", "appeal.zip"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"doe_4100_9001_mine.py": "import h\n" + BOT, "doe_4100_9002_h-2.py": HELPER},
+        {"doe_4100_9001_bot.toml": TOML, "doe_4100_9002_Bot-3.java": ""},
+        {f"Jo_1_assignsubmission_file_{name}": BOT for name in ("bot.py", "old.py")},
+    ],
+    ids=["helper", "program", "moodle"],
+)
+def test_one_students_uploads_give_what_they_give_in_the_class(files, name):
+    in_class = found(files | {"zed_4200_9100_bot.py": BOT})[:1]
+    assert contents([one(files, name)]) == contents(in_class)
+    for file in files:
+        if not file.endswith("old.py"):
+            assert contents([one_in(Path("class", file))]) == contents(in_class)
+
+
+def test_naming_an_earlier_upload_chooses_it():
+    files = {"doe_5_100_bot.py": BOT, "doe_5_101_h.py": HELPER, "doe_5_200_bot-1.py": BOT + "#"}
+    doe = one_in(write("class", files) / "doe_5_100_bot.py")
+    assert code_of(doe) == BOT
+    assert files_of(doe) == ["bot.py", "h.py"]
+    assert doe.upload == 101
+
+
+@pytest.mark.parametrize(
+    ("inside", "student_id"),
+    [
+        ("Zoë_126_assignsubmission_file/bot.py", "126"),
+        ("export/submission_901", "0123"),
+        ("export/submission_901/bot.py", "0123"),
+    ],
+)
+def test_what_is_in_a_students_folder_is_theirs(inside, student_id):
+    folder = write("class", MOODLE | GRADESCOPE | {"export/submission_metadata.yml": METADATA})
+    assert one_in(folder / inside).student_id == student_id
+
+
+def test_gradescope_gives_emails_beside_ids():
+    _, _, jane = found(GRADESCOPE | {"export/submission_metadata.yml": METADATA})
+    assert jane.emails == ("jane@example.edu",)

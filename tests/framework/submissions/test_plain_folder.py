@@ -176,3 +176,13 @@ def test_paths_that_cannot_be_used():
     for name, words in [("a.zip", "damaged"), ("a.tar", "not a folder"), ("b", "there is no")]:
         with pytest.raises(SpecError, match=words):
             found_in(folder / name)
+
+
+def test_a_student_whose_name_starts_as_a_tests_does_gets_a_row():
+    files = {
+        "ada.py": BOT,
+        "bo.py": BOT,
+        "test_user.py": BOT,
+        "test_it.py": "import pytest\n" + BOT,
+    }
+    assert bots(found(files)) == [("ada", "ada.py"), ("bo", "bo.py"), ("test_user", None)]

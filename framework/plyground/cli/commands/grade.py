@@ -32,8 +32,12 @@ def grade(
         list[str] | None,
         typer.Option(metavar="LABEL", help="Take a student out of the gradebook. Repeatable."),
     ] = None,
+    revert: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Go back to a student's earlier work. Repeatable."),
+    ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace files that Plyground did not write.")
+        bool, typer.Option("--force", help="Replace your own files, or another game's grades.")
     ] = False,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run the bots with your own permissions.")
@@ -59,6 +63,7 @@ def grade(
             ctx.obj,
             one=one,
             withdraw=withdraw or (),
+            revert=revert or (),
             force=force,
             no_sandbox=no_sandbox,
             ponder=ponder,
