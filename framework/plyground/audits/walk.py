@@ -83,6 +83,7 @@ class Walk:
     ) -> None:
         self.findings = Findings()
         self._seat = seat
+        self._limit = Limit(seconds=settings.move_time)
         self._start = start
         self._settings = settings
         self._seed = seed
@@ -268,8 +269,8 @@ class Walk:
         """The player's move, and whether it read the turn's seed for that."""
         findings, seat = self.findings, self._seat
         findings.questions += 1
-        seed, limit = turn_seed(game_seed, len(line.moves)), Limit(seconds=self._settings.move_time)
-        reply = seat.ask(turn_at(self._start.spec, line.moves, line.board, seed, limit))
+        seed = turn_seed(game_seed, len(line.moves))
+        reply = seat.ask(turn_at(self._start.spec, line.moves, line.board, seed, self._limit))
         drew = False
         if seat.randomness:
             drew = SEED in seat.randomness

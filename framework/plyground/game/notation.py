@@ -41,6 +41,8 @@ def read_moves(board: Board, moves: str | Iterable[object], *, set_up: bool = Fa
     """Play `moves`, a text or a list. A board that is `set_up` may start at any move number."""
     replay = Replay(board)
     items = _json_list(moves, replay) if isinstance(moves, str) else [str(move) for move in moves]
+    if items == []:
+        return replay
     text = "\n".join(items) if items is not None else str(moves)
     try:
         _Reader(replay, text, items or (), set_up).read()

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from plyground.clocks.usage import Usage, usage_of
 from plyground.isolation.supervisor import Descendants
-from plyground.isolation.usage import Usage, usage_of
 
 
 class Activity:

@@ -15,9 +15,9 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import IO
 
+from plyground.clocks.clock import TICK_SECONDS, ChildClock
 from plyground.errors import MachineError
 from plyground.isolation.activity import Activity
-from plyground.isolation.clock import TICK_SECONDS, ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import PATIENCE_SECONDS
 from plyground.isolation.runtimes import without_notices

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from plyground import errors
+from plyground.clocks.clock import ChildClock
 from plyground.game.player import FORFEIT_CODES, Forfeit, ForfeitCode, Killed
-from plyground.isolation.clock import ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 
@@ -44,8 +44,7 @@ class Worker:
         self._begin(Launch(memory=memory), handler, arguments, startup_time)
 
     def _begin(self, launch: Launch, handler: str, arguments: object, seconds: float) -> None:
-        self.seconds = 0.0
-        """How long its last answer took, less any time that a busy machine took from it."""
+        self._began = 0.0
         self.notes: set[str] = set()
         """What the child has said with `child.note`."""
         self._process = Process(launch)
@@ -73,14 +72,13 @@ class Worker:
         with `timeout`. A child that ignores the interruption is killed.
         """
         clock = self._process.clock
-        began = clock.start(has_deadline=timeout < math.inf)
-        deadline = began + timeout
+        self._began = clock.start(has_deadline=timeout < math.inf)
+        deadline = self._began + timeout
         self._process.send(json.dumps((method, *arguments)).encode() + b"\n")
         while True:
             until = min(deadline, clock.tick() + _POLL_SECONDS) if wanted else deadline
             match self._reply(until):
                 case ["ok", result]:
-                    self.seconds = clock.corrected() - began
                     return result
                 case None if until < deadline and wanted and wanted():
                     continue
@@ -108,6 +106,10 @@ class Worker:
         """What times its calls."""
         return self._process.clock
 
+    def elapsed(self) -> float:
+        """The seconds since its last call began, less any that a busy machine took from it."""
+        return self._process.clock.corrected() - self._began
+
     def output(self) -> str:
         """The last few thousand characters that the child printed since this was last asked."""
         return self._process.new_output()
@@ -123,23 +125,24 @@ class Worker:
     def _reply(self, deadline: float) -> Any:
         """The next message that is no note; None if there is none by `deadline`."""
         while True:
-            match self._message(deadline):
+            try:
+                line = self._process.receive(deadline)
+                message = None if line is None else json.loads(line.decode()) or []
+            except EOFError:
+                return ["ended"]
+            except (ValueError, RecursionError):
+                return []
+            match message:
                 case ["note", str(text)]:
-                    if len(self.notes) < _MAX_NOTES and len(text) <= _MAX_NOTE_CHARS:
-                        self.notes.add(text)
-                    if self._process.clock.tick() > deadline:
-                        return None
-                case message:
+                    self._keep_note(text)
+                case _:
                     return message
+            if self._process.clock.tick() > deadline:
+                return None
 
-    def _message(self, deadline: float) -> Any:
-        try:
-            line = self._process.receive(deadline)
-            return None if line is None else json.loads(line.decode()) or []
-        except EOFError:
-            return ["ended"]
-        except (ValueError, RecursionError):
-            return []
+    def _keep_note(self, text: str) -> None:
+        if len(self.notes) < _MAX_NOTES and len(text) <= _MAX_NOTE_CHARS:
+            self.notes.add(text)
 
     def _stop(self) -> str:
         """Interrupt the call, and return the traceback of where it had got to."""

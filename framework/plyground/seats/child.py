@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from plyground.clocks.clock import ChildClock
 from plyground.errors import NoResult, PlygroundError
 from plyground.game.board import Board
 from plyground.game.player import Forfeit, Turn
-from plyground.isolation.clock import ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import PauseGroup
 from plyground.isolation.worker import Overdue
@@ -35,11 +35,6 @@ class ChildSeat(Seat):
         self._settings = settings
         self._placement = Placement(Launch())
         self._has_started = False
-        self._lost_before = 0.0
-
-    def ask(self, turn: Turn) -> object:
-        self._lost_before = self._clock().lost
-        return super().ask(turn)
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """A submission that is named by itself would be taken for the user's own."""
@@ -79,9 +74,7 @@ class ChildSeat(Seat):
         """The clock of the child that is running."""
 
     def _lost_since(self, began: float) -> float:
-        clock = self._clock()
-        clock.corrected()
-        return max(0.0, clock.lost - self._lost_before)
+        return self._clock().lost_since_start()
 
     def _new_launch(self) -> Launch:
         self.before_launch()

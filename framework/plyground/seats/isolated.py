@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Callable
 from typing import TypeAlias
 
+from plyground.clocks.clock import ChildClock
 from plyground.errors import BoardError, MachineError, PlygroundError
 from plyground.game.moves import Move
 from plyground.game.player import Choice, Forfeit, Killed, Turn, as_forfeit
-from plyground.isolation.clock import ChildClock
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import LaunchedWorker, Overdue, Worker
 from plyground.registry.position import Position
@@ -85,10 +85,6 @@ class IsolatedSeat(ChildSeat):
     def _clock(self) -> ChildClock:
         assert self._worker
         return self._worker.clock
-
-    def _lost_since(self, began: float) -> float:
-        """The worker has corrected its clock already, and a second look would only cost time."""
-        return max(0.0, self._clock().lost - self._lost_before)
 
     def _start_game(self, position: Position) -> None:
         seconds = self._settings.startup_time

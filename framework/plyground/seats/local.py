@@ -9,10 +9,10 @@ from functools import partial
 from time import perf_counter
 from typing import Any, ClassVar
 
+from plyground.clocks.clock import Stopwatch, stopwatch
 from plyground.errors import headline, their_traceback
 from plyground.game.player import PLAYING, Forfeit, Limit, Player, Turn
 from plyground.game.watch import Watch, WatchedTurn
-from plyground.isolation.clock import Stopwatch, stopwatch
 from plyground.registry.position import Position
 from plyground.seats.base import Seat
 from plyground.seats.blame import Kind, Role

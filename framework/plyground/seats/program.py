@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from plyground.clocks.clock import ChildClock
 from plyground.errors import SpecError
 from plyground.game.player import Forfeit, Killed, Turn
-from plyground.isolation.clock import ChildClock
 from plyground.isolation.environment import inherited, system_path
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Overdue

@@ -149,7 +149,7 @@ class Pool:
             if prepare:
                 worker.call("prepare", *prepare, timeout=STARTUP_SECONDS, wanted=self._is_open)
             result = worker.call(*request, timeout=timeout, wanted=lambda: not answer.done())
-            settle = partial(answer.set_result, Timed(result, worker.seconds))
+            settle = partial(answer.set_result, Timed(result, worker.elapsed()))
         except Exception as error:  # noqa: BLE001
             if isinstance(error, Forfeit) and error.code == "timeout" and not answer.done():
                 worker.close()

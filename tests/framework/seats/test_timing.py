@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from plyground import Forfeit, Limit, Registry, play_game, play_match
-from plyground.isolation.clock import ChildClock
-from plyground.isolation.usage import usage_of
+from plyground.clocks.clock import ChildClock
+from plyground.clocks.usage import usage_of
 from plyground.seats.timing import Timekeeper
 from tests.support import bot, crowded, program, run_json, write
 

@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from plyground.isolation.usage import Usage, seconds_waited
+from plyground.clocks.usage import Usage, seconds_waited
 
 TICK_SECONDS = 0.05
 _LONGEST_GAP = 0.2
@@ -25,17 +25,19 @@ class ChildClock:
     def __init__(self, read_usage: Callable[[], Usage]) -> None:
         self.lost = 0.0
         """The seconds that it has stood still for."""
+        self._lost_at_start = 0.0
         self._read_usage = read_usage
         self._usage: Usage | None = None
         self._last = time.monotonic()
-        self._worked = time.thread_time()
+        self._worked, self._worked_at = time.thread_time(), self._last
         self._look_at = math.inf
 
     def start(self, *, has_deadline: bool = True) -> float:
         """The time, after a spell in which nobody ticked."""
         self._last = time.monotonic()
-        self._worked = time.thread_time()
-        self._usage = None
+        if self._last > self._worked_at + TICK_SECONDS:  # as asking takes a system call
+            self._worked, self._worked_at = time.thread_time(), self._last
+        self._usage, self._lost_at_start = None, self.lost
         self._look_at = self._last + _FIRST_LOOK_SECONDS if has_deadline else math.inf
         return self._last - self.lost
 
@@ -60,6 +62,11 @@ class ChildClock:
             earlier, self._usage = self._usage, self._read_usage()
             self.lost += self._usage.taken_since(earlier)
         return self._last - self.lost
+
+    def lost_since_start(self) -> float:
+        """The seconds since `start` that were not the child's to use."""
+        self.corrected()
+        return self.lost - self._lost_at_start
 
 
 class Stopwatch:
