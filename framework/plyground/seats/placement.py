@@ -193,10 +193,10 @@ def _original_folder(bundle: Bundle | None) -> str:
 
 def _check_length(argv: Sequence[str]) -> None:
     """The system would refuse it, and that would pass for a failure of the machine."""
-    if len(argv) > MAX_COMMAND_WORDS:
-        raise SpecError(f"its command has over {MAX_COMMAND_WORDS:,} words; use a script")
     if sum(len(os.fsencode(word)) + _POINTER_BYTES for word in argv) > MAX_COMMAND_BYTES:
         raise SpecError(f"its command is over {MAX_COMMAND_BYTES:,} bytes long; use a script")
+    if len(argv) > MAX_COMMAND_WORDS:
+        raise SpecError(f"its command has over {MAX_COMMAND_WORDS:,} words; use a script")
 
 
 @contextlib.contextmanager
