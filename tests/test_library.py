@@ -122,8 +122,8 @@ def test_a_notebook_shows_pictures_and_tables():
         "Game('checkers', '11-15')": ("<svg", "11-15. The game is not over."),
         "play_game(mine, mine)": ("<circle", "1 2 3 4 5 6 7. mine wins"),
         "play_match(mine, 'minimax', games=2)": ("<table>", "2 games: mine won 0, minimax won 2"),
-        "run_tournament(['<b>.py', 'minimax'])": ("<td>&lt;b&gt;</td>", "1  minimax"),
-        "run_tournament([mine, 'minimax'])": ("<td>mine</td>", "2  mine"),
+        "run_tournament(['<b>.py', 'minimax'], seed=1)": ("<td>&lt;b&gt;</td>", "1  minimax"),
+        "run_tournament([mine, 'minimax'], seed=1)": ("<td>mine</td>", "2  mine"),
         "audit_player(mine)": ("<svg", "mine on tictactoe:misere=false: beatable"),
     }
     notebook = library("nbformat").v4

@@ -167,7 +167,10 @@ class Reach:
 
     def _visit_function(self, function: types.FunctionType) -> None:
         name, namespace = function.__name__, function.__globals__
-        if function.__code__.co_qualname.startswith("__create_fn__"):
+        if namespace.get("__name__") == "reprlib" and "__wrapped__" in vars(function):
+            # Newer Pythons put this guard against endless recursion round a dataclass's repr.
+            self._add(name, [vars(function)["__wrapped__"]])
+        elif function.__code__.co_qualname.startswith("__create_fn__"):
             # `dataclass` wrote this method. Only the fields' defaults in it are the player's.
             self._add(name, _held_by(function))
         elif self._is_own(namespace):

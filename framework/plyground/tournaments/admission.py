@@ -140,7 +140,11 @@ class Admission:
                 meant = Path(path)
                 if meant.is_relative_to(folders.working) and self._of_file(from_working) == found:
                     meant = from_working
-                confirmed |= self._same_file(entrant, found, meant, [from_working, from_copy])
+                others = [place for place in (from_working, from_copy) if place.is_file()]
+                # Some folder lies at the end of most ways, so only a way down is followed to one.
+                if Path(path).is_relative_to(folders.working):
+                    others.append(from_working)
+                confirmed |= self._same_file(entrant, found, meant, others)
             elif found == self._fingerprint(name):
                 confirmed[name] = found
             else:

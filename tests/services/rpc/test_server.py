@@ -96,7 +96,7 @@ def test_audits_and_tournaments_take_remote_players(server):
         == "beatable"
     )
     entrants = (f"minimax@{server.address}", "random", "gone@127.0.0.1:1")
-    flags = ("--games", 6, "--forfeit-unreachable")
+    flags = ("--games", 6, "--opening-plies", 0, "--seed", 1, "--forfeit-unreachable")
     best, _, gone = run_json("tournament", *entrants, *flags)["standings"]
     assert (best["losses"], gone["forfeit_codes"]) == (0, {"disconnect": 12})
 
