@@ -138,7 +138,8 @@ def _makes_a_set(steps: list[dis.Instruction]) -> bool:
     lines_with_views, lines_with_operators = set(), set()
     for step, following in pairwise(steps):
         is_set = step.opname == "BUILD_SET" or isinstance(step.argval, frozenset)
-        if is_set and following.opname != "CONTAINS_OP":
+        is_pythons_own = following.argval == "__conditional_annotations__"  # from 3.14
+        if is_set and following.opname != "CONTAINS_OP" and not is_pythons_own:
             return True
         line = step.positions.lineno if step.positions else None
         if step.opname in _LOADS_AN_ATTRIBUTE and step.argval in ("keys", "items"):
