@@ -14,6 +14,7 @@ _LOADS_A_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
 _LOADS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
 _SET_OPERATORS = {"-", "&", "|", "^", "-=", "&=", "|=", "^="}
 _CHANGES_AN_ITEM = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
+_PYTHONS_OWN_SET = "__conditional_annotations__"  # from 3.14, in a module with annotations
 _CHANGING_WORDS = (
     *("append", "clear", "delitem", "extend", "heap", "iadd", "insert", "insort", "move_to_end"),
     *("pop", "remove", "reverse", "rotate", "set", "sort", "subtract", "update"),
@@ -54,7 +55,7 @@ def uses_of(code: CodeType) -> Uses:
     for part in _nested(code):
         steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
         for index, step in enumerate(steps):
-            if step.opname in _LOADS_A_GLOBAL:
+            if step.opname in _LOADS_A_GLOBAL and step.argval != _PYTHONS_OWN_SET:
                 uses.names.add((step.argval, *_attributes_after(steps, index)))
             elif step.opname in _LOADS_AN_ATTRIBUTE:
                 uses.attributes_read.add(step.argval)
@@ -138,7 +139,7 @@ def _makes_a_set(steps: list[dis.Instruction]) -> bool:
     lines_with_views, lines_with_operators = set(), set()
     for step, following in pairwise(steps):
         is_set = step.opname == "BUILD_SET" or isinstance(step.argval, frozenset)
-        is_pythons_own = following.argval == "__conditional_annotations__"  # from 3.14
+        is_pythons_own = following.argval == _PYTHONS_OWN_SET
         if is_set and following.opname != "CONTAINS_OP" and not is_pythons_own:
             return True
         line = step.positions.lineno if step.positions else None
