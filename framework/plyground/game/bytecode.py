@@ -55,7 +55,7 @@ def uses_of(code: CodeType) -> Uses:
     for part in _nested(code):
         steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
         for index, step in enumerate(steps):
-            if step.opname in _LOADS_A_GLOBAL and step.argval != _PYTHONS_OWN_SET:
+            if step.opname in _LOADS_A_GLOBAL:
                 uses.names.add((step.argval, *_attributes_after(steps, index)))
             elif step.opname in _LOADS_AN_ATTRIBUTE:
                 uses.attributes_read.add(step.argval)

@@ -371,6 +371,7 @@ def _members(namespace: Mapping[str, object]) -> list[object]:
         value
         for name, value in namespace.items()
         if not name.startswith("__") or not name.endswith("__") or _is_method(value)
+        if not name.startswith("__annotate")  # from 3.14, a function that makes the annotations
     ]
 
 
