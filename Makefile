@@ -9,7 +9,7 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc -I protos protos/plyground_api/v1/p
 	--plugin=$(BIN)/protoc-gen-mypy --plugin=$(BIN)/protoc-gen-mypy_grpc
 STUBS = --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: play web test test-slow test-install test-newest lint format protos check-protos lint-protos pin-release bench
+.PHONY: play web test test-slow test-install test-newest lint format protos check-protos lint-protos bench
 
 play: $(VENV)/base
 	@$(BIN)/plyground play
@@ -35,7 +35,7 @@ lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy training
+	$(BIN)/mypy plugins/training
 	$(BIN)/lint-imports
 
 format: $(VENV)/dev
@@ -53,11 +53,8 @@ check-protos: $(VENV)/dev
 lint-protos:
 	npx --yes @bufbuild/buf@1.76.0 lint protos
 
-pin-release: $(VENV)/dev
-	$(BIN)/python -m tests.release
-
 # ONLY="play service" runs some of them.
-bench: .venv-bench/peers .venv-release/first
+bench: .venv-bench/peers
 	@.venv-bench/bin/python $(COMPILE)
 	.venv-bench/bin/python -m tests.benchmarks $(ONLY)
 
@@ -82,9 +79,4 @@ $(VENV)/dev: pyproject.toml constraints.txt | $(VENV)/bin/python
 # The peers bring gigabytes of dependencies, with pins of their own, so they live apart.
 .venv-bench/peers: pyproject.toml | .venv-bench/bin/python
 	.venv-bench/bin/python $(INSTALL) -e ".[bench]"
-	@touch $@
-
-# The first release, as a peer for the tournament benchmarks.
-.venv-release/first: | .venv-release/bin/python
-	.venv-release/bin/python $(INSTALL) "git+file://$(CURDIR)@1cd9666"
 	@touch $@

@@ -1,13 +1,12 @@
 """The docs' examples are run, and what they print is compared with what the page shows."""
 
 import re
-import shlex
-import sys
 
 import pytest
 
 import plyground
-from tests.support import ROOT, run, write
+from tests.examples import blocks, run_examples
+from tests.support import ROOT, run
 
 PAGES = [
     ROOT / "README.md",
@@ -17,22 +16,9 @@ PAGES = [
 ]
 
 
-def examples(page):
-    return re.findall(r"^```(python|toml|console)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
 def test_examples(page):
-    for language, text in examples(page):
-        if named := re.match(r"# (\w+\.(py|toml))\n", text):
-            write(named[1], text)
-        elif language == "python":
-            run("-c", text, command=[sys.executable])
-        for command, shown in re.findall(r"^\$ plyground (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
-            done = run(*shlex.split(command, comments=True), code=int("exits with 1" in command))
-            # A line of "..." stands for any lines.
-            pattern = re.escape(shown.strip()).replace(re.escape("..."), "(?s:.*)")
-            assert re.fullmatch(pattern, done.stdout.strip()), done.stdout
+    run_examples(page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from plyground import Game, Registry
-from plyground.formats.archives import export
+from plyground.archives.reading import export
 from tests.benchmarks.measure import report
 from tests.support import PLYGROUND
 

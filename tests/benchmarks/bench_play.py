@@ -11,8 +11,8 @@ import pyspiel
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from plyground import Registry, load_board, play_game, solve
+from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
-from plyground.seats.settings import MatchSettings
 from plyground.storage.store import Store, scores_file
 from plyground_plugins.games.in_a_row.lines import rules
 from tests.benchmarks import easy_ai

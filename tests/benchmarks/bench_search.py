@@ -6,9 +6,9 @@ from collections import defaultdict
 import pyspiel
 
 from plyground import Registry, analyse, load_board
+from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match, run_match
 from plyground.matches.referee import Listener
-from plyground.seats.settings import MatchSettings
 from tests.benchmarks import easy_ai
 from tests.benchmarks.measure import report
 

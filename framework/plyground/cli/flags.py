@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from plyground.errors import SpecError
-from plyground.seats.settings import (
+from plyground.core.settings import (
     MAX_OPENING_PLIES,
     MAX_PLIES,
     MAX_WORKERS,
@@ -16,6 +15,7 @@ from plyground.seats.settings import (
     GameClock,
     MatchSettings,
 )
+from plyground.errors import SpecError
 from plyground.storage.store import scores_file
 
 

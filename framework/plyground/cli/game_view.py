@@ -6,10 +6,10 @@ import time
 from dataclasses import dataclass
 
 from plyground.cli.output import explain
-from plyground.game.board import Board, move_name, move_names, side_name
-from plyground.game.moves import Side, other
-from plyground.game.player import Choice
-from plyground.game.replies import json_ready
+from plyground.core.board import Board, move_name, move_names, side_name
+from plyground.core.moves import Side, other
+from plyground.core.replies import json_ready
+from plyground.core.turn import Choice
 from plyground.matches.match import Match
 from plyground.matches.referee import Listener, PlayedMove, RefereedGame
 from plyground.search.losing_move import losing_move

@@ -15,7 +15,7 @@ from plyground import frontend
 from plyground.cli.apps import built_in, new_app, plugin_commands
 from plyground.cli.front_end import CommandLine
 from plyground.errors import PlygroundError, headline
-from plyground.registry.position import DEFAULT_BOARD
+from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry
 from plyground.terminal import say
 from plyground.version import VERSION

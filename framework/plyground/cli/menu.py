@@ -12,16 +12,16 @@ from plyground.cli.commands.replay import show_game
 from plyground.cli.commands.scores import show_scores
 from plyground.cli.game_view import GameView
 from plyground.cli.questions import ask_again, ask_name, ask_starter, choose, notes_on, with_option
+from plyground.core.board import side_name
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
+from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
-from plyground.game.board import side_name
-from plyground.game.player import Quit
 from plyground.matches.keeping import resumed
 from plyground.matches.play import open_match, run_match
-from plyground.registry.position import DEFAULT_BOARD, load_board
+from plyground.positions.position import DEFAULT_BOARD, load_board
 from plyground.registry.registry import Registry
-from plyground.registry.specs import Spec
 from plyground.search.review import SECONDS
-from plyground.seats.settings import MatchSettings
 from plyground.storage import kept, queries
 from plyground.storage.store import Store, scores_file
 from plyground.terminal import EndOfInput, say

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
-from plyground.game.records import Fault
+from plyground.core.record import Fault
 from plyground.terminal import say
 from plyground.terminal.console import console, width
 from plyground.text import one_line

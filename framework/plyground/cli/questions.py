@@ -4,12 +4,12 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 
+from plyground.core.spec import Spec
+from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
-from plyground.game.player import Quit
 from plyground.matches.play import MAX_NAME_CHARS
 from plyground.registry.catalog import Entry
 from plyground.registry.options import REQUIRED, Option, as_text
-from plyground.registry.specs import Spec
 from plyground.terminal import EndOfInput, ask, say
 from plyground.terminal.console import width
 

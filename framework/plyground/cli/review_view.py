@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from plyground.game.board import Board, move_name
+from plyground.core.board import Board, move_name
 from plyground.search.review import ReviewedMove
 from plyground.terminal import draw, say, who
 from plyground.text import count

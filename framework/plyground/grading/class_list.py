@@ -13,10 +13,10 @@ from typing import Self
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
-from plyground.submissions.entrants import Entrant
 from plyground.submissions.names import names_a_bot, spaced
 from plyground.submissions.submission import composed
 from plyground.text import listing, quoted, suggestion
+from plyground.tournaments.entrants import Entrant
 
 log = logging.getLogger("plyground")
 

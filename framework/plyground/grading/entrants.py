@@ -8,18 +8,18 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.grading.class_list import plain_name
 from plyground.grading.rubric import Rubric
 from plyground.registry.options import REQUIRED, options_by_default
 from plyground.registry.registry import Registry
-from plyground.registry.specs import Spec
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.sources import RegisteredPlayer
-from plyground.submissions.entrants import Entrant, at_home, entrant_of, gather, holds_submissions
 from plyground.submissions.find import find_one, names_around
 from plyground.text import listing
+from plyground.tournaments.entrants import Entrant, at_home, entrant_of, gather, holds_submissions
 
 log = logging.getLogger("plyground")
 

@@ -8,16 +8,16 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from plyground.bots import no_search
+from plyground.core.board import Board, move_names
+from plyground.core.record import Fault
+from plyground.drawing import picture
 from plyground.errors import blaming_board
-from plyground.game import picture
-from plyground.game.board import Board, move_names
-from plyground.game.records import Fault
 from plyground.grading.lessons import Lesson, explanation
 from plyground.grading.marks import Marks, Played, in_figures, percent
 from plyground.grading.rubric import Rubric
-from plyground.registry.position import History
+from plyground.positions.position import History
 from plyground.registry.registry import Registry
-from plyground.seats import no_search
 from plyground.text import count, plain
 from plyground.tournaments.standings import in_own_folder
 

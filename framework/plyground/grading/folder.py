@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from plyground.errors import PlygroundError, SpecError, StoreError
-from plyground.formats.files import is_ours, written
+from plyground.files.writing import is_ours, written
 from plyground.frontend import setting
 from plyground.grading import gradebook
 from plyground.grading.class_list import ClassList, Student

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from plyground.bots.bundle import Bundle
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.class_list import ClassList, Student
@@ -18,11 +19,10 @@ from plyground.grading.overrides import OVERRIDES, Overrides, read_overrides
 from plyground.grading.rubric import Rubric
 from plyground.grading.stores import refuse_another_board, refuse_other_games, store_for
 from plyground.registry.registry import Registry
-from plyground.seats.bundle import Bundle
 from plyground.seats.placement import require_sandbox
 from plyground.storage.lock import sole_writer
-from plyground.submissions.entrants import Entrant, holds_submissions
 from plyground.text import listing
+from plyground.tournaments.entrants import Entrant, holds_submissions
 from plyground.tournaments.executors import runner_for
 from plyground.tournaments.plan import TournamentConfig
 

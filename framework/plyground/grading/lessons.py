@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from plyground.game.board import Board, move_name
-from plyground.game.moves import Move
+from plyground.core.board import Board, move_name
+from plyground.core.moves import Move
 from plyground.grading.marks import Played
-from plyground.registry.position import History
+from plyground.positions.position import History
 from plyground.registry.registry import Registry
 from plyground.search.analyse import analyse
 from plyground.search.losing_move import losing_move

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from plyground.core.moves import Side
+from plyground.core.record import GameRecord
 from plyground.errors import blaming_board
-from plyground.game.moves import Side
-from plyground.game.records import GameRecord
 from plyground.grading.overrides import Override
 from plyground.grading.rubric import Level
-from plyground.registry.position import History
+from plyground.positions.position import History
 from plyground.registry.registry import Registry
 from plyground.stats.score import Score
 

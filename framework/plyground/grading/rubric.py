@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from plyground import frontend
+from plyground.archives.books import Opening, read_book
+from plyground.core.settings import MAX_GAMES, GameClock, MatchSettings, check_count
 from plyground.errors import SpecError, blaming_board
-from plyground.formats.books import Opening, read_book
-from plyground.formats.files import read_toml
+from plyground.files.writing import read_toml
 from plyground.matches.openings import Openings, live_position
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.settings import MAX_GAMES, GameClock, MatchSettings, check_count
 from plyground.text import quoted, suggestion
 
 MAX_LEVELS = 50

@@ -4,10 +4,10 @@ import itertools
 import logging
 from pathlib import Path
 
+from plyground.core.spec import Spec
 from plyground.errors import SpecError, StoreError
 from plyground.frontend import setting
 from plyground.grading.folder import EARLIER_GAMES, GAMES
-from plyground.registry.specs import Spec
 from plyground.storage import queries
 from plyground.storage.store import Store
 from plyground.tournaments.plan import KEY, TournamentConfig

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from plyground.game.player import Killed
+from plyground.core.turn import Killed
 from plyground.isolation.processors import cores
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ import threading
 from functools import partial
 from typing import Any, BinaryIO
 
+from plyground.core.turn import as_forfeit
 from plyground.errors import PlygroundError
-from plyground.game.player import as_forfeit
 
 
 class Interrupted(BaseException):

@@ -7,7 +7,7 @@ from typing import Any
 
 from plyground import errors
 from plyground.clocks.clock import ChildClock
-from plyground.game.player import FORFEIT_CODES, Forfeit, ForfeitCode, Killed
+from plyground.core.turn import FORFEIT_CODES, Forfeit, ForfeitCode, Killed
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 

@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from plyground.bots.watching import OUR_PACKAGES
+from plyground.core.board import Board
+from plyground.core.turn import Forfeit
 from plyground.errors import BoardError, blaming_board
-from plyground.game.board import Board
-from plyground.game.player import Forfeit
-from plyground.registry.position import History
-from plyground.seats.watching import OUR_PACKAGES
+from plyground.positions.position import History
 
 _POSITIONS_PROBED = 2000
 

@@ -1,8 +1,8 @@
 """The two players' clocks in one game."""
 
-from plyground.game.moves import Side
-from plyground.game.player import Limit
-from plyground.seats.settings import GameClock
+from plyground.core.limit import Limit
+from plyground.core.moves import Side
+from plyground.core.settings import GameClock
 
 _MOVES_TO_GO = 20
 _OF_THE_INCREMENT = 0.8

@@ -3,16 +3,16 @@
 import shlex
 import sys
 
+from plyground.core.board import Board, Outcome
+from plyground.core.moves import Side, other
+from plyground.core.record import Fault, GameRecord
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
+from plyground.core.turn import Forfeit
 from plyground.errors import blaming_board
-from plyground.game.board import Board, Outcome
-from plyground.game.moves import Side, other
-from plyground.game.player import Forfeit
-from plyground.game.records import Fault, GameRecord
 from plyground.matches.board_faults import check_position
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.registry.specs import Spec
-from plyground.seats.settings import MatchSettings
 
 DRAWN_ON_TIME = Outcome(None, "timeout_against_insufficient_material")
 

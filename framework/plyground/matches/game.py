@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from plyground.core import seeds
+from plyground.core.board import Board, Outcome
+from plyground.core.limit import NO_LIMIT, Limit
+from plyground.core.moves import Move, Side, other
+from plyground.core.record import GameRecord
+from plyground.core.replies import json_ready
+from plyground.core.turn import Choice, Turn
 from plyground.errors import BoardError, IllegalMoveError, blaming_board, board_error
-from plyground.game import seeds
-from plyground.game.board import Board, Outcome
-from plyground.game.moves import Move, Side, other
-from plyground.game.player import NO_LIMIT, Choice, Limit, Turn
-from plyground.game.records import GameRecord
-from plyground.game.replies import json_ready
-from plyground.registry.position import DEFAULT_BOARD, History, Position
+from plyground.positions.position import DEFAULT_BOARD, History, Position
 from plyground.registry.registry import Registry, installed
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from plyground.core.board import Board, Outcome
+from plyground.core.moves import Move, Side, other
+from plyground.core.record import GameRecord
+from plyground.core.turn import Forfeit
 from plyground.errors import IllegalMoveError
-from plyground.game.board import Board, Outcome
-from plyground.game.moves import Move, Side, other
-from plyground.game.player import Forfeit
-from plyground.game.records import GameRecord
 from plyground.matches.faults import DRAWN_ON_TIME, fault_of, is_drawn_on_time
 from plyground.matches.game import Game
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 
 

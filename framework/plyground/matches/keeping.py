@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+from plyground.core.settings import GameClock, MatchSettings
 from plyground.errors import StoreError
 from plyground.matches.match import Match
 from plyground.matches.observers import observers_of
 from plyground.matches.referee import Listener, PlayedMove, RefereedGame
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.settings import GameClock, MatchSettings
 from plyground.seats.sources import resolve
 from plyground.storage import kept
 from plyground.storage.store import Store, scores_file

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from plyground.game.moves import Move
-from plyground.game.records import GameRecord
-from plyground.game.seeds import derive
+from plyground.core.moves import Move
+from plyground.core.record import GameRecord
+from plyground.core.seeds import derive
+from plyground.core.settings import MatchSettings
 from plyground.matches.openings import Openings
 from plyground.matches.referee import Listener, RefereedGame
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import Seat
-from plyground.seats.settings import MatchSettings
 
 if TYPE_CHECKING:
     from plyground.storage.kept import Kept

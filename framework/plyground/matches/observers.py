@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
 from plyground.matches.referee import Listener, PlayedMove, RefereedGame
+from plyground.positions.position import History
 from plyground.registry.observers import Observers
-from plyground.registry.position import History
 from plyground.registry.registry import Registry
 
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from plyground.core.seeds import derive
+from plyground.core.settings import MAX_GAMES, MAX_OPENING_PLIES, check_count
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import setting
-from plyground.game.seeds import derive
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.settings import MAX_GAMES, MAX_OPENING_PLIES, check_count
 
 if TYPE_CHECKING:
-    from plyground.formats.books import Opening
+    from plyground.archives.books import Opening
 
 _TRIES = 1000
 _ENOUGH_OPENINGS = 1000
@@ -61,7 +61,7 @@ class Openings:
             raise SpecError(
                 f"{setting('opening')} and {setting('openings')} both give the start; use one"
             )
-        from plyground.formats.books import read_book
+        from plyground.archives.books import read_book
 
         wanted = None if games is None else (check_count("games", games, 1, MAX_GAMES) + 1) // 2
         return cls(int(plies), read_book(os.fspath(file), start.spec, wanted, registry))

@@ -7,22 +7,23 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+from plyground.core import seeds
+from plyground.core.limit import NO_LIMIT, Limit
+from plyground.core.record import GameRecord
+from plyground.core.replies import accept, json_ready
+from plyground.core.settings import MAX_GAMES, GameClock, MatchSettings, check_count
+from plyground.core.turn import Choice, Quit
 from plyground.errors import IllegalMoveError, SpecError, blaming_board
 from plyground.frontend import progress, setting
-from plyground.game import seeds
-from plyground.game.player import NO_LIMIT, Choice, Limit, Quit
-from plyground.game.records import GameRecord
-from plyground.game.replies import accept, json_ready
 from plyground.matches.match import Match
 from plyground.matches.observers import observers_of
 from plyground.matches.openings import Openings, live_position
 from plyground.matches.referee import Listener, RefereedGame
 from plyground.matches.result import MatchResult
-from plyground.registry.fen import with_fen
-from plyground.registry.position import DEFAULT_BOARD, Position, turn_at
+from plyground.positions.fen import with_fen
+from plyground.positions.position import DEFAULT_BOARD, Position, turn_at
 from plyground.registry.registry import Registry, installed
 from plyground.seats.base import Seat
-from plyground.seats.settings import MAX_GAMES, GameClock, MatchSettings, check_count
 from plyground.seats.sources import PlayerLike, resolve
 
 MAX_NAME_CHARS = 40

@@ -4,20 +4,21 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from plyground.game.board import Board, Outcome
-from plyground.game.moves import Move, Side, other
-from plyground.game.player import NO_LIMIT, Choice, Forfeit, Limit, Quit, TakeBack
-from plyground.game.replies import accept
+from plyground.core.board import Board, Outcome
+from plyground.core.limit import NO_LIMIT, Limit
+from plyground.core.moves import Move, Side, other
+from plyground.core.replies import accept
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
+from plyground.core.turn import Choice, Forfeit, Quit, TakeBack
 from plyground.matches.board_faults import check_replay
 from plyground.matches.clocks import Clocks
 from plyground.matches.faults import DRAWN_ON_TIME, fault_of, is_drawn_on_time, reproduction
 from plyground.matches.game import Game
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.registry.specs import Spec
 from plyground.seats.base import Seat
 from plyground.seats.blame import Role
-from plyground.seats.settings import MatchSettings
 from plyground.seats.timing import baseline_limit
 
 _SIDES: tuple[Side, Side] = (0, 1)

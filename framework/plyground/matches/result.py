@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from plyground.game import picture
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
+from plyground.drawing import picture
 from plyground.stats.elo import compare, variety
 from plyground.stats.repeats import independent_games
 from plyground.stats.score import Score

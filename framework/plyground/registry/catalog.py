@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyground.core.spec import Spec
 from plyground.errors import SpecError, UnknownNameError
 from plyground.registry.options import REQUIRED, Option, as_text
-from plyground.registry.specs import Spec
 from plyground.text import quoted, suggestion
 
 

@@ -6,11 +6,12 @@ from typing import Any, Protocol, TypeAlias
 
 import pluggy
 
-from plyground.game.analysis import Analysis
-from plyground.game.board import Board
-from plyground.game.moves import Move, Side
-from plyground.game.player import Limit, Player
-from plyground.game.records import GameRecord, Solution
+from plyground.core.analysis import Analysis, Solution
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.core.moves import Move, Side
+from plyground.core.record import GameRecord
+from plyground.core.turn import Player
 
 hookspec = pluggy.HookspecMarker("plyground")
 hookimpl = pluggy.HookimplMarker("plyground")

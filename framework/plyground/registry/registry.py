@@ -10,13 +10,13 @@ from typing import Any, Self
 
 import pluggy
 
+from plyground.core.board import Board
+from plyground.core.spec import NAME
 from plyground.errors import PlygroundError, headline
-from plyground.game.board import Board
 from plyground.registry import hooks, observers
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.loader import existing_file, run_file
 from plyground.registry.options import options_of
-from plyground.registry.specs import NAME
 from plyground.text import suggestion
 
 log = logging.getLogger("plyground")

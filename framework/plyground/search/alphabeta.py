@@ -5,10 +5,10 @@ import time
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, islice
 
+from plyground.core.analysis import Solution
+from plyground.core.board import Board
+from plyground.core.moves import Move, Side
 from plyground.errors import BoardError
-from plyground.game.board import Board
-from plyground.game.moves import Move, Side
-from plyground.game.records import Solution
 
 # Scores are integers, for the side to move:
 #

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
+from plyground.checks.audit.watch import CLOCK, Watch
+from plyground.core.analysis import Analysis, Solution
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, SpecError, blaming_board
-from plyground.game.analysis import Analysis
-from plyground.game.board import Board
-from plyground.game.moves import Move
-from plyground.game.player import Limit
-from plyground.game.records import Solution
-from plyground.game.watch import CLOCK, Watch
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, installed
 from plyground.search.alphabeta import (

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 
+from plyground.core.analysis import Analysis
+from plyground.core.board import Board
+from plyground.core.limit import PLAYING, Limit
 from plyground.errors import PlygroundError, their_traceback
-from plyground.game.analysis import Analysis
-from plyground.game.board import Board
-from plyground.game.player import PLAYING, Limit
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, is_prepared, prepare
 

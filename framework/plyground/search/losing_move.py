@@ -4,10 +4,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.core.moves import Move, Side
 from plyground.errors import blaming_board
-from plyground.game.board import Board
-from plyground.game.moves import Move, Side
-from plyground.game.player import Limit
 from plyground.registry.registry import Registry, prepare
 from plyground.search.solve import Prover, for_side
 

@@ -10,9 +10,9 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Hashable
 
-from plyground.game.board import Board
-from plyground.game.moves import Side
-from plyground.game.records import Solution
+from plyground.core.analysis import Solution
+from plyground.core.board import Board
+from plyground.core.moves import Side
 
 
 def solve_backwards(

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from plyground.core.analysis import Analysis, Solution, Value
+from plyground.core.board import Board
+from plyground.core.moves import Move, Side
+from plyground.core.record import GameRecord
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import progress, setting
-from plyground.game.analysis import Analysis
-from plyground.game.board import Board
-from plyground.game.moves import Move, Side
-from plyground.game.records import GameRecord, Solution, Value
-from plyground.registry.position import History, Position
+from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import analyse
 from plyground.search.solve import final_value, for_side

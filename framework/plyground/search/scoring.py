@@ -4,10 +4,9 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from plyground.game.analysis import Analysis
-from plyground.game.board import Board
-from plyground.game.moves import Move
-from plyground.game.records import Solution
+from plyground.core.analysis import Analysis, Solution
+from plyground.core.board import Board
+from plyground.core.moves import Move
 from plyground.registry.catalog import Entry
 from plyground.search.alphabeta import CERTAIN, OutOfBudget, Search, verdict
 from plyground.search.engines import ask_engines

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from plyground.core.analysis import Solution, Value
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.core.moves import Move, Side
 from plyground.errors import PlygroundError, blaming_board, their_traceback
-from plyground.game.board import Board
-from plyground.game.moves import Move, Side
-from plyground.game.player import Limit
-from plyground.game.records import Solution, Value
 from plyground.registry.registry import Registry, installed, prepare
 from plyground.search.alphabeta import (
     MAX_DEPTH,

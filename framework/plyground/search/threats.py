@@ -3,8 +3,8 @@
 import time
 from collections.abc import Sequence
 
-from plyground.game.board import Board
-from plyground.game.moves import Move, Side, other
+from plyground.core.board import Board
+from plyground.core.moves import Move, Side, other
 
 
 def won_by(side: Side, board: Board) -> bool:

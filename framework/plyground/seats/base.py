@@ -7,15 +7,15 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING
 
-from plyground.game.player import Forfeit, Turn
-from plyground.registry.position import DEFAULT_BOARD, Position
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit, Turn
+from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
 from plyground.seats.blame import SECOND_CHANCES, Cause, Kind, Role, Stage, cause_of, judge
-from plyground.seats.settings import MatchSettings
 from plyground.seats.timing import BaselineTimekeeper, Timekeeper, Untimed
 
 if TYPE_CHECKING:
-    from plyground.seats.bundle import Bundle
+    from plyground.bots.bundle import Bundle
 
 _QUICK_SECONDS = 0.02  # of a move this short, and in time, nobody need ask what delayed it
 _RETRY_SECONDS = 0.5

@@ -4,8 +4,8 @@ import traceback
 from enum import Enum, IntEnum, auto
 from typing import Literal, TypeAlias
 
+from plyground.core.turn import Forfeit, ForfeitCode, Killed, as_forfeit
 from plyground.errors import BoardError, NoResult, PlygroundError, SpecError
-from plyground.game.player import Forfeit, ForfeitCode, Killed, as_forfeit
 
 Kind: TypeAlias = Literal["person", "code", "file", "remote"]
 """`code` is a registered player or a function; `file` is a bot in files of its own."""

@@ -9,25 +9,25 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from plyground.bots.script import Script, missing_file_advice
+from plyground.checks.audit.watch import Watch, seed_of
+from plyground.core.board import Board
+from plyground.core.moves import Move
+from plyground.core.randomness import Seeded
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import parse_options
+from plyground.core.turn import Choice, Player, Turn, as_forfeit
 from plyground.errors import SpecError
-from plyground.game.board import Board
-from plyground.game.moves import Move
-from plyground.game.player import Choice, Player, Turn, as_forfeit
-from plyground.game.randomness import Seeded
-from plyground.game.watch import Watch, seed_of
 from plyground.registry.catalog import Entry
 from plyground.registry.options import options_by_default, signature_of
 from plyground.registry.registry import Registry
-from plyground.registry.specs import parse_options
 from plyground.seats import kaggle
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.local import LocalSeat
-from plyground.seats.script import Script, missing_file_advice
-from plyground.seats.settings import MatchSettings
 
 if TYPE_CHECKING:
+    from plyground.bots.bundle import Bundle
     from plyground.isolation.launch import Launch
-    from plyground.seats.bundle import Bundle
     from plyground.seats.placement import Placement
 
 SPEC = re.compile(r"(.*?\.py)(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -57,7 +57,7 @@ class BotFile(PlayerSource):
         return parse_options(self.options, self.spec) if self.options else {}
 
     def files(self, others: Collection[Path] | None = None) -> "Bundle":
-        from plyground.seats.bundle import Bundle
+        from plyground.bots.bundle import Bundle
 
         bundle = Bundle.gather(self.path, folder=self.folder, others=others)
         home = PurePosixPath(bundle.name).parent
@@ -132,7 +132,7 @@ def load_file(path: str, options: Mapping[str, str]) -> Player:
     Watch.examine_source(function)
     if callable(function):
         return _FileBot(script, _with_options(_checked(function, path), path, options))
-    from plyground.seats.scan import is_kaggle_agent
+    from plyground.bots.scan import is_kaggle_agent
 
     if not is_kaggle_agent(script.file):
         found = [

@@ -6,15 +6,15 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from plyground.game.player import Forfeit, Killed
+from plyground.bots.bundle import Bundle
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit, Killed
 from plyground.isolation.folders import Files, read_folder
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
-from plyground.seats.bundle import Bundle
 from plyground.seats.placement import ROOM, Placement, place
-from plyground.seats.settings import MatchSettings
 
 STARTUPS_ALLOWED = 5
 """A build may take this many times the start-up time."""

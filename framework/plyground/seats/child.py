@@ -7,18 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from plyground.clocks.clock import ChildClock
+from plyground.core.board import Board
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit, Turn
 from plyground.errors import NoResult, PlygroundError
-from plyground.game.board import Board
-from plyground.game.player import Forfeit, Turn
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import PauseGroup
 from plyground.isolation.worker import Overdue
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.blame import Cause, Role, Stage
 from plyground.seats.placement import MEMORY, Placement, is_kept_apart
-from plyground.seats.settings import MatchSettings
 
 
 class ChildSeat(Seat):

@@ -24,18 +24,18 @@ import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from plyground.bots import installed
+from plyground.bots.bundle import ABSENT, file_digest
+from plyground.bots.scan import is_ignored
+from plyground.bots.watching import MAX_NAMES, OUR_PACKAGES
+from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.isolation.launch import Launch
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.registry import Registry
-from plyground.registry.specs import Spec
-from plyground.seats import installed
 from plyground.seats.base import PlayerSource
-from plyground.seats.bundle import ABSENT, file_digest
 from plyground.seats.program import ProgramSource
-from plyground.seats.scan import is_ignored
 from plyground.seats.sources import RegisteredPlayer
-from plyground.seats.watching import MAX_NAMES, OUR_PACKAGES
 
 _MODULE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 _STORE_FILE = re.compile(r"(\.db|-lock|-journal)$")

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from plyground.clocks.clock import ChildClock
+from plyground.core.moves import Move
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Choice, Forfeit, Killed, Turn, as_forfeit
 from plyground.errors import BoardError, MachineError, PlygroundError
-from plyground.game.moves import Move
-from plyground.game.player import Choice, Forfeit, Killed, Turn, as_forfeit
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import LaunchedWorker, Overdue, Worker
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats import kaggle
 from plyground.seats.base import PlayerSource
 from plyground.seats.child import ChildSeat
 from plyground.seats.placement import Placement
-from plyground.seats.settings import MatchSettings
 
 Locate: TypeAlias = Callable[[Launch], tuple[Placement, str]]
 """Places a new child, and gives the spec by which it will find the player."""

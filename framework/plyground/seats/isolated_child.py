@@ -3,18 +3,20 @@
 import sys
 from typing import Any
 
+from plyground.bots import watching
+from plyground.bots.script import Script
+from plyground.core.limit import Limit
+from plyground.core.moves import Move
+from plyground.core.randomness import Seeded
+from plyground.core.replies import accept, json_ready
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import as_forfeit
 from plyground.errors import NoResult
-from plyground.game.moves import Move
-from plyground.game.player import Limit, as_forfeit
-from plyground.game.randomness import Seeded
-from plyground.game.replies import accept, json_ready
 from plyground.isolation.child import note
-from plyground.registry.position import History
+from plyground.positions.position import History
 from plyground.registry.registry import Registry
-from plyground.seats import kaggle, watching
+from plyground.seats import kaggle
 from plyground.seats.local import LocalSeat
-from plyground.seats.script import Script
-from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import resolve
 
 
@@ -36,7 +38,7 @@ class ChildPlayer:
         # Bots' folders stay free of litter, and an edit within the same second is not missed.
         sys.dont_write_bytecode = self._source.kind == "file"
         if not may_search:
-            from plyground.seats.no_search import forbid_search
+            from plyground.bots.no_search import forbid_search
 
             forbid_search()
         watching.watch(note)

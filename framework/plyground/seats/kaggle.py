@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from plyground.core.board import Board
+from plyground.core.moves import Move
+from plyground.core.turn import Forfeit, Turn
 from plyground.errors import SpecError
-from plyground.game.board import Board
-from plyground.game.moves import Move
-from plyground.game.player import Forfeit, Turn
 from plyground.text import one_line
 
 _MARKS = {".": 0, "X": 1, "O": 2}

@@ -9,11 +9,12 @@ from functools import partial
 from time import perf_counter
 from typing import Any, ClassVar
 
+from plyground.checks.audit.watch import Watch, WatchedTurn
 from plyground.clocks.clock import Stopwatch, stopwatch
+from plyground.core.limit import PLAYING, Limit
+from plyground.core.turn import Forfeit, Player, Turn
 from plyground.errors import headline, their_traceback
-from plyground.game.player import PLAYING, Forfeit, Limit, Player, Turn
-from plyground.game.watch import Watch, WatchedTurn
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.seats.base import Seat
 from plyground.seats.blame import Kind, Role
 from plyground.seats.timing import Timekeeper, Untimed

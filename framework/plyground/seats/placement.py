@@ -15,8 +15,11 @@ from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
 from typing import Self
 
+from plyground.bots.bundle import Bundle
+from plyground.bots.plugin_paths import needed_from_pythonpath, needed_modules, plugin_paths
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit
 from plyground.errors import MachineError, PlygroundError, SpecError
-from plyground.game.player import Forfeit
 from plyground.isolation import environment
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
@@ -24,9 +27,6 @@ from plyground.isolation.limits import Limits
 from plyground.isolation.runtimes import parts_of
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
-from plyground.seats.bundle import Bundle
-from plyground.seats.plugin_paths import needed_from_pythonpath, needed_modules, plugin_paths
-from plyground.seats.settings import MatchSettings
 
 MEMORY, ROOM = 1024, 64
 """The megabytes of a bot that is kept apart: of memory, and to write in each of its folders."""

@@ -8,23 +8,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from plyground.bots.bundle import Bundle
+from plyground.bots.conversation import Conversation, Stuck
+from plyground.bots.manifest import Manifest
+from plyground.bots.scan import files_in, is_someone_elses, needed_by
 from plyground.clocks.clock import ChildClock
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit, Killed, Turn
 from plyground.errors import SpecError
-from plyground.game.player import Forfeit, Killed, Turn
 from plyground.isolation.environment import inherited, system_path
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Overdue
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.build import built
-from plyground.seats.bundle import Bundle
 from plyground.seats.child import ChildSeat
-from plyground.seats.conversation import Conversation, Stuck
-from plyground.seats.manifest import Manifest
 from plyground.seats.placement import is_kept_apart, place
-from plyground.seats.scan import files_in, is_someone_elses, needed_by
-from plyground.seats.settings import MatchSettings
 
 
 @dataclass(frozen=True, kw_only=True)

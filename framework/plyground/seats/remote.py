@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from time import perf_counter, sleep
 
-from plyground.game.player import Forfeit, Player, Turn
-from plyground.registry.position import Position
+from plyground.core.turn import Forfeit, Player, Turn
+from plyground.positions.position import Position
 from plyground.seats.blame import Cause, Role, Stage
 from plyground.seats.local import LocalSeat
 from plyground.seats.timing import Timekeeper

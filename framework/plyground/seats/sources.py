@@ -9,17 +9,17 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from plyground.checks.audit.watch import Watch
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import MAX_SPEC_CHARS, NAME, Spec
+from plyground.core.turn import Player
 from plyground.errors import SpecError
 from plyground.frontend import setting
-from plyground.game.player import Player
-from plyground.game.watch import Watch
 from plyground.registry.loader import existing_file
 from plyground.registry.registry import Registry, installed
-from plyground.registry.specs import MAX_SPEC_CHARS, NAME, Spec
 from plyground.seats import botfile
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.local import InterruptingSeat, LocalSeat
-from plyground.seats.settings import MatchSettings
 
 if TYPE_CHECKING:
     from plyground.isolation.launch import Launch
@@ -39,14 +39,14 @@ class RegisteredPlayer(PlayerSource):
         return not self.is_bundled and super().is_sandboxed(settings)
 
     def digests(self, registry: Registry) -> dict[str, str]:
-        from plyground.seats.bundle import Bundle, file_digest
+        from plyground.bots.bundle import Bundle, file_digest
 
         entry = registry.players[Spec.parse(self.spec).name]
         file = getattr(inspect.getmodule(entry.target), "__file__", None)
         if self.is_bundled or not (file and Path(file).is_file()):
             return {}
         if Path(file).parent.name.endswith("-packages"):  # beside it is everything installed
-            from plyground.seats.installed import plugin_files
+            from plyground.bots.installed import plugin_files
 
             return {name: file_digest(path) for name, path in plugin_files(entry, registry).items()}
         return Bundle.gather(file).digests()
@@ -186,7 +186,7 @@ def _bot_file(spec: str, path: str, options: str) -> PlayerSource:
 
 
 def _command(spec: str, protocol: str, text: str, registry: Registry) -> PlayerSource:
-    from plyground.seats.manifest import LINES, Manifest, parse_command
+    from plyground.bots.manifest import LINES, Manifest, parse_command
     from plyground.seats.program import command_source
 
     if protocol:
@@ -198,9 +198,9 @@ def _command(spec: str, protocol: str, text: str, registry: Registry) -> PlayerS
 
 
 def _folder(spec: str) -> PlayerSource:
-    from plyground.seats.manifest import read_manifest
+    from plyground.bots.manifest import read_manifest
+    from plyground.bots.scan import manifest_in
     from plyground.seats.program import ProgramSource
-    from plyground.seats.scan import manifest_in
 
     if file := manifest_in(Path(spec)):
         return ProgramSource(spec=spec, kind="file", path=str(file), manifest=read_manifest(file))

@@ -2,7 +2,8 @@
 
 import math
 
-from plyground.game.player import Forfeit, Limit, time_allowed
+from plyground.core.limit import Limit, time_allowed
+from plyground.core.turn import Forfeit
 
 SLACK_SECONDS = 0.03
 """A bot that thinks until its time is up answers a moment after that."""

@@ -8,7 +8,7 @@ ones, play the same game again though its last moves differ.
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
 
 LINE_PLIES = 12
 _LINES_OF_CHANCE = 5

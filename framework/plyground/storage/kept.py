@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from plyground.core.record import GameRecord
 from plyground.errors import PlygroundError, SpecError
-from plyground.game.records import GameRecord
 from plyground.storage.names import BotNames
 from plyground.storage.rows import COLUMNS, from_row, to_row
 from plyground.storage.store import Store, now

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
 from plyground.storage.store import Store
 from plyground.text import plain
 

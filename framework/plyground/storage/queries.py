@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from plyground.core.record import Fault, GameRecord
 from plyground.errors import SpecError
-from plyground.game.records import Fault, GameRecord
 from plyground.storage.rows import Fixture, read_fault
 from plyground.storage.store import Store
 

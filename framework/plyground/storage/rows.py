@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from plyground.game.records import Fault, GameRecord
+from plyground.core.record import Fault, GameRecord
 from plyground.text import plain
 
 MAX_INFO_BYTES = 64 << 10

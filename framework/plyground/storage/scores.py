@@ -4,8 +4,8 @@ import logging
 import time
 from typing import Self
 
+from plyground.core.record import GameRecord
 from plyground.errors import StoreError
-from plyground.game.records import GameRecord
 from plyground.storage.names import BotNames
 from plyground.storage.store import Store, scores_file
 

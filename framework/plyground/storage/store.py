@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+from plyground.core.record import GameRecord
 from plyground.errors import StoreError
-from plyground.game.records import GameRecord
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
 from plyground.storage.places import create_private, keep_private
 from plyground.storage.places import data_folder as data_folder

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from plyground.seats.outline import Outline
-from plyground.seats.scan import files_in, is_ignored
+from plyground.bots.outline import Outline
+from plyground.bots.scan import files_in, is_ignored
 from plyground.submissions import names, reasons
 from plyground.submissions.limits import NEVER_NEEDED
 from plyground.submissions.reader import Reader

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground.seats.scan import is_ignored
+from plyground.bots.scan import is_ignored
 from plyground.submissions import canvas, gradescope, names, reasons
 from plyground.submissions.scratch import Scratch
 from plyground.submissions.student import from_parts, from_path

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from plyground.seats.bundle import MAX_BYTES
+from plyground.bots.bundle import MAX_BYTES
 from plyground.submissions.submission import Unusable
 from plyground.text import quoted
 

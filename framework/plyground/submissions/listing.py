@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from plyground.bots.scan import is_ignored
 from plyground.errors import SpecError
-from plyground.seats.scan import is_ignored
 from plyground.submissions import names, reasons
 from plyground.submissions.archive import MAX_INDEX_BYTES, Member, members_of, top_level
 from plyground.submissions.downloads import Tag, tags_in

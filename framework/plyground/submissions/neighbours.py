@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground.seats.scan import is_ignored, is_store
+from plyground.bots.scan import is_ignored, is_store
 from plyground.submissions import names
 from plyground.submissions.bots import has_a_bot, own_files
 from plyground.submissions.limits import Allowance

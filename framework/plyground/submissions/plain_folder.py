@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from plyground.seats.outline import Outline
-from plyground.seats.scan import is_ignored
+from plyground.bots.outline import Outline
+from plyground.bots.scan import is_ignored
 from plyground.submissions import names, reasons
 from plyground.submissions.bots import has_a_bot, own_files
 from plyground.submissions.listing import is_download, is_unzipped

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from plyground.bots.outline import Outline, outline_of
+from plyground.core.turn import Forfeit, Killed
 from plyground.errors import NoResult
-from plyground.game.player import Forfeit, Killed
 from plyground.isolation.worker import Overdue, Worker
-from plyground.seats.outline import Outline, outline_of
 from plyground.submissions.submission import Unusable
 
 MAX_SECONDS = 5.0

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from plyground.seats.outline import Outline
+from plyground.bots.outline import Outline
 from plyground.submissions import names
 from plyground.text import listing, one_line, quoted
 

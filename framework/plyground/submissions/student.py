@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plyground.seats.bundle import is_history
+from plyground.bots.bundle import is_history
 from plyground.submissions import names
 from plyground.submissions.archive import MAX_STUDENT_INDEX_BYTES, Member, members_of
 from plyground.submissions.bots import choose_bot, has_a_bot, own_files

@@ -3,7 +3,7 @@
 All text is shown as text. Colour and box drawing are used only where the terminal has them.
 """
 
-from plyground.game.board import move_name
+from plyground.core.board import move_name
 from plyground.terminal.boards import draw, who
 from plyground.terminal.console import EndOfInput, ask, say
 

@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyground.game.board import Board
-from plyground.game.diagram import (
+from plyground.core.board import Board
+from plyground.core.diagram import (
     MARKS,
     Look,
     arrivals,
@@ -16,9 +16,9 @@ from plyground.game.diagram import (
     lay_out,
     seen_by,
 )
-from plyground.game.moves import Move, Side
+from plyground.core.moves import Move, Side
+from plyground.drawing.painting import is_paintable, paint
 from plyground.terminal.console import console, is_fancy, say, width
-from plyground.terminal.painting import is_paintable, paint
 from plyground.text import plain
 
 

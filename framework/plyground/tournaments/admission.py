@@ -15,14 +15,15 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from plyground.bots import installed
+from plyground.bots.bundle import ABSENT
+from plyground.bots.scan import files_in
 from plyground.errors import NoResult, PlygroundError
 from plyground.registry.registry import Registry
-from plyground.seats import dependencies, installed
-from plyground.seats.bundle import ABSENT
+from plyground.seats import dependencies
 from plyground.seats.program import ProgramSource
-from plyground.seats.scan import files_in
-from plyground.submissions.entrants import Entrant
 from plyground.tournaments import seat_pool
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.seat_pool import Conditions
 from plyground.tournaments.tasks import try_entrant
 from plyground.version import VERSION

@@ -7,17 +7,17 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from plyground.bots.bundle import ABSENT
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies
-from plyground.seats.bundle import ABSENT
 from plyground.storage import queries
 from plyground.storage.roster import StoredEntrant
 from plyground.storage.store import Store
-from plyground.submissions.entrants import NO_BOT, Entrant
 from plyground.text import listing, quoted, suggestion
 from plyground.tournaments import older
+from plyground.tournaments.entrants import NO_BOT, Entrant
 from plyground.tournaments.plan import TournamentConfig, is_code
 from plyground.tournaments.recording import CHANGING, paths_of, written_in
 

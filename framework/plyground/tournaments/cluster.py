@@ -15,13 +15,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
+from plyground.bots.bundle import MAX_BYTES
 from plyground.errors import MachineError, NoResult, PlygroundError, SpecError, headline
 from plyground.frontend import setting
 from plyground.registry.registry import Registry
-from plyground.seats.bundle import MAX_BYTES
-from plyground.submissions.entrants import Entrant
 from plyground.text import listing
 from plyground.tournaments.admission import BUILD, Admission, Folders
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.runner import Runner, Task, WorkerLost, result_of
 from plyground.tournaments.seat_pool import Conditions
 from plyground.tournaments.tasks import Batch, Trial

@@ -6,23 +6,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from plyground.bots.bundle import Bundle
+from plyground.core.record import GameRecord
+from plyground.core.settings import MAX_GAMES, MatchSettings, check_count
 from plyground.errors import NoResult, SpecError
 from plyground.frontend import setting
-from plyground.game.records import GameRecord
 from plyground.matches.openings import Openings, live_position
 from plyground.registry.registry import Registry
-from plyground.seats.bundle import Bundle
 from plyground.seats.placement import require_sandbox
-from plyground.seats.settings import MAX_GAMES, MatchSettings, check_count
 from plyground.seats.sources import PlayerLike
 from plyground.stats.repeats import effective_size, line_of
 from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, estimate
 from plyground.storage.rows import Fixture
-from plyground.submissions.entrants import gather
 from plyground.text import count
 from plyground.tournaments import seat_pool
 from plyground.tournaments.dispatch import Dispatcher
+from plyground.tournaments.entrants import gather
 from plyground.tournaments.executors import runner_for
 from plyground.tournaments.pairing import Pairer
 from plyground.tournaments.plan import TournamentConfig

@@ -6,19 +6,19 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from plyground.core import seeds
 from plyground.errors import PlygroundError, SpecError, StoreError
 from plyground.frontend import progress, setting
-from plyground.game import seeds
 from plyground.registry.registry import Registry
 from plyground.seats.program import ProgramSource
 from plyground.storage import queries
 from plyground.storage.roster import read_roster, write_roster
 from plyground.storage.store import Store
-from plyground.submissions.entrants import Entrant
 from plyground.text import count, listing
 from plyground.tournaments import older, seat_pool
 from plyground.tournaments.changes import Wishes, compare_entrants
 from plyground.tournaments.dispatch import Dispatcher
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.pairing import FixedPairer, pairs_of
 from plyground.tournaments.plan import KEY, TournamentConfig

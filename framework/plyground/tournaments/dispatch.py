@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from plyground.core.record import GameRecord
 from plyground.errors import NoResult
 from plyground.frontend import progress
-from plyground.game.records import GameRecord
 from plyground.matches.observers import replay_to_observers
 from plyground.registry.registry import Registry
 from plyground.storage.rows import Fixture
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.pairing import Pairer
 from plyground.tournaments.runner import Runner, Task, WorkerLost
 from plyground.tournaments.seat_pool import Conditions

@@ -15,15 +15,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from plyground.core.settings import MAX_WORKERS, check_count
+from plyground.core.turn import Forfeit
 from plyground.errors import PlygroundError, SpecError
 from plyground.frontend import setting
-from plyground.game.player import Forfeit
 from plyground.isolation.launch import SCRATCH_VARIABLE, Launch, new_scratch
 from plyground.isolation.processors import cores
 from plyground.isolation.worker import LaunchedWorker
-from plyground.seats.settings import MAX_WORKERS, check_count
 from plyground.seats.sources import FunctionPlayer
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.runner import Runner, Task, WorkerLost, result_of, run_task
 
 log = logging.getLogger("plyground")

@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import PurePath
 
 from plyground.storage.roster import StoredEntrant
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 
 
 def with_stored_labels(

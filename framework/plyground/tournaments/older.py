@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from plyground.bots.bundle import ABSENT, file_digest
 from plyground.seats import dependencies
-from plyground.seats.bundle import ABSENT, file_digest
 from plyground.storage.queries import Forfeited, forfeits
 from plyground.storage.roster import StoredEntrant
 from plyground.storage.store import Store
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.plan import TournamentConfig, is_code
 
 _NO_BOT = {"(no bot).py"}

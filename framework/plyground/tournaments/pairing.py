@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, islice, product
 from typing import TypeAlias
 
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
 from plyground.storage.roster import StoredEntrant
 from plyground.storage.rows import Fixture
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from plyground.bots.bundle import Bundle
+from plyground.bots.installed import is_python
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.matches.openings import Openings
 from plyground.registry.options import as_text
 from plyground.registry.registry import Registry
-from plyground.registry.specs import Spec
-from plyground.seats.bundle import Bundle
-from plyground.seats.installed import is_python
 from plyground.seats.program import ProgramSource
-from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import RegisteredPlayer
 from plyground.storage.store import Store
-from plyground.submissions.entrants import Entrant
 from plyground.text import listing
+from plyground.tournaments.entrants import Entrant
 
 KEY = "tournament"
 MAX_ENTRANTS = 500

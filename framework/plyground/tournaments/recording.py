@@ -11,16 +11,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 
+from plyground.bots.bundle import ABSENT
+from plyground.bots.watching import MAX_NAMES
+from plyground.core.record import GameRecord
 from plyground.errors import SpecError
-from plyground.game.records import GameRecord
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies
-from plyground.seats.bundle import ABSENT
 from plyground.seats.program import ProgramSource
-from plyground.seats.watching import MAX_NAMES
 from plyground.storage.roster import StoredEntrant, write_dependencies
 from plyground.storage.store import Store
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.plan import is_code
 
 CHANGING = "changing"

@@ -7,22 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from plyground.bots.bundle import Bundle
+from plyground.core import seeds
+from plyground.core.settings import MAX_GAMES, GameClock, MatchSettings, check_count
 from plyground.errors import SpecError, StoreError
 from plyground.frontend import setting
-from plyground.game import seeds
 from plyground.matches.openings import Openings, live_position
-from plyground.registry.position import DEFAULT_BOARD
+from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
-from plyground.seats.bundle import Bundle
 from plyground.seats.placement import require_sandbox
-from plyground.seats.settings import MAX_GAMES, GameClock, MatchSettings, check_count
 from plyground.seats.sources import PlayerLike
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in, read_roster
 from plyground.storage.store import Store, data_folder
-from plyground.submissions.entrants import gather, holds_submissions
 from plyground.tournaments.changes import Wishes, compare_entrants
 from plyground.tournaments.coordinator import Coordinator
+from plyground.tournaments.entrants import gather, holds_submissions
 from plyground.tournaments.executors import runner_for
 from plyground.tournaments.labels import with_stored_labels
 from plyground.tournaments.plan import TournamentConfig

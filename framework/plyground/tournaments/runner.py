@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from plyground.errors import PlygroundError
 from plyground.registry.registry import Registry
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.seat_pool import Conditions
 
 Task: TypeAlias = Callable[[], object]

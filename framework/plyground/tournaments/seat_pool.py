@@ -12,23 +12,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from plyground.bots.bundle import Bundle
+from plyground.core.record import GameRecord
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit
 from plyground.errors import MachineError
-from plyground.game.player import Forfeit
-from plyground.game.records import GameRecord
 from plyground.isolation.launch import new_scratch
 from plyground.isolation.pausing import PauseGroup
 from plyground.matches.openings import Openings
 from plyground.matches.referee import Listener, PlayedMove, RefereedGame
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats import dependencies
 from plyground.seats.base import PlayerSource, Seat
 from plyground.seats.blame import Role
-from plyground.seats.bundle import Bundle
 from plyground.seats.child import ChildSeat
 from plyground.seats.remote import RemoteSeat
-from plyground.seats.settings import MatchSettings
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.pairing import SEATS
 from plyground.tournaments.plan import TournamentConfig
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from plyground.game import picture
-from plyground.game.records import Fault, GameRecord
+from plyground.core.record import Fault, GameRecord
+from plyground.drawing import picture
 from plyground.stats.elo import compare, variety
 from plyground.stats.score import Score
 from plyground.text import duration, listing

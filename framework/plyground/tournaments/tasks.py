@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from plyground.core.record import GameRecord
+from plyground.core.turn import Forfeit
 from plyground.errors import NoResult
-from plyground.game.player import Forfeit
-from plyground.game.records import GameRecord
 from plyground.matches.match import Match
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSeat
 from plyground.storage.rows import Fixture
-from plyground.submissions.entrants import Entrant
 from plyground.tournaments import seat_pool
+from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.seat_pool import Conditions
 
 _SLICE_SECONDS = 0.5

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from plyground import Board, Diagram, Entry, Position, SpecError
-from plyground.game.diagram import Cell, cells, contents
-from plyground.game.picture import whereabouts
+from plyground.core.diagram import Cell, cells, contents
+from plyground.drawing.picture import whereabouts
 from plyground.registry.options import REQUIRED, as_text
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from plyground import Forfeit, Limit, NoResult, PlygroundError, Position, Registry, SpecError
+from plyground.core.replies import accept, json_ready
+from plyground.core.settings import MatchSettings
 from plyground.errors import blaming_board
-from plyground.game.replies import accept, json_ready
 from plyground.matches.board_faults import check_position
-from plyground.registry.position import turn_at
+from plyground.positions.position import turn_at
 from plyground.seats.child import ChildSeat
-from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import on_disk
 
 __all__ = ["PublishedBot", "blaming_board", "check_position"]

@@ -4,7 +4,7 @@ from time import time
 import pytest
 
 from plyground import NoResult, Position, Registry, analyse, audit_player, solve
-from plyground.audits import walk
+from plyground.checks.audit import walk
 from plyground.seats.local import LocalSeat
 from tests.support import ROOT, STRANGERS, bot, run, run_json, write
 

@@ -1,8 +1,8 @@
 import pytest
 
 from plyground import SpecError
-from plyground.formats.position_lines import LineReader
-from plyground.formats.positions import openings_in
+from plyground.positions.file import openings_in
+from plyground.positions.position_lines import LineReader
 from tests.support import library, public_data, run, strict_json, write
 
 

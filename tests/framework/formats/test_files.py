@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from plyground.errors import PlygroundError, SpecError
-from plyground.formats import ledger
-from plyground.formats.files import is_ours, written
+from plyground.files import ledger
+from plyground.files.writing import is_ours, written
 from plyground.storage.store import Store, data_folder
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
@@ -147,7 +147,7 @@ def test_a_link_to_itself_and_a_folder_are_refused(out):
 def test_standard_output_is_added_to_when_the_shell_appends(out):
     out.write_bytes(b"theirs\n")
     code = (
-        "from pathlib import Path; from plyground.formats.files import written\n"
+        "from pathlib import Path; from plyground.files.writing import written\n"
         "with written(Path('/dev/stdout')) as out: out.write(b'ours')"
     )
     with out.open("ab") as appended:

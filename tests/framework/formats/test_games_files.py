@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from plyground import SpecError, play_match, read_games
-from plyground.formats.archives import export
+from plyground.archives.reading import export
 from tests.support import run, write
 
 GAME = {"board": "tictactoe", "players": ["a", "b"], "moves": ["5"], "finished": False}

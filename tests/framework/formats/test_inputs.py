@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from plyground import SpecError, play_match, read_games
-from plyground.formats import inputs
-from plyground.formats.files import read_toml
-from plyground.formats.positions import arriving_lines, lines_of
+from plyground.files import inputs
+from plyground.files.writing import read_toml
+from plyground.positions.file import arriving_lines, lines_of
 from tests.support import write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pipes and /dev")

@@ -8,12 +8,12 @@ from xml.etree import ElementTree
 import pytest
 
 from plyground import Diagram, Position, Registry
-from plyground.game import shapes
-from plyground.game.diagram import Look, arrivals, as_text, lay_out, seen_by
-from plyground.game.picture import game_shapes, move_picture, svg
-from plyground.terminal.painting import is_paintable, paint
+from plyground.checks.contract.boards import _drawing
+from plyground.core.diagram import Look, arrivals, as_text, lay_out, seen_by
+from plyground.drawing import shapes
+from plyground.drawing.painting import is_paintable, paint
+from plyground.drawing.picture import game_shapes, move_picture, svg
 from plyground.testing import check_board
-from plyground.testing.boards import _drawing
 from plyground_plugins.games.othello import Othello
 from tests.support import ROOT, library
 

@@ -7,7 +7,7 @@ from plyground import SpecError
 from plyground.grading.class_list import ClassList
 from plyground.grading.entrants import students_in
 from plyground.seats.botfile import BotFile
-from plyground.submissions.entrants import Entrant
+from plyground.tournaments.entrants import Entrant
 from tests.support import bot, write
 
 

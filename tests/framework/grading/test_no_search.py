@@ -29,7 +29,7 @@ ALLOWED = [
 TRY_EACH = """
 import json, sys
 import plyground
-from plyground.seats.no_search import forbid_search
+from plyground.bots.no_search import forbid_search
 
 loaded = plyground.Registry.load()
 forbid_search()

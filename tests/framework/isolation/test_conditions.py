@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from plyground import Forfeit, Limit, Position, Registry, play_match
+from plyground.core.settings import MatchSettings
 from plyground.errors import MachineError
 from plyground.isolation import sandbox as sandboxes
-from plyground.registry.position import turn_at
+from plyground.positions.position import turn_at
 from plyground.seats import placement
 from plyground.seats.blame import Role
-from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import resolve
 from tests.support import ROOT, STRANGERS, bot, program, run, sandbox, tool, write
 

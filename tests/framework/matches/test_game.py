@@ -16,7 +16,7 @@ from plyground import (
     play_game,
 )
 from plyground.matches.openings import check_opening_plies
-from plyground.registry.position import Position
+from plyground.positions.position import Position
 from tests.support import bot
 
 

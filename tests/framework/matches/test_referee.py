@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from plyground import BoardError, Choice, Registry, load_bot, play_game
-from plyground.game.seeds import derive, turn_seed
+from plyground.core.seeds import derive, turn_seed
 from tests.support import STRANGERS, bot, run_json, write
 
 

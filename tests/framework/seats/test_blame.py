@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from plyground import BoardError, NoResult, Registry, play_game, play_match, run_tournament
+from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground.seats import timing
-from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import resolve
 from tests.support import bot, program, run, run_json, start, strict_json, wait_until, write
 

@@ -12,8 +12,8 @@ import numpy
 import pytest
 
 from plyground import Position, SpecError, choose_move, play_game, play_match, run_tournament
+from plyground.core.settings import MatchSettings
 from plyground.registry.registry import installed
-from plyground.seats.settings import MatchSettings
 from plyground.seats.sources import resolve
 from tests.support import bot, run, run_json, write
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from plyground import Registry, play_match
+from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
-from plyground.seats.settings import MatchSettings
 from tests.support import STRANGERS, bot, run, run_json, start, survivors, wait_until, write
 
 # Whatever the fault, it strikes in the first game alone, where the bot has side 0.

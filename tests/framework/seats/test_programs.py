@@ -19,8 +19,8 @@ from plyground import (
     play_game,
     play_match,
 )
-from plyground.game.seeds import turn_seed
-from plyground.seats.manifest import parse_command, read_manifest
+from plyground.bots.manifest import parse_command, read_manifest
+from plyground.core.seeds import turn_seed
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_api.v1.plyground_pb2_grpc import PlayerServiceStub
 from tests.support import ROOT, Service, program, run, run_json, sandbox, survivors, tool, write

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.release.runs import differences
+from tests.samples.printed import differences
 from tests.support import ROOT, bot, run, run_json
 
 SAMPLES = ROOT / "tests/samples/format1"

@@ -5,7 +5,7 @@ import json
 from plyground.storage import kept
 from plyground.storage.store import Store
 from tests.framework.storage.test_format1 import COMMAND, SAMPLES, changes_from, restored
-from tests.release.runs import differences
+from tests.samples.printed import differences
 from tests.support import run_json
 
 

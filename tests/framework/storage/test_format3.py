@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from plyground import Registry, SpecError, run_tournament
+from plyground.core.settings import GameClock
 from plyground.matches.keeping import resumed
-from plyground.seats.settings import GameClock
 from plyground.storage.lessons import read_lessons
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
+from plyground.bots import outline
 from plyground.registry.registry import Registry
-from plyground.seats import outline
 from plyground.submissions import reader
-from plyground.submissions.entrants import gather
+from plyground.tournaments.entrants import gather
 from tests.framework.submissions.samples import (
     BOT,
     HELPER,

@@ -9,7 +9,7 @@ import pytest
 
 from plyground import run_tournament
 from plyground.registry.registry import Registry
-from plyground.submissions.entrants import gather
+from plyground.tournaments.entrants import gather
 from tests.framework.submissions.samples import BOT, HELPER, TOML, write
 from tests.support import start, wait_until
 

@@ -11,10 +11,10 @@ from textwrap import dedent
 import pytest
 
 from plyground import Outcome, Registry
+from plyground.checks.contract.targets import check_target
+from plyground.core.settings import MatchSettings
 from plyground.errors import NoResult
-from plyground.seats.settings import MatchSettings
 from plyground.testing import check_board, check_player
-from plyground.testing.targets import check_target
 from tests.samples.strangers import Bonus, Maze, Strip
 from tests.support import PLYGROUND, STRANGERS, bot, run, run_json, sandbox, write
 

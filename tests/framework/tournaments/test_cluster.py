@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from plyground import SpecError, run_tournament
-from plyground.seats import bundle
+from plyground.bots import bundle
 from tests.support import (
     Service,
     bot,

@@ -15,7 +15,7 @@ from plyground.seats.dependencies import believed, fingerprint, lacked_in, of_bo
 from plyground.storage.queries import current_games
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
-from plyground.submissions.entrants import gather
+from plyground.tournaments.entrants import gather
 from tests.support import STRANGERS, bot, run, run_json, start, tool, wait_until, write
 
 slow = pytest.mark.slow

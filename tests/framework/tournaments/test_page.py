@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from plyground import Position, Registry, run_tournament
-from plyground.game.picture import move_picture
+from plyground.drawing.picture import move_picture
 from plyground.storage import queries
 from plyground.storage.store import Store
 from plyground.tournaments.report import selection

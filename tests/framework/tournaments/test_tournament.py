@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from plyground.seats.bundle import Bundle
+from plyground.bots.bundle import Bundle
 from plyground.storage.queries import current_games
 from plyground.storage.store import Store
 from tests.support import (

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from plyground import Choice, Game, Registry, SpecError, play_match, read_games, run_tournament
-from plyground.formats.archives import export
-from plyground.formats.books import read_book
+from plyground.archives.books import read_book
+from plyground.archives.reading import export
 from tests.support import library, public_data, run, run_json, write
 
 MATE = '[White "René"]\n[Black "Bo"]\n[ECO "A00"]\n\n1. f3 e5 2. g4 {é} Qh4# 0-1'

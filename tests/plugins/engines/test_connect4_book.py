@@ -154,7 +154,7 @@ def test_minimax_blocks_one_of_two_threats():
 
 def test_the_maker_gives_the_same_results_after_a_stop(tmp_path, monkeypatch):
     library("numba")
-    from training import connect4_book as making
+    from plugins.training import connect4_book as making
 
     monkeypatch.setattr(making, "TABLE_BITS", 16)
     start = after("44444433333355")

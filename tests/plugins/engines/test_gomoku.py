@@ -219,7 +219,7 @@ def test_other_games_load_no_compiler_and_without_one_gomoku_still_plays():
 @pytest.mark.slow
 def test_training_learns_from_the_engines_games(monkeypatch):
     np = library("numba") and library("numpy")
-    monkeypatch.syspath_prepend(ROOT / "training")
+    monkeypatch.syspath_prepend(ROOT / "plugins/training")
     fitting, playing = map(importlib.import_module, ("gomoku_fit", "gomoku_play"))
     player, rng = playing.Player(engine_module("network").read_weights(), 200), random.Random(1)
     games = [playing.play((player, player), playing.opening(player, rng, 400)) for _ in range(30)]

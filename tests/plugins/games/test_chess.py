@@ -13,7 +13,7 @@ from plyground import (
     load_board,
     play_game,
 )
-from plyground.game.board import move_names
+from plyground.core.board import move_names
 from plyground.storage.store import Store
 from plyground.testing import check_board
 from tests.samples.reference import perft

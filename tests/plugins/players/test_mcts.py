@@ -1,7 +1,8 @@
 import pytest
 
 from plyground import Game, Position, Registry, SpecError, load_board, play_game, play_match
-from plyground.game.player import Limit, Turn
+from plyground.core.limit import Limit
+from plyground.core.turn import Turn
 from plyground_plugins.players.mcts.player import Mcts
 from tests.samples.reference import reachable, score
 from tests.support import ROOT, library

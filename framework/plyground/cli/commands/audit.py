@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from plyground.audits.audit import MAX_SAMPLES, SAMPLES, SECONDS, audit_player
-from plyground.audits.result import AuditResult
+from plyground.checks.audit.audit import MAX_SAMPLES, SAMPLES, SECONDS, audit_player
+from plyground.checks.audit.result import AuditResult
 from plyground.cli import flags
 from plyground.cli.output import explain, json_output
-from plyground.seats.settings import MatchSettings
+from plyground.core.settings import MatchSettings
 from plyground.terminal import draw, say
 
 

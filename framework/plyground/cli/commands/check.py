@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from plyground.checks.contract import boards, players
+from plyground.checks.contract.targets import check_target
 from plyground.cli import flags
 from plyground.cli.output import json_output
-from plyground.seats.settings import MatchSettings
+from plyground.core.settings import MatchSettings
 from plyground.terminal import say
-from plyground.testing import boards, players
-from plyground.testing.targets import check_target
 
 
 def check(

@@ -7,9 +7,9 @@ import typer
 from plyground.cli import flags
 from plyground.cli.front_end import live_line
 from plyground.cli.output import explain, json_output
-from plyground.game import seeds
-from plyground.registry.position import DEFAULT_BOARD
-from plyground.seats.settings import MAX_GAMES, MatchSettings
+from plyground.core import seeds
+from plyground.core.settings import MAX_GAMES, MatchSettings
+from plyground.positions.position import DEFAULT_BOARD
 from plyground.stats.sprt import Sprt
 from plyground.terminal import say
 from plyground.text import count

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
+from plyground.archives import reading as archives
 from plyground.cli import flags
 from plyground.cli.output import json_output
+from plyground.core.record import GameRecord
 from plyground.errors import SpecError
-from plyground.formats import archives
-from plyground.formats.files import check_output
+from plyground.files.writing import check_output
 from plyground.frontend import progress
-from plyground.game.records import GameRecord
 from plyground.registry.registry import Registry
 from plyground.storage import kept, queries
 from plyground.storage.store import Store, scores_file

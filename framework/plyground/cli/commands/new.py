@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
+from plyground.core.spec import NAME
 from plyground.errors import SpecError
 from plyground.registry.registry import Registry
-from plyground.registry.specs import NAME
 from plyground.terminal import say
 from plyground.text import quoted
 

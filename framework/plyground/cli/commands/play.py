@@ -11,14 +11,14 @@ import typer
 from plyground.cli import flags
 from plyground.cli.game_view import BotOutput, GameView
 from plyground.cli.output import explain, json_output
+from plyground.core import seeds
+from plyground.core.record import GameRecord
+from plyground.core.settings import MAX_GAMES, MatchSettings, check_seconds
 from plyground.errors import SpecError
-from plyground.game import seeds
-from plyground.game.records import GameRecord
 from plyground.matches.match import Match
 from plyground.matches.play import open_match, run_match
 from plyground.matches.result import winning_player
-from plyground.registry.position import DEFAULT_BOARD
-from plyground.seats.settings import MAX_GAMES, MatchSettings, check_seconds
+from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
 from plyground.text import count
 

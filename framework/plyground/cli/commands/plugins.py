@@ -4,7 +4,7 @@ import typer
 
 from plyground.cli import flags
 from plyground.cli.output import json_output
-from plyground.formats.plugins import offers, plugins_json
+from plyground.registry.listing import offers, plugins_json
 from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.registry.registry import Registry
 from plyground.terminal import say

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
+from plyground.archives.reading import archive_or_none
 from plyground.cli import flags
 from plyground.cli.commands.games import GamesFile
 from plyground.cli.output import explain, json_output
 from plyground.cli.review_view import show_review
-from plyground.formats.archives import archive_or_none
-from plyground.game.board import move_name
-from plyground.game.records import GameRecord
-from plyground.registry.position import History, Position
+from plyground.core.board import move_name
+from plyground.core.record import GameRecord
+from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
 from plyground.search.review import SECONDS, review_game
 from plyground.storage.queries import game_by_id

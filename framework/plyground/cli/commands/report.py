@@ -10,7 +10,7 @@ from plyground.cli import flags
 from plyground.cli.commands.games import Force
 from plyground.cli.output import explain, json_output, table
 from plyground.errors import SpecError, StoreError
-from plyground.formats.files import check_output, is_same_file, is_store, written
+from plyground.files.writing import check_output, is_same_file, is_store, written
 from plyground.storage.store import Store
 from plyground.terminal import say
 from plyground.terminal.console import width

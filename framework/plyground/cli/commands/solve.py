@@ -10,18 +10,18 @@ import typer
 
 from plyground.cli import flags
 from plyground.cli.output import json_output
+from plyground.core.analysis import Solution
+from plyground.core.board import move_name, side_name
+from plyground.core.limit import Limit
+from plyground.core.settings import check_seconds
 from plyground.errors import SpecError
-from plyground.formats.position_lines import LineReader
-from plyground.formats.positions import arriving_lines, lines_of
 from plyground.frontend import progress
-from plyground.game.board import move_name, side_name
-from plyground.game.player import Limit
-from plyground.game.records import Solution
-from plyground.registry.fen import with_fen
-from plyground.registry.position import DEFAULT_BOARD, Position
+from plyground.positions.fen import with_fen
+from plyground.positions.file import arriving_lines, lines_of
+from plyground.positions.position import DEFAULT_BOARD, Position
+from plyground.positions.position_lines import LineReader
 from plyground.registry.registry import Registry
 from plyground.search.solve import Prover
-from plyground.seats.settings import check_seconds
 from plyground.terminal import draw, say
 from plyground.text import count, listing, one_line
 

@@ -8,8 +8,8 @@ import typer
 from plyground.cli import flags
 from plyground.cli.commands.report import show_standings
 from plyground.cli.output import json_output
-from plyground.registry.position import DEFAULT_BOARD
-from plyground.seats.settings import MAX_GAMES, MatchSettings
+from plyground.core.settings import MAX_GAMES, MatchSettings
+from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
 from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
 

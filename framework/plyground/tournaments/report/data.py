@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from plyground.game import picture
-from plyground.game.board import move_names
-from plyground.game.player import FORFEIT_CODES
-from plyground.game.records import GameRecord
-from plyground.game.scene import Shape
-from plyground.registry.position import History, Position
+from plyground.core.board import move_names
+from plyground.core.record import GameRecord
+from plyground.core.turn import FORFEIT_CODES
+from plyground.drawing import picture
+from plyground.drawing.scene import Shape
+from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
 from plyground.text import abbreviations, plain
 from plyground.tournaments.report.selection import losers

@@ -69,5 +69,5 @@ def as_html(
 
 
 def _source(name: str) -> str:
-    folder = files("plyground.game") if name == "board.js" else files(__package__) / "page"
+    folder = files("plyground.drawing") if name == "board.js" else files(__package__) / "page"
     return (folder / name).read_text(encoding="utf-8")

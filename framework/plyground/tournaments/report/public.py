@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
 from plyground.tournaments.standings import Standing, Standings
 
 # Earlier releases named an entrant after its file, into which Canvas and Moodle write ids:

@@ -1,6 +1,6 @@
 """Which of a tournament's games its page holds."""
 
-from plyground.game.records import GameRecord
+from plyground.core.record import GameRecord
 from plyground.storage import queries
 from plyground.storage.store import Store
 from plyground.tournaments.standings import Standings

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from plyground import Board, Entry, GameRecord, Move, PlygroundError, Registry, Spec, load_board
-from plyground.game import picture
-from plyground.game.board import move_names
-from plyground.game.diagram import cells
-from plyground.game.scene import Scene
+from plyground.core.board import move_names
+from plyground.core.diagram import cells
+from plyground.drawing import picture
+from plyground.drawing.scene import Scene
 from plyground.matches.hosted import HostedGame
 from plyground.storage.kept import Kept
 from plyground.text import plain

@@ -78,7 +78,7 @@ def _site(lobby: Lobby, owner: Owner, address: str) -> ASGIApp:
         ("GET", "/invitations/{invite}", playing.invitation),
         ("POST", "/invitations/{invite}/join", playing.join),
     ]
-    board = FileResponse(str(files("plyground.game") / "board.js"), media_type="text/javascript")
+    board = FileResponse(str(files("plyground.drawing") / "board.js"), media_type="text/javascript")
     pages = StaticFiles(directory=str(files(__package__) / "pages"), html=True)
     routes = [
         *(route(*call, log, owner.is_owner) for call in calls),

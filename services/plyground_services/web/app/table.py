@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from plyground import Forfeit, NoResult, PlygroundError, Registry, SpecError
+from plyground.core.settings import MatchSettings
 from plyground.matches.hosted import HostedGame
 from plyground.matches.observers import replay_to_observers
-from plyground.seats.settings import MatchSettings
 from plyground.storage import kept
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.moves import Answer, MoveRequest

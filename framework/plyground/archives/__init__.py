@@ -1,0 +1,1 @@
+"""Files of whole games, and the opening books made of them."""

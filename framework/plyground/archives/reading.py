@@ -1,0 +1,246 @@
+"""Archives: files of games in a plugin's format, known by the suffix, or in our own JSON Lines."""
+
+import io
+import json
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from plyground.archives import jsonl
+from plyground.core.record import GameRecord
+from plyground.core.spec import Spec
+from plyground.errors import IllegalMoveError, SpecError, StoreError
+from plyground.files.inputs import read_whole
+from plyground.files.writing import SQLITE_MARK, is_store, written
+from plyground.positions.position import Position
+from plyground.registry.hooks import GameFormat
+from plyground.registry.registry import Registry, installed
+from plyground.text import UTF16_MARKS, count, decoded, listing, one_line
+
+log = logging.getLogger("plyground")
+
+MAX_LINE_CHARS = 4_000_000
+_EXPORT_START = b'{"id": '
+
+
+def is_archive(path: Path | None, registry: Registry) -> bool:
+    """Whether a plugin knows files with this suffix, or the file is our own export."""
+    if path is None:
+        return False
+    return _suffix(path) in registry.formats or _is_export(path)
+
+
+def archive_or_none(path: Path | None, registry: Registry) -> "Archive | None":
+    """The archive that a user named; or None, if it is for `Store` to open."""
+    if path is None:
+        return None
+    if is_archive(path, registry):
+        return Archive(path, registry)
+    if is_store(path):
+        return None
+    raise StoreError(
+        f"{path} is no kind of file that Plyground reads games from; "
+        f"it reads its own stores, and files of {_suffixes(registry)}"
+    )
+
+
+def read_games(
+    file: str | os.PathLike[str], *, registry: Registry | None = None
+) -> Iterator[GameRecord]:
+    """The games of an archive, one at a time. A bad one is logged as a warning, and left out."""
+    return (game for _, game in Archive(Path(file), registry or installed()).games())
+
+
+@dataclass(frozen=True)
+class ArchivedGame:
+    """A game that has been found, but not yet played through. `number` counts bad games too."""
+
+    number: int
+    place: str
+    _found: GameRecord | str
+
+    def as_written(self) -> GameRecord:
+        """The game, with its moves spelt as in the file."""
+        if isinstance(self._found, str):
+            raise SpecError(self._found)
+        return self._found
+
+    def checked(self, registry: Registry) -> GameRecord:
+        """The game, with its moves and its ending as the board has them."""
+        game = self.as_written()
+        position = _played_through(game, registry)
+        game = replace(game, board=position.spec, moves=position.moves)
+        unknown = (None,) * len(game.moves)
+        if len(game.times) != len(game.moves):
+            game = replace(game, times=unknown)
+        if len(game.infos) != len(game.moves):
+            game = replace(game, infos=unknown)
+        if outcome := position.board.outcome():
+            if game.finished and game.winner != outcome.winner:
+                log.warning("%s: its result is not what the rules give, and is ignored", self.place)
+            game = replace(game, winner=outcome.winner, reason=outcome.reason, finished=True)
+        return game._showing(position.board)
+
+    def complaint(self, error: SpecError) -> str:
+        """What is wrong, and where."""
+        return f"{self.place}: {one_line(str(error), 600)}"
+
+
+class Archive:
+    """One file. It is read as a stream, so its size does not matter, unless it is a pipe."""
+
+    def __init__(self, path: Path, registry: Registry) -> None:
+        self.path, self._registry = path, registry
+        if not is_archive(path, registry):
+            known = _suffixes(registry)
+            raise SpecError(f"{path} is in no format that is known; choose a file of {known}")
+
+    def __iter__(self) -> Iterator[ArchivedGame]:
+        number = 0
+        game_format = _format_of(self.path, self._registry)
+        read = game_format.read if game_format else jsonl.read
+        found = read(_lines(self.path))
+        for number, (line, game) in enumerate(found, 1):
+            yield ArchivedGame(number, f"{self.path}, line {line} (game {number})", game)
+        if not number:
+            raise SpecError(f"{self.path} has no games; is it {_suffix(self.path).upper()} text?")
+
+    def games(self, player: str | None = None) -> Iterator[tuple[int, GameRecord]]:
+        """The good games with their numbers: all of them, or one player's."""
+        good = bad = 0
+        for found in self:
+            try:
+                if player is not None and player not in found.as_written().players:
+                    continue
+                game = found.checked(self._registry)
+            except SpecError as error:
+                log.warning("%s", found.complaint(error))
+                bad += 1
+            else:
+                good += 1
+                yield found.number, game
+        if bad and not good:
+            raise SpecError(f"none of the games in {self.path} can be read")
+        if bad:
+            log.warning(
+                "left out %s of %s, and read %s", count(bad, "game"), self.path, f"{good:,}"
+            )
+
+    def game(self, number: int | None) -> tuple[int, GameRecord]:
+        """A game and its number; with no number, the last."""
+        for found in self:
+            if found.number == number:
+                break
+        if number and found.number != number:
+            raise SpecError(f"there is no game {number}; the ids run from 1 to {found.number}")
+        try:
+            return found.number, found.checked(self._registry)
+        except SpecError as error:
+            raise SpecError(found.complaint(error)) from None
+
+    def players(self) -> set[str]:
+        """Everyone who is named in it."""
+        games = (each._found for each in self)
+        return {name for game in games if not isinstance(game, str) for name in game.players}
+
+
+def export(
+    games: Iterable[tuple[int, GameRecord]], path: Path, registry: Registry, *, force: bool = False
+) -> int:
+    """Write games in the suffix's format, or else as JSON Lines, and give how many were written."""
+    game_format = _format_of(path, registry)
+    total, others = 0, Counter[str]()
+    # JSON Lines hold all that a store does, bots' tracebacks and output included.
+    with written(path, force=force, private=game_format is None) as out:
+        for number, game in games:
+            if game_format:
+                text = game_format.write(game)
+            else:
+                text = f"{json.dumps(game._stored_json(number))}\n"
+            if text is None:
+                others[Spec.parse(game.board).name] += 1
+            else:
+                out.write(text.encode(errors="replace"))
+                total += 1
+        left_out = listing([f"{count(n, 'game')} of {board}" for board, n in others.items()])
+        advice = f"which a {path.suffix} file cannot hold; a .jsonl file holds games of any board"
+        if others and not total:
+            raise SpecError(f"nothing was written: there are only {left_out}, {advice}")
+        if not total and path.is_file() and path.stat().st_size:
+            raise SpecError(f"there are no games to export, so {path} is left as it was")
+    if others:
+        log.warning("left out %s, %s", left_out, advice)
+    return total
+
+
+def _played_through(game: GameRecord, registry: Registry) -> Position:
+    """People may play on past a draw that they could claim, and so may a board with `play_on`."""
+    load = partial(Position.load, moves=game.moves, registry=registry, played=True)
+    spec = Spec.parse(game.board)
+    if "play_on" not in registry.boards[spec.name].options:
+        return load(game.board)
+    try:
+        position = load(game.board)
+        outcome = position.board.outcome()
+        if not (outcome and outcome.winner is None and game.winner is not None):
+            return position
+    except IllegalMoveError:
+        pass
+    return load(str(replace(spec, options={**spec.options, "play_on": "true"})))
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix[1:].lower()
+
+
+def _suffixes(registry: Registry) -> str:
+    names = {"jsonl", *(entry.name for entry in registry.formats)}
+    return listing([f".{name}" for name in sorted(names)])
+
+
+def _is_export(path: Path) -> bool:
+    """An export may have been given any name, so one that is not .jsonl is known by its start."""
+    start = b""
+    with suppress(OSError):  # whoever opens it will say why it cannot be read
+        if path.is_file():
+            with path.open("rb") as opened:
+                start = opened.read(len(SQLITE_MARK))
+    if _suffix(path) == "jsonl":
+        return start != SQLITE_MARK
+    return start.startswith(_EXPORT_START)
+
+
+def _format_of(path: Path, registry: Registry) -> GameFormat | None:
+    """None stands for JSON Lines."""
+    if _suffix(path) not in registry.formats:
+        return None
+    game_format: GameFormat = registry.formats[_suffix(path)].target(registry)
+    return game_format
+
+
+def _opened(path: Path) -> io.BufferedReader:
+    """A file has an end. A pipe or a device may not, so that is found out first."""
+    if path.is_file():
+        return path.open("rb")
+    return io.BufferedReader(io.BytesIO(read_whole(path)))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Each line is decoded by itself, as archives are often joined from files of many encodings."""
+    try:
+        with _opened(path) as raw:
+            is_wide = raw.peek(2).startswith(UTF16_MARKS)
+            text = io.TextIOWrapper(raw, "utf-16" if is_wide else "latin-1", errors="replace")
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARS), ""), 1):
+                if len(line) == MAX_LINE_CHARS or "\0" in line:
+                    what = "is not text" if "\0" in line else f"is over {len(line):,} characters"
+                    raise SpecError(f"{path}, line {number} {what}; is it packed, or damaged?")
+                line = line if is_wide else decoded(line.encode("latin-1"))
+                yield line.strip("\ufeff\x1a")
+    except OSError as error:
+        raise SpecError(f"cannot read {path}: {error.strerror}") from error

@@ -1,1 +1,0 @@
-"""Finding how a player can be beaten, or proving that it cannot."""

@@ -1,0 +1,1 @@
+"""Checks of a board or a player."""

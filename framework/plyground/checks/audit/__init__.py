@@ -1,0 +1,1 @@
+"""The audit: can this player be beaten?"""

@@ -1,0 +1,1 @@
+"""Whether a board or a player keeps the contract."""

@@ -1,0 +1,265 @@
+"""Checks that a board keeps the contract, made on every position of some random games."""
+
+import copy
+import json
+import random
+import re
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from plyground.checks.contract.result import Checked
+from plyground.core.board import Board, Outcome
+from plyground.core.diagram import cells
+from plyground.core.moves import Move
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit
+from plyground.errors import IllegalMoveError, headline, their_traceback
+from plyground.frontend import progress
+from plyground.isolation import Worker
+from plyground.positions.position import History, load_board
+from plyground.registry.registry import Registry
+
+GAMES = 20
+_REPLAY = "replay from the move list"
+_CHILDREN = 8  # moves tried in each position, besides the one played
+
+
+@dataclass
+class _Visit:
+    """A position; its twin, replayed from a second initial board; and what has been seen."""
+
+    board: Board
+    twin: Board
+    tried: Sequence[Move] = ()
+    by_key: dict[Hashable, Board] = field(default_factory=dict)
+
+
+def check(target: str | Board, games: int, seed: int, registry: Registry) -> Checked:
+    """Run every check on every position of `games` random games."""
+
+    def initial() -> Board:
+        return load_board(target, registry=registry) if isinstance(target, str) else target
+
+    checked = Checked(dict.fromkeys(_CHECKS))
+    rng, by_key, moves = random.Random(seed), dict[Hashable, Board](), None
+    with progress("Checking", games) as advance:
+        for _ in range(games):
+            moves = _check_a_game(
+                _Visit(initial(), initial(), by_key=by_key), rng, checked.problems
+            )
+            if moves is None:
+                break
+            advance(1)
+    if moves is None:
+        return checked.cut_short()
+    if isinstance(target, str) and checked.passed:
+        checked.problems[_REPLAY] = _replay_elsewhere(target, moves, registry)
+    elif isinstance(target, str) and not checked.problems[_REPLAY]:
+        checked.not_run.append(_REPLAY)
+    return checked
+
+
+def _check_a_game(
+    visit: _Visit, rng: random.Random, problems: dict[str, str | None]
+) -> list[Move] | None:
+    """Add to `problems`. The result is the game's moves, or None if checking cannot go on."""
+    moves: list[Move] = []
+    while len(moves) < MatchSettings.max_plies:
+        name = "legal moves"
+        try:
+            legal = list(visit.board.legal_moves())
+            visit.tried = rng.sample(legal, min(len(legal), _CHILDREN))
+            for name, check in _CHECKS.items():
+                if not problems[name] and (problem := check(visit)):
+                    problems[name] = f"{problem} ({_where(moves)})"
+            if problems["immutability"]:
+                return None  # the other checks would only report its effects
+            if not legal:
+                break
+            moves.append(visit.tried[0])
+            visit.board, visit.twin = visit.board.play(moves[-1]), visit.twin.play(moves[-1])
+        except Exception as error:  # noqa: BLE001
+            raised = f"raised {headline(error)} ({_where(moves)})\n{their_traceback(error)}"
+            problems[name] = problems[name] or raised
+            return None
+    return moves
+
+
+class Replayer:
+    """A `Worker` handler."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        self._registry = Registry.load(files)
+
+    def legal_moves(self, spec: str, moves: Sequence[Move]) -> list[list[Move]]:
+        """At each ply of a game."""
+        return _legal_moves_along(spec, moves, self._registry)
+
+
+def _legal_moves_along(spec: str, moves: Sequence[Move], registry: Registry) -> list[list[Move]]:
+    return [list(board.legal_moves()) for board in History(spec, moves, registry).boards]
+
+
+def _replay_elsewhere(spec: str, moves: Sequence[Move], registry: Registry) -> str | None:
+    """Another process hashes strings differently, and so walks a set in another order."""
+    try:
+        with closing(Worker(f"{__name__}:Replayer", registry.files)) as worker:
+            theirs = worker.call("legal_moves", spec, moves, timeout=MatchSettings.startup_time)
+    except Forfeit as forfeit:
+        return f"in another process it {forfeit.message}\n{forfeit.traceback}"
+    if theirs != _legal_moves_along(spec, moves, registry):
+        return "another process gets other legal moves, or another order; sort any set of moves"
+    return None
+
+
+def _where(moves: Sequence[Move]) -> str:
+    return f"after {' '.join(map(str, moves))}" if moves else "on the initial board"
+
+
+def _facts(board: Board) -> tuple[object, ...]:
+    """What the rules say of a position."""
+    outcome = board.outcome()
+    return (outcome.winner,) if outcome else (board.to_move(), list(board.legal_moves()))
+
+
+def _legal_moves(visit: _Visit) -> str | None:
+    board = visit.board
+    legal = board.legal_moves()
+    if not isinstance(legal, Sequence):
+        return f"legal_moves() must give a list or a tuple, not a {type(legal).__name__}"
+    for move in legal:
+        if not isinstance(move, str) or not re.fullmatch(r"[^\s,]+", move):
+            return f"the move {move!r} must be a string with no spaces or commas"
+    if len(set(legal)) < len(legal):
+        return "legal_moves() lists a move twice"
+    if board.to_move() not in (0, 1):
+        return f"to_move() must give 0 or 1, not {board.to_move()!r}"
+    return None
+
+
+def _endings(visit: _Visit) -> str | None:
+    outcome, legal = visit.board.outcome(), visit.board.legal_moves()
+    if outcome is None:
+        return None if legal else "there is no legal move, yet no outcome; add a pass or a draw"
+    if not isinstance(outcome, Outcome) or outcome.winner not in (0, 1, None):
+        return f"outcome() must give Outcome(0, 1 or None), not {outcome!r}"
+    return "the game is over, yet legal_moves() is not empty" if legal else None
+
+
+def _immutability(visit: _Visit) -> str | None:
+    board = visit.board
+    before = copy.deepcopy((_facts(board), board.view(), str(board)))
+    for move in visit.tried:
+        if not isinstance(board.play(move), Board):
+            return "play() must return the new board"
+        if (_facts(board), board.view(), str(board)) != before:
+            return f"play({move!r}) changed the board that it was called on; build a new one"
+    for name in [*getattr(board, "__dict__", ()), *getattr(board, "__slots__", ())]:
+        if not name.startswith("_") and isinstance(getattr(board, name, None), list | dict | set):
+            return f"the field '{name}' can be changed in place; use a tuple or a frozenset"
+    return None
+
+
+def _equality(visit: _Visit) -> str | None:
+    advice = "make the class a @dataclass(frozen=True)"
+    if type(visit.board).__hash__ is None:
+        return f"the board is not hashable; {advice}"
+    for move in visit.tried[:2]:
+        one, same = visit.board.play(move), visit.board.play(move)
+        if _facts(one) == _facts(same) and (one != same or hash(one) != hash(same)):
+            return f"the same position reached twice is not equal to itself; {advice}"
+        if one == visit.board and _facts(one) != _facts(visit.board):
+            return f"the boards before and after {move} are equal, yet differ"
+    return None
+
+
+def _replay(visit: _Visit) -> str | None:
+    if _facts(visit.board) != _facts(visit.twin) or visit.board.view() != visit.twin.view():
+        return "the same moves led to a different position; a board may use no dice or hidden state"
+    return None
+
+
+def _keys(visit: _Visit) -> str | None:
+    if type(visit.board).__hash__ is None and visit.board.key() is visit.board:
+        return None  # reported under value equality
+    for board in (visit.board, *map(visit.board.play, visit.tried)):
+        earlier = visit.by_key.setdefault(board.key(), board)
+        if earlier is board:
+            continue
+        moves = board.legal_moves()[:_CHILDREN]
+        if _facts(earlier) != _facts(board) or any(
+            _facts(earlier.play(move)) != _facts(board.play(move)) for move in moves
+        ):
+            return f"these have equal keys but different futures:\n{earlier}\n{board}\n"
+    return None
+
+
+def _view(visit: _Visit) -> str | None:
+    try:
+        json.dumps(dict(visit.board.view()), allow_nan=False)
+    except (TypeError, ValueError) as error:
+        return f"view() is not ready for JSON: {error}"
+    return None
+
+
+def _parsing(visit: _Visit) -> str | None:
+    for move in visit.tried:
+        if isinstance(move, str) and (read := visit.board.parse_move(move)) != move:
+            return f"parse_move({move!r}) gave {read!r}"
+    for text in ("", "not a move!"):
+        try:
+            return f"parse_move({text!r}) gave {visit.board.parse_move(text)!r}"
+        except IllegalMoveError:
+            continue
+    return None
+
+
+def _search_hints(visit: _Visit) -> str | None:
+    board = visit.board
+    if board.outcome():
+        return None
+    if not -1 <= (guess := board.evaluate()) <= 1:
+        return f"evaluate() gave {guess}, which is outside [-1, 1]"
+    hinted = board.promising_moves()
+    if len(set(hinted) & set(board.legal_moves())) < len(hinted):
+        return f"promising_moves() gave {hinted}, which are not all different legal moves"
+    return None
+
+
+def _drawing(visit: _Visit) -> str | None:
+    if not str(visit.board).isascii():
+        return "str(board) is not ASCII, so not every terminal has it"
+    diagram = visit.board.diagram()
+    if diagram is None:
+        return None
+    if isinstance(diagram.sides, str) or len(diagram.sides) not in (0, 2):
+        return f"the diagram's sides must be two names, not {diagram.sides!r}"
+    if strangers := [owner for owner in diagram.owners.values() if owner not in (0, 1)]:
+        return f"the diagram's owners must be 0 or 1, not {strangers[0]!r}"
+    if illegal := [move for move in diagram.paths if move not in visit.board.legal_moves()]:
+        return f"the diagram has a path for {illegal[0]!r}, which is not a legal move"
+    for move in visit.tried[:2]:
+        name = diagram.move_names.get(move, move)
+        if name != move and (read := visit.board.parse_move(name)) != move:
+            return f"the diagram calls {move!r} {name!r}, which parse_move reads as {read!r}"
+    grid = set(cells(diagram))
+    named = (diagram.owners, diagram.glyphs, diagram.counts, diagram.shaded, diagram.dotted)
+    outside = [
+        cell for some in (*named, *diagram.paths.values()) for cell in some if cell not in grid
+    ]
+    return f"the diagram has no cell {outside[0]!r}; a cell is (row, column)" if outside else None
+
+
+_CHECKS: dict[str, Callable[[_Visit], str | None]] = {
+    "legal moves": _legal_moves,
+    "moves empty exactly at the end": _endings,
+    "immutability": _immutability,
+    "value equality": _equality,
+    _REPLAY: _replay,
+    "sound keys": _keys,
+    "JSON-ready view": _view,
+    "parse_move": _parsing,
+    "evaluate and hints": _search_hints,
+    "drawing": _drawing,
+}

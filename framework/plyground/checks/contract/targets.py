@@ -1,0 +1,78 @@
+"""Checking whatever an argument stands for: a board, a player, or a class's submissions."""
+
+from dataclasses import replace
+
+from plyground.checks.contract import boards, players
+from plyground.checks.contract.result import Checked
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
+from plyground.errors import NoResult, SpecError, UnknownNameError
+from plyground.frontend import progress
+from plyground.positions.position import DEFAULT_BOARD, Position
+from plyground.registry.registry import Registry
+from plyground.seats.placement import require_sandbox
+from plyground.seats.sources import on_disk, resolve
+from plyground.text import quoted, suggestion
+from plyground.tournaments.entrants import Entrant, gather, holds_submissions
+
+
+def check_target(
+    target: str,
+    board: str | None,
+    games: int | None,
+    seed: int,
+    registry: Registry,
+    settings: MatchSettings,
+) -> Checked:
+    """Run the checks that suit `target`. `board` is for a player."""
+    is_board = target.partition(":")[0] in registry.boards and not target.endswith(".py")
+    if not is_board and holds_submissions(target, registry):
+        return _check_submissions(
+            target, board or DEFAULT_BOARD, games or players.GAMES, seed, registry, settings
+        )
+    source = None if is_board else on_disk(target, registry)
+    if not source and ((spec := Spec.parse(target)).address or spec.name in registry.players):
+        source, is_board = resolve(target, registry), is_board and not spec.address
+    if not (is_board or source):
+        names = [entry.name for entry in (*registry.boards, *registry.players)]
+        raise UnknownNameError(
+            f"there is no board or player {quoted(spec.name)}; {suggestion(spec.name, names)}"
+        )
+    checked = Checked()
+    if is_board:
+        checked |= boards.check(target, games or boards.GAMES, seed, registry)
+    if source:
+        checked |= players.check(source, board, games or players.GAMES, seed, registry, settings)
+    return checked
+
+
+def _check_submissions(
+    path: str, board: str, games: int, seed: int, registry: Registry, settings: MatchSettings
+) -> Checked:
+    board = Position.load(board, registry=registry).spec
+    settings = replace(settings, private=(path,))
+    entrants = gather([path], board, registry, sandbox=settings.sandbox)
+    if not entrants:
+        raise SpecError(f"{path} holds no submission; give a bot's file, folder or zip")
+    require_sandbox((entrant.source for entrant in entrants if not entrant.failure), settings)
+
+    def check(entrant: Entrant) -> Checked:
+        if entrant.failure:
+            return players.unable(entrant.failure.message)
+        try:
+            return players.check(entrant.source, board, games, seed, registry, settings)
+        except NoResult:
+            raise  # something failed, which says nothing of this student
+        except SpecError as error:
+            return players.unable(f"could not play: {error}")
+
+    if len(entrants) == 1:
+        return check(entrants[0])
+    results = {}
+    with progress("Checking", len(entrants)) as advance:
+        for entrant in entrants:
+            results[entrant.label] = check(entrant)
+            advance(1)
+    return Checked(
+        {label: each.first_problem for label, each in results.items()}, submissions=results
+    )

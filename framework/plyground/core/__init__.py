@@ -1,0 +1,1 @@
+"""The values that all games share: boards, turns, limits, records, seeds and specs."""

@@ -1,0 +1,101 @@
+"""What a player is given, and the ways in which it can answer."""
+
+import random
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, get_args
+
+from plyground.core.board import Board
+from plyground.core.limit import NO_LIMIT, Limit
+from plyground.core.moves import Move, Side
+from plyground.errors import headline, their_traceback
+
+ForfeitCode: TypeAlias = Literal["illegal_move", "crash", "timeout", "disconnect"]
+FORFEIT_CODES = get_args(ForfeitCode)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, init=False)
+class Turn:
+    """All that a player may know."""
+
+    board: Board
+    side: Side
+    seed: int
+    limit: Limit
+    board_spec: str
+    history: tuple[Move, ...]
+
+    def __init__(
+        self,
+        *,
+        board: Board,
+        side: Side,
+        rng: random.Random | None = None,
+        seed: int = 0,
+        limit: Limit = NO_LIMIT,
+        board_spec: str = "",
+        history: tuple[Move, ...] = (),
+    ) -> None:
+        fields = self.__dict__
+        fields["board"], fields["side"], fields["seed"] = board, side, seed
+        fields["limit"], fields["board_spec"], fields["history"] = limit, board_spec, history
+        fields["_rng"] = rng
+
+    @property
+    def rng(self) -> random.Random:
+        """`random.Random(seed)`. It is made on first use, as seeding costs more than a move."""
+        rng: random.Random = self.__dict__["_rng"] or random.Random(self.seed)
+        self.__dict__["_rng"] = rng
+        return rng
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A move with JSON-ready remarks on it, which `play --explain` shows. None resigns."""
+
+    move: Move | None
+    info: Mapping[str, object] = field(default_factory=dict)
+
+
+Player: TypeAlias = Callable[[Turn], Move | Choice]
+"""If it has `prepare(board)` or `close()`, they are called before and after each game."""
+
+
+class Forfeit(Exception):
+    """A player failed to give a legal move in time, and loses the game."""
+
+    def __init__(
+        self, code: ForfeitCode, message: str, traceback: str = "", output: str = ""
+    ) -> None:
+        super().__init__(code, message)
+        self.code: ForfeitCode = code
+        self.message = message
+        self.traceback = traceback
+        self.output = output
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
+
+
+class Killed(Forfeit):
+    """A child was ended by a signal that an operator sends, or a system that is short of memory."""
+
+
+class TakeBack(Exception):
+    """Raised by an interactive player: go back to before the last move that a person made."""
+
+
+class Quit(Exception):
+    """Raised by an interactive player: abandon the game, with no result."""
+
+
+def as_forfeit(error: BaseException) -> Forfeit:
+    """The forfeit for an exception in a player's code."""
+    if isinstance(error, Forfeit) and error.code in FORFEIT_CODES:
+        return error
+    advice = {
+        EOFError: " (a bot cannot call input(); all that it may know is in the turn)",
+        MemoryError: " (it ran out of memory)",
+        SystemExit: " (it called exit())",
+    }.get(type(error), "")
+    return Forfeit("crash", f"raised {headline(error)}{advice}", their_traceback(error))

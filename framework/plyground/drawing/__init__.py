@@ -1,0 +1,1 @@
+"""A board's diagram as text, as coloured squares and as SVG."""

@@ -1,0 +1,1 @@
+"""Reading a user's file, and writing ours without harming theirs."""

@@ -1,0 +1,159 @@
+"""Writing a file whole, and never over the user's own; and reading settings as people save them."""
+
+import contextlib
+import os
+import re
+import secrets
+import stat
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from plyground.errors import PlygroundError, SpecError
+from plyground.files.inputs import read_whole
+from plyground.files.ledger import Ledger
+from plyground.text import decoded
+
+MAX_TOML_BYTES = 64 << 10
+SQLITE_MARK = b"SQLite format 3"
+
+
+def is_ours(path: Path, ledger: Path | None = None) -> bool:
+    """Whether Plyground wrote this file, and nobody has changed it since."""
+    return Ledger(ledger).has(path)
+
+
+@contextlib.contextmanager
+def written(
+    path: Path, *, force: bool = False, private: bool = False, ledger: Path | None = None
+) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete, if `check_output` allows it.
+
+    A link is followed, and stays a link. A `private` file is for its owner alone from its first
+    byte. A stream, such as /dev/stdout or a pipe, is written to as it is.
+    """
+    check_output(path, force=force, ledger=ledger)
+    with _explained(path):
+        if _is_stream(path):
+            with _open_stream(path) as out:
+                yield out
+            return
+
+        target = path.resolve()
+        draft = target.with_name(f".{secrets.token_hex(8)}.plyground.tmp")
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
+        if private:
+            mode = 0o600
+        try:
+            with open(draft, "xb", opener=partial(os.open, mode=mode)) as out:
+                if target.exists():
+                    draft.chmod(mode)  # the umask may have taken some of it away
+                yield out
+            # The user may have saved something there while we wrote.
+            check_output(path, force=force, ledger=ledger)
+            # The ledger comes first, so a kill between the two steps leaves a file that is ours.
+            Ledger(ledger).add(draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def check_output(
+    path: Path, *, force: bool = False, ledger: Path | None = None, inputs: Iterable[Path] = ()
+) -> None:
+    """Refuse a path at which an output would destroy something, or cannot be written.
+
+    A file may be replaced if it is ours or empty, or with `force`. A store, Python code and the
+    command's `inputs` never may.
+    """
+    with _explained(path):
+        if any(is_same_file(path, each) for each in inputs):
+            raise SpecError(f"that would replace {path}, which is being read; choose another name")
+        if _is_stream(path):
+            return
+        if not path.resolve().parent.is_dir():
+            raise PlygroundError(f"cannot write {path}: there is no such folder; make it first")
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise PlygroundError(f"cannot write {path}: it is a folder or a device; name a file")
+        if path.suffix == ".py" or _is_database(path):
+            raise SpecError(f"{path} holds games or code; choose another name")
+        if force or path.stat().st_size == 0 or is_ours(path, ledger):
+            return
+        raise SpecError(
+            f"{path} exists, and Plyground has no record of writing it as it is now;"
+            " choose another name, or add --force to replace it"
+        )
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Whether two paths lead to one file, or would once it is written."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def is_store(path: Path) -> bool:
+    """Whether `Store` is the one to open this file, or to say what is wrong with it."""
+    try:
+        if not path.is_file() or path.stat().st_size == 0:
+            return True
+        return path.suffix.lower() == ".db" or _is_database(path)
+    except OSError:
+        return True
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as opened:
+        return opened.read(len(SQLITE_MARK)) == SQLITE_MARK
+
+
+def _is_stream(path: Path) -> bool:
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return False
+    return stat.S_ISCHR(mode) or stat.S_ISFIFO(mode) or _standard_descriptor(path) is not None
+
+
+def _open_stream(path: Path) -> BinaryIO:
+    descriptor = _standard_descriptor(path)
+    if descriptor is None:
+        return path.open("wb")
+    # Opening it by name would empty the file of a shell's `>>`.
+    return os.fdopen(os.dup(descriptor), "wb")
+
+
+def _standard_descriptor(path: Path) -> int | None:
+    """1 or 2, if the path leads where our standard output or error goes."""
+    for descriptor in (1, 2):
+        with contextlib.suppress(OSError):  # it is closed
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+@contextlib.contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PlygroundError(f"cannot write {path}: {error.strerror}") from error
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    """A TOML file, in any of the encodings and line endings that editors use."""
+    import tomllib
+
+    text = decoded(read_whole(file, MAX_TOML_BYTES))
+    text = re.sub("\r\n?", "\n", text).replace("\xa0", " ")
+    try:
+        return tomllib.loads(text.strip("\ufeff\x1a"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        advice = 'write each line as key = "text" or key = 1.5, with straight quotes'
+        raise SpecError(f"{file}: {error}; {advice}") from None
+    except ValueError:  # Python's own limit on the digits of a number
+        raise SpecError(f"{file} has a number of thousands of digits; make it smaller") from None

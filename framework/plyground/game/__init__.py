@@ -1,1 +1,0 @@
-"""The values that every game shares: boards, diagrams, turns, records and seeds."""

@@ -1,0 +1,59 @@
+"""The checks of `plyground check`, for your own test suite.
+
+def test_my_game_keeps_the_contract():
+    check_board(MyGame())
+"""
+
+import warnings
+
+from plyground.checks.contract import boards, players
+from plyground.checks.contract.result import Checked
+from plyground.core.board import Board
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Player
+from plyground.registry.registry import Registry, installed
+from plyground.seats.sources import resolve
+
+__all__ = ["check_board", "check_player"]
+
+
+def check_board(
+    board: str | Board,
+    *,
+    games: int = boards.GAMES,
+    seed: int = 0,
+    registry: Registry | None = None,
+) -> None:
+    """Play random games from a board or a spec. AssertionError names each broken promise."""
+    _assert_none(boards.check(board, games, seed, registry or installed()))
+
+
+def check_player(
+    player: str | Player,
+    *,
+    board: str | None = None,
+    games: int = players.GAMES,
+    seed: int = 0,
+    move_time: float = MatchSettings.move_time,
+    registry: Registry | None = None,
+) -> None:
+    """Play a spec (in a child process) or a callable against random moves, twice over.
+
+    A bot file or a program runs as it would when graded, but with no sandbox.
+    `board` defaults to the first that the player is registered for, or else tic-tac-toe.
+    AssertionError names each broken promise.
+    """
+    registry = registry or installed()
+    settings = MatchSettings(move_time=move_time, isolate=True)
+    _assert_none(players.check(resolve(player, registry), board, games, seed, registry, settings))
+
+
+def _assert_none(checked: Checked) -> None:
+    __tracebackhide__ = True
+    if not checked.problems:
+        warnings.warn("a person at the terminal cannot be checked, so nothing was", stacklevel=3)
+    elif checked.not_run or not checked.passed:
+        found = [f"{check}: {problem}" for check, problem in checked.problems.items() if problem]
+        if checked.not_run:
+            found.append(f"not run: {', '.join(checked.not_run)}")
+        raise AssertionError("\n".join(found))
