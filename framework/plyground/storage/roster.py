@@ -94,3 +94,9 @@ def flags_in(file: Path) -> dict[str, Any]:
     except sqlite3.Error:
         return {}
     return dict(json.loads(row[0])) if row else {}
+
+
+def stored_board(store: Store) -> str | None:
+    """The spec of the board that a store's tournament is played on, if it holds one."""
+    tournament = store.setting("tournament")
+    return tournament["flags"]["board"] if tournament else None

@@ -214,3 +214,6 @@ def _detached(source: PlayerSource) -> PlayerSource:
     if not source.path:  # a command, which names its own files
         return replace(source, bundle=bundle)
     return replace(source, bundle=bundle, path=bundle.name, spec="./")
+
+
+in_private_copy = at_home  # TEMPORARY

@@ -66,3 +66,6 @@ def _public_name(row: Standing) -> str:
     for student_id in filter(None, row.student_id.split(",")):
         name = re.sub(rf"(?<![^\W_])(?<!#){re.escape(student_id)}(?![^\W_])", "student", name)
     return name or "student"
+
+
+from plyground.tournaments.standings import in_own_folder as in_own_folder  # noqa: E402  # TEMPORARY
