@@ -1,41 +1,34 @@
-"""Flags that several commands share."""
+"""Flags that several commands share.
 
+A single flag is a type to annotate a parameter with. Flags that go together come as a group: see
+`with_groups`.
+"""
+
+import functools
+import inspect
 import os
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias, TypedDict
 
 import typer
 
 from plyground.core.settings import (
+    DESCRIPTIONS,
     MAX_OPENING_PLIES,
     MAX_PLIES,
     MAX_WORKERS,
     MEMORY_RANGE,
     GameClock,
+    Limits,
     MatchSettings,
+    key_of,
 )
 from plyground.errors import SpecError
-from plyground.storage.store import scores_file
+from plyground.storage.places import scores_file
 
-
-def limits(ctx: typer.Context) -> dict[str, Any]:
-    """Those of a command's flags that are fields of `MatchSettings`."""
-    names = [field.name for field in fields(MatchSettings)]
-    return {name: ctx.params[name] for name in names if name in ctx.params}
-
-
-def match_settings(ctx: typer.Context, **more: Any) -> MatchSettings:
-    """The settings that a command's flags give."""
-    given: dict[str, Any] = {**limits(ctx), "clock": GameClock.parse(ctx.params.get("clock"))}
-    return MatchSettings(**given, **more)
-
-
-def store_path(file: Path | None) -> Path:
-    """The store that the user named, or else the scores."""
-    if file and not file.is_file():
-        raise SpecError(f"there is no file {file}; give the one that a tournament's --out named")
-    return file or scores_file()
+Command: TypeAlias = Callable[..., None]
 
 
 def _allow_insecure(given: bool) -> bool:
@@ -56,6 +49,167 @@ DefaultBoard = Annotated[
         help="The game; by default the player's own, or else the usual one.",
     ),
 ]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same games.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Insecure = Annotated[
+    bool,
+    typer.Option(
+        "--insecure", callback=_allow_insecure, help="Send a token to another machine without TLS."
+    ),
+]
+Times = Annotated[bool, typer.Option("--times", help="Put timings in the JSON, which then varies.")]
+Ponder = Annotated[bool, typer.Option("--ponder", help="Let bots run while they wait their turn.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, max=MAX_WORKERS, help="Games at once; by default, one a core."
+    ),
+]
+StoreFile = Annotated[
+    Path | None, typer.Option("--file", metavar="FILE", help="Read a tournament's file instead.")
+]
+
+
+def store_path(file: Path | None) -> Path:
+    """Return the store that the user named, or else the user's scores."""
+    if file is None:
+        return scores_file()
+    if not file.is_file():
+        raise SpecError(f"there is no file {file}; give the one that a tournament's --out named")
+    return file
+
+
+class Start(TypedDict):
+    """The position that a command starts from, as the library's keywords."""
+
+    opening: str
+    fen: str | None
+
+
+class Openings(TypedDict):
+    """How the games of a pair of players are varied, as the library's keywords."""
+
+    opening_plies: int | None
+    openings: Path | None
+
+
+def _flag(name: str, kind: Any, default: object, *spelling: str, **more: Any) -> inspect.Parameter:
+    """Make the parameter that typer reads as one flag. `more` is for `typer.Option`."""
+    annotation = Annotated[kind, typer.Option(*spelling, **more)]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
+
+
+def _limit_flags() -> Iterator[inspect.Parameter]:
+    for name, description in DESCRIPTIONS.items():
+        if not description.has_flag:
+            continue
+        spelling = f"--{key_of(name)}"
+        if description.opposite_flag:
+            spelling += f"/{description.opposite_flag}"
+        least, most = description.bounds
+        yield _flag(
+            name,
+            description.written_as | None,
+            getattr(MatchSettings, name),
+            spelling,
+            metavar=description.metavar,
+            min=least,
+            max=most,
+            help=description.help,
+        )
+
+
+_GROUPS: dict[type, list[inspect.Parameter]] = {
+    Limits: list(_limit_flags()),
+    Start: [
+        _flag(
+            "opening",
+            str,
+            "",
+            "--from",
+            metavar="MOVES",
+            help='Start after these moves, such as "5 1".',
+        ),
+        _flag(
+            "fen",
+            str | None,
+            None,
+            "--fen",
+            metavar="TEXT",
+            help="Set up this position, on a board that reads FEN.",
+        ),
+    ],
+    Openings: [
+        _flag(
+            "opening_plies",
+            int | None,
+            None,
+            metavar="N",
+            min=0,
+            max=MAX_OPENING_PLIES,
+            help="Open each pair of games with N random moves. By default `play` has none, and "
+            "other commands a few to suit the board.",
+        ),
+        _flag(
+            "openings",
+            Path | None,
+            None,
+            "--openings",
+            metavar="FILE",
+            help="Open each pair of games with a line's moves, or a PGN or PDN game's.",
+        ),
+    ],
+}
+
+
+def with_groups(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command a group of flags for each parameter of type `Limits`, `Start` or `Openings`.
+
+    The parameter receives the group's values in a dict, to pass on to the library with `**`.
+    `without` names any keywords that mean nothing to this command.
+    """
+
+    def decorate(command: Command) -> Command:
+        groups: dict[str, list[str]] = {}
+        parameters = []
+        for parameter in inspect.signature(command).parameters.values():
+            if isinstance(parameter.annotation, type) and parameter.annotation in _GROUPS:
+                group = [each for each in _GROUPS[parameter.annotation] if each.name not in without]
+                groups[parameter.name] = [each.name for each in group]
+                parameters += group
+            else:
+                parameters.append(parameter)
+
+        @functools.wraps(command)
+        def run(**values: object) -> None:
+            grouped = {}
+            for group_name, names in groups.items():
+                grouped[group_name] = {name: values.pop(name) for name in names}
+            command(**values, **grouped)
+
+        # Typer finds a command's flags in its signature and its annotations.
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+# TEMPORARY: all below
+def limits(ctx: typer.Context) -> dict[str, Any]:
+    """Those of a command's flags that are fields of `MatchSettings`."""
+    names = [field.name for field in fields(MatchSettings)]
+    return {name: ctx.params[name] for name in names if name in ctx.params}
+
+
+def match_settings(ctx: typer.Context, **more: Any) -> MatchSettings:
+    """The settings that a command's flags give."""
+    given: dict[str, Any] = {**limits(ctx), "clock": GameClock.parse(ctx.params.get("clock"))}
+    return MatchSettings(**given, **more)
+
+
 From = Annotated[
     str, typer.Option("--from", metavar="MOVES", help='Start after these moves, such as "5 1".')
 ]
@@ -63,11 +217,6 @@ Fen = Annotated[
     str | None,
     typer.Option("--fen", metavar="TEXT", help="Set up this position, on a board that reads FEN."),
 ]
-Seed = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="The same seed gives the same games."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 MoveTime = Annotated[float, typer.Option(metavar="SECONDS", help="The time for each move.")]
 Grace = Annotated[
     float,
@@ -106,14 +255,6 @@ ForfeitUnreachable = Annotated[
     bool,
     typer.Option("--forfeit-unreachable", help="A remote player that cannot be reached loses."),
 ]
-Insecure = Annotated[
-    bool,
-    typer.Option(
-        "--insecure",
-        callback=_allow_insecure,
-        help="Send a token to another machine without TLS.",
-    ),
-]
 Clock = Annotated[
     str | None,
     typer.Option(
@@ -126,14 +267,6 @@ OpeningsFile = Annotated[
         "--openings",
         metavar="FILE",
         help="Open each pair of games with a line's moves, or a PGN or PDN game's.",
-    ),
-]
-Times = Annotated[bool, typer.Option("--times", help="Put timings in the JSON, which then varies.")]
-Ponder = Annotated[bool, typer.Option("--ponder", help="Let bots run while they wait their turn.")]
-Workers = Annotated[
-    int | None,
-    typer.Option(
-        metavar="N", min=1, max=MAX_WORKERS, help="Games at once; by default, one a core."
     ),
 ]
 OpeningPlies = Annotated[
@@ -153,7 +286,4 @@ VariedPlies = Annotated[
         max=MAX_OPENING_PLIES,
         help="Random moves before each pair of games; by default, a few to suit the board.",
     ),
-]
-StoreFile = Annotated[
-    Path | None, typer.Option("--file", metavar="FILE", help="Read a tournament's file instead.")
 ]

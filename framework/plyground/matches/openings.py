@@ -10,6 +10,7 @@ from plyground.core.seeds import derive
 from plyground.core.settings import MAX_GAMES, MAX_OPENING_PLIES, check_count
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import setting
+from plyground.positions.fen import with_fen
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 
@@ -21,9 +22,11 @@ _ENOUGH_OPENINGS = 1000
 _EVIDENCE_GAMES, _EVIDENCE_PLIES = 12, 8000
 
 
-def live_position(board: str, moves: str | Iterable[str], registry: Registry) -> Position:
-    """The position after `moves`, which must leave something to play."""
-    position = Position.load(board, moves, registry=registry)
+def live_position(
+    board: str, opening: str | Iterable[str], registry: Registry, fen: str | None = None
+) -> Position:
+    """Return the position that a caller asked to start from. It must leave something to play."""
+    position = Position.load(with_fen(board, fen, registry), opening, registry=registry)
     with blaming_board():
         if position.board.outcome():
             raise SpecError("the game is already over in that position; start from an earlier one")

@@ -13,7 +13,7 @@ from plyground.cli.game_view import BotOutput, GameView
 from plyground.cli.output import explain, json_output
 from plyground.core import seeds
 from plyground.core.record import GameRecord
-from plyground.core.settings import MAX_GAMES, MatchSettings, check_seconds
+from plyground.core.settings import MAX_GAMES, Limits, MatchSettings, check_seconds
 from plyground.errors import SpecError
 from plyground.matches.match import Match
 from plyground.matches.play import open_match, run_match
@@ -36,19 +36,19 @@ class Starter(StrEnum):
     RANDOM = "random"
 
 
+@flags.with_groups()
 def play(
     ctx: typer.Context,
     a: Annotated[
         str, typer.Argument(metavar="A", help="A player, a bot file, a program or NAME@HOST:PORT.")
     ] = "human",
     b: Annotated[str, typer.Argument(metavar="B", help="The opponent.")] = "minimax",
+    *,
     board: flags.Board = DEFAULT_BOARD,
     games: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="How many.")] = 1,
     seed: flags.Seed = None,
-    start: flags.From = "",
-    fen: flags.Fen = None,
-    opening_plies: flags.OpeningPlies = 0,
-    openings: flags.OpeningsFile = None,
+    start: flags.Start,
+    openings: flags.Openings,
     first: Annotated[
         Starter, typer.Option(case_sensitive=False, help="Who starts the first game.")
     ] = Starter.A,
@@ -73,16 +73,8 @@ def play(
     verbose: Annotated[
         bool, typer.Option("--verbose", help="Show what bots print, and every forfeit.")
     ] = False,
-    move_time: flags.MoveTime = MatchSettings.move_time,
-    clock: flags.Clock = None,
-    grace: flags.Grace = MatchSettings.grace,
-    startup_time: flags.StartupTime = MatchSettings.startup_time,
-    max_plies: flags.MaxPlies = MatchSettings.max_plies,
-    memory: flags.Memory = None,
-    sandbox: flags.Sandbox = None,
-    forfeit_unreachable: flags.ForfeitUnreachable = False,
+    limits: Limits,
     insecure: flags.Insecure = False,
-    isolate: flags.Isolate = None,
     game_seed: Annotated[
         int | None,
         typer.Option(
@@ -122,13 +114,12 @@ def play(
         else open_match(
             (a, b),
             ctx.obj,
-            flags.match_settings(ctx),
+            MatchSettings.from_keywords(**limits),
             board=board,
-            fen=fen,
             seed=seed,
-            opening=start,
-            opening_plies=opening_plies,
-            openings=openings,
+            **start,
+            opening_plies=openings["opening_plies"] or 0,
+            openings=openings["openings"],
             games=games,
             first=first.value,
             swap=not no_swap,
