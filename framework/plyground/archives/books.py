@@ -55,6 +55,11 @@ def read_book(
     return book
 
 
+def used_by(book: tuple[Opening, ...], games: int) -> tuple[Opening, ...]:
+    """The openings that so many games reach. Reading more of a file never changes them."""
+    return book[: (games + 1) // 2]
+
+
 def _distinct(
     archive: Archive, board: str, plies: int | None, registry: Registry, strict: bool
 ) -> Iterator[Opening]:

@@ -10,7 +10,7 @@ from plyground.core.limit import Limit
 from plyground.core.moves import Move
 from plyground.core.spec import Spec
 from plyground.core.turn import Turn
-from plyground.errors import BoardError, SpecError, blaming_board
+from plyground.errors import BoardError, IllegalMoveError, SpecError, blaming_board
 from plyground.frontend import setting
 from plyground.positions.notation import read_move, read_moves
 from plyground.registry.catalog import Entry
@@ -54,6 +54,33 @@ class Position:
                 raise SpecError(objection)
             replay = read_moves(board, moves, set_up=set_up)
         return cls(canonical, tuple(replay.moves), replay.board)
+
+    @classmethod
+    def replay(
+        cls, spec: str, moves: Iterable[Move] = (), *, registry: Registry | None = None
+    ) -> Self:
+        """Play moves that the program itself stored or listed. Each must be exactly a legal move.
+
+        The start is not checked, since a stored game may have one that no new game can.
+        """
+        factory = _factory(spec, registry or installed())
+        with blaming_board():
+            board = factory.make()
+        return cls(factory.spec, (), board).after(moves)
+
+    def after(self, moves: Iterable[Move]) -> Self:
+        """The position after more moves, each of which must be exactly a legal move."""
+        board = self.board
+        played = list(self.moves)
+        with blaming_board():
+            for move in moves:
+                if move not in board.legal_moves():
+                    raise IllegalMoveError(
+                        f"move {len(played) + 1} ({quoted(str(move))}) is not legal on {self.spec}"
+                    )
+                board = board.play(move)
+                played.append(move)
+        return type(self)(self.spec, tuple(played), board)
 
     def parse_move(self, text: str) -> Move:
         """The next move, in any form that `load` reads. `IllegalMoveError` says why it is none."""
