@@ -1,36 +1,72 @@
 """The one way to bound a move or a search."""
 
 import math
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
+from threading import Event
 
 from plyground.errors import SpecError
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Limit:
-    """What one move or one solve may spend. `seconds=None` is no limit.
+    """What one move or one search may spend. It ends at the first bound that it meets.
 
-    Under a game clock, `clock` is the mover's time left, `increment` is added to it after each
-    move, and `seconds` is a sensible share of it.
+    None means that there is no bound of that kind. Times are in seconds.
     """
 
     seconds: float | None = None
-    threads: int = 1
+    """The time to think. Under a game clock, this is a sensible share of `clock`."""
     clock: float | None = None
+    """The time that the mover has left for the whole game."""
+    opponent_clock: float | None = None
     increment: float = 0.0
+    """The time that is added to a side's clock after each of its moves."""
+    overage: float | None = None
+    """For a player with a bank of time to cover its late moves, what is left in the bank."""
+    depth: int | None = None
+    """How many plies to look ahead."""
+    nodes: int | None = None
+    """How many positions to look at."""
+    threads: int = 1
+    exact: bool = False
+    """Whether only a proven value is wanted. The search then needs to name no move."""
+    stop: Event | None = field(default=None, compare=False)
+    """Another thread can set this event, to end the search as if its time were up."""
 
     def __post_init__(self) -> None:
-        times = self.seconds or 0, self.clock or 0, self.increment
-        if not all(time >= 0 for time in times) or self.threads < 1:
-            raise SpecError(f"{self} is impossible: seconds start at 0, and threads at 1")
+        for seconds in (self.seconds, self.clock, self.opponent_clock, self.increment):
+            if seconds is not None and not seconds >= 0:  # `not` also catches NaN
+                raise SpecError(f"a limit's times start at 0 seconds, so {seconds} is impossible")
+        for count in (self.depth, self.nodes, self.threads):
+            if count is not None and count < 1:
+                raise SpecError(f"depth, nodes and threads must be at least 1, not {count}")
+
+    @property
+    def has_fixed_effort(self) -> bool:
+        """Whether it has a depth or a node count, which mean the same on every machine."""
+        return self.depth is not None or self.nodes is not None
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether `stop` has been set."""
+        return self.stop is not None and self.stop.is_set()
+
+    def deadline(self) -> float:
+        """When a search that starts now must end, as `time.perf_counter` tells the time."""
+        if self.seconds is None:
+            return math.inf
+        return time.perf_counter() + self.seconds
 
 
 NO_LIMIT = Limit()
-PLAYING: set[object] = set()
-"""The seats of this process that are in a game, and so may be on a clock."""
+PLAYING: set[object] = set()  # TEMPORARY
 
 
 def time_allowed(limit: Limit) -> float:
-    """The most that a move may take, grace aside."""
-    seconds = limit.seconds if limit.clock is None else limit.clock
-    return math.inf if seconds is None else seconds
+    """The most seconds that a move may take before it loses the game, not counting any grace."""
+    if limit.clock is not None:
+        return limit.clock
+    if limit.seconds is not None:
+        return limit.seconds
+    return math.inf
