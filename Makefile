@@ -31,16 +31,18 @@ test-install: $(VENV)/dev
 test-newest:
 	$(MAKE) test VENV=.venv-newest PYTHON=$(NEWEST) ARGS="$(addprefix tests/,$(SHORT_PASS))"
 
-lint: $(VENV)/dev
+lint: $(VENV)/dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy plugins/training
 	$(BIN)/lint-imports
+	npm run --silent lint
 
-format: $(VENV)/dev
+format: $(VENV)/dev node_modules/installed
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+	npm run --silent format
 
 protos: $(VENV)/dev
 	$(PROTOC) $(call STUBS,services)
@@ -75,6 +77,10 @@ $(VENV)/web: $(VENV)/base
 $(VENV)/dev: pyproject.toml constraints.txt | $(VENV)/bin/python
 	$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev]"
 	@touch $@ $(VENV)/base $(VENV)/web
+
+node_modules/installed: package.json
+	npm install --no-audit --no-fund --loglevel error
+	@touch $@
 
 # The peers bring gigabytes of dependencies, with pins of their own, so they live apart.
 .venv-bench/peers: pyproject.toml | .venv-bench/bin/python

@@ -7,12 +7,13 @@ import sys
 
 def main() -> None:
     """Run the command line. Its imports are most of a short run, so Ctrl-C is caught in them."""
-    received: list[int] = []
+    received: int | None = None
 
     def unwind(number: int, frame: object) -> None:
         """Stop as Ctrl-C does, so that games are stored and temporary files deleted."""
+        nonlocal received
+        received = number
         signal.signal(number, signal.SIG_DFL)
-        received.append(number)
         raise KeyboardInterrupt
 
     for name in ("SIGTERM", "SIGHUP"):
@@ -29,7 +30,7 @@ def main() -> None:
         sys.exit(130)
     finally:
         if received:  # whoever sent the signal expects to see it as the cause
-            os.kill(os.getpid(), received[0])
+            os.kill(os.getpid(), received)
 
 
 if __name__ == "__main__":

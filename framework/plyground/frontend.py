@@ -9,15 +9,20 @@ from typing import TypeAlias
 
 Advance: TypeAlias = Callable[[int], None]
 
+_IN_PYTHON = {
+    "plugin": "Registry.load",
+    "in_process": "isolate=False",
+    "no_sandbox": "sandbox=False",
+}
+"""The flags whose keyword has another name."""
+
 
 class FrontEnd:
     """A caller that passes keywords, and wants nothing shown."""
 
     def setting(self, keyword: str) -> str:
         """How this caller wrote the setting that the library knows as `keyword`."""
-        others = {"plugin": "Registry.load", "in_process": "isolate=False"}
-        others["no_sandbox"] = "sandbox=False"
-        return f"`{others.get(keyword, keyword)}`"
+        return f"`{_IN_PYTHON.get(keyword, keyword)}`"
 
     def again_with(self, keyword: str) -> str:
         """What this caller types to do the same again, with a switch turned on."""
@@ -35,7 +40,8 @@ _current = FrontEnd()
 def using(front_end: FrontEnd) -> Iterator[None]:
     """Within this, that is the front end of this process."""
     global _current
-    before, _current = _current, front_end
+    before = _current
+    _current = front_end
     try:
         yield
     finally:

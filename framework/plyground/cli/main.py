@@ -1,70 +1,43 @@
-"""The `plyground` command: loads the plugins, builds the commands, and turns errors into exits."""
+"""The `plyground` command: loads the plugins, runs a command, and turns errors into exits."""
 
 import io
 import logging
 import os
-import pkgutil
+import shlex
+import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
-from typing import Annotated
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 
 import typer
 
 from plyground import frontend
-from plyground.cli.apps import built_in, new_app, plugin_commands
-from plyground.cli.front_end import CommandLine
+from plyground.cli.app import build_app
+from plyground.cli.progress import progress_bar, progress_lines
 from plyground.errors import PlygroundError, headline
-from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry
 from plyground.terminal import say
 from plyground.version import VERSION
 
-
-def root(
-    ctx: typer.Context,
-    plugin: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE.py", help="Load a plugin from a file. Repeatable."),
-    ] = None,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Two-player board games for people and bots. With no command, a menu.
-
-    \b
-    Examples:
-      plyground play
-      plyground play --board {board}
-      plyground play mybot.py minimax --games 100
-      plyground tournament submissions/ minimax
-    """
-    if ctx.invoked_subcommand is None:
-        from plyground.cli.menu import Menu
-
-        Menu(ctx.obj).run()
+_FLAGS = {"opening": "--from"}
+"""The keywords whose flag has another name."""
+_INTERRUPTED = 130  # the exit code that typer turns Ctrl-C into
 
 
 def run() -> None:
     """Run the command line, and exit."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if (stream := getattr(sys, name)) is None:  # the caller closed it
-            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
-        elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    front_end, log = CommandLine(), logging.getLogger("plyground")
-    log.addHandler(front_end)
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    _prepare_streams()
+    _print_the_log()
     try:
-        with frontend.using(front_end):
-            _run(sys.argv[1:])
+        with frontend.using(CommandLine()):
+            _run_command(sys.argv[1:])
     except SystemExit as ending:
-        if ending.code == 130:  # typer's word for Ctrl-C
+        if ending.code == _INTERRUPTED:
             raise KeyboardInterrupt from None
         raise
     except PlygroundError as error:
-        first, _, details = str(error).partition("\n")
-        say(f"Error: {first}", error=True)
+        first_line, _, details = str(error).partition("\n")
+        say(f"Error: {first_line}", error=True)
         if details:
             say(details, wrap=False, error=True)
         sys.exit(error.exit_code)
@@ -75,42 +48,93 @@ def run() -> None:
         sys.exit(1)
 
 
-def _run(arguments: list[str]) -> None:
-    files, wanted = _read_ahead(arguments)
+def _run_command(arguments: list[str]) -> None:
+    plugin_files, wanted = _read_ahead(arguments)
     if wanted == "--version":
         say(f"plyground {VERSION}")
         return
     with redirect_stdout(sys.stderr):  # a plugin's prints must not reach --json
-        registry = Registry.load(files)
-        app = new_app()
-        app.callback(invoke_without_command=True, help=_help(root, registry))(root)
-        # Building every command would double the start-up time of the one that is wanted.
-        for name in built_in(registry, wanted):
-            command = pkgutil.resolve_name(f"plyground.cli.commands.{name}:{name}")
-            app.command(name, help=_help(command, registry))(command)
-        if built_in(registry, wanted) != [wanted] or wanted == "plugins":
-            for name, function in plugin_commands(registry, wanted).items():
-                app.command(name)(function)
+        registry = Registry.load(plugin_files)
+        app = build_app(registry, wanted)
     for file in registry.files:
         if file in registry.broken and wanted != "plugins":
             say(f"Warning: the plugin {file} is broken: {registry.broken[file]}", error=True)
     typer.main.get_command(app).main(arguments, "plyground", obj=registry)
 
 
-def _help(command: object, registry: Registry) -> str:
-    """A command's docstring, with some installed game in its examples."""
-    others = (entry.name for entry in registry.boards if entry.name != DEFAULT_BOARD)
-    return (command.__doc__ or "").replace("{board}", next(others, DEFAULT_BOARD))
-
-
 def _read_ahead(arguments: Sequence[str]) -> tuple[list[str], str]:
-    """The `--plugin` files, and the command or `--version`: needed before typer can parse."""
-    files, words = [], iter(arguments)
+    """The `--plugin` files, and the command or `--version`.
+
+    Plugins add commands, so they must be loaded before typer can parse anything.
+    """
+    files = []
+    words = iter(arguments)
     for word in words:
         if word == "--plugin":
-            files += [file for file in [next(words, "")] if file]
+            if file := next(words, ""):
+                files.append(file)
         elif word.startswith("--plugin="):
             files.append(word.removeprefix("--plugin="))
         elif word == "--version" or not word.startswith("-"):
             return files, word
     return files, ""
+
+
+def _prepare_streams() -> None:
+    """No character, and no stream that the caller has closed, may crash a command."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def _print_the_log() -> None:
+    log = logging.getLogger("plyground")
+    log.addHandler(_LogPrinter())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+
+
+class _LogPrinter(logging.Handler):
+    """Prints what the library logs, on standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if record.levelno > logging.INFO:
+            message = f"Warning: {message}"
+        say(message, error=True)
+
+
+class CommandLine(frontend.FrontEnd):
+    """The command line as the library sees it: settings are flags, and progress is shown."""
+
+    _is_showing_progress = False
+
+    def setting(self, keyword: str) -> str:
+        return _FLAGS.get(keyword, f"--{keyword.replace('_', '-')}")
+
+    def again_with(self, keyword: str) -> str:
+        flag = self.setting(keyword)
+        opposite = flag.replace("--no-", "--")
+        words = ["plyground", *(word for word in sys.argv[1:] if word != opposite)]
+        end_of_flags = words.index("--") if "--" in words else len(words)
+        words.insert(end_of_flags, flag)
+        if sys.platform == "win32":
+            return subprocess.list2cmdline(words)
+        return shlex.join(words)
+
+    @contextmanager
+    def progress(self, what: str, total: int | None, done: int) -> Iterator[frontend.Advance]:
+        # Work that is a part of other work gets no bar of its own.
+        if self._is_showing_progress or total == 0:
+            yield lambda _: None
+            return
+        show = progress_bar if sys.stderr.isatty() else progress_lines
+        self._is_showing_progress = True
+        try:
+            with show(what, total, done) as advance:
+                yield advance
+        finally:
+            self._is_showing_progress = False

@@ -25,25 +25,29 @@ def json_output(enabled: bool) -> Iterator[Callable[[object], None]]:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[int]) -> None:
     """Print a table. The columns in `text` fold to fit; the others hold numbers, and never do."""
-    from rich.table import Table
+    from rich.table import Table  # slow to import, and most commands print no table
 
+    is_narrow = width(sys.stdout) < 10 * len(headers)
     grid = Table(
-        box=None,
-        pad_edge=False,
-        collapse_padding=True,
-        padding=(0, 1 if width(sys.stdout) < 10 * len(headers) else 2),
+        box=None, pad_edge=False, collapse_padding=True, padding=(0, 1 if is_narrow else 2)
     )
     for index, header in enumerate(headers):
-        wordy = index in text
-        grid.add_column(
-            header, justify="left" if wordy else "right", overflow="fold", no_wrap=not wordy
-        )
+        if index in text:
+            grid.add_column(header, justify="left", overflow="fold")
+        else:
+            grid.add_column(header, justify="right", overflow="fold", no_wrap=True)
     for row in rows:
-        grid.add_row(*(f"{cell:,}" if type(cell) is int else one_line(str(cell)) for cell in row))
+        grid.add_row(*map(_cell_text, row))
     screen = console(sys.stdout)
     with screen.capture() as captured:
         screen.print(grid)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def _cell_text(value: object) -> str:
+    if type(value) is int:
+        return f"{value:,}"
+    return one_line(str(value))
 
 
 def explain(heading: str, fault: Fault) -> None:

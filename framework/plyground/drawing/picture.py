@@ -1,155 +1,239 @@
-"""Boards and tables as HTML that needs no script or style sheet. All text is escaped."""
+"""A board's picture: which shapes make it up, and where each goes."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import Protocol, Self
+from __future__ import annotations  # TEMPORARY
 
-from plyground.core.diagram import (
-    MARKS,
-    Cell,
-    Content,
-    Diagram,
-    arrivals,
-    contents,
-    route,
-    turned_round,
-)
-from plyground.core.moves import Move, Side
-from plyground.drawing.scene import FRAME, ORIGIN, Scene, Shape, better_moves
-from plyground.drawing.shapes import escaped, piece
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from plyground.core.diagram import Cell, Diagram
+from plyground.core.moves import Move, Side, other
+from plyground.drawing import svg as _svg
+from plyground.drawing.grid import UNUSED, Grid, Piece, move_cells
+from plyground.drawing.html import paragraph, preformatted, table  # noqa: F401  # TEMPORARY
 from plyground.text import listing
 
+if TYPE_CHECKING:  # TEMPORARY
+    from plyground.core.board import Board
 
-class _Board(Protocol):
-    """A `Board`, which cannot be imported here because it draws itself with this module."""
-
-    def to_move(self) -> Side: ...
-    def play(self, move: Move) -> Self: ...
-    def diagram(self) -> Diagram | None: ...
+# The layers, from the bottom up.
+_FRAME, _TINTS, _WINNING, _LABELS, _PATHS, _PIECES, _NOTES = range(7)
 
 
-def svg(diagram: Diagram) -> str:
-    """The diagram as a picture."""
-    scene = Scene(diagram)
-    return _assembled([(FRAME, ORIGIN, scene.frame(scene.description())), *scene.position()])
+class Shape(NamedTuple):
+    """Markup to centre on a cell. The shape in the lowest layer is the element that holds the rest.
 
-
-def move_picture(before: _Board, move: Move | None = None, *, marked: Collection[Move] = ()) -> str:
-    """The board after `move`, with its path and captures shown; with no move, `before` itself.
-
-    The `marked` moves of `before` are shown as better ones. A board with no diagram is text.
+    `board.js` puts shapes together in a page, and `Picture.html` does so here.
     """
-    diagram = before.diagram()
-    names = [diagram.move_names.get(each, each) if diagram else each for each in marked]
-    remark = f"Better: {listing(names, 8)}" if marked else ""
-    return _assembled(move_shapes(before, move, marked=marked, remark=remark))
+
+    layer: int
+    row: int
+    column: int
+    markup: str
 
 
-def move_shapes(
-    before: _Board,
-    move: Move | None,
-    *,
-    marked: Collection[Move] = (),
-    remark: str = "",
-    turned: bool = False,
-) -> list[Shape]:
-    """The same in pieces, which `board.js` puts together. It may be `turned` upside down."""
-    after = before if move is None else before.play(move)
-    earlier, diagram = before.diagram(), after.diagram()
-    names = earlier.move_names if earlier else {}
-    if diagram is None:
-        return [(FRAME, ORIGIN, preformatted(f"{after}\n{remark}".rstrip()))]
-    seen = turned_round if turned else lambda diagram: diagram
-    scene = Scene(seen(diagram))
-    shapes = scene.position()
-    if earlier:
-        shown = [*marked, *([] if move is None else [move])]
-        paths = {each: whereabouts(before, earlier, each) for each in shown}
-        earlier = seen(replace(earlier, paths=paths))
-        shapes += better_moves(earlier.paths[better] for better in marked)
-        if move is not None:
-            shapes += scene.last_move(Scene(earlier), before.to_move(), earlier.paths[move])
-    last = "" if move is None else f"The last move was {names.get(move, move)}."
-    told = " ".join(filter(None, (scene.description(), last, remark)))
-    return [(FRAME, ORIGIN, scene.frame(told, remark)), *shapes]
+class Picture:
+    """A board, upside down if `turned`. One that has no diagram is shown as its text."""
 
-
-def game_shapes(boards: Sequence[_Board], moves: Sequence[Move]) -> Iterator[list[Shape]]:
-    """The picture of each board of a game, in pieces, for a page that steps through them.
-
-    The shape in the lowest layer is a whole element, and the others go inside it.
-    """
-    before = None
-    for ply, board in enumerate(boards):
+    def __init__(
+        self,
+        board: Board,
+        *,
+        turned: bool = False,
+        before: Picture | None = None,
+        last_move: Move | None = None,
+    ) -> None:
+        self.board = board
         diagram = board.diagram()
-        scene = Scene(diagram) if diagram else None
-        if scene:
-            shapes = [(FRAME, ORIGIN, scene.frame(scene.summary())), *scene.position()]
-            if before:
-                path = route(before.diagram, moves[ply - 1])
-                shapes += scene.last_move(before, boards[ply - 1].to_move(), path)
-            yield shapes
-        else:
-            yield [(FRAME, ORIGIN, preformatted(str(board)))]
-        before = scene
+        self.grid = Grid(diagram, turned=turned) if diagram else None
+        self._turned = turned
+        self._before = before
+        self._last_move = last_move
+
+    def after(self, move: Move) -> Picture:
+        """The picture of the next board, which shows the move's path and what it captured."""
+        return Picture(self.board.play(move), turned=self._turned, before=self, last_move=move)
+
+    def html(self, better: Collection[Move] = ()) -> str:
+        """The whole picture. It marks the moves that were `better` than the last, and names them.
+
+        If no move is shown, `better` are moves of this board.
+        """
+        before = self._before or self
+        names = [before.move_name(move) for move in better]
+        remark = f"Better: {listing(names, 8)}" if better else ""
+        frame, *inside = sorted(set(self.shapes(better, remark=remark)))
+        if self.grid is None:
+            return frame.markup
+        opening = frame.markup.removesuffix("</svg>")
+        opening = opening.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
+        placed = [
+            f'<g transform="translate({100 * shape.column} {100 * shape.row})">{shape.markup}</g>'
+            for shape in inside
+        ]
+        return f"{opening}{''.join(placed)}</svg>"
+
+    def shapes(
+        self, better: Collection[Move] = (), *, remark: str = "", brief: bool = False
+    ) -> list[Shape]:
+        """The picture in pieces.
+
+        If `brief`, a screen reader is not told where the pieces are. The pictures of a game then
+        share their first shape, which is the largest.
+        """
+        grid = self.grid
+        if grid is None:
+            return [Shape(_FRAME, 0, 0, preformatted(f"{self.board}\n{remark}".rstrip()))]
+        description = grid.summary() if brief else self._description(grid, remark)
+        frame = _svg.frame(_bare_board(grid), (grid.diagram.caption, remark), description)
+        shapes = [Shape(_FRAME, 0, 0, frame), *_position(grid)]
+        before = self._before or self
+        for move in better:
+            shapes += _better_move(before.path(move))
+        if self._last_move is not None and before.grid:
+            path = before.path(self._last_move)
+            shapes += _last_move(before.grid, grid, before.board.to_move(), path)
+        return shapes
+
+    def path(self, move: Move) -> list[Cell]:
+        """Where the cells of one of this board's moves are drawn."""
+        if self.grid is None:
+            return []
+        cells = move_cells(self.board, self.grid.diagram, move)
+        return [self.grid.drawn_at(cell) for cell in cells]
+
+    def move_name(self, move: Move) -> str:
+        """What people call one of this board's moves."""
+        if self.grid is None:
+            return move
+        return self.grid.diagram.move_names.get(move, move)
+
+    def _description(self, grid: Grid, remark: str) -> str:
+        sentences = [grid.description()]
+        if self._before and self._last_move is not None:
+            sentences.append(f"The last move was {self._before.move_name(self._last_move)}.")
+        if remark:
+            sentences.append(remark)
+        return " ".join(sentences)
 
 
-def discs(diagram: Diagram | None) -> list[str]:
-    """The markup of each side's plain piece."""
-    colours = tuple(diagram.colours or diagram.sides) if diagram else ()
-    return [piece(Content(mark, MARKS[mark], "", None), colours) for mark in "XO"]
+class SideKey(NamedTuple):
+    """How a page tells which side is which."""
+
+    name: str
+    disc: str
+    """The markup of its plain piece, to go inside a picture."""
+    icon: str
+    """The same as a small picture of its own."""
 
 
-def side_keys(diagram: Diagram | None) -> list[tuple[str, str]]:
-    """Each side's name, and a disc of its colour to put beside the name."""
-    names = (diagram.sides or diagram.colours if diagram else ()) or "XO"
-    opening = '<svg viewBox="-42 -42 84 84" width="20" text-anchor="middle" aria-hidden="true">'
-    return [
-        (name, f"{opening}{disc}</svg>") for name, disc in zip(names, discs(diagram), strict=False)
-    ]
+def key_to_sides(diagram: Diagram | None) -> list[SideKey]:
+    """The key to each side."""
+    diagram = diagram or Diagram(rows=["."])
+    grid = Grid(diagram)
+    keys = []
+    sides: tuple[Side, Side] = (0, 1)
+    for side in sides:
+        disc = _svg.piece(Piece("XO"[side], side), grid.colour_names)
+        opening = '<svg viewBox="-42 -42 84 84" width="20" text-anchor="middle" aria-hidden="true">'
+        keys.append(SideKey(grid.side_name(side), disc, f"{opening}{disc}</svg>"))
+    return keys
 
 
-def paragraph(text: str) -> str:
-    """A sentence or two."""
-    return f"<p>{escaped(text)}</p>"
-
-
-def preformatted(text: str) -> str:
-    """Text whose layout matters."""
-    return f"<pre>{escaped(text)}</pre>"
-
-
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A table with a row of headers."""
-
-    def row(tag: str, values: Sequence[object]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escaped(str(v))}</{tag}>' for v in values)}</tr>"
-
-    body = "".join(row("td", values) for values in rows)
-    return f"<table><thead>{row('th', headers)}</thead><tbody>{body}</tbody></table>"
-
-
-def whereabouts(board: _Board, diagram: Diagram, move: Move) -> Sequence[Cell]:
-    """A move's route; or if the diagram has none, the cells that it empties and fills."""
-    if path := route(diagram, move):
-        return path
-    after = board.play(move).diagram()
-    if after is None:
-        return []
-    old, new, mover = contents(diagram), contents(after), board.to_move()
-    changed = arrivals(diagram, after)
-    filled = [cell for cell in changed if cell not in old] or changed
-    left = [cell for cell in old if cell not in new and old[cell].owner == mover]
-    return [*left, *filled] if len(filled) == 1 and len(left) <= 1 else []
-
-
-def _assembled(shapes: Iterable[Shape]) -> str:
-    (_, _, frame), *inside = sorted(set(shapes))
-    if not frame.startswith("<svg"):
-        return frame
-    placed = (
-        f'<g transform="translate({100 * c} {100 * r})">{markup}</g>'
-        for _, (r, c), markup in inside
+def _bare_board(grid: Grid) -> _svg.BareBoard:
+    squares = grid.squares.items()
+    return _svg.BareBoard(
+        width=grid.width,
+        height=grid.height,
+        cells=tuple(cell for cell, square in squares if square.character != UNUSED),
+        shaded=tuple(cell for cell, square in squares if square.is_shaded),
+        ground=grid.ground,
+        has_holes=grid.has_holes,
+        row_labels=grid.row_labels,
+        column_labels=grid.column_labels,
     )
-    fitted = frame.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
-    return f"{fitted.removesuffix('</svg>')}{''.join(placed)}</svg>"
+
+
+def _position(grid: Grid) -> Iterator[Shape]:
+    """The pieces, the cells' labels and the winning line."""
+    for (row, column), square in grid.squares.items():
+        if square.piece:
+            yield Shape(_PIECES, row, column, _svg.piece(square.piece, grid.colour_names))
+        if square.is_dotted:
+            yield Shape(_LABELS, row, column, _svg.DOT)
+        if square.label:
+            label = _svg.cell_label(square.label, is_occupied=square.piece is not None)
+            yield Shape(_LABELS, row, column, label)
+        # A tint would hardly show behind a disc that fills its hole.
+        if square.is_winning and grid.has_holes:
+            yield Shape(_NOTES, row, column, _svg.IN_LINE)
+        elif square.is_winning:
+            yield Shape(_WINNING, row, column, _svg.WINNING)
+
+
+def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> Iterator[Shape]:
+    """The move's path, what it captured, and what else it changed."""
+    ends = {path[0], path[-1]} if path else set()
+    for cell in sorted(ends):
+        if after.has_holes:
+            yield Shape(_NOTES, *cell, _svg.DROPPED)
+        else:
+            yield Shape(_TINTS, *cell, _svg.MOVED)
+    if len(path) > 1:
+        yield Shape(_PATHS, 0, 0, _svg.arrow(path, _svg.PLAYED))
+
+    differences = before.pieces.items() ^ after.pieces.items()
+    for cell in sorted({cell for cell, _ in differences}):
+        old = before.pieces.get(cell)
+        was_rival = old is not None and old.owner == other(mover) and old.number is None
+        if old and was_rival and cell not in after.pieces:
+            yield Shape(_PIECES, *cell, _svg.faded(_svg.piece(old, after.colour_names)))
+            yield Shape(_NOTES, *cell, _svg.TAKEN)
+        elif was_rival and path and cell == path[-1]:
+            yield Shape(_LABELS, *cell, _svg.TAKEN_HERE)
+        elif not path:
+            yield Shape(_TINTS, *cell, _svg.MOVED)
+        elif cell not in ends:
+            yield Shape(_TINTS, *cell, _svg.CHANGED)
+
+
+def _better_move(path: Sequence[Cell]) -> Iterator[Shape]:
+    """A ring where the move ends, and an arrow along its path."""
+    if path:
+        yield Shape(_NOTES, *path[-1], _svg.SUGGESTED)
+    if len(path) > 1:
+        yield Shape(_NOTES, 0, 0, _svg.arrow(path, _svg.BETTER))
+
+
+# TEMPORARY: all below
+whereabouts = move_cells
+
+
+def svg(diagram):
+    from types import SimpleNamespace
+
+    return Picture(SimpleNamespace(diagram=lambda: diagram)).html()
+
+
+def move_picture(before, move=None, *, marked=()):
+    return (Picture(before) if move is None else Picture(before).after(move)).html(marked)
+
+
+def move_shapes(before, move, *, marked=(), turned=False):
+    picture = Picture(before, turned=turned)
+    picture = picture if move is None else picture.after(move)
+    return [(a, (b, c), d) for a, b, c, d in picture.shapes(marked)]
+
+
+def game_shapes(boards, moves):
+    picture = Picture(boards[0])
+    for move in (None, *moves):
+        picture = picture if move is None else picture.after(move)
+        yield [(a, (b, c), d) for a, b, c, d in picture.shapes(brief=True)]
+
+
+def discs(diagram):
+    return [key.disc for key in key_to_sides(diagram)]
+
+
+def side_keys(diagram):
+    return [(key.name, key.icon) for key in key_to_sides(diagram)]

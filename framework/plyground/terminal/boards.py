@@ -7,73 +7,27 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from plyground.core.board import Board
-from plyground.core.diagram import (
-    MARKS,
-    Look,
-    arrivals,
-    as_text,
-    contents,
-    lay_out,
-    seen_by,
-)
+from plyground.core.diagram import MARKS, Diagram
 from plyground.core.moves import Move, Side
-from plyground.drawing.painting import is_paintable, paint
+from plyground.drawing.colour import is_paintable, paint
+from plyground.drawing.grid import Grid
+from plyground.drawing.text import Line, Look, as_text, lay_out
 from plyground.terminal.console import console, is_fancy, say, width
 from plyground.text import plain
 
 
-class _Showing(NamedTuple):
-    """The game that is being shown."""
+class _Viewpoint(NamedTuple):
+    """How the game in hand is shown. A player's plugin draws it with no need to be told."""
 
-    names: Sequence[str] = ("", "")
-    sides: Sequence[str] = "XO"
+    player_names: Sequence[str] = ("", "")
+    side_names: Sequence[str] = "XO"
     swap_marks: bool = False
     viewer: Side | None = None
+    """The side that sits at the bottom, on a board that has a bottom."""
 
 
-_NOTHING = _Showing()
-_showing = ContextVar("showing", default=_NOTHING)
-
-
-def draw(
-    board: Board, *, before: Board | None = None, notes: Mapping[Move, str] | None = None
-) -> None:
-    """Show a board, marking what changed since `before`, and each note where its move lands."""
-    diagram, showing = board.diagram(), _showing.get()
-    if diagram is None or (draws_itself(board) and not (notes and diagram.targets)):
-        say(f"\n{board}\n", wrap=False)
-        return
-    diagram = seen_by(replace(diagram, dotted=()) if notes else diagram, showing.viewer)
-    earlier = before.diagram() if before else None
-    look = Look(
-        width=width(sys.stdout),
-        box_drawing=is_fancy(sys.stdout),
-        swap_marks=showing.swap_marks,
-        last=arrivals(seen_by(earlier, showing.viewer), diagram) if earlier else (),
-        notes={
-            diagram.targets[m]: note for m, note in (notes or {}).items() if m in diagram.targets
-        },
-    )
-    if not look.box_drawing:
-        say(f"\n{as_text(diagram, look)}\n", wrap=False)
-        return
-    from rich.text import Text
-
-    lines = [[], *((is_paintable(diagram) and paint(diagram, look)) or lay_out(diagram, look)), []]
-    styled = (Text.assemble(*((plain(text), style) for text, style in line)) for line in lines)
-    console(sys.stdout).print(Text("\n").join(styled), soft_wrap=True)
-
-
-def draws_itself(board: Board) -> bool:
-    """Whether the board has a drawing of its own, which comes before any diagram."""
-    return type(board).__str__ is not Board.__str__
-
-
-def who(side: Side) -> str:
-    """A side of the game being shown: `Ada (X)` or `Ada (White)`, or just `X` or `White`."""
-    showing = _showing.get()
-    name, called = showing.names[side], showing.sides[side]
-    return f"{name} ({called})" if name else called
+_NO_GAME = _Viewpoint()
+_viewpoint = ContextVar("viewpoint", default=_NO_GAME)
 
 
 def name_sides(
@@ -85,10 +39,76 @@ def name_sides(
 ) -> None:
     """Set what `who` calls each side, whether side 0 is drawn as O, and who sits at the bottom."""
     diagram = board.diagram() if board else None
-    sides: Sequence[str] = "OX" if swap_marks else "XO"
+    marks = "OX" if swap_marks else "XO"
+    side_names: Sequence[str] = marks
     if diagram and diagram.sides:
-        painted = is_fancy(sys.stdout) and is_paintable(diagram)
-        marked = not painted and any(c.character in MARKS for c in contents(diagram).values())
-        named = zip(diagram.sides, sides, strict=False)
-        sides = [f"{name}, {mark}" if marked else name for name, mark in named]
-    _showing.set(_Showing(names, sides, swap_marks, viewer))
+        side_names = diagram.sides
+        if _is_drawn_with_marks(diagram):
+            side_names = [f"{diagram.sides[side]}, {marks[side]}" for side in (0, 1)]
+    _viewpoint.set(_Viewpoint(names, side_names, swap_marks, viewer))
+
+
+def who(side: Side) -> str:
+    """A side of the game being shown: `Ada (X)` or `Ada (White)`, or just `X` or `White`."""
+    viewpoint = _viewpoint.get()
+    if player := viewpoint.player_names[side]:
+        return f"{player} ({viewpoint.side_names[side]})"
+    return viewpoint.side_names[side]
+
+
+def draws_itself(board: Board) -> bool:
+    """Whether the board has a drawing of its own, which comes before any diagram."""
+    return type(board).__str__ is not Board.__str__
+
+
+def draw(
+    board: Board, *, before: Board | None = None, notes: Mapping[Move, str] | None = None
+) -> None:
+    """Show a board, marking what changed since `before`, and each note where its move lands."""
+    diagram = board.diagram()
+    notes = notes or {}
+    can_show_notes = diagram and notes and diagram.targets
+    if diagram is None or (draws_itself(board) and not can_show_notes):
+        say(f"\n{board}\n", wrap=False)
+        return
+    if notes:
+        diagram = replace(diagram, dotted=())
+
+    viewpoint = _viewpoint.get()
+    turned = viewpoint.viewer is not None and diagram.bottom not in (None, viewpoint.viewer)
+    grid = Grid(diagram, turned=turned)
+    earlier = before.diagram() if before else None
+    look = Look(
+        width=width(sys.stdout),
+        box_drawing=is_fancy(sys.stdout),
+        swap_marks=viewpoint.swap_marks,
+        last=grid.changed_since(Grid(earlier, turned=turned)) if earlier else (),
+        notes={
+            grid.drawn_at(cell): notes[move]
+            for move, cell in diagram.targets.items()
+            if move in notes
+        },
+    )
+    if not is_fancy(sys.stdout):
+        say(f"\n{as_text(grid, look)}\n", wrap=False)
+        return
+    painted = paint(grid, look) if is_paintable(diagram) else None
+    _print_styled([[], *(painted or lay_out(grid, look)), []])
+
+
+def _print_styled(lines: list[Line]) -> None:
+    from rich.text import Text  # slow to import, and not needed for a pipe
+
+    styled = Text()
+    for line in lines:
+        for text, style in line:
+            styled.append(plain(text), style)
+        styled.append("\n")
+    console(sys.stdout).print(styled, soft_wrap=True, end="")
+
+
+def _is_drawn_with_marks(diagram: Diagram) -> bool:
+    """Whether the terminal shows its pieces as X and O, so that a side's name is not enough."""
+    if is_fancy(sys.stdout) and is_paintable(diagram):
+        return False
+    return any(mark in row for row in diagram.rows for mark in MARKS)

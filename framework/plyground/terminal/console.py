@@ -24,29 +24,31 @@ class EndOfInput(PlygroundError):
 def say(text: str = "", *, wrap: bool = True, error: bool = False) -> None:
     """Print text, with lines broken at spaces to fit a terminal unless `wrap` is off."""
     stream = sys.stderr if error else sys.stdout
-    lines, columns = plain(text).split("\n"), width(stream)
+    text = plain(text)
     if wrap:
-        lines = [_wrapped(line, columns) if len(line) > columns else line for line in lines]
+        columns = width(stream)
+        text = "\n".join(_wrapped(line, columns) for line in text.split("\n"))
+    # What the stream cannot encode becomes a question mark, and is no error.
     encoding = getattr(stream, "encoding", None) or "utf-8"
-    print("\n".join(lines).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
 def ask(prompt: str) -> str:
     """A line of input without its outer spaces. It also works from piped answers."""
-    if sys.stdin and sys.stdin.isatty():
+    is_terminal = sys.stdin is not None and sys.stdin.isatty()
+    if is_terminal:
         with suppress(ImportError):  # Windows lacks it, and edits lines by itself
             import_module("readline")  # from now on, `input` has line editing and a history
     try:
-        answer = input(plain(prompt)) if sys.stdin else ""
-    except EOFError:
-        answer = None
-    if answer is None or not sys.stdin:
+        answer = input(plain(prompt))
+    except (EOFError, RuntimeError):  # the second, if the process has no standard input
         say()
         raise EndOfInput(
             "the input ended while an answer was awaited; give more, or use a terminal"
-        )
-    if not sys.stdin.isatty():
+        ) from None
+    if not is_terminal:
         say(answer, wrap=False)  # nothing echoed it
+    # PowerShell starts what it pipes with a byte order mark.
     return answer.replace("\ufeff", "").strip()
 
 
@@ -67,7 +69,7 @@ def width(stream: TextIO) -> int:
 
 def console(stream: TextIO) -> "Console":
     """A rich console that gives brackets and colons no meaning."""
-    from rich.console import Console
+    from rich.console import Console  # slow to import, and most commands never need it
 
     return Console(
         file=stream,
@@ -81,6 +83,8 @@ def console(stream: TextIO) -> "Console":
 
 
 def _wrapped(line: str, columns: int) -> str:
+    if len(line) <= columns:
+        return line
     indent = line[: len(line) - len(line.lstrip())]
     return textwrap.fill(
         line, columns, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False

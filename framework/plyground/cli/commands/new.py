@@ -36,40 +36,51 @@ def new(
       plyground new player ada
       plyground new board mygame
     """
-    registry: Registry = ctx.obj
+    _check_name(name, kind, ctx.obj)
+    # The prefix keeps a name such as "json" or "class" from hiding a module or being a keyword.
+    module = f"plyground_{kind}_{name.replace('-', '_')}"
+    play = f"plyground play --board {name}"
+    if kind is Kind.PLAYER:
+        play = f"plyground play {name} random"
+    words = {"name": name, "kind": kind.value, "module": module, "play": play}
+    templates = {
+        "pyproject.toml": "pyproject.toml.in",
+        "README.md": "README.md.in",
+        f"{module}.py": f"{kind}.py.in",
+        f"test_{module}.py": "test.py.in",
+    }
+    folder = Path(name)
+    _write_folder(folder, {file: _filled(each, words) for file, each in templates.items()})
+    say(f"Wrote ./{name}. Your {kind} is in {folder / module}.py. Next:")
+    say(f'  pip install -e "./{name}[test]"\n  {play}\n  pytest {name}', wrap=False)
+
+
+def _check_name(name: str, kind: Kind, registry: Registry) -> None:
     if not NAME.fullmatch(name) or not name[-1].isalnum() or len(name) > 50:
         raise SpecError(
             f"{quoted(name)} cannot be a name; use up to 50 lower-case letters, digits, '-' and "
             "'_', starting with a letter and ending with a letter or digit"
         )
-    folder = Path(name)
-    if folder.exists() or folder.is_symlink():
+    if Path(name).exists() or Path(name).is_symlink():
         raise SpecError(f"./{name} already exists; choose another name, or move it away")
-    if name in (registry.boards if kind is Kind.BOARD else registry.players):
+    catalog = registry.boards if kind is Kind.BOARD else registry.players
+    if name in catalog:
         raise SpecError(f"there is already a {kind} called {name}; choose another name")
 
-    # The prefix keeps a name such as "json" or "class" from hiding a module or being a keyword.
-    module = f"plyground_{kind}_{name.replace('-', '_')}"
-    play = (
-        f"plyground play {name} random" if kind is Kind.PLAYER else f"plyground play --board {name}"
-    )
-    words = {"name": name, "kind": kind.value, "module": module, "play": play}
-    templates = {
-        "pyproject.toml": "pyproject.toml",
-        "README.md": "README.md",
-        f"{module}.py": f"{kind}.py",
-        f"test_{module}.py": "test.py",
-    }
+
+def _filled(template: str, words: dict[str, str]) -> str:
+    source = files("plyground.cli.commands") / "templates" / template
+    return Template(source.read_text("utf-8")).substitute(words)
+
+
+def _write_folder(folder: Path, texts: dict[str, str]) -> None:
+    """Write all of these files, or leave nothing behind."""
     try:
         with ExitStack() as undo:
             folder.mkdir()
             undo.callback(shutil.rmtree, folder, ignore_errors=True)
-            for file, template in templates.items():
-                source = files("plyground.cli.commands") / "templates" / f"{template}.in"
-                text = Template(source.read_text("utf-8")).substitute(words)
-                (folder / file).write_text(text, encoding="utf-8")
+            for name, text in texts.items():
+                (folder / name).write_text(text, encoding="utf-8")
             undo.pop_all()
     except OSError as error:
-        raise SpecError(f"cannot write ./{name}: {error.strerror}") from error
-    say(f"Wrote ./{name}. Your {kind} is in {folder / module}.py. Next:")
-    say(f'  pip install -e "./{name}[test]"\n  {play}\n  pytest {name}', wrap=False)
+        raise SpecError(f"cannot write ./{folder}: {error.strerror}") from error

@@ -1,0 +1,115 @@
+"""Building the typer app, from the built-in commands and those that plugins register."""
+
+import pkgutil
+from collections.abc import Callable
+from typing import Annotated, TypeAlias
+
+import typer
+
+from plyground.errors import headline
+from plyground.positions.position import DEFAULT_BOARD
+from plyground.registry.registry import Registry
+
+Command: TypeAlias = Callable[..., object]
+
+BUILT_IN = (
+    "play",
+    "scores",
+    "replay",
+    "games",
+    "solve",
+    "audit",
+    "check",
+    "new",
+    "tournament",
+    "report",
+    "compare",
+    "grade",
+    "plugins",
+)
+"""In the order of `--help`. Each is a function in the module of its name, under `commands`."""
+
+
+def root(
+    ctx: typer.Context,
+    plugin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE.py", help="Load a plugin from a file. Repeatable."),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Two-player board games for people and bots. With no command, a menu.
+
+    \b
+    Examples:
+      plyground play
+      plyground play --board {board}
+      plyground play mybot.py minimax --games 100
+      plyground tournament submissions/ minimax
+    """
+    # `main` has acted on both options already. They are declared here for the sake of `--help`.
+    if ctx.invoked_subcommand is None:
+        from plyground.cli.menu import Menu  # no command needs it
+
+        Menu(ctx.obj).run()
+
+
+def build_app(registry: Registry, wanted: str) -> typer.Typer:
+    """The app with every command; or with the `wanted` one alone, which starts twice as fast.
+
+    A plugin's command takes the place of a built-in one that has its name.
+    """
+    app = new_app()
+    app.callback(invoke_without_command=True, help=_help(root, registry))(root)
+    built_in = [name for name in BUILT_IN if name not in registry.commands]
+    if wanted in built_in:
+        _add_built_in(app, wanted, registry)
+        if wanted == "plugins":  # which lists the broken commands too
+            plugin_commands(registry)
+        return app
+    for name in built_in:
+        _add_built_in(app, name, registry)
+    for name, command in plugin_commands(registry, wanted).items():
+        app.command(name)(command)
+    return app
+
+
+def plugin_commands(registry: Registry, wanted: str = "") -> dict[str, Command]:
+    """The plugins' commands that work. The others are noted in `registry.broken`.
+
+    If the `wanted` one does not work, its error is raised.
+    """
+    commands = {}
+    for entry in registry.commands:
+        try:
+            # Typer finds fault with a function's parameters only when it builds the command.
+            trial = new_app()
+            trial.command(entry.name)(registry.commands[entry.name].target)
+            typer.main.get_command(trial)
+        except Exception as error:
+            if entry.name == wanted:
+                raise
+            registry.broken[entry.origin] = f"its command '{entry.name}': {headline(error)}"
+        else:
+            commands[entry.name] = entry.target
+    return commands
+
+
+def new_app() -> typer.Typer:
+    """A typer app with no commands yet."""
+    return typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,  # brackets in help are text
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def _add_built_in(app: typer.Typer, name: str, registry: Registry) -> None:
+    command = pkgutil.resolve_name(f"plyground.cli.commands.{name}:{name}")
+    app.command(name, help=_help(command, registry))(command)
+
+
+def _help(command: Command, registry: Registry) -> str:
+    """A command's docstring, with some installed game in its examples."""
+    others = (entry.name for entry in registry.boards if entry.name != DEFAULT_BOARD)
+    return (command.__doc__ or "").replace("{board}", next(others, DEFAULT_BOARD))
