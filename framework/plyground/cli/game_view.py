@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plyground.cli.output import explain
@@ -13,6 +14,7 @@ from plyground.core.turn import Choice
 from plyground.matches.match import Match
 from plyground.matches.referee import Listener, PlayedMove, RefereedGame
 from plyground.search.losing_move import losing_move
+from plyground.seats.base import Seat
 from plyground.terminal import draw, say, who
 from plyground.terminal.boards import draws_itself, name_sides
 from plyground.text import listing
@@ -20,14 +22,17 @@ from plyground.text import listing
 _REVIEW_SECONDS = 2.0
 
 
+@dataclass
 class BotOutput(Listener):
     """Passes on what bots print."""
+
+    seats: Sequence[Seat]
 
     def moved(self, game: RefereedGame, move: PlayedMove) -> None:
         self.finished(game)
 
     def finished(self, game: RefereedGame) -> None:
-        for seat in game.seats:
+        for seat in self.seats:
             for line in seat.output().splitlines():
                 say(f"[{seat.name}] {line}", wrap=False, error=True)
 
@@ -50,7 +55,7 @@ class GameView(Listener):
         swapped = (self.mark == "O") == (chooser == record.first)
         if self.mark is None or draws_itself(board) or side_name(board, 0) != "X":
             swapped = False
-        people: list[Side] = [side for side in (0, 1) if game.seats[side].interactive]
+        people: list[Side] = [side for side in (0, 1) if side in game.people]
         name_sides(
             (record.name(0), record.name(1)),
             board,
@@ -64,12 +69,12 @@ class GameView(Listener):
     def moved(self, game: RefereedGame, move: PlayedMove) -> None:
         narrated = self.match.has_people or self.watch or self.explain
         before, after = game.boards[-2:]
-        if narrated and not game.seats[move.side].interactive:
+        if narrated and move.side not in game.people:
             if self.watch and sys.stdout.isatty():
                 time.sleep(self.delay)
             remarks = _remarks(move.choice, before) if self.explain else ""
             say(f"{who(move.side)} plays {move_name(before, str(move.choice.move))}.{remarks}")
-        if self.watch and not game.outcome() and not game.seats[after.to_move()].interactive:
+        if self.watch and not game.outcome() and game.side not in game.people:
             draw(after, before=before)
 
     def finished(self, game: RefereedGame) -> None:
@@ -79,7 +84,7 @@ class GameView(Listener):
             return
         draw(boards[-1], before=boards[-2] if record.moves else None)
         say(record.result((who(0), who(1))))
-        if record.winner is not None and game.seats[other(record.winner)].interactive:
+        if record.winner is not None and other(record.winner) in game.people:
             self._show_lesson(game, other(record.winner))
 
     def _show_lesson(self, game: RefereedGame, loser: Side) -> None:

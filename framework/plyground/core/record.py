@@ -1,14 +1,14 @@
 """The record of a game that was played."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Self
 
 from plyground.core.board import Board
-from plyground.core.moves import Move, Side
+from plyground.core.moves import Move, Side, other
 from plyground.core.turn import ForfeitCode
-from plyground.drawing import picture
+from plyground.drawing import html
 from plyground.text import listing
 
 
@@ -31,26 +31,30 @@ class Fault:
             "Its last output": self.output.rstrip(),
             "To reproduce": self.reproduce,
         }
-        told = (f"{title}:\n{indent(text, '  ')}" for title, text in sections.items() if text)
-        return "\n".join([f"It {self.message}.", *told])
+        lines = [f"It {self.message}."]
+        for title, text in sections.items():
+            if text:
+                lines += [f"{title}:", indent(text, "  ")]
+        return "\n".join(lines)
 
     def to_json(self) -> dict[str, object]:
-        """The fault as `--json` gives it."""
-        return vars(self) | {"legal_moves": list(self.legal_moves)}
-
-
-class _Pictured:
-    """Room for a record's last board, which is no field: it is not compared, copied or stored."""
-
-    __slots__ = ("_last_board",)
-
-    def __getstate__(self) -> object:
-        return self.__dict__
+        """Return the fault as `--json` prints it, and as a store holds it."""
+        return {
+            "message": self.message,
+            "position": self.position,
+            "legal_moves": list(self.legal_moves),
+            "traceback": self.traceback,
+            "output": self.output,
+            "reproduce": self.reproduce,
+        }
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class GameRecord(_Pictured):
-    """One game. `first` and `second` index `players`; `winner` is a side, 0 being `first`."""
+class GameRecord:
+    """One game. `first` and `second` index `players`; `winner` is a side, 0 being `first`.
+
+    The fields from `finished` onwards do not count in equality.
+    """
 
     board: str
     players: tuple[str, ...]
@@ -64,7 +68,7 @@ class GameRecord(_Pictured):
     forfeit: ForfeitCode | None = None
     fault: Fault | None = None
     assisted: bool = False
-    """A person took a hint or took a move back."""
+    """Whether a person took a hint or took a move back."""
     finished: bool = field(default=True, compare=False)
     """False while the game goes on, when a `winner` of None is no draw."""
     times: tuple[float | None, ...] = field(default=(), compare=False)
@@ -73,22 +77,47 @@ class GameRecord(_Pictured):
     """What the player said of each move; None where it said nothing."""
     tags: Mapping[str, str] = field(default_factory=dict, compare=False)
     """What the archive that it was read from says of it, such as its `Event` and `Date`."""
-    _movers: bytes = field(default=b"", compare=False)
-    """The side that made each move, until the game is stored."""
-    _people: int = field(default=0, compare=False)
-    """A bit for each side that a person played: 1 for side 0, and 2 for side 1."""
-    _helped: int = field(default=0, compare=False)
-    """The same for the people who took a hint or a move back."""
-    _set_up: bool = field(default=False, compare=False)
-    """Somebody chose the opening moves."""
+    people: frozenset[Side] = field(default=frozenset(), compare=False)
+    """The sides that a person played."""
+    helped: frozenset[Side] = field(default=frozenset(), compare=False)
+    """The sides that took a hint or took a move back. Old stores say only `assisted`."""
+    set_up: bool = field(default=False, compare=False)
+    """Whether somebody chose the opening moves."""
+    movers: tuple[Side, ...] = field(default=(), compare=False)
+    """The side that made each move. A record that was read from a store or a file has none."""
+    final_board: Board | None = field(default=None, compare=False)
+    """The board after the last move, if this process played the moves."""
+    _people: int = field(default=0, compare=False)  # TEMPORARY
+    _set_up: bool = field(default=False, compare=False)  # TEMPORARY
+
+    def __post_init__(self) -> None:  # TEMPORARY
+        if self._people:
+            people = frozenset(side for side in (0, 1) if self._people >> side & 1)
+            object.__setattr__(self, "people", people)
+        object.__setattr__(self, "_people", sum(1 << side for side in self.people))
+        object.__setattr__(self, "set_up", self.set_up or self._set_up)
+        object.__setattr__(self, "_set_up", self.set_up)
+
+    @property
+    def _movers(self) -> tuple[Side, ...]:  # TEMPORARY
+        return self.movers
+
+    def _stored_json(self, game_id: int) -> dict[str, object]:  # TEMPORARY
+        return self.to_full_json(game_id)
+
+    def _showing(self, last_board: Board) -> Self:  # TEMPORARY
+        return replace(self, final_board=last_board)
+
+    def player_index(self, side: Side) -> int:
+        """Return the index in `players` of whoever played `side`."""
+        return self.first if side == 0 else self.second
 
     def name(self, side: Side) -> str:
-        """Who played `side`."""
-        return self.players[self.second if side else self.first]
+        """Return the name of whoever played `side`."""
+        return self.players[self.player_index(side)]
 
     def result(self, names: Sequence[str] = ()) -> str:
-        """The ending as a sentence. `names` are for the two sides, in place of the players'."""
-        names = names or (self.name(0), self.name(1))
+        """Describe the ending in a sentence. `names` are by side, in place of the players'."""
         if not self.finished:
             return "The game is not over."
         why = f" ({self.reason.replace('_', ' ')})" if self.reason else ""
@@ -96,16 +125,18 @@ class GameRecord(_Pictured):
             return "Both lose: neither could start."
         if self.winner is None:
             return f"It is a draw{why}."
-        winner, loser = names[self.winner], names[1 - self.winner]
+        names = names or (self.name(0), self.name(1))
+        winner = names[self.winner]
+        loser = names[other(self.winner)]
         if self.forfeit:
             return f"{winner} wins: {loser} forfeits ({self.forfeit})."
         if self.reason == "resignation":
             return f"{winner} wins: {loser} resigns."
         return f"{winner} wins{why}."
 
-    def to_json(self) -> dict[str, object]:
-        """The game as `play --json` gives it."""
-        return {
+    def to_json(self, *, times: bool = False) -> dict[str, object]:
+        """Return the game as `play --json` prints it. `times` adds each move's time and info."""
+        written: dict[str, object] = {
             "first": self.first,
             "second": self.second,
             "seed": self.seed,
@@ -114,41 +145,42 @@ class GameRecord(_Pictured):
             "winner": self.winner,
             "reason": self.reason,
             "forfeit": self.forfeit,
-            "fault": self.fault and self.fault.to_json(),
+            "fault": self.fault.to_json() if self.fault else None,
             "assisted": self.assisted,
         }
+        if times:
+            written["times"] = [None if each is None else round(each, 6) for each in self.times]
+            written["infos"] = list(self.infos)
+        return written
 
-    def _timed_json(self) -> dict[str, object]:
-        return self.to_json() | {
-            "times": [each and round(each, 6) for each in self.times],
-            "infos": list(self.infos),
-        }
-
-    def _stored_json(self, game_id: int) -> dict[str, object]:
-        """As `replay` and `games` give it."""
-        whose = {
+    def to_full_json(self, game_id: int) -> dict[str, object]:
+        """Return the game with all that it takes to stand alone, as `replay --json` prints it."""
+        return {
             "id": game_id,
-            "set_up": self._set_up,
+            "set_up": self.set_up,
             "board": self.board,
-            "players": self.players,
+            "players": list(self.players),
+            **self.to_json(times=True),
+            "finished": self.finished,
+            "tags": dict(self.tags),
         }
-        return whose | self._timed_json() | {"finished": self.finished, "tags": dict(self.tags)}
 
-    def __repr__(self) -> str:
-        return f"<GameRecord {self._summary()}>"
+    def __getstate__(self) -> dict[str, object]:
+        # Records come back from workers in pickles, and a plugin's board need not be picklable.
+        return vars(self) | {"final_board": None}
 
-    def _repr_html_(self) -> str:
-        board: Board | None = getattr(self, "_last_board", None)
-        return (
-            ((board is not None and board._repr_html_()) or "")
-            + picture.paragraph(self._summary())
-            + (picture.preformatted(str(self.fault)) if self.fault else "")
-        )
-
-    def _showing(self, last_board: Board) -> Self:
-        object.__setattr__(self, "_last_board", last_board)
-        return self
-
-    def _summary(self) -> str:
+    def describe(self) -> str:
+        """Give the players, the board, the moves and the result in one line."""
         moves = " ".join(self.moves) or "no moves"
         return f"{self.name(0)} against {self.name(1)} on {self.board}: {moves}. {self.result()}"
+
+    def __repr__(self) -> str:
+        return f"<GameRecord {self.describe()}>"
+
+    def _repr_html_(self) -> str:
+        parts = [html.paragraph(self.describe())]
+        if self.final_board is not None:
+            parts.insert(0, self.final_board._repr_html_())
+        if self.fault:
+            parts.append(html.preformatted(str(self.fault)))
+        return "".join(parts)

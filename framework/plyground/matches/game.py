@@ -1,166 +1,272 @@
-"""A game that its caller steps, one move at a time."""
+"""A game in play, and every way in which one can end."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Self
 
 from plyground.core import seeds
-from plyground.core.board import Board, Outcome
+from plyground.core.board import Outcome
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side, other
-from plyground.core.record import GameRecord
+from plyground.core.record import Fault, GameRecord
 from plyground.core.replies import json_ready
-from plyground.core.turn import Choice, Turn
+from plyground.core.settings import MAX_PLIES, MatchSettings
+from plyground.core.spec import Spec
+from plyground.core.turn import Choice, Forfeit, ForfeitCode, Turn
 from plyground.errors import BoardError, IllegalMoveError, blaming_board, board_error
+from plyground.matches.faults import fault_of
 from plyground.positions.position import DEFAULT_BOARD, History, Position
 from plyground.registry.registry import Registry, installed
 
+_AS_LONG_AS_POSSIBLE = MatchSettings(max_plies=MAX_PLIES)
+
+
+def _rules_of_the_board(game: "Game") -> Outcome | None:
+    outcome = game.boards[-1].outcome()
+    if outcome and not (isinstance(outcome, Outcome) and outcome.winner in (0, 1, None)):
+        raise BoardError(f"outcome() must give Outcome(0, 1 or None), not {outcome!r}")
+    return outcome
+
+
+def _move_limit(game: "Game") -> Outcome | None:
+    if len(game.moves) >= game.max_plies:
+        return Outcome(None, "move_limit")
+    return None
+
+
+END_RULES: tuple[Callable[["Game"], Outcome | None], ...] = (_rules_of_the_board, _move_limit)
+"""These are asked in order after every move, and the first to give an outcome ends the game.
+
+The only other endings are a player's own doing: see `Game.resign` and `Game.forfeit`.
+"""
+
 
 class Game:
-    """One game of `board`, from after `moves`. It has no players: ask them, and `apply` the reply.
+    """One game of `board`, from after `moves`. It asks no player: you do, and `apply` the reply.
 
-    `seed` decides each turn's seed, so that bots play here as they do under the referee.
+    `board` is a spec, or a `Position` that has its moves already. `seed` decides each turn's seed,
+    so that bots play here as they do under the referee. The keywords after `settings` are as in a
+    `GameRecord`.
     """
 
     def __init__(
         self,
-        board: str = DEFAULT_BOARD,
+        board: str | Position = DEFAULT_BOARD,
         moves: str | Iterable[str] = (),
         seed: int | None = None,
         registry: Registry | None = None,
+        *,
+        settings: MatchSettings = _AS_LONG_AS_POSSIBLE,
+        players: Sequence[str] = ("X", "O"),
+        first: int = 0,
+        people: Collection[Side] = (),
+        set_up: bool = False,
     ) -> None:
-        registry = registry or installed()
-        opening = Position.load(board, moves, registry=registry)
-        self._begin(opening, registry, {"players": ("X", "O"), "seed": seeds.given_or_fresh(seed)})
+        self.registry = registry or installed()
+        self.settings = settings
+        self.max_plies = settings.max_plies
+        self.seed = seeds.given_or_fresh(seed)
+        self.players = list(players)
+        self.first = first
+        self.people = frozenset(people)
+        self.helped: frozenset[Side] = frozenset()
+        self.set_up = set_up
+
+        if isinstance(board, Position):
+            opening = board
+        else:
+            opening = Position.load(board, moves, registry=self.registry)
+        self.opening_plies = len(opening.moves)
+        with blaming_board():
+            self.history = History(opening.spec, opening.moves, self.registry)
+            self.moves = self.history.moves
+            self.boards = self.history.boards
+            """The initial board, and the board after each move."""
+            self.movers = [each.to_move() for each in self.boards[:-1]]
+        self.times: list[float | None] = [None] * self.opening_plies
+        self.infos: list[Mapping[str, object] | None] = [None] * self.opening_plies
+
+        self.side: Side = 0
+        """The side to move. This and `legal_moves` mean nothing once the game is over."""
+        self.legal_moves: Sequence[Move] = ()
+        self._outcome: Outcome | None = None
+        self._forfeit: ForfeitCode | None = None
+        self._fault: Fault | None = None
+        self._update()
+
+    @classmethod
+    def from_record(
+        cls, record: GameRecord, registry: Registry, settings: MatchSettings = _AS_LONG_AS_POSSIBLE
+    ) -> Self:
+        """Take up a recorded game where it stands. If it is finished, it keeps its result."""
+        game = cls(
+            Position.replay(record.board, record.moves, registry=registry),
+            seed=record.seed,
+            registry=registry,
+            settings=settings,
+            players=record.players,
+            first=record.first,
+            people=record.people,
+            set_up=record.set_up,
+        )
+        game.opening_plies = record.opening_plies
+        game.helped = record.helped
+        game.times[: len(record.times)] = record.times
+        game.infos[: len(record.infos)] = record.infos
+        if record.finished:
+            game._outcome = Outcome(record.winner, record.reason)
+            game._forfeit = record.forfeit
+            game._fault = record.fault
+        return game
 
     @property
     def position(self) -> Position:
         """The board as it stands, and the moves that led to it."""
-        history = self._history
-        return Position(history.spec, tuple(history.moves), history.boards[-1])
+        return Position(self.history.spec, tuple(self.moves), self.boards[-1])
 
     def outcome(self) -> Outcome | None:
-        """The result, or None while the game goes on."""
+        """Return the result, or None while the game goes on."""
         return self._outcome
 
     def turn(self, limit: Limit = NO_LIMIT) -> Turn:
-        """What to give the player whose move it is."""
+        """Return what to give the player whose move it is."""
         if self._outcome:
             raise IllegalMoveError("the game is already over")
-        history = self._history
-        return history.turn(seeds.turn_seed(self._facts["seed"], len(history.moves)), limit)
+        return self.history.turn(seeds.turn_seed(self.seed, len(self.moves)), limit)
 
-    def apply(self, move: Move | int | Choice) -> None:
+    def apply(self, move: Move | int | Choice, seconds: float | None = None) -> None:
         """Play a move, written in any way that `Position` reads. `Choice(None)` resigns.
 
-        `IllegalMoveError` says why it cannot be played, and leaves the game as it was.
+        `seconds` is how long the move took. `IllegalMoveError` says why it cannot be played, and
+        leaves the game as it was.
         """
         if self._outcome:
             raise IllegalMoveError("the game is already over")
-        meant = move.move if isinstance(move, Choice) else move
-        if meant is None and isinstance(move, Choice):
-            self._play(None, {})
+        choice = move if isinstance(move, Choice) else Choice(str(move))
+        if choice.move is None:
+            self.resign(self.side)
             return
-        if meant not in self._legal:
-            meant = self.position.parse_move(str(meant))
-        self._play(str(meant), move.info if isinstance(move, Choice) else {})
+        text = str(choice.move)
+        if text not in self.legal_moves:
+            text = self.position.parse_move(text)
+        self.play(text, choice.info, seconds)
+
+    def play(self, move: Move, info: Mapping[str, object], seconds: float | None) -> None:
+        """Play a move that the caller has found in `legal_moves`. This does not check it."""
+        try:
+            self.history.play(move)
+        except Exception as error:
+            raise board_error(error) from error
+        self.movers.append(self.side)
+        self.times.append(seconds)
+        self.infos.append(json_ready(info) if info else None)
+        self._update()
+
+    def resign(self, side: Side) -> None:
+        """End the game with `side` giving up, whoever is to move."""
+        self._outcome = Outcome(other(side), "resignation")
+
+    def forfeit(self, forfeit: Forfeit, reproduce: str = "") -> None:
+        """End the game because the side to move has failed to. `reproduce` is as in a `Fault`.
+
+        This raises `BoardError` if the failure turns out to be the board's.
+        """
+        if forfeit.code == "timeout" and not self._can_win(other(self.side)):
+            self._outcome = Outcome(None, "timeout_against_insufficient_material")
+        else:
+            self.disqualify(self.side, forfeit, reproduce)
+
+    def disqualify(self, side: Side, forfeit: Forfeit, reproduce: str = "") -> None:
+        """Give `side` a loss by forfeit whoever is to move, as when its player cannot start."""
+        self._fault = fault_of(forfeit, self.boards[-1], reproduce)
+        self._forfeit = forfeit.code
+        self._outcome = Outcome(other(side), "forfeit")
+
+    def note_hint(self, side: Side) -> None:
+        """Note that the person on `side` has had help, which the scores count."""
+        self.helped |= {side}
 
     def take_back(self) -> None:
         """Undo the last move, or a resignation."""
-        history = self._history
-        resigned = self._outcome and not history.boards[-1].outcome()
-        if not (resigned or history.moves):
+        outcome_before = self._outcome
+        self._rewind(len(self.moves))
+        if self._outcome != outcome_before:  # it had ended with no move, and now goes on
+            return
+        if not self.moves:
             raise IllegalMoveError("there is no move to take back")
-        self._rewind(len(history.moves) - (not resigned))
+        self._rewind(len(self.moves) - 1)
+
+    def undo(self) -> None:
+        """Go back to before the last move that a person made. That counts as help."""
+        for ply in reversed(range(self.opening_plies, len(self.moves))):
+            if self.movers[ply] in self.people:
+                self.note_hint(self.movers[ply])
+                self._rewind(ply)
+                return
+        raise IllegalMoveError("there is no move to take back")
 
     def record(self) -> GameRecord:
-        """The game so far. Its `finished` says whether it has a result."""
-        outcome, history = self._outcome, self._history
-        record = GameRecord(
-            board=history.spec,
-            moves=tuple(history.moves),
+        """Return the game so far. Its `finished` says whether it has a result."""
+        outcome = self._outcome
+        return GameRecord(
+            board=self.history.spec,
+            players=tuple(self.players),
+            first=self.first,
+            second=1 - self.first,
+            seed=self.seed,
+            moves=tuple(self.moves),
+            opening_plies=self.opening_plies,
             winner=outcome.winner if outcome else None,
             reason=outcome.reason if outcome else "",
+            forfeit=self._forfeit,
+            fault=self._fault,
+            assisted=bool(self.helped),
             finished=bool(outcome),
-            times=tuple(self._times),
-            infos=tuple(self._infos),
-            _movers=bytes(self._movers),
-            **self._facts,
+            times=tuple(self.times),
+            infos=tuple(self.infos),
+            people=self.people,
+            helped=self.helped,
+            set_up=self.set_up,
+            movers=tuple(self.movers),
+            final_board=self.boards[-1],
         )
-        return record._showing(history.boards[-1])
 
     def __repr__(self) -> str:
-        return f"<Game {self.record()._summary()}>"
+        return f"<Game {self.record().describe()}>"
 
     def _repr_html_(self) -> str:
         return self.record()._repr_html_()
 
-    def _begin(self, opening: Position, registry: Registry, facts: dict[str, Any]) -> None:
-        self._facts = facts
-        facts["opening_plies"] = len(opening.moves)
-        self._outcome: Outcome | None = None
-        self._legal: Sequence[Move] = ()
-        self._side: Side = 0
-        self._times: list[float | None] = [None] * len(opening.moves)
-        self._infos: list[Mapping[str, object] | None] = [None] * len(opening.moves)
-        self._movers = bytearray(len(opening.moves))
-        with blaming_board():
-            self._history = History(opening.spec, opening.moves, registry)
-            self._read(self._history.boards[-1])
-
-    def _continue(self, record: GameRecord) -> None:
-        """Having begun from a record's moves, take on the rest of what it says."""
-        boards, start = self._history.boards, record.opening_plies
-        self._times, self._infos = list(record.times), list(record.infos)
-        self._movers = bytearray(board.to_move() for board in boards[:-1])
-        self._facts["opening_plies"] = start
-        for name in ("seed", "assisted", "_people", "_helped", "_set_up"):
-            self._facts[name] = getattr(record, name)
-
-    def _help(self, side: Side) -> None:
-        """Note that the person on that side took a hint or a move back."""
-        self._facts |= {"assisted": True, "_helped": self._facts.get("_helped", 0) | 1 << side}
-
-    def _undo(self, people: int) -> bool:
-        """Go back to before the last move of the sides that have a bit in `people`, if any."""
-        for ply in reversed(range(self._facts["opening_plies"], len(self._history.moves))):
-            if people >> (side := self._history.boards[ply].to_move()) & 1:
-                self._rewind(ply)
-                self._help(side)
-                return True
-        return False
-
-    def _play(
-        self, move: Move | None, info: Mapping[str, object], seconds: float | None = None
-    ) -> None:
-        if move is None:
-            self._outcome = Outcome(other(self._side), "resignation")
-            return
-        self._times.append(seconds)
-        self._infos.append(json_ready(info) if info else None)
-        self._movers.append(self._side)
-        try:
-            self._read(self._history.play(move))
+    def _update(self) -> None:
+        """Find whether the game is over, and if not, who may play what."""
+        try:  # `blaming_board` does the same, but this runs at every move and `try` costs nothing
+            for rule in END_RULES:
+                self._outcome = rule(self)
+                if self._outcome:
+                    return
+            board = self.boards[-1]
+            self.side = board.to_move()
+            self.legal_moves = board.legal_moves()
         except BoardError:
             raise
         except Exception as error:
             raise board_error(error) from error
+        if not self.legal_moves:
+            raise BoardError("the board has no legal move and no outcome; add a pass or a draw")
+        if self.side not in (0, 1):
+            raise BoardError(f"to_move() must give 0 or 1, not {self.side!r}")
 
     def _rewind(self, plies: int) -> None:
-        self._history.rewind(plies)
-        del self._times[plies:], self._infos[plies:], self._movers[plies:]
-        self._facts["opening_plies"] = min(plies, self._facts["opening_plies"])
-        with blaming_board():
-            self._read(self._history.boards[-1])
+        self.history.rewind(plies)
+        del self.movers[plies:]
+        del self.times[plies:]
+        del self.infos[plies:]
+        self.opening_plies = min(plies, self.opening_plies)
+        self._forfeit = None
+        self._fault = None
+        self._update()
 
-    def _read(self, board: Board) -> None:
-        """Ask the board, once, all that is needed of it for this ply."""
-        self._outcome = outcome = board.outcome()
-        if outcome:
-            if not isinstance(outcome, Outcome) or outcome.winner not in (0, 1, None):
-                raise BoardError(f"outcome() must give Outcome(0, 1 or None), not {outcome!r}")
-            return
-        self._side, self._legal = board.to_move(), board.legal_moves()
-        if not self._legal:
-            raise BoardError("the board has no legal move and no outcome; add a pass or a draw")
-        if self._side not in (0, 1):
-            raise BoardError(f"to_move() must give 0 or 1, not {self._side!r}")
+    def _can_win(self, side: Side) -> bool:
+        """Whether any sequence of moves could give `side` a win, as far as the plugin says."""
+        can_win = self.registry.boards[Spec.parse(self.history.spec).name].can_win
+        with blaming_board():
+            return can_win is None or can_win(self.boards[-1], side)

@@ -1,4 +1,4 @@
-"""A match: the games of one pairing, each with its own opening, seed and sides."""
+"""A match: the games of two players, each with its own opening, seed and sides."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,21 +8,30 @@ from plyground.core.moves import Move
 from plyground.core.record import GameRecord
 from plyground.core.seeds import derive
 from plyground.core.settings import MatchSettings
+from plyground.matches.game import Game
 from plyground.matches.openings import Openings
-from plyground.matches.referee import Listener, RefereedGame
+from plyground.matches.referee import Listener, people_among, referee
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import Seat
+from plyground.seats.sources import PlayerLike, resolve
 
-if TYPE_CHECKING:
-    from plyground.storage.kept import Kept
+if TYPE_CHECKING:  # to import it would cost every match the time that SQLite takes to load
+    from plyground.storage.saved_games import SavedGame
+
+
+def open_seats(
+    players: Sequence[PlayerLike], start: Position, registry: Registry, settings: MatchSettings
+) -> list[Seat]:
+    """Find each player, and give it a seat. None of their code runs until a game starts."""
+    return [resolve(player, registry).open(start.spec, registry, settings) for player in players]
 
 
 @dataclass(kw_only=True)
 class Match:
-    """Game `index` depends on nothing but these fields, so games can be played in any order.
+    """A game depends only on its index and these fields, so games can be played in any order.
 
-    As a context manager, it closes its seats.
+    As a context manager, a match closes its seats.
     """
 
     seats: Sequence[Seat]
@@ -37,12 +46,14 @@ class Match:
     first: int = 0
     """The index of the seat that has side 0 in the first game."""
     swap: bool = True
+    """Whether the players change sides after each game."""
     game_seed: int | None = None
-    """In place of the seed that would be derived."""
+    """A seed to use in place of the one that would be derived."""
     follow: Sequence[Move] = ()
+    """Moves to play after the opening, whatever the players reply."""
     listeners: list[Listener] = field(default_factory=list)
-    resumed: "Kept | None" = None
-    """The game that this match continues, whose moves are those of `start`."""
+    resumed: "SavedGame | None" = None
+    """The game that this match continues."""
 
     def __enter__(self) -> Self:
         return self
@@ -63,18 +74,24 @@ class Match:
     def game(self, index: int) -> GameRecord:
         """Play one game."""
         first = (self.first + index) % 2 if self.swap else self.first
-        game = RefereedGame(
-            self.openings.of_game(index, self.start, self.seed, self.registry),
-            (self.seats[first], self.seats[1 - first]),
-            self.registry,
-            self.settings,
-            players=self.names,
-            first=first,
-            second=1 - first,
-            seed=derive(self.seed, *self.pair, index) if self.game_seed is None else self.game_seed,
-            _set_up=bool(self.start.moves or self.follow),
-        )
+        seats = (self.seats[first], self.seats[1 - first])
         if self.resumed:
-            game._continue(self.resumed.game)
-        game.run(self.listeners, self.follow)
+            game = Game.from_record(self.resumed.record, self.registry, self.settings)
+        else:
+            game = Game(
+                self.openings.of_game(index, self.start, self.seed, self.registry),
+                seed=self._seed_of(index),
+                registry=self.registry,
+                settings=self.settings,
+                players=self.names,
+                first=first,
+                people=people_among(seats),
+                set_up=bool(self.start.moves or self.follow),
+            )
+        referee(game, seats, self.listeners, self.follow)
         return game.record()
+
+    def _seed_of(self, index: int) -> int:
+        if self.game_seed is not None:
+            return self.game_seed
+        return derive(self.seed, *self.pair, index)

@@ -3,39 +3,36 @@
 from dataclasses import replace
 
 from plyground.core.record import GameRecord
-from plyground.matches.referee import Listener, PlayedMove, RefereedGame
+from plyground.matches.game import Game
+from plyground.matches.referee import Listener, PlayedMove
 from plyground.positions.position import History
 from plyground.registry.observers import Observers
 from plyground.registry.registry import Registry
 
 
-class ToObservers(Listener):
-    """Passes a game on as it is played."""
-
+class _ToObservers(Listener):
     def __init__(self, observers: Observers) -> None:
         self._observers = observers
 
-    def started(self, game: RefereedGame) -> None:
-        self._observers.tell("game_started", game=game.record())
+    def started(self, game: Game) -> None:
+        self._observers.tell("game_started", game=_so_far(game.record(), len(game.moves)))
 
-    def moved(self, game: RefereedGame, move: PlayedMove) -> None:
+    def moved(self, game: Game, move: PlayedMove) -> None:
         if "move_played" in self._observers:
-            record = _so_far(game.record(), len(game.boards) - 1)
-            self._observers.tell(
-                "move_played", game=record, move=move.choice.move, board=game.boards[-1]
-            )
+            record = _so_far(game.record(), len(game.moves))
+            self._observers.tell("move_played", game=record, move=move.move, board=game.boards[-1])
 
-    def finished(self, game: RefereedGame) -> None:
+    def finished(self, game: Game) -> None:
         self._observers.tell("game_finished", game=game.record())
 
 
 def observers_of(registry: Registry) -> list[Listener]:
-    """The listener for a registry's observers, if it has any."""
-    return [ToObservers(registry._observers)] if registry._observers else []
+    """Return the listeners that pass a game on to a registry's observers as it is played."""
+    return [_ToObservers(registry._observers)] if registry._observers else []
 
 
 def replay_to_observers(game: GameRecord, registry: Registry) -> None:
-    """Tell observers of a game that was played in another process."""
+    """Tell observers of a game that was played with no listener, as in another process."""
     observers = registry._observers
     if "game_started" in observers:
         observers.tell("game_started", game=_so_far(game, game.opening_plies))
@@ -48,13 +45,14 @@ def replay_to_observers(game: GameRecord, registry: Registry) -> None:
 
 
 def _so_far(game: GameRecord, plies: int) -> GameRecord:
-    """Only `game_finished` hears of a result."""
-    moves = game.moves[:plies]
+    """Return the game after so many moves. Only `game_finished` hears of a result."""
     return replace(
         game,
-        moves=moves,
+        moves=game.moves[:plies],
         times=game.times[:plies],
         infos=game.infos[:plies],
+        movers=game.movers[:plies],
+        final_board=game.final_board if plies == len(game.moves) else None,
         winner=None,
         reason="",
         forfeit=None,

@@ -1,4 +1,4 @@
-"""Where games start: a position that a caller gave, and seeded random moves after it."""
+"""Where games start: a position that a caller gave, a line of a book, and seeded random moves."""
 
 import os
 import random
@@ -17,9 +17,11 @@ from plyground.registry.registry import Registry
 if TYPE_CHECKING:
     from plyground.archives.books import Opening
 
-_TRIES = 1000
+_MOST_TRIES = 1000
+_MOST_PLIES_TO_CHECK = 25_000
 _ENOUGH_OPENINGS = 1000
-_EVIDENCE_GAMES, _EVIDENCE_PLIES = 12, 8000
+_SAMPLE_GAMES = 9
+_SAMPLE_PLIES = 60
 
 
 def live_position(
@@ -35,7 +37,7 @@ def live_position(
 
 @dataclass(frozen=True)
 class Openings:
-    """A line of the `book`, if there is one, and then `plies` random moves."""
+    """Each game opens with a line of the `book`, if there is one, and then `plies` random moves."""
 
     plies: int = 0
     book: tuple["Opening", ...] = ()
@@ -49,89 +51,95 @@ class Openings:
         registry: Registry,
         games: int | None = None,
     ) -> Self:
-        """What a caller asked for, checked. Of an archive, only enough for `games` is read.
+        """Check what a caller asked for. Of an archive, only enough for `games` is read.
 
         With neither `plies` nor a `file`, there are as many random moves as suit the board.
         """
         if plies is None:
-            plies = varied_plies(start) if file is None else 0
-        check_opening_plies(start, plies)
+            plies = _plies_to_suit(start) if file is None else 0
+        plies = check_count("opening_plies", plies, 0, MAX_OPENING_PLIES)
+        if plies:
+            _check_that_games_last(start, plies)
         if file is None:
-            return cls(int(plies))
+            return cls(plies)
+
         if not isinstance(file, str | os.PathLike):
             raise SpecError(f"{setting('openings')} is a file, with an opening on each line")
         if start.moves:
             raise SpecError(
                 f"{setting('opening')} and {setting('openings')} both give the start; use one"
             )
-        from plyground.archives.books import read_book
+        from plyground.archives.books import read_book  # slow to import, and seldom needed
 
-        wanted = None if games is None else (check_count("games", games, 1, MAX_GAMES) + 1) // 2
-        return cls(int(plies), read_book(os.fspath(file), start.spec, wanted, registry))
+        pairs = None if games is None else (check_count("games", games, 1, MAX_GAMES) + 1) // 2
+        return cls(plies, read_book(os.fspath(file), start.spec, pairs, registry))
 
     def of_game(self, index: int, start: Position, seed: int, registry: Registry) -> Position:
-        """The opening of the `index`th game of every pair. Games 0 and 1 share one, and so on."""
+        """Return the opening of the game with that index. Games 0 and 1 share one, and so on."""
+        pair = index // 2
         if self.book:
-            start = Position.load(*self.book[index // 2 % len(self.book)], registry=registry)
-        return _random_opening(start, self.plies, seed, index)
+            line = self.book[pair % len(self.book)]
+            start = Position.replay(line.board, line.moves, registry=registry)
+        if not self.plies:
+            return start
+        rng = random.Random(derive(seed, "opening", pair))
+        for _ in range(_MOST_TRIES):
+            opening, is_over = _play_at_random(start, self.plies, rng)
+            if not is_over:
+                return opening
+        raise _too_many(self.plies)
 
 
-def varied_plies(start: Position) -> int:
-    """Enough random moves for about a thousand openings, but under a third of a random game."""
-    import statistics  # which is slow to import, and a single game needs no openings
+def _plies_to_suit(start: Position) -> int:
+    """Return enough random moves for about 1,000 openings, but under a third of a random game."""
+    from statistics import median  # slow to import, and a single game needs no openings
 
-    rng, games = random.Random(0), list[list[int]]()
-    with blaming_board():
-        for _ in range(9):
-            board, choices = start.board, list[int]()
-            while not board.outcome() and len(choices) < 60:
-                choices.append(len(moves := board.legal_moves()))
-                board = board.play(rng.choice(moves))
-            games.append(choices)
-    plies, openings = 0, 1.0
-    while openings < _ENOUGH_OPENINGS and plies + 1 <= statistics.median(map(len, games)) / 3:
-        openings *= statistics.median(each[plies] for each in games if len(each) > plies)
+    rng = random.Random(0)
+    games = [_choices_in_a_random_game(start, rng) for _ in range(_SAMPLE_GAMES)]
+    most_plies = int(median(map(len, games)) / 3)
+    plies = 0
+    openings = 1.0
+    while openings < _ENOUGH_OPENINGS and plies < most_plies:
+        openings *= median(choices[plies] for choices in games if len(choices) > plies)
         plies += 1
     return plies
 
 
-def _random_opening(start: Position, plies: int, seed: int, index: int) -> Position:
-    if not plies:
-        return start
-    rng = random.Random(derive(seed, "opening", index // 2))
-    for _ in range(_TRIES):
-        opening, over = _random_moves(start, plies, rng)
-        if not over:
-            return opening
-    raise _too_many(plies)
-
-
-def check_opening_plies(start: Position, plies: int) -> None:
-    """Refuse at once a number of random moves that games do not last."""
-    check_count("opening_plies", plies, 0, MAX_OPENING_PLIES)
-    if not plies:
-        return
-    rng, lengths = random.Random(0), list[int]()
-    while len(lengths) < _TRIES:
-        opening, over = _random_moves(start, plies, rng)
-        if not over:
-            return
-        lengths.append(len(opening.moves) - len(start.moves))
-        if len(lengths) >= _EVIDENCE_GAMES and sum(lengths) >= _EVIDENCE_PLIES:
-            # A length that keeps coming up as the longest is a full board.
-            longest = max(lengths)
-            if lengths.count(longest) >= 3 or plies >= 2 * longest - min(lengths):
-                break
-    raise _too_many(plies)
-
-
-def _random_moves(start: Position, plies: int, rng: random.Random) -> tuple[Position, bool]:
-    """The position after up to `plies` moves, and whether the game is over there."""
-    board, moves = start.board, list(start.moves)
+def _choices_in_a_random_game(start: Position, rng: random.Random) -> list[int]:
+    """Return how many legal moves there were at each ply."""
+    choices: list[int] = []
+    board = start.board
     with blaming_board():
-        while len(moves) < len(start.moves) + plies and not board.outcome():
-            moves.append(rng.choice(board.legal_moves()))
-            board = board.play(moves[-1])
+        while not board.outcome() and len(choices) < _SAMPLE_PLIES:
+            moves = board.legal_moves()
+            choices.append(len(moves))
+            board = board.play(rng.choice(moves))
+    return choices
+
+
+def _check_that_games_last(start: Position, plies: int) -> None:
+    """Refuse a number of random moves that ends every game of a short trial."""
+    rng = random.Random(0)
+    played = 0
+    while played < _MOST_PLIES_TO_CHECK:
+        opening, is_over = _play_at_random(start, plies, rng)
+        if not is_over:
+            return
+        played += max(1, len(opening.moves) - len(start.moves))
+    raise _too_many(plies)
+
+
+def _play_at_random(start: Position, plies: int, rng: random.Random) -> tuple[Position, bool]:
+    """Return the position after up to `plies` moves, and whether the game is over there."""
+    board = start.board
+    moves = list(start.moves)
+    with blaming_board():
+        for _ in range(plies):
+            if board.outcome():
+                break
+            move = rng.choice(board.legal_moves())
+            board = board.play(move)
+            moves.append(move)
         return Position(start.spec, tuple(moves), board), bool(board.outcome())
 
 

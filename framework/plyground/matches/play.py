@@ -1,32 +1,34 @@
 """Playing from Python: one move, one game, or a match."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, closing, nullcontext, suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from typing import Literal, Unpack
 
 from plyground.core import seeds
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.record import GameRecord
 from plyground.core.replies import accept, json_ready
-from plyground.core.settings import MAX_GAMES, GameClock, MatchSettings, check_count
+from plyground.core.settings import MAX_GAMES, Limits, MatchSettings, check_count
 from plyground.core.turn import Choice, Quit
 from plyground.errors import IllegalMoveError, SpecError, blaming_board
 from plyground.frontend import progress, setting
-from plyground.matches.match import Match
+from plyground.matches.game import Game
+from plyground.matches.match import Match, open_seats
 from plyground.matches.observers import observers_of
 from plyground.matches.openings import Openings, live_position
-from plyground.matches.referee import Listener, RefereedGame
+from plyground.matches.referee import Listener, people_among, referee
 from plyground.matches.result import MatchResult
-from plyground.positions.fen import with_fen
 from plyground.positions.position import DEFAULT_BOARD, Position, turn_at
 from plyground.registry.registry import Registry, installed
 from plyground.seats.base import Seat
 from plyground.seats.sources import PlayerLike, resolve
 
 MAX_NAME_CHARS = 40
+
+# These are made once, since making settings takes as long as a quick move.
+_DEFAULTS = MatchSettings()
 _IN_PROCESS = MatchSettings(isolate=False)
 
 
@@ -66,18 +68,23 @@ def play_game(
     registry: Registry | None = None,
     opening: str | Iterable[str] = (),
     fen: str | None = None,
-    move_time: float = MatchSettings.move_time,
+    **limits: Unpack[Limits],
 ) -> GameRecord:
     """Referee one game between specs or callables. Nothing is printed or stored."""
-    registry, settings = registry or installed(), _timed(move_time)
-    start = live_position(with_fen(board, fen, registry), opening, registry)
-    seats = [
-        resolve(each, registry).open(start.spec, registry, settings) for each in (first, second)
-    ]
+    registry = registry or installed()
+    settings = MatchSettings.from_keywords(**limits) if limits else _DEFAULTS
+    start = live_position(board, opening, registry, fen)
+    seats = open_seats((first, second), start, registry, settings)
     try:
-        names, seed = (seats[0].name, seats[1].name), seeds.given_or_fresh(seed)
-        game = RefereedGame(start, seats, registry, settings, players=names, seed=seed)
-        game.run(observers_of(registry))
+        game = Game(
+            start,
+            seed=seed,
+            registry=registry,
+            settings=settings,
+            players=(seats[0].name, seats[1].name),
+            people=people_among(seats),
+        )
+        referee(game, seats, observers_of(registry))
     finally:
         for seat in seats:
             seat.close()
@@ -98,40 +105,21 @@ def play_match(
     first: Literal["a", "b", "random"] = "a",
     no_swap: bool = False,
     name: str | Sequence[str] = (),
-    move_time: float = MatchSettings.move_time,
-    clock: str | float | None = None,
-    grace: float = MatchSettings.grace,
-    startup_time: float = MatchSettings.startup_time,
-    max_plies: int = MatchSettings.max_plies,
-    memory: int | None = None,
-    sandbox: bool | None = None,
-    forfeit_unreachable: bool = False,
-    isolate: bool | None = None,
     game_seed: int | None = None,
     follow: str | Iterable[str] = (),
     no_save: bool = True,
     times: bool = False,
     registry: Registry | None = None,
+    **limits: Unpack[Limits],
 ) -> MatchResult:
     """Play `games` games between specs or callables, as `plyground play` does. Nothing is printed.
 
     With `no_save=False` the games go into the user's scores.
     """
-    settings = MatchSettings(
-        move_time=move_time,
-        clock=GameClock.parse(clock),
-        grace=grace,
-        startup_time=startup_time,
-        max_plies=max_plies,
-        memory=memory,
-        sandbox=sandbox,
-        forfeit_unreachable=forfeit_unreachable,
-        isolate=isolate,
-    )
     with open_match(
         (a, b),
         registry or installed(),
-        settings,
+        MatchSettings.from_keywords(**limits),
         board=board,
         fen=fen,
         seed=seed,
@@ -145,7 +133,8 @@ def play_match(
         game_seed=game_seed,
         follow=follow,
     ) as match:
-        return replace(run_match(match, games, save=not no_save), _times=times)
+        result = run_match(match, games, save=not no_save)
+    return replace(result, times=times)
 
 
 def open_match(
@@ -157,7 +146,7 @@ def open_match(
     fen: str | None = None,
     seed: int | None = None,
     opening: str | Iterable[str] = (),
-    opening_plies: int = 0,
+    opening_plies: int | None = None,
     openings: str | os.PathLike[str] | None = None,
     games: int | None = None,
     first: str = "a",
@@ -166,17 +155,13 @@ def open_match(
     game_seed: int | None = None,
     follow: str | Iterable[str] = (),
 ) -> Match:
-    """Check what a caller asked for, and seat the players. `people` are names, in order."""
+    """Check what a caller asked for, and seat the players. `people` are their names, in order."""
     seed = seeds.given_or_fresh(seed)
-    starters = {"a": 0, "b": 1, "random": seeds.derive(seed, "first") % 2}
-    if str(first).lower() not in starters:
-        raise SpecError(f"{setting('first')} must be a, b or random, not {first!r}")
     if game_seed is not None:
         game_seed = check_count("game_seed", game_seed, 0, seeds.SEED_LIMIT)
-    board = with_fen(board, fen, registry)
-    start = live_position(board, opening, registry)
+    start = live_position(board, opening, registry, fen)
     script = " ".join([*start.moves, *([follow] if isinstance(follow, str) else map(str, follow))])
-    seats = [resolve(player, registry).open(start.spec, registry, settings) for player in players]
+    seats = open_seats(players, start, registry, settings)
     return Match(
         seats=seats,
         names=_names(seats, people),
@@ -184,81 +169,78 @@ def open_match(
         registry=registry,
         settings=settings,
         seed=seed,
-        openings=Openings.given(start, opening_plies, openings, registry, games),
-        first=starters[first.lower()],
+        openings=Openings.given(start, opening_plies or 0, openings, registry, games),
+        first=_first_seat(first, seed),
         swap=swap,
         game_seed=game_seed,
-        follow=Position.load(board, script, registry=registry).moves[len(start.moves) :],
+        follow=Position.load(start.spec, script, registry=registry).moves[len(start.moves) :],
         listeners=observers_of(registry),
     )
 
 
 def run_match(match: Match, games: int, *, save: bool, view: Listener | None = None) -> MatchResult:
     """Play a match until it ends or a person quits. With a `view`, progress is not reported."""
-    from plyground.storage.scores import ScoreWriter  # a single game needs no SQLite
-
     check_count("games", games, 1, MAX_GAMES)
-    if (match.game_seed is not None or match.follow) and (
-        games > 1 or match.openings != Openings()
-    ):
+    repeats_a_game = match.game_seed is not None or match.follow
+    if repeats_a_game and (games > 1 or match.openings != Openings()):
         raise SpecError(
             f"{setting('game_seed')} and {setting('follow')} are for one game; "
             f"drop {setting('games')}, {setting('opening_plies')} and {setting('openings')}"
         )
-    played: list[GameRecord] = []
-    reporting = nullcontext(None) if view or games == 1 else progress("Playing", games)
+    played = []
     with ExitStack() as stack:
-        scores = stack.enter_context(ScoreWriter(enabled=save, at_once=bool(view)))
-        storing: Listener = _OnFinish(scores.keep)
-        if save and (match.has_people or match.resumed):
-            from plyground.matches.keeping import Keeper
+        listeners = list(match.listeners)
+        if save:
+            from plyground.matches.recorder import Recorder  # SQLite is slow to import
 
-            storing = stack.enter_context(Keeper(match))
-        advance = stack.enter_context(reporting)
-        stack.enter_context(suppress(Quit))
-        # A game is stored before it is shown, so that Ctrl-C in a review loses nothing.
-        if view or match.has_people:
-            match = replace(match, listeners=[*match.listeners, storing, *filter(None, [view])])
-        for game in match.games(range(games)):
-            played.append(game)
-            if not (view or match.has_people):
-                scores.keep(game)
-            if advance:
-                advance(1)
+            recorder = Recorder([seat.spec for seat in match.seats], saved=match.resumed)
+            listeners.append(stack.enter_context(recorder))
+        if view:  # after the recorder, so that Ctrl-C while a result is shown loses nothing
+            listeners.append(view)
+        advance = None
+        if games > 1 and not view:
+            advance = stack.enter_context(progress("Playing", games))
+
+        match = replace(match, listeners=listeners)
+        with suppress(Quit):
+            for game in match.games(range(games)):
+                played.append(game)
+                if advance:
+                    advance(1)
     return MatchResult(
         board=match.start.spec,
         seed=match.seed,
         players=tuple(seat.name for seat in match.seats),
         games=tuple(played),
-        _has_people=match.has_people,
     )
 
 
-@dataclass
-class _OnFinish(Listener):
-    call: Callable[[GameRecord], None]
-
-    def finished(self, game: RefereedGame) -> None:
-        self.call(game.record())
-
-
 def checked_name(name: str) -> str:
-    """A person's name, without its outer spaces."""
+    """Return a person's name without its outer spaces, or raise `SpecError`."""
     if not (0 < len(name.strip()) <= MAX_NAME_CHARS and name.isprintable()):
         raise SpecError(f"a name must be 1 to {MAX_NAME_CHARS} printable characters")
     return name.strip()
 
 
+def _first_seat(first: str, seed: int) -> int:
+    match str(first).lower():
+        case "a":
+            return 0
+        case "b":
+            return 1
+        case "random":
+            return seeds.derive(seed, "first") % 2
+    raise SpecError(f"{setting('first')} must be a, b or random, not {first!r}")
+
+
 def _names(seats: Sequence[Seat], people: Sequence[str]) -> tuple[str, ...]:
+    """Return each seat's name, with the `people`'s own for as many as have given one."""
     places = [index for index, seat in enumerate(seats) if seat.interactive]
     if len(people) > len(places):
         raise SpecError(
             f"{setting('name')} is for people, and this match has {len(places)}; give fewer names"
         )
-    named = dict(zip(places, map(checked_name, people), strict=False))
-    return tuple(named.get(index, seat.name) for index, seat in enumerate(seats))
-
-
-@lru_cache(maxsize=8)
-def _timed(move_time: float) -> MatchSettings:
-    return MatchSettings(move_time=move_time)
+    names = [seat.name for seat in seats]
+    for place, name in zip(places, people, strict=False):
+        names[place] = checked_name(name)
+    return tuple(names)

@@ -1,188 +1,205 @@
-"""The referee: asks each seat in turn, and names every ending."""
+"""The referee, which asks each seat in turn for a move until the game is over."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from plyground.core.board import Board, Outcome
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side, other
 from plyground.core.replies import accept
-from plyground.core.settings import MatchSettings
+from plyground.core.settings import GameClock
 from plyground.core.spec import Spec
 from plyground.core.turn import Choice, Forfeit, Quit, TakeBack
-from plyground.matches.board_faults import check_replay
-from plyground.matches.clocks import Clocks
-from plyground.matches.faults import DRAWN_ON_TIME, fault_of, is_drawn_on_time, reproduction
+from plyground.errors import IllegalMoveError
+from plyground.matches.faults import check_replay, reproduction
 from plyground.matches.game import Game
-from plyground.positions.position import Position
-from plyground.registry.registry import Registry
+from plyground.matches.game import Game as RefereedGame  # noqa: F401  # TEMPORARY
 from plyground.seats.base import Seat
 from plyground.seats.blame import Role
 from plyground.seats.timing import baseline_limit
 
 _SIDES: tuple[Side, Side] = (0, 1)
-_REPLAYS_OF_A_FORFEIT = 20
+_REPLAYS_AFTER_A_FORFEIT = 20
+_MOVES_TO_GO = 20
+_SHARE_OF_THE_INCREMENT = 0.8
 
 
 class PlayedMove(NamedTuple):
-    """A move that has just been made."""
+    """A move that has just been made, with what its player said of it."""
 
     side: Side
-    choice: Choice
+    move: Move
+    info: Mapping[str, object]
     seconds: float
+
+    @property
+    def choice(self) -> Choice:  # TEMPORARY
+        return Choice(self.move, self.info)
 
 
 class Listener:
-    """Hears of a game as it is played."""
+    """Hears of a game as it is refereed. Override the methods that you need."""
 
-    def started(self, game: "RefereedGame") -> None:
-        """Before any seat is started."""
+    def started(self, game: Game) -> None:
+        """Called before any seat is started."""
 
-    def moved(self, game: "RefereedGame", move: PlayedMove) -> None:
-        """After each move."""
+    def moved(self, game: Game, move: PlayedMove) -> None:
+        """Called after each move."""
 
-    def took_back(self, game: "RefereedGame") -> None:
-        """After a person has undone some moves."""
+    def took_back(self, game: Game) -> None:
+        """Called after a person has undone some moves."""
 
-    def left(self, game: "RefereedGame") -> None:
-        """A person has quit, or pressed Ctrl-C."""
+    def left(self, game: Game) -> None:
+        """Called when a person has quit, or pressed Ctrl-C."""
 
-    def finished(self, game: "RefereedGame") -> None:
-        """Once there is a result."""
+    def finished(self, game: Game) -> None:
+        """Called once there is a result."""
 
 
-class RefereedGame(Game):
-    """A game between `seats`, which are by side. `facts` are fields for its record."""
+class Clocks:
+    """The time that each side has left. It is a seat's timekeeper that says when a move is late."""
 
-    def __init__(
-        self,
-        opening: Position,
-        seats: Sequence[Seat],
-        registry: Registry,
-        settings: MatchSettings,
-        **facts: Any,
-    ) -> None:
-        facts["_people"] = seats[0].interactive | seats[1].interactive << 1
-        self._begin(opening, registry, facts)
-        self.seats = seats
-        self._registry = registry
-        self._settings = settings
+    def __init__(self, clock: GameClock) -> None:
+        self._increment = clock.increment
+        self._left = [clock.seconds, clock.seconds]
 
-    @property
-    def boards(self) -> Sequence[Board]:
-        """The initial board, and the board after each move."""
-        return self._history.boards
+    def limit(self, side: Side) -> Limit:
+        """Return what the mover is told. A bot that always takes its `seconds` never runs out."""
+        left = self._left[side]
+        share = left / _MOVES_TO_GO + self._increment * _SHARE_OF_THE_INCREMENT
+        return Limit(
+            seconds=round(min(share, left / 2), 4),
+            clock=round(left, 4),
+            opponent_clock=round(self._left[other(side)], 4),
+            increment=self._increment,
+        )
 
-    def run(self, listeners: Sequence[Listener] = (), follow: Sequence[Move] = ()) -> None:
-        """Play to the end. A player's failure is a result; the board's is a `BoardError`.
+    def charge(self, side: Side, seconds: float) -> None:
+        """Take a move's time off a clock. Any more than it had has come out of the grace."""
+        self._left[side] = max(0.0, self._left[side] - seconds) + self._increment
 
-        While the moves in `follow` last, the players are asked as usual but those moves are played.
-        """
+
+def people_among(seats: Sequence[Seat]) -> list[Side]:
+    """Return the sides that a person plays. `seats` are by side."""
+    return [side for side in _SIDES if seats[side].interactive]
+
+
+def referee(
+    game: Game,
+    seats: Sequence[Seat],
+    listeners: Sequence[Listener] = (),
+    follow: Sequence[Move] = (),
+) -> None:
+    """Play `game` to its end between `seats`, which are by side.
+
+    A player's failure is a result, and the board's is a `BoardError`. While the moves in `follow`
+    last, the players are asked as usual but those moves are played.
+    """
+    for listener in listeners:
+        listener.started(game)
+    try:
+        _start_seats(game, seats)
+        _play_out(game, seats, listeners, follow)
+    except (Quit, KeyboardInterrupt):
+        for side in game.people:
+            # A hint usually comes to light with the next move, and now there is none.
+            if getattr(getattr(seats[side], "player", None), "took_a_hint", False):
+                game.note_hint(side)
         for listener in listeners:
-            listener.started(self)
+            listener.left(game)
+        raise
+    finally:
+        for seat in seats:
+            seat.finish()
+    _check_the_board(game)
+    for listener in listeners:
+        listener.finished(game)
+
+
+def _start_seats(game: Game, seats: Sequence[Seat]) -> None:
+    opening = game.history.fresh_position()
+    for side in _SIDES:
         try:
-            if self._seat_players():
-                self._play_out(listeners, (*self._history.moves, *follow))
-        except (Quit, KeyboardInterrupt):
-            self._leave(listeners)
-            raise
-        finally:
-            for seat in self.seats:
-                seat.finish()
-        if not _is_bundled(self._history.spec, self._registry):
-            check_replay(self._history, _REPLAYS_OF_A_FORFEIT if "forfeit" in self._facts else 1)
-        for listener in listeners:
-            listener.finished(self)
-
-    def _leave(self, listeners: Sequence[Listener]) -> None:
-        """A hint usually comes to light with the next move, and now there is none."""
-        for side, seat in zip(_SIDES, self.seats, strict=True):
-            if seat.interactive and getattr(getattr(seat, "player", None), "took_a_hint", False):
-                self._help(side)
-        for listener in listeners:
-            listener.left(self)
-
-    def _seat_players(self) -> bool:
-        opening = self._history.fresh_position()
-        for side in _SIDES:
-            try:
-                self.seats[side].start(opening)
-            except Forfeit as forfeit:
-                self._forfeit(side, forfeit)
-                return False
-        return True
-
-    def _play_out(self, listeners: Sequence[Listener], script: Sequence[Move]) -> None:
-        settings, moves = self._settings, self._history.moves
-        clocks = Clocks(settings.clock) if settings.clock else None
-        limits = [_fixed_limit(seat.role, settings.move_time, bool(clocks)) for seat in self.seats]
-        while not self._outcome:
-            side, ply = self._side, len(moves)
-            if ply >= settings.max_plies:
-                self._outcome = Outcome(None, "move_limit")
-                return
-            seat, limit = self.seats[side], limits[side]
-            if limit is None:
-                assert clocks
-                limit = clocks.limit(side)
-            try:
-                move, info = self._checked(seat.ask(self.turn(limit)), seat)
-            except Forfeit as forfeit:
-                if is_drawn_on_time(forfeit, self.position, self._registry):
-                    self._outcome = DRAWN_ON_TIME
-                else:
-                    self._forfeit(side, forfeit)
-                return
-            except TakeBack:
-                if self._undo(self._facts["_people"]):
-                    for listener in listeners:
-                        listener.took_back(self)
-                continue
-            seconds = seat.seconds
-            if clocks:
-                clocks.charge(side, seconds)
-            if seat.interactive and info.get("hint"):
-                self._help(side)
-            if ply < len(script) and move != script[ply]:
-                move, info = script[ply], {}
-            self._play(move, info, seconds)
-            if listeners and move is not None:
-                played = PlayedMove(side, Choice(move, info), seconds)
-                for listener in listeners:
-                    listener.moved(self, played)
-
-    def _checked(self, reply: object, seat: Seat) -> tuple[Move | None, Mapping[str, object]]:
-        """A reply's legal move and its info."""
-        try:
-            move, info = accept(reply, self._legal, self._history.boards[-1])
-            if info and seat.role is Role.BASELINE and info.get("out_of_time"):
-                raise Forfeit("timeout", "let a clock cut its search short")
+            seats[side].start(opening)
         except Forfeit as forfeit:
-            raise seat.blamed(forfeit, "moving") from None
-        return move, info
-
-    def _forfeit(self, side: Side, forfeit: Forfeit) -> None:
-        self._outcome = Outcome(other(side), "forfeit")
-        seat = self.seats[side]
-        settings = seat.settings_to_repeat(self._settings)
-        command = reproduction(self.record(), side, seat.spec, self._registry, settings)
-        self._facts |= {
-            "forfeit": forfeit.code,
-            "fault": fault_of(forfeit, self.boards[-1], command),
-        }
+            game.disqualify(side, forfeit, _reproduction(game, side, seats[side]))
+            return
 
 
-@lru_cache(maxsize=16)
-def _fixed_limit(role: Role, move_time: float, has_clock: bool) -> Limit | None:
-    """What a player is told at every move; None if that is up to its game clock."""
+def _play_out(
+    game: Game, seats: Sequence[Seat], listeners: Sequence[Listener], follow: Sequence[Move]
+) -> None:
+    script = (*game.moves, *follow)
+    clocks = Clocks(game.settings.clock) if game.settings.clock else None
+    limits = [_limit_for_each_move(seat.role, game.settings.move_time) for seat in seats]
+    while not game.outcome():
+        side = game.side
+        seat = seats[side]
+        limit = limits[side]
+        if clocks and seat.role not in (Role.PERSON, Role.BASELINE):
+            limit = clocks.limit(side)
+        try:
+            move, info = _ask(game, seat, limit)
+        except Forfeit as forfeit:
+            game.forfeit(forfeit, _reproduction(game, side, seat))
+            return
+        except TakeBack:
+            _undo(game, listeners)
+            continue
+
+        if clocks:
+            clocks.charge(side, seat.seconds)
+        if seat.interactive and info.get("hint"):
+            game.note_hint(side)
+        ply = len(game.moves)
+        if ply < len(script) and move != script[ply]:
+            move = script[ply]
+            info = {}
+        if move is None:
+            game.resign(side)
+            return
+        game.play(move, info, seat.seconds)
+        for listener in listeners:
+            listener.moved(game, PlayedMove(side, move, info, seat.seconds))
+
+
+@lru_cache(maxsize=16)  # checking a `Limit` takes as long as a quick move
+def _limit_for_each_move(role: Role, move_time: float) -> Limit:
     if role is Role.PERSON:
         return NO_LIMIT
     if role is Role.BASELINE:
         return baseline_limit(move_time)
-    return None if has_clock else Limit(seconds=move_time)
+    return Limit(seconds=move_time)
 
 
-@lru_cache(maxsize=128)
-def _is_bundled(board: str, registry: Registry) -> bool:
-    return registry.boards[Spec.parse(board).name].is_bundled
+def _ask(game: Game, seat: Seat, limit: Limit) -> tuple[Move | None, Mapping[str, object]]:
+    """Return a seat's legal move, or None if it resigns, and its info."""
+    reply = seat.ask(game.turn(limit))
+    try:
+        move, info = accept(reply, game.legal_moves, game.boards[-1])
+        if info and seat.role is Role.BASELINE and info.get("out_of_time"):
+            raise Forfeit("timeout", "let a clock cut its search short")
+    except Forfeit as forfeit:
+        raise seat.blamed(forfeit, "moving") from None
+    return move, info
+
+
+def _undo(game: Game, listeners: Sequence[Listener]) -> None:
+    try:
+        game.undo()
+    except IllegalMoveError:
+        return  # there is nothing to take back, so the person is asked again
+    for listener in listeners:
+        listener.took_back(game)
+
+
+def _reproduction(game: Game, side: Side, seat: Seat) -> str:
+    settings = seat.settings_to_repeat(game.settings)
+    return reproduction(game.record(), side, seat.spec, game.registry, settings)
+
+
+def _check_the_board(game: Game) -> None:
+    """Let no result stand on a plugin's board that plays differently each time."""
+    if game.registry.boards[Spec.parse(game.history.spec).name].is_bundled:
+        return
+    check_replay(game.history, _REPLAYS_AFTER_A_FORFEIT if game.record().forfeit else 1)

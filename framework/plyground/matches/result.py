@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from plyground.core.record import GameRecord
-from plyground.drawing import picture
+from plyground.drawing import html
 from plyground.stats.elo import compare, variety
 from plyground.stats.repeats import independent_games
 from plyground.stats.score import Score
@@ -23,20 +23,32 @@ class MatchResult:
     seed: int
     players: tuple[str, ...]
     games: Sequence[GameRecord]
-    _has_people: bool = field(default=False, compare=False)
-    _times: bool = field(default=False, compare=False)
+    times: bool = field(default=False, compare=False)
+    """Whether the match was played with `--times`, which puts each move's time in its JSON."""
 
     @cached_property
     def score(self) -> Score:
-        """For the first of the players."""
-        winners = list(map(winning_player, self.games))
-        distinct = len({(g.board, g.first, g.moves, g.winner, g.forfeit) for g in self.games})
-        counted = independent_games(self.games)
-        wins, draws, losses = map(winners.count, (0, None, 1))
-        return Score(wins, draws, losses, distinct, counted=counted)
+        """The score of the first of the players."""
+        winners = [winning_player(game) for game in self.games]
+        distinct = {
+            (game.board, game.first, game.moves, game.winner, game.forfeit) for game in self.games
+        }
+        return Score(
+            wins=winners.count(0),
+            draws=winners.count(None),
+            losses=winners.count(1),
+            distinct=len(distinct),
+            counted=independent_games(self.games),
+        )
 
     def to_json(self) -> dict[str, Any]:
-        """What `play --json` prints."""
+        """Return what `play --json` prints."""
+        games = []
+        for game in self.games:
+            written = game.to_json(times=self.times)
+            if game.board != self.board:  # its opening set up a position
+                written = {"board": game.board} | written
+            games.append(written)
         return {
             "board": self.board,
             "seed": self.seed,
@@ -44,43 +56,47 @@ class MatchResult:
             "wins": [self.score.wins, self.score.losses],
             "draws": self.score.draws,
             "distinct": self.score.distinct,
-            "games": list(map(self._game_json, self.games)),
+            "games": games,
         }
 
-    def _game_json(self, game: GameRecord) -> dict[str, object]:
-        set_up = {"board": game.board} if game.board != self.board else {}  # by its opening
-        return set_up | (game._timed_json() if self._times else game.to_json())
-
     def __str__(self) -> str:
-        """The score, any forfeits, and between bots who is stronger."""
-        score, (one, two) = self.score, self._names()
+        """Give the score, any forfeits, and between bots who is stronger."""
+        names = self._names()
         lines = [self._tally()]
-        for index, name in enumerate((one, two)):
-            if lost := sum(bool(g.forfeit) and winning_player(g) != index for g in self.games):
-                lines.append(f"{name} forfeited {count(lost, 'game')}.")
-        if self.games and not self._has_people:
-            lines += [compare(one, two, score), variety(score.distinct, score.games, score.counted)]
+        for index, name in enumerate(names):
+            lost = [game for game in self.games if game.forfeit and winning_player(game) != index]
+            if lost:
+                lines.append(f"{name} forfeited {count(len(lost), 'game')}.")
+        if self.games and not self.games[0].people:
+            score = self.score
+            lines.append(compare(*names, score))
+            lines.append(variety(score.distinct, score.games, score.counted))
         return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<MatchResult on {self.board}, {self._tally()}>"
 
     def _repr_html_(self) -> str:
-        shown = self.games[:_SHOWN_GAMES]
-        rows = ((i, g.name(0), g.name(1), len(g.moves), g.result()) for i, g in enumerate(shown))
-        more = len(self.games) - len(shown)
-        return (
-            "".join(map(picture.paragraph, str(self).splitlines()))
-            + picture.table(("Game", "First side", "Second side", "Moves", "Result"), rows)
-            + picture.paragraph(f"And {more:,} more, in `games`.") * bool(more)
-        )
+        parts = [html.paragraph(line) for line in str(self).splitlines()]
+        rows = [
+            (index, game.name(0), game.name(1), len(game.moves), game.result())
+            for index, game in enumerate(self.games[:_SHOWN_GAMES])
+        ]
+        parts.append(html.table(("Game", "First side", "Second side", "Moves", "Result"), rows))
+        if more := len(self.games) - len(rows):
+            parts.append(html.paragraph(f"And {more:,} more, in `games`."))
+        return "".join(parts)
 
     def _names(self) -> tuple[str, str]:
+        """Return the names that the players went by, told apart if they are the same."""
         one, two = self.games[0].players if self.games else self.players
-        return (one, two) if one != two else (f"{one} (A)", f"{two} (B)")
+        if one == two:
+            return f"{one} (A)", f"{two} (B)"
+        return one, two
 
     def _tally(self) -> str:
-        score, (one, two) = self.score, self._names()
+        one, two = self._names()
+        score = self.score
         return (
             f"{count(score.games, 'game')}: {one} won {score.wins:,}, {two} won {score.losses:,}, "
             f"{score.draws:,} drawn."
@@ -88,5 +104,5 @@ class MatchResult:
 
 
 def winning_player(game: GameRecord) -> int | None:
-    """The index in `players` of whoever won."""
-    return None if game.winner is None else (game.first, game.second)[game.winner]
+    """Return the index in `players` of whoever won."""
+    return None if game.winner is None else game.player_index(game.winner)

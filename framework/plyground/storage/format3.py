@@ -22,17 +22,17 @@ _UNSAID_FLAGS = {
     "forfeit-unreachable": False,
     "allow-search": True,
 }
-_UNSAID_KEPT_SETTINGS: dict[str, Any] = {
-    "move_time": 10.0,
+_UNSAID_SAVED_SETTINGS: dict[str, Any] = {
+    "move-time": 10.0,
     "clock": None,
     "grace": 1.0,
-    "startup_time": 60.0,
-    "max_plies": 2000,
+    "startup-time": 60.0,
+    "max-plies": 2000,
     "memory": None,
     "isolate": None,
     "sandbox": None,
-    "forfeit_unreachable": False,
-    "private": [],
+    "forfeit-unreachable": False,
+    "allow-search": True,
 }
 
 
@@ -97,15 +97,17 @@ def _rewrite_lessons(db: sqlite3.Connection) -> None:
         db.execute("INSERT INTO lessons VALUES (?, ?)", (int(game), lesson))
 
 
-def _rewrite_kept_games(db: sqlite3.Connection) -> None:
+def _rewrite_saved_games(db: sqlite3.Connection) -> None:
+    """Their settings were the fields of a class, and are now written as a tournament's are."""
     for number, text in db.execute("SELECT id, seating FROM kept_games").fetchall():
         try:
             seating = json.loads(text)
-            settings = _UNSAID_KEPT_SETTINGS | seating["settings"]
+            said = {name.replace("_", "-"): value for name, value in seating["settings"].items()}
+            settings = {key: said.get(key, usual) for key, usual in _UNSAID_SAVED_SETTINGS.items()}
             settings["sandbox"] = settings["sandbox"] or None
             if settings["clock"]:
                 settings["clock"] = "{seconds:.12g}+{increment:.12g}".format(**settings["clock"])
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, AttributeError):
             continue  # a damaged game keeps nobody from the others
         seating["settings"] = settings
         db.execute("UPDATE kept_games SET seating = ? WHERE id = ?", (json.dumps(seating), number))
@@ -137,6 +139,6 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
         WHERE one IS NOT NULL AND NOT annulled""",
     _rewrite_tournament,
     _rewrite_lessons,
-    _rewrite_kept_games,
+    _rewrite_saved_games,
     "DELETE FROM settings WHERE name IN ('last_run', 'lessons', 'web_key')",
 ]

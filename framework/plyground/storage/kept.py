@@ -1,4 +1,4 @@
-"""Games that can be continued, and the links that lead to them."""
+"""TEMPORARY: its users are moving to `saved_games`."""
 
 import json
 import logging
@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from plyground.core.record import GameRecord
 from plyground.errors import PlygroundError, SpecError
-from plyground.storage.names import BotNames
-from plyground.storage.rows import COLUMNS, from_row, to_row
+from plyground.storage.rows import from_row, to_row
+from plyground.storage.scores import add_to_scores
 from plyground.storage.store import Store, now
 
 log = logging.getLogger("plyground")
@@ -62,7 +62,7 @@ class Link(NamedTuple):
 def write(store: Store, kept: Kept) -> Kept:
     """Store a game, unless it is `Stale`. One with a result joins the finished games too."""
     kept = replace(kept, revision=kept.revision + 1, updated_at=now())
-    game = json.dumps(dict(zip(COLUMNS, to_row(kept.game), strict=True)))
+    game = json.dumps(to_row(kept.game)._asdict())
     values = kept.updated_at, kept.revision, game, _seating_text(kept.seating)
     with store.transaction() as db:
         if not kept.id:
@@ -75,7 +75,7 @@ def write(store: Store, kept: Kept) -> Kept:
         ).rowcount:
             raise Stale("the game has moved on somewhere else")
         if kept.game.finished:
-            store.add([BotNames(store, kept.seating.folder).given_to(kept.game)])
+            add_to_scores(store, [kept.game], kept.seating.folder)
             [(number,)] = db.execute("SELECT max(id) FROM games")
             db.execute("UPDATE kept_games SET finished_as = ? WHERE id = ?", (number, kept.id))
             if not links_to(store, kept.id):

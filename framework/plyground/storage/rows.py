@@ -1,22 +1,19 @@
-"""A game as a row of the `games` table."""
+"""The format in which a game is stored: one row of the `games` table."""
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from plyground.core.moves import Side
 from plyground.core.record import Fault, GameRecord
 from plyground.text import plain
 
 MAX_INFO_BYTES = 64 << 10
-"""For all of one game's infos. Later moves' are left out."""
+"""The room for all of one game's infos. Those of later moves are left out."""
 
-COLUMNS = (
-    *("board", "first", "second", "seed", "moves", "opening_plies", "winner", "reason", "forfeit"),
-    *("fault", "assisted", "times", "infos", "first_moves", "first_seconds", "first_longest"),
-    *("second_moves", "second_seconds", "second_longest", "set_up", "people", "helped"),
-)
-_compact = json.JSONEncoder(separators=(",", ":")).encode
+_UNTIMED = "-"
+_compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Fixture(NamedTuple):
@@ -27,75 +24,92 @@ class Fixture(NamedTuple):
     round: int
 
 
-def to_row(game: GameRecord) -> tuple[object, ...]:
-    """The values of `COLUMNS`."""
-    by_side: tuple[list[float], list[float]] = ([], [])
-    for side, seconds in zip(game._movers, game.times, strict=False):
+class Row(NamedTuple):
+    """The columns that describe any game. To change one takes a migration."""
+
+    board: str
+    first: str
+    """The name of the player on side 0."""
+    second: str
+    seed: int
+    moves: str
+    """With a space between them."""
+    opening_plies: int
+    winner: int | None
+    reason: str
+    forfeit: str | None
+    fault: str | None
+    """A JSON object, with the keys that `--json` gives a fault."""
+    assisted: bool
+    times: str
+    """Each move's microseconds, or a dash where they are not known, with a space between them."""
+    infos: str | None
+    """A JSON array, which may be shorter than the game."""
+    first_moves: int
+    """How many of side 0's moves were timed. This and the next five let SQL add up the times."""
+    first_seconds: float
+    first_longest: float | None
+    second_moves: int
+    second_seconds: float
+    second_longest: float | None
+    set_up: bool
+    people: int
+    """A set of sides, as `sides_to_bits` writes it."""
+    helped: int | None
+    """The same; or null, and then `assisted` counts for both sides."""
+
+
+def sides_to_bits(sides: Collection[Side]) -> int:
+    """Write a set of sides as a store holds it: 1 for side 0, plus 2 for side 1."""
+    return sum(1 << side for side in sides)
+
+
+def sides_from_bits(bits: int | None) -> frozenset[Side]:
+    """Read what `sides_to_bits` wrote. Null is no side."""
+    both: tuple[Side, Side] = (0, 1)
+    return frozenset(side for side in both if (bits or 0) & (1 << side))
+
+
+def to_row(game: GameRecord) -> Row:
+    """Write a game as a row."""
+    times_by_side: tuple[list[float], list[float]] = ([], [])
+    for side, seconds in zip(game.movers, game.times, strict=False):
         if seconds is not None:
-            by_side[side].append(seconds)
-    microseconds = " ".join(
-        ["-" if each is None else str(round(each * 1e6)) for each in game.times]
+            times_by_side[side].append(seconds)
+    first_times, second_times = times_by_side
+    microseconds = [_UNTIMED if each is None else str(round(each * 1e6)) for each in game.times]
+    return Row(
+        board=game.board,
+        first=plain(game.name(0)),
+        second=plain(game.name(1)),
+        seed=game.seed,
+        moves=" ".join(game.moves),
+        opening_plies=game.opening_plies,
+        winner=game.winner,
+        reason=plain(str(game.reason)),
+        forfeit=game.forfeit,
+        fault=json.dumps(game.fault.to_json()) if game.fault else None,
+        assisted=game.assisted,
+        times=" ".join(microseconds),
+        infos=_infos_that_fit(game.infos) if any(game.infos) else None,
+        first_moves=len(first_times),
+        first_seconds=sum(first_times),
+        first_longest=max(first_times, default=None),
+        second_moves=len(second_times),
+        second_seconds=sum(second_times),
+        second_longest=max(second_times, default=None),
+        set_up=game.set_up,
+        people=sides_to_bits(game.people),
+        helped=sides_to_bits(game.helped) if game.helped else None,
     )
-    return (
-        *(game.board, plain(game.name(0)), plain(game.name(1)), game.seed, " ".join(game.moves)),
-        *(game.opening_plies, game.winner, plain(str(game.reason)), game.forfeit),
-        *(
-            game.fault and _fault_text(game.fault),
-            game.assisted,
-            microseconds,
-            _infos(game),
-        ),
-        *(value for each in by_side for value in (len(each), sum(each), max(each, default=None))),
-        *(game._set_up, game._people, game._helped or None),
-    )
-
-
-def _fault_text(fault: Fault) -> str:
-    written = {
-        "message": fault.message,
-        "position": fault.position,
-        "legal_moves": list(fault.legal_moves),
-        "traceback": fault.traceback,
-        "output": fault.output,
-        "reproduce": fault.reproduce,
-    }
-    return json.dumps(written)
-
-
-def read_fault(text: str) -> Fault:
-    """The fault that a game's `fault` column holds."""
-    written = json.loads(text)
-    return Fault(
-        message=written["message"],
-        position=written.get("position", ""),
-        legal_moves=tuple(written.get("legal_moves", ())),
-        traceback=written.get("traceback", ""),
-        output=written.get("output", ""),
-        reproduce=written.get("reproduce", ""),
-    )
-
-
-def _infos(game: GameRecord) -> str | None:
-    if not any(game.infos):
-        return None
-    if len(text := _compact(game.infos)) <= MAX_INFO_BYTES:
-        return text
-    kept, room = [], MAX_INFO_BYTES - 2
-    for info in map(_compact, game.infos):
-        if (room := room - len(info) - 1) < 0:
-            break
-        kept.append(info)
-    return f"[{','.join(kept)}]"
 
 
 def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
-    """The game, its players by side."""
+    """Read a game from a row of any format. Its players come back by side."""
     moves = tuple(row["moves"].split())
-    times = [None if each == "-" else int(each) / 1e6 for each in (row["times"] or "").split()]
-
-    def padded(known: list[Any]) -> tuple[Any, ...]:
-        return (*known, *[None] * (len(moves) - len(known)))
-
+    microseconds = (row["times"] or "").split()
+    times = [None if each == _UNTIMED else int(each) / 1e6 for each in microseconds]
+    infos = json.loads(row["infos"] or "[]")
     return GameRecord(
         board=row["board"],
         players=(row["first"], row["second"]),
@@ -107,9 +121,40 @@ def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
         forfeit=row["forfeit"],
         fault=read_fault(row["fault"]) if row["fault"] else None,
         assisted=bool(row["assisted"]),
-        times=padded(times),
-        infos=padded(json.loads(row["infos"] or "[]")),
-        _people=row["people"] or 0,
-        _helped=row["helped"] or 0,
-        _set_up=bool(row["set_up"]),
+        times=_padded(times, len(moves)),
+        infos=_padded(infos, len(moves)),
+        people=sides_from_bits(row["people"]),
+        helped=sides_from_bits(row["helped"]),
+        set_up=bool(row["set_up"]),
     )
+
+
+def read_fault(text: str) -> Fault:
+    """Read a row's `fault`."""
+    written = json.loads(text)
+    return Fault(
+        message=written["message"],
+        position=written.get("position", ""),
+        legal_moves=tuple(written.get("legal_moves", ())),
+        traceback=written.get("traceback", ""),
+        output=written.get("output", ""),
+        reproduce=written.get("reproduce", ""),
+    )
+
+
+def _infos_that_fit(infos: Sequence[Mapping[str, object] | None]) -> str:
+    text = _compact_json(infos)
+    if len(text) <= MAX_INFO_BYTES:
+        return text
+    fitting = []
+    size = len("[]")
+    for info in infos:
+        size += len(_compact_json(info)) + len(",")
+        if size > MAX_INFO_BYTES:
+            break
+        fitting.append(info)
+    return _compact_json(fitting)
+
+
+def _padded(values: list[Any], length: int) -> tuple[Any, ...]:
+    return tuple(values + [None] * (length - len(values)))

@@ -14,7 +14,7 @@ from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
 from plyground.storage.places import create_private, keep_private
 from plyground.storage.places import data_folder as data_folder
 from plyground.storage.places import scores_file as scores_file
-from plyground.storage.rows import COLUMNS, Fixture, from_row, to_row
+from plyground.storage.rows import Fixture, Row, from_row, to_row
 
 _BUSY_SECONDS = 30
 _HEADER_BYTES = 100
@@ -66,14 +66,14 @@ class Store:
 
     def add(self, games: Iterable[GameRecord]) -> None:
         """Store games of no tournament, all or none."""
-        self._insert(COLUMNS, map(to_row, games))
+        self._insert(Row._fields, map(to_row, games))
 
     def add_fixtures(
         self, games: Iterable[tuple[Fixture, GameRecord]], versions: Mapping[int, int]
     ) -> None:
         """Store a tournament's games, all or none. `versions` are the entrants', by id."""
         self._insert(
-            (*COLUMNS, *Fixture._fields, "one_version", "two_version"),
+            (*Row._fields, *Fixture._fields, "one_version", "two_version"),
             ((*to_row(game), *at, versions[at.one], versions[at.two]) for at, game in games),
         )
 

@@ -8,7 +8,7 @@ import pytest
 
 from plyground import SpecError, play_match, run_tournament
 from plyground.core.settings import GameClock
-from plyground.matches.clocks import Clocks
+from plyground.matches.referee import Clocks
 from tests.support import Service, bot, program, run_json, write
 
 TELLS = "told = {'remark': f'{turn.limit.clock} {turn.limit.increment}'}\n"

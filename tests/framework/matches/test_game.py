@@ -15,7 +15,7 @@ from plyground import (
     load_board,
     play_game,
 )
-from plyground.matches.openings import check_opening_plies
+from plyground.matches.openings import Openings
 from plyground.positions.position import Position
 from tests.support import bot
 
@@ -90,5 +90,5 @@ def test_an_impossible_opening_is_refused_after_a_few_games(monkeypatch):
     monkeypatch.setattr(kind, "play", lambda *move: played.append(1) or play(*move))
     for plies in (677, 1000):
         with pytest.raises(SpecError, match="lower `opening_plies`"):
-            check_opening_plies(start, plies)
-    assert len(played) == 2 * 12 * 26 * 26
+            Openings.given(start, plies, None, Registry.load())
+    assert len(played) == 2 * 37 * 26 * 26  # whole games, until 25,000 moves are played

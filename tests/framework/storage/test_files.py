@@ -12,7 +12,7 @@ import pytest
 from plyground import StoreError, play_game
 from plyground.storage.lock import sole_writer
 from plyground.storage.queries import totals
-from plyground.storage.scores import ScoreWriter
+from plyground.storage.scores import add_to_scores
 from plyground.storage.store import Store
 from tests.framework.storage.test_format1 import restored
 from tests.support import bot, run, run_json, write
@@ -76,8 +76,8 @@ def test_each_bot_file_has_one_row_in_the_scores(monkeypatch, tmp_path, home):
     game = play_game("random", "random", seed=1)
     for folder, name in (("a", "bot.py"), ("b", "bot.py"), ("b", "../a/bot.py"), (".", "a/")):
         monkeypatch.chdir(tmp_path / folder)
-        with ScoreWriter() as scores:
-            scores.keep(replace(game, players=(name, "random")))
+        with Store(home / "scores.db", write=True) as store:
+            add_to_scores(store, [replace(game, players=(name, "random"))])
     with Store(home / "scores.db") as store:
         rows = totals(store)["scores"]
     assert {row["player"]: row["wins"] + row["draws"] + row["losses"] for row in rows} == {

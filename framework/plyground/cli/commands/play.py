@@ -129,7 +129,7 @@ def play(
         ) as match,
     ):
         if verbose:
-            match.listeners.append(BotOutput())
+            match.listeners.append(BotOutput(match.seats))
         view = None
         if match.has_people or watch or explain_moves or (games == 1 and not as_json):
             view = GameView(match=match, mark=mark, watch=watch, delay=delay, explain=explain_moves)
@@ -139,7 +139,7 @@ def play(
         if not view:
             _explain_forfeits(result.games, every=verbose)
         if as_json:
-            emit(replace(result, _times=times).to_json())
+            emit(replace(result, times=times).to_json())
         elif len(result.games) > 1:
             say(str(result))
         if not (as_json or match.has_people or game_seed is not None):
@@ -148,7 +148,7 @@ def play(
 
 def _resumed(ctx: typer.Context, number: str) -> AbstractContextManager[Match]:
     """A kept game has its own players and rules, so only the flags that show it are of use."""
-    from plyground.matches.keeping import resumed
+    from plyground.matches.recorder import resume_match
 
     given = {
         name
@@ -161,7 +161,7 @@ def _resumed(ctx: typer.Context, number: str) -> AbstractContextManager[Match]:
             "--resume continues a game with its own players, board and limits; give it only an ID "
             "from `plyground games --unfinished`"
         )
-    return resumed(int(number) if "a" in given else None, ctx.obj)
+    return resume_match(int(number) if "a" in given else None, ctx.obj)
 
 
 def _explain_forfeits(games: Sequence[GameRecord], *, every: bool) -> None:

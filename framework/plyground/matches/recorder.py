@@ -1,0 +1,148 @@
+"""Storing games in the user's scores as they are played, and taking up a saved one again."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from plyground.core.record import GameRecord
+from plyground.errors import StoreError
+from plyground.matches.game import Game
+from plyground.matches.match import Match, open_seats
+from plyground.matches.observers import observers_of
+from plyground.matches.referee import Listener, PlayedMove
+from plyground.positions.position import Position
+from plyground.registry.registry import Registry
+from plyground.storage import saved_games
+from plyground.storage.places import scores_file
+from plyground.storage.saved_games import SavedGame, Stale
+from plyground.storage.scores import add_to_scores
+from plyground.storage.store import Store
+
+log = logging.getLogger("plyground")
+
+_SECONDS_BETWEEN_WRITES = 0.25  # quick games share a write, which costs more than they do
+
+
+class Recorder(Listener):
+    """Stores the games of the players `specs`, or goes on storing one that was `saved` before.
+
+    A game that somebody may come back to is saved after every change, and any other is stored once
+    it is over. Under the referee, use it as a context manager: a store that fails then gets one
+    warning, and play goes on. With no referee, as in the browser, call `save` after each change.
+    """
+
+    def __init__(self, specs: Sequence[str] = (), *, saved: SavedGame | None = None) -> None:
+        self.saved = saved
+        """The game in play, as it was last saved."""
+        self._specs = specs
+        self._waiting: list[GameRecord] = []
+        self._next_write = 0.0
+        self._has_failed = False
+
+    def save(self, store: Store, game: Game) -> SavedGame:
+        """Save the game as it stands, and score it if it is over.
+
+        This raises `Stale`, and stores nothing, if it has been continued somewhere else.
+        """
+        record = game.record()
+        if self.saved:
+            changed = replace(self.saved, record=record)
+        else:
+            changed = SavedGame(
+                record=record,
+                specs=(self._specs[record.first], self._specs[record.second]),
+                folder=str(Path.cwd()),
+                settings=game.settings,
+            )
+        self.saved = saved_games.write(store, changed)
+        return self.saved
+
+    def moved(self, game: Game, move: PlayedMove) -> None:
+        if self._can_be_continued(game) and not game.outcome():
+            self._save_or_stop(game)
+
+    def took_back(self, game: Game) -> None:
+        self._save_or_stop(game)
+
+    def left(self, game: Game) -> None:
+        if not self._can_be_continued(game):
+            return
+        if not self.saved and not game.moves:
+            log.info("No move was made, so there is nothing to keep.")
+        elif not self.saved or game.helped != self.saved.record.helped:
+            self._save_or_stop(game)
+
+    def finished(self, game: Game) -> None:
+        if self._can_be_continued(game):
+            self._save_or_stop(game)
+            self.saved = None
+            return
+        self._waiting.append(game.record())
+        if time.monotonic() >= self._next_write:
+            self._store_waiting()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._store_waiting()
+        if self.saved and not self._has_failed:
+            log.info("The game is kept. To continue it: plyground play --resume %s", self.saved.id)
+
+    def _can_be_continued(self, game: Game) -> bool:
+        return bool(game.people or self.saved)
+
+    def _save_or_stop(self, game: Game) -> None:
+        try:
+            self._write(lambda store: self.save(store, game))
+        except Stale:
+            self.saved = None
+            raise Stale(
+                "this game has been continued, ended or deleted somewhere else, so what you just "
+                "played is not stored; `plyground play --resume` goes on from what is"
+            ) from None
+
+    def _store_waiting(self) -> None:
+        games = self._waiting
+        self._waiting = []
+        if games:
+            self._write(lambda store: add_to_scores(store, games))
+            self._next_write = time.monotonic() + _SECONDS_BETWEEN_WRITES
+
+    def _write(self, change: Callable[[Store], object]) -> None:
+        if self._has_failed:
+            return
+        try:
+            with Store(scores_file(), write=True) as store:
+                change(store)
+        except StoreError as error:
+            self._has_failed = True
+            log.warning("games are not being saved: %s", error)
+
+
+@contextmanager
+def resume_match(saved_id: int | None, registry: Registry) -> Iterator[Match]:
+    """Open a match of one saved game, in the folder where it began. With no id, take the latest."""
+    with Store(scores_file()) as store:
+        saved = saved_games.to_resume(store, saved_id)
+    record = saved.record
+    start = Position.replay(record.board, record.moves, registry=registry)
+    folder = saved.folder if saved.folder and Path(saved.folder).is_dir() else "."
+    with (
+        chdir(folder),
+        Match(
+            seats=open_seats(saved.specs, start, registry, saved.settings),
+            names=record.players,
+            start=start,
+            registry=registry,
+            settings=saved.settings,
+            seed=record.seed,
+            listeners=observers_of(registry),
+            resumed=saved,
+        ) as match,
+    ):
+        yield match
