@@ -57,6 +57,9 @@ from .search.analyse import analyse as analyse
 from .search.review import ReviewedMove as ReviewedMove
 from .search.review import review_game as review_game
 from .search.solve import solve as solve
+from .search.tactics import has_won as has_won
+from .search.tactics import is_safe as is_safe
+from .search.tactics import winning_moves as winning_moves
 from .seats.sources import load_bot as load_bot
 from .stats.score import Score as Score
 from .tournaments.run import run_tournament as run_tournament

@@ -8,7 +8,7 @@ import typer
 
 from plyground.cli.apps import new_app, plugin_commands
 from plyground.cli.commands.games import summary
-from plyground.cli.commands.replay import show_game
+from plyground.cli.commands.replay import show_review, step_through
 from plyground.cli.commands.scores import show_scores
 from plyground.cli.game_view import GameView
 from plyground.cli.questions import ask_again, ask_name, ask_starter, choose, notes_on, with_option
@@ -21,7 +21,6 @@ from plyground.matches.keeping import resumed
 from plyground.matches.play import open_match, run_match
 from plyground.positions.position import DEFAULT_BOARD, load_board
 from plyground.registry.registry import Registry
-from plyground.search.review import SECONDS
 from plyground.storage import kept, queries
 from plyground.storage.store import Store, scores_file
 from plyground.terminal import EndOfInput, say
@@ -145,7 +144,7 @@ class Menu:
                 break
             before = found[_LISTED - 1][0]
         review = choose("What now?", ["Review it", "Step through it"], "Review it") == "Review it"
-        show_game(*games[chosen], self._registry, review_seconds=SECONDS if review else None)
+        (show_review if review else step_through)(*games[chosen], self._registry)
 
     def _board(self) -> str:
         def check(spec: str) -> None:

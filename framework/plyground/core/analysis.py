@@ -126,10 +126,12 @@ class Analysis:
             return self
         return replace(self, score=0.0 - self.score, value=_OPPOSITE[self.value])  # never -0.0
 
-    def _proven(self, solution: Solution) -> Self:  # TEMPORARY
-        score = _SCORES[solution.value]
-        depth = self.depth or solution.plies or 0
-        return replace(self, score=score, value=solution.value, plies=solution.plies, depth=depth)
-
-    def _rank(self) -> tuple[float, int, float]:  # TEMPORARY
-        return self.rank
+    def of_move(self, move: Move, side: Side, after: Board) -> Self:
+        """This analysis of the board `after` a move by `side`, as an analysis of that move."""
+        reply = next(iter(self.lines.values()), ())
+        return replace(
+            self.for_side(side, after),
+            lines={move: (move, *reply)},
+            plies=None if self.plies is None else self.plies + 1,
+            depth=self.depth + 1,
+        )

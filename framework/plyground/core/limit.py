@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from threading import Event
 
 from plyground.errors import SpecError
@@ -31,7 +31,7 @@ class Limit:
     threads: int = 1
     exact: bool = False
     """Whether only a proven value is wanted. The search then needs to name no move."""
-    stop: Event | None = field(default=None, compare=False)
+    stop: Event | None = None
     """Another thread can set this event, to end the search as if its time were up."""
 
     def __post_init__(self) -> None:

@@ -1,72 +1,54 @@
-"""Finding the move that lost a student's game. It runs on a worker, and its answer is stored."""
+"""What a student can learn from a lost game. A worker finds it, and the store keeps it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
-from plyground.core.board import Board, move_name
-from plyground.core.moves import Move
 from plyground.grading.marks import Played
-from plyground.positions.position import History
 from plyground.registry.registry import Registry
-from plyground.search.analyse import analyse
-from plyground.search.losing_move import losing_move
-from plyground.tournaments import seat_pool
-
-_SECONDS = 1.0
-_DEPTH, _NODES = 6, 20_000
+from plyground.search.review import Review, TurningPoint, turning_point
 
 
-class Lesson(NamedTuple):
-    """As in `LosingMove`, with `ply` an index of the game's moves."""
-
-    ply: int | None
-    better: list[Move]
-    proven: bool = True
-    """False if `better` are only moves that a short search finds no fault with."""
+@dataclass(frozen=True)
+class Lesson(TurningPoint):
+    """The turning point of a student's game, in the form that a store has."""
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Lesson":
-        """As a store has it."""
-        return cls(stored["ply"], stored["better"], stored["proven"])
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Read a stored lesson. One from format 2 has `proven` in place of `kind`."""
+        if "kind" in stored:
+            kind = stored["kind"]
+        elif stored["ply"] is None:
+            kind = "lost_from_start"
+        elif stored["proven"]:
+            kind = "held"
+        else:
+            kind = "looks_better"
+        return cls(kind, stored["ply"], tuple(stored["better"]))
 
-    def to_json(self) -> dict[str, Any]:
-        """For a store."""
-        return {"ply": self.ply, "better": self.better, "proven": self.proven}
+    def to_json(self) -> dict[str, object]:
+        """The lesson as it is stored."""
+        return {"kind": self.kind, "ply": self.ply, "better": list(self.better)}
 
 
-def find_lesson(conditions: seat_pool.Conditions, played: Played) -> Lesson:
+def find_lesson(played: Played, registry: Registry) -> Lesson:
     """Look back from the end of a lost game."""
+    if not isinstance(played, Played):  # TEMPORARY
+        played, registry = registry, Registry.load(played.plugins)
+    found = turning_point(_review_of(played, registry), played.side)
+    return Lesson(found.kind, found.ply, found.better)
+
+
+def explanation(played: Played, lesson: Lesson, registry: Registry) -> str:
+    """The lesson in a sentence. This does no search."""
+    if not isinstance(played, Played):  # TEMPORARY
+        review = Review.__new__(Review)
+        review.boards, review.moves = played, lesson.game.moves
+        review.number = lambda ply: f"{ply + 1}."
+        return registry.sentence(review, "you")
+    return lesson.sentence(_review_of(played, registry), "you")
+
+
+def _review_of(played: Played, registry: Registry) -> Review:
     game = played.game
-    with seat_pool.borrow(conditions) as pool:
-        boards = History(game.board, game.moves, pool.registry).boards
-        found = losing_move(boards[game.opening_plies :], played.side, pool.registry, _SECONDS)
-        if found.ply is None:
-            return Lesson(None, [])
-        if found.better:
-            return Lesson(game.opening_plies + found.ply, list(found.better))
-        return _last_chance(boards, played, pool.registry)
-
-
-def _last_chance(boards: Sequence[Board], played: Played, registry: Registry) -> Lesson:
-    """Where the game is too deep to solve: the student's last turn with no forced loss in sight."""
-    game = played.game
-    for ply in reversed(range(game.opening_plies, len(boards))):
-        if not boards[ply].outcome() and boards[ply].to_move() == played.side:
-            found = analyse(boards[ply], depth=_DEPTH, nodes=_NODES, registry=registry)
-            if found.value != "loss":
-                better = [move for move in found.moves if (move,) != game.moves[ply : ply + 1]]
-                return Lesson(ply, better, proven=False)
-    return Lesson(None, [])
-
-
-def explanation(boards: Sequence[Board], played: Played, lesson: Lesson) -> str:
-    """The lesson in a sentence or two."""
-    ply, moves = lesson.ply, played.game.moves
-    if ply is None:
-        return "Against best play, this game was lost from its opening."
-    deed = f"played {move_name(boards[ply], moves[ply])}" if ply < len(moves) else "resigned"
-    better = " or ".join(move_name(boards[ply], move) for move in lesson.better[:5])
-    if lesson.proven:
-        return f"It was lost at move {ply + 1}, when you {deed}. There, {better} would have held."
-    instead = f" There, {better} looks better." * bool(better)
-    return f"Until move {ply + 1}, when you {deed}, no forced loss was in sight.{instead}"
+    return Review(game.board, game.moves, registry, opening_plies=game.opening_plies)

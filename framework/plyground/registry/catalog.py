@@ -1,35 +1,56 @@
-"""Catalogs: the boards, players, solvers, transports or commands that plugins have named."""
+"""Catalogs: the boards, players, engines and other things that plugins have named."""
 
-import bisect
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyground.core.playout import Playout
 from plyground.core.spec import Spec
 from plyground.errors import SpecError, UnknownNameError
 from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.text import quoted, suggestion
 
+LAST_IN_MENU = 1000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One thing that a plugin registered."""
+    """One thing that a plugin registered. `hooks.py` explains the keywords that it came with."""
 
     name: str
     origin: str
-    target: Callable[..., Any]
+    """The package or the file that it came from."""
+    target: Any
+    """The thing itself: a factory, a function or an engine."""
+    priority: int = 0
+    """Entries with a lower number are tried first."""
+    fallback: bool = False
+
+    # For boards and players:
     options: Mapping[str, Option] = field(default_factory=dict)
     wants_registry: bool = False
-    boards: Collection[str] | None = None
-    interactive: bool = False
-    menu: str = ""
-    fallback: bool = False
-    later_options: Collection[str] = ()
+    title: str = ""
+    order: int = LAST_IN_MENU
     revision: int = 1
+
+    # For boards:
+    later_options: Collection[str] = ()
     check: Callable[..., None] | None = None
     can_win: Callable[..., bool] | None = None
-    fixed_effort: Callable[..., str] | None = None
+    playout: Playout | None = None
+    move_number: Callable[..., str] | None = None
+    split_fen: Callable[[str], tuple[str, str]] | None = None
+    without_draws: Mapping[str, str] | None = None
+
+    # For players:
+    boards: Collection[str] | None = None
+    interactive: bool = False
+    levels: Mapping[int, str] = field(default_factory=dict)
+    fixed_effort: Callable[..., str] | None = None  # protocols have this too
+
+    # For commands:
+    menu: str = ""
 
     @property
     def help(self) -> str:
@@ -39,12 +60,17 @@ class Entry:
     @property
     def summary(self) -> str:
         """The first paragraph of the help, on one line."""
-        return " ".join(self.help.partition("\n\n")[0].split())
+        first_paragraph = self.help.partition("\n\n")[0]
+        return " ".join(first_paragraph.split())
 
     @property
     def is_bundled(self) -> bool:
         """Whether it comes with Plyground."""
         return self.origin.startswith("plyground ")
+
+    def at_level(self, level: int) -> str:
+        """The spec of this player at one of its `levels`."""
+        return f"{self.name}:level={level}"
 
     def values(self, given: Mapping[str, str]) -> dict[str, object]:
         """Every option's value: read from `given`, or else its default."""
@@ -72,7 +98,7 @@ class Entry:
         return str(Spec(name=self.name, options=written))
 
     def build(self, values: Mapping[str, object], registry: object) -> Any:
-        """Call the factory. Its ValueError is its way to refuse an option."""
+        """Call the factory with these options. It may refuse one by raising ValueError."""
         try:
             if self.wants_registry:
                 return self.target(**values, registry=registry)
@@ -82,44 +108,66 @@ class Entry:
 
 
 class Catalog:
-    """Entries of one kind. Iterate for all of them, or index by name."""
+    """The entries of one kind. Iterate for all of them, or index by name."""
 
     def __init__(self, kind: str, broken: Mapping[str, str]) -> None:
         self.kind = kind
         self._broken = broken
-        self._claims: dict[str, list[Entry]] = {}
-        self._ordered: list[tuple[int, Entry]] = []
+        self._entries: list[Entry] = []
 
-    def add(self, entry: Entry, priority: int = 0) -> None:
-        """Record a claim on a name. A clash is an error only once the name is used."""
-        claims = self._claims.setdefault(entry.name, [])
-        if claims and claims[0].fallback != entry.fallback:
-            if entry.fallback:
+    def add(self, entry: Entry) -> None:
+        """Add an entry, unless another has a stronger claim to its name.
+
+        Equal claims are both kept. That is an error only once the name is used.
+        """
+        for rival in self._named(entry.name):
+            if _claim(rival) > _claim(entry):
                 return
-            self._ordered = [ranked for ranked in self._ordered if ranked[1].name != entry.name]
-            claims.clear()
-        claims.append(entry)
-        bisect.insort(self._ordered, (priority, entry), key=lambda ranked: ranked[0])
+            if _claim(rival) < _claim(entry):
+                self._entries.remove(rival)
+        self._entries.append(entry)
+        self._entries.sort(key=lambda each: each.priority)
+
+    def in_menu_order(self) -> list[Entry]:
+        """The entries as a list of choices shows them."""
+        return sorted(self, key=lambda entry: (entry.order, entry.title.lower()))
+
+    def is_contested(self, name: str) -> bool:
+        """Whether two plugins have an equal claim to this name, so that it cannot be used."""
+        return len(self._named(name)) > 1
 
     def __iter__(self) -> Iterator[Entry]:
-        return (entry for _, entry in self._ordered)
+        return iter(self._entries)
 
     def __repr__(self) -> str:
-        return f"<Catalog of {self.kind}s: {', '.join(self._claims)}>"
+        return f"<Catalog of {self.kind}s: {', '.join(self._names())}>"
 
     def __contains__(self, name: str) -> bool:
-        return name in self._claims
+        return bool(self._named(name))
 
     def __getitem__(self, name: str) -> Entry:
-        claims = self._claims.get(name)
-        if not claims:
-            broken = ". `plyground plugins` shows a plugin that failed to load" * bool(self._broken)
-            raise UnknownNameError(
-                f"there is no {self.kind} {quoted(name)}; {suggestion(name, self._claims)}{broken}"
-            )
-        if len(claims) > 1:
-            origins = " and ".join(entry.origin for entry in claims)
+        found = self._named(name)
+        if not found:
+            message = f"there is no {self.kind} {quoted(name)}; {suggestion(name, self._names())}"
+            if self._broken:
+                message += ". `plyground plugins` shows a plugin that failed to load"
+            raise UnknownNameError(message)
+        if len(found) > 1:
+            origins = " and ".join(entry.origin for entry in found)
             raise SpecError(
                 f"the {self.kind} '{name}' is claimed by {origins}; rename or uninstall one"
             )
-        return claims[0]
+        return found[0]
+
+    def _named(self, name: str) -> list[Entry]:
+        return [entry for entry in self._entries if entry.name == name]
+
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(entry.name for entry in self._entries))
+
+
+def _claim(entry: Entry) -> int:
+    """How strong an entry's claim to its name is. Any plugin's beats a bundled one's."""
+    if entry.is_bundled:
+        return 0
+    return 1 if entry.fallback else 2

@@ -1,22 +1,28 @@
-"""The hooks that a plugin may implement. Plugins arrive by the entry-point group `plyground`."""
+"""The hooks that a plugin may implement. Plugins arrive by the entry-point group `plyground`.
 
+Each `register_` hook is given a function, whose type is the `Register` class of the same name.
+What is registered as a `fallback` gives up its name to any other plugin that claims it. All that
+comes with Plyground does so too.
+"""
+
+import ast
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Any, Protocol, TypeAlias
+from types import ModuleType
+from typing import Any, Protocol
 
 import pluggy
 
-from plyground.core.analysis import Analysis, Solution
 from plyground.core.board import Board
-from plyground.core.limit import Limit
+from plyground.core.engine import Engine, EngineFunction, SolverFunction
 from plyground.core.moves import Move, Side
+from plyground.core.playout import Playout
 from plyground.core.record import GameRecord
 from plyground.core.turn import Player
+from plyground.registry.catalog import LAST_IN_MENU
 
 hookspec = pluggy.HookspecMarker("plyground")
 hookimpl = pluggy.HookimplMarker("plyground")
-
-Solver: TypeAlias = Callable[[Board, Limit], Solution | None]
 
 
 class RegisterBoard(Protocol):
@@ -25,21 +31,34 @@ class RegisterBoard(Protocol):
         name: str,
         factory: Callable[..., Board],
         *,
+        title: str = "",
+        order: int = LAST_IN_MENU,
         fallback: bool = False,
-        later_options: Collection[str] = (),
         revision: int = 1,
+        later_options: Collection[str] = (),
         check: Callable[..., None] | None = None,
         can_win: Callable[[Any, Side], bool] | None = None,
+        playout: Playout | None = None,
+        move_number: Callable[[Any, int], str] | None = None,
+        split_fen: Callable[[str], tuple[str, str]] | None = None,
+        without_draws: Mapping[str, str] | None = None,
     ) -> None:
         """`factory` gives the initial board. Its annotated parameters are the board's options.
 
-        A `fallback` gives up its name to any other plugin that claims it. A spec leaves out
-        the `later_options` while they are at their defaults, so adding one keeps stored scores.
-
-        Raise `revision` when the rules change. `can_win(board, side)` is false if no line of play
-        lets that side win; its opponent then draws by running out of time. `check` takes the
-        factory's options, and raises ValueError for a start that no new game may have. Games that
-        were already played from it still open.
+        - `title` is what menus call it, and they are sorted by `order` and then by title.
+        - `revision` must be raised when the rules change.
+        - `later_options` are left out of a spec while they are at their defaults, so that adding
+          one keeps stored scores.
+        - `check(**options)` raises ValueError for a start that no new game may have. Games that
+          were already played from it still open.
+        - `can_win(board, side)` is false if no line of play lets that side win. Its opponent then
+          draws by running out of time.
+        - `playout` plays random games faster than the board's own methods can.
+        - `move_number(board, ply)` numbers the next move as the game's players do, such as "10."
+          or "19...". Without it, moves are counted from 1.
+        - `split_fen(text)` parts a FEN from whatever follows it, such as moves or a score.
+        - `without_draws` are the options that turn off the draws which people must claim. An
+          archive's game that goes on past such a draw is read with them.
         """
 
 
@@ -49,45 +68,65 @@ class RegisterPlayer(Protocol):
         name: str,
         factory: Callable[..., Player],
         *,
-        boards: Collection[str] | None = None,
-        interactive: bool = False,
+        title: str = "",
+        order: int = LAST_IN_MENU,
         fallback: bool = False,
         revision: int = 1,
+        boards: Collection[str] | None = None,
+        interactive: bool = False,
+        levels: Mapping[int, str] = ...,
         fixed_effort: Callable[..., str] | None = None,
     ) -> None:
-        """`factory` is called once per seat per game. `boards` names the only ones it plays.
+        """`factory` makes the player, once for each seat in each game.
 
-        Raise `revision` when its moves change. `fixed_effort(**options)` says why the player's
-        moves would depend on the machine's speed with those options, or gives "" if they would not.
+        - `title` and `order` are as for a board.
+        - `revision` must be raised when its moves change.
+        - `boards` names the only boards that it plays.
+        - `interactive` marks a person at the terminal.
+        - `levels` has each value of its option `level`, weakest first, with a few words on it.
+        - `fixed_effort(**options)` says why its moves would depend on the machine's speed with
+          those options, or gives "" if they would not.
         """
 
 
 class RegisterSolver(Protocol):
-    def __call__(self, name: str, solver: Solver) -> None:
-        """`solver` returns None to decline. Its `prepare(board)`, if any, runs off the clock."""
+    def __call__(
+        self, name: str, solver: Engine | SolverFunction, *, fallback: bool = False
+    ) -> None:
+        """A function `solver(board, limit)` gives the board's value, or None to decline.
+
+        If it has `prepare(board)`, that is called off the clock, for boards of every game.
+        """
 
 
 class RegisterEngine(Protocol):
-    def __call__(self, name: str, engine: Callable[[Board, Limit], Analysis | None]) -> None:
-        """`engine` searches a live board for `limit.seconds` at most, or returns None to decline.
+    def __call__(
+        self, name: str, engine: Engine | EngineFunction, *, fallback: bool = False
+    ) -> None:
+        """A function `engine(board, limit)` searches for `limit.seconds`, or gives None to decline.
 
-        Its `prepare(board)`, if any, runs off the clock, and is called for boards of every kind.
+        If it has `prepare(board)`, that is called off the clock, for boards of every game.
         """
 
 
 class RegisterTransport(Protocol):
-    def __call__(self, scheme: str, connect: Callable[[str, str, float], Player]) -> None:
-        """`connect(player_spec, address, grace_seconds)` is called once per seat per match."""
+    def __call__(
+        self, scheme: str, connect: Callable[[str, str, float], Player], *, fallback: bool = False
+    ) -> None:
+        """`connect(player_spec, address, grace_seconds)` gives a player, once for each match."""
 
 
 class Program(Protocol):
-    """A running program, as an adapter sees it. The framework keeps its time and its log."""
+    """A running program, as a protocol sees it. The framework keeps its time and its log."""
 
     def send(self, *lines: str) -> None:
         """Write lines to its standard input."""
 
     def expect(self, pattern: str) -> re.Match[str]:
-        """Its next line that matches whole; others go to its log. `Forfeit` if none comes."""
+        """Wait for a line that matches the whole pattern, and raise `Forfeit` if none comes.
+
+        Other lines go to its log.
+        """
 
     def poll(self, pattern: str, seconds: float) -> re.Match[str] | None:
         """As `expect`, but None if no such line comes within `seconds`."""
@@ -105,6 +144,7 @@ class RegisterProtocol(Protocol):
         name: str,
         connect: Callable[[Program, Mapping[str, str]], Player],
         *,
+        fallback: bool = False,
         fixed_effort: Callable[..., str] | None = None,
     ) -> None:
         """`connect(program, options)` greets a new process. The player may also have `quit()`.
@@ -118,7 +158,7 @@ class GameFormat(Protocol):
     """A way to write games as text. One is made for each file."""
 
     def read(self, lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:
-        """Each game's first line; and its record, or a sentence on why there can be none.
+        """For each game, the number of its first line, and its record or why it cannot be read.
 
         The record's moves are as the file spells them: the framework has the board read them.
         """
@@ -128,8 +168,41 @@ class GameFormat(Protocol):
 
 
 class RegisterFormat(Protocol):
-    def __call__(self, suffix: str, factory: Callable[[Any], GameFormat]) -> None:
+    def __call__(
+        self, suffix: str, factory: Callable[[Any], GameFormat], *, fallback: bool = False
+    ) -> None:
         """`factory(registry)` is called for a file whose name ends in a dot and `suffix`."""
+
+
+class Script(Protocol):
+    """A bot's Python file, which has been run."""
+
+    path: str
+    module: ModuleType
+
+    def run(self) -> None:
+        """Run the file afresh."""
+
+
+class BotAdapter(Protocol):
+    """Plays Python files that were written for another framework, and have no `choose_move`."""
+
+    def __call__(self, script: Script) -> Player:
+        """The player for a file that it recognises."""
+
+    def recognises(self, tree: ast.Module) -> bool:
+        """Whether a file is one of its kind, from the syntax alone."""
+
+    def advice(self, tree: ast.Module) -> str:
+        """What a file that is nearly of its kind should change, or else nothing."""
+
+    def overage(self, board: Board) -> float:
+        """The bank of seconds that covers its late moves in one game, in place of the grace."""
+
+
+class RegisterAdapter(Protocol):
+    def __call__(self, name: str, adapter: BotAdapter, *, fallback: bool = False) -> None:
+        """`adapter` is asked about each Python bot that has no `choose_move`."""
 
 
 class RegisterCommand(Protocol):
@@ -172,6 +245,11 @@ def register_protocols(register: RegisterProtocol) -> None:
 @hookspec
 def register_formats(register: RegisterFormat) -> None:
     """Add kinds of file that games are read from and exported to."""
+
+
+@hookspec
+def register_adapters(register: RegisterAdapter) -> None:
+    """Add ways to play the bots of other frameworks."""
 
 
 @hookspec

@@ -1,12 +1,14 @@
-"""Alpha-beta search with a transposition table: the engine under `analyse` and `solve`."""
+"""Alpha-beta search with a transposition table, for any board. This is the "plain search"."""
 
 import math
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, islice
+from typing import TypeAlias, TypeVar
 
-from plyground.core.analysis import Solution
+from plyground.core.analysis import Analysis
 from plyground.core.board import Board
+from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side
 from plyground.errors import BoardError
 
@@ -22,137 +24,194 @@ CERTAIN = 10**6
 
 MAX_DEPTH = 200  # two Python frames a ply, well inside the default recursion limit
 TABLE_SIZE = 400_000  # entries; about 130 MB when full
-_EXTENSION = 16  # how far past the horizon an exchange is followed
-_TO_THE_END = 10**4  # the depth of an entry that rests on no guess
+_QUIESCENCE_PLIES = 16  # how far past the horizon an exchange is followed
+_TO_THE_END = 10**4  # the depth of a table entry that rests on no guess
+_NO_BOUND = 2 * WIN
+_CHEAP_NODES = 300
+
+_TableEntry: TypeAlias = tuple[int, int, int, Move]
+"""A lower bound, an upper bound, the depth searched and the best move. A class would be slower."""
+
+_Result = TypeVar("_Result")
 
 
-class OutOfBudget(Exception):
-    """The clock or the node allowance ran out."""
-
-
-def verdict(score: int) -> Solution:
-    """What a proven score means."""
-    if abs(score) < DECIDED:
-        return Solution("draw")
-    return Solution("win" if score > 0 else "loss", WIN - abs(score))
+class _LimitReached(Exception):
+    """Unwinds the search when its time or its nodes run out."""
 
 
 class Search:
-    """A table and a budget. `exact` tries every move and never calls `evaluate`."""
+    """A transposition table, and the limit that the next search must keep.
 
-    def __init__(
-        self, *, exact: bool = False, deadline: float = math.inf, max_nodes: float = math.inf
-    ) -> None:
-        self.deadline = deadline
-        self.max_nodes = max_nodes
+    An `exact` search tries every move, and never calls the board's `evaluate`.
+    """
+
+    def __init__(self, limit: Limit = NO_LIMIT) -> None:
         self.nodes = 0
-        self.guessed = False
-        """Whether the latest score rests on an unfinished line, and so is not a proof."""
-        # key: (lower bound, upper bound, depth searched, best move)
-        self.table: dict[Hashable, tuple[int, int, int, Move]] = {}
-        self._exact = exact
-        self._killers: dict[int, Move] = {}
+        self.table: dict[Hashable, _TableEntry] = {}
+        self._killer_moves: dict[int, Move] = {}
+        self._guessed = False
+        """Whether the latest score rests on a line that was not followed to the end."""
+        self.set_limit(limit)
+
+    def set_limit(self, limit: Limit) -> None:
+        """Start on a new limit from now. The table is kept."""
+        self.out_of_time = False
+        self._exact = limit.exact
+        self._stop = limit.stop
+        self._deadline = limit.deadline()
+        self._max_depth = min(limit.depth or MAX_DEPTH, MAX_DEPTH)
+        self._max_nodes = self.nodes + (limit.nodes or math.inf)
+
+    def deepen(self, search_to: Callable[[int], _Result]) -> Iterator[_Result]:
+        """Iterative deepening: yield `search_to(depth)` for ever greater depths, up to the limit.
+
+        A pass that the limit cuts short yields nothing.
+        """
+        depth = 1
+        while True:
+            nodes_before = self.nodes
+            try:
+                result = search_to(depth)
+            except _LimitReached:
+                return
+            yield result
+            if depth == self._max_depth:
+                return
+            step = 1
+            if self._exact:  # it has no use for shallow guesses, so it takes longer steps
+                step = 2
+                if self.nodes - nodes_before < _CHEAP_NODES:
+                    step += min(depth, 4)
+            depth = min(self._max_depth, depth + step)
+
+    def value(self, board: Board, depth: int) -> Analysis:
+        """What a live board is worth, with no move named."""
+        self._guessed = False
+        return self._analysis(self._alphabeta(board, depth, 0, -WIN, WIN), depth, {})
 
     def best_moves(
-        self, board: Board, moves: Sequence[Move], worth_trying: int, depth: int
-    ) -> tuple[int, list[Move]]:
-        """The best score among `moves`, and every move that reaches it.
-
-        Moves after the first `worth_trying` are tried only if those lose.
-        """
-        side, best, tied = board.to_move(), -WIN, list[Move]()
-        self.guessed = False
+        self, board: Board, likely: Sequence[Move], unlikely: Sequence[Move], depth: int
+    ) -> Analysis:
+        """The moves that tie for the best score. The `unlikely` are tried if the others lose."""
+        side = board.to_move()
+        moves = [*likely, *unlikely]
+        best_score = -WIN
+        best_moves: list[Move] = []
+        self._guessed = False
         for index, move in enumerate(moves):
-            if index >= worth_trying and self._may_skip(best, depth, len(moves)):
-                self.guessed = True
+            if index >= len(likely) and self._may_skip_the_rest(best_score, depth, len(moves)):
+                self._guessed = True
                 break
-            # The window opens just below the best so far. At it, a worse move would only be
-            # bounded by that score, and look tied.
-            score = self._after(board, move, side, depth - 1, 1, best - 1, WIN)
-            if score > best:
-                best, tied = score, []
-            if score == best:
-                tied.append(move)
-        return best, tied
+            # The window opens just below the best score so far. If it opened at that score, a
+            # worse move would be bounded by it, and look like a tie.
+            score = self._score_move(board, move, side, depth - 1, 1, best_score - 1, WIN)
+            if score > best_score:
+                best_score = score
+                best_moves = [move]
+            elif score == best_score:
+                best_moves.append(move)
+        return self._analysis(best_score, depth, {move: (move,) for move in best_moves})
 
-    def move_score(self, board: Board, move: Move, depth: int) -> int:
-        """The exact score of one move, which counts as the first of the `depth` plies."""
-        self.guessed = False
-        return self._after(board, move, board.to_move(), depth - 1, 1, -WIN, WIN)
+    def one_move(self, board: Board, move: Move, depth: int) -> Analysis:
+        """What one move is worth. It counts as the first of the `depth` plies."""
+        self._guessed = False
+        score = self._score_move(board, move, board.to_move(), depth - 1, 1, -WIN, WIN)
+        return self._analysis(score, depth, {move: self.principal_variation(board, move, depth)})
 
-    def score(self, board: Board, depth: int, ply: int, alpha: int, beta: int) -> int:
-        """Score of a live board for its mover: exact inside the window, a bound outside it."""
-        if depth <= 0 and (depth <= -_EXTENSION or board.is_quiet()):
-            self.guessed = True
-            return 0 if self._exact else round(max(-1.0, min(1.0, board.evaluate())) * CERTAIN)
-        # Nothing beats winning with the next move.
+    def principal_variation(self, board: Board, move: Move, length: int) -> tuple[Move, ...]:
+        """The play that the search expects, starting with `move`, as far as the table shows it."""
+        line = [move]
+        while len(line) < length:
+            board = board.play(line[-1])
+            if board.outcome() or board.key() not in self.table:
+                break
+            *_, best_move = self.table[board.key()]
+            line.append(best_move)
+        return tuple(line)
+
+    def _analysis(self, score: int, depth: int, lines: dict[Move, tuple[Move, ...]]) -> Analysis:
+        """What the root's score, just found at `depth`, means."""
+        plies = WIN - abs(score)
+        is_decided = abs(score) >= DECIDED
+        # A win within the horizon is the quickest, since any quicker one was within it too.
+        if is_decided and (plies <= depth or not self._guessed):
+            return Analysis.proven("win" if score > 0 else "loss", plies, lines=lines, depth=depth)
+        if not self._guessed:
+            return Analysis.proven("draw", lines=lines, depth=depth)
+        return Analysis(lines=lines, score=max(-1.0, min(1.0, score / CERTAIN)), depth=depth)
+
+    def _alphabeta(self, board: Board, depth: int, ply: int, alpha: int, beta: int) -> int:
+        """A live board's score for its mover: exact inside the window, a bound outside it."""
+        if depth <= 0 and (depth <= -_QUIESCENCE_PLIES or board.is_quiet()):
+            self._guessed = True
+            if self._exact:
+                return 0
+            return round(max(-1.0, min(1.0, board.evaluate())) * CERTAIN)
+
+        # Mate distance pruning: nothing beats winning with the next move.
         if beta >= WIN - ply:
             beta = WIN - ply - 1
             if alpha >= beta:
                 return beta
 
-        key, remembered = board.key(), None
+        key = board.key()
+        table_move = None
         if entry := self.table.get(key):
-            lower, upper, searched, remembered = entry
+            lower, upper, searched, table_move = entry
             if searched >= depth:
-                lower, upper = _shift(lower, -ply), _shift(upper, -ply)
+                lower = _shift_wins(lower, -ply)
+                upper = _shift_wins(upper, -ply)
                 if lower >= beta or upper <= alpha or lower == upper:
-                    self.guessed |= searched < _TO_THE_END
+                    self._guessed |= searched < _TO_THE_END
                     return lower if lower >= beta else upper
 
-        side, legal = board.to_move(), board.legal_moves()
+        side = board.to_move()
+        legal = board.legal_moves()
         if not legal:
             raise BoardError("the board has no legal move and no outcome; add a pass or a draw")
-        moves, worth_trying = self._ordered(board, legal, remembered, ply)
-        best, best_move, floor = -WIN, legal[0], alpha
-        guessed_before, guessed = self.guessed, False
+        moves, likely_count = self._ordered_moves(board, legal, table_move, ply)
+        best_score = -WIN
+        best_move = legal[0]
+        original_alpha = alpha
+        guessed_elsewhere = self._guessed
+        guessed_here = False
         for index, move in enumerate(moves):
-            if index >= worth_trying and self._may_skip(best, depth, len(legal)):
-                guessed = True
+            if index >= likely_count and self._may_skip_the_rest(best_score, depth, len(legal)):
+                guessed_here = True
                 break
-            self.guessed = False
-            score = self._after(board, move, side, depth - 1, ply + 1, alpha, beta)
-            guessed |= self.guessed
-            if score > best:
-                best, best_move = score, move
+            self._guessed = False
+            score = self._score_move(board, move, side, depth - 1, ply + 1, alpha, beta)
+            guessed_here |= self._guessed
+            if score > best_score:
+                best_score = score
+                best_move = move
                 if score >= beta:
-                    guessed = self.guessed  # this move alone supports the bound
-                    self._killers[ply] = move
+                    guessed_here = self._guessed  # this move alone supports the bound
+                    self._killer_moves[ply] = move
                     break
                 alpha = max(alpha, score)
-        self.guessed = guessed_before or guessed
+        self._guessed = guessed_elsewhere or guessed_here
 
-        if len(self.table) >= TABLE_SIZE:
+        if len(self.table) >= TABLE_SIZE:  # forget the older half
             self.table = dict(islice(self.table.items(), TABLE_SIZE // 2, None))
-        stored = _shift(best, ply)
+        stored = _shift_wins(best_score, ply)
         self.table[key] = (
-            stored if best > floor else -2 * WIN,
-            stored if best < beta else 2 * WIN,
-            depth if guessed else _TO_THE_END,
+            stored if best_score > original_alpha else -_NO_BOUND,
+            stored if best_score < beta else _NO_BOUND,
+            depth if guessed_here else _TO_THE_END,
             best_move,
         )
-        return best
+        return best_score
 
-    def proves(self, score: int, depth: int) -> bool:
-        """Whether the root's score, just found at `depth`, is final."""
-        # A win within the horizon is the quickest: any quicker one was within it too.
-        return not self.guessed or (abs(score) >= DECIDED and WIN - abs(score) <= depth)
-
-    def line(self, board: Board, move: Move, length: int) -> Iterator[Move]:
-        """The play that the search expects, starting with `move`, as far as the table shows it."""
-        for _ in range(length):
-            yield move
-            board = board.play(move)
-            if board.outcome() or not (entry := self.table.get(board.key())):
-                return
-            move = entry[-1]
-
-    def _after(
+    def _score_move(
         self, board: Board, move: Move, side: Side, depth: int, ply: int, alpha: int, beta: int
     ) -> int:
-        """Score for `side`, the mover, of playing `move`."""
-        if self.nodes >= self.max_nodes or time.perf_counter() > self.deadline:
-            raise OutOfBudget
+        """A move's score for `side`, which makes it. `depth` and `ply` are those after the move."""
+        if self.nodes >= self._max_nodes:
+            raise _LimitReached
+        if time.perf_counter() > self._deadline or (self._stop and self._stop.is_set()):
+            self.out_of_time = True
+            raise _LimitReached
         self.nodes += 1
         board = board.play(move)
         if outcome := board.outcome():
@@ -161,30 +220,44 @@ class Search:
             return WIN - ply if outcome.winner == side else ply - WIN
         # A side can move twice running, so flip the sign only when the turn changes.
         if board.to_move() == side:
-            return self.score(board, depth, ply, alpha, beta)
-        return -self.score(board, depth, ply, -beta, -alpha)
+            return self._alphabeta(board, depth, ply, alpha, beta)
+        return -self._alphabeta(board, depth, ply, -beta, -alpha)
 
-    def _ordered(
-        self, board: Board, legal: Sequence[Move], remembered: Move | None, ply: int
+    def _ordered_moves(
+        self, board: Board, legal: Sequence[Move], table_move: Move | None, ply: int
     ) -> tuple[Iterator[Move], int]:
-        """All the moves, likeliest first, and how many of them the board thinks worth trying."""
-        hinted = board.promising_moves()
-        first = list(hinted)
-        # Without a hint, try the move that last refuted a position at this ply.
-        if not hinted and (killer := self._killers.get(ply, "")) in legal:
-            first = [killer]
-        if remembered is not None and first[:1] != [remembered]:
-            first = [remembered, *(move for move in first if move != remembered)]
-        rest = (move for move in legal if move not in first) if len(first) < len(legal) else ()
-        return chain(first, rest), len(first if hinted else legal)
+        """All the moves, the likeliest first, and how many of them must be tried."""
+        promising = board.promising_moves()
+        first = list(promising)
+        if not promising:
+            # A killer move is the one that last refuted another position at this ply.
+            killer = self._killer_moves.get(ply, "")
+            if killer in legal:
+                first = [killer]
+        if table_move is not None and first[:1] != [table_move]:
+            first = [table_move, *(move for move in first if move != table_move)]
+        likely_count = len(first) if promising else len(legal)
+        if len(first) == len(legal):
+            return iter(first), likely_count
+        rest = (move for move in legal if move not in first)  # lazy, as a cutoff usually spares it
+        return chain(first, rest), likely_count
 
-    def _may_skip(self, best: int, depth: int, moves: int) -> bool:
-        """Skipping never hides a defence, so a win or loss that the search reports is real."""
-        return not self._exact and best > -DECIDED and depth < moves
+    def _may_skip_the_rest(self, best_score: int, depth: int, move_count: int) -> bool:
+        """Whether to leave out the moves that the board does not think promising.
+
+        They are tried while all else loses, so a win or a loss that the search reports is real.
+        They are also tried once the search is deep enough that it may reach the end of the game.
+        """
+        return not self._exact and best_score > -DECIDED and depth < move_count
 
 
-def _shift(score: int, plies: int) -> int:
-    """The table counts wins from the position itself, since other paths reach it at other plies."""
+def _shift_wins(score: int, plies: int) -> int:
+    """Count a win or a loss from `plies` further on.
+
+    The table counts from the position itself, since other paths may reach it at other plies.
+    """
     if score >= DECIDED:
         return score + plies
-    return score - plies if score <= -DECIDED else score
+    if score <= -DECIDED:
+        return score - plies
+    return score

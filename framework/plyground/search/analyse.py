@@ -1,37 +1,34 @@
-"""The best moves that can be found within a depth, a node count or a time."""
+"""The best moves that can be found within a limit, and a score for every move.
+
+Both ask an engine first, then a solver, and then the plain search.
+"""
 
 import gc
-import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 
-from plyground.checks.audit.watch import CLOCK, Watch
-from plyground.core.analysis import Analysis, Solution
+from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
-from plyground.errors import IllegalMoveError, SpecError, blaming_board
-from plyground.registry.catalog import Entry
+from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed
-from plyground.search.alphabeta import (
-    CERTAIN,
-    MAX_DEPTH,
-    OutOfBudget,
-    Search,
-    verdict,
-)
-from plyground.search.engines import ask_engines, ready_engines
-from plyground.search.scoring import MoveScorer
-from plyground.search.solve import UNKNOWN, Prover
-from plyground.search.threats import not_losing_at_once, won_by
+from plyground.search.alphabeta import Search
+from plyground.search.engines import ask_engines, sharing_time, until
+from plyground.search.solve import UNKNOWN, Prover, final_value
+from plyground.search.tactics import moves_worth_searching, winning_moves
 
-_USABLE = 0.92  # of the time; the rest covers freeing the table, and answering
-_ENGINE_SHARE = 0.97  # an engine keeps its table
-_FORCED_SHARE = 0.1
+# The share of the time by which each step must have ended.
+_FORCED_MOVE_SHARE = 0.1
 _SOLVER_SHARE = 0.55
-_FORCED_NODES = 3000  # with one move to choose from, search only to have something to report
+_SOLVING_MOVES_SHARE = 0.82
+_PLAIN_SHARE = 0.92  # the rest is for freeing the table
+_ENGINE_SHARE = 0.97  # an engine keeps its table
+
+_FORCED_MOVE_NODES = 3000  # with one move to choose from, search only to have something to report
+_FINALISTS = 4  # the moves that an engine looks at a second time, for longer
 
 
 def analyse(
@@ -46,92 +43,240 @@ def analyse(
 ) -> Analysis:
     """Search deeper and deeper until a limit is met or the result is certain.
 
-    With no limit at all it takes one second. Given neither `depth` nor `nodes` it tries the
-    registered engines and solvers first, which may use `threads`: a bot should call
-    `Registry.prepare_solvers` beforehand, to keep their start-up off the clock. Whatever the
-    limits, it takes a win in one and finds the only block. `each_move` scores every legal move,
-    and so sees less far in the same time.
+    With no limit at all it takes one second. Whatever the limit, it takes a win in one and finds
+    the only block. `each_move` scores every legal move, and so sees less far in the same time.
+
+    With `depth` or `nodes` it uses the plain search alone, so it gives the same moves everywhere.
+    Otherwise it uses the engines and solvers that are ready, which may use `threads`. It never
+    starts one, as that can take seconds: call `Registry.prepare_solvers` beforehand.
     """
-    if (depth is not None and depth < 1) or (nodes is not None and nodes < 1):
-        raise SpecError("depth and nodes must be at least 1")
-    by_clock = depth is None and nodes is None
-    if seconds is None:
-        seconds = 1.0 if by_clock else math.inf
-    if seconds < math.inf:
-        Watch.note(CLOCK)  # even if it ends in time here, a slower machine would see less
-    prover, engines = None, list[Entry]()
-    if by_clock:
+    if depth is None and nodes is None:
         registry = registry or installed()
-        prover, engines = Prover(registry, Limit(threads=threads)), ready_engines(board, registry)
-    began = time.perf_counter()
-    deadline, max_depth = began + seconds * _USABLE, min(depth or MAX_DEPTH, MAX_DEPTH)
-
-    with blaming_board(), _unpaused() if seconds < math.inf else nullcontext():
-        side, legal = board.to_move(), board.legal_moves()
-        if not legal:
-            raise IllegalMoveError("the game is already over")
-        if each_move:
-            return MoveScorer(board, deadline).run(
-                max_depth, nodes or math.inf, prover, engines, threads
-            )
-        if wins := [move for move in legal if won_by(side, board.play(move))]:
-            found = Analysis(lines={move: (move,) for move in wins}, nodes=len(legal))
-            return found._proven(Solution("win", 1))
-        safe = not_losing_at_once(board, deadline)
-        moves = safe or legal
-
-        if prover:
-            forced = len(moves) == 1
-            until = began + seconds * (_FORCED_SHARE if forced else _ENGINE_SHARE)
-            # With every move losing at once, the plain search is quick and lists all the ties.
-            if safe and (answer := ask_engines(engines, board, until, threads)):
-                if answer.lines.keys().isdisjoint(moves):  # the clock may have cut that list short
-                    moves = not_losing_at_once(board, math.inf)
-                lines = {move: answer.lines[move] for move in moves if move in answer.lines}
-                return replace(answer, lines=lines or {moves[0]: (moves[0],)})
-            solution = prover.ask_solvers(board, began + seconds * _SOLVER_SHARE)
-            if solution and solution != UNKNOWN:
-                values = prover.move_values(board, began + seconds * (_USABLE - 0.1))
-                if best := [move for move in moves if values[move] == solution]:
-                    unsolved = UNKNOWN in values.values()
-                    found = Analysis(lines={move: (move,) for move in best}, out_of_time=unsolved)
-                    return found._proven(solution)
-
-        max_nodes = nodes or (_FORCED_NODES if by_clock and len(moves) == 1 else math.inf)
-        # No name holds the search, so its table is freed before the collector can walk it.
-        return _deepen(Search(deadline=deadline, max_nodes=max_nodes), board, moves, max_depth)
+        if seconds is None:
+            seconds = 1.0
+    else:
+        registry = None
+    if seconds is not None:
+        seconds = max(0.0, seconds)  # a bot that is already late may pass the time it has left
+    limit = Limit(seconds=seconds, depth=depth, nodes=nodes, threads=threads)
+    with blaming_board(), _without_garbage_collection(limit):
+        analyser = Analyser(board, limit, registry)
+        return analyser.each_move() if each_move else analyser.best_moves()
 
 
 @contextmanager
-def _unpaused() -> Iterator[None]:
-    """Hold off the cycle collector, one pass of which can take longer than a quick move has."""
-    was_on = gc.isenabled()
-    gc.disable()
+def _without_garbage_collection(limit: Limit) -> Iterator[None]:
+    """Under a clock, hold off the collector: one pass can take longer than a quick move has."""
+    pausing = gc.isenabled() and limit.seconds is not None
+    if pausing:
+        gc.disable()
     try:
         yield
     finally:
-        if was_on:
+        if pausing:
             gc.enable()
 
 
-def _deepen(search: Search, board: Board, moves: Sequence[Move], max_depth: int) -> Analysis:
-    hinted = [move for move in board.promising_moves() if move in moves] or list(moves)
-    rest = [move for move in moves if move not in hinted]
-    best, score, reached, proven = hinted[:1], 0, 0, False
-    while reached < max_depth and not proven:
-        hinted = [*best, *(move for move in hinted if move not in best)]
-        rest = [move for move in rest if move not in best]
-        try:
-            score, best = search.best_moves(board, hinted + rest, len(hinted), reached + 1)
-        except OutOfBudget:
-            break
-        reached += 1
-        proven = search.proves(score, reached)
-    analysis = Analysis(
-        lines={m: tuple(search.line(board, m, max(reached, 1))) for m in moves if m in best},
-        score=max(-1.0, min(1.0, score / CERTAIN)),
-        depth=reached,
-        nodes=search.nodes,
-        out_of_time=time.perf_counter() > search.deadline,
-    )
-    return analysis._proven(verdict(score)) if proven else analysis
+class Analyser:
+    """One analysis of one board, whose time starts now. With no registry it asks no plugin."""
+
+    def __init__(self, board: Board, limit: Limit, registry: Registry | None) -> None:
+        self._began = time.perf_counter()
+        self._board = board
+        self._limit = limit
+        self._engines = registry.engines if registry else ()
+        self._prover = Prover(registry, limit) if registry else None
+        if not board.legal_moves():
+            raise IllegalMoveError("the game is already over")
+
+    def best_moves(self) -> Analysis:
+        """The moves that tie for the best, and what they are worth."""
+        legal = self._board.legal_moves()
+        if wins := winning_moves(self._board):
+            return Analysis.proven("win", 1, lines=_lines(wins), nodes=len(legal))
+        moves = moves_worth_searching(self._board, self._deadline(_PLAIN_SHARE))
+        if not moves:
+            # Every move loses at once. The plain search soon shows it, and lists all the ties.
+            return self._plain_best_moves(legal)
+        return (
+            self._engines_best_moves(moves)
+            or self._solvers_best_moves(moves)
+            or self._plain_best_moves(moves)
+        )
+
+    def each_move(self) -> Analysis:
+        """The same, with an analysis of every legal move. Each step improves on the one before."""
+        scores = _MoveScores(self._board)
+        if not self._score_by_engines(scores):
+            self._score_by_solvers(scores)
+            self._score_by_plain_search(scores)
+        return scores.summary()
+
+    def _deadline(self, share: float) -> float:
+        """When that share of the time will have gone."""
+        if self._limit.seconds is None:
+            return self._limit.deadline()
+        return self._began + share * self._limit.seconds
+
+    def _engines_best_moves(self, moves: Sequence[Move]) -> Analysis | None:
+        share = _FORCED_MOVE_SHARE if len(moves) == 1 else _ENGINE_SHARE
+        found = ask_engines(self._engines, self._board, until(self._deadline(share), self._limit))
+        if found is None:
+            return None
+        # An engine that was short of time may have overlooked a threat.
+        if not any(move in moves for move in found.lines):
+            moves = moves_worth_searching(self._board)  # the clock may have cut the list short
+        lines = {move: found.lines[move] for move in moves if move in found.lines}
+        return replace(found, lines=lines or _lines(moves[:1]))
+
+    def _solvers_best_moves(self, moves: Sequence[Move]) -> Analysis | None:
+        if self._prover is None:
+            return None
+        solution = self._prover.ask_solvers(self._board, self._deadline(_SOLVER_SHARE))
+        if solution is None or solution == UNKNOWN:
+            return None
+        values = self._prover.move_values(self._board, self._deadline(_SOLVING_MOVES_SHARE))
+        best = [move for move in moves if values[move] == solution]
+        if not best:
+            return None
+        return Analysis.proven(
+            solution.value,
+            solution.plies,
+            lines=_lines(best),
+            out_of_time=UNKNOWN in values.values(),
+        )
+
+    def _plain_best_moves(self, moves: Sequence[Move]) -> Analysis:
+        board = self._board
+        limit = until(self._deadline(_PLAIN_SHARE), self._limit)
+        if len(moves) == 1 and not limit.has_fixed_effort:
+            limit = replace(limit, nodes=_FORCED_MOVE_NODES)
+        search = Search(limit)
+        likely = [move for move in board.promising_moves() if move in moves] or list(moves)
+        unlikely = [move for move in moves if move not in likely]
+        found = Analysis(lines=_lines(likely[:1]))
+
+        def search_to(depth: int) -> Analysis:
+            return search.best_moves(board, likely, unlikely, depth)
+
+        for found in search.deepen(search_to):
+            if found.is_proven:
+                break
+            # Alpha-beta is quickest when it tries the best moves first.
+            likely = [*found.moves, *(move for move in likely if move not in found.lines)]
+            unlikely = [move for move in unlikely if move not in found.lines]
+        best = [move for move in moves if move in found.lines]
+        return replace(
+            found,
+            lines={move: search.principal_variation(board, move, found.depth) for move in best},
+            nodes=search.nodes,
+            out_of_time=search.out_of_time,
+        )
+
+    def _score_by_engines(self, scores: "_MoveScores") -> bool:
+        """Whether an engine took the moves. Half of the time goes to a second look at the best."""
+        if len(scores.unproven()) > _FINALISTS:
+            took_them = self._ask_engines_about(scores.best_unproven(), scores, _PLAIN_SHARE / 2)
+            if not took_them:
+                return False
+        return self._ask_engines_about(scores.best_unproven()[:_FINALISTS], scores, _PLAIN_SHARE)
+
+    def _ask_engines_about(
+        self, moves: Sequence[Move], scores: "_MoveScores", share: float
+    ) -> bool:
+        limit = self._limit
+        if limit.nodes is not None and moves:
+            limit = replace(limit, nodes=max(1, limit.nodes // len(moves)))
+        for move, deadline in sharing_time(moves, self._deadline(share)):
+            reply = ask_engines(self._engines, scores.after[move], until(deadline, limit))
+            if reply is None:
+                return False
+            scores.add_reply(move, reply)
+            if time.perf_counter() > self._deadline(_PLAIN_SHARE):
+                scores.out_of_time = True
+                break
+        return True
+
+    def _score_by_solvers(self, scores: "_MoveScores") -> None:
+        if self._prover is None:
+            return
+        for move, deadline in sharing_time(scores.unproven(), self._deadline(_SOLVER_SHARE)):
+            solution = self._prover.ask_solvers(scores.after[move], deadline)
+            if solution == UNKNOWN:
+                scores.out_of_time = True
+            elif solution:
+                scores.add_reply(move, Analysis.proven(solution.value, solution.plies))
+
+    def _score_by_plain_search(self, scores: "_MoveScores") -> None:
+        search = Search(until(self._deadline(_PLAIN_SHARE), self._limit))
+
+        def search_to(depth: int) -> dict[Move, Analysis]:
+            # Guesses can be compared only at one depth, so they wait for the pass to finish.
+            guesses = {}
+            for move in scores.unproven():
+                found = search.one_move(self._board, move, depth)
+                if found.is_proven:
+                    scores.by_move[move] = found
+                else:
+                    guesses[move] = found
+            return guesses
+
+        for guesses in search.deepen(search_to):
+            scores.by_move.update(guesses)
+            if not guesses:
+                break
+        scores.nodes += search.nodes
+        scores.out_of_time |= search.out_of_time
+
+
+class _MoveScores:
+    """What is known so far of each legal move. At first that is what shows without a search."""
+
+    def __init__(self, board: Board) -> None:
+        self._side = board.to_move()
+        self.after = {move: board.play(move) for move in board.legal_moves()}
+        self.by_move: dict[Move, Analysis] = {}
+        self.nodes = len(self.after)
+        self.out_of_time = False
+        worth_searching = set(moves_worth_searching(board))
+        for move, after in self.after.items():
+            if ending := final_value(after):
+                reply = Analysis.proven(ending.value, ending.plies)
+            elif move not in worth_searching:
+                reply = Analysis.proven("win", 1)
+            else:
+                reply = Analysis(score=max(-1.0, min(1.0, after.evaluate())))
+            self.add_reply(move, reply)
+
+    def add_reply(self, move: Move, reply: Analysis) -> None:
+        """Score a move by an analysis of the board after it."""
+        self.by_move[move] = reply.of_move(move, self._side, self.after[move])
+        self.nodes += reply.nodes
+        self.out_of_time |= reply.out_of_time
+
+    def unproven(self) -> list[Move]:
+        """The moves whose value is not yet proven."""
+        return [move for move, found in self.by_move.items() if not found.is_proven]
+
+    def best_unproven(self) -> list[Move]:
+        """The same moves, from the highest score down."""
+        return sorted(self.unproven(), key=lambda move: -self.by_move[move].score)
+
+    def summary(self) -> Analysis:
+        """The analysis of the best moves, which holds those of all the moves."""
+        best = max(self.by_move.values(), key=lambda found: found.rank)
+        ties = [move for move, found in self.by_move.items() if found.rank == best.rank]
+        if self.unproven() and best.value != "win":  # an unproven move may yet be better
+            best = replace(best, value="unknown", plies=None)
+        return replace(
+            best,
+            lines={move: self.by_move[move].lines[move] for move in ties},
+            nodes=self.nodes,
+            out_of_time=self.out_of_time,
+            each_move=self.by_move,
+        )
+
+
+def _lines(moves: Sequence[Move]) -> dict[Move, tuple[Move, ...]]:
+    """Lines that end at their first move."""
+    return {move: (move,) for move in moves}

@@ -1,42 +1,74 @@
-"""Asking plugins' engines about a board."""
+"""Asking plugins' engines and solvers about a board, and checking what they answer."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
-from plyground.core.limit import PLAYING, Limit
+from plyground.core.engine import Engine
+from plyground.core.limit import Limit
+from plyground.core.moves import Move
 from plyground.errors import PlygroundError, their_traceback
 from plyground.registry.catalog import Entry
-from plyground.registry.registry import Registry, is_prepared, prepare
+
+PLAIN_NODES_PER_SECOND = 25_000
+"""What the plain search is taken to do, where seconds must become a count that repeats."""
 
 
-def ready_engines(board: Board, registry: Registry) -> list[Entry]:
-    """The engines to ask. Outside a game, they are started first if need be.
+def ask_engines(engines: Iterable[Entry], board: Board, limit: Limit) -> Analysis | None:
+    """The answer of the first engine that takes this live board, or None if none does.
 
-    A start can take longer than a move may, so a bot that has not asked for one gets none.
+    An engine that is not ready is passed over, since its start could take longer than the limit.
     """
-    if not PLAYING:
-        prepare(registry.engines, board)
-    return [engine for engine in registry.engines if is_prepared(engine, board)]
-
-
-def ask_engines(
-    engines: Sequence[Entry], board: Board, deadline: float, threads: int
-) -> Analysis | None:
-    """The answer of the first engine that takes this live board."""
-    for engine in engines:
-        blame = f"the engine {engine.name}, from {engine.origin},"
-        limit = Limit(seconds=max(0.0, deadline - time.perf_counter()), threads=threads)
+    for entry in engines:
+        engine: Engine = entry.target
         try:
-            found = engine.target(board, limit)
+            if not (engine.accepts(board) and engine.is_ready(board)):
+                continue
+            found = engine.analyse(board, _same_effort(limit, engine))
         except Exception as error:
-            raise PlygroundError(f"{blame} failed\n{their_traceback(error)}") from error
+            raise _fault(entry, f"failed\n{their_traceback(error)}") from error
         if found is None:
             continue
-        if not (isinstance(found, Analysis) and {*found.lines} <= {*board.legal_moves()}):
-            raise PlygroundError(f"{blame} must give None, or an Analysis of legal moves")
-        if not found.lines:
-            raise PlygroundError(f"{blame} must name a move, however little time it has")
+        if not isinstance(found, Analysis):
+            raise _fault(entry, "must give None, or an Analysis of legal moves")
+        if not limit.exact:
+            if not found.lines:
+                raise _fault(entry, "must name a move, however little time it has")
+            if not set(found.lines) <= set(board.legal_moves()):
+                raise _fault(entry, "must give None, or an Analysis of legal moves")
         return found
     return None
+
+
+def until(deadline: float, limit: Limit) -> Limit:
+    """The same limit, but with the time that is left before the deadline."""
+    if deadline == math.inf and limit.seconds is None:
+        return limit  # making a copy can take longer than solving an endgame
+    return replace(limit, seconds=max(0.0, deadline - time.perf_counter()))
+
+
+def sharing_time(moves: Sequence[Move], deadline: float) -> Iterator[tuple[Move, float]]:
+    """Each move with a deadline of its own. What one leaves of its share passes to the rest."""
+    for done, move in enumerate(moves):
+        now = time.perf_counter()
+        yield move, now + (deadline - now) / (len(moves) - done)
+
+
+def _same_effort(limit: Limit, engine: Engine) -> Limit:
+    """Turn a count of the plain search's nodes into what takes this engine about as long."""
+    if limit.nodes is None:
+        return limit
+    seconds = limit.nodes / PLAIN_NODES_PER_SECOND
+    if engine.nodes_per_second is not None:
+        return replace(limit, nodes=math.ceil(seconds * engine.nodes_per_second))
+    if limit.seconds is not None:
+        seconds = min(seconds, limit.seconds)
+    return replace(limit, nodes=None, seconds=seconds)
+
+
+def _fault(entry: Entry, problem: str) -> PlygroundError:
+    kind = "engine" if entry.target.plays else "solver"
+    return PlygroundError(f"the {kind} {entry.name}, from {entry.origin}, {problem}")

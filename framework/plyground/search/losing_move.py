@@ -1,4 +1,4 @@
-"""Looking back over a lost game for the move that lost it."""
+"""TEMPORARY: `review.turning_point` replaces this."""
 
 import time
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Solving a small game whole, backwards from its ends.
+"""Retrograde analysis: solving a small game whole, backwards from its ends.
 
 Where play can go round for ever, alpha-beta always meets its horizon, and so never proves a draw.
 Scoring a repetition as a draw would put values in its table that depend on the path. Working
@@ -16,45 +16,56 @@ from plyground.core.moves import Side
 
 
 def solve_backwards(
-    root: Board, most: int, deadline: float = math.inf
+    root: Board, max_positions: int, deadline: float = math.inf
 ) -> dict[Hashable, Solution] | None:
-    """The value, by key, of every live board that `root` leads to; None if there are too many."""
+    """The value of every live board that `root` leads to, by the board's key.
+
+    It gives None if there are too many boards, or if the deadline comes first.
+    """
     parents: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     mover: dict[Hashable, Side] = {}
-    open_moves: dict[Hashable, int] = {}
-    decided: dict[Hashable, tuple[Side, int]] = {}  # the winner, and plies to the end
+    undecided_moves: dict[Hashable, int] = {}
+    decided: dict[Hashable, tuple[Side, int]] = {}  # the winner, and the plies to the end
 
-    unseen = [root]
-    while unseen:
-        if len(parents) > most or time.perf_counter() > deadline:
+    # Go forwards, to find every board and the boards that lead to it.
+    unvisited = [root]
+    while unvisited:
+        if len(parents) > max_positions or time.perf_counter() > deadline:
             return None
-        board = unseen.pop()
+        board = unvisited.pop()
         key = board.key()
-        mover[key], open_moves[key] = board.to_move(), len(board.legal_moves())
-        for move in board.legal_moves():
+        legal = board.legal_moves()
+        mover[key] = board.to_move()
+        undecided_moves[key] = len(legal)
+        for move in legal:
             child = board.play(move)
             outcome = child.outcome()
-            # Finished boards need only their winner, whatever their keys are.
-            child_key = outcome or child.key()
-            if outcome and outcome.winner is not None:
-                decided[child_key] = outcome.winner, 0
-            elif not outcome and child_key not in parents and child_key not in mover:
-                unseen.append(child)
+            if outcome:
+                child_key: Hashable = outcome  # all games that end alike can share one entry
+                if outcome.winner is not None:
+                    decided[child_key] = outcome.winner, 0
+            else:
+                child_key = child.key()
+                if child_key not in parents and child_key not in mover:
+                    unvisited.append(child)
             parents[child_key].append(key)
 
-    # Nearest the end first: a win is settled by its quickest move, and a loss by its slowest.
+    # Go backwards, nearest the end first. A board is won by its first move to be decided for the
+    # mover, which is the quickest. It is lost by its last move to be decided, the slowest.
     queue = deque(decided)
     while queue:
         key = queue.popleft()
         winner, plies = decided[key]
         for parent in parents[key]:
-            open_moves[parent] -= 1
-            if parent not in decided and (mover[parent] == winner or not open_moves[parent]):
+            undecided_moves[parent] -= 1
+            if parent in decided:
+                continue
+            if mover[parent] == winner or undecided_moves[parent] == 0:
                 decided[parent] = winner, plies + 1
                 queue.append(parent)
 
     values = dict.fromkeys(mover, Solution("draw"))
-    for key in mover.keys() & decided.keys():
-        winner, plies = decided[key]
-        values[key] = Solution("win" if winner == mover[key] else "loss", plies)
+    for key, (winner, plies) in decided.items():
+        if key in mover:
+            values[key] = Solution("win" if winner == mover[key] else "loss", plies)
     return values

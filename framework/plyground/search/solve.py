@@ -1,31 +1,19 @@
-"""Exact values: from a plugin's solver if one takes the board, else from the generic search."""
+"""Exact values: from a plugin's solver if one takes the board, and else from the plain search."""
 
-import math
-import time
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from plyground.core.analysis import Solution, Value
 from plyground.core.board import Board
-from plyground.core.limit import Limit
+from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side
-from plyground.errors import PlygroundError, blaming_board, their_traceback
+from plyground.errors import blaming_board
 from plyground.registry.registry import Registry, installed, prepare
-from plyground.search.alphabeta import (
-    MAX_DEPTH,
-    TABLE_SIZE,
-    WIN,
-    OutOfBudget,
-    Search,
-    verdict,
-)
+from plyground.search.alphabeta import MAX_DEPTH, TABLE_SIZE, Search
+from plyground.search.engines import ask_engines, sharing_time, until
 from plyground.search.retrograde import solve_backwards
 
 UNKNOWN = Solution("unknown")
-_REVERSED: dict[Value, Value] = {"win": "loss", "loss": "win"}
-_CHEAP_NODES = 300
-_MOVES_SECONDS = 5.0
 
 
 def solve(
@@ -39,11 +27,11 @@ def solve(
 
     With no limit, a large board can take longer than you have. A solver's start-up is not counted.
     """
-    return Prover(registry or installed(), limit or Limit()).solve(board, each_move=each_move)
+    return Prover(registry or installed(), limit or NO_LIMIT).solve(board, each_move=each_move)
 
 
 def final_value(board: Board) -> Solution | None:
-    """The value of a finished game, for the side that would move; None if it goes on."""
+    """The value of a finished game for the side that would move, or None if the game goes on."""
     outcome = board.outcome()
     if not outcome:
         return None
@@ -52,114 +40,100 @@ def final_value(board: Board) -> Solution | None:
     return Solution("win" if outcome.winner == board.to_move() else "loss", 0)
 
 
-def for_side(side: Side, board: Board, solution: Solution) -> Value:
-    """A board's value as `side` sees it, whoever is to move."""
-    if board.to_move() == side:
-        return solution.value
-    return _REVERSED.get(solution.value, solution.value)
+def for_side(side: Side, board: Board, solution: Solution) -> Value:  # TEMPORARY
+    return solution.for_side(side, board).value
+
+
+@lru_cache(maxsize=16)  # making a copy can take longer than solving an endgame
+def _as_exact(limit: Limit) -> Limit:
+    return replace(limit, exact=True)
 
 
 class Prover:
     """Solves positions of one game, each within `limit`, and keeps what it learns."""
 
-    def __init__(self, registry: Registry, limit: Limit, *, nodes: float = math.inf) -> None:
-        self._registry = registry
-        self._limit = limit
-        self._nodes = nodes
+    def __init__(self, registry: Registry, limit: Limit, *, nodes: int | None = None) -> None:
+        if nodes:  # TEMPORARY
+            limit = replace(limit, nodes=nodes)
+        self._solvers = registry.solvers
+        self._limit = _as_exact(limit)
 
     @cached_property
     def _search(self) -> Search:
-        return Search(exact=True)
+        return Search(self._limit)
+
+    def prepare(self, board: Board) -> None:
+        """Let the solvers do their slow start-up for this board."""
+        prepare(self._solvers, board)
+
+    start_clock = prepare  # TEMPORARY
 
     def solve(self, board: Board, *, each_move: bool = False) -> Solution:
-        """As the function `solve`."""
-        deadline = self.start_clock(board)
+        """Prepare the solvers, and then solve a board, as the function `solve` does."""
+        self.prepare(board)
+        deadline = self._limit.deadline()
         with blaming_board():
-            # The position comes first: its value is much cheaper than all of its moves'.
+            # The position comes first, as its value is much cheaper than all of its moves' values.
             solution = self.value(board, deadline)
-            return (
-                replace(solution, moves=self.move_values(board, deadline))
-                if each_move
-                else solution
-            )
-
-    def value_then_moves(self, board: Board, *, patient: bool) -> Iterator[Solution]:
-        """The value, which is often far quicker to find; and then the same with its `moves`.
-
-        A win in one can stand beside hopelessly hard moves, so unless `patient` they get a few
-        seconds, or twenty times what the value took.
-        """
-        deadline, began = self.start_clock(board), time.perf_counter()
-        with blaming_board():
-            solution = self.value(board, deadline)
-        yield solution
-        if not patient:
-            deadline = began + max(_MOVES_SECONDS, 20 * (time.perf_counter() - began))
-        with blaming_board():
-            moves = self.move_values(board, deadline)
-        yield replace(solution, moves=moves)
-
-    def start_clock(self, board: Board) -> float:
-        """Get the solvers ready, and then give the deadline that the limit sets."""
-        prepare(self._registry.solvers, board)
-        seconds = self._limit.seconds
-        return time.perf_counter() + (math.inf if seconds is None else seconds)
-
-    def move_values(self, board: Board, deadline: float) -> dict[Move, Solution]:
-        """Each move's value for the mover. One hard move does not starve the others of time."""
-        side, found = board.to_move(), dict.fromkeys(board.legal_moves(), UNKNOWN)
-        for sharing in (True, False):
-            waiting = [move for move in found if found[move] == UNKNOWN]
-            for left, move in zip(range(len(waiting), 0, -1), waiting, strict=True):
-                now, after = time.perf_counter(), board.play(move)
-                share = now + (deadline - now) / left if sharing else deadline
-                solution = self.value(after, share)
-                plies = None if solution.plies is None else solution.plies + 1
-                found[move] = Solution(for_side(side, after, solution), plies)
-        return found
+            if each_move:
+                return replace(solution, moves=self.move_values(board, deadline))
+            return solution
 
     def value(self, board: Board, deadline: float) -> Solution:
-        """The value of any board, if it can be had by `deadline` on `time.perf_counter`."""
+        """The value of any board, if it can be proven before the deadline."""
         return (
-            final_value(board) or self.ask_solvers(board, deadline) or self._deepen(board, deadline)
+            final_value(board)
+            or self.ask_solvers(board, deadline)
+            or self._plain_search(board, deadline)
         )
 
-    def ask_solvers(self, board: Board, deadline: float) -> Solution | None:
-        """The answer of the first solver that takes this live board."""
-        for entry in self._registry.solvers:
-            limit, left = self._limit, deadline - time.perf_counter()
-            if left < math.inf or limit.seconds is not None:  # a copy costs more than an endgame
-                limit = replace(limit, seconds=None if left == math.inf else max(0.0, left))
-            try:
-                solution: Solution | None = entry.target(board, limit)
-            except Exception as error:
-                message = f"the solver {entry.name}, from {entry.origin}, failed"
-                raise PlygroundError(f"{message}\n{their_traceback(error)}") from error
-            if solution is not None:
-                return solution
-        return None
+    def move_values(self, board: Board, deadline: float) -> dict[Move, Solution]:
+        """Each move's value for the mover, as far as they can be proven before the deadline."""
+        legal = board.legal_moves()
+        # First each move gets a fair share, so that a hard one cannot take the time of easy ones.
+        values = {
+            move: self._move_value(board, move, own_deadline)
+            for move, own_deadline in sharing_time(legal, deadline)
+        }
+        if not self._limit.has_fixed_effort:
+            for move in legal:
+                if values[move] == UNKNOWN:
+                    values[move] = self._move_value(board, move, deadline)
+        return values
 
-    def _deepen(self, board: Board, deadline: float) -> Solution:
+    def ask_solvers(self, board: Board, deadline: float) -> Solution | None:
+        """The answer of the first solver that takes this live board, or None if none does."""
+        found = ask_engines(self._solvers, board, until(deadline, self._limit))
+        return None if found is None else found.solution
+
+    def _move_value(self, board: Board, move: Move, deadline: float) -> Solution:
+        after = board.play(move)
+        solution = self.value(after, deadline).for_side(board.to_move(), after)
+        if solution.plies is None:
+            return solution
+        return Solution(solution.value, solution.plies + 1)
+
+    def _plain_search(self, board: Board, deadline: float) -> Solution:
+        """Deepen until the value is proven, or the game turns out small enough to solve whole."""
         search = self._search
-        search.deadline, search.max_nodes = deadline, search.nodes + self._nodes
-        depth, began, tried_at = 1, search.nodes, 0
-        while True:
-            before, search.guessed = search.nodes, False
-            try:
-                score = search.score(board, depth, 0, -WIN, WIN)
-            except OutOfBudget:
-                return UNKNOWN
-            if search.proves(score, depth):
-                return verdict(score)
-            # Meeting the same few positions again and again is the sign of a small game that is
-            # long, or goes round in circles. Trying it whole may cost as much as the search so far.
-            spent, last = search.nodes - began, depth == MAX_DEPTH
-            if last or (depth > 20 and spent > max(10 * len(search.table), 2 * tried_at)):
-                tried_at = spent
-                most = TABLE_SIZE if last else min(TABLE_SIZE, spent // 2)
-                if values := solve_backwards(board, most, deadline):
-                    return values[board.key()]
-            if last:
-                return UNKNOWN
-            cheap = search.nodes - before < _CHEAP_NODES
-            depth = min(MAX_DEPTH, depth + (min(depth, 4) if cheap else 0) + 2)
+        search.set_limit(until(deadline, self._limit))
+        nodes_before = search.nodes
+        spent_at_last_try = 0
+        for found in search.deepen(partial(search.value, board)):
+            if found.is_proven:
+                return found.solution
+            # A deep search that meets the same few positions again and again is in a small game
+            # that is long, or goes round in circles. Trying that whole may cost as much as the
+            # search has so far, so it is tried again only when the cost has doubled.
+            spent = search.nodes - nodes_before
+            seems_small = found.depth > 20 and spent > 10 * len(search.table)
+            if found.depth == MAX_DEPTH:
+                max_positions = TABLE_SIZE
+            elif seems_small and spent > 2 * spent_at_last_try:
+                max_positions = min(TABLE_SIZE, spent // 2)
+            else:
+                continue
+            spent_at_last_try = spent
+            if values := solve_backwards(board, max_positions, deadline):
+                return values[board.key()]
+        return UNKNOWN

@@ -23,7 +23,8 @@ _T = TypeVar("_T")
 
 def final_score(rng: random.Random) -> tuple[int, int]:
     """A plausible score that owes nothing to who is playing."""
-    home, away = (rng.choices(range(len(odds)), odds)[0] for odds in (_HOME_GOALS, _AWAY_GOALS))
+    [home] = rng.choices(range(len(_HOME_GOALS)), _HOME_GOALS)
+    [away] = rng.choices(range(len(_AWAY_GOALS)), _AWAY_GOALS)
     return home, away
 
 
@@ -34,30 +35,43 @@ def run(
     say("Football predictions. Just for fun: the final score is random.")
     player = _answer(name, "--name", "Your name: ", _name)
     if fixture is None:
-        say("\n".join(f"  {n}  {' v '.join(teams)}" for n, teams in enumerate(FIXTURES, 1)))
-    hosts, guests = _answer(fixture, "--fixture", f"Which match (1-{len(FIXTURES)})? ", _fixture)
+        for number, teams in enumerate(FIXTURES, 1):
+            say(f"  {number}  {' v '.join(teams)}")
+    home_team, away_team = _answer(
+        fixture, "--fixture", f"Which match (1-{len(FIXTURES)})? ", _fixture
+    )
     guess = (
-        _answer(home, "--home", f"Goals for {hosts}: ", _goals),
-        _answer(away, "--away", f"Goals for {guests}: ", _goals),
+        _answer(home, "--home", f"Goals for {home_team}: ", _goals),
+        _answer(away, "--away", f"Goals for {away_team}: ", _goals),
     )
     score = final_score(random.Random(seed))
-    say(f"\nYour prediction: {hosts} {guess[0]} - {guess[1]} {guests}")
-    say(f"Final score:     {hosts} {score[0]} - {score[1]} {guests}")
+    say(f"\nYour prediction: {home_team} {guess[0]} - {guess[1]} {away_team}")
+    say(f"Final score:     {home_team} {score[0]} - {score[1]} {away_team}")
     if guess == score:
         say(f"Spot on, {player}! Your prediction matched.")
-    elif len({(ours > theirs) - (ours < theirs) for ours, theirs in (guess, score)}) == 1:
+    elif _result(*guess) == _result(*score):
         say(f"Close, {player}: the right result, but the score did not match.")
     else:
         say(f"Bad luck, {player}: your prediction did not match.")
 
 
+def _result(home: int, away: int) -> str:
+    if home == away:
+        return "draw"
+    return "home win" if home > away else "away win"
+
+
 def _answer(given: str | None, flag: str, prompt: str, read: Callable[[str], _T]) -> _T:
+    """Read the flag's text, or else ask. `read` raises ValueError to say what it expects."""
+    if given is not None:
+        try:
+            return read(given.strip())
+        except ValueError as error:
+            raise SpecError(f"{flag} must be {error}") from None
     while True:
         try:
-            return read(ask(prompt) if given is None else given.strip())
+            return read(ask(prompt))
         except ValueError as error:
-            if given is not None:
-                raise SpecError(f"{flag} must be {error}") from None
             say(f"Please type {error}.")
 
 
@@ -69,7 +83,8 @@ def _name(text: str) -> str:
 
 def _fixture(text: str) -> tuple[str, str]:
     for number, teams in enumerate(FIXTURES, 1):
-        if text.lower() in (str(number), *map(str.lower, (*teams, " v ".join(teams)))):
+        names = [str(number), *teams, " v ".join(teams)]
+        if text.lower() in [name.lower() for name in names]:
             return teams
     raise ValueError(f"a number from 1 to {len(FIXTURES)}, or a team's name")
 

@@ -1,51 +1,39 @@
-"""Levels of play: what kind of move each makes, and how often."""
+"""The levels of `minimax`: how far each one looks, and how often it has a lapse."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
 
-from plyground import Board, Move, Side, other
-
-
-class Effort(NamedTuple):
-    """A search's limits. Depth and nodes give the same move on any machine, and seconds do not."""
-
-    depth: int | None = None
-    nodes: int | None = None
-    share: float = 1.0
-    """Of the time that a move may take."""
-
-    @property
-    def by_clock(self) -> bool:
-        """Whether time is its only limit."""
-        return self.depth is None and self.nodes is None
+from plyground import Board, Limit, Move, is_safe, winning_moves
 
 
-class Level(NamedTuple):
-    """A move gets the `usual` effort, but for the share of moves that `lapses`.
+@dataclass(frozen=True)
+class Level:
+    """One way to play. Most of its moves come from a search, and the others are lapses."""
 
-    A lapse gets the effort `lapse`, or where that is None is a `hasty_move`.
-    """
+    description: str
+    limit: Limit
+    """With no depth or nodes here, it searches by the clock."""
+    time_share: float = 1.0
+    """The share of a move's time that it uses, if it searches by the clock."""
+    lapse_rate: float = 0.0
+    lapse_limit: Limit | None = None
+    """A lapse is a search with this limit or, if there is none, a `hasty_move`."""
 
-    usual: Effort
-    lapses: float
-    lapse: Effort | None = None
 
-
-_SIXTH = Effort(4, 4000)
+_LEVEL_6 = Limit(depth=4, nodes=4000)
 LEVELS = {
-    1: Level(Effort(1), 0.74),
-    2: Level(Effort(1), 0.46),
-    3: Level(Effort(2, 1500), 0.3),
-    4: Level(Effort(2, 1500), 0.11),
-    5: Level(Effort(3, 2500), 0.045),
-    6: Level(_SIXTH, 0.0),
-    7: Level(Effort(share=0.03), 0.55, _SIXTH),
-    8: Level(Effort(share=0.05), 0.28, _SIXTH),
-    9: Level(Effort(share=0.2), 0.1, _SIXTH),
-    10: Level(Effort(), 0.0),
+    1: Level("A beginner", Limit(depth=1), lapse_rate=0.74),
+    2: Level("A beginner", Limit(depth=1), lapse_rate=0.46),
+    3: Level("Careless at times", Limit(depth=2, nodes=1500), lapse_rate=0.3),
+    4: Level("Careless at times", Limit(depth=2, nodes=1500), lapse_rate=0.11),
+    5: Level("Careless at times", Limit(depth=3, nodes=2500), lapse_rate=0.045),
+    6: Level("Looks a few moves ahead", _LEVEL_6),
+    7: Level("Strong, with lapses", Limit(), 0.03, lapse_rate=0.55, lapse_limit=_LEVEL_6),
+    8: Level("Strong, with lapses", Limit(), 0.05, lapse_rate=0.28, lapse_limit=_LEVEL_6),
+    9: Level("Expert", Limit(), 0.2, lapse_rate=0.1, lapse_limit=_LEVEL_6),
+    10: Level("Its very best", Limit()),
 }
-_OVERLOOKS = 0.25  # of a level's lapses
+_OVERLOOK_FACTOR = 0.25  # times the lapse rate: the chance that a hasty move ignores a threat
 
 
 def hasty_move(board: Board, level: Level, rng: Random) -> Move:
@@ -53,24 +41,17 @@ def hasty_move(board: Board, level: Level, rng: Random) -> Move:
 
     It nearly always sees a threat to win at once. On a large board it stays near the action.
     """
-    side, legal = board.to_move(), board.legal_moves()
-    if wins := _wins(side, board):
+    if wins := winning_moves(board):
         return rng.choice(wins)
-    natural: Sequence[Move] = board.promising_moves() or legal
-    tried = rng.sample(natural, len(natural))
-    if rng.random() < _OVERLOOKS * level.lapses:
-        # It plays the move that would be natural once the threat was dealt with.
-        planned = [move for move in board.play(tried[0]).promising_moves() if move in legal]
-        return rng.choice(planned or tried)
-    return next((move for move in tried if _is_safe(side, board.play(move))), tried[0])
-
-
-def _wins(side: Side, board: Board) -> list[Move]:
-    outcomes = {move: board.play(move).outcome() for move in board.legal_moves()}
-    return [move for move, outcome in outcomes.items() if outcome and outcome.winner == side]
-
-
-def _is_safe(side: Side, after: Board) -> bool:
-    if outcome := after.outcome():
-        return outcome.winner != other(side)
-    return after.to_move() == side or not _wins(other(side), after)
+    legal = board.legal_moves()
+    natural = board.promising_moves() or legal
+    shuffled = rng.sample(natural, len(natural))
+    if rng.random() < _OVERLOOK_FACTOR * level.lapse_rate:
+        # A board that sees a threat offers only the block. So take a move that would be natural
+        # once the block had been made.
+        planned = [move for move in board.play(shuffled[0]).promising_moves() if move in legal]
+        return rng.choice(planned or shuffled)
+    for move in shuffled:
+        if is_safe(board, move):
+            return move
+    return shuffled[0]

@@ -6,7 +6,9 @@ from plyground import Move, Player, RegisterPlayer, Turn, hookimpl
 def choose_move(turn: Turn) -> Move:
     """Play any legal move."""
     moves = turn.board.legal_moves()
-    return turn.rng.choice(moves) if len(moves) > 1 else moves[0]
+    if len(moves) == 1:
+        return moves[0]  # seeding the turn's generator takes longer than all the rest
+    return turn.rng.choice(moves)
 
 
 def random_player() -> Player:
@@ -16,4 +18,4 @@ def random_player() -> Player:
 
 @hookimpl
 def register_players(register: RegisterPlayer) -> None:
-    register("random", random_player)
+    register("random", random_player, title="Random", order=20)

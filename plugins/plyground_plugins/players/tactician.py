@@ -3,14 +3,16 @@
 from functools import cache
 from typing import TypeAlias
 
-from plyground import Board, Choice, RegisterPlayer, SpecError, Turn, hookimpl, other
+from plyground import Board, Choice, RegisterPlayer, Side, SpecError, Turn, hookimpl, other
 
 Squares: TypeAlias = frozenset[int]
 
 _LINES = [
     frozenset(map(int, line)) for line in ("123", "456", "789", "147", "258", "369", "159", "357")
 ]
-_ALL, _CENTRE, _CORNERS = frozenset(range(1, 10)), frozenset({5}), frozenset({1, 3, 7, 9})
+_ALL = frozenset(range(1, 10))
+_CENTRE = frozenset({5})
+_CORNERS = frozenset({1, 3, 7, 9})
 
 
 class Tactician:
@@ -24,14 +26,18 @@ class Tactician:
     def __call__(self, turn: Turn) -> Choice:
         rows = turn.board.view()["rows"]
         assert isinstance(rows, list)
-        marks = dict(enumerate("".join(rows), 1))
-        mine, theirs = (
-            frozenset(square for square in marks if marks[square] == "XO"[side])
-            for side in (turn.side, other(turn.side))
-        )
+        marks = "".join(rows)
+        mine = _squares_of(turn.side, marks)
+        theirs = _squares_of(other(turn.side), marks)
         rule, squares = rule_for(mine, theirs)
-        square = turn.rng.choice(sorted(squares)) if len(squares) > 1 else min(squares)
+        choices = sorted(squares)
+        square = choices[0] if len(choices) == 1 else turn.rng.choice(choices)
         return Choice(str(square), {"rule": rule})
+
+
+def _squares_of(side: Side, marks: str) -> Squares:
+    own_mark = "XO"[side]
+    return frozenset(square for square, mark in enumerate(marks, 1) if mark == own_mark)
 
 
 @cache  # there are only a few thousand positions
@@ -46,11 +52,16 @@ def rule_for(mine: Squares, theirs: Squares) -> tuple[str, Squares]:
         return "fork", forks
     if not mine:
         # A corner sets the most traps, but it must be answered in the centre.
-        return "open", _CENTRE if theirs and theirs != _CENTRE else _CORNERS
-    safe = frozenset(square for square in free if not _allows_fork(mine | {square}, theirs)) or free
-    promise = {square: _promise(mine | {square}, theirs) for square in safe}
-    best = frozenset(square for square in safe if promise[square] == max(promise.values()))
-    return "stop forks" if _forks(theirs, mine) else "attack", best
+        if theirs and theirs != _CENTRE:
+            return "open", _CENTRE
+        return "open", _CORNERS
+    safe = [square for square in free if not _allows_fork(mine | {square}, theirs)]
+    strengths = {square: _attack_strength(mine | {square}, theirs) for square in safe or free}
+    strongest = max(strengths.values())
+    best = frozenset(square for square in strengths if strengths[square] == strongest)
+    if _forks(theirs, mine):
+        return "stop forks", best
+    return "attack", best
 
 
 def _gaps(mine: Squares, theirs: Squares, held: int) -> list[Squares]:
@@ -59,6 +70,7 @@ def _gaps(mine: Squares, theirs: Squares, held: int) -> list[Squares]:
 
 
 def _completions(mine: Squares, theirs: Squares) -> Squares:
+    """The squares on which I would complete a line."""
     return frozenset().union(*_gaps(mine, theirs, 2))
 
 
@@ -69,24 +81,30 @@ def _forks(mine: Squares, theirs: Squares) -> Squares:
 
 
 def _allows_fork(mine: Squares, theirs: Squares) -> bool:
-    """They can fork, unless my threat makes them play elsewhere."""
-    forks, forced = _forks(theirs, mine), _completions(mine, theirs)
-    return bool(forks & forced if forced else forks)
+    """Whether they can fork next. If I threaten a line, they can do so only with the block."""
+    forks = _forks(theirs, mine)
+    if blocks := _completions(mine, theirs):
+        return bool(forks & blocks)
+    return bool(forks)
 
 
-def _promise(mine: Squares, theirs: Squares) -> tuple[bool, bool, bool]:
-    """How good an attack is, weightiest first: a threat whose block leaves me a fork; any threat;
-    a threat that I can follow with another.
+def _attack_strength(mine: Squares, theirs: Squares) -> tuple[bool, bool, bool]:
+    """A key to compare attacks by, once my mark is made.
+
+    Best is a threat whose block leaves me a fork. Next is a threat that I can follow with another,
+    then any threat, and last no threat at all.
     """
-    forced = _completions(mine, theirs)
-    blocked = theirs | forced
+    blocks = _completions(mine, theirs)
+    if not blocks:
+        return False, False, False
+    blocked = theirs | blocks
     # If their block is itself a threat, my next mark has only one place to go.
     choices = _completions(blocked, mine) or _ALL
-    fork = bool(forced and choices & _forks(mine, blocked))
-    threat = bool(forced and any(choices & gap for gap in _gaps(mine, blocked, 1)))
-    return fork, bool(forced), threat
+    leaves_fork = bool(choices & _forks(mine, blocked))
+    leaves_threat = any(choices & gap for gap in _gaps(mine, blocked, 1))
+    return True, leaves_fork, leaves_threat
 
 
 @hookimpl
 def register_players(register: RegisterPlayer) -> None:
-    register("tactician", Tactician, boards=["tictactoe"])
+    register("tactician", Tactician, title="Tactician", order=40, boards=["tictactoe"])

@@ -4,7 +4,8 @@ import typer
 
 from plyground.cli import flags
 from plyground.cli.output import json_output
-from plyground.registry.listing import offers, plugins_json
+from plyground.core.replies import json_ready
+from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.registry.registry import Registry
 from plyground.terminal import say
@@ -19,31 +20,79 @@ def plugins(ctx: typer.Context, as_json: flags.Json = False) -> None:
       plyground --plugin mygame.py plugins --json
     """
     registry: Registry = ctx.obj
+    catalogs = {
+        "boards": registry.boards,
+        "players": registry.players,
+        "solvers": registry.solvers,
+        "engines": registry.engines,
+        "transports": registry.transports,
+        "protocols": registry.protocols,
+        "formats": registry.formats,
+        "adapters": registry.adapters,
+        "commands": registry.commands,
+    }
     if as_json:
+        fields = {
+            kind: [_entry_json(entry) for entry in _by_name(catalog)]
+            for kind, catalog in catalogs.items()
+        }
+        fields["broken"] = [
+            {"origin": origin, "cause": cause} for origin, cause in registry.broken.items()
+        ]
         with json_output(True) as emit:
-            emit(plugins_json(registry))
+            emit(fields)
         return
 
-    for kind, entries in offers(registry).items():
+    for kind, catalog in catalogs.items():
         say(kind.capitalize())
-        for entry in entries:
-            clash = " (cannot be used: two plugins claim it)"
-            say(f"  {entry.name}{clash * (sum(e.name == entry.name for e in entries) > 1)}")
-            options = ", ".join(map(_described, entry.options.values()))
-            boards = entry.boards and f"Boards: {', '.join(entry.boards)}"
-            for line in (
-                entry.summary,
-                options and f"Options: {options}",
-                boards,
-                f"From {entry.origin}",
-            ):
-                if line:
-                    say(f"    {line}")
+        for entry in _by_name(catalog):
+            _show_entry(entry, catalog)
         say()
     for origin, cause in registry.broken.items():
         say(f"Broken: {origin}\n    {cause}")
 
 
-def _described(option: Option) -> str:
+def _by_name(catalog: Catalog) -> list[Entry]:
+    return sorted(catalog, key=lambda entry: entry.name)
+
+
+def _show_entry(entry: Entry, catalog: Catalog) -> None:
+    if catalog.is_contested(entry.name):
+        say(f"  {entry.name} (cannot be used: two plugins claim it)")
+    else:
+        say(f"  {entry.name}")
+    if entry.summary:
+        say(f"    {entry.summary}")
+    if entry.options:
+        say(f"    Options: {', '.join(map(_option_text, entry.options.values()))}")
+    if entry.boards:
+        say(f"    Boards: {', '.join(entry.boards)}")
+    say(f"    From {entry.origin}")
+
+
+def _option_text(option: Option) -> str:
     default = "(required)" if option.default is REQUIRED else as_text(option.default)
     return f"{option.name}={default} ({option.expects()})"
+
+
+def _entry_json(entry: Entry) -> dict[str, object]:
+    return {
+        "name": entry.name,
+        "origin": entry.origin,
+        "help": entry.help,
+        "options": {name: _option_json(option) for name, option in entry.options.items()},
+        "boards": None if entry.boards is None else list(entry.boards),
+        "interactive": entry.interactive,
+    }
+
+
+def _option_json(option: Option) -> object:
+    is_required = option.default is REQUIRED
+    return json_ready(
+        {
+            "type": option.type.__name__ if option.type else "choice",
+            "choices": option.choices,
+            "required": is_required,
+            "default": None if is_required else option.default,
+        }
+    )

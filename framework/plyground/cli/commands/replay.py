@@ -1,6 +1,8 @@
 """`plyground replay`."""
 
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -9,16 +11,21 @@ from plyground.archives.reading import archive_or_none
 from plyground.cli import flags
 from plyground.cli.commands.games import GamesFile
 from plyground.cli.output import explain, json_output
-from plyground.cli.review_view import show_review
-from plyground.core.board import move_name
+from plyground.core.board import Board, move_name
+from plyground.core.limit import Limit
+from plyground.core.moves import other
 from plyground.core.record import GameRecord
+from plyground.positions.numbering import move_number
 from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
-from plyground.search.review import SECONDS, review_game
+from plyground.search.review import SECONDS, Review, ReviewedMove, review_game, turning_point
 from plyground.storage.queries import game_by_id
 from plyground.storage.store import Store
 from plyground.terminal import EndOfInput, ask, draw, say, who
 from plyground.terminal.boards import name_sides
+from plyground.text import count
+
+_HALF_BAR = 6
 
 
 def replay(
@@ -34,7 +41,7 @@ def replay(
         bool, typer.Option("--review", help="Score each move, and mark the mistakes.")
     ] = False,
     seconds: Annotated[
-        float, typer.Option(metavar="S", help="How long a review looks at each position.")
+        float, typer.Option(metavar="S", help="About how long a review looks at each position.")
     ] = SECONDS,
     as_json: flags.Json = False,
 ) -> None:
@@ -46,56 +53,149 @@ def replay(
       plyground replay 12 --file class.db
       plyground replay 3 --file masters.pgn --review
     """
-    archive = archive_or_none(file, ctx.obj)
+    registry: Registry = ctx.obj
+    archive = archive_or_none(file, registry)
     if archive:
         game_id, game = archive.game(game_id)
     else:
         with Store(flags.store_path(file)) as store:
             game_id, game = game_by_id(store, game_id)
+
     if as_json:
         with json_output(True) as emit:
-            told = game._stored_json(game_id)
+            fields = game._stored_json(game_id)
             if review:
-                reviewed = review_game(game, seconds=seconds, registry=ctx.obj)
-                told["review"] = [each.to_json() for each in reviewed]
-            emit(told)
-        return
+                reviewed = review_game(game, seconds=seconds, registry=registry)
+                fields["review"] = [each.to_json() for each in reviewed]
+            emit(fields)
+    elif review:
+        show_review(game_id, game, registry, seconds)
+    else:
+        step_through(game_id, game, registry)
 
-    show_game(game_id, game, ctx.obj, review_seconds=seconds if review else None)
 
-
-def show_game(
-    game_id: int, game: GameRecord, registry: Registry, *, review_seconds: float | None = None
-) -> None:
-    """Step through a game; or, given `review_seconds`, review it."""
-    moves = Position.load(game.board, game.moves, registry=registry, played=True).moves
-    boards = History(game.board, moves, registry).boards
-    stepping = sys.stdin.isatty() and sys.stdout.isatty()
-    name_sides(game.players, boards[0])
-    helped = ", with a hint or an undo" * game.assisted + ", from a set-up" * game._set_up
-    say(f"Game {game_id}: {who(0)} against {who(1)}, on {game.board}{helped}.")
-    if review_seconds is not None:
-        say(game.result((who(0), who(1))))
-        show_review(boards, review_game(game, seconds=review_seconds, registry=registry))
-        return
-    if stepping:
+def step_through(game_id: int, game: GameRecord, registry: Registry) -> None:
+    """Draw each position in turn. At a terminal, wait for a key between them."""
+    boards = _introduce(game_id, game, registry)
+    is_stepping = sys.stdin.isatty() and sys.stdout.isatty()
+    if is_stepping:
         say("Enter steps on; b goes back, e to the end, q quits.")
-    ply: int | None = 0
-    while ply is not None:
-        if ply:
+    last = len(game.moves)
+    ply = 0
+    while True:
+        if ply == 0:
+            draw(boards[0])
+        else:
             before = boards[ply - 1]
-            say(f"Move {ply}: {who(before.to_move())} plays {move_name(before, moves[ply - 1])}.")
-        draw(boards[ply], before=boards[ply - 1] if ply else None)
-        if ply == len(moves):
-            ending = game.result((who(0), who(1)))
-            explain(ending, game.fault) if game.fault else say(ending)
+            number = move_number(game.board, before, ply - 1, registry)
+            name = move_name(before, game.moves[ply - 1])
+            say(f"{number} {who(before.to_move())} plays {name}.")
+            draw(boards[ply], before=before)
+        if ply == last:
+            break
+        key = _ask_key(f"[{ply}/{last}] ") if is_stepping else ""
+        if key == "q":
             return
-        ply = _step(ply, len(moves)) if stepping else ply + 1
+        if key == "b":
+            ply = max(0, ply - 1)
+        elif key == "e":
+            ply = last
+        else:
+            ply += 1
+
+    result = game.result((who(0), who(1)))
+    if game.fault:
+        explain(result, game.fault)
+    else:
+        say(result)
 
 
-def _step(ply: int, last: int) -> int | None:
+def show_review(
+    game_id: int, game: GameRecord, registry: Registry, seconds: float = SECONDS
+) -> None:
+    """Show a line for each move, each side's count of errors, and the turning point."""
+    _introduce(game_id, game, registry)
+    say(game.result((who(0), who(1))))
+    review = Review(game.board, game.moves, registry, Limit(seconds=seconds))
+    moves = review.all_moves()
+    if not moves:
+        say("There are no moves to review.")
+        return
+    _show_moves(moves)
+    say()
+    for side in (0, 1):
+        say(f"{who(side)}: {_counted_errors([each for each in moves if each.side == side])}.")
+
+    if game.winner is not None and not game.forfeit:
+        loser = other(game.winner)
+        point = turning_point(review, loser)
+        say(f"\n{point.sentence(review, who(loser))}")
+        if point.ply is not None:
+            draw(review.boards[point.ply], notes=dict.fromkeys(point.better, "*"))
+        return
+    worst = max(moves, key=lambda each: each.cost)
+    if worst.verdict and worst.better:
+        say(f"\nThe costliest move was {worst.number} {worst.name}. {worst.comment}")
+        draw(review.boards[worst.ply], notes={worst.better: "*"})
+
+
+def _introduce(game_id: int, game: GameRecord, registry: Registry) -> list[Board]:
+    """Say which game this is, and give its boards."""
+    Position.replay(game.board, game.moves, registry=registry)  # refuses moves that are not legal
+    boards = History(game.board, game.moves, registry).boards
+    name_sides(game.players, boards[0])
+    heading = f"Game {game_id}: {who(0)} against {who(1)}, on {game.board}"
+    if game.assisted:
+        heading += ", with a hint or an undo"
+    if game._set_up:
+        heading += ", from a set-up"
+    say(f"{heading}.")
+    return boards
+
+
+def _ask_key(prompt: str) -> str:
     try:
-        key = ask(f"[{ply}/{last}] ").lower()[:1]
+        return ask(prompt).lower()[:1]
     except EndOfInput:
-        return None
-    return {"b": max(0, ply - 1), "e": last, "q": None}.get(key, ply + 1)
+        return "q"
+
+
+def _show_moves(moves: Sequence[ReviewedMove]) -> None:
+    say(f"\nScores are for {who(0)}: +1 is a win, and -1 a loss. W, D and L are proven.\n")
+    number_width = max(len(each.number) for each in moves)
+    name_width = max(len(each.name + each.mark) for each in moves)
+    for each in moves:
+        score = each.score if each.side == 0 else 0.0 - each.score  # never -0.0
+        line = f"  {each.number:>{number_width}} {each.name + each.mark:<{name_width}}"
+        line += f"  {_score_in_brief(each, score):>5}  {_bar(score)}  {each.comment}"
+        if each.verdict:
+            line += f" It cost {each.cost:.2f}."
+        say(line.rstrip(), wrap=False)
+
+
+def _score_in_brief(move: ReviewedMove, score: float) -> str:
+    if move.value == "unknown":
+        return f"{score:+.2f}"
+    if move.value == "draw":
+        return "D"
+    return "W" if score > 0 else "L"
+
+
+def _bar(score: float) -> str:
+    """A bar that grows to the right of a middle line for side 0, and to the left for side 1."""
+    bar = "#" * round(abs(score) * _HALF_BAR)
+    if score < 0:
+        return f"{bar:>{_HALF_BAR}}|{'':{_HALF_BAR}}"
+    return f"{'':{_HALF_BAR}}|{bar:<{_HALF_BAR}}"
+
+
+def _counted_errors(moves: Sequence[ReviewedMove]) -> str:
+    verdicts = Counter(each.verdict for each in moves)
+    counts = [
+        count(verdicts["blunder"], "blunder"),
+        count(verdicts["mistake"], "mistake"),
+        count(verdicts["inaccuracy"], "inaccuracy", "inaccuracies"),
+    ]
+    if unjudged := sum(not each.judged for each in moves):
+        counts.append(f"and {count(unjudged, 'move')} that cannot be judged")
+    return ", ".join(counts)

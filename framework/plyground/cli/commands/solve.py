@@ -2,8 +2,8 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+import time
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import typer
@@ -11,26 +11,32 @@ import typer
 from plyground.cli import flags
 from plyground.cli.output import json_output
 from plyground.core.analysis import Solution
-from plyground.core.board import move_name, side_name
+from plyground.core.board import Board, move_name, side_name
 from plyground.core.limit import Limit
 from plyground.core.settings import check_seconds
-from plyground.errors import SpecError
+from plyground.errors import SpecError, blaming_board
 from plyground.frontend import progress
 from plyground.positions.fen import with_fen
 from plyground.positions.file import arriving_lines, lines_of
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.positions.position_lines import LineReader
 from plyground.registry.registry import Registry
-from plyground.search.solve import Prover
+from plyground.search.solve import UNKNOWN, Prover
 from plyground.terminal import draw, say
 from plyground.text import count, listing, one_line
 
+# A win in one can stand beside hopelessly hard moves. So unless the user asks to wait, the moves'
+# values get this long, or this many times what the position's own value took.
+_MOVES_SECONDS = 5.0
+_MOVES_FACTOR = 20
 
+
+@flags.with_groups()
 def solve(
     ctx: typer.Context,
+    *,
     board: flags.Board = DEFAULT_BOARD,
-    start: flags.From = "",
-    fen: flags.Fen = None,
+    start: flags.Start,
     file: Annotated[
         str | None,
         typer.Option(
@@ -47,11 +53,7 @@ def solve(
     ] = 1,
     seconds: Annotated[
         float | None,
-        typer.Option(
-            "--seconds",
-            metavar="SECONDS",
-            help="Give up on a position after this long.",
-        ),
+        typer.Option("--seconds", metavar="SECONDS", help="Give up on a position after this long."),
     ] = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -62,111 +64,119 @@ def solve(
       plyground solve --from "1 2"
       plyground solve --board {board} --file games.txt
     """
-    if file is not None and (start or fen is not None):
-        flag = "--from" if start else "--fen"
+    if file is not None and (start["opening"] or start["fen"] is not None):
+        flag = "--from" if start["opening"] else "--fen"
         raise SpecError(f"{flag} and --file both give the position; use one")
     if seconds is not None:
         check_seconds("seconds", seconds)
     registry: Registry = ctx.obj
+    limit = Limit(seconds=seconds, threads=threads)
+    prover = Prover(registry, limit)
     with json_output(as_json) as emit:
-        position = Position.load(with_fen(board, fen, registry), start, registry=registry)
-        prover = Prover(registry, Limit(seconds=seconds, threads=threads))
+        spec = with_fen(board, start["fen"], registry)
+        position = Position.load(spec, start["opening"], registry=registry)
         if file is not None:
-            _solve_file(file, position.spec, registry, prover, each_move, emit if as_json else None)
-            return
-        with progress("Solving"):
-            if as_json:
+            reader = LineReader(position.spec, registry)
+            _solve_file(file, reader, prover, each_move, emit if as_json else None)
+        elif as_json:
+            with progress("Solving"):
                 solution = prover.solve(position.board, each_move=each_move)
-                emit(_to_json(position, solution, each_move))
-                return
-            stages = prover.value_then_moves(position.board, patient=bool(seconds or each_move))
-            say(_sentence(position, next(stages)))
-            solution = next(stages)
-        _show_moves(position, solution)
+            emit(_to_json(position, solution, each_move))
+        else:
+            _solve_and_draw(position.board, prover, limit, is_patient=bool(seconds or each_move))
+
+
+def _solve_and_draw(board: Board, prover: Prover, limit: Limit, *, is_patient: bool) -> None:
+    """Say the value as soon as it is known, since the moves' values often take far longer."""
+    with progress("Solving"), blaming_board():
+        prover.prepare(board)
+        began = time.perf_counter()
+        deadline = limit.deadline()
+        solution = prover.value(board, deadline)
+        say(_sentence(board, solution))
+        if not is_patient:
+            taken = time.perf_counter() - began
+            deadline = began + max(_MOVES_SECONDS, _MOVES_FACTOR * taken)
+        values = prover.move_values(board, deadline)
+
+    if all(value == UNKNOWN for value in values.values()):
+        draw(board)
+        return
+    draw(board, notes={move: value.worth for move, value in values.items()})
+    say("W wins, L loses, D draws, ? is unknown; the number is the plies to the end.")
+    best = [move_name(board, move) for move in values if _is_best(values[move], solution)]
+    if best:
+        say(f"Best: {listing(best)}")
+
+
+def _is_best(move: Solution, position: Solution) -> bool:
+    if position == UNKNOWN or move.value != position.value:
+        return False
+    # A solver may prove the result alone, and then no move is known to be quicker than another.
+    return position.plies is None or move.plies == position.plies
 
 
 def _solve_file(
     name: str,
-    board: str,
-    registry: Registry,
+    reader: LineReader,
     prover: Prover,
     each_move: bool,
     emit: Callable[[object], None] | None,
 ) -> None:
-    lines: Iterable[tuple[int, str]]
-    if name == "-":
-        assert isinstance(sys.stdin.buffer, io.BufferedReader)
-        lines = arriving_lines(sys.stdin.buffer, "standard input")
-    else:
-        lines = list(lines_of(name))
-    if lines == []:
-        raise SpecError(f"{name} has no positions; put the moves of one on each line")
-    reader, failed = LineReader(board, registry), False
-    with (
-        progress("Solving", len(lines))
-        if isinstance(lines, list)
-        else nullcontext(lambda _: None) as advance
-    ):
-        for number, line in lines:
-            try:
-                position, field, doubt = reader.read(line)
-            except SpecError as error:
-                say(f"Error: line {number}: {error}", error=True)
-                failed = True
-            else:
-                if doubt:
-                    say(f"Warning: line {number}: {doubt}", error=True)
-                solution = prover.solve(position.board, each_move=each_move)
-                if emit:
-                    emit(_to_json(position, solution, each_move) | {"line": number})
-                else:
-                    moves = "".join(f" {m}:{_short(s)}" for m, s in solution.moves.items())
-                    say(f"{one_line(field, 2000)} {_words(solution)}{moves}", wrap=False)
-            advance(1)
-    if failed:
+    """Solve each line. A bad line is reported, and the others are still solved."""
+    has_failed = False
+    for number, line in _lines_with_progress(name):
+        try:
+            position, written, doubt = reader.read(line)
+            if doubt:
+                raise SpecError(doubt)
+        except SpecError as error:
+            say(f"Error: line {number}: {error}", error=True)
+            has_failed = True
+            continue
+        solution = prover.solve(position.board, each_move=each_move)
+        if emit:
+            emit(_to_json(position, solution, each_move) | {"line": number})
+        else:
+            moves = "".join(f" {move}:{value.worth}" for move, value in solution.moves.items())
+            say(f"{one_line(written, 2000)} {_in_words(solution)}{moves}", wrap=False)
+    if has_failed:
         raise typer.Exit(SpecError.exit_code)
 
 
-def _to_json(position: Position, solution: Solution, each_move: bool) -> dict[str, object]:
-    no_moves: dict[str, object] = {"moves": {}} if each_move and not solution.moves else {}
-    return solution.to_json() | no_moves | {"from": list(position.moves)}
-
-
-def _words(solution: Solution) -> str:
-    plies = solution.plies
-    return (
-        solution.value if plies is None else f"{solution.value} in {count(plies, 'ply', 'plies')}"
-    )
-
-
-def _short(solution: Solution) -> str:
-    letter = {"win": "W", "loss": "L", "draw": "D", "unknown": "?"}[solution.value]
-    return f"{letter}{solution.plies or ''}"
-
-
-def _sentence(position: Position, solution: Solution) -> str:
-    mover = side_name(position.board, position.board.to_move())
-    if position.board.outcome():
-        return f"The game is over: a {solution.value} for {mover}."
-    if solution.value == "unknown":
-        return f"{mover} to move: unknown, as it could not be solved in time."
-    return f"{mover} to move: a {_words(solution)}, with best play."
-
-
-def _show_moves(position: Position, solution: Solution) -> None:
-    moves = solution.moves
-    notes = {move: _short(each) for move, each in moves.items()}
-    if set(notes.values()) <= {"?"}:
-        draw(position.board)
+def _lines_with_progress(name: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines. Standard input's come one by one, so a program can wait for answers."""
+    if name == "-":
+        assert isinstance(sys.stdin.buffer, io.BufferedReader)
+        yield from arriving_lines(sys.stdin.buffer, "standard input")
         return
-    diagram = position.board.diagram()
-    # Two pieces may land on one square, and then the board has no room for both values.
-    laid_out = diagram and len({diagram.targets.get(m) for m in notes} - {None}) == len(notes)
-    draw(position.board, notes=notes if laid_out else None)
-    if not laid_out:
-        say("  ".join(f"{move_name(position.board, move)}:{note}" for move, note in notes.items()))
-    say("W wins, L loses, D draws, ? is unknown; the number is the plies to the end.")
-    keeping = [move for move in notes if moves[move].value == solution.value != "unknown"]
-    # A solver may prove the result alone, and then no move is known to be quicker than another.
-    if best := [move for move in keeping if solution.plies in (None, moves[move].plies)]:
-        say(f"Best: {listing([move_name(position.board, move) for move in best])}")
+    lines = list(lines_of(name))
+    if not lines:
+        raise SpecError(f"{name} has no positions; put the moves of one on each line")
+    with progress("Solving", len(lines)) as advance:
+        for line in lines:
+            yield line
+            advance(1)
+
+
+def _to_json(position: Position, solution: Solution, each_move: bool) -> dict[str, object]:
+    fields = solution.to_json()
+    if each_move:
+        fields.setdefault("moves", {})  # a finished game has none
+    fields["from"] = list(position.moves)
+    return fields
+
+
+def _in_words(solution: Solution) -> str:
+    if solution.plies is None:
+        return solution.value
+    return f"{solution.value} in {count(solution.plies, 'ply', 'plies')}"
+
+
+def _sentence(board: Board, solution: Solution) -> str:
+    mover = side_name(board, board.to_move())
+    if board.outcome():
+        return f"The game is over: a {solution.value} for {mover}."
+    if solution == UNKNOWN:
+        return f"{mover} to move: unknown, as it could not be solved in time."
+    return f"{mover} to move: a {_in_words(solution)}, with best play."
