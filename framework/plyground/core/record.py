@@ -8,7 +8,6 @@ from typing import Self
 from plyground.core.board import Board
 from plyground.core.moves import Move, Side, other
 from plyground.core.turn import ForfeitCode
-from plyground.drawing import html
 from plyground.text import listing
 
 
@@ -178,6 +177,8 @@ class GameRecord:
         return f"<GameRecord {self.describe()}>"
 
     def _repr_html_(self) -> str:
+        from plyground.drawing import html  # only notebooks need it, and it is a higher layer
+
         parts = [html.paragraph(self.describe())]
         if self.final_board is not None:
             parts.insert(0, self.final_board._repr_html_())

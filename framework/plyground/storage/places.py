@@ -9,16 +9,16 @@ _OUR_NAMES = ("scores.db", "tournaments", "web.key", "written.db")
 
 
 def data_folder() -> Path:
-    """Where this user's games are kept."""
+    """Return the folder where this user's games are kept."""
     if home := os.environ.get("PLYGROUND_HOME"):
         return Path(home).expanduser()
-    from platformdirs import user_data_path
+    from platformdirs import user_data_path  # not at the top, as a bot's child needs none
 
     return user_data_path("plyground", appauthor=False)
 
 
 def scores_file() -> Path:
-    """The store of the games that `play` and the menu finish."""
+    """Return the store of this user's own games, from the terminal and the browser."""
     return data_folder() / "scores.db"
 
 
@@ -39,6 +39,7 @@ def keep_private(path: Path) -> None:
 
 
 def _make_folder(folder: Path) -> None:
+    """Make a folder. If it is in the data folder, make both private."""
     home = data_folder().absolute()
     if not folder.absolute().is_relative_to(home):
         folder.mkdir(parents=True, exist_ok=True)
@@ -49,10 +50,8 @@ def _make_folder(folder: Path) -> None:
             each.mkdir(mode=0o700, parents=True, exist_ok=True)
             _set_mode(each, 0o700)
     # PLYGROUND_HOME may name a folder that has other uses, and other users.
-    is_ours = "PLYGROUND_HOME" not in os.environ or all(
-        each.name.startswith(_OUR_NAMES) for each in home.iterdir()
-    )
-    if is_ours:
+    holds_only_ours = all(each.name.startswith(_OUR_NAMES) for each in home.iterdir())
+    if holds_only_ours or "PLYGROUND_HOME" not in os.environ:
         keep_private(home)
 
 

@@ -41,57 +41,60 @@ class Timing(NamedTuple):
 
 
 def totals(store: Store) -> dict[str, Any]:
-    """What `scores --json` prints: wins, losses and draws by board and player."""
+    """Return what `scores --json` prints: wins, losses and draws by board and player."""
     query = (
         "SELECT player, board, wins, losses, draws, assisted, set_up, person FROM totals"
         " ORDER BY board, wins DESC, losses, draws DESC, player"
     )
     rows = [dict(row) | {"person": bool(row["person"])} for row in store.rows(query)]
-    games = sum(row["wins"] + row["losses"] + row["draws"] for row in rows) // 2
-    return {"games": games, "scores": rows}
+    results = sum(row["wins"] + row["losses"] + row["draws"] for row in rows)
+    return {"games": results // 2, "scores": rows}
 
 
 def people_first(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The rows of `totals`, with people at the top of each board, and their boards at the top."""
-    played = {row["board"] for row in scores if row["person"]}
-    return sorted(scores, key=lambda r: (r["board"] not in played, r["board"], not r["person"]))
+    """Sort the rows of `totals`: the boards that people play first, and on each, the people."""
+    peoples_boards = {row["board"] for row in scores if row["person"]}
+
+    def place(row: dict[str, Any]) -> tuple[bool, str, bool]:
+        return row["board"] not in peoples_boards, row["board"], not row["person"]
+
+    return sorted(scores, key=place)
 
 
 def latest_games(
     store: Store, most: int, before: int | None = None
 ) -> list[tuple[int, GameRecord]]:
-    """The newest games, or the newest whose ids are below `before`."""
-    return list(store.games("games WHERE id < ? ORDER BY id DESC LIMIT ?", before or 2**62, most))
+    """Return the newest games, or the newest whose ids are below `before`."""
+    if before:
+        return list(store.games("games WHERE id < ? ORDER BY id DESC LIMIT ?", before, most))
+    return list(store.games("games ORDER BY id DESC LIMIT ?", most))
 
 
 def game_by_id(store: Store, game_id: int | None) -> tuple[int, GameRecord]:
-    """A game and its id; with no id, the latest."""
+    """Return a game and its id; with no id, the latest."""
     [(latest,)] = store.rows("SELECT max(id) FROM games")
     if latest is None:
         raise SpecError("no games have been stored yet; `plyground play` starts one")
-    for found in list(store.games("games WHERE id = ?", game_id or latest)):
-        return found
-    raise SpecError(f"there is no game {game_id}; the ids run from 1 to {latest}")
+    found = list(store.games("games WHERE id = ?", game_id or latest))
+    if not found:
+        raise SpecError(f"there is no game {game_id}; the ids run from 1 to {latest}")
+    return found[0]
 
 
 def all_games(store: Store, player: str | None) -> Iterator[tuple[int, GameRecord]]:
-    """Every game, or every game of one player, oldest first.
+    """Yield every game, or every game of one player, oldest first.
 
     They are read a page at a time, so that a slow reader never holds up a writer.
     """
-    mine = "" if player is None else "AND ?2 IN (first, second)"
-    last = 0
-    while page := list(
-        store.games(
-            f"games WHERE id > ?1 {mine} ORDER BY id LIMIT 500", last, *[player] * bool(mine)
-        )
-    ):
+    source = "games WHERE id > ?1 AND (?2 IS NULL OR ?2 IN (first, second)) ORDER BY id LIMIT 500"
+    last_id = 0
+    while page := list(store.games(source, last_id, player)):
         yield from page
-        last = page[-1][0]
+        last_id, _ = page[-1]
 
 
 def current_ids(store: Store) -> set[int] | None:
-    """The ids of the games that count, if an update has replaced any."""
+    """Return the ids of the games that count; or None if no update has replaced any."""
     replaced = (
         "SELECT 1 FROM entrants WHERE withdrawn OR version > 1"
         " UNION ALL SELECT 1 FROM games WHERE annulled AND EXISTS (SELECT 1 FROM entrants) LIMIT 1"
@@ -102,17 +105,17 @@ def current_ids(store: Store) -> set[int] | None:
 
 
 def current_games(store: Store) -> Iterator[tuple[int, GameRecord]]:
-    """A tournament's games that count, every pair's first round before any pair's second."""
+    """Yield a tournament's games that count, every pair's first round before any pair's second."""
     return store.games("current_games ORDER BY round, one, two")
 
 
 def games_between(store: Store, one: int, two: int) -> list[tuple[int, GameRecord]]:
-    """The games that count between two entrants, by round."""
+    """Return the games that count between two entrants, by round."""
     return list(store.games("current_games WHERE one = ? AND two = ? ORDER BY round", one, two))
 
 
 def game_counts(store: Store) -> tuple[int, int]:
-    """How many games there are, and how many of them belong to a tournament."""
+    """Return how many games there are, and how many of them belong to a tournament."""
     [(games, fixtures)] = store.rows("SELECT count(*), count(one) FROM games")
     return games, fixtures
 
@@ -123,7 +126,7 @@ def played_fixtures(store: Store) -> Iterator[Fixture]:
 
 
 def entrants_with_games(store: Store) -> set[int]:
-    """The ids of those that have played a game as they now are, if only against a withdrawn one."""
+    """Return the ids of the entrants whose present version has played, against anybody at all."""
     query = " UNION ".join(
         f"SELECT {seat} FROM games JOIN entrants"
         f" ON entrants.id = {seat} AND version = {seat}_version AND NOT annulled"
@@ -141,17 +144,18 @@ def forfeits(store: Store) -> Iterator[Forfeited]:
 
 
 def tallies(store: Store) -> Iterator[Tally]:
-    """A tournament's results, added up."""
+    """Yield a tournament's results, added up."""
     # With min(), SQLite takes the bare columns from the row that has the least value.
     query = (
         "SELECT first, second, winner, forfeit, count(*), count(DISTINCT board || moves), id,"
         " two, one, min(round) FROM current_games GROUP BY 1, 2, 3, 4"
     )
-    return (Tally._make((*row[:7], row[7:])) for row in store.rows(query))
+    for first, second, winner, forfeit, games, distinct, earliest, *order in store.rows(query):
+        yield Tally(first, second, winner, forfeit, games, distinct, earliest, tuple(order))
 
 
 def timings(store: Store) -> dict[str, Timing]:
-    """By label, for the entrants whose moves were timed."""
+    """Return the timing of each entrant whose moves were timed, by its label."""
     sides = " UNION ALL ".join(
         f"SELECT {side} AS label, {side}_moves AS moves, {side}_seconds AS seconds,"
         f" {side}_longest AS longest FROM current_games"

@@ -1,4 +1,4 @@
-"""The store: finished games in one SQLite file, for scores and for tournaments alike."""
+"""The store: games in one SQLite file, for scores and for tournaments alike."""
 
 import json
 import sqlite3
@@ -12,48 +12,56 @@ from plyground.core.record import GameRecord
 from plyground.errors import StoreError
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
 from plyground.storage.places import create_private, keep_private
-from plyground.storage.places import data_folder as data_folder
-from plyground.storage.places import scores_file as scores_file
+from plyground.storage.places import data_folder as data_folder  # TEMPORARY
+from plyground.storage.places import scores_file as scores_file  # TEMPORARY
 from plyground.storage.rows import Fixture, Row, from_row, to_row
 
 _BUSY_SECONDS = 30
 _HEADER_BYTES = 100
+_APPLICATION_ID_IN_HEADER = slice(68, 72)
 _SIDE_FILES = {
     "-journal": (b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7", bytes(8)),
     "-wal": (b"\x37\x7f\x06",),
 }
 """The files that SQLite keeps beside a database, and how they begin. It deletes any others."""
+_PROBLEMS = {
+    sqlite3.SQLITE_FULL: "cannot grow, as the disk is full; free some space",
+    sqlite3.SQLITE_IOERR: "cannot be read or written; is the disk full?",
+    sqlite3.SQLITE_READONLY: "is read-only; make it and its folder writable",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the path and its permissions",
+    sqlite3.SQLITE_BUSY: "is locked by another program; close that program",
+}
 
 
 def now() -> str:
-    """The time, as a store writes it."""
+    """Return the time, as a store writes it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Store:
-    """An open store. To read a missing one is to read an empty one; `write` creates it.
+    """An open store. With no path, it lasts only while it is open.
 
-    With no path, it lasts only while it is open.
+    To `write` creates the file, or brings it up to today's format. To read changes nothing: a
+    missing file is an empty store, and one of an older format is migrated in a copy.
     """
 
     def __init__(self, path: Path | None, *, write: bool = False) -> None:
-        self.path, self._writing = path, False
+        self.path = path
+        self._is_writing = False
         with self.explained():
-            exists = path and path.exists()
-            if path and (exists or write):
-                self._refuse_other_files(path)
-            # Checked by hand since SQLite lets the superuser write regardless.
-            if write and path and exists and not path.stat().st_mode & 0o222:
-                raise StoreError(f"{path} is read-only; make it writable, or use another file")
-            if write and path:
-                create_private(path)
-            self._db = self._connect(path.absolute() if path and (exists or write) else "")
+            if path and not write and not path.exists():
+                path = None
+            if path:
+                _refuse_other_files(path)
+            if path and write:
+                _prepare_to_write(path)
+            self._db = _connect(path)
             try:
                 version = self._checked_version()
-                if write and path:
+                if path and write:
                     keep_private(path)  # and SQLite gives the journal the same permissions
                 if version < len(MIGRATIONS):
-                    self._migrate(in_memory=not write)
+                    self._migrate(in_a_copy=not write)
             except BaseException:
                 self._db.close()
                 raise
@@ -65,94 +73,104 @@ class Store:
         self._db.close()
 
     def add(self, games: Iterable[GameRecord]) -> None:
-        """Store games of no tournament, all or none."""
+        """Store games that belong to no tournament, all or none."""
         self._insert(Row._fields, map(to_row, games))
 
     def add_fixtures(
         self, games: Iterable[tuple[Fixture, GameRecord]], versions: Mapping[int, int]
     ) -> None:
         """Store a tournament's games, all or none. `versions` are the entrants', by id."""
-        self._insert(
-            (*Row._fields, *Fixture._fields, "one_version", "two_version"),
-            ((*to_row(game), *at, versions[at.one], versions[at.two]) for at, game in games),
+        columns = (*Row._fields, "one", "two", "round", "one_version", "two_version")
+        rows = (
+            (*to_row(game), one, two, number, versions[one], versions[two])
+            for (one, two, number), game in games
         )
+        self._insert(columns, rows)
 
     def annul(self, game_ids: Iterable[int]) -> None:
         """Stop counting these games of a tournament, so that they can be played again."""
         with self.transaction() as db:
-            db.executemany("UPDATE games SET annulled = 1 WHERE id = ?", zip(game_ids))
+            for game_id in game_ids:
+                db.execute("UPDATE games SET annulled = 1 WHERE id = ?", (game_id,))
 
     def games(self, source: str, *values: object) -> Iterator[tuple[int, GameRecord]]:
-        """The ids and games of a query's FROM clause, such as `games WHERE id = ?`."""
+        """Yield the ids and games of a query's FROM clause, such as `games WHERE id = ?`."""
         with self.explained():
             for row in self.rows(f"SELECT * FROM {source}", *values):
                 yield row["id"], from_row(row)
 
     def rows(self, query: str, *values: object) -> Iterator[sqlite3.Row]:
-        """The rows of a query, as they are read."""
+        """Yield the rows of a query, as they are read."""
         with self.explained():
             yield from self._db.execute(query, values)
 
     def setting(self, name: str) -> Any:
-        """A stored JSON value, or None."""
+        """Return the JSON value that was stored under this name, or None."""
         with self.explained():
-            found = list(self.rows("SELECT json FROM settings WHERE name = ?", name))
-            return json.loads(found[0]["json"]) if found else None
+            row = self._db.execute("SELECT json FROM settings WHERE name = ?", (name,)).fetchone()
+            return json.loads(row["json"]) if row else None
 
     def set(self, name: str, value: object) -> None:
-        """Store a JSON value."""
-        with self.transaction():
-            self._db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+        """Store a JSON value under this name."""
+        with self.transaction() as db:
+            db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def reset(self) -> None:
         """Delete every game."""
-        with self.transaction():
+        with self.transaction() as db:
             for table in ("games", "totals", "kept_games", "links", "bot_names"):
-                self._db.execute(f"DELETE FROM {table}")
+                db.execute(f"DELETE FROM {table}")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within this, every read sees the store as the first did."""
+        with self.explained(), self._db:
+            self._db.execute("BEGIN")
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Within this, writes happen all or not at all. An inner one is part of the outer."""
+        if self._is_writing:
+            yield self._db
+            return
+        with self.explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            self._is_writing = True
+            try:
+                yield self._db
+            finally:
+                self._is_writing = False
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Within this, a failure to read or write is a `StoreError` that names the way out."""
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"cannot use {self.path}: {error.strerror}") from error
+        except (sqlite3.Error, json.JSONDecodeError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the other bits only add detail
+            problem = _PROBLEMS.get(code) or _why_unreadable(self.path)
+            raise StoreError(f"{self.path} {problem} ({error})") from error
 
     def _insert(self, columns: Sequence[str], rows: Iterable[tuple[object, ...]]) -> None:
-        statement = (
-            f"INSERT INTO games (finished_at, {', '.join(columns)})"
-            f" VALUES ('{now()}'{', ?' * len(columns)}) ON CONFLICT DO NOTHING"
-        )
-        with self.transaction():
-            self._db.executemany(statement, rows)
-
-    def _refuse_other_files(self, path: Path) -> None:
-        """SQLite would take a file of one byte for an empty database, and write over it."""
-        if path.exists() and (not path.is_file() or 0 < path.stat().st_size < _HEADER_BYTES):
-            raise StoreError(self._unreadable())
-        for ending, beginnings in _SIDE_FILES.items():
-            beside = Path(f"{path.resolve()}{ending}")
-            start = _start_of(beside)
-            if start and not start.startswith(beginnings):
-                raise StoreError(
-                    f"{beside} is in the way: Plyground did not make it, and needs that name to "
-                    f"use {path}; choose another name for the store"
-                )
-
-    def _unreadable(self) -> str:
-        """Only a file that is surely a store is called damaged, and is to be moved away."""
-        path = self.path
-        is_ours = path is None or _start_of(path)[68:72] == APPLICATION_ID.to_bytes(4)
-        if is_ours or path == scores_file():
-            return f"{path} is damaged; move it away to start afresh"
-        return f"{path} is not a Plyground store, such as a tournament's file; use another file"
-
-    @staticmethod
-    def _connect(path: Path | str) -> sqlite3.Connection:
-        """SQLite keeps a database with no name in memory, until it grows large."""
-        db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
-        db.row_factory = sqlite3.Row
-        db.create_function("opening_of", 2, lambda moves, plies: " ".join(moves.split()[:plies]))
-        return db
+        placeholders = ", ".join("?" for _ in columns)
+        with self.transaction() as db:
+            db.executemany(
+                f"INSERT INTO games (finished_at, {', '.join(columns)})"
+                f" VALUES ('{now()}', {placeholders}) ON CONFLICT DO NOTHING",
+                rows,
+            )
 
     def _version(self) -> int:
+        """Return the store's format, which is 0 for an empty file."""
         version, application, tables = self._db.execute(
             "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_user_version, pragma_application_id"
         ).fetchone()
-        if application != APPLICATION_ID and (application or tables or version):
+        is_empty = not (version or application or tables)
+        if application != APPLICATION_ID and not is_empty:
             raise StoreError(f"{self.path} is another program's database; use another file")
         if version > len(MIGRATIONS):
             raise StoreError(
@@ -165,69 +183,73 @@ class Store:
         with self.snapshot():
             version = self._version()
             # SQLite reads a last page that has been cut short as if it ended in zeros.
-            [(page,)] = self._db.execute("PRAGMA page_size")
-            if version and self.path and self.path.stat().st_size % page:
+            [(page_size,)] = self._db.execute("PRAGMA page_size")
+            if version and self.path and self.path.stat().st_size % page_size:
                 raise sqlite3.DatabaseError("its end is missing")
         return version
 
-    def _migrate(self, *, in_memory: bool) -> None:
-        if in_memory:  # reading never changes a file
-            on_disk, self._db = self._db, self._connect("")
-            on_disk.backup(self._db)
-            on_disk.close()
-        with self.transaction():
-            # Another process may have migrated it while we waited for the lock.
+    def _migrate(self, *, in_a_copy: bool) -> None:
+        if in_a_copy:
+            original = self._db
+            self._db = _connect(None)
+            original.backup(self._db)
+            original.close()
+        with self.transaction() as db:
+            # The version is read again, as another process may have migrated it while we waited.
             for migration in MIGRATIONS[self._version() :]:
                 for step in migration:
                     if isinstance(step, str):
-                        self._db.execute(step)
+                        db.execute(step)
                     else:
-                        step(self._db)
-            self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Within this, every read sees the store as the first did."""
-        with self.explained(), self._db:
-            self._db.execute("BEGIN")
-            yield
-
-    @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Within this, writes happen all or not at all. An inner one is part of the outer."""
-        if self._writing:
-            yield self._db
-            return
-        with self.explained(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            self._writing = True
-            try:
-                yield self._db
-            finally:
-                self._writing = False
-
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Within this, a failure to read or write is a `StoreError`."""
-        try:
-            yield
-        except OSError as error:
-            raise StoreError(f"cannot use {self.path}: {error.strerror}") from error
-        except (sqlite3.Error, json.JSONDecodeError) as error:
-            problem = {
-                sqlite3.SQLITE_FULL: "cannot grow, as the disk is full; free some space",
-                sqlite3.SQLITE_IOERR: "cannot be read or written; is the disk full?",
-                sqlite3.SQLITE_READONLY: "is read-only; make it and its folder writable",
-                sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the path and its permissions",
-                sqlite3.SQLITE_BUSY: "is locked by another program; close that program",
-            }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            message = f"{self.path} {problem}" if problem else self._unreadable()
-            raise StoreError(f"{message} ({error})") from error
+                        step(db)
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
-def _start_of(path: Path) -> bytes:
-    """The first bytes of a plain file, and none of anything else."""
+def _connect(path: Path | None) -> sqlite3.Connection:
+    # SQLite keeps a database with no name in memory, until it grows large.
+    name = path.absolute() if path else ""
+    db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    db.create_function("opening_of", 2, lambda moves, plies: " ".join(moves.split()[:plies]))
+    return db
+
+
+def _refuse_other_files(path: Path) -> None:
+    """Refuse the files of a user's that SQLite would overwrite or delete without a word."""
+    # It takes a file that is too short to have a header for an empty database.
+    if path.exists() and (not path.is_file() or 0 < path.stat().st_size < _HEADER_BYTES):
+        raise StoreError(f"{path} {_why_unreadable(path)}")
+    for ending, beginnings in _SIDE_FILES.items():
+        beside = Path(f"{path.resolve()}{ending}")
+        header = _header_of(beside)
+        if header and not header.startswith(beginnings):
+            raise StoreError(
+                f"{beside} is in the way: Plyground did not make it, and needs that name to "
+                f"use {path}; choose another name for the store"
+            )
+
+
+def _prepare_to_write(path: Path) -> None:
+    # This is checked by hand, since SQLite lets the superuser write regardless.
+    if path.exists() and not path.stat().st_mode & 0o222:
+        raise StoreError(f"{path} is read-only; make it writable, or use another file")
+    create_private(path)
+
+
+def _why_unreadable(path: Path | None) -> str:
+    """Only a file that is surely a store is called damaged, and is to be moved away."""
+    if path is None or path == scores_file():
+        is_a_store = True
+    else:
+        is_a_store = _header_of(path)[_APPLICATION_ID_IN_HEADER] == APPLICATION_ID.to_bytes(4)
+    if is_a_store:
+        return "is damaged; move it away to start afresh"
+    return "is not a Plyground store, such as a tournament's file; use another file"
+
+
+def _header_of(path: Path) -> bytes:
+    """Return the first bytes of a plain file, and none of anything else."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as opened:

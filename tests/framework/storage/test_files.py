@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from plyground import StoreError, play_game
+from plyground import SpecError, StoreError, play_game
 from plyground.storage.lock import sole_writer
 from plyground.storage.queries import totals
 from plyground.storage.scores import add_to_scores
@@ -61,7 +61,18 @@ def test_a_file_of_the_users_is_refused_and_never_called_damaged(name, content):
         Store(path, write=True)
     assert not any(words in str(refusal.value) for words in ("damaged", "move it"))
     assert (Path(name).read_text(), mode(name)) == (content, 0o644)
-    assert [file.name for file in Path().glob("t.db*")] == [name]
+    assert {file.name for file in Path().glob("t.db*")} == {name, "t.db-lock"}
+
+
+def test_every_writer_locks_the_same_file():
+    path = Path("t.db")
+    with sole_writer(path):
+        waiting = os.open("t.db-lock", os.O_RDONLY)  # as a second writer has it, about to lock it
+        with pytest.raises(SpecError, match="another command is writing"), sole_writer(path):
+            pass
+    with sole_writer(path):
+        assert os.path.samestat(os.fstat(waiting), Path("t.db-lock").stat())
+    os.close(waiting)
 
 
 def test_another_programs_empty_database_is_refused():

@@ -75,16 +75,16 @@ def test_a_kill_during_the_migration_loses_nothing():
     restored("unfinished")
     # With a cache this small, the half-made changes are in the file when the process dies.
     die = """if True:
-        import os, pathlib
-        from plyground.storage import store
-        connect = store.Store._connect
-        def fragile(path):
-            db = connect(path)
+        import os, pathlib, sqlite3
+        from plyground.storage.store import Store
+        connect = sqlite3.connect
+        def fragile(*arguments, **keywords):
+            db = connect(*arguments, **keywords)
             db.execute("PRAGMA cache_size = 1")
             db.set_trace_callback(lambda sql: "DROP TRIGGER" in sql and os.kill(os.getpid(), 9))
             return db
-        store.Store._connect = staticmethod(fragile)
-        store.Store(pathlib.Path("t.db"), write=True)
+        sqlite3.connect = fragile
+        Store(pathlib.Path("t.db"), write=True)
     """
     run("-c", die, command=[sys.executable], code=-9)
     assert Path("t.db-journal").exists()

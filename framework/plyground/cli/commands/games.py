@@ -11,12 +11,14 @@ from plyground.archives import reading as archives
 from plyground.cli import flags
 from plyground.cli.output import json_output
 from plyground.core.record import GameRecord
+from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.files.writing import check_output
 from plyground.frontend import progress
 from plyground.registry.registry import Registry
-from plyground.storage import kept, queries
-from plyground.storage.store import Store, scores_file
+from plyground.storage import queries, saved_games
+from plyground.storage.places import scores_file
+from plyground.storage.store import Store
 from plyground.terminal import say
 from plyground.text import count, one_line, quoted, suggestion
 
@@ -58,36 +60,40 @@ def games(
       plyground games --file masters.pgn
     """
     registry: Registry = ctx.obj
+    if unfinished and (file or export or player):
+        raise SpecError("--unfinished goes with no other flag but --json")
+    archive = archives.archive_or_none(file, registry)
     with json_output(as_json) as emit, ExitStack() as stack:
-        current: set[int] | None = None
         found: Iterable[tuple[int, GameRecord]]
-        archive = archives.archive_or_none(file, registry)
-        if unfinished:
-            if file or export or player:
-                raise SpecError("--unfinished goes with no other flag but --json")
-            store = stack.enter_context(Store(scores_file()))
-            found = ((each.id, each.game) for each in kept.unfinished(store))
-        elif archive:
+        counted = None
+        if archive:
             found = _archived(archive, player)
         else:
             store = stack.enter_context(Store(flags.store_path(file)))
-            _check_player(player, {row["player"] for row in queries.totals(store)["scores"]})
-            found, current = queries.all_games(store, player), queries.current_ids(store)
+            if unfinished:
+                found = [(saved.id, saved.record) for saved in saved_games.unfinished(store)]
+            else:
+                _check_player(player, {row["player"] for row in queries.totals(store)["scores"]})
+                found = queries.all_games(store, player)
+                counted = queries.current_ids(store)
+
         if export:
             check_output(export, force=force, inputs=[file or scores_file()])
             with progress("Exporting"):
                 total = archives.export(found, export, registry, force=force)
-            notes = ", without comments or variations" if archive else ""
-            say(f"Wrote {count(total, 'game')} to {export}{notes}", error=True)
+            note = ", without comments or variations" if archive else ""
+            say(f"Wrote {count(total, 'game')} to {export}{note}", error=True)
         elif as_json:
-            for number, game in found:
-                emit(game._stored_json(number))
+            for game_id, game in found:
+                emit(game.to_full_json(game_id))
+        elif unfinished:
+            _list(found, counted, if_none="There is no game to continue.")
         else:
-            none = "There is no game to continue" if unfinished else "No games have been stored yet"
-            _list(found, current, none)
+            _list(found, counted, if_none="No games have been stored yet.")
 
 
 def _archived(archive: archives.Archive, player: str | None) -> Iterator[tuple[int, GameRecord]]:
+    """Yield an archive's games. Only if none is the player's is it read again, for its names."""
     is_empty = True
     for each in archive.games(player):
         is_empty = False
@@ -103,17 +109,22 @@ def _check_player(player: str | None, names: Collection[str]) -> None:
 
 
 def _list(
-    found: Iterable[tuple[int, GameRecord]], current: Collection[int] | None, none: str
+    found: Iterable[tuple[int, GameRecord]], counted: Collection[int] | None, *, if_none: str
 ) -> None:
-    number = 0
-    for number, game in found:
-        old = " (No longer counted.)" * (current is not None and number not in current)
-        say(f"{number:>5}  {summary(game)}{old}", wrap=False)
-    if not number:
-        say(f"{none}. `plyground play` starts one.")
+    """Print a line for each game. `counted` has the ids of those that count, unless all do."""
+    is_empty = True
+    for game_id, game in found:
+        is_empty = False
+        line = f"{game_id:>5}  {summary(game)}"
+        if counted is not None and game_id not in counted:
+            line += " (No longer counted.)"
+        say(line, wrap=False)
+    if is_empty:
+        say(f"{if_none} `plyground play` starts one.")
 
 
 def summary(game: GameRecord) -> str:
-    """A game in one line."""
-    what = f"{game.board.partition(':')[0]}, {count(len(game.moves), 'move')}"
-    return one_line(f"{' against '.join(game.players)}, {what}. {game.result()}", 2000)
+    """Give a game's players, board, length and result in one line."""
+    players = " against ".join(game.players)
+    length = count(len(game.moves), "move")
+    return one_line(f"{players}, {Spec.name_of(game.board)}, {length}. {game.result()}", 2000)

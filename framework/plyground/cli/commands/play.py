@@ -1,7 +1,7 @@
 """`plyground play`."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated
@@ -15,14 +15,24 @@ from plyground.core import seeds
 from plyground.core.record import GameRecord
 from plyground.core.settings import MAX_GAMES, Limits, MatchSettings, check_seconds
 from plyground.errors import SpecError
-from plyground.matches.match import Match
 from plyground.matches.play import open_match, run_match
+from plyground.matches.recorder import resume_match
 from plyground.matches.result import winning_player
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
 from plyground.text import count
 
-_FOR_SHOWING = ("resume", "mark", "watch", "delay", "explain_moves", "verbose", "times", "as_json")
+_ALLOWED_WITH_RESUME = {
+    "resume",
+    "mark",
+    "watch",
+    "delay",
+    "explain_moves",
+    "verbose",
+    "times",
+    "as_json",
+}
+_MOST_DIGITS = 18  # of a number that SQLite can hold
 
 
 class Mark(StrEnum):
@@ -107,71 +117,79 @@ def play(
       plyground play human minimax@127.0.0.1:50051
     """
     check_seconds("delay", delay, or_zero=True)
-    with (
-        json_output(as_json) as emit,
-        _resumed(ctx, a)
-        if resume
-        else open_match(
-            (a, b),
-            ctx.obj,
-            MatchSettings.from_keywords(**limits),
-            board=board,
-            seed=seed,
-            **start,
-            opening_plies=openings["opening_plies"] or 0,
-            openings=openings["openings"],
-            games=games,
-            first=first.value,
-            swap=not no_swap,
-            people=name or (),
-            game_seed=game_seed,
-            follow=follow,
-        ) as match,
-    ):
+    with json_output(as_json) as emit, ExitStack() as stack:
+        if resume:
+            match = stack.enter_context(resume_match(_id_to_resume(ctx, a), ctx.obj))
+        else:
+            match = open_match(
+                (a, b),
+                ctx.obj,
+                MatchSettings.from_keywords(**limits),
+                board=board,
+                seed=seed,
+                **start,
+                **openings,
+                games=games,
+                first=first.value,
+                swap=not no_swap,
+                people=name or (),
+                game_seed=game_seed,
+                follow=follow,
+            )
+            stack.enter_context(match)
         if verbose:
             match.listeners.append(BotOutput(match.seats))
         view = None
         if match.has_people or watch or explain_moves or (games == 1 and not as_json):
             view = GameView(match=match, mark=mark, watch=watch, delay=delay, explain=explain_moves)
+
         result = run_match(match, games, save=not no_save, view=view)
+
         if len(result.games) < games:
             say("The game was left unfinished.")
         if not view:
-            _explain_forfeits(result.games, every=verbose)
+            _explain_forfeits(result.games, verbose=verbose)
         if as_json:
             emit(replace(result, times=times).to_json())
-        elif len(result.games) > 1:
+            return
+        if len(result.games) > 1:
             say(str(result))
-        if not (as_json or match.has_people or game_seed is not None):
+        if not match.has_people and game_seed is None:
             say(f"Seed: {result.seed}")
 
 
-def _resumed(ctx: typer.Context, number: str) -> AbstractContextManager[Match]:
-    """A kept game has its own players and rules, so only the flags that show it are of use."""
-    from plyground.matches.recorder import resume_match
+def _id_to_resume(ctx: typer.Context, first_argument: str) -> int | None:
+    """Return the ID that follows --resume, if any. Refuse any flag that would change the game."""
+    given = set()
+    for parameter in ctx.command.params:
+        source = ctx.get_parameter_source(str(parameter.name))
+        if source is not None and source.name != "DEFAULT":
+            given.add(parameter.name)
+    given -= _ALLOWED_WITH_RESUME
+    if not given:
+        return None
+    if given == {"a"} and first_argument.isdecimal() and len(first_argument) <= _MOST_DIGITS:
+        return int(first_argument)
+    raise SpecError(
+        "--resume continues a game with its own players, board and limits; give it only an ID "
+        "from `plyground games --unfinished`"
+    )
 
-    given = {
-        name
-        for name in ctx.params
-        if getattr(ctx.get_parameter_source(name), "name", "") != "DEFAULT"
-    }
-    is_id = "a" not in given or (number.isdecimal() and len(number) < 18)
-    if given - {"a", *_FOR_SHOWING} or not is_id:
-        raise SpecError(
-            "--resume continues a game with its own players, board and limits; give it only an ID "
-            "from `plyground games --unfinished`"
-        )
-    return resume_match(int(number) if "a" in given else None, ctx.obj)
 
-
-def _explain_forfeits(games: Sequence[GameRecord], *, every: bool) -> None:
-    """Each player's first forfeit of each kind."""
-    told = set()
+def _explain_forfeits(games: Sequence[GameRecord], *, verbose: bool) -> None:
+    """Explain each player's first forfeit of each kind; or, if `verbose`, every forfeit."""
+    explained = set()
+    passed_over = 0
     for number, game in enumerate(games, 1):
-        if game.fault and (every or (winning_player(game), game.forfeit) not in told):
-            told.add((winning_player(game), game.forfeit))
+        if not game.fault:
+            continue
+        kind = (winning_player(game), game.forfeit)
+        if kind in explained and not verbose:
+            passed_over += 1
+        else:
+            explained.add(kind)
             explain(f"Game {number}: {game.result()}", game.fault)
-    if untold := sum(bool(game.fault) for game in games) - len(told) if not every else 0:
-        say(f"\n--verbose explains the other {count(untold, 'forfeit')}.")
-    if told:
+    if passed_over:
+        say(f"\n--verbose explains the other {count(passed_over, 'forfeit')}.")
+    if explained:
         say()

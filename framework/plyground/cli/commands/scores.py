@@ -1,23 +1,19 @@
 """`plyground scores`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from plyground.cli import flags
 from plyground.cli.output import json_output, table
 from plyground.errors import SpecError
-from plyground.storage.kept import count_unfinished
+from plyground.storage.places import scores_file
 from plyground.storage.queries import people_first, totals
-from plyground.storage.store import Store, scores_file
+from plyground.storage.saved_games import count_unfinished
+from plyground.storage.store import Store
 from plyground.terminal import ask, say
 from plyground.text import count
-
-_MARKS = {
-    "assisted": ("Helped", "games with a hint or an undo"),
-    "set_up": ("Set up", "games that began from chosen moves"),
-}
 
 
 def scores(
@@ -38,11 +34,11 @@ def scores(
       plyground scores --reset
     """
     path = flags.store_path(file)
+    if reset and file:
+        raise SpecError(
+            "--reset is for your own scores; to be rid of a tournament, delete its file"
+        )
     with json_output(as_json) as emit:
-        if reset and file:
-            raise SpecError(
-                "--reset is for your own scores; to be rid of a tournament, delete its file"
-            )
         if reset:
             _reset(confirmed=yes)
         if as_json:
@@ -58,27 +54,29 @@ def show_scores(path: Path) -> None:
         rows = people_first(totals(store)["scores"])
     if not rows:
         say("No games have been stored yet. `plyground play` starts one.")
-    for board in dict.fromkeys(row["board"] for row in rows):
+    by_board: dict[str, list[dict[str, Any]]] = {}
+    for row in rows:
+        by_board.setdefault(row["board"], []).append(row)
+    for board, its_rows in by_board.items():
         say(f"\n{board}")
-        here = [row for row in rows if row["board"] == board]
-        marks = [key for key in _MARKS if key == "assisted" or any(row[key] for row in here)]
-        table(
-            ("Player", "Wins", "Losses", "Draws", *(_MARKS[key][0] for key in marks)),
-            (
-                (
-                    row["player"],
-                    row["wins"],
-                    row["losses"],
-                    row["draws"],
-                    *(row[k] or "" for k in marks),
-                )
-                for row in here
-            ),
-            text=[0],
-        )
-    for key, (heading, meaning) in _MARKS.items():
-        if any(row[key] for row in rows):
-            say(f"\n{heading}: {meaning}.")
+        _show_table(its_rows)
+    if any(row["assisted"] for row in rows):
+        say("\nHelped: games with a hint or an undo.")
+    if any(row["set_up"] for row in rows):
+        say("\nSet up: games that began from chosen moves.")
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    headers = ["Player", "Wins", "Losses", "Draws", "Helped"]
+    cells = [
+        [row["player"], row["wins"], row["losses"], row["draws"], row["assisted"] or ""]
+        for row in rows
+    ]
+    if any(row["set_up"] for row in rows):
+        headers.append("Set up")
+        for line, row in zip(cells, rows, strict=True):
+            line.append(row["set_up"] or "")
+    table(headers, cells, text=[0])
 
 
 def _reset(*, confirmed: bool) -> None:
