@@ -219,8 +219,12 @@ class Review:
 
         played = self._played(ply)
         reviewed = replace(reviewed, score=played.score, value=played.value, plies=played.plies)
-        if len(board.legal_moves()) == 1 or played.value == "win":
-            self._positions[ply] = played  # no other move could have been better
+        if len(board.legal_moves()) == 1:
+            self._positions[ply] = played
+            return reviewed
+        if played.value == "win":
+            # This proves the board before the move too, though a quicker win may be known there.
+            self._positions[ply] = max(self.position(ply), played, key=lambda found: found.rank)
             return reviewed
         if not played.is_proven and not _has_opinion(board, played):
             return replace(reviewed, judged=False)

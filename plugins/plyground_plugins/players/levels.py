@@ -31,7 +31,7 @@ LEVELS = {
     7: Level("Strong, with lapses", Limit(), 0.03, lapse_rate=0.55, lapse_limit=_LEVEL_6),
     8: Level("Strong, with lapses", Limit(), 0.05, lapse_rate=0.28, lapse_limit=_LEVEL_6),
     9: Level("Expert", Limit(), 0.2, lapse_rate=0.1, lapse_limit=_LEVEL_6),
-    10: Level("Its very best", Limit()),
+    10: Level("Expert", Limit()),
 }
 _OVERLOOK_FACTOR = 0.25  # times the lapse rate: the chance that a hasty move ignores a threat
 

@@ -3,15 +3,15 @@
 import gc
 import math
 import time
-from typing import TYPE_CHECKING
 
-from plyground import Choice, Move, RegisterPlayer, Turn, hookimpl
+from plyground import Choice, Move, Playout, RegisterPlayer, Registry, Spec, Turn, hookimpl
+from plyground_plugins.players.mcts.playouts import PlainPlayout
+from plyground_plugins.players.mcts.tree import Node, Tree
 
-if TYPE_CHECKING:
-    from plyground_plugins.players.mcts.tree import Tree
-
-_USABLE = 0.96  # of the time
-_REPORTED = 30  # moves whose visits are given
+_DEFAULT_SECONDS = 1.0
+_USABLE_SHARE = 0.96  # of the time; the rest is for answering
+_MAX_REPORTED_MOVES = 30
+_VALUES = {1.0: "win", 0.5: "draw", 0.0: "loss"}  # by the mover's points
 
 
 class Mcts:
@@ -20,67 +20,94 @@ class Mcts:
     Limit it by simulations or seconds. With no limit it thinks for one second.
     """
 
-    def __init__(self, simulations: int | None = None, seconds: float | None = None) -> None:
+    def __init__(
+        self, simulations: int | None = None, seconds: float | None = None, *, registry: Registry
+    ) -> None:
         for name, value in (("simulations", simulations), ("seconds", seconds)):
             if value is not None and value <= 0:
                 raise ValueError(f"{name} must be more than 0, not {value}")
-        self._simulations = simulations or math.inf
-        self._seconds = seconds or (math.inf if simulations else 1.0)
-        self._tree: Tree | None = None
-        self._history: tuple[Move, ...] = ()
+        if simulations is None and seconds is None:
+            seconds = _DEFAULT_SECONDS
+        self._simulations = simulations
+        self._seconds = seconds or math.inf
+        self._registry = registry
+        self._last_tree: Tree | None = None
+        self._last_history: tuple[Move, ...] = ()
 
     def __call__(self, turn: Turn) -> Choice:
-        clock = math.inf if turn.limit.seconds is None else turn.limit.seconds
-        deadline = time.perf_counter() + _USABLE * min(self._seconds, clock)
-        collecting = gc.isenabled()
+        seconds = self._seconds
+        if turn.limit.seconds is not None:
+            seconds = min(seconds, turn.limit.seconds)
+        deadline = time.perf_counter() + _USABLE_SHARE * seconds
+        was_collecting = gc.isenabled()
         gc.disable()  # the tree has no cycles, and one pass over it can outlast a quick move
         try:
             return self._search(turn, deadline)
         finally:
-            if collecting:
+            if was_collecting:
                 gc.enable()
 
     def _search(self, turn: Turn, deadline: float) -> Choice:
         tree = self._tree_for(turn)
-        root, reused, done, longest = tree.root, tree.root.visits, 0, 0.0
-        tree.open_root()
-        forced, out_of_time = len(turn.board.legal_moves()) == 1, False
-        while root.result is None and done < self._simulations and not (forced and done):
+        reused = tree.root.visits
+        tree.expand_root()
+        wanted = self._simulations or math.inf
+        if len(turn.board.legal_moves()) == 1:
+            wanted = 1  # only to have something to report
+
+        done = 0
+        out_of_time = False
+        slowest_lately = 0.0  # no simulation starts that might end after the deadline
+        while tree.root.result is None and done < wanted:
             began = time.perf_counter()
-            if out_of_time := began + longest > deadline:
+            if began + slowest_lately > deadline:
+                out_of_time = True
                 break
             tree.simulate(turn.rng)
-            done, longest = done + 1, max(0.9 * longest, time.perf_counter() - began)
+            done += 1
+            slowest_lately = max(0.9 * slowest_lately, time.perf_counter() - began)
 
-        best, visited = root.best(), sorted(root.edges, key=lambda edge: -edge.visits)
-        worth = root.worth(best)
-        mean = (best.points + 0.5) / (best.visits + 1) if worth is None else worth
-        info: dict[str, object] = {
-            "simulations": done,
-            "reused": reused,
-            "score": round(2 * mean - 1, 3),
-            "line": list(root.line()),
-            "visits": {edge.move: edge.visits for edge in visited[:_REPORTED]},
-        }
-        if root.result is not None:
-            value = "win" if mean == 1 else "loss" if mean == 0 else "draw"
-            info |= {"value": value, "plies": None if value == "draw" else root.plies}
+        info = {"simulations": done, "reused": reused, **_report(tree.root)}
         if out_of_time:
             info["out_of_time"] = True
-        return Choice(best.move, info)
+        return Choice(tree.root.best_edge().move, info)
 
-    def _tree_for(self, turn: Turn) -> "Tree":
-        """The last move's tree if it reaches this far, and if the clock is the only limit.
-
-        With `simulations`, a move depends on its turn alone, so it is the same in any process.
-        """
-        from plyground_plugins.players.mcts.tree import Tree
-
-        tree, earlier = self._tree, self._history
-        if not (tree and tree.advance(turn.board, turn.history[len(earlier) :])):
-            tree = Tree(turn.board, turn.rng)
-        self._tree, self._history = tree if self._simulations == math.inf else None, turn.history
+    def _tree_for(self, turn: Turn) -> Tree:
+        """The last move's tree if it reaches this far, and otherwise a new one."""
+        tree = self._last_tree
+        moves_since = turn.history[len(self._last_history) :]
+        if tree is None or not tree.advance(turn.board, moves_since):
+            tree = Tree(turn.board, self._playout_for(turn), turn.rng)
+        # With `simulations` no tree is kept, so that a move depends on its turn alone.
+        if self._simulations is None:
+            self._last_tree = tree
+            self._last_history = turn.history
         return tree
+
+    def _playout_for(self, turn: Turn) -> Playout:
+        name = Spec.name_of(turn.board_spec)
+        if name in self._registry.boards and (playout := self._registry.boards[name].playout):
+            return playout
+        return PlainPlayout(turn.board)
+
+
+def _report(root: Node) -> dict[str, object]:
+    """What `play --explain` shows of the tree."""
+    best = root.best_edge()
+    expected_points = root.proven_points(best)
+    if expected_points is None:
+        expected_points = (best.points + 0.5) / (best.visits + 1)  # as if it also had one draw
+    most_visited = sorted(root.edges, key=lambda edge: -edge.visits)[:_MAX_REPORTED_MOVES]
+    report: dict[str, object] = {
+        "score": round(2 * expected_points - 1, 3),
+        "line": root.principal_variation(),
+        "visits": {edge.move: edge.visits for edge in most_visited},
+    }
+    if root.result is not None:
+        value = _VALUES[expected_points]
+        report["value"] = value
+        report["plies"] = None if value == "draw" else root.plies
+    return report
 
 
 def _why_effort_varies(simulations: int | None, seconds: float | None) -> str:
@@ -93,4 +120,4 @@ def _why_effort_varies(simulations: int | None, seconds: float | None) -> str:
 
 @hookimpl
 def register_players(register: RegisterPlayer) -> None:
-    register("mcts", Mcts, fallback=True, fixed_effort=_why_effort_varies)
+    register("mcts", Mcts, title="Monte Carlo", order=50, fixed_effort=_why_effort_varies)

@@ -1,181 +1,246 @@
-"""The tree, and one simulation: walk down, add a node, play at random, and report back up.
+"""The search tree, and one simulation: select a path, expand it, play out, and back up the result.
 
-Two things are added to the plain method. A node whose result is certain is marked, and so are the
-nodes above it that this decides. And until a move has many visits of its own, it is also judged by
-the simulations in which the same side made it later on ("all moves as first", or AMAF).
+Two things are added to the plain method, which is called UCT:
+
+- A node whose result is certain is marked as proven, and so are the nodes above it that this
+  decides. This is known as MCTS-Solver.
+- Until a move has many visits of its own, it is also judged by the simulations in which the same
+  side made it later on. This is known as "all moves as first", or AMAF.
 """
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from random import Random
 
-from plyground import Board, Move
-from plyground_plugins.players.mcts.playouts import Played, playouts_for, points
+from plyground import Board, Move, Playout
+from plyground_plugins.players.mcts.playouts import points
 
 _EXPLORATION = 0.7
 _EXPLORATION_WITH_AMAF = 0.15
-_AMAF_WORTH = 300  # the visits at which a move's own results count as much as those of AMAF
+_AMAF_EQUIVALENCE = 300  # the visits at which a move's own results count as much as those of AMAF
+_UNVISITED = 9  # higher than the priority of any move that has been visited
 _MAX_EDGES = 600_000  # about 150 MB; a full tree stops growing, and goes on learning
 
 
 class Edge:
     """A move, and the points that its mover has had from it."""
 
-    __slots__ = ("amaf_points", "amaf_visits", "move", "node", "points", "token", "visits")
+    __slots__ = ("amaf_points", "amaf_visits", "key", "move", "node", "points", "visits")
 
-    def __init__(self, move: Move, token: Hashable) -> None:
-        self.move, self.token = move, token
+    def __init__(self, move: Move, key: Hashable) -> None:
+        self.move = move
+        self.key = key
+        """What stands for the move in a playout's lists."""
         self.node: Node | None = None
-        self.visits, self.points = 0, 0.0
-        self.amaf_visits, self.amaf_points = 2, 1.2  # as if seen twice, with a little hope
+        """The position after the move. It is made on the first visit."""
+        self.visits = 0
+        self.points = 0.0
+        # It starts as if it had been seen twice, and had done a little better than a draw.
+        self.amaf_visits = 2
+        self.amaf_points = 1.2
 
 
 class Node:
-    """A position. Once it is proven, `result` is side 0's points and `plies` is how far off."""
+    """A position in the tree."""
 
     __slots__ = ("board", "can_draw", "edges", "has_all_moves", "plies", "result", "side", "visits")
 
     def __init__(self, board: Board) -> None:
         outcome = board.outcome()
-        self.board, self.side = board, board.to_move()
-        self.result, self.plies = points(outcome) if outcome else None, 0
+        self.board = board
+        self.side = board.to_move()
+        self.result = points(outcome) if outcome else None
+        """Side 0's points, once they are proven."""
+        self.plies = 0
+        """How far off the proven result is."""
         self.edges: list[Edge] = []
-        self.visits, self.has_all_moves, self.can_draw = 0, False, False
+        self.visits = 0
+        self.has_all_moves = False
+        self.can_draw = False
+        """Whether one of the moves is a proven draw."""
 
-    def worth(self, edge: Edge) -> float | None:
-        """The mover's points from a move, if they are proven."""
-        result = edge.node.result if edge.node else None
-        return result if result is None or not self.side else 1 - result
+    def proven_points(self, edge: Edge) -> float | None:
+        """The mover's points from a move, or None if they are not proven."""
+        if edge.node is None or edge.node.result is None:
+            return None
+        return edge.node.result if self.side == 0 else 1 - edge.node.result
 
-    def best(self) -> Edge:
-        """The quickest win, the most visited move or a sure draw, or else the slowest loss."""
+    def best_edge(self) -> Edge:
+        """The move to play here."""
+        return max(self.edges, key=self._preference)
 
-        def rank(edge: Edge) -> tuple[float, float]:
-            worth, plies = self.worth(edge), edge.node.plies if edge.node else 0
-            if worth in (0, 1):
-                return worth, -plies if worth else plies
-            if worth is not None:
-                return 0.5, 0
-            mean = edge.points / (edge.visits or 1)
-            return 0.4 if self.can_draw and mean <= 0.5 else 0.6, edge.visits + mean
-
-        return max(self.edges, key=rank)
-
-    def line(self) -> Iterator[Move]:
+    def principal_variation(self) -> list[Move]:
         """The play that is expected from here."""
+        line = []
         node: Node | None = self
         while node and node.edges:
-            yield (edge := node.best()).move
+            edge = node.best_edge()
+            line.append(edge.move)
             node = edge.node
+        return line
+
+    def _preference(self, edge: Edge) -> tuple[int, float]:
+        """A key that ranks the kinds of move, and then the moves of each kind."""
+        proven = self.proven_points(edge)
+        plies = edge.node.plies if edge.node else 0
+        if proven == 1:
+            return 4, -plies  # the quickest win
+        if proven == 0:
+            return 0, plies  # the slowest loss
+        if proven is not None:
+            return 2, 0  # a sure draw
+        mean = edge.points / (edge.visits or 1)
+        if self.can_draw and mean <= 0.5:
+            return 1, edge.visits + mean  # it looks no better than the sure draw
+        return 3, edge.visits + mean  # the most visited
 
 
 class Tree:
     """What is known about one position and those after it."""
 
-    def __init__(self, board: Board, rng: Random) -> None:
-        self.root, self._playouts = Node(board), playouts_for(board)
-        self._edges = 0
-        # AMAF helps where a move means one thing all game long, and not where it names a column.
-        sample: Played = ([], [])
-        self._playouts.run(board, rng, sample)
-        self._amaf = len(set(sample[0])) + len(set(sample[1])) >= 0.7 * sum(map(len, sample))
+    def __init__(self, board: Board, playout: Playout, rng: Random) -> None:
+        self.root = Node(board)
+        self._playout = playout
+        self._edge_count = 0
+        self._uses_amaf = _suits_amaf(board, playout, rng)
 
     def advance(self, board: Board, moves: tuple[Move, ...]) -> bool:
-        """Move the root down to `board`, keeping what is below it. False if it was not reached."""
-        node: Node | None = self.root
+        """Move the root down by `moves` to `board`, and say whether the tree reached that far."""
+        node = self.root
         for move in moves:
-            node = node and next((edge.node for edge in node.edges if edge.move == move), None)
-        if node is None or node.board != board:
+            child = next((edge.node for edge in node.edges if edge.move == move), None)
+            if child is None:
+                return False
+            node = child
+        if node.board != board:
             return False
-        self._edges = self._edges * node.visits // max(1, self.root.visits)
+        # Counting the edges that are kept would be slow, so their share of the visits stands in.
+        self._edge_count = self._edge_count * node.visits // max(1, self.root.visits)
         self.root = node
         return True
 
-    def open_root(self) -> None:
+    def expand_root(self) -> None:
         """Look at the root's moves once each, so that no win in one is missed."""
         root = self.root
         if not root.edges:
             self._add_moves(root)
         while root.result is None and not all(edge.node for edge in root.edges):
             for edge in root.edges:
-                edge.node = edge.node or Node(root.board.play(edge.move))
-            self._settle(root)
+                if edge.node is None:
+                    edge.node = Node(root.board.play(edge.move))
+            self._try_to_prove(root)
 
     def simulate(self, rng: Random) -> None:
-        """Run one simulation from a root that is not proven."""
-        node, path = self.root, list[tuple[Node, Edge]]()
-        while node.result is None and (node.edges or (node.visits and self._edges < _MAX_EDGES)):
+        """Run one simulation, from a root that is not proven."""
+        node = self.root
+        path: list[tuple[Node, Edge]] = []
+        while node.result is None:
             if not node.edges:
+                if node.visits == 0 or self._edge_count >= _MAX_EDGES:
+                    break
                 self._add_moves(node)
-            path.append((node, edge := self._select(node, rng)))
-            node = edge.node = edge.node or Node(node.board.play(edge.move))
+            edge = self._select(node, rng)
+            path.append((node, edge))
+            if edge.node is None:
+                edge.node = Node(node.board.play(edge.move))
+            node = edge.node
         node.visits += 1
-        played: Played = ([], [])
-        proven = node.result is not None
-        result = self._playouts.run(node.board, rng, played) if node.result is None else node.result
 
-        later = set(played[0]), set(played[1])
+        played: tuple[list[Hashable], list[Hashable]] = ([], [])
+        if node.result is None:
+            result = self._playout.run(node.board, rng, played)
+        else:
+            result = node.result
+        self._back_up(path, result, node.result is not None, [set(keys) for keys in played])
+
+    def _back_up(
+        self,
+        path: list[tuple[Node, Edge]],
+        result: float,
+        is_proven: bool,
+        played_later: list[set[Hashable]],
+    ) -> None:
+        """Count side 0's `result` for each move of the path, from the last up to the root's."""
         for node, edge in reversed(path):
-            gained = 1 - result if node.side else result
-            node.visits, edge.visits, edge.points = (
-                node.visits + 1,
-                edge.visits + 1,
-                edge.points + gained,
-            )
-            proven = proven and self._settle(node)
-            if self._amaf:
-                made = later[node.side]
-                made.add(edge.token)
+            gained = result if node.side == 0 else 1 - result
+            node.visits += 1
+            edge.visits += 1
+            edge.points += gained
+            if is_proven:
+                is_proven = self._try_to_prove(node)
+            if self._uses_amaf:
+                made = played_later[node.side]
+                made.add(edge.key)
                 for sibling in node.edges:
-                    if sibling.token in made:
+                    if sibling.key in made:
                         sibling.amaf_visits += 1
                         sibling.amaf_points += gained
             if node.can_draw and edge.points < edge.visits / 2:
                 result = 0.5  # the mover would take the draw, and not this move
 
     def _add_moves(self, node: Node) -> None:
-        """First the moves that the board thinks promising; when called again, the others."""
-        board, known = node.board, {edge.move for edge in node.edges}
+        """Add the moves that the board thinks promising; or, when called again, the others."""
+        board = node.board
         legal = board.legal_moves()
-        moves = [
-            move for move in (not known and board.promising_moves()) or legal if move not in known
-        ]
-        node.edges += map(Edge, moves, self._playouts.tokens(board, moves))
+        if node.edges:
+            known = {edge.move for edge in node.edges}
+            moves = [move for move in legal if move not in known]
+        else:
+            moves = list(board.promising_moves() or legal)
+        node.edges += map(Edge, moves, self._playout.move_keys(board, moves))
         node.has_all_moves = len(node.edges) == len(legal)
-        self._edges += len(moves)
+        self._edge_count += len(moves)
 
     def _select(self, node: Node, rng: Random) -> Edge:
         """The unproven move with the best mix of good results and few visits."""
-        amaf = self._amaf
-        doubt = (_EXPLORATION_WITH_AMAF if amaf else _EXPLORATION) * math.log(
-            node.visits + 1
-        ) ** 0.5
-        best, chosen = -1.0, node.edges[0]
+        uses_amaf = self._uses_amaf
+        exploration = _EXPLORATION_WITH_AMAF if uses_amaf else _EXPLORATION
+        bonus = exploration * math.log(node.visits + 1) ** 0.5
+        best_priority = -1.0
+        best_edge = node.edges[0]
         for edge in node.edges:
             if edge.node and edge.node.result is not None:
                 continue
             visits = edge.visits
-            if amaf:
-                trust = _AMAF_WORTH / (_AMAF_WORTH + visits * (1 + _AMAF_WORTH / edge.amaf_visits))
-                value = trust * edge.amaf_points / edge.amaf_visits + doubt / (visits + 1) ** 0.5
-                value += (1 - trust) * edge.points / visits if visits else 0
+            if uses_amaf:
+                own_weight = visits * (1 + _AMAF_EQUIVALENCE / edge.amaf_visits)
+                amaf_share = _AMAF_EQUIVALENCE / (_AMAF_EQUIVALENCE + own_weight)
+                priority = amaf_share * edge.amaf_points / edge.amaf_visits
+                priority += bonus / (visits + 1) ** 0.5
+                if visits:
+                    priority += (1 - amaf_share) * edge.points / visits
+            elif visits:
+                priority = edge.points / visits + bonus / visits**0.5
             else:
-                value = edge.points / visits + doubt / visits**0.5 if visits else 9 + rng.random()
-            if value > best:
-                best, chosen = value, edge
-        return chosen
+                priority = _UNVISITED + rng.random()
+            if priority > best_priority:
+                best_priority = priority
+                best_edge = edge
+        return best_edge
 
-    def _settle(self, node: Node) -> bool:
-        """Mark the node as proven if one move wins, or if all are proven."""
-        worths = [node.worth(edge) for edge in node.edges]
-        node.can_draw = 0.5 in worths
-        if 1 not in worths:
-            if None in worths:
+    def _try_to_prove(self, node: Node) -> bool:
+        """Mark the node as proven if one move wins or all are proven, and say whether it is."""
+        proven = [node.proven_points(edge) for edge in node.edges]
+        node.can_draw = 0.5 in proven
+        if 1 not in proven:
+            if None in proven:
                 return False
             if not node.has_all_moves:
                 self._add_moves(node)
                 return False
-        best = node.best().node
+        best = node.best_edge().node
         assert best is not None
-        node.result, node.plies = best.result, best.plies + 1
+        node.result = best.result
+        node.plies = best.plies + 1
         return True
+
+
+def _suits_amaf(board: Board, playout: Playout, rng: Random) -> bool:
+    """Whether a side seldom repeats a move in a sample game.
+
+    AMAF helps where a move means one thing all game long, and not where it names a column.
+    """
+    first: list[Hashable] = []
+    second: list[Hashable] = []
+    playout.run(board, rng, (first, second))
+    return len(set(first)) + len(set(second)) >= 0.7 * (len(first) + len(second))
