@@ -14,7 +14,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 import msgspec
 
 from plyground.errors import SpecError
-from plyground.text import quoted, suggestion
+from plyground.text import one_line, quoted, suggestion
 
 _Record = TypeVar("_Record")
 
@@ -70,9 +70,14 @@ def key_of(field: str) -> str:
     return field.replace("_", "-")
 
 
-def _checked(key: str, value: object, field_type: Any) -> Any:
+def check_not_too_large(key: str, value: object) -> None:
+    """Refuse a whole number that is too long for a message to quote, or for a store to keep."""
     if isinstance(value, int) and value not in _INTEGERS:
-        raise SpecError(f"{key} is far too large; write a number of at most 18 digits")
+        raise SpecError(f"{one_line(key)} is far too large; write a number of at most 18 digits")
+
+
+def _checked(key: str, value: object, field_type: Any) -> Any:
+    check_not_too_large(key, value)
     try:
         return msgspec.convert(value, field_type)
     except (msgspec.ValidationError, UnicodeError):
@@ -91,5 +96,5 @@ def _description(field_type: Any) -> str:
         return meta.description or _description(plain_type)
     if origin in (Union, types.UnionType):
         choices = [each for each in get_args(field_type) if each is not types.NoneType]
-        return " or ".join(map(_description, choices))
+        return " or ".join(dict.fromkeys(map(_description, choices)))
     return _DESCRIPTIONS[origin]

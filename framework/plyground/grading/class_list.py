@@ -1,19 +1,19 @@
 """The class list: everyone who has been graded in a folder, whichever download they came in."""
 
-import itertools
 import json
 import logging
 import re
 import shlex
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
-from plyground.submissions.names import names_a_bot, spaced
+from plyground.submissions.names import names_a_bot as is_generic
+from plyground.submissions.names import spaced
 from plyground.submissions.submission import composed
 from plyground.text import listing, quoted, suggestion
 from plyground.tournaments.entrants import Entrant
@@ -27,7 +27,7 @@ _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 @dataclass(kw_only=True, eq=False)
 class Student:
-    """Their label and folder are theirs for good, even once they are withdrawn."""
+    """One row of the gradebook. A student keeps their label and folder, even once withdrawn."""
 
     label: str
     id: str
@@ -41,8 +41,33 @@ class Student:
     upload: int = 0
     """The highest of Canvas's numbers that a file of theirs has had."""
 
+    @classmethod
+    def from_json(cls, written: Mapping[str, Any]) -> Self:
+        return cls(
+            label=written["label"],
+            id=written["id"],
+            folder=written["folder"],
+            files=written["files"],
+            withdrawn=written["withdrawn"],
+            emails=written["emails"],
+            replaced=written["replaced"],
+            upload=written["upload"],
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "id": self.id,
+            "folder": self.folder,
+            "files": self.files,
+            "withdrawn": self.withdrawn,
+            "emails": self.emails,
+            "replaced": self.replaced,
+            "upload": self.upload,
+        }
+
     def has_later_work_than(self, entrant: Entrant) -> bool:
-        """Canvas's numbers say so. Without them, work that has been replaced is the earlier."""
+        """Go by Canvas's numbers. Without them, work that has been replaced is the earlier."""
         if entrant.digests == self.files:
             return False
         if entrant.upload and self.upload and entrant.upload != self.upload:
@@ -57,14 +82,14 @@ class Student:
         self.upload = max(self.upload, entrant.upload)
         self.emails = list(entrant.emails) or self.emails
         # An email stands in for an id that Gradescope lacks, and never displaces a real one.
-        is_poorer = bool(self.id) and entrant.student_id.count("@") > self.id.count("@")
-        if entrant.student_id and not (is_poorer or _same_id(entrant, self)):
+        has_lost_an_id = bool(self.id) and entrant.student_id.count("@") > self.id.count("@")
+        if entrant.student_id and not (has_lost_an_id or _same_id(entrant, self)):
             self.id = entrant.student_id
 
 
 @dataclass
 class ClassList:
-    """It outlasts a change of rubric, as the store of games does not."""
+    """All the students of a grades folder. Unlike its store, this outlasts a change of rubric."""
 
     students: list[Student] = field(default_factory=list)
     gradebook: list[Cells] = field(default_factory=list)
@@ -72,27 +97,26 @@ class ClassList:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        """`ValueError`, `KeyError` or `TypeError` if it is not what `to_json` gives."""
+        """Read what `to_json` wrote. Anything else raises ValueError, KeyError or TypeError."""
         content = json.loads(text)
         if content["format"] != FORMAT:
             raise ValueError(f"its format is {content['format']}")
-        students = [Student(**each) for each in content["students"]]
+        students = [Student.from_json(each) for each in content["students"]]
         return cls(students, content["gradebook"])
 
     def to_json(self) -> str:
-        """As it is stored."""
-        students = [asdict(each) for each in self.students]
+        students = [each.to_json() for each in self.students]
         return json.dumps({"format": FORMAT, "students": students, "gradebook": self.gradebook})
 
     @property
     def current(self) -> list[Student]:
-        """Those who are not withdrawn, in the gradebook's order."""
+        """The students who are not withdrawn, in the gradebook's order."""
         students = [each for each in self.students if not each.withdrawn]
         return sorted(students, key=lambda each: each.label.casefold())
 
     @property
     def labels(self) -> list[str]:
-        """Everyone's, with the withdrawn."""
+        """Everyone's label, even if they are withdrawn."""
         return [each.label for each in self.students]
 
     @property
@@ -105,7 +129,7 @@ class ClassList:
 
         One whose student has later work is left out, unless `revert` has their label.
         """
-        known = self._recognised(entrants)
+        known = _recognised(entrants, self.students)
         reverted = [self._labelled(label, "revert") for label in revert]
         for student in reverted:
             if student not in known.values():
@@ -123,7 +147,7 @@ class ClassList:
                     "%s keeps their later work, as this download has an earlier submission. "
                     "To go back to that one, add %s.",
                     student.label,
-                    _with_label("revert", student),
+                    _flag_for("revert", student),
                 )
                 continue
             student.take(entrant)
@@ -131,17 +155,18 @@ class ClassList:
         return enrolled
 
     def add(self, name: str, student_id: str) -> Student:
-        """A new student. A namesake gets a number."""
+        """Add a new student. One whose name is taken gets a number."""
         label = name
-        numbers = itertools.count(2)
+        number = 1
         while label in self.labels:
-            label = f"{_name_in(name)} #{next(numbers)}"
+            number += 1
+            label = f"{_name_in(name)} #{number}"
         student = Student(label=label, id=student_id, folder=self._new_folder(label))
         self.students.append(student)
         return student
 
     def withdraw(self, labels: Collection[str]) -> None:
-        """Take these out of the gradebook."""
+        """Take these students out of the gradebook."""
         for label in labels:
             self._labelled(label, "withdraw").withdrawn = True
         if not self.current:
@@ -160,7 +185,7 @@ class ClassList:
                 last_rows[person] = student
         if clashes:
             pairs = [f"{quoted(old.label)} and {quoted(new.label)}" for old, new in clashes.items()]
-            flags = " ".join(_with_label("withdraw", old) for old in clashes)
+            flags = " ".join(_flag_for("withdraw", old) for old in clashes)
             raise SpecError(
                 f"a student would have two marks, as these share an id: {'; '.join(pairs)}. "
                 "Take out the rows that no longer count. "
@@ -168,7 +193,7 @@ class ClassList:
             )
 
     def _labelled(self, label: str, keyword: str) -> Student:
-        """The student that the setting `keyword` names."""
+        """Return the student whom the setting `keyword` names."""
         by_label = {each.label: each for each in self.students}
         by_composed = {composed(each.label): each for each in self.students}
         student = by_label.get(label) or by_composed.get(composed(label))
@@ -179,38 +204,12 @@ class ClassList:
             )
         return student
 
-    def _recognised(self, entrants: Sequence[Entrant]) -> dict[int, Student]:
-        """The student that each entrant is, by its index. The surest signs are tried first."""
-        known: dict[int, Student] = {}
-        unclaimed = list(self.students)
-
-        def match(*signs: Callable[[Entrant, Student], bool]) -> None:
-            for index, entrant in enumerate(entrants):
-                if index in known:
-                    continue
-                for student in unclaimed:
-                    if all(sign(entrant, student) for sign in signs):
-                        known[index] = student
-                        unclaimed.remove(student)
-                        break
-
-        match(_same_id, _same_label)
-        match(_same_id)
-        match(_same_people)
-        for is_namesake in (_same_name, _same_plain_name):
-            match(is_namesake, _same_files)
-            unknown = [each for index, each in enumerate(entrants) if index not in known]
-            _refuse_a_guess(unknown, unclaimed, is_namesake)
-            match(is_namesake, _same_label)
-            match(is_namesake)
-        return known
-
     def _refuse_a_nameless_replacement(self, entrant: Entrant, student: Student) -> None:
         """In a class, a second `agent.py` may well be another student's."""
         if student.id or student.withdrawn or _same_files(entrant, student):
             return
-        is_a_class = sum(not names_a_bot(each.label) for each in self.current) > 1
-        if is_a_class and names_a_bot(student.label):
+        is_a_class = sum(not is_generic(each.label) for each in self.current) > 1
+        if is_a_class and is_generic(student.label):
             raise SpecError(
                 f"the name {student.label} does not say whose this is, and it would replace an "
                 "earlier submission; name it after its student, and take the earlier one out with "
@@ -218,25 +217,52 @@ class ClassList:
             )
 
     def _new_folder(self, label: str) -> str:
-        """A name that any file system takes, and tells from all the others."""
+        """Return a name that any file system takes, and can tell from all the others."""
         characters = (each if _suits_a_folder(each) else "_" for each in composed(label))
         stem = "".join(characters)[:_MAX_FOLDER_NAME].strip() or "student"
         taken = {composed(each.folder).casefold() for each in self.students}
         name = stem
-        numbers = itertools.count(2)
+        number = 1
         while name.casefold() in taken or _WINDOWS_DEVICES.fullmatch(name):
-            name = f"{stem}_{next(numbers)}"
+            number += 1
+            name = f"{stem}_{number}"
         return name
 
 
 def plain_name(label: str) -> str:
-    """The same for all the ways to type a name: `Jane Doe` and `jane_doe`."""
+    """Return the same text for all the ways to type a name, such as `Jane Doe` and `jane_doe`."""
     return spaced(_name_in(label))
 
 
-def _with_label(keyword: str, student: Student) -> str:
-    """A flag as it is typed."""
+def _flag_for(keyword: str, student: Student) -> str:
+    """Return a flag that names a student, as it is typed."""
     return f"{setting(keyword)} {shlex.quote(student.label)}"
+
+
+def _recognised(entrants: Sequence[Entrant], students: Sequence[Student]) -> dict[int, Student]:
+    """Return the student that each entrant is, by its index. The surest tests are tried first."""
+    known: dict[int, Student] = {}
+    unknown = dict(enumerate(entrants))
+    unclaimed = list(students)
+
+    def pair_off(*tests: Callable[[Entrant, Student], bool]) -> None:
+        for index, entrant in list(unknown.items()):
+            for student in unclaimed:
+                if all(test(entrant, student) for test in tests):
+                    known[index] = student
+                    del unknown[index]
+                    unclaimed.remove(student)
+                    break
+
+    pair_off(_same_id, _same_label)
+    pair_off(_same_id)
+    pair_off(_same_people)
+    for is_namesake in (_same_name, _same_plain_name):
+        pair_off(is_namesake, _same_files)
+        _refuse_a_guess(list(unknown.values()), unclaimed, is_namesake)
+        pair_off(is_namesake, _same_label)
+        pair_off(is_namesake)
+    return known
 
 
 def _refuse_a_guess(
@@ -267,7 +293,7 @@ def _ids_in(text: str) -> set[str]:
 
 
 def _people_in(ids: str, emails: Sequence[str]) -> set[str]:
-    """All that a student, or the members of a group, are known by. An id of 0 is nobody's."""
+    """Return all that a student or a group's members are known by. An id of 0 is nobody's."""
     return _ids_in(",".join([ids, *emails])) - {""}
 
 
@@ -298,10 +324,10 @@ def _same_files(entrant: Entrant, student: Student) -> bool:
 
 
 def _name_in(label: str) -> str:
-    """A label without a namesake's number."""
+    """Return a label without a namesake's number."""
     return re.sub(r" #\d+$", "", composed(label))
 
 
 def _suits_a_folder(character: str) -> bool:
-    """Letters, numbers and marks, which are the vowels of many scripts."""
+    """Whether this is a letter, a number or a mark. Marks are the vowels of many scripts."""
     return character in " -_" or unicodedata.category(character)[0] in "LNM"

@@ -1,20 +1,21 @@
 """What a student is given: a page of their own, and Gradescope's results.json."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
 from plyground.bots import no_search
-from plyground.core.board import Board, move_names
+from plyground.core.board import move_names
+from plyground.core.moves import Move
 from plyground.core.record import Fault
-from plyground.drawing import picture
+from plyground.drawing.picture import Picture
 from plyground.errors import blaming_board
 from plyground.grading.lessons import Lesson, explanation
-from plyground.grading.marks import Marks, Played, in_figures, percent
+from plyground.grading.marks import LevelResult, Marks, Played, in_figures, percent
 from plyground.grading.rubric import Rubric
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
@@ -22,8 +23,18 @@ from plyground.text import count, plain
 from plyground.tournaments.standings import in_own_folder
 
 
+class _Loss(NamedTuple):
+    """A lost game, as the page shows it."""
+
+    heading: str
+    lesson: str
+    turning_point: Markup | None
+    """A picture of the move that lost the game, if that is known."""
+    end: Markup
+
+
 class Feedback:
-    """Writes up marks. `lessons` are by the game's id."""
+    """Writes up a student's marks. `lessons` are by the game's id."""
 
     def __init__(self, rubric: Rubric, lessons: Mapping[int, Lesson], registry: Registry) -> None:
         self._rubric = rubric
@@ -32,103 +43,98 @@ class Feedback:
         environment = jinja2.Environment(
             autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
-        environment.filters |= {
-            "plain": lambda value: plain(str(value)),
-            "percent": percent,
-            "figures": in_figures,
-        }
+        environment.filters |= {"plain": plain, "percent": percent, "figures": in_figures}
         self._page = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
 
     def page(self, marks: Marks) -> str:
-        """It loads nothing from anywhere, and has no script."""
-        losses = [
-            (self._heading(each), *self._pictures(each), self._lesson(each))
-            for each in marks.losses
-        ]
+        """Return the student's page. It loads nothing from anywhere, and has no script."""
         return self._page.render(
             marks=marks,
             rubric=self._rubric,
-            faults=list(_faults(marks)),
-            losses=losses,
-            override=_override(marks),
+            faults=_faults(marks),
+            losses=[self._loss(each) for each in marks.losses],
+            override=_about_override(marks),
         )
 
     def results(self, marks: Marks) -> dict[str, Any]:
-        """In the format of Gradescope's autograders."""
-        told = [f"{heading} {fault}" for heading, fault in _faults(marks)]
-        tests = []
-        for result in marks.levels:
-            lost = [
-                f"{self._heading(each)} {self._lesson(each)}"
-                for each in marks.losses
-                if each.opponent == result.level.opponent
-            ]
-            tests.append(
-                {
-                    "name": plain(
-                        f"Score {percent(result.level.score)} against {result.level.opponent}"
-                    ),
-                    "score": result.points,
-                    "max_score": result.level.points,
-                    "status": "passed" if result.passed else "failed",
-                    "output": plain("\n\n".join([result.sentence(), *lost])),
-                    "visibility": "visible",
-                }
-            )
-        summary = f"{in_figures(marks.points)} of {in_figures(marks.out_of)} points."
+        """Return the same feedback in the format of Gradescope's autograders."""
+        paragraphs = [f"{in_figures(marks.points)} of {in_figures(marks.out_of)} points."]
         if marks.override:
-            told.insert(0, _override(marks))
+            paragraphs.append(_about_override(marks))
+        paragraphs += [f"{heading} {fault}" for heading, fault in _faults(marks)]
         return {
             "score": marks.points,
-            "output": plain("\n\n".join([summary, *told])),
+            "output": plain("\n\n".join(paragraphs)),
             "output_format": "text",
             "test_output_format": "text",
-            "tests": tests,
+            "tests": [self._test(result, marks) for result in marks.levels],
         }
 
-    def _boards(self, played: Played) -> list[Board]:
-        with blaming_board():
-            return History(played.game.board, played.game.moves, self._registry).boards
+    def _test(self, result: LevelResult, marks: Marks) -> dict[str, Any]:
+        """Gradescope shows each level as a test."""
+        level = result.level
+        paragraphs = [result.sentence()]
+        for loss in marks.losses:
+            if loss.opponent == level.opponent:
+                paragraphs.append(f"{self._heading(loss)} {self._lesson(loss)}")
+        return {
+            "name": plain(f"Score {percent(level.score)} against {level.opponent}"),
+            "score": result.points,
+            "max_score": level.points,
+            "status": "passed" if result.passed else "failed",
+            "output": plain("\n\n".join(paragraphs)),
+            "visibility": "visible",
+        }
+
+    def _loss(self, played: Played) -> _Loss:
+        lesson = self._lessons[played.game_id]
+        turning_point = None
+        if lesson.ply is not None:
+            turning_point = self._picture(played, lesson.ply, lesson.better)
+        end = self._picture(played, max(0, len(played.game.moves) - 1))
+        return _Loss(self._heading(played), self._lesson(played), turning_point, end)
 
     def _heading(self, played: Played) -> str:
+        game = played.game
+        with blaming_board():
+            start = History(game.board, (), self._registry).boards[0]
+            moves = " ".join(move_names(start, game.moves)) or "no moves"
         order = "second" if played.side else "first"
-        moves = " ".join(move_names(self._boards(played)[0], played.game.moves)) or "no moves"
-        game = f"Game {played.round + 1} against {played.opponent}"
-        return f"{game}, with you on the {order} side: {moves}."
+        return (
+            f"Game {played.number + 1} against {played.opponent}, "
+            f"with you on the {order} side: {moves}."
+        )
 
     def _lesson(self, played: Played) -> str:
-        return explanation(self._boards(played), played, self._lessons[played.game_id])
+        return explanation(played, self._lessons[played.game_id], self._registry)
 
-    def _pictures(self, played: Played) -> tuple[Markup, Markup]:
-        """The position in which the game was lost, if that is known; and its end."""
-        game, lesson = played.game, self._lessons[played.game_id]
-        boards = self._boards(played)
+    def _picture(self, played: Played, ply: int, better: Sequence[Move] = ()) -> Markup:
+        """Draw the move at index `ply`, or just the position if the student resigned there."""
+        moves = played.game.moves
         with blaming_board():
-            end = picture.move_picture(
-                *((boards[-2], game.moves[-1]) if game.moves else (boards[0], None))
-            )
-            if lesson.ply is None:
-                return Markup(), Markup(end)
-            move = next(iter(game.moves[lesson.ply :]), None)
-            return Markup(
-                picture.move_picture(boards[lesson.ply], move, marked=lesson.better)
-            ), Markup(end)
+            picture = Picture(History(played.game.board, moves[:ply], self._registry).boards[-1])
+            if ply < len(moves):
+                picture = picture.after(moves[ply])
+            return Markup(picture.html(better))
 
 
-def _override(marks: Marks) -> str:
+def _about_override(marks: Marks) -> str:
     if not marks.override:
         return ""
-    told = f"Your instructor set this grade. Your bot's games earned {in_figures(marks.earned)}."
+    text = f"Your instructor set this grade. Your bot's games earned {in_figures(marks.earned)}."
     if marks.override.note:
-        return f"{told} Their note: {marks.override.note}"
-    return told
+        return f"{text} Their note: {marks.override.note}"
+    return text
 
 
-def _faults(marks: Marks) -> Iterator[tuple[str, Fault]]:
+def _faults(marks: Marks) -> list[tuple[str, Fault]]:
+    """Return a heading for each cause of forfeits, and the first such fault."""
+    faults = []
     for number, played in marks.faults:
         assert played.game.fault
         heading = f"Your bot forfeited {count(number, 'game')} ({played.game.forfeit})."
         fault = in_own_folder(played.game.fault, "")
         if no_search.RULE in fault.message:  # `play` has no such rule, and would show no fault
             fault = replace(fault, reproduce="")
-        yield heading, fault
+        faults.append((heading, fault))
+    return faults

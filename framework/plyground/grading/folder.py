@@ -1,21 +1,32 @@
-"""The grades folder. It is for its owner alone, and nothing that a person put there is lost."""
+"""The grades folder. It is for its owner alone, and nothing that a person put there is lost.
+
+It has a store for each set of settings that the rubric has had. The one in use is games.db.
+"""
 
 import contextlib
 import json
+import logging
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from plyground.core.spec import Spec
 from plyground.errors import PlygroundError, SpecError, StoreError
 from plyground.files.writing import is_ours, written
 from plyground.frontend import setting
 from plyground.grading import gradebook
 from plyground.grading.class_list import ClassList, Student
 from plyground.grading.feedback import Feedback
-from plyground.grading.marks import Marks, in_figures
-from plyground.grading.overrides import OVERRIDES, Overrides
+from plyground.grading.marks import Marks, Override, in_figures
+from plyground.grading.overrides import OVERRIDES, Overrides, read_overrides
 from plyground.grading.sheets import read_sheet
+from plyground.storage import queries
+from plyground.storage.roster import stored_board
+from plyground.storage.store import Store
 from plyground.text import count, listing
+from plyground.tournaments.config import TournamentConfig
+
+log = logging.getLogger("plyground")
 
 GRADEBOOK = "gradebook.csv"
 STUDENTS = "students"
@@ -25,21 +36,26 @@ GAMES = "games.db"
 EARLIER_GAMES = "earlier-*.db"
 _CLASS_LIST = ".plyground-class.json"
 _LEDGER = ".plyground-ledger"
+_FINGERPRINT = "settings_fingerprint"
+"""Only the stores that `grade` made have this setting."""
 _OWN_NAMES = (GRADEBOOK, STUDENTS, RESULTS, OVERRIDES, f"{GAMES}*", EARLIER_GAMES, ".plyground-*")
 
 
 class GradesFolder:
-    """Making one of these creates the folder. With `force`, other people's files are replaced."""
+    """The folder that `--out` names. With `force`, files that are not ours are replaced."""
 
     def __init__(self, path: Path, *, force: bool) -> None:
         self.path = path
+        self.games = path / GAMES
         self._force = force
         self._ledger = path / _LEDGER
+
+    def create(self) -> None:
         with _explained():
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def read_class_list(self) -> ClassList | None:
-        """None if the folder has none."""
+        """Return the class list, or None if the folder has none."""
         file = self.path / _CLASS_LIST
         if not file.exists():
             return None
@@ -51,7 +67,6 @@ class GradesFolder:
             ) from error
 
     def write_class_list(self, class_list: ClassList) -> None:
-        """Store it."""
         self._write(self.path / _CLASS_LIST, class_list.to_json().encode(), force=True)
 
     def adopt(self, file: Path) -> None:
@@ -59,18 +74,61 @@ class GradesFolder:
         with _explained():
             self._write(file, file.read_bytes(), force=True)
 
-    def check(self, class_list: ClassList, overrides: Overrides, *, with_results: bool) -> None:
-        """Raise `SpecError` if writing the folder would erase somebody's work.
+    def check_games(self, class_list: ClassList, board: str) -> None:
+        """Raise `SpecError` if games.db is a tournament's, or holds another assignment's games."""
+        with Store(self.games) as store:
+            games, _ = queries.game_counts(store)
+            is_for_grades = store.setting(_FINGERPRINT)
+            board_before = stored_board(store)
+        if games and not is_for_grades:
+            raise SpecError(
+                f"{self.games} holds games that were not played for grades; "
+                f"move it away, or choose another {setting('out')}"
+            )
+        is_a_trial = class_list.is_one_persons and not (self.path / OVERRIDES).exists()
+        if self._force or is_a_trial or not (board_before and class_list.gradebook):
+            return
+        before = Spec.parse(board_before).name
+        now = Spec.parse(board).name
+        if before != now:
+            raise SpecError(
+                f"{self.path} holds grades for {before}, and this rubric is for {now}; choose "
+                f"another {setting('out')}, or add {setting('force')} to replace its gradebook "
+                "and pages (its students and overrides stay)"
+            )
 
-        `with_results` is whether results.json is to be written at the top.
+    def store_for(self, config: TournamentConfig) -> Store:
+        """Open the games under these settings. Any under others are set aside, for appeals."""
+        with Store(self.games) as store:
+            differences = config.differences_from(store)
+            fingerprint = store.setting(_FINGERPRINT)
+        with _explained():
+            if differences:
+                earlier = self.games.rename(self._name_to_set_aside(fingerprint))
+                changes = "; ".join(differences)
+                log.info("The games so far are set aside in %s: %s.", earlier, changes)
+            if not self.games.exists():
+                self._bring_back_games(config)
+        store = Store(self.games, write=True)
+        if not store.setting(_FINGERPRINT):
+            store.set(_FINGERPRINT, config.settings_fingerprint())
+        return store
+
+    def checked_overrides(
+        self, class_list: ClassList, results_of: str | None
+    ) -> Mapping[str, Override]:
+        """Return the instructor's overrides by label, once it is sure that `write` loses nothing.
+
+        Raises `SpecError` if it would erase somebody's work.
         """
+        overrides = read_overrides(self.path, class_list.labels)
         files = []
         if class_list.gradebook:
             self._check_gradebook(class_list, overrides)
         else:
             files.append(self.path / GRADEBOOK)
         # In a folder that has no grades yet, somebody else's results would be taken for ours.
-        if with_results or not class_list.gradebook:
+        if results_of is not None or not class_list.gradebook:
             files.append(self.path / RESULTS)
         for student in class_list.current:
             files += [self._folder_of(student) / PAGE, self._folder_of(student) / RESULTS]
@@ -82,9 +140,10 @@ class GradesFolder:
                 f"now: {listing(theirs, 3)}. Move that away, choose another {setting('out')}, "
                 f"or add {setting('force')} to replace it"
             )
+        return overrides.by_label
 
     def make_private(self) -> None:
-        """A folder that also holds other things keeps its permissions. Our files in it do not."""
+        """Keep the stores from other users, and the folder too unless it holds other things."""
         own = {file for name in _OWN_NAMES for file in self.path.glob(name)}
         with _explained():
             if own.issuperset(self.path.iterdir()):
@@ -99,7 +158,7 @@ class GradesFolder:
         feedback: Feedback,
         results_of: str | None,
     ) -> None:
-        """Write every file, once `check` has passed. `marks` are those of the current students.
+        """Write every file, after `checked_overrides`. `marks` are those of the current students.
 
         The student whose label is `results_of` also gets results.json at the top of the folder,
         where an autograder looks for it.
@@ -117,13 +176,33 @@ class GradesFolder:
                 if student.label == results_of:
                     self._write(self.path / RESULTS, results, force=self._force)
                 rows.append(gradebook.row_of(own, page_of(student)))
-            # `check` has shown that whatever was changed in it may go.
-            self._write(self.path / GRADEBOOK, gradebook.as_csv(rows).encode(), force=True)
+            # `checked_overrides` has shown that whatever was changed in it may go.
+            self._write(self.path / GRADEBOOK, gradebook.as_csv(rows), force=True)
             class_list.gradebook = rows
             self.write_class_list(class_list)
             for student in class_list.students:
                 if student.withdrawn:
                     self._remove_feedback(student)
+
+    def _name_to_set_aside(self, fingerprint: str) -> Path:
+        file = self.path / f"earlier-{fingerprint}.db"
+        number = 1
+        while file.exists():
+            number += 1
+            file = self.path / f"earlier-{fingerprint}-{number}.db"
+        return file
+
+    def _bring_back_games(self, config: TournamentConfig) -> None:
+        """Settings are compared by value, as each release has its own way to fingerprint them."""
+        for file in sorted(self.path.glob(EARLIER_GAMES)):
+            try:
+                with Store(file) as store:
+                    fits = store.setting(_FINGERPRINT) and not config.differences_from(store)
+            except StoreError:  # it is the user's own, or damaged; either way it stays as it is
+                continue
+            if fits:
+                file.rename(self.games)
+                return
 
     def _check_gradebook(self, class_list: ClassList, overrides: Overrides) -> None:
         file = self.path / GRADEBOOK
@@ -185,7 +264,7 @@ class GradesFolder:
 
 
 def page_of(student: Student) -> str:
-    """Its path from the gradebook."""
+    """Return the path of a student's page, from the gradebook."""
     return f"{STUDENTS}/{student.folder}/{PAGE}"
 
 

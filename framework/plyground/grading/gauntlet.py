@@ -1,108 +1,208 @@
-"""The games of a class against a rubric's baselines, brought up to date."""
+"""The tournament behind a grade, in which each student meets each of the rubric's baselines."""
 
+import contextlib
 import logging
-from collections import deque
+import os
+import tempfile
 from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from functools import cached_property, partial
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
+from plyground.core.spec import Spec
+from plyground.errors import SpecError
 from plyground.frontend import progress
-from plyground.grading.class_list import Student
-from plyground.grading.entrants import baseline_label
+from plyground.grading.class_list import Student, plain_name
 from plyground.grading.lessons import Lesson, find_lesson
-from plyground.grading.marks import Played
+from plyground.grading.marks import Marks, Played
+from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
+from plyground.seats.base import PlayerSource
+from plyground.seats.program import ProgramSource
+from plyground.seats.sources import RegisteredPlayer as RegisteredSource
 from plyground.storage import queries
 from plyground.storage.lessons import read_lessons, write_lesson
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
-from plyground.tournaments.coordinator import Coordinator
-from plyground.tournaments.dispatch import Dispatcher
-from plyground.tournaments.plan import TournamentConfig
-from plyground.tournaments.runner import Runner
+from plyground.submissions.find import find_one, names_around
+from plyground.text import listing
+from plyground.tournaments.config import TournamentConfig
+from plyground.tournaments.entrants import (
+    Entrant,
+    entrant_of,
+    gather,
+    holds_submissions,
+)
+from plyground.tournaments.entrants import at_home as in_private_copy
+from plyground.tournaments.tournament import Tournament
 
 log = logging.getLogger("plyground")
 
+_BASELINE = "baseline "
+"""In a store, a baseline's label is this and then the rubric's name for it."""
 
-class Gauntlet(ExitStack):
-    """Use it in `with`, which stops the workers. None starts until there is work for one.
+
+class Results(NamedTuple):
+    """What a gauntlet gives."""
+
+    marks: list[Marks]
+    """The marks of the students who have played all their games."""
+    lessons: dict[int, Lesson]
+    """The lessons of the losses that those marks show, by the game's id."""
+
+
+def students_in(
+    path: Path, board: str, registry: Registry, *, one: bool, known: Collection[str] = ()
+) -> list[Entrant]:
+    """Return an entrant for each student in a download, or for `one` student's work.
+
+    `known` are the labels of the students who have been graded before.
+    """
+    owner = _known_owner(path, known)
+    if path.is_file() and path.suffix in ("", ".exe") and os.access(path, os.X_OK):
+        with contextlib.chdir(path.parent):
+            found = gather([f"./{path.name}"], board, registry, sandbox=True)
+    elif one or owner or not holds_submissions(path, registry):
+        with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
+            found = [entrant_of(find_one(path, Path(scratch).resolve()), registry)]
+    else:
+        # With the slash, a folder cannot be taken for a player of that name.
+        argument = f"{path}/" if path.is_dir() else str(path)
+        found = gather([argument], board, registry, sandbox=True)
+    if not found:
+        raise SpecError(
+            f"{path} holds no submission; give a bot's file, or a folder or zip of them"
+        )
+    if owner and not found[0].student_id and found[0].label != owner:
+        log.info("All of %s is taken as the work of %s, as a folder has that name.", path, owner)
+        found = [replace(found[0], label=owner)]
+    return [_as_student(in_private_copy(each)) for each in found]
+
+
+def baselines_of(rubric: Rubric, registry: Registry) -> list[Entrant]:
+    """Return an entrant for each opponent that a level names. They are the instructor's own."""
+    baselines = []
+    for opponent in rubric.opponents:
+        try:
+            with contextlib.chdir(rubric.folder):
+                baselines.append(_baseline(opponent, rubric.board, registry))
+        except SpecError as error:
+            raise SpecError(f"the rubric's opponent {opponent}: {error}") from None
+    return baselines
+
+
+def play_gauntlet(
+    config: TournamentConfig,
+    students: Sequence[Student],
+    rubric: Rubric,
+    store: Store,
+    registry: Registry,
+) -> Results:
+    """Play the games that the store lacks, and mark them.
 
     `students` are the whole class. Those who are not among the config's entrants keep their
     games, and play no more.
     """
+    present = {entrant.label for entrant in config.entrants}
+    absent = [each.label for each in students if each.label not in present]
+    with Tournament(config, store, registry, update=True, absent=absent) as tournament:
+        stored = _StoredGames(store, rubric.opponents)
+        tournament.replay([each.label for each in students if stored.are_void(each, registry)])
+        tournament.play()
 
-    def __init__(
-        self,
-        config: TournamentConfig,
-        students: Sequence[Student],
-        opponents: Collection[str],
-        store: Store,
-        runner: AbstractContextManager[Runner],
-        registry: Registry,
-    ) -> None:
-        super().__init__()
-        self._opponents = opponents
+        marks = []
+        for student in students:
+            games = stored.games_of(student)
+            if len(games) == rubric.games * len(rubric.opponents):
+                marks.append(Marks.of(student.label, student.id, rubric.levels, games, registry))
+        losses = [loss for each in marks for loss in each.losses]
+        return Results(marks, _lessons(losses, tournament, store))
+
+
+class _StoredGames:
+    """The games in a store that count, by student."""
+
+    def __init__(self, store: Store, opponents: Sequence[str]) -> None:
         self._store = store
-        self._runner = runner
-        self._registry = registry
-
-        present = {entrant.label for entrant in config.entrants}
-        absent = [each.label for each in students if each.label not in present]
-        coordinator = partial(Coordinator, config, store, registry, update=True, absent=absent)
-        self._coordinator = coordinator()
+        self._opponents = opponents
         self._roster = {each.label: each for each in read_roster(store)}
-        void = [each.label for each in students if self._has_void_games(each)]
-        if void:
-            self._coordinator = coordinator(replay=void)
 
-    def play(self) -> None:
-        """Play the games that the students who are at hand lack."""
-        self._coordinator.announce()
-        if not self._coordinator.remaining():
-            return
-        for entrant in self._coordinator.try_entrants(self._dispatcher):
-            assert entrant.failure
-            log.info("%s will forfeit its games: it %s", entrant.label, entrant.failure.message)
-        self._coordinator.play(self._dispatcher)
-
-    def games_of(self, student: Student) -> dict[str, list[Played]]:
-        """Those that count, by opponent."""
-        games: dict[str, list[Played]] = {opponent: [] for opponent in self._opponents}
+    def games_of(self, student: Student) -> list[Played]:
         if student.label not in self._roster:
-            return games
-        for opponent, played in games.items():
-            pair = self._roster[student.label].id, self._roster[baseline_label(opponent)].id
-            for index, (game_id, game) in enumerate(queries.games_between(self._store, *pair)):
-                played.append(Played(game_id, index, opponent, game))
+            return []
+        games = []
+        for opponent in self._opponents:
+            ids = self._roster[student.label].id, self._roster[_BASELINE + opponent].id
+            for index, (game_id, game) in enumerate(queries.games_between(self._store, *ids)):
+                games.append(Played(game_id, index, opponent, game))
         return games
 
-    def lessons(self, losses: Sequence[Played]) -> dict[int, Lesson]:
-        """Those of these losses, by the game's id. Each is found once, and stored."""
-        stored = read_lessons(self._store)
-        lessons = {game_id: Lesson.from_json(each) for game_id, each in stored.items()}
-        waiting = deque(loss for loss in losses if loss.game_id not in lessons)
-        if not waiting:
-            return lessons
-        dispatcher = self._dispatcher
-        with progress("Reviewing", len(waiting)) as advance:
-            for loss, lesson in dispatcher.run(
-                lambda _: waiting.popleft() if waiting else None,
-                lambda loss: partial(find_lesson, dispatcher.conditions, loss),
-            ):
-                lessons[loss.game_id] = lesson
-                write_lesson(self._store, loss.game_id, lesson.to_json())
-                advance(1)
-        return lessons
-
-    @cached_property
-    def _dispatcher(self) -> Dispatcher:
-        return self.enter_context(self._coordinator.dispatcher(self._runner))
-
-    def _has_void_games(self, student: Student) -> bool:
-        """Whether the store counts games of theirs that no grade may rest on."""
-        games = [each for played in self.games_of(student).values() for each in played]
+    def are_void(self, student: Student, registry: Registry) -> bool:
+        """Whether a student has games that no grade may rest on."""
+        games = self.games_of(student)
         if not games:
             return False
         # A store that was set aside knows nothing of what has been handed in since.
         is_outdated = self._roster[student.label].facts["files"] != student.files
-        return is_outdated or any(each.baseline_was_cut_short(self._registry) for each in games)
+        return is_outdated or any(each.baseline_was_cut_short(registry) for each in games)
+
+
+def _lessons(losses: Sequence[Played], tournament: Tournament, store: Store) -> dict[int, Lesson]:
+    """Each lesson is slow to find, and so is found once and stored."""
+    lessons = {game_id: Lesson.from_json(each) for game_id, each in read_lessons(store).items()}
+    unreviewed = [loss for loss in losses if loss.game_id not in lessons]
+    if unreviewed:
+        with progress("Reviewing", len(unreviewed)) as advance:
+            for loss, lesson in tournament.run_on_workers(find_lesson, unreviewed):
+                lessons[loss.game_id] = lesson
+                write_lesson(store, loss.game_id, lesson.to_json())
+                advance(1)
+    return lessons
+
+
+def _known_owner(path: Path, known: Collection[str]) -> str:
+    """Return the name of a known student that the path or a folder around it has, if any."""
+    students = set(map(plain_name, known))
+    owners = {plain_name(name): name for name in names_around(path) if plain_name(name) in students}
+    if len(owners) > 1:
+        raise SpecError(
+            f"{path} could be the work of any of {listing(list(owners.values()))}; "
+            "put it in a folder that is named after its student, and give that folder"
+        )
+    return next(iter(owners.values()), "")
+
+
+def _as_student(entrant: Entrant) -> Entrant:
+    """Every student has the same key, and so the same seeds."""
+    label = entrant.label
+    if label.startswith(_BASELINE):
+        label = f"{label} (student)"
+    source = replace(entrant.source, is_submission=True)
+    return replace(entrant, label=label, source=source, key="student")
+
+
+def _baseline(opponent: str, board: str, registry: Registry) -> Entrant:
+    found = gather([opponent], board, registry, sandbox=True)
+    if len(found) != 1:
+        raise SpecError("it must be one player")
+    entrant = in_private_copy(found[0])
+    reason = _why_effort_varies(entrant.source, registry)
+    if reason:
+        raise SpecError(f"grades against it would not repeat, as {reason}")
+    source = replace(entrant.source, is_submission=False, is_baseline=True)
+    # In a gauntlet, the entrants of argument 0 meet all the others.
+    return replace(entrant, label=_BASELINE + opponent, source=source, key=opponent, argument=1)
+
+
+def _why_effort_varies(source: PlayerSource, registry: Registry) -> str:
+    """Ask the player or its protocol. One that does not say is judged as it plays."""
+    if isinstance(source, RegisteredSource):
+        spec = Spec.parse(source.spec)
+        player = registry.players[spec.name]
+        if player.fixed_effort:
+            return player.fixed_effort(**player.values(spec.options))
+    if isinstance(source, ProgramSource):
+        protocol = registry.protocols[source.manifest.protocol]
+        if protocol.fixed_effort:
+            return protocol.fixed_effort(**source.manifest.setting_values(protocol))
+    return ""

@@ -4,7 +4,9 @@ import csv
 import fnmatch
 import glob
 import io
+import itertools
 import math
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +25,7 @@ _CONVERTED = re.compile(r"[\d\W]+(e\d+)?|true|false", re.IGNORECASE)
 
 
 def row_of(marks: Marks, page: str) -> Cells:
-    """`page` is the path of the student's page, from the gradebook."""
+    """Return a student's row. `page` is the path of their page, from the gradebook."""
     row = {
         "label": marks.label,
         "id": marks.student_id,
@@ -35,15 +37,14 @@ def row_of(marks: Marks, page: str) -> Cells:
     return row | {"forfeits": str(marks.forfeits), "page": page}
 
 
-def as_csv(rows: Sequence[Cells]) -> str:
-    """The whole file."""
+def as_csv(rows: Sequence[Cells]) -> bytes:
+    """Return the whole file."""
     text = io.StringIO()
-    text.write("\ufeff")  # without this mark, Excel does not take it for UTF-8
     writer = csv.writer(text)
     writer.writerow(rows[0])
     for row in rows:
         writer.writerow(map(not_a_formula, row.values()))
-    return text.getvalue()
+    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel does not take it for UTF-8
 
 
 @dataclass
@@ -51,9 +52,9 @@ class Edits:
     """What writing the gradebook again would erase. To sort it or delete from it is no edit."""
 
     points: dict[str, float] = field(default_factory=dict)
-    """By label."""
+    """The changed marks, by label."""
     others: list[str] = field(default_factory=list)
-    """Each in words."""
+    """Every other change, in words."""
 
 
 def edits_in(sheet: Sheet, written: Sequence[Cells]) -> Edits:
@@ -81,34 +82,35 @@ def edits_in(sheet: Sheet, written: Sequence[Cells]) -> Edits:
 
 
 def same_points(one: float, other: float) -> bool:
-    """To the six decimals that are kept."""
+    """Whether two marks agree to the six decimals that are kept."""
     return math.isclose(one, other, rel_tol=0, abs_tol=6e-7)
 
 
 def _originals(sheet: Sheet, written: Sequence[Cells]) -> dict[int, Cells]:
-    """Whose row each line is. A line may have been moved, and its label saved in another form."""
+    """Return the written row that each line began as, by the line's number.
+
+    A line may have been moved, and its label saved in another form. Exact matches are made first.
+    """
     originals: dict[int, Cells] = {}
     unclaimed = list(written)
-    for is_same in (str.__eq__, _is_same):
-        for heading in ("page", "label"):
-            for row in sheet.rows:
-                if row.line in originals:
-                    continue
-                cell = dict(zip(sheet.header, row.cells, strict=False)).get(heading, "")
-                fitting = [each for each in unclaimed if cell and is_same(each[heading], cell)]
-                if fitting:
-                    nearest = min(fitting, key=lambda each: len(_changed_cells(sheet, row, each)))
-                    originals[row.line] = nearest
-                    unclaimed.remove(nearest)
+    for is_same, heading in itertools.product((operator.eq, _is_same), ("page", "label")):
+        for row in sheet.rows:
+            cell = dict(zip(sheet.header, row.cells, strict=False)).get(heading)
+            if not cell or row.line in originals:
+                continue
+            fitting = [each for each in unclaimed if is_same(each[heading], cell)]
+            if fitting:
+                nearest = min(fitting, key=lambda each: len(_changed_cells(sheet, row, each)))
+                originals[row.line] = nearest
+                unclaimed.remove(nearest)
     return originals
 
 
 def _changed_cells(sheet: Sheet, row: Row, original: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Each with its heading, if it has one."""
+    """Return the cells that were changed, each after its heading or an empty string."""
     before = {heading.casefold(): cell for heading, cell in original.items()}
-    headings = sheet.header + [""] * (len(row.cells) - len(sheet.header))
     changed = []
-    for heading, cell in zip(headings, row.cells, strict=False):
+    for heading, cell in itertools.zip_longest(sheet.header, row.cells, fillvalue=""):
         old = before.get(heading, "")
         is_converted = heading in ("label", "id") and _CONVERTED.fullmatch(old)
         if cell and not is_converted and not _is_same(old, cell):
@@ -118,7 +120,8 @@ def _changed_cells(sheet: Sheet, row: Row, original: Mapping[str, str]) -> list[
 
 def _is_same(written: str, saved: str) -> bool:
     """Whether merely opening and saving the file could turn the one into the other."""
-    old, new = number_in(written), number_in(saved)
+    old = number_in(written)
+    new = number_in(saved)
     if old is not None and new is not None:
         return same_points(old, new)
     # Excel's plain CSV has a small alphabet, and puts something else for the other letters.

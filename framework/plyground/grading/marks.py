@@ -1,14 +1,13 @@
 """One student's marks, from their games against each baseline."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.errors import blaming_board
-from plyground.grading.overrides import Override
 from plyground.grading.rubric import Level
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
@@ -22,27 +21,27 @@ class Played(NamedTuple):
     """A student's game against a baseline."""
 
     game_id: int
-    round: int
+    number: int
+    """Its place among the games against this opponent, from 0."""
     opponent: str
     game: GameRecord
 
     @property
     def side(self) -> Side:
-        """The student's."""
-        return 1 if self.round % 2 else 0
+        """The student's side. They take each in turn."""
+        return 1 if self.number % 2 else 0
 
     @property
     def is_lost(self) -> bool:
-        """By the student. A forfeit with no winner is one that both sides lost."""
+        """Whether the student lost. A forfeit with no winner is one that both sides lost."""
         if self.game.winner is None:
             return bool(self.game.forfeit)
         return self.game.winner != self.side
 
     def baseline_was_cut_short(self, registry: Registry) -> bool:
         """Whether a clock ended one of its searches. Release 1.1 stored such games."""
-        cut_short = {
-            ply for ply, info in enumerate(self.game.infos) if info and info.get("out_of_time")
-        }
+        infos = enumerate(self.game.infos)
+        cut_short = {ply for ply, info in infos if info and info.get("out_of_time")}
         return bool(cut_short) and not cut_short <= set(self._own_plies(registry))
 
     def shows_a_working_bot(self, registry: Registry) -> bool:
@@ -57,6 +56,20 @@ class Played(NamedTuple):
             return [ply for ply in played if boards[ply].to_move() == self.side]
 
 
+class Override(NamedTuple):
+    """The points that an instructor gives in place of those earned. The student sees the note."""
+
+    points: float
+    note: str
+
+
+class Forfeits(NamedTuple):
+    """How often a bot forfeited for one cause, and the first game in which it did."""
+
+    number: int
+    first: Played
+
+
 @dataclass(frozen=True)
 class LevelResult:
     """How a student did at one level."""
@@ -67,7 +80,8 @@ class LevelResult:
 
     @classmethod
     def of(cls, level: Level, games: Sequence[Played], registry: Registry) -> "LevelResult":
-        """From the games against the level's opponent."""
+        """Score those of a student's games that were against the level's opponent."""
+        games = [each for each in games if each.opponent == level.opponent]
         wins = sum(each.game.winner == each.side for each in games)
         losses = sum(each.is_lost for each in games)
         works = any(each.shows_a_working_bot(registry) for each in games)
@@ -80,11 +94,11 @@ class LevelResult:
 
     @property
     def points(self) -> float:
-        """Those earned."""
+        """The points that the student earned at this level."""
         return self.level.points if self.passed else 0
 
     def sentence(self) -> str:
-        """The score, and what was needed."""
+        """Tell the student their score, and what was needed."""
         score = self.score
         sentence = (
             f"You scored {percent(score.share)} ({score.wins} won, {score.draws} drawn, "
@@ -102,10 +116,9 @@ class Marks:
     label: str
     student_id: str
     levels: Sequence[LevelResult]
-    faults: Sequence[tuple[int, Played]]
-    """How often each kind of forfeit happened, and the first of them."""
+    faults: Sequence[Forfeits]
     losses: Sequence[Played]
-    """A few that were lost on the board."""
+    """A few games that were lost on the board."""
     override: Override | None = None
 
     @classmethod
@@ -114,18 +127,18 @@ class Marks:
         label: str,
         student_id: str,
         levels: Sequence[Level],
-        games: Mapping[str, Sequence[Played]],
+        games: Sequence[Played],
         registry: Registry,
     ) -> "Marks":
-        """`games` are by opponent."""
-        results = [LevelResult.of(level, games[level.opponent], registry) for level in levels]
-        lost = [each for played in games.values() for each in played if each.is_lost]
+        """Mark all of a student's games."""
+        results = [LevelResult.of(level, games, registry) for level in levels]
+        lost = [each for each in games if each.is_lost]
         missed = {result.level.opponent for result in results if not result.passed}
         return cls(
             label=label,
             student_id=student_id,
             levels=results,
-            faults=list(_kinds_of_forfeit(lost)),
+            faults=_forfeits_by_cause(lost),
             losses=_most_instructive(lost, missed),
         )
 
@@ -147,10 +160,10 @@ class Marks:
     @property
     def forfeits(self) -> int:
         """How many games the bot forfeited."""
-        return sum(number for number, _ in self.faults)
+        return sum(each.number for each in self.faults)
 
     def to_json(self) -> dict[str, Any]:
-        """A student, as `grade --json` gives one."""
+        """Return the student as `grade --json` shows them."""
         student: dict[str, Any] = {
             "label": self.label,
             "id": self.student_id or None,
@@ -167,33 +180,34 @@ class Marks:
         return student
 
 
-def _kinds_of_forfeit(lost: Sequence[Played]) -> Iterator[tuple[int, Played]]:
-    kinds = Counter(each.game.forfeit for each in lost if each.game.forfeit)
-    for kind, number in kinds.items():
-        yield number, next(each for each in lost if each.game.forfeit == kind)
+def _forfeits_by_cause(lost: Sequence[Played]) -> list[Forfeits]:
+    by_cause: dict[str, list[Played]] = {}
+    for each in lost:
+        if each.game.forfeit:
+            by_cause.setdefault(each.game.forfeit, []).append(each)
+    return [Forfeits(len(games), games[0]) for games in by_cause.values()]
 
 
 def _most_instructive(lost: Sequence[Played], missed: set[str]) -> list[Played]:
-    """From the levels that were missed, the easiest first; each opponent before any again."""
-    seen = set()
-    turns: Counter[str] = Counter()
-    ranked = []
+    """Choose different losses: those at levels that were missed first, and each level in turn."""
+    different: dict[object, Played] = {}
     for each in lost:
-        if each.game.forfeit or each.game.moves in seen:
-            continue
-        seen.add(each.game.moves)
-        turns[each.opponent] += 1
-        rank = each.opponent not in missed, turns[each.opponent]
-        ranked.append((rank, each))
-    ranked.sort(key=lambda pair: pair[0])
-    return [each for _, each in ranked[:LOSSES_SHOWN]]
+        if not each.game.forfeit:
+            different.setdefault(each.game.moves, each)
+    losses_so_far: Counter[str] = Counter()
+    ranks = {}
+    for each in different.values():
+        losses_so_far[each.opponent] += 1
+        was_passed = each.opponent not in missed
+        ranks[each.game_id] = was_passed, losses_so_far[each.opponent]
+    return sorted(different.values(), key=lambda each: ranks[each.game_id])[:LOSSES_SHOWN]
 
 
 def in_figures(points: float) -> str:
-    """Points with every decimal that they have, and no `.0`."""
+    """Write points with every decimal that they have, and no `.0`."""
     return f"{points:.6f}".rstrip("0").rstrip(".")
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that a score that falls short never reads as the one that was needed."""
+    """Write a share, rounded down so that a score that falls short never reads as enough."""
     return f"{int(share * 1000 + _ROUNDING) / 10:g}%"

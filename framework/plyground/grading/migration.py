@@ -7,15 +7,17 @@ beside it says what the gradebook held before anyone edited it.
 import html
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from plyground.grading.class_list import ClassList, Student
-from plyground.grading.folder import GAMES, PAGE, RESULTS, STUDENTS, GradesFolder, page_of
+from plyground.grading.folder import PAGE, RESULTS, STUDENTS, GradesFolder, page_of
 from plyground.grading.gradebook import Cells
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
 from plyground.submissions.downloads import tag_of
+from plyground.text import decoded
 
 _COPYING_SECONDS = 60
 _PAGE = re.compile(r'<h1>(.*)</h1>\n<p class="total">')
@@ -25,59 +27,52 @@ _FORFEITED = re.compile(r"^Your bot forfeited ([\d,]+) game", re.MULTILINE)
 
 
 def migrate(folder: GradesFolder) -> ClassList:
-    """The class list of a folder that has none. It is empty if nothing was graded there."""
-    with Store(folder.path / GAMES) as store:
-        stored = {each.label: each for each in read_roster(store) if each.challenger}
-    folders = _folders_by_label(folder.path)
+    """Return the class list of a folder that has none. It is empty if nothing was graded there."""
     class_list = ClassList()
     # A run that was stopped may have left a page whose student the store does not have.
-    for label, name in folders.items():
+    for label, name in _folders_by_label(folder.path).items():
         class_list.students.append(Student(label=label, id="", folder=name))
-    for label, entrant in stored.items():
-        if label not in folders:
-            class_list.add(label, "").withdrawn = entrant.withdrawn
+    with_pages = {student.label: student for student in class_list.students}
 
-    for student in class_list.students:
-        if student.label in stored:
-            student.id = stored[student.label].facts.get("id", "")
-            student.files = dict(stored[student.label].facts["files"])
-            student.upload = _upload_in(stored[student.label].facts["player"])
-        if student.label not in folders:
-            continue
-        own = folder.path / STUDENTS / student.folder
-        try:
-            if not _looks_edited(own / PAGE):
-                folder.adopt(own / PAGE)
-            results = json.loads((own / RESULTS).read_bytes())
+    with Store(folder.games) as store:
+        entrants = [each for each in read_roster(store) if each.challenger]
+    for entrant in entrants:
+        student = with_pages.get(entrant.label)
+        if student is None:
+            student = class_list.add(entrant.label, "")
+            student.withdrawn = entrant.withdrawn
+        student.id = entrant.facts.get("id", "")
+        student.files = dict(entrant.facts["files"])
+        upload = tag_of(Path(entrant.facts["player"]).name, False)
+        if upload and student.id == upload.id:
+            student.upload = upload.upload or 0
+
+    for student in with_pages.values():
+        # A file that is no longer as it was written is the instructor's, and is not adopted.
+        with suppress(OSError, ValueError, LookupError, TypeError, ZeroDivisionError):
+            page = folder.path / page_of(student)
+            if not _looks_edited(page):
+                folder.adopt(page)
+            results = json.loads(page.with_name(RESULTS).read_bytes())
             class_list.gradebook.append(_row(student, results))
-            if _adds_up(results):
-                folder.adopt(own / RESULTS)
-        except (OSError, ValueError, LookupError, TypeError, ZeroDivisionError):
-            continue  # it is no longer as it was written, and so it is the instructor's
+            if results["score"] == _total(results, "score"):
+                folder.adopt(page.with_name(RESULTS))
     return class_list
 
 
-def labels_in(out: Path) -> list[str]:
-    """Of the students who have been graded in a folder of any release. It changes nothing."""
-    if not out.is_dir():
-        return []
-    class_list = GradesFolder(out, force=False).read_class_list()
-    return class_list.labels if class_list else list(_folders_by_label(out))
+def labels_in(folder: GradesFolder) -> list[str]:
+    """Return the labels of those who have been graded in a folder of any release."""
+    class_list = folder.read_class_list()
+    return class_list.labels if class_list else list(_folders_by_label(folder.path))
 
 
 def _folders_by_label(path: Path) -> dict[str, str]:
     folders: dict[str, str] = {}
     for page in sorted(path.glob(f"{STUDENTS}/*/{PAGE}")):
-        heading = _PAGE.search(page.read_text("utf-8", errors="replace"))
+        heading = _PAGE.search(decoded(page.read_bytes()))
         if heading:
             folders.setdefault(html.unescape(heading[1]), page.parent.name)
     return folders
-
-
-def _upload_in(path: str) -> int:
-    """Canvas's number for the file that a student's bot came from; or 0."""
-    tag = tag_of(Path(path).name, is_folder=False)
-    return tag.upload if tag and tag.upload and tag.is_sure else 0
 
 
 def _looks_edited(page: Path) -> bool:
@@ -85,10 +80,6 @@ def _looks_edited(page: Path) -> bool:
     written_at = page.with_name(RESULTS).stat().st_mtime
     is_later = page.stat().st_mtime > written_at + _COPYING_SECONDS
     return is_later or not page.read_bytes().rstrip().endswith(b"</main>\n</body>\n</html>")
-
-
-def _adds_up(results: dict[str, Any]) -> bool:
-    return bool(results["score"] == _total(results, "score"))
 
 
 def _total(results: dict[str, Any], key: str) -> float:

@@ -1,27 +1,20 @@
 """`overrides.csv`: the grades that the instructor sets by hand. Plyground only reads it."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from plyground.errors import SpecError
+from plyground.grading.marks import Override
 from plyground.grading.rubric import MAX_POINTS
 from plyground.grading.sheets import Sheet, as_line, number_in, read_sheet
+from plyground.submissions.submission import composed
 from plyground.text import quoted, suggestion
 
 OVERRIDES = "overrides.csv"
 _COLUMNS = ["label", "points", "note"]
 _MISNAMED = re.compile(r"overrides?\.(csv|csv\.csv|csv\.txt|txt|xlsx?|ods|numbers)", re.IGNORECASE)
-
-
-class Override(NamedTuple):
-    """It takes the place of the points that a student earned. The student sees the note."""
-
-    points: float
-    note: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class Overrides:
     sheet: Sheet
 
     def lines_for(self, points: Mapping[str, str]) -> list[str]:
-        """What to add to the file to set these students' points, in its own layout."""
+        """Return the lines that would set these students' points, in the file's own layout."""
         columns = self.sheet.header or _COLUMNS
         rows = []
         if not (self.sheet.header or self.sheet.rows):
@@ -41,13 +34,13 @@ class Overrides:
         for label, figures in points.items():
             cells = {"label": label, "points": figures}
             if _may_be_thousands(figures, self.sheet.delimiter):
-                cells["points"] += "0"
+                cells["points"] = f"{figures}0"  # 7.1250 has only one meaning
             rows.append([cells.get(column, "") for column in columns])
         return [as_line(row, self.sheet.delimiter) for row in rows]
 
 
 def read_overrides(folder: Path, labels: Collection[str]) -> Overrides:
-    """Those in a grades folder, if it has any. Each must be for one of the `labels`."""
+    """Read the overrides in a grades folder, if it has any. Each must name one of `labels`."""
     file = folder / OVERRIDES
     if not file.exists():
         _refuse_a_misnamed_file(folder)
@@ -114,20 +107,21 @@ def _label_meant(typed: str, labels: Collection[str]) -> str:
 
 
 def _folded(label: str) -> str:
-    """The gradebook puts an apostrophe before a label that a spreadsheet would run."""
-    words = unicodedata.normalize("NFC", label).replace("\u2019", "'").removeprefix("'").split()
-    return " ".join(words).casefold()
+    """Return the same text for all the ways in which a label may be typed or pasted."""
+    label = composed(label).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    # The gradebook puts an apostrophe before a label that a spreadsheet would run.
+    return " ".join(label.removeprefix("'").split()).casefold()
 
 
 def _may_be_thousands(figures: str, delimiter: str) -> bool:
-    """Where cells are parted by semicolons, a point is what parts the thousands."""
+    """Countries that separate cells with semicolons also separate thousands with a point."""
     marks = ",." if delimiter == ";" else ","
     return bool(re.fullmatch(rf"[1-9]\d{{0,2}}[{marks}]\d{{3}}", figures))
 
 
 def _points(cell: str, delimiter: str) -> float:
     if _may_be_thousands(cell, delimiter):
-        whole, rest = cell[:-4], cell[-3:]
+        whole, rest = re.split("[,.]", cell)
         raise SpecError(f"{cell} may mean {whole}{rest} or {whole}.{rest}0; write one of those")
     points = number_in(cell)
     if points is None or not 0 <= points <= MAX_POINTS:

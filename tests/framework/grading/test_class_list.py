@@ -5,7 +5,7 @@ import pytest
 
 from plyground import SpecError
 from plyground.grading.class_list import ClassList
-from plyground.grading.entrants import students_in
+from plyground.grading.gauntlet import students_in
 from plyground.seats.botfile import BotFile
 from plyground.tournaments.entrants import Entrant
 from tests.support import bot, write

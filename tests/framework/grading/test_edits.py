@@ -98,7 +98,9 @@ def edits(text):
     return edits_in(read_sheet(Path("gradebook.csv")), WRITTEN)
 
 
-@pytest.mark.parametrize("text", [as_csv(WRITTEN), SAVED_AGAIN, "label,points\nरीना,60.50\n", ""])
+@pytest.mark.parametrize(
+    "text", [as_csv(WRITTEN).decode(), SAVED_AGAIN, "label,points\nरीना,60.50\n", ""]
+)
 def test_saving_sorting_and_deleting_are_no_edits(text):
     found = edits(text)
     assert not found.points

@@ -117,7 +117,7 @@ def test_from_a_download_to_a_gradebook_and_a_resubmission(rubric):
 def test_the_move_that_is_blamed_is_the_one_that_lost(rubric):
     run("grade", bot("first.py", ""), *rubric, "--no-sandbox")
     told = strict_json(Path("grades/results.json").read_text())["tests"][1]["output"]
-    moves, ply = re.search(r"side: ([\d ]+)\. It was lost at move (\d)", told).groups()
+    moves, ply = re.search(r"side: ([\d ]+)\. The game was lost at move (\d)", told).groups()
     before, after = (
         Position.load("tictactoe", moves.split()[:n]).board for n in (int(ply) - 1, int(ply))
     )

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from plyground import Position, Registry, SpecError
-from plyground.grading.entrants import baselines_of
+from plyground.grading.gauntlet import baselines_of
 from plyground.grading.rubric import read_rubric
 from tests.support import bot, program, write
 
@@ -49,8 +49,8 @@ def test_a_rubric_as_windows_saves_it(registry):
         pytest.param("games = 6", f"seed = {'9' * 9000}", "r.toml", id="9000 digits"),
         ('"tictactoe"', "'go'", "board: there is no board"),
         ('board = "tictactoe"', "", 'names no board.*board = "'),
-        ("score = 0.5", "score = 80", "level 1: score is a share"),
-        ("score = 0.5", "score = nan", "level 1: score is a share"),
+        ("score = 0.5", "score = 80", "level 1: score must be a share"),
+        ("score = 0.5", "score = nan", "level 1: score must be a share"),
         ("points = 40.5", "", "level 1: it has no points"),
         ("points = 40.5", "points = nan", "points must be"),
         ("points = 40.5", "points = 1e308", "points must be"),

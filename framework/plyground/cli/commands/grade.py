@@ -1,4 +1,4 @@
-"""`plyground grade`."""
+"""The command `plyground grade`."""
 
 from pathlib import Path
 from typing import Annotated
