@@ -11,6 +11,7 @@ import sys
 import tempfile
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -28,7 +29,9 @@ BUF = ["--yes", "@bufbuild/buf@1.76.0"]  # arguments for npx
 
 def missing(what):
     """Skip the test; or fail it, if REQUIRE_TOOLS is set."""
-    (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{what} is missing")
+    if os.environ.get("REQUIRE_TOOLS"):
+        pytest.fail(f"{what} is missing")
+    pytest.skip(f"{what} is missing")
 
 
 def tool(name):
@@ -130,6 +133,14 @@ def bot(path, body, header=""):
         f"import os, random, sys, time\n{header}\ndef choose_move(turn):\n{lines}\n"
         "    return turn.board.legal_moves()[0]\n",
     )
+
+
+def moodle_download(path, bodies):
+    """Write a zip as Moodle makes it. `bodies` has a `bot`'s body for each `NAME_ID`."""
+    with zipfile.ZipFile(path, "w") as download, tempfile.TemporaryDirectory() as scratch:
+        for student, body in bodies.items():
+            file = bot(Path(scratch, "agent.py"), body)
+            download.write(file, f"{student}_assignsubmission_file/agent.py")
 
 
 def wait_until(condition, seconds=60):

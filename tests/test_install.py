@@ -1,13 +1,16 @@
 """Installing as a user does, outside the checkout, into clean environments."""
 
+import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, Service, run, run_json
+from tests.examples import Terminal, shell_lines
+from tests.support import ROOT, Service, moodle_download, run, run_json, sandbox, tool
 
 pytestmark = pytest.mark.install
 
@@ -37,28 +40,23 @@ def test_a_wheel_built_from_the_sdist():
     assert list(Path("clean").glob("lib/*/site-packages/plyground/py.typed"))
     for file in ("plyground_api/v1/plyground.proto", "plyground_services/web/app/pages/main.js"):
         assert list(Path("clean").glob(f"lib/*/site-packages/{file}"))
-    run("tournament", "random", "minimax", "--out", "t.db", command=command)
+    run("tournament", "random", "minimax", "--seed", 1, "--out", "t.db", command=command)
     run("report", "t.db", "--html", "t.html", command=command)
 
     # None of the extras is here.
     solved = run("solve", "--board", "connect4", "--from", "4455", "--json", command=command)
     assert solved.stdout == '{"value": "win", "plies": 3, "from": ["4", "4", "5", "5"]}\n'
     assert solved.stderr.count("[fast]") == 1
-    assert (
-        "[cluster]"
-        in run(
-            "tournament", "random", "minimax", "--cluster", "127.0.0.1:1", command=command, code=2
-        ).stderr
-    )
-    assert (
-        "[metrics]"
-        in run("serve", "--port", 0, "--metrics-port", 0, command=command, code=2).stderr
-    )
+    needs_a_cluster = ("tournament", "random", "minimax", "--cluster", "127.0.0.1:1")
+    assert "[cluster]" in run(*needs_a_cluster, command=command, code=2).stderr
+    needs_metrics = ("serve", "--port", 0, "--metrics-port", 0)
+    assert "[metrics]" in run(*needs_metrics, command=command, code=2).stderr
     for extra, *arguments in (("web", "web"), ("chess", "play", "--board", "chess")):
         assert f"[{extra}]" in run(*arguments, command=command, code=2).stderr
     for board in ("connect4", "checkers", "othello", "gomoku"):
         match = ("minimax:seconds=0.02", "random", "--board", board, "--max-plies", 6)
-        assert run_json("play", *match, command=command)["games"][0]["forfeit"] is None
+        [game] = run_json("play", *match, "--seed", 1, command=command)["games"]
+        assert game["forfeit"] is None
 
 
 def test_git_and_then_new_plugins():
@@ -74,10 +72,31 @@ def test_git_and_then_new_plugins():
     assert {"json", "nim", "my-bot", "nimbot"} <= {
         e["name"] for e in listed["boards"] + listed["players"]
     }
-    assert run_json("play", "minimax", "my-bot", "--board", "json:size=3", command=command)[
-        "wins"
-    ] == [
-        1,
-        0,
-    ]
+    match = ("minimax", "my-bot", "--board", "json:size=3", "--seed", 1)
+    assert run_json("play", *match, command=command)["wins"] == [1, 0]
     subprocess.run(["clean/bin/pytest", "my-bot", "json", "nim"], check=True)
+
+
+def test_the_readme_works_as_typed_in_a_fresh_clone(monkeypatch):
+    sandbox()
+    tool("curl")
+    subprocess.run(["git", "clone", "--quiet", ROOT, "clone"], check=True)
+    monkeypatch.chdir("clone")
+    moodle_download("download.zip", {"Jane Doe_1": "", "Rick Roe_2": "1 / 0"})
+    # Make passes its own flags and variables down, and a reader's shell has none of them.
+    environment = {name: value for name, value in os.environ.items() if "MAKE" not in name}
+
+    printed = ""
+    with closing(Terminal(environment)) as first, closing(Terminal(environment)) as second:
+        terminal = first
+        for line in shell_lines(Path("README.md")):
+            if line == "make test":  # which is running this
+                continue
+            if line.startswith("plyground serve"):
+                first.start(line, "Serving on")
+                second.type(". .venv/bin/activate")
+                terminal = second
+            else:
+                printed += terminal.type(line)
+    assert "Jane Doe" in Path("class.html").read_text("utf-8")
+    assert '"move"' in printed

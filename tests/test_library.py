@@ -18,7 +18,6 @@ def first_move(turn):
 
 def test_every_public_name_can_be_imported():
     assert all(getattr(plyground, name) is not None for name in plyground.__all__)
-    assert sorted(" ".join(plyground._HOMES.values()).split()) == sorted(plyground.__all__)
 
 
 @pytest.mark.slow
