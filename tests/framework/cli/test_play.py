@@ -5,38 +5,40 @@ import sys
 import pytest
 
 import plyground
+from tests.framework.terminal.test_terminal import Terminal, uncoloured
 from tests.support import PLYGROUND, STRANGERS, bot, run, run_json, write
 
 
 def test_json_and_swapping_sides():
     match = run_json("play", "minimax", "random", "--games", 6, "--seed", 1, "--from", "b2")
-    assert (match["board"], match["seed"], match["players"]) == (
-        "tictactoe:misere=false",
-        1,
-        ["minimax", "random"],
-    )
+    assert match["board"] == "tictactoe:misere=false"
+    assert match["seed"] == 1
+    assert match["players"] == ["minimax", "random"]
     games = match["games"]
     assert [(game["first"], game["second"]) for game in games] == [(0, 1), (1, 0)] * 3
     assert {(game["moves"][0], game["opening_plies"]) for game in games} == {("5", 1)}
     wins = sum(game["winner"] == game["first"] for game in games)
-    assert (match["wins"], match["draws"]) == ([wins, 0], 6 - wins)
-    fixed = run_json("play", "random", "random", "--games", 3, "--no-swap", "--first", "b")
+    assert match["wins"] == [wins, 0]
+    assert match["draws"] == 6 - wins
+    fixed = run_json(
+        "play", "random", "random", "--games", 3, "--no-swap", "--first", "b", "--seed", 1
+    )
     assert {game["first"] for game in fixed["games"]} == {1}
 
 
 def test_a_games_seed_replays_it_in_the_library():
-    game = run_json("play", "sensible", "random", "--games", 3)["games"][2]
+    game = run_json("play", "sensible", "random", "--games", 3, "--seed", 1)["games"][2]
     assert list(plyground.play_game("sensible", "random", seed=game["seed"]).moves) == game["moves"]
 
 
 def test_bots_get_a_summary():
-    told = run("play", bot("a.py", ""), "a.py", "--games", 100).stdout
+    told = run("play", bot("a.py", ""), "a.py", "--games", 100, "--seed", 1).stdout
     assert "100 games: a.py (A) won 50, a.py (B) won 50, 0 drawn." in told
     assert "they count as 2. Warning" in told
 
 
 def test_watch_draws_every_move_and_explain_shows_info():
-    told = run("play", "tactician", "minimax", "--watch", "--explain").stdout
+    told = run("play", "tactician", "minimax", "--watch", "--explain", "--seed", 1).stdout
     assert told.count("---+---+---") == 2 * 9
     assert "(rule: open)" in told
     assert "value: draw" in told
@@ -64,7 +66,7 @@ def test_bad_input_exits_with_2_and_says_why(arguments, clue):
 
 
 def test_end_of_input():
-    assert "input ended" in run("play", input="5\n", code=1).stderr
+    assert "input ended" in run("play", "--seed", 1, input="5\n", code=1).stderr
 
 
 def test_a_closed_pipe_is_met_in_silence():
@@ -74,13 +76,14 @@ def test_a_closed_pipe_is_met_in_silence():
         done = subprocess.run(
             [*PLYGROUND, *arguments], stdout=writer, stderr=subprocess.PIPE, input=b""
         )
-        assert (done.returncode, done.stderr) == (1, b"")
+        assert done.returncode == 1
+        assert done.stderr == b""
     os.close(writer)
 
 
 def test_refused_entries_keep_the_board_and_the_mover():
     answers = "0\n-1\n10\n\nfoo\n5\n5\nresign\n"
-    done = run("play", "human", "human", "--json", input=answers)
+    done = run("play", "human", "human", "--json", "--seed", 1, input=answers)
     assert '"moves": ["5"]' in done.stdout
     assert done.stderr.count("human (X), your move") == 6
     assert done.stderr.count("human (O), your move") == 2
@@ -88,28 +91,31 @@ def test_refused_entries_keep_the_board_and_the_mover():
 
 def test_undo_takes_back_a_persons_last_move_and_marks_the_game():
     answers = "undo\n9\nundo\n5\n7\n3\n"
-    done = run("play", "human", bot("first.py", ""), "--name", "Ada", input=answers)
+    done = run("play", "human", bot("first.py", ""), "--name", "Ada", "--seed", 1, input=answers)
     assert "no move to take back" in done.stdout
     assert "Took back 9 1." in done.stdout
     game = run_json("replay")
-    assert (game["moves"], game["players"][0], game["assisted"]) == (list("51723"), "Ada", True)
+    assert game["moves"] == list("51723")
+    assert game["players"][0] == "Ada"
+    assert game["assisted"] is True
 
 
 def test_a_mark_changes_only_what_is_drawn():
-    done = run("play", "human", bot("first.py", ""), "--mark", "o", input="5\n7\n3\n")
+    done = run("play", "human", bot("first.py", ""), "--mark", "o", "--seed", 1, input="5\n7\n3\n")
     assert "  X | X |[O]" in done.stdout
     assert "human (O) wins" in done.stdout
     game = run_json("replay")
-    assert (game["winner"], game["assisted"]) == (0, False)
+    assert game["winner"] == 0
+    assert game["assisted"] is False
 
 
 def test_a_given_opening_is_not_blamed_on_the_loser():
-    told = run("play", "--from", "1 2 4", "--first", "b", input="resign\n").stdout
+    told = run("play", "--from", "1 2 4", "--first", "b", "--seed", 1, input="resign\n").stdout
     assert "lost from the start" in told
 
 
 def test_quitting_stores_nothing():
-    assert "left unfinished" in run("play", input="5\nquit\n").stdout
+    assert "left unfinished" in run("play", "--seed", 1, input="5\nquit\n").stdout
     assert run_json("scores")["games"] == 0
 
 
@@ -123,6 +129,8 @@ def test_help_hints_and_scores_work_on_any_board(board):
         "random",
         "--board",
         board,
+        "--seed",
+        1,
         input="help\nhint\nresign\n",
     ).stdout
     assert "Hint: play" in told
@@ -138,6 +146,8 @@ def test_narrow_encodings(encoding):
         "minimax",
         "--name",
         "Zoë♟",
+        "--seed",
+        1,
         input="\n".join("é123456789"),
         env={"PYTHONIOENCODING": encoding},
     )
@@ -182,3 +192,31 @@ def test_ctrl_c_during_the_imports_is_no_traceback():
         "plyground.__main__",
         "plyground.version",
     ]
+
+
+def test_a_hint_gives_each_moves_value():
+    told = run("play", "--no-save", "--seed", 1, input="hint\nquit\n").stdout
+    assert told.count(" D | D | D") == 3
+    assert "play any move" in told
+
+
+def test_named_sides_keep_their_marks_and_yours_is_at_the_bottom():
+    flags = ("--board", "checkers", "--first", "b", "--mark", "X", "--no-save")
+    told = run("play", "human", "random", *flags, "--seed", 1, input="quit\n").stdout
+    assert "human (White, O)" in told
+    assert told.index("x1") < told.index("o32")
+    told = run("play", "human", "random", "--board", "checkers", "--seed", 1, input="quit\n").stdout
+    assert told.index("o32") < told.index("x1")
+
+
+def test_the_menu_has_sizes_levels_line_editing_past_games_and_unfinished_ones():
+    terminal = Terminal()
+    terminal.answer("Choose", "human against the", "Which game?", "mnk", "width", "99")
+    terminal.answer("width", "3", "height", "3", "k [3]", "", "opponent?", "minimax:depth=0")
+    terminal.answer("more than 0", "minimax:level=10", "name", "Ada", "mark?", "", "starts?", "")
+    terminal.answer("your move", "z9", "not on the board", "\x1b[A\x7f\x7fb2", "plays", "quit")
+    terminal.answer("Exit", "continue", "(ID 1)", "", "your move", "resign")
+    terminal.answer("Exit", "past", "resigns", "", "What now?", "", "0 blunders", "exit")
+    text = uncoloured(terminal.finish())
+    assert "width must be from 1 to 26" in text
+    assert "Ada against minimax:level=10, mnk" in text

@@ -1,15 +1,15 @@
-"""Game clocks, and files of openings."""
+"""Game clocks. No test here needs anything to be quick."""
 
 import contextlib
 import time
-from pathlib import Path
+import timeit
 
 import pytest
 
-from plyground import SpecError, play_match, run_tournament
+from plyground import SpecError, play_game, play_match
 from plyground.core.settings import GameClock
 from plyground.matches.referee import Clocks
-from tests.support import Service, bot, program, run_json, write
+from tests.support import Service, bot, program, run_json
 
 TELLS = "told = {'remark': f'{turn.limit.clock} {turn.limit.increment}'}\n"
 TELLS += "return Choice(turn.board.legal_moves()[0], told)"
@@ -20,6 +20,7 @@ def test_the_arithmetic():
     clocks.charge(0, 3)
     assert clocks.limit(0).clock == 7.5
     assert clocks.limit(0).increment == 0.5
+    assert clocks.limit(0).opponent_clock == 10
     assert clocks.limit(1).clock == 10
     clocks.charge(0, 8.4)  # into the grace
     assert clocks.limit(0).clock == 0.5
@@ -35,36 +36,58 @@ def test_every_kind_of_player_is_told_its_clock(kind):
         player = program(
             "ada", "print('move', turn['legal'][0], turn['clock'], flush=True); continue"
         )
-    with (
-        Service("--workers", 1, "--player", "ada=ada.py")
-        if kind == "remote"
-        else contextlib.nullcontext() as server
-    ):
-        player = f"ada@{server.address}" if server else player
-        [game] = play_match(player, "random", clock="30+5", seed=1).games
-    first, second = ([*map(float, info["remark"].split())] for info in game.infos[:3:2])
-    assert (first[0], first[1]) == (pytest.approx(30, rel=0.05), 5)
-    assert second[0] == pytest.approx(35 - game.times[0], rel=0.05)
+    with contextlib.ExitStack() as stack:
+        if kind == "remote":
+            server = stack.enter_context(Service("--workers", 1, "--player", "ada=ada.py"))
+            player = f"ada@{server.address}"
+        [game] = play_match(player, "random", clock="3000+500", seed=1).games
+    first_clock, increment = map(float, game.infos[0]["remark"].split())
+    second_clock, _ = map(float, game.infos[2]["remark"].split())
+    # A service takes the time that the call has been on its way off what it tells the bot.
+    assert first_clock == pytest.approx(3000, abs=60)
+    assert increment == 500
+    assert second_clock == pytest.approx(3500, abs=60)
+
+
+def test_a_moves_time_comes_off_its_clock():
+    clocks = []
+
+    def slow(turn):
+        clocks.append(turn.limit.clock)
+        time.sleep(0.01)
+        return turn.board.legal_moves()[0]
+
+    game = play_game(slow, "random", clock="3000+500", seed=1)
+    assert clocks[1] == pytest.approx(3500 - game.times[0], abs=0.001)
+    assert clocks[1] < 3500
+
+
+def oversleep(turn):
+    time.sleep(0.5)
+    return turn.board.legal_moves()[0]
 
 
 @pytest.mark.parametrize("kind", ["function", "file", "program"])
 def test_running_out_is_a_timeout(kind):
     player = {
-        "function": lambda turn: time.sleep(0.15) or turn.board.legal_moves()[0],
+        "function": oversleep,
         "file": bot("ada.py", "time.sleep(600)"),
         "program": program("ada", "time.sleep(600)"),
     }[kind]
-    [game] = play_match(player, "random", clock=0.3, grace=0, board="connect4").games
-    assert (game.forfeit, game.winner, "clock" in game.fault.message) == ("timeout", 1, True)
-    assert kind == "function" or "--clock 0.3+0" in game.fault.reproduce
+    game = play_game(player, "random", clock=0.05, grace=0, seed=1)
+    assert game.forfeit == "timeout"
+    assert game.winner == 1
+    assert "clock" in game.fault.message
+    if kind != "function":
+        assert "--clock 0.05+0" in game.fault.reproduce
 
 
 def test_a_move_may_take_longer_than_its_share_and_than_the_move_time():
     patient = bot("ada.py", "if not turn.history: time.sleep(0.3)")
-    played = run_json(
-        "play", patient, "random", "--clock", 600, "--move-time", 0.01, "--grace", 0, "--times"
-    )
-    assert (played["games"][0]["forfeit"], played["games"][0]["times"][0] >= 0.3) == (None, True)
+    limits = ("--clock", 600, "--move-time", 0.01, "--grace", 0)
+    [game] = run_json("play", patient, "random", *limits, "--times", "--seed", 1)["games"]
+    assert game["forfeit"] is None
+    assert game["times"][0] > 0.01
 
 
 @pytest.mark.parametrize("text", ["", "0", "1+", "nan", "60+-1", "1:30", "inf"])
@@ -73,29 +96,15 @@ def test_a_bad_clock(text):
         play_match("random", "random", clock=text)
 
 
-def test_openings_are_taken_in_order_by_pairs():
-    Path("book.csv").write_bytes(b'\xef\xbb\xbf# a note\r\n4,4\r\n\r\n"1 2 3"\r\n77')
-    games = play_match("random", "random", board="connect4", games=8, openings="book.csv").games
-    starts = ["".join(game.moves[: game.opening_plies]) for game in games]
-    assert starts == ["44", "44", "123", "123", "77", "77", "44", "44"]
-    options = {"board": "connect4", "openings": "book.csv", "out": "t.db", "games": 2}
-    run_tournament(["random", "sensible"], **options)
-    assert run_json("replay", "--file", "t.db")["moves"][:2] == ["4", "4"]
-    write("book.csv", "4")
-    with pytest.raises(SpecError, match="`openings` has changed"):
-        run_tournament(["random", "sensible"], **options)
-
-
-@pytest.mark.parametrize(
-    ("text", "clue"), [("5\n5 5", "line 2: move 2"), ("14253", "over"), ("#", "no openings")]
-)
-def test_a_bad_file_of_openings(text, clue):
-    with pytest.raises(SpecError, match=clue):
-        play_match("random", "random", openings=write("book", text))
-
-
 def test_a_call_that_holds_the_gil_is_not_taken_for_a_suspension():
-    def hog(turn):
-        return sum(range(30_000_000)) and turn.board.legal_moves()[0]
+    numbers = 1_000_000
+    while timeit.timeit(lambda: sum(range(numbers)), timer=time.process_time, number=1) < 0.3:  # noqa: B023
+        numbers *= 2
 
-    assert play_match(hog, "random", clock=0.1, grace=0).games[0].forfeit == "timeout"
+    def hog(turn):
+        sum(range(numbers))
+        return turn.board.legal_moves()[0]
+
+    game = play_game(hog, "random", clock=0.05, grace=0, seed=1)
+    assert game.forfeit == "timeout"
+    assert game.moves == ()

@@ -34,7 +34,8 @@ def test_a_new_store_its_lock_its_journal_and_the_data_folder_are_private(any_um
     with sole_writer(path), Store(path, write=True) as store, store.transaction():
         store.set("name", 1)
         assert [mode(f"{path}{ending}") for ending in ("", "-lock", "-journal")] == [0o600] * 3
-    assert (mode(home), mode(path.parent)) == (0o700, 0o700)
+    assert mode(home) == 0o700
+    assert mode(path.parent) == 0o700
 
 
 def test_an_old_store_is_tightened_when_it_is_written(any_umask, home):
@@ -42,7 +43,8 @@ def test_an_old_store_is_tightened_when_it_is_written(any_umask, home):
     with Store(home / "scores.db"):
         assert mode(home / "scores.db") == 0o644
     with Store(home / "scores.db", write=True):
-        assert (mode(home / "scores.db"), mode(home)) == (0o600, 0o700)
+        assert mode(home / "scores.db") == 0o600
+        assert mode(home) == 0o700
 
 
 def test_a_data_folder_with_other_uses_is_left_open(home):
@@ -60,7 +62,8 @@ def test_a_file_of_the_users_is_refused_and_never_called_damaged(name, content):
     with pytest.raises(StoreError, match=name) as refusal, sole_writer(path):
         Store(path, write=True)
     assert not any(words in str(refusal.value) for words in ("damaged", "move it"))
-    assert (Path(name).read_text(), mode(name)) == (content, 0o644)
+    assert Path(name).read_text() == content
+    assert mode(name) == 0o644
     assert {file.name for file in Path().glob("t.db*")} == {name, "t.db-lock"}
 
 
@@ -83,7 +86,8 @@ def test_another_programs_empty_database_is_refused():
 
 
 def test_each_bot_file_has_one_row_in_the_scores(monkeypatch, tmp_path, home):
-    bot("a/bot.py", ""), bot("b/bot.py", "")
+    bot("a/bot.py", "")
+    bot("b/bot.py", "")
     game = play_game("random", "random", seed=1)
     for folder, name in (("a", "bot.py"), ("b", "bot.py"), ("b", "../a/bot.py"), (".", "a/")):
         monkeypatch.chdir(tmp_path / folder)
@@ -102,5 +106,5 @@ def test_each_bot_file_has_one_row_in_the_scores(monkeypatch, tmp_path, home):
 def test_so_it_is_in_a_game_with_a_person():
     for folder in "ab":
         bot(f"{folder}/bot.py", "")
-        run("play", "human", "bot.py", input="resign\n", cwd=folder)
+        run("play", "human", "bot.py", "--seed", 1, input="resign\n", cwd=folder)
     assert sorted(row["wins"] for row in run_json("scores")["scores"]) == [0, 1, 1]

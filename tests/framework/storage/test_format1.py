@@ -67,7 +67,7 @@ def test_scores_open_and_go_on(home):
     assert list(differences(released, run_json("scores"))) == []
     game = run_json("replay", 1)
     assert game["times"] == game["infos"] == [None] * len(game["moves"])
-    run("play", "minimax", "minimax")
+    run("play", "minimax", "minimax", "--seed", 1)
     assert (listed()[:-1], run_json("scores")["games"]) == (rows, released["games"] + 1)
 
 

@@ -25,9 +25,9 @@ def version_1(path):
 
 
 def test_scores_add_up_by_player_and_board():
-    match = run_json("play", "sensible", "random", "--games", 30)
-    run("play", "random", "sensible", "--board", "connect4")
-    run("play", "random", "sensible", "--no-save")
+    match = run_json("play", "sensible", "random", "--games", 30, "--seed", 1)
+    run("play", "random", "sensible", "--board", "connect4", "--seed", 1)
+    run("play", "random", "sensible", "--no-save", "--seed", 1)
     scores = run_json("scores")
     assert scores["games"] == 31
     assert {
@@ -44,7 +44,7 @@ def test_scores_add_up_by_player_and_board():
 
 
 def test_reset_needs_a_yes():
-    run("play", "random", "random")
+    run("play", "random", "random", "--seed", 1)
     run("scores", "--reset", input="n\n")
     run("scores", "--reset", code=1)
     assert run_json("scores")["games"] == 1
@@ -58,14 +58,15 @@ def test_reading_creates_nothing(home):
     assert not home.exists()
 
 
+@pytest.mark.slow
 def test_eight_writers_at_once_lose_nothing():
-    writers = [start("play", "random", "random", "--games", 300) for _ in range(8)]
+    writers = [start("play", "random", "random", "--games", 300, "--seed", 1) for _ in range(8)]
     assert [writer.communicate()[1] for writer in writers] == [""] * 8
     assert run_json("scores")["games"] == 2400
 
 
 def test_a_killed_writer_leaves_a_store_that_opens(home):
-    writer = start("play", "random", "random", "--games", 1_000_000)
+    writer = start("play", "random", "random", "--games", 1_000_000, "--seed", 1)
     wait_until(lambda: count(home / "scores.db") > 100)
     writer.kill()
     writer.communicate()
@@ -101,11 +102,11 @@ def foreign(path):
     ],
 )
 def test_an_unusable_store_is_named_kept_and_no_obstacle(spoil, word, home):
-    run("play", "random", "random")
+    run("play", "random", "random", "--seed", 1)
     path = home / "scores.db"
     spoil(path)
     before = path.read_bytes()
-    warning = run("play", "random", "random", "--games", 3).stderr
+    warning = run("play", "random", "random", "--games", 3, "--seed", 1).stderr
     assert warning.count(str(path)) == 1
     assert word in warning
     run("scores", code=0 if word == "read-only" else 1)
@@ -150,8 +151,8 @@ def test_a_store_with_its_end_cut_off_is_damaged(missing):
 
 
 def test_times_and_infos_are_stored_listed_and_exported():
-    run("play", "sensible", "random", "--from", 5, "--games", 2)
-    run("play", "random", "tactician")
+    run("play", "sensible", "random", "--from", 5, "--games", 2, "--seed", 1)
+    run("play", "random", "tactician", "--seed", 1)
     first = run_json("replay", 1)
     plies = len(first["moves"])
     assert [each is None for each in first["times"]] == [True] + [False] * (plies - 1)
@@ -172,5 +173,6 @@ def test_a_games_infos_have_a_limit():
     with Store(None, write=True) as store:
         store.add([game])
         stored = game_by_id(store, 1)[1]
-    assert (stored, hash(stored)) == (game, hash(game))
+    assert stored == game
+    assert hash(stored) == hash(game)
     assert stored.infos == (*game.infos[:9], *[None] * (len(game.moves) - 9))
