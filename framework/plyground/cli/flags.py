@@ -26,7 +26,7 @@ from plyground.core.settings import (
     key_of,
 )
 from plyground.errors import SpecError
-from plyground.storage.places import scores_file
+from plyground.files.places import scores_file
 
 Command: TypeAlias = Callable[..., None]
 

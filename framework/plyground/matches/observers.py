@@ -28,12 +28,12 @@ class _ToObservers(Listener):
 
 def observers_of(registry: Registry) -> list[Listener]:
     """Return the listeners that pass a game on to a registry's observers as it is played."""
-    return [_ToObservers(registry._observers)] if registry._observers else []
+    return [_ToObservers(registry.observers)] if registry.observers else []
 
 
 def replay_to_observers(game: GameRecord, registry: Registry) -> None:
     """Tell observers of a game that was played with no listener, as in another process."""
-    observers = registry._observers
+    observers = registry.observers
     if "game_started" in observers:
         observers.tell("game_started", game=_so_far(game, game.opening_plies))
     if "move_played" in observers:

@@ -10,6 +10,7 @@ from typing import Self
 
 from plyground.core.record import GameRecord
 from plyground.errors import StoreError
+from plyground.files.places import scores_file
 from plyground.matches.game import Game
 from plyground.matches.match import Match, open_seats
 from plyground.matches.observers import observers_of
@@ -17,7 +18,6 @@ from plyground.matches.referee import Listener, PlayedMove
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.storage import saved_games
-from plyground.storage.places import scores_file
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground.storage.scores import add_to_scores
 from plyground.storage.store import Store

@@ -7,7 +7,7 @@ from pathlib import Path
 import filelock
 
 from plyground.errors import SpecError, StoreError
-from plyground.storage.places import create_private
+from plyground.files.places import create_private
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import pytest
 
 import plyground
 from tests.framework.terminal.test_terminal import Terminal, uncoloured
-from tests.support import PLYGROUND, STRANGERS, bot, run, run_json, write
+from tests.support import PLYGROUND, STRANGERS, bot, library, run, run_json, write
 
 
 def test_json_and_swapping_sides():
@@ -220,3 +220,13 @@ def test_the_menu_has_sizes_levels_line_editing_past_games_and_unfinished_ones()
     text = uncoloured(terminal.finish())
     assert "width must be from 1 to 26" in text
     assert "Ada against minimax:level=10, mnk" in text
+
+
+def test_a_list_counts_moves_as_the_games_players_do():
+    library("chess")
+    fools_mate = ("--board", "chess", "--from", "f3 e5 g4", "--seed", 1)
+    run("play", "human", "human", *fools_mate, input="Qh4\n")
+    run("play", "human", "human", "--from", "1 4 2 5", "--seed", 1, input="3\n")
+    listed = run("games").stdout
+    assert "chess, 2 moves" in listed
+    assert "tictactoe, 5 moves" in listed

@@ -38,7 +38,8 @@ def test_every_kind_of_player_is_told_its_clock(kind):
         )
     with contextlib.ExitStack() as stack:
         if kind == "remote":
-            server = stack.enter_context(Service("--workers", 1, "--player", "ada=ada.py"))
+            flags = ("--workers", 1, "--player", "ada=ada.py", "--max-seconds", 5000)
+            server = stack.enter_context(Service(*flags))
             player = f"ada@{server.address}"
         [game] = play_match(player, "random", clock="3000+500", seed=1).games
     first_clock, increment = map(float, game.infos[0]["remark"].split())

@@ -13,11 +13,11 @@ from plyground.cli.output import json_output
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
+from plyground.files.places import scores_file
 from plyground.files.writing import check_output
 from plyground.frontend import progress
-from plyground.registry.registry import Registry
+from plyground.registry.registry import Registry, installed
 from plyground.storage import queries, saved_games
-from plyground.storage.places import scores_file
 from plyground.storage.store import Store
 from plyground.terminal import say
 from plyground.text import count, one_line, quoted, suggestion
@@ -87,9 +87,9 @@ def games(
             for game_id, game in found:
                 emit(game.to_full_json(game_id))
         elif unfinished:
-            _list(found, counted, if_none="There is no game to continue.")
+            _list(found, counted, registry, if_none="There is no game to continue.")
         else:
-            _list(found, counted, if_none="No games have been stored yet.")
+            _list(found, counted, registry, if_none="No games have been stored yet.")
 
 
 def _archived(archive: archives.Archive, player: str | None) -> Iterator[tuple[int, GameRecord]]:
@@ -109,13 +109,17 @@ def _check_player(player: str | None, names: Collection[str]) -> None:
 
 
 def _list(
-    found: Iterable[tuple[int, GameRecord]], counted: Collection[int] | None, *, if_none: str
+    found: Iterable[tuple[int, GameRecord]],
+    counted: Collection[int] | None,
+    registry: Registry,
+    *,
+    if_none: str,
 ) -> None:
     """Print a line for each game. `counted` has the ids of those that count, unless all do."""
     is_empty = True
     for game_id, game in found:
         is_empty = False
-        line = f"{game_id:>5}  {summary(game)}"
+        line = f"{game_id:>5}  {summary(game, registry)}"
         if counted is not None and game_id not in counted:
             line += " (No longer counted.)"
         say(line, wrap=False)
@@ -123,8 +127,11 @@ def _list(
         say(f"{if_none} `plyground play` starts one.")
 
 
-def summary(game: GameRecord) -> str:
+def summary(game: GameRecord, registry: Registry | None = None) -> str:
     """Give a game's players, board, length and result in one line."""
     players = " against ".join(game.players)
-    length = count(len(game.moves), "move")
-    return one_line(f"{players}, {Spec.name_of(game.board)}, {length}. {game.result()}", 2000)
+    board = Spec.name_of(game.board)
+    length = len(game.moves)
+    if any(entry.name == board and entry.move_number for entry in (registry or installed()).boards):
+        length = (length + 1) // 2  # its players count a move by each side as one
+    return one_line(f"{players}, {board}, {count(length, 'move')}. {game.result()}", 2000)

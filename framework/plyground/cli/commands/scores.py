@@ -8,7 +8,7 @@ import typer
 from plyground.cli import flags
 from plyground.cli.output import json_output, table
 from plyground.errors import SpecError
-from plyground.storage.places import scores_file
+from plyground.files.places import scores_file
 from plyground.storage.queries import people_first, totals
 from plyground.storage.saved_games import count_unfinished
 from plyground.storage.store import Store
