@@ -1,10 +1,13 @@
 """Errors whose message is fit to show a user: each names the cause and the way out."""
 
+import os
 import traceback
 from pathlib import Path
+from typing import Any  # TEMPORARY
 
-_OURS = str(Path(__file__).parent / "_")[:-1]
 TRACEBACK_CHARS = 4000
+_HEADLINE_CHARS = 500
+_FRAMEWORK_FOLDER = f"{Path(__file__).parent}{os.sep}"
 
 
 class PlygroundError(Exception):
@@ -43,24 +46,66 @@ class StoreError(PlygroundError):
     """A file of stored games cannot be used. It has been left as it was."""
 
 
+class Forfeit(Exception):  # TEMPORARY: this goes back to core.turn
+    """A player failed to give a legal move in time, and loses the game."""
+
+    def __init__(self, code: Any, message: str, traceback: str = "", output: str = "") -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+        self.traceback = traceback
+        self.output = output
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
+
+
+class ChildError(Forfeit):  # TEMPORARY: its base will be Exception
+    """A child process died, or its code raised an exception. This does not say whose fault it is.
+
+    `message` completes the sentence "It ...", and `output` is the end of what the child printed.
+    """
+
+    def __init__(self, message: str, traceback: str = "", output: str = "") -> None:
+        Exception.__init__(self, message)
+        self.code = "timeout" if isinstance(self, Overdue) else "crash"  # TEMPORARY
+        self.message = message
+        self.traceback = traceback
+        self.output = output
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Overdue(ChildError):
+    """The child did not answer in time, so its parent stopped waiting."""
+
+
+class Killed(ChildError):
+    """The child was ended by a signal that operators send, as does a system short of memory."""
+
+
 def headline(error: BaseException) -> str:
     """The exception on one line: its type and its message."""
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__} on line {error.lineno}: {error.msg}"
     summary = traceback.TracebackException.from_exception(error, limit=0)
-    return " ".join(next(summary.format_exception_only()).split())[:500]
+    text = next(summary.format_exception_only())
+    return " ".join(text.split())[:_HEADLINE_CHARS]
 
 
 def their_traceback(error: BaseException) -> str:
     """The end of the traceback, without the framework's own frames."""
     summary = traceback.TracebackException.from_exception(error)
-    summary.stack[:] = [f for f in summary.stack if not f.filename.startswith((_OURS, "<frozen"))]
+    hidden = _FRAMEWORK_FOLDER, "<frozen"
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
     return "".join(summary.format()).rstrip()[-TRACEBACK_CHARS:]
 
 
 def without_our_frames(output: str) -> str:
-    """A crashed process's output, whose dump of its stack has a line for each frame."""
-    return "".join(line for line in output.splitlines(True) if f'File "{_OURS}' not in line)
+    """Remove the framework's frames from the stack that a crashed process has printed."""
+    lines = output.splitlines(keepends=True)
+    return "".join(line for line in lines if f'File "{_FRAMEWORK_FOLDER}' not in line)
 
 
 def board_error(error: Exception) -> BoardError:
@@ -69,7 +114,10 @@ def board_error(error: Exception) -> BoardError:
 
 
 class blaming_board:
-    """Around code that calls only board methods: whatever they raise is a `BoardError`."""
+    """Put this around code that calls only a board's methods, to raise `BoardError` if they fail.
+
+    It is a class because it is entered at every move, and `contextlib.contextmanager` is slow.
+    """
 
     def __enter__(self) -> None:
         pass

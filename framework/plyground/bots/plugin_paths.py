@@ -74,7 +74,7 @@ def _needed(
 
 
 def _packages(registry: Registry) -> list[str]:
-    return sorted(registry._packages)
+    return sorted(registry.packages)
 
 
 def _homes(name: str) -> list[Path]:

@@ -63,6 +63,10 @@ class ChildClock:
             self.lost += self._usage.taken_since(earlier)
         return self._last - self.lost
 
+    def has_passed(self, deadline: float) -> bool:
+        """Whether the deadline has come, even with all that is due to the child given back."""
+        return self.tick() >= deadline and self.corrected() >= deadline
+
     def lost_since_start(self) -> float:
         """The seconds since `start` that were not the child's to use."""
         self.corrected()
@@ -92,6 +96,10 @@ class Stopwatch:
             self._last, self._used = time.perf_counter(), time.process_time()
         self._sample()
         threading.Thread(target=self._keep_watch, daemon=True).start()
+
+    def remove_user(self) -> None:
+        """Let the watching thread end, if this was the last user."""
+        self.users -= 1
 
     def lost_since(self, moment: float) -> float:
         """The seconds since then, by `perf_counter`, in which the thread was kept from running."""

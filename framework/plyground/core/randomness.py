@@ -1,13 +1,14 @@
-"""Seeding the global generators for a player, since those are what beginners use."""
+"""Seeding the global generators of `random`, numpy and PyTorch, which beginners' bots use."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
-from random import getstate, seed, setstate  # bound now: `random.seed = 42` is a slip
+from random import getstate, seed, setstate  # bound now, as a bot may write `random.seed = 42`
 from types import ModuleType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
-# The sources of randomness, as an audit names them.
+# TEMPORARY: these belong to the audit.
 SEED = "the turn's seed"
 CLOCK = "the clock"
 DATES = "the datetime module"
@@ -18,78 +19,107 @@ RANDOMNESS = frozenset({SEED, CLOCK, DATES, GLOBAL_GENERATOR, OWN_GENERATOR, SYS
 
 
 class _Generator(NamedTuple):
-    """A library's global generator. Each function is given the library's module."""
+    """How to use a library's global generator. Each function is given the library's module."""
 
     seed: Callable[[Any, int], object]
-    state: Callable[[Any], Any]
-    restore: Callable[[Any, Any], object]
+    get_state: Callable[[Any], Any]
+    set_state: Callable[[Any, Any], object]
 
 
-_LIBRARIES = {
+_GENERATORS = {
     "numpy.random": _Generator(
-        lambda numpy, number: numpy.seed(number % 2**32),
-        lambda numpy: numpy.get_state(legacy=False),
-        lambda numpy, state: numpy.set_state(state),
+        seed=lambda module, number: module.seed(number % 2**32),
+        get_state=lambda module: module.get_state(legacy=False),
+        set_state=lambda module, state: module.set_state(state),
     ),
     "torch": _Generator(
-        lambda torch, number: torch.default_generator.manual_seed(number % 2**63),
-        lambda torch: torch.get_rng_state().tolist(),
-        lambda torch, state: torch.set_rng_state(torch.ByteTensor(state)),
+        seed=lambda module, number: module.default_generator.manual_seed(number % 2**63),
+        get_state=lambda module: module.get_rng_state(),
+        set_state=lambda module, state: module.set_rng_state(state),
     ),
 }
 
 
-class Seeded:
-    """Within this, the generators of `random`, numpy and PyTorch follow `number`.
+def seed_generators(number: int) -> None:
+    """Seed the global generators. A library that is imported later is seeded as it loads."""
+    seed(number)
+    for name, module in _imported_libraries().items():
+        _GENERATORS[name].seed(module, number)
+    _import_hook.number = number
+    if _import_hook not in sys.meta_path:
+        sys.meta_path.insert(0, _import_hook)
 
-    Afterwards they are as they were. With no number, `random` is left to run on.
+
+@contextmanager
+def seeded(number: int) -> Iterator[None]:
+    """Seed the global generators within a block, and give the caller its own back afterwards."""
+    outer_number = _import_hook.number
+    random_state = getstate()
+    states = {
+        name: _GENERATORS[name].get_state(module) for name, module in _imported_libraries().items()
+    }
+    seed_generators(number)
+    try:
+        yield
+    finally:
+        _import_hook.number = outer_number
+        setstate(random_state)
+        for name, module in _imported_libraries().items():
+            if name in states:
+                _GENERATORS[name].set_state(module, states[name])
+            else:
+                module.seed()  # it was imported in the block, and would have begun unpredictably
+
+
+def _imported_libraries() -> dict[str, Any]:
+    """A bot's own file called torch.py has no `seed`, and is left alone."""
+    return {
+        name: sys.modules[name] for name in _GENERATORS if hasattr(sys.modules.get(name), "seed")
+    }
+
+
+class _SeedOnImport:
+    """A finder for `sys.meta_path`, which seeds a library as it is imported.
+
+    That can be in the middle of a move, since numpy imports `numpy.random` on its first use.
     """
 
-    restores: ClassVar[bool] = True
-    """A bot's own process has nobody else's state to keep."""
-
-    def __init__(self, number: int | None) -> None:
-        self._number = number
-        self._saved: dict[str, Any] = {}
-
-    def __enter__(self) -> None:
-        self._own = getstate() if Seeded.restores else None
-        if self._number is not None:
-            seed(self._number)
-        for name in _LIBRARIES:
-            if module := sys.modules.get(name):
-                self._seed(name, module)
-        sys.meta_path.insert(0, self)
-
-    def __exit__(self, *error: object) -> None:
-        if self in sys.meta_path:
-            sys.meta_path.remove(self)
-        if self._own:
-            setstate(self._own)
-        for name, state in self._saved.items():
-            _LIBRARIES[name].restore(sys.modules[name], state)
+    def __init__(self) -> None:
+        self.number: int | None = None
+        """The seed that is in force. With None, imports are left alone."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
-        """As an import hook: seed a library that the player imports only now."""
-        spec = PathFinder.find_spec(name, path) if name in _LIBRARIES else None
-        loader: Any = spec and spec.loader
-        if loader and "-packages" in str(spec and spec.origin):  # and not a bot's own torch.py
-            execute = loader.exec_module
+        number = self.number
+        if number is None or name not in _GENERATORS:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if not spec or "-packages" not in str(spec.origin):  # it is not the installed library
+            return None
+        loader: Any = spec.loader
+        execute = loader.exec_module
 
-            def execute_and_seed(module: ModuleType) -> None:
-                execute(module)
-                self._seed(name, module)
+        def execute_and_seed(module: ModuleType) -> None:
+            execute(module)
+            _GENERATORS[name].seed(module, number)
 
-            loader.exec_module = execute_and_seed
-            return spec
-        return None
+        loader.exec_module = execute_and_seed
+        return spec
 
-    def _seed(self, name: str, module: ModuleType) -> None:
-        if not hasattr(module, "seed"):
-            return
-        generator = _LIBRARIES[name]
-        if Seeded.restores:
-            self._saved[name] = generator.state(module)
-        generator.seed(module, self._number or 0)
+
+_import_hook = _SeedOnImport()
+
+
+class Seeded:  # TEMPORARY
+    restores = True
+
+    def __init__(self, number: int | None) -> None:
+        self._number = number
+
+    def __enter__(self) -> None:
+        if self._number is not None:
+            seed_generators(self._number)
+
+    def __exit__(self, *error: object) -> None:
+        pass

@@ -12,52 +12,62 @@ from plyground.errors import IllegalMoveError, headline
 from plyground.text import one_line
 
 MAX_INFO_CHARS = 8000
-_MAX_DEPTH = 50
-_SIMPLE = (str, bool)
+_MAX_INFO_DEPTH = 50
 
 
 def accept(
     reply: object, legal: Sequence[Move], board: Board
 ) -> tuple[Move | None, Mapping[str, object]]:
-    """A reply's legal move, or None for resigning, and its info; `Forfeit` if it is neither."""
+    """Return a reply's legal move, or None if it resigns, and its info. Else raise `Forfeit`."""
     if type(reply) is str and reply in legal:
         return reply, {}
-    move, info = (reply.move, reply.info) if isinstance(reply, Choice) else (reply, {})
-    if not isinstance(info, Mapping):
-        info = {"info": info}
-    if move is None and isinstance(reply, Choice):
+    if not isinstance(reply, Choice):
+        return _legal_move(reply, legal, board), {}
+    info = reply.info if isinstance(reply.info, Mapping) else {"info": reply.info}
+    if reply.move is None:
         return None, info
+    return _legal_move(reply.move, legal, board), info
+
+
+def _legal_move(given: object, legal: Sequence[Move], board: Board) -> Move:
     try:
-        # Integers count, numpy's too, but True is not the move "1".
-        numeric = hasattr(move, "__index__") and not isinstance(move, bool)
-        text = str(operator.index(move)) if numeric else move  # type: ignore[arg-type]
-        if isinstance(text, str) and (exact := str.__str__(text)) in legal:
-            return exact, info
-        shown = reprlib.repr(move)
-    except Exception:  # noqa: BLE001
-        shown = f"a {type(move).__name__}"
-    advice = " (is a `return` missing?)" if move is None else _objection(board, move)
+        move = _as_text(given)
+        if move is not None and move in legal:
+            return move
+        shown = reprlib.repr(given)
+    except Exception:  # noqa: BLE001 - the object is the player's, so any of its methods may fail
+        shown = f"a {type(given).__name__}"
+    advice = _advice(given, board)
     raise Forfeit("illegal_move", f"returned {one_line(shown)}, which is not a legal move{advice}")
 
 
-def _objection(board: Board, move: object) -> str:
-    """What the board would tell a person who typed this."""
+def _as_text(given: object) -> str | None:
+    """Strings and integers can be moves, numpy's included. True is not the move "1"."""
+    if isinstance(given, str):
+        return str.__str__(given)  # a plain string, even from a subclass
+    if hasattr(given, "__index__") and not isinstance(given, bool):
+        return str(operator.index(given))
+    return None
+
+
+def _advice(given: object, board: Board) -> str:
+    """Say what the board would tell a person who had typed this."""
+    if given is None:
+        return " (is a `return` missing?)"
     try:
-        if not (isinstance(move, str) or hasattr(move, "__index__")):
-            return ""
-        return f" (did it mean {board.parse_move(str(move)[:100])!r}?)"
+        if isinstance(given, str) or hasattr(given, "__index__"):
+            return f" (did it mean {board.parse_move(str(given)[:100])!r}?)"
     except IllegalMoveError as error:
         return f" ({one_line(str(error))})"
-    except Exception:  # noqa: BLE001
-        return ""
+    except Exception:  # noqa: BLE001 - the forfeit stands without advice
+        pass
+    return ""
 
 
 def json_ready(info: Mapping[str, object]) -> dict[str, object]:
-    """A choice's info as strict JSON of bounded size. Odd remarks never cost a game."""
-    if len(info) < 10 and all(
-        type(k) is str and type(v) in _SIMPLE and len(f"{k}{v}") < 200 for k, v in info.items()
-    ):
-        return dict(info)  # as most are, and every move's is kept
+    """Turn a choice's info into strict JSON of bounded size. Odd remarks never cost a game."""
+    if _is_short_text(info):
+        return dict(info)
     try:
         text = json.dumps(dict(info), default=repr)
     except Exception as error:  # noqa: BLE001
@@ -65,11 +75,23 @@ def json_ready(info: Mapping[str, object]) -> dict[str, object]:
     if len(text) > MAX_INFO_CHARS:
         return {"dropped": f"info is over {MAX_INFO_CHARS} characters"}
     ready: dict[str, object] = json.loads(text, parse_constant=str)
-    if text.count("[") + text.count("{") > _MAX_DEPTH and _is_too_deep(ready, _MAX_DEPTH):
-        return {"dropped": f"info is nested over {_MAX_DEPTH} deep"}
+    brackets = text.count("[") + text.count("{")
+    if brackets > _MAX_INFO_DEPTH and _is_deeper_than(ready, _MAX_INFO_DEPTH):
+        return {"dropped": f"info is nested over {_MAX_INFO_DEPTH} deep"}
     return ready
 
 
-def _is_too_deep(value: object, room: int) -> bool:
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return room < 0 or any(_is_too_deep(part, room - 1) for part in parts)
+def _is_short_text(info: Mapping[str, object]) -> bool:
+    """Most info is a few words and flags, which can skip the cost of JSON at every move."""
+    return len(info) < 10 and all(
+        type(key) is str and type(value) in (str, bool) and len(f"{key}{value}") < 200
+        for key, value in info.items()
+    )
+
+
+def _is_deeper_than(value: object, depth: int) -> bool:
+    if depth < 0:
+        return True
+    if isinstance(value, dict):
+        value = list(value.values())
+    return isinstance(value, list) and any(_is_deeper_than(part, depth - 1) for part in value)

@@ -8,10 +8,18 @@ from typing import Literal, TypeAlias, get_args
 from plyground.core.board import Board
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side
-from plyground.errors import headline, their_traceback
+from plyground.errors import ChildError, Overdue, headline, their_traceback
+from plyground.errors import Forfeit as Forfeit
+from plyground.errors import Killed as Killed  # TEMPORARY
 
 ForfeitCode: TypeAlias = Literal["illegal_move", "crash", "timeout", "disconnect"]
 FORFEIT_CODES = get_args(ForfeitCode)
+
+_ADVICE: dict[type[BaseException], str] = {
+    EOFError: " (a bot cannot call input(); all that it may know is in the turn)",
+    MemoryError: " (it ran out of memory)",
+    SystemExit: " (it called exit())",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, init=False)
@@ -36,9 +44,14 @@ class Turn:
         board_spec: str = "",
         history: tuple[Move, ...] = (),
     ) -> None:
+        # A turn is made for every move, and a frozen dataclass's own __init__ is slower than this.
         fields = self.__dict__
-        fields["board"], fields["side"], fields["seed"] = board, side, seed
-        fields["limit"], fields["board_spec"], fields["history"] = limit, board_spec, history
+        fields["board"] = board
+        fields["side"] = side
+        fields["seed"] = seed
+        fields["limit"] = limit
+        fields["board_spec"] = board_spec
+        fields["history"] = history
         fields["_rng"] = rng
 
     @property
@@ -51,7 +64,7 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A move with JSON-ready remarks on it, which `play --explain` shows. None resigns."""
+    """A move, with JSON-ready remarks that `play --explain` shows. The move None resigns."""
 
     move: Move | None
     info: Mapping[str, object] = field(default_factory=dict)
@@ -59,26 +72,6 @@ class Choice:
 
 Player: TypeAlias = Callable[[Turn], Move | Choice]
 """If it has `prepare(board)` or `close()`, they are called before and after each game."""
-
-
-class Forfeit(Exception):
-    """A player failed to give a legal move in time, and loses the game."""
-
-    def __init__(
-        self, code: ForfeitCode, message: str, traceback: str = "", output: str = ""
-    ) -> None:
-        super().__init__(code, message)
-        self.code: ForfeitCode = code
-        self.message = message
-        self.traceback = traceback
-        self.output = output
-
-    def __str__(self) -> str:
-        return f"{self.code}: {self.message}"
-
-
-class Killed(Forfeit):
-    """A child was ended by a signal that an operator sends, or a system that is short of memory."""
 
 
 class TakeBack(Exception):
@@ -90,12 +83,12 @@ class Quit(Exception):
 
 
 def as_forfeit(error: BaseException) -> Forfeit:
-    """The forfeit for an exception in a player's code."""
+    """Turn a failure into a forfeit, once it is known to be the player's own fault."""
+    if isinstance(error, Overdue):
+        return Forfeit("timeout", error.message, error.traceback, error.output)
+    if isinstance(error, ChildError):
+        return Forfeit("crash", error.message, error.traceback, error.output)
     if isinstance(error, Forfeit) and error.code in FORFEIT_CODES:
         return error
-    advice = {
-        EOFError: " (a bot cannot call input(); all that it may know is in the turn)",
-        MemoryError: " (it ran out of memory)",
-        SystemExit: " (it called exit())",
-    }.get(type(error), "")
+    advice = _ADVICE.get(type(error), "")
     return Forfeit("crash", f"raised {headline(error)}{advice}", their_traceback(error))

@@ -1,8 +1,8 @@
-"""Supervised child processes. They contain accidents; they are no sandbox."""
+"""Supervised child processes. They contain accidents, and only `sandbox.py` contains malice."""
 
 from typing import TYPE_CHECKING
 
-from plyground.core.turn import Killed
+from plyground.errors import ChildError, Killed, Overdue
 from plyground.isolation.processors import cores
 
 if TYPE_CHECKING:
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Every child imports this package, and has no use for the parent's end of a worker."""
+        """Import `Worker` on first use. Every child imports this package, and starts sooner so."""
         if name != "Worker":
             raise AttributeError(f"module 'plyground.isolation' has no attribute {name!r}")
         from plyground.isolation.worker import Worker
@@ -18,4 +18,4 @@ else:
         return Worker
 
 
-__all__ = ["Killed", "Worker", "cores"]
+__all__ = ["ChildError", "Killed", "Overdue", "Worker", "cores"]

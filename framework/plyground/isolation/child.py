@@ -1,8 +1,13 @@
-"""The child's end of a `Worker`: read a request, call the handler, write the reply.
+"""The child's end of a `Worker`: it reads a request, calls the handler and writes the reply.
 
-Both are a line of JSON. A request is `[method, argument, ...]`. A reply is `["ok", result]`,
-`["error", class name, message]` or `["forfeit", code, message, traceback, spent]`. A child is
-spent, and must be replaced, once it has run out of memory. At any time it may also send
+Each message is a line of JSON. A request is `[method, argument, ...]`, and its reply is one of:
+
+    ["ok", result]
+    ["error", class name, message]               the handler raised a PlygroundError
+    ["forfeit", code, message, traceback]        it raised a Forfeit
+    ["raised", message, traceback, is_spent]     it raised anything else
+
+A child is spent, and must be replaced, once it has run out of memory. At any time it may also send
 `["note", text]`.
 """
 
@@ -10,19 +15,14 @@ import faulthandler
 import json
 import os
 import pkgutil
-import signal
 import sys
 import threading
 from functools import partial
 from typing import Any, BinaryIO
 
-from plyground.core.turn import as_forfeit
+from plyground.clocks.interrupts import Interrupter
+from plyground.core.turn import Forfeit, as_forfeit
 from plyground.errors import PlygroundError
-
-
-class Interrupted(BaseException):
-    """The parent stopped waiting. This is where the child was."""
-
 
 _notes: BinaryIO | None = None
 _writing = threading.RLock()
@@ -41,38 +41,46 @@ def _write(stream: BinaryIO, message: list[object]) -> None:
         stream.flush()
 
 
-def _after_a_fork() -> None:
-    """The thread that held the lock has not come along."""
+def _renew_lock() -> None:
+    """A fork has none of the other threads, so a lock that one of them held would stay held."""
     global _writing
     _writing = threading.RLock()
 
 
-class _Child:
+class _Server:
+    """Answers requests. The first is always `begin`, which builds the handler of the others."""
+
     def __init__(self) -> None:
-        self.busy = False
-        self.handler: Any = self
+        self._is_busy = False
+        self._handler: Any = self
+        interrupter = Interrupter("SIGUSR1")
+        interrupter.is_wanted = self._give_up
+        interrupter.listen()
 
     def begin(self, handler: str, arguments: list[object]) -> None:
-        self.handler = pkgutil.resolve_name(handler)(*arguments)
-
-    def interrupt(self, *_: object) -> None:
-        if self.busy:
-            self.busy = False
-            raise Interrupted
+        self._handler = pkgutil.resolve_name(handler)(*arguments)
 
     def answer(self, method: str, *arguments: object) -> list[object]:
         try:
             try:
-                self.busy = True
-                return ["ok", getattr(self.handler, method)(*arguments)]
+                self._is_busy = True
+                return ["ok", getattr(self._handler, method)(*arguments)]
             finally:
-                self.busy = False
+                self._is_busy = False
         except PlygroundError as error:
             return ["error", type(error).__name__, str(error)]
         except BaseException as error:  # noqa: BLE001
-            forfeit = as_forfeit(error)
-            spent = isinstance(error, MemoryError) or isinstance(error.__context__, MemoryError)
-            return ["forfeit", forfeit.code, str(forfeit.message), str(forfeit.traceback), spent]
+            failure = as_forfeit(error)
+            is_spent = isinstance(error, MemoryError) or isinstance(error.__context__, MemoryError)
+            if isinstance(error, Forfeit) and not is_spent:
+                return ["forfeit", failure.code, str(failure.message), str(failure.traceback)]
+            return ["raised", str(failure.message), str(failure.traceback), is_spent]
+
+    def _give_up(self) -> bool:
+        """Return whether there is a call to interrupt. Each is interrupted only once."""
+        was_busy = self._is_busy
+        self._is_busy = False
+        return was_busy
 
 
 def serve() -> None:
@@ -80,19 +88,20 @@ def serve() -> None:
     global _notes
     # The protocol moves to private descriptors. Whatever is printed, even from C, then goes to the
     # output pipe, and input() meets the end of a file.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    _notes = os.fdopen(os.dup(1), "wb")  # which a fork of the child keeps
-    nothing = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nothing, 0)
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    _notes = os.fdopen(os.dup(1), "wb")
+    null_device = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null_device, 0)
     os.dup2(2, 1)
     faulthandler.enable()
-    child = _Child()
     if sys.platform != "win32":
-        signal.signal(signal.SIGUSR1, child.interrupt)
-        os.register_at_fork(after_in_child=_after_a_fork)
-        for stream in (requests, replies):  # a fork of the child must not answer too
-            os.register_at_fork(after_in_child=partial(os.dup2, nothing, stream.fileno()))
+        os.register_at_fork(after_in_child=_renew_lock)
+        # A fork of the child may send notes, but it must not answer requests too.
+        for stream in (requests, replies):
+            os.register_at_fork(after_in_child=partial(os.dup2, null_device, stream.fileno()))
+    server = _Server()
     decode = json.JSONDecoder().decode
     for line in requests:
-        _write(replies, child.answer(*decode(line.decode())))
+        _write(replies, server.answer(*decode(line.decode())))
     os._exit(0)

@@ -33,8 +33,7 @@ class Process:
     """A child under a supervisor. No method waits for it without a deadline."""
 
     def __init__(self, launch: Launch) -> None:
-        self.output = b""
-        """The end of what the child has printed."""
+        self._output = b""
         self._unseen = 0
         self.clock = ChildClock(lambda: self.activity.usage())
         """Deadlines are on this."""
@@ -84,6 +83,11 @@ class Process:
     def running(self) -> bool:
         """Whether the child is still there."""
         return self._open and not self._ended and self._popen.poll() is None
+
+    @property
+    def output(self) -> str:
+        """The end of what the child has printed."""
+        return self._output.decode(errors="replace")
 
     def send(self, data: bytes) -> None:
         """Write without waiting. What the pipe has no room for goes during `receive`."""
@@ -147,18 +151,18 @@ class Process:
     def log(self, printed: bytes) -> None:
         """Add to the child's output."""
         printed = without_notices(printed)
-        self.output = (self.output + printed)[-OUTPUT_BYTES:]
+        self._output = (self._output + printed)[-OUTPUT_BYTES:]
         self._unseen += len(printed)
 
     def new_output(self) -> str:
         """The end of what the child has printed since this was last asked."""
         new, self._unseen = self._unseen, 0
-        dropped = "[earlier output dropped]\n" if new > len(self.output) else ""
-        return dropped + self.output[-new:].decode(errors="replace") if new else ""
+        dropped = "[earlier output dropped]\n" if new > len(self._output) else ""
+        return dropped + self._output[-new:].decode(errors="replace") if new else ""
 
     def forget_output(self) -> None:
         """Start the output afresh."""
-        self.output, self._unseen = b"", 0
+        self._output, self._unseen = b"", 0
 
     def close(self) -> None:
         """End the child and all that it started."""
@@ -204,7 +208,7 @@ class Process:
         `MachineError` if that was before any of the user's code, or for a failure of the disk.
         """
         if _POSIX and STARTED.encode() not in self._news:
-            last_words = self.output.decode(errors="replace").strip().rpartition("\n")[2]
+            last_words = self._output.decode(errors="replace").strip().rpartition("\n")[2]
             raise MachineError(f"a process failed to start: {last_words or 'it gave no reason'}")
         if failed := re.search(rb"failed (.*)", self._news):
             raise MachineError(failed[1].decode())

@@ -3,53 +3,54 @@
 import json
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from plyground import errors
 from plyground.clocks.clock import ChildClock
-from plyground.core.turn import FORFEIT_CODES, Forfeit, ForfeitCode, Killed
+from plyground.core.turn import FORFEIT_CODES, Forfeit
+from plyground.errors import ChildError, Killed
+from plyground.errors import Overdue as Overdue  # TEMPORARY
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 
 # A child is not believed if it says that the machine has failed, so `NoResult` is not among these.
-_ERRORS = {
-    error.__name__: error
-    for error in (
-        errors.SpecError,
-        errors.UnknownNameError,
-        errors.IllegalMoveError,
-        errors.BoardError,
-    )
-}
+_BELIEVED = errors.SpecError, errors.UnknownNameError, errors.IllegalMoveError, errors.BoardError
+_ERRORS_BY_NAME = {error.__name__: error for error in _BELIEVED}
 _INTERRUPT_SECONDS = 0.25
 _POLL_SECONDS = 0.02
-_MAX_NOTES, _MAX_NOTE_CHARS = 5000, 4096
-
-
-class Overdue(Forfeit):
-    """The parent stopped waiting. A child may also raise a `timeout` of its own."""
+_MAX_MESSAGE_CHARS = 1000
 
 
 class Worker:
-    """Builds `handler(*arguments)` in a child, `handler` being `"module:name"`.
+    """Builds `handler(*arguments)` in a child process, where `handler` is `"module:name"`.
 
-    The child cannot hang, crash or outlive its parent, nor can anything that it starts. Whatever
-    goes wrong in it is raised here: a `PlygroundError` as itself, and all else as a `Forfeit`.
-    `memory` caps it in megabytes, on Linux. One thread at a time may use a worker.
+    A worker is no sandbox: its code has your permissions, your files and your network. It only
+    contains accidents. The child cannot hang or crash its parent, and nothing that it starts
+    outlives the parent.
+
+    A `PlygroundError` or a `Forfeit` that the handler raises is raised here as itself. Any other
+    failure is a `ChildError`. One thread at a time may use a worker.
+
+    `launch` says how the child starts, and `on_note` is given whatever it passes to `child.note`.
     """
 
     def __init__(
-        self, handler: str, *arguments: object, startup_time: float = 60, memory: int | None = None
+        self,
+        handler: str,
+        *arguments: object,
+        startup_time: float = 60,
+        launch: Launch | None = None,
+        on_note: Callable[[str], None] | None = None,
+        memory: int | None = None,  # TEMPORARY
     ) -> None:
-        self._begin(Launch(memory=memory), handler, arguments, startup_time)
-
-    def _begin(self, launch: Launch, handler: str, arguments: object, seconds: float) -> None:
-        self._began = 0.0
-        self.notes: set[str] = set()
-        """What the child has said with `child.note`."""
-        self._process = Process(launch)
+        if memory:  # TEMPORARY
+            launch = replace(launch or Launch(), memory=memory)
+        self._on_note = on_note
+        self._call_began = 0.0
+        self._process = Process(launch or Launch())
         try:
-            self.call("begin", handler, arguments, timeout=seconds)
+            self.call("begin", handler, arguments, timeout=startup_time)
         except BaseException:
             self.close()
             raise
@@ -58,6 +59,11 @@ class Worker:
     def alive(self) -> bool:
         """Whether it can take another call."""
         return self._process.running
+
+    @property
+    def clock(self) -> ChildClock:
+        """The clock that times its calls."""
+        return self._process.clock
 
     def call(
         self,
@@ -68,102 +74,107 @@ class Worker:
     ) -> Any:
         """Call a method of the handler, with arguments and a result that JSON can carry.
 
-        After `timeout` seconds, or once `wanted()` is false, the call is interrupted and forfeits
-        with `timeout`. A child that ignores the interruption is killed.
+        After `timeout` seconds, or once `wanted()` is false, the call is interrupted and raises
+        `Overdue`. A child that ignores the interruption is killed.
         """
-        clock = self._process.clock
-        self._began = clock.start(has_deadline=timeout < math.inf)
-        deadline = self._began + timeout
+        self._call_began = self._process.clock.start(has_deadline=timeout < math.inf)
         self._process.send(json.dumps((method, *arguments)).encode() + b"\n")
-        while True:
-            until = min(deadline, clock.tick() + _POLL_SECONDS) if wanted else deadline
-            match self._reply(until):
-                case ["ok", result]:
-                    return result
-                case None if until < deadline and wanted and wanted():
-                    continue
-                case None if until == deadline and clock.corrected() < deadline:
-                    continue
-                case None:
-                    late = f"gave no answer in {timeout:g} s"
-                    raise self._forfeit("timeout", late, self._stop(), Overdue)
-                case ["forfeit", code, str(message), str(trace), spent] if code in FORFEIT_CODES:
-                    if spent:
-                        self.close()
-                    raise self._forfeit(code, message, trace)
-                case ["error", str(name), str(message)]:
-                    raise _ERRORS.get(name, errors.PlygroundError)(message)
-                case ["ended"]:
-                    self.close()
-                    kind = Killed if self._process.was_killed else Forfeit
-                    raise self._forfeit("crash", self._process.ending(), kind=kind)
-                case _:
-                    self.close()
-                    raise self._forfeit("crash", "wrote to a pipe that is not its own")
-
-    @property
-    def clock(self) -> ChildClock:
-        """What times its calls."""
-        return self._process.clock
+        reply = self._wait_for_reply(self._call_began + timeout, wanted)
+        match reply:
+            case ["ok", result]:
+                return result
+            case None:
+                traceback = self._interrupt()
+                raise Overdue(*self._details(f"gave no answer in {timeout:g} s", traceback))
+        raise self._error(reply)
 
     def elapsed(self) -> float:
         """The seconds since its last call began, less any that a busy machine took from it."""
-        return self._process.clock.corrected() - self._began
+        return self._process.clock.corrected() - self._call_began
 
     def output(self) -> str:
         """The last few thousand characters that the child printed since this was last asked."""
         return self._process.new_output()
 
     def forget_output(self) -> None:
-        """Leave what has been printed so far out of later forfeits."""
+        """Leave what has been printed so far out of later errors."""
         self._process.forget_output()
 
     def close(self) -> None:
         """End the child, and all that it started."""
         self._process.close()
 
-    def _reply(self, deadline: float) -> Any:
-        """The next message that is no note; None if there is none by `deadline`."""
+    def _wait_for_reply(self, deadline: float, wanted: Callable[[], bool] | None) -> Any:
+        """Return None if the deadline passes first, or the reply is no longer wanted."""
+        clock = self._process.clock
+        while True:
+            until = min(deadline, clock.tick() + _POLL_SECONDS) if wanted else deadline
+            reply = self._next_reply(until)
+            if reply is not None:
+                return reply
+            if wanted and not wanted():
+                return None
+            if clock.has_passed(deadline):
+                return None
+
+    def _next_reply(self, deadline: float) -> Any:
+        """Return the next message that is not a note, or None if there is none by `deadline`."""
         while True:
             try:
                 line = self._process.receive(deadline)
-                message = None if line is None else json.loads(line.decode()) or []
+                if line is None:
+                    return None
+                message = json.loads(line.decode())
             except EOFError:
                 return ["ended"]
             except (ValueError, RecursionError):
-                return []
+                return ["garbled"]
             match message:
                 case ["note", str(text)]:
-                    self._keep_note(text)
+                    if self._on_note:
+                        self._on_note(text)
+                case None:
+                    return ["garbled"]
                 case _:
                     return message
             if self._process.clock.tick() > deadline:
                 return None
 
-    def _keep_note(self, text: str) -> None:
-        if len(self.notes) < _MAX_NOTES and len(text) <= _MAX_NOTE_CHARS:
-            self.notes.add(text)
+    def _error(self, reply: object) -> Exception:
+        """Return what to raise for any reply but a result."""
+        match reply:
+            case ["error", str(name), str(message)]:
+                return _ERRORS_BY_NAME.get(name, errors.PlygroundError)(message)
+            case ["forfeit", code, str(message), str(traceback)] if code in FORFEIT_CODES:
+                return Forfeit(code, *self._details(message, traceback))
+            case ["raised", str(message), str(traceback), is_spent]:
+                if is_spent:
+                    self.close()
+                return ChildError(*self._details(message, traceback))
+            case ["ended"]:
+                self.close()
+                error = Killed if self._process.was_killed else ChildError
+                return error(*self._details(self._process.ending()))
+        self.close()
+        return ChildError(*self._details("wrote to a pipe that is not its own"))
 
-    def _stop(self) -> str:
+    def _interrupt(self) -> str:
         """Interrupt the call, and return the traceback of where it had got to."""
         if self._process.interrupt():
-            match self._reply(self._process.clock.start() + _INTERRUPT_SECONDS):
-                case ["forfeit", _, _, str(trace), _]:
-                    return trace.rpartition("\n")[0]
+            match self._next_reply(self._process.clock.start() + _INTERRUPT_SECONDS):
+                case ["raised", _, str(traceback), _] | ["forfeit", _, _, str(traceback)]:
+                    return traceback.rpartition("\n")[0]  # the last line names our own exception
                 case ["ok" | "error", *_]:
                     return ""
         self.close()
         return ""
 
-    def _forfeit(
-        self, code: ForfeitCode, message: str, traceback: str = "", kind: type[Forfeit] = Forfeit
-    ) -> Forfeit:
-        output = errors.without_our_frames(self._process.output.decode(errors="replace"))
-        return kind(code, message[:1000], traceback[-errors.TRACEBACK_CHARS :], output)
+    def _details(self, message: str, traceback: str = "") -> tuple[str, str, str]:
+        """The message, traceback and output of an error, each of a bounded size."""
+        output = errors.without_our_frames(self._process.output)
+        return message[:_MAX_MESSAGE_CHARS], traceback[-errors.TRACEBACK_CHARS :], output
 
 
-class LaunchedWorker(Worker):
-    """A worker whose start the framework sets in full."""
-
+class LaunchedWorker(Worker):  # TEMPORARY
     def __init__(self, launch: Launch, handler: str, *arguments: object, seconds: float) -> None:
-        self._begin(launch, handler, arguments, seconds)
+        super().__init__(handler, *arguments, startup_time=seconds, launch=launch)

@@ -1,131 +1,50 @@
-"""A player that has been found, and the seat where it sits for a match."""
+"""A player that has been found, and the seat in which it plays a match."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter, sleep
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Turn
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
-from plyground.seats.blame import SECOND_CHANCES, Cause, Kind, Role, Stage, cause_of, judge
+from plyground.seats.blame import Cause, Retries, Role, Stage, cause_of, judge
 from plyground.seats.timing import BaselineTimekeeper, Timekeeper, Untimed
 
 if TYPE_CHECKING:
     from plyground.bots.bundle import Bundle
+    from plyground.isolation.pausing import PauseGroup
 
-_QUICK_SECONDS = 0.02  # of a move this short, and in time, nobody need ask what delayed it
-_RETRY_SECONDS = 0.5
+Kind: TypeAlias = Literal["person", "code", "file", "remote"]
+"""`code` is a registered player or a function, and `file` is a bot file or a program."""
+
+RETRY_SECONDS = 0.5
+"""Each retry but the first waits this much longer than the last."""
+_QUICK_SECONDS = 0.02  # finding out what delayed a move would cost more than so short a move
 
 
-class Seat(ABC):
-    """A place for one player, for many games. The referee sees nothing else of it.
+@dataclass(frozen=True, kw_only=True)
+class SeatOptions:
+    """What the caller wants of one seat. A seat ignores the options that do not apply to it."""
 
-    What loses the player its game is a `Forfeit`. Any other exception leaves it with no result.
-    """
+    is_entrant: bool = False
+    """Whether it is one of many players. A bot that cannot be set up then loses its games."""
+    pause_group: "PauseGroup | None" = None
+    """The children that are paused while its own child works, and the other way round."""
+    before_launch: Callable[[], None] | None = None
+    """Called before each start of its child."""
+    dependencies: set[str] | None = None
+    """A set to fill with what its child uses or lacks, by the names of `seats.dependencies`."""
+    connect_seconds: float = 0.0
+    """For how long a first connection is tried. By default, a wrong address fails at once."""
+    wrapper: str = ""
+    """A `module:callable` to put around the player in its own process. See `PlayerHost`."""
 
-    def __init__(self, name: str, kind: Kind, role: Role, timekeeper: Timekeeper) -> None:
-        self.name = name
-        self.kind = kind
-        self.role = role
-        self.interactive = kind == "person"
-        self.spec = name
-        """What names the player on a command line; empty if nothing can."""
-        self.timekeeper = timekeeper
-        self.seconds = 0.0
-        """How long its last move took, less any time that was taken from it."""
-        self.failure: Forfeit | None = None
-        """Why it cannot start. A bot that hangs on import costs that time once, not once a game."""
-        self.randomness: set[str] | None = None
-        """The sources that the player has been seen to use, once `watch` has been called."""
-        self.dependencies: set[str] = set()
-        """What its process has said that it used or lacked, as `seats.dependencies` names it."""
-        self._mishaps: list[Cause] = []
-        self._opening: Position
 
-    def start(self, position: Position) -> None:
-        """Begin a game, off the clock. `SpecError` means that the player cannot be set up."""
-        if self.failure:
-            raise self.blamed(self.failure.with_traceback(None), "starting")
-        self.timekeeper.new_game()
-        self._mishaps.clear()
-        self._opening = position
-        self._start_patiently(position)
-
-    def ask(self, turn: Turn) -> object:
-        """The player's reply, as it gave it, if that came in time."""
-        began = perf_counter()
-        try:
-            reply = self._ask(turn)
-            self.seconds = seconds = perf_counter() - began
-            if seconds > _QUICK_SECONDS or seconds > (turn.limit.seconds or 0):
-                self.seconds = max(0.0, seconds - self._lost_since(began))
-                self.timekeeper.charge(turn.limit, self.seconds)
-        except BaseException as error:  # noqa: BLE001
-            if not self._gets_another_try(error, "moving"):
-                raise self.blamed(error, "moving")  # noqa: B904
-            self._resume()
-            return self.ask(turn)
-        return reply
-
-    def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
-        """Those that give the player the same conditions when it is named by itself."""
-        return replace(settings, sandbox=None)
-
-    def blamed(self, error: BaseException, stage: Stage) -> BaseException:
-        """What to raise for something that went wrong with this player."""
-        return judge(error, self._cause_of(error, stage), self.role, self.name)
-
-    def finish(self) -> None:  # noqa: B027
-        """End a game."""
-
-    def close(self) -> None:  # noqa: B027
-        """End the match, and free whatever outlived its games."""
-
-    def watch(self) -> None:  # noqa: B027
-        """Before the first game: start to fill `randomness`, if it can be seen from here."""
-
-    def output(self) -> str:
-        """The end of what the player has printed since this was last asked, if it is captured."""
-        return ""
-
-    @abstractmethod
-    def _start(self, position: Position) -> None: ...
-
-    @abstractmethod
-    def _ask(self, turn: Turn) -> object: ...
-
-    @abstractmethod
-    def _lost_since(self, began: float) -> float:
-        """The seconds of the last move, which began then, that were not the player's to use."""
-
-    def _resume(self) -> None:
-        """Get ready to be given a turn again. This is off the clock, so the turn is not shown."""
-        self._start_patiently(self._opening)
-
-    def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
-        return cause_of(error, self.kind, stage)
-
-    def _start_patiently(self, position: Position) -> None:
-        while True:
-            try:
-                self._start(position)
-                return
-            except BaseException as error:  # noqa: BLE001
-                if not self._gets_another_try(error, "starting"):
-                    raise self.blamed(error, "starting")  # noqa: B904
-
-    def _gets_another_try(self, error: BaseException, stage: Stage) -> bool:
-        cause = self._cause_of(error, stage)
-        tries = self._mishaps.count(cause)
-        if self.role is Role.CONTESTANT or tries >= SECOND_CHANCES.get(cause, 0):
-            return False
-        self._mishaps.append(cause)
-        sleep(_RETRY_SECONDS * tries)
-        return True
+DEFAULT_OPTIONS = SeatOptions()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +52,7 @@ class PlayerSource(ABC):
     """A player that has been found. None of its code has run."""
 
     spec: str
-    """What names it on a command line; empty if nothing can."""
+    """What names it on a command line. It is empty if nothing can."""
     kind: Kind
     boards: Collection[str] = ()
     """The only boards that it plays, if it says."""
@@ -141,10 +60,12 @@ class PlayerSource(ABC):
     """Its main file, if it has one."""
     bundle: "Bundle | None" = None
     """Its files as they were when it was entered. It goes on playing as it was then."""
+    is_bundled: bool = False
+    """Whether it comes with Plyground."""
     is_submission: bool = False
-    """Somebody else's work: it was found in a folder or a download, or it is being graded."""
+    """Whether it is somebody else's work: found in a folder or a download, or being graded."""
     is_baseline: bool = False
-    """What others are graded against. No clock cuts it short, and no failure of its is a result."""
+    """Whether others are graded against it. No clock cuts it short, and it never forfeits."""
 
     @property
     def label(self) -> str:
@@ -162,24 +83,6 @@ class PlayerSource(ABC):
             return self.is_submission
         return settings.sandbox
 
-    def role(self, settings: MatchSettings) -> Role:
-        """What it is to a match, which decides what it can lose for."""
-        if self.kind == "person":
-            return Role.PERSON
-        if self.is_baseline:
-            return Role.BASELINE
-        if self.kind == "remote" and settings.forfeit_unreachable:
-            return Role.CONTESTANT
-        return Role.NAMED
-
-    def timekeeper(self, settings: MatchSettings) -> Timekeeper:
-        """What holds it to its time."""
-        if self.is_baseline:
-            return BaselineTimekeeper(0)
-        if settings.isolate is False and not settings.clock and self.kind != "remote":
-            return Untimed(settings.grace)
-        return Timekeeper(settings.grace)
-
     def files(self, others: Collection[Path] | None = None) -> "Bundle | None":
         """Read the files that must travel with it. `others` is as in `Bundle.gather`."""
         return None
@@ -189,5 +92,160 @@ class PlayerSource(ABC):
         return self.bundle.digests() if self.bundle else {}
 
     @abstractmethod
-    def open(self, board: str, registry: Registry, settings: MatchSettings) -> Seat:
-        """A seat for it on the board spec `board`. No process or connection is opened yet."""
+    def open(
+        self,
+        board: str,
+        registry: Registry,
+        settings: MatchSettings,
+        options: SeatOptions = DEFAULT_OPTIONS,
+    ) -> "Seat":
+        """Make a seat for it on the board spec `board`. No process or connection is opened yet."""
+
+
+class Seat(ABC):
+    """The place of one player, for many games. The referee sees nothing else of the player.
+
+    Each game is `start`, an `ask` for each move, and `finish`. The match ends with `close`.
+    A `Forfeit` from these means that the player loses the game. Any other exception leaves the
+    game with no result.
+    """
+
+    is_child = False
+    """Whether the player runs in a child process."""
+
+    def __init__(self, source: PlayerSource, settings: MatchSettings, options: SeatOptions) -> None:
+        self.source = source
+        self.spec = source.spec
+        self.name = source.spec or source.label
+        self.kind = source.kind
+        self.interactive = source.kind == "person"
+        self.role = _role(source, settings, options)
+        self.timekeeper = _timekeeper(source, settings)
+        self.seconds = 0.0
+        """How long its last move took, less any time that was taken from it."""
+        self.failure: Forfeit | None = None
+        """Why it cannot start. A bot that hangs on import costs that time once, not once a game."""
+        self.findings: set[str] | None = None
+        """What its wrapper has reported. This is None if no wrapper runs."""
+        self._retries = Retries()
+        self._opening: Position | None = None
+
+    @property
+    def took_a_hint(self) -> bool:
+        """Whether the person who is playing has been shown a hint that no move has yet owned to."""
+        return False
+
+    def load(self) -> None:
+        """Start its process and run its file now. Otherwise the first game does that."""
+        self._set_up(None)
+
+    def start(self, position: Position) -> None:
+        """Begin a game, off the clock. `SpecError` means that the player cannot be set up."""
+        self.timekeeper.new_game()
+        self._retries.causes.clear()
+        self._opening = position
+        self._set_up(position)
+        if self.role is Role.NAMED:
+            self.role = Role.ENTRANT  # it can start, so a later failure is not the user's mistake
+
+    def ask(self, turn: Turn) -> object:
+        """Return the player's reply as it gave it, if that came in time."""
+        began = perf_counter()
+        try:
+            reply = self._ask(turn)
+            self.seconds = seconds = perf_counter() - began
+            if seconds > _QUICK_SECONDS or seconds > (turn.limit.seconds or 0):
+                self.seconds = max(0.0, seconds - self._lost_since(began))
+                self.timekeeper.charge(turn.limit, self.seconds)
+        except BaseException as error:  # noqa: BLE001
+            if not self._wait_to_retry(error, "moving"):
+                raise self.blamed(error, "moving")  # noqa: B904
+            self._recover()
+            return self.ask(turn)
+        return reply
+
+    def finish(self) -> None:  # noqa: B027
+        """End a game."""
+
+    def close(self) -> None:  # noqa: B027
+        """End the match, and free whatever outlived its games."""
+
+    def output(self) -> str:
+        """The end of what the player has printed since this was last asked, if it is captured."""
+        return ""
+
+    def blamed(self, error: BaseException, stage: Stage) -> BaseException:
+        """Return what to raise for something that went wrong with this player."""
+        return judge(error, self._cause_of(error, stage), self.role, self.name)
+
+    def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
+        """Return the settings that give the player the same conditions when it is named alone."""
+        return replace(settings, sandbox=None)
+
+    def watch(self) -> None:  # TEMPORARY  # noqa: B027
+        """Use `SeatOptions.wrapper`."""
+
+    @property
+    def randomness(self) -> set[str] | None:  # TEMPORARY
+        return self.findings
+
+    @abstractmethod
+    def _prepare(self, position: Position | None) -> None:
+        """Load the player if that has not been done. Given a position, begin a game from it."""
+
+    @abstractmethod
+    def _ask(self, turn: Turn) -> object:
+        """Get the player's reply."""
+
+    @abstractmethod
+    def _lost_since(self, began: float) -> float:
+        """The seconds of the last move, which began then, that were not the player's to use."""
+
+    def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
+        return cause_of(error, stage, is_bundled=self.source.is_bundled)
+
+    def _recover(self) -> None:
+        """Get ready to repeat a turn. This is off the clock, so only the opening is shown."""
+        self._set_up(self._opening)
+
+    def _set_up(self, position: Position | None) -> None:
+        if self.failure:
+            raise self.blamed(self.failure.with_traceback(None), "starting")
+        while True:
+            try:
+                self._prepare(position)
+                return
+            except BaseException as error:  # noqa: BLE001
+                if not self._wait_to_retry(error, "starting"):
+                    raise self.blamed(error, "starting")  # noqa: B904
+
+    def _wait_to_retry(self, error: BaseException, stage: Stage) -> bool:
+        """Return False at once if the player gets no retry after this error."""
+        cause = self._cause_of(error, stage)
+        earlier_retries = self._retries.causes.count(cause)
+        if self.role is Role.CONTESTANT or not self._retries.allows(cause):
+            return False
+        sleep(RETRY_SECONDS * earlier_retries)
+        return True
+
+
+def _role(source: PlayerSource, settings: MatchSettings, options: SeatOptions) -> Role:
+    if source.kind == "person":
+        return Role.PERSON
+    if source.is_baseline:
+        return Role.BASELINE
+    if source.kind == "remote" and settings.forfeit_unreachable:
+        return Role.CONTESTANT
+    # Even among many, a registered player that refuses its options is the user's mistake.
+    if source.kind == "file" and options.is_entrant:
+        return Role.ENTRANT
+    return Role.NAMED
+
+
+def _timekeeper(source: PlayerSource, settings: MatchSettings) -> Timekeeper:
+    if source.is_baseline:
+        return BaselineTimekeeper(0)
+    may_be_in_a_debugger = settings.isolate is False and source.kind != "remote"
+    if may_be_in_a_debugger and not settings.clock:
+        return Untimed(settings.grace)
+    return Timekeeper(settings.grace)

@@ -4,11 +4,9 @@ import traceback
 from enum import Enum, IntEnum, auto
 from typing import Literal, TypeAlias
 
-from plyground.core.turn import Forfeit, ForfeitCode, Killed, as_forfeit
-from plyground.errors import BoardError, NoResult, PlygroundError, SpecError
+from plyground.core.turn import Forfeit, as_forfeit
+from plyground.errors import BoardError, ChildError, Killed, NoResult, PlygroundError, SpecError
 
-Kind: TypeAlias = Literal["person", "code", "file", "remote"]
-"""`code` is a registered player or a function; `file` is a bot in files of its own."""
 Stage: TypeAlias = Literal["starting", "moving"]
 
 
@@ -19,27 +17,28 @@ class Role(IntEnum):
     NAMED = auto()
     """A player that the user named for a match. If it cannot be set up, the user must hear."""
     ENTRANT = auto()
-    """One of many, or one that has been seen to start. The run goes on without it."""
+    """One of many players, or one that has been seen to start. The run goes on without it."""
     CONTESTANT = auto()
     """A remote player whose job it is to stay reachable."""
     BASELINE = auto()
-    """What students are graded against."""
+    """A player that students are graded against."""
 
 
 class Cause(Enum):
     """What went wrong."""
 
     MISTAKE = auto()
-    """It raised, exited, was late, or played an illegal move."""
+    """The player raised an exception, exited, was late, or played an illegal move."""
     SET_UP = auto()
     """Its file does not load, or it does not take these options or this board."""
     KILLED = auto()
     """Its process was killed: perhaps by the machine, and perhaps by itself."""
     UNREACHABLE = auto()
+    """A service could not be reached."""
     REFUSED = auto()
     """A service would not take the call, as with a wrong token."""
     ELSEWHERE = auto()
-    """The board, the machine, a debugger or Plyground itself."""
+    """The board, the machine, a debugger or Plyground itself failed."""
 
 
 _OWN_FAULTS = {Cause.MISTAKE, Cause.KILLED}
@@ -52,28 +51,54 @@ LOSES_FOR: dict[Role, set[Cause]] = {
 }
 """Any other cause gives no result, and stops the run."""
 
-SECOND_CHANCES = {Cause.KILLED: 1, Cause.UNREACHABLE: 2}
-"""How often the same turn is given again first. A player that kills itself meets it again."""
+RETRIES = {Cause.KILLED: 1, Cause.UNREACHABLE: 2}
+"""How often a turn is given again first. A bot that kills itself will do so again, and lose."""
 
 
-def cause_of(error: BaseException, kind: Kind, stage: Stage) -> Cause:
-    """The cause of an exception that came from a player of this kind."""
+class Retries:
+    """Counts the retries that one player has had."""
+
+    def __init__(self) -> None:
+        self.causes: list[Cause] = []
+        """The cause of each retry so far."""
+
+    def allows(self, cause: Cause) -> bool:
+        """Return whether the player may try again after this, and count the retry if it may."""
+        if self.causes.count(cause) >= RETRIES.get(cause, 0):
+            return False
+        self.causes.append(cause)
+        return True
+
+
+def cause_of(error: BaseException, stage: Stage, *, is_bundled: bool = False) -> Cause:
+    """Find the cause of an exception that came from a player on this machine."""
     if isinstance(error, KeyboardInterrupt) or _ends_debugging(error):
         return Cause.ELSEWHERE
-    if kind == "remote":
-        return _remote_cause(error, stage)
     if isinstance(error, Killed):
         return Cause.KILLED
     if isinstance(error, SpecError) and stage == "starting":
         return Cause.SET_UP
-    # A bot file may search a board of its own making, so the referee tests the real one itself.
-    if isinstance(error, BoardError) and kind == "code":
+    # Any other player could raise this to escape a loss, so the referee tests the board itself.
+    if isinstance(error, BoardError) and is_bundled:
         return Cause.ELSEWHERE
     return Cause.MISTAKE
 
 
+def remote_cause_of(error: BaseException, stage: Stage) -> Cause:
+    """Find the cause of an exception that came from a transport."""
+    if isinstance(error, Forfeit):
+        return Cause.UNREACHABLE if error.code == "disconnect" else Cause.MISTAKE
+    if isinstance(error, OSError):
+        return Cause.UNREACHABLE
+    if isinstance(error, BoardError | NoResult) or not isinstance(error, PlygroundError):
+        return Cause.ELSEWHERE
+    if stage == "starting" and not isinstance(error, SpecError):
+        return Cause.UNREACHABLE
+    return Cause.REFUSED
+
+
 def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseException:
-    """What to raise: a `Forfeit` if the player `name` loses, and otherwise what ends the run."""
+    """Return what to raise: a `Forfeit` if the player `name` loses, or else what ends the run."""
     if cause in LOSES_FOR[role]:
         return _as_loss(error, cause)
     if role is Role.PERSON and not isinstance(error, Forfeit):
@@ -86,29 +111,18 @@ def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseExce
             f"the baseline {name} {failure.message}, so nobody can be graded against it; "
             f"mend that, and run this again\n{failure.traceback or failure.output}".rstrip()
         )
-    if isinstance(error, Forfeit):
+    if isinstance(error, Forfeit | ChildError):
         return NoResult(f"{name} {error.message}, so its game has no result")
     return error
 
 
-def _remote_cause(error: BaseException, stage: Stage) -> Cause:
-    if isinstance(error, Forfeit):
-        return Cause.UNREACHABLE if error.code == "disconnect" else Cause.MISTAKE
-    if isinstance(error, OSError):
-        return Cause.UNREACHABLE
-    if isinstance(error, BoardError | NoResult) or not isinstance(error, PlygroundError):
-        return Cause.ELSEWHERE  # it was the transport's own code that raised this
-    if stage == "starting" and not isinstance(error, SpecError):
-        return Cause.UNREACHABLE
-    return Cause.REFUSED
-
-
 def _as_loss(error: BaseException, cause: Cause) -> Forfeit:
-    if isinstance(error, Forfeit) or cause is Cause.MISTAKE:
+    if cause in _OWN_FAULTS or isinstance(error, Forfeit):
         return as_forfeit(error)
     summary, _, details = str(error).partition("\n")
-    code: ForfeitCode = "crash" if cause is Cause.SET_UP else "disconnect"
-    return Forfeit(code, f"could not play: {summary}", details)
+    if cause is Cause.SET_UP:
+        return Forfeit("crash", f"could not play: {summary}", details)
+    return Forfeit("disconnect", f"could not play: {summary}", details)
 
 
 def _ends_debugging(error: BaseException) -> bool:

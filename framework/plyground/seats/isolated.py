@@ -1,52 +1,69 @@
-"""A seat whose player lives in a worker. Only specs and moves cross the pipe, never a pickle."""
+"""A seat whose Python player lives in a worker. Only specs and moves cross the pipe."""
 
 import contextlib
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Mapping
 
-from plyground.clocks.clock import ChildClock
+from plyground.bots.placement import Placement
+from plyground.core.limit import Limit
 from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
-from plyground.core.turn import Choice, Forfeit, Killed, Turn, as_forfeit
-from plyground.errors import BoardError, MachineError, PlygroundError
+from plyground.core.turn import Choice, Forfeit, Turn, as_forfeit
+from plyground.errors import BoardError, ChildError, Killed, MachineError, Overdue, PlygroundError
 from plyground.isolation.launch import Launch
-from plyground.isolation.worker import LaunchedWorker, Overdue, Worker
+from plyground.isolation.worker import Worker
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats import kaggle
-from plyground.seats.base import PlayerSource
+from plyground.seats.base import PlayerSource, SeatOptions
 from plyground.seats.child import ChildSeat
-from plyground.seats.placement import Placement
+from plyground.seats.isolated_child import ChildPlayer, ChildSetup
 
-Locate: TypeAlias = Callable[[Launch], tuple[Placement, str]]
-"""Places a new child, and gives the spec by which it will find the player."""
-
-_HANDLER = "plyground.seats.isolated_child:ChildPlayer"
-_CLOSE_SECONDS = 1.0
+_HANDLER = f"{ChildPlayer.__module__}:{ChildPlayer.__name__}"
+_FINISH_SECONDS = 1.0
+_MAX_DEPENDENCIES = 5000
+_MAX_DEPENDENCY_CHARS = 4096
 
 
 class IsolatedSeat(ChildSeat):
-    """A Python player, which the child asks in its own process."""
+    """A seat for a registered player in a child. A subclass does the same for a bot file."""
 
     def __init__(
-        self, source: PlayerSource, registry: Registry, settings: MatchSettings, locate: Locate
+        self,
+        source: PlayerSource,
+        board: str,
+        registry: Registry,
+        settings: MatchSettings,
+        options: SeatOptions,
     ) -> None:
-        super().__init__(source, registry, settings)
-        self._may_search = settings.allow_search or not source.is_submission
-        self._locate = locate
-        self._board = ""
+        super().__init__(source, registry, settings, options)
+        self._wrapper = options.wrapper
+        if options.wrapper:
+            self.findings = set()
         self._worker: Worker | None = None
-        self._prepares, self._closes = True, False
-        self._known: tuple[Move, ...] = ()  # the moves that the child has been told
+        self._first_board = board
+        self._childs_board = ""
+        """The spec of the board on which the child last began a game."""
+        self._childs_moves: tuple[Move, ...] = ()
+        """The moves of the last position that the child was told."""
+        self._adapter = ""
+        self._has_overage = False
+        self._wants_finish = False
 
-    def watch(self) -> None:
-        self.randomness = set()
+    def watch(self) -> None:  # TEMPORARY
+        self._wrapper = "plyground.seats.watched:watched"
+        self.findings = set()
+
+    def start(self, position: Position) -> None:
+        super().start(position)
+        self._has_overage = self._adapter in self._registry.adapters and not self._settings.clock
+        if self._has_overage:
+            adapter = self._registry.adapters[self._adapter].target
+            self.timekeeper.new_game(adapter.overage(position.board))  # type: ignore[attr-defined]
 
     def finish(self) -> None:
-        if self._closes and self._worker and self._worker.alive:
-            with contextlib.suppress(Forfeit, PlygroundError):
-                self._worker.call("finish", timeout=_CLOSE_SECONDS)
-        self._closes = False
+        if self._wants_finish and self._worker and self._worker.alive:
+            with contextlib.suppress(ChildError, Forfeit, PlygroundError):
+                self._worker.call("finish", timeout=_FINISH_SECONDS)
+        self._wants_finish = False
 
     def close(self) -> None:
         if self._worker:
@@ -55,75 +72,105 @@ class IsolatedSeat(ChildSeat):
     def output(self) -> str:
         return self._worker.output() if self._worker else ""
 
-    def launch(self) -> None:
+    def _place(self, launch: Launch) -> tuple[Placement, str, Mapping[str, str]]:
+        """Place a new child. Also return the path of a bot file there, and that file's options."""
+        return self._placer.place(launch, None), "", {}
+
+    def _launch(self) -> None:
         if self._worker and self._worker.alive:
+            self._worker.forget_output()
             return
         self.close()
-        self._placement, spec = self._locate(self._new_launch())
-        self._prepares = True
-        watched = self.randomness is not None
-        arguments = spec, self._board, self._registry.files, watched, self._may_search
-        self._worker = self._new_worker(arguments)
-        self._worker.notes = self.dependencies
-        self._worker.call("load", timeout=self._settings.startup_time)
+        self._placement, path, file_options = self._place(self._new_launch())
+        setup = ChildSetup(
+            spec=self.spec,
+            path=path,
+            file_options=dict(file_options),
+            board=self._first_board,
+            plugin_files=self._registry.files,
+            wrapper=self._wrapper,
+            is_bundled=self.source.is_bundled,
+            may_search=self._settings.allow_search or not self.source.is_submission,
+        )
+        self._childs_board = ""
+        self._worker = self._new_worker(setup)
+        self._adapter = str(self._worker.call("load", timeout=self._settings.startup_time))
 
-    def _new_worker(self, arguments: tuple[object, ...]) -> Worker:
+    def _new_worker(self, setup: ChildSetup) -> Worker:
         """None of the player's code runs yet, so a failure here is not the player's."""
-        seconds = max(self._settings.startup_time, MatchSettings.startup_time)
         try:
-            return LaunchedWorker(self._placement.launch, _HANDLER, *arguments, seconds=seconds)
+            return Worker(
+                _HANDLER,
+                setup,
+                startup_time=max(self._settings.startup_time, MatchSettings.startup_time),
+                launch=self._placement.launch,
+                on_note=self._add_dependency,
+            )
         except Killed:
-            raise
-        except Forfeit as failure:
+            raise  # so that it is tried again
+        except ChildError as error:
             raise MachineError(
-                f"cannot start a process for {self.name}: it {failure.message}\n"
-                f"{failure.traceback or failure.output}".rstrip()
+                f"cannot start a process for {self.name}: it {error.message}\n"
+                f"{error.traceback or error.output}".rstrip()
             ) from None
         except PlygroundError as error:
             raise MachineError(f"cannot start a process for {self.name}: {error}") from None
 
-    def _clock(self) -> ChildClock:
-        assert self._worker
-        return self._worker.clock
+    def _add_dependency(self, name: str) -> None:
+        names = self.dependencies
+        if names is None or len(names) >= _MAX_DEPENDENCIES or len(name) > _MAX_DEPENDENCY_CHARS:
+            return
+        names.add(name)
 
     def _start_game(self, position: Position) -> None:
-        seconds = self._settings.startup_time
-        if self._worker:
-            self._worker.forget_output()
-        if position.spec != self._board:
-            self._board, self._prepares = position.spec, True
-        self.launch()
         assert self._worker
-        if not self._prepares:
-            return  # each turn brings its own history
-        self._known = position.moves
-        wishes = self._worker.call("start", position.spec, position.moves, timeout=seconds)
-        self._prepares, self._closes = wishes != "neither", wishes == "both"
-        if wishes == "overage" and kaggle.can_play(position.board) and not self._settings.clock:
-            self.timekeeper.grant(kaggle.OVERAGE_SECONDS)
+        is_plain_function = self.kind == "file" and not (self._adapter or self._wrapper)
+        if is_plain_function and position.spec == self._childs_board:
+            return  # it has nothing to prepare, and each turn brings its own moves
+        self._childs_board = position.spec
+        self._childs_moves = position.moves
+        timeout = self._settings.startup_time
+        reply = self._worker.call("start", position.spec, position.moves, timeout=timeout)
+        self._wants_finish = bool(reply)
 
     def _ask(self, turn: Turn) -> object:
         assert self._worker
-        history, limit = turn.history, turn.limit
-        kept = len(self._known) if history[: len(self._known)] == self._known else 0
-        self._known = history
-        times = limit.seconds, limit.clock, limit.increment
-        timeout = self.timekeeper.deadline(limit)
+        kept = len(self._childs_moves)
+        if turn.history[:kept] != self._childs_moves:
+            kept = 0
+        self._childs_moves = turn.history
+        limit = self._limit_fields(turn.limit)
+        timeout = self.timekeeper.deadline(turn.limit)
         try:
             reply = self._worker.call(
-                "move", kept, history[kept:], turn.seed, times, timeout=timeout
+                "move", kept, turn.history[kept:], turn.seed, limit, timeout=timeout
             )
-        except Overdue as forfeit:
-            forfeit.message += self.timekeeper.terms(limit)
+        except Overdue as error:
+            error.message += self.timekeeper.terms(turn.limit)
             self.close()  # what its process holds cannot be trusted with another game
             raise
         except PlygroundError as error:
-            if isinstance(error, BoardError) and self.kind == "code":
+            if isinstance(error, BoardError) and self.source.is_bundled:
                 raise
-            raise as_forfeit(error) from None  # no word of a bot's own excuses it
+            raise as_forfeit(error) from None  # nothing that a bot sends can excuse it
         match reply:
-            case [move, info, list(seen)]:
-                if self.randomness is not None:
-                    self.randomness.update(map(str, seen))
+            case [move, info, list(findings)]:
+                if self.findings is not None:
+                    self.findings.update(map(str, findings))
                 return Choice(move, info)
         return reply
+
+    def _limit_fields(self, limit: Limit) -> dict[str, float | None]:
+        """The keywords from which the child makes its `Limit`."""
+        fields = {"seconds": limit.seconds}
+        if limit.clock is not None:
+            fields["clock"] = limit.clock
+            fields["opponent_clock"] = limit.opponent_clock
+            fields["increment"] = limit.increment
+        if self._has_overage:
+            fields["overage"] = self.timekeeper.grace_left
+        return fields
+
+    def _lost_since(self, began: float) -> float:
+        assert self._worker
+        return self._worker.clock.lost_since_start()

@@ -1,104 +1,115 @@
-"""The child's end of an `IsolatedSeat`: rebuilds each turn, and asks the player in process."""
+"""The child's end of an `IsolatedSeat`. It rebuilds each turn, and asks the player.
+
+Every bot's process imports this module as it starts, so it imports as little as it can.
+"""
 
 import sys
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from plyground.bots import watching
-from plyground.bots.script import Script
+from plyground.bots.botfile import BotFileFactory
+from plyground.bots.no_search import forbid_search
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
-from plyground.core.randomness import Seeded
+from plyground.core.randomness import seed_generators
 from plyground.core.replies import accept, json_ready
-from plyground.core.settings import MatchSettings
 from plyground.core.turn import as_forfeit
-from plyground.errors import NoResult
+from plyground.errors import BoardError, PlygroundError, SpecError
 from plyground.isolation.child import note
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
-from plyground.seats import kaggle
-from plyground.seats.local import LocalSeat
-from plyground.seats.sources import resolve
+from plyground.seats.host import PlayerFactory, PlayerHost, registered_factory
+
+
+class ChildSetup(NamedTuple):
+    """All that a child is told of its player."""
+
+    spec: str
+    path: str
+    """Where the child finds the bot file. It is empty for a registered player."""
+    file_options: Mapping[str, str]
+    board: str
+    """The spec of the first game's board, if that is known."""
+    plugin_files: Sequence[str]
+    wrapper: str
+    is_bundled: bool
+    may_search: bool
 
 
 class ChildPlayer:
     """A `Worker` handler for one player."""
 
-    def __init__(
-        self, spec: str, board: str, files: list[str], watched: bool, may_search: bool
-    ) -> None:
+    def __init__(self, fields: list[Any]) -> None:
         """None of the player's code runs here, so no failure here is the player's."""
-        Seeded.restores, Script.owns_the_process = False, True
-        self._registry = Registry.load(files)
-        if board:
-            History(board, (), self._registry)
-        self._source = resolve(spec, self._registry)
-        self._watched = watched
-        self._seat: LocalSeat | None = None
-        self._limit, self._times = Limit(), list[Any]()
+        self._setup = setup = ChildSetup(*fields)
+        self._registry = Registry.load(setup.plugin_files)
+        if setup.board:
+            self._history = History(setup.board, (), self._registry)
+        self._factory = self._new_factory()
+        self._host = PlayerHost(setup.spec, self._factory, setup.wrapper)
+        self._limit_fields: dict[str, Any] = {}
+        self._limit = Limit()
         # Bots' folders stay free of litter, and an edit within the same second is not missed.
-        sys.dont_write_bytecode = self._source.kind == "file"
-        if not may_search:
-            from plyground.bots.no_search import forbid_search
-
+        sys.dont_write_bytecode = self._factory.is_file
+        if not setup.may_search:
             forbid_search()
         watching.watch(note)
 
-    def load(self) -> None:
-        """Run a bot file. A registered player is made for each game."""
-        if self._source.kind == "file":
-            self._open("").load()
+    def load(self) -> str:
+        """Run a bot file. Return the name of the adapter that plays it, if one does."""
+        self._host.load()
+        return self._factory.adapter if isinstance(self._factory, BotFileFactory) else ""
 
-    def _open(self, board: str) -> LocalSeat:
-        seat = self._source.open(board, self._registry, MatchSettings(isolate=False))
-        assert isinstance(seat, LocalSeat)
-        self._seat = seat
-        if self._watched:
-            seat.watch()
-        return seat
-
-    def start(self, board: str, moves: list[Move]) -> str:
-        """Begin a game. Of later games' starts and ends it wants `both`, `starts` or `neither`.
-
-        A Kaggle agent wants its `overage`, and so the starts too.
-        """
-        seat = self._seat or self._open(board)
+    def start(self, board: str, moves: list[Move]) -> bool:
+        """Begin a game. Return whether the player must be told of its end."""
         self._history = History(board, moves, self._registry)
-        seat.start(self._history.fresh_position())
-        if hasattr(seat.player, "close"):
-            return "both"
-        if isinstance(getattr(seat.player, "episode", None), kaggle.Episode):
-            return "overage"
-        loaded_once = seat.kind == "file" and not hasattr(seat.player, "prepare")
-        return "neither" if loaded_once else "starts"
+        try:
+            self._host.start(self._history.fresh_position().board)
+        except SpecError:
+            raise
+        except PlygroundError as error:
+            raise self._failure(error) from None
+        return hasattr(self._host.player, "close")
 
-    def move(self, kept: int, moves: list[Move], seed: int, times: list[Any]) -> object:
-        """The checked reply after the first `kept` moves and then `moves`."""
-        seat, history = self._seat, self._history
-        assert seat
+    def move(self, kept: int, moves: list[Move], seed: int, limit: dict[str, Any]) -> object:
+        """Ask for the move after the first `kept` moves of the last position, and then `moves`.
+
+        Return the move alone if there is no more to say, or else with its info and the findings.
+        """
+        history = self._history
         history.rewind(kept)
         for played in moves:
             history.play(played)
-        if times != self._times:
-            seconds, clock, increment = self._times = times
-            self._limit = Limit(seconds=seconds, clock=clock, increment=increment)
+        if limit != self._limit_fields:
+            self._limit_fields = limit
+            self._limit = Limit(**limit)
         turn = history.turn(seed, self._limit)
+        seed_generators(seed)
         try:
-            if seat.kind == "file":  # which is seeded wherever it runs
-                reply = seat.ask(turn)
-            else:
-                with Seeded(seed):
-                    reply = seat.ask(turn)
-        except NoResult as error:  # such as for `breakpoint()`, where there is nobody to debug
-            raise as_forfeit(error.__context__ or error) from None
-        move, info = accept(reply, history.boards[-1].legal_moves(), history.boards[-1])
-        if not (info or move is None or seat.randomness):
+            reply = self._host.player(turn)
+        except PlygroundError as error:
+            raise self._failure(error) from None
+        board = history.boards[-1]
+        move, info = accept(reply, board.legal_moves(), board)
+        if move is not None and not info and not self._host.findings:
             return move
-        seen = sorted(seat.randomness or ())
-        if seat.randomness:
-            seat.randomness.clear()
-        return move, json_ready(info), seen
+        findings = sorted(self._host.findings)
+        self._host.findings.clear()
+        return move, json_ready(info), findings
 
     def finish(self) -> None:
         """End a game."""
-        assert self._seat
-        self._seat.finish()
+        self._host.finish()
+
+    def _new_factory(self) -> PlayerFactory:
+        setup = self._setup
+        if setup.path:
+            return BotFileFactory(setup.path, setup.file_options, self._registry, owns_process=True)
+        return registered_factory(setup.spec, self._registry)
+
+    def _failure(self, error: PlygroundError) -> Exception:
+        """A worker sends such an error without its traceback, which a forfeit must show."""
+        if isinstance(error, BoardError) and self._setup.is_bundled:
+            return error
+        return as_forfeit(error)

@@ -1,106 +1,128 @@
-"""A seat whose player runs in this process."""
+"""Players that run in the referee's own process, as a function must."""
 
-import logging
-import signal
-import sys
-import threading
-from collections.abc import Callable
-from functools import partial
+import hashlib
+import inspect
+import marshal
+from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, ClassVar
 
-from plyground.checks.audit.watch import Watch, WatchedTurn
 from plyground.clocks.clock import Stopwatch, stopwatch
-from plyground.core.limit import PLAYING, Limit
+from plyground.clocks.interrupts import Interrupted, Interrupter
+from plyground.core.limit import Limit
+from plyground.core.randomness import seeded
+from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Player, Turn
-from plyground.errors import headline, their_traceback
+from plyground.errors import SpecError, their_traceback
+from plyground.frontend import setting
 from plyground.positions.position import Position
-from plyground.seats.base import Seat
-from plyground.seats.blame import Kind, Role
-from plyground.seats.timing import Timekeeper, Untimed
+from plyground.registry.registry import Registry
+from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
+from plyground.seats.host import CodeFactory, PlayerFactory, PlayerHost
+from plyground.seats.timing import Untimed
 
-log = logging.getLogger("plyground")
+_interrupter = Interrupter("SIGURG")  # which the caller would otherwise ignore
+
+
+@dataclass(frozen=True, kw_only=True)
+class FunctionSource(PlayerSource):
+    """A callable of the caller's, which can run only in the caller's process."""
+
+    function: Player
+
+    @property
+    def label(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__)
+
+    def digests(self, registry: Registry) -> dict[str, str]:
+        function = self.function
+        if not inspect.isroutine(function):
+            function = type(function).__call__
+        try:
+            code = inspect.getsource(function).encode()
+        except (OSError, TypeError):  # it was typed at a prompt, or is not written in Python
+            code = marshal.dumps(getattr(function, "__code__", None), 2)
+        return {self.label: hashlib.sha256(code).hexdigest()[:16]}
+
+    def open(
+        self,
+        board: str,
+        registry: Registry,
+        settings: MatchSettings,
+        options: SeatOptions = DEFAULT_OPTIONS,
+    ) -> Seat:
+        if settings.sandbox:
+            raise SpecError(
+                f"{self.label} is a function, which {setting('sandbox')} cannot hold; "
+                "put it in a bot file"
+            )
+        factory = CodeFactory(lambda: self.function, self.function)
+        return InterruptingSeat(self, settings, options, factory)
 
 
 class LocalSeat(Seat):
-    """The player is made afresh for each game."""
+    """It asks its player directly, and judges a late move once that returns."""
 
     def __init__(
         self,
-        name: str,
-        kind: Kind,
-        make: Callable[[], Player],
-        role: Role = Role.NAMED,
-        timekeeper: Timekeeper | None = None,
+        source: PlayerSource,
+        settings: MatchSettings,
+        options: SeatOptions,
+        factory: PlayerFactory = None,  # TEMPORARY: no default
     ) -> None:
-        super().__init__(name, kind, role, timekeeper or Untimed(0))
-        self.player: Any = None
-        self._make = make
-        self._watch: Watch | None = None
+        if isinstance(source, str):  # TEMPORARY
+            factory = CodeFactory(options, None)
+            source = FunctionSource(spec=source, kind="code", function=options())
+            settings, options = MatchSettings(isolate=False), DEFAULT_OPTIONS
+        super().__init__(source, settings, options)
+        self._factory = factory  # TEMPORARY
+        self._host = PlayerHost(self.name, factory, options.wrapper)
         self._stopwatch: Stopwatch | None = None
+        if options.wrapper:
+            self.findings = self._host.findings
 
-    def watch(self) -> None:
-        self.randomness = set()
-        self._watch = Watch(self.randomness)
+    def watch(self) -> None:  # TEMPORARY
+        if self.kind != "remote":
+            self._host = PlayerHost(self.name, self._factory, "plyground.seats.watched:watched")
+            self.findings = self._host.findings
 
-    def load(self) -> None:
-        """Make the player once before any game, so that a bot file's own code has run."""
-        try:
-            if self._watch:
-                self._watch.run(None, self._make)
-            else:
-                self._make()
-        except BaseException as error:  # noqa: BLE001
-            raise self.blamed(error, "starting")  # noqa: B904
+    @property
+    def player(self) -> object:  # TEMPORARY
+        return self._host.player
+
+    @property
+    def took_a_hint(self) -> bool:
+        return self.interactive and bool(getattr(self._host.player, "took_a_hint", False))
 
     def finish(self) -> None:
-        PLAYING.discard(self)
         self._stop_timing()
-        player, self.player = self.player, None
-        try:
-            if hasattr(player, "close"):
-                player.close()
-        except (Exception, SystemExit) as error:  # noqa: BLE001
-            log.warning("%s failed to close: %s", self.name, headline(error))
+        self._host.finish()
 
     def close(self) -> None:
-        LocalSeat.finish(self)
-        if self._watch:
-            self._watch.close()
+        self._stop_timing()
+        self._host.finish()
 
-    def _start(self, position: Position) -> None:
-        if self._watch:
-            self._watch.run(None, partial(self._prepare, position))
-        else:
-            self._prepare(position)
+    def _prepare(self, position: Position | None) -> None:
+        if position is None:
+            self._host.load()
+            return
+        self._host.start(position.board)
         if not (self._stopwatch or isinstance(self.timekeeper, Untimed)):
             self._stopwatch = stopwatch()
             self._stopwatch.add_user()
 
-    def _prepare(self, position: Position) -> None:
-        self.player = self._make()
-        if self._watch:
-            self._watch.examine(self.player)
-        if hasattr(self.player, "prepare"):
-            self.player.prepare(position.board)
-        PLAYING.add(self)
-
     def _ask(self, turn: Turn) -> object:
-        if self._watch:
-            return self._watch.run(turn.seed, partial(self.player, WatchedTurn(turn)))
-        return self.player(turn)
+        if self.kind == "file":  # which plays the same games here as in a child
+            with seeded(turn.seed):
+                return self._host.player(turn)
+        return self._host.player(turn)
 
     def _lost_since(self, began: float) -> float:
         return self._stopwatch.lost_since(began) if self._stopwatch else 0.0
 
     def _stop_timing(self) -> None:
         if self._stopwatch:
-            self._stopwatch.users -= 1
+            self._stopwatch.remove_user()
             self._stopwatch = None
-
-
-class _Interrupted(BaseException):
-    """Raised in a player's own code, which `except Exception` does not catch."""
 
 
 class InterruptingSeat(LocalSeat):
@@ -111,54 +133,38 @@ class InterruptingSeat(LocalSeat):
 
     _can_interrupt = False
     _move: tuple[float, Limit] | None = None
-    """When the move in hand began, and its limit."""
-    _overdue: ClassVar[Callable[[], bool] | None] = None
-    """Whether the move that the last signal was for is still in hand."""
+    """When the move in progress began, and its limit."""
 
-    def _start(self, position: Position) -> None:
-        super()._start(position)
-        self._can_interrupt = self._stopwatch is not None and self._listen()
+    def _prepare(self, position: Position | None) -> None:
+        super()._prepare(position)
+        self._can_interrupt = self._stopwatch is not None and _interrupter.listen()
 
     def _ask(self, turn: Turn) -> object:
-        watch = self._stopwatch
-        if not (watch and self._can_interrupt):
+        if not (self._stopwatch and self._can_interrupt):
             return super()._ask(turn)
-        outer, watch.on_tick = watch.on_tick, self._signal_if_overdue
+        # A player may referee games of its own while it thinks.
+        outer_callback = self._stopwatch.on_tick
+        self._stopwatch.on_tick = self._interrupt_if_overdue
         try:
             try:
                 self._move = perf_counter(), turn.limit
-                return super()._ask(turn)
+                return self._host.player(turn)
             finally:
                 self._move = None
-        except _Interrupted as interruption:
+        except Interrupted as interruption:
+            message = f"ran out of time{self.timekeeper.terms(turn.limit)}"
             where = their_traceback(interruption).rpartition("\n")[0]
-            late = f"ran out of time{self.timekeeper.terms(turn.limit)}"
-            raise Forfeit("timeout", late, where) from None
+            raise Forfeit("timeout", message, where) from None
         finally:
-            watch.on_tick = outer
+            self._stopwatch.on_tick = outer_callback
 
-    def _signal_if_overdue(self) -> None:
-        """Runs on the stopwatch's thread."""
+    def _interrupt_if_overdue(self) -> None:
+        """This runs on the stopwatch's thread."""
         move = self._move
         if not move:
             return
         began, limit = move
-        late = perf_counter() - began - self.timekeeper.deadline(limit)
-        if late > 0 and late > self._lost_since(began):
-            InterruptingSeat._overdue = lambda: self._move is move
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGURG)
-
-    @staticmethod
-    def _listen() -> bool:
-        """Take the signal, unless the caller has a use for it. It is otherwise still ignored."""
-        if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-            return False
-        handler = signal.getsignal(signal.SIGURG)
-        if handler is signal.SIG_DFL:
-            signal.signal(signal.SIGURG, InterruptingSeat._interrupt)
-        return handler in (signal.SIG_DFL, InterruptingSeat._interrupt)
-
-    @staticmethod
-    def _interrupt(number: int, frame: object) -> None:
-        if InterruptingSeat._overdue and InterruptingSeat._overdue():
-            raise _Interrupted
+        lateness = perf_counter() - began - self.timekeeper.deadline(limit)
+        if lateness > 0 and lateness > self._lost_since(began):
+            _interrupter.is_wanted = lambda: self._move is move
+            _interrupter.send()

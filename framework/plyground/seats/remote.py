@@ -1,26 +1,58 @@
-"""A seat whose player is behind a transport."""
+"""Players that are behind a transport, such as gRPC."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter, sleep
 
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
 from plyground.core.turn import Forfeit, Player, Turn
 from plyground.positions.position import Position
-from plyground.seats.blame import Cause, Role, Stage
+from plyground.registry.registry import Registry
+from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
+from plyground.seats.blame import Cause, Role, Stage, remote_cause_of
+from plyground.seats.host import CodeFactory
 from plyground.seats.local import LocalSeat
-from plyground.seats.timing import Timekeeper
 
+DEFAULT_TRANSPORT = "grpc"
 _RECONNECT_SECONDS = 0.5
 
 
+@dataclass(frozen=True, kw_only=True)
+class RemoteSource(PlayerSource):
+    """A player behind a transport, named as `player@address` or `player@scheme://address`."""
+
+    def is_sandboxed(self, settings: MatchSettings) -> bool:
+        return False
+
+    def open(
+        self,
+        board: str,
+        registry: Registry,
+        settings: MatchSettings,
+        options: SeatOptions = DEFAULT_OPTIONS,
+    ) -> Seat:
+        spec = Spec.parse(self.spec)
+        transport = registry.transports[spec.scheme or DEFAULT_TRANSPORT].target
+        connect = partial(transport, str(spec.without_address()), spec.hosts, settings.grace)
+        return RemoteSeat(self, settings, options, connect)
+
+
 class RemoteSeat(LocalSeat):
-    """One connection serves every game."""
+    """The transport's player runs in this process, and its one connection serves every game."""
 
     def __init__(
-        self, name: str, connect: Callable[[], Player], role: Role, timekeeper: Timekeeper
+        self,
+        source: PlayerSource,
+        settings: MatchSettings,
+        options: SeatOptions,
+        connect: Callable[[], Player],
     ) -> None:
-        super().__init__(name, "remote", lambda: self.player or connect(), role, timekeeper)
-        self.patience = 0.0
-        """For how many seconds a first connection is tried. A wrong address should fail at once."""
+        factory = CodeFactory(lambda: self._host.player or connect(), connect)
+        # A wrapper here would see only the transport, and nothing of the player.
+        super().__init__(source, settings, replace(options, wrapper=""), factory)
+        self.patience = options.connect_seconds  # TEMPORARY: to be private
         self._give_up_at = 0.0
 
     def start(self, position: Position) -> None:
@@ -28,40 +60,43 @@ class RemoteSeat(LocalSeat):
         self.patience = 0.0
         super().start(position)
 
-    def watch(self) -> None:
-        """What another machine draws on cannot be seen."""
-
     def finish(self) -> None:
-        """Keep the connection."""
+        """End a game, but keep the connection."""
         self._stop_timing()
 
     def _ask(self, turn: Turn) -> object:
-        suspended = self._stopwatch.suspended() if self._stopwatch else 0.0
+        suspended_before = self._seconds_suspended()
         try:
-            reply = self.player(turn)
+            reply = self._host.player(turn)
         except Forfeit as forfeit:
-            by_the_clock = forfeit.code in ("timeout", "disconnect")
-            if by_the_clock and self._stopwatch and self._stopwatch.suspended() > suspended:
-                return self._ask(turn)  # its deadline passed while this process was suspended
+            missed_its_deadline = forfeit.code in ("timeout", "disconnect")
+            if missed_its_deadline and self._seconds_suspended() > suspended_before:
+                return self._ask(turn)  # the deadline passed while this process was suspended
             raise
-        self._mishaps.clear()  # the next outage is another
+        self._retries.causes.clear()  # each outage gets its own retries
         return reply
 
+    def _seconds_suspended(self) -> float:
+        return self._stopwatch.suspended() if self._stopwatch else 0.0
+
     def _lost_since(self, began: float) -> float:
-        delay = getattr(self.player, "delay", 0.0)
-        if self.role is Role.CONTESTANT or not isinstance(delay, float):
-            delay = 0.0
-        return super()._lost_since(began) + delay
+        lost = super()._lost_since(began)
+        delay = getattr(self._host.player, "delay", None)
+        if isinstance(delay, float) and self.role is not Role.CONTESTANT:
+            lost += delay
+        return lost
 
-    def _resume(self) -> None:
-        """The transport connects again by itself."""
+    def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
+        return remote_cause_of(error, stage)
 
-    def _gets_another_try(self, error: BaseException, stage: Stage) -> bool:
+    def _recover(self) -> None:
+        """Do nothing, as the transport connects again by itself."""
+
+    def _wait_to_retry(self, error: BaseException, stage: Stage) -> bool:
         if stage == "moving":
-            return super()._gets_another_try(error, stage)
-        if self._cause_of(error, stage) is not Cause.UNREACHABLE:
-            return False
-        if perf_counter() > self._give_up_at:
+            return super()._wait_to_retry(error, stage)
+        is_unreachable = self._cause_of(error, stage) is Cause.UNREACHABLE
+        if not is_unreachable or perf_counter() > self._give_up_at:
             return False
         sleep(_RECONNECT_SECONDS)
         return True

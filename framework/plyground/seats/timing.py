@@ -6,51 +6,52 @@ from plyground.core.limit import Limit, time_allowed
 from plyground.core.turn import Forfeit
 
 SLACK_SECONDS = 0.03
-"""A bot that thinks until its time is up answers a moment after that."""
-_BASELINE_SECONDS = 60.0
+"""This much lateness is free, as a bot that thinks until its time is up answers a moment later."""
+BASELINE_SECONDS = 60.0
+"""The least time that a baseline is told that it has."""
 
 
 class Timekeeper:
-    """One player's lateness in one game."""
+    """Keeps count of one player's lateness in one game."""
 
     def __init__(self, grace: float) -> None:
-        self.grace = self._left = grace
         self._usual_grace = grace
+        self._grace = grace
+        self.grace_left = grace
 
-    def new_game(self) -> None:
-        """The grace is whole again."""
-        self.grace = self._left = self._usual_grace
-
-    def grant(self, seconds: float) -> None:
-        """For this game, the grace is at least that much."""
-        if seconds > self.grace:
-            self.grace = self._left = seconds
+    def new_game(self, overage: float = 0.0) -> None:
+        """Make the grace whole again. A player's bank of `overage` seconds takes its place."""
+        self._grace = max(self._usual_grace, overage)
+        self.grace_left = self._grace
 
     def deadline(self, limit: Limit) -> float:
         """The most seconds that the next move may take."""
-        return time_allowed(limit) + max(self._left, self._slack(limit))
+        return time_allowed(limit) + max(self.grace_left, self._slack(limit))
 
     def charge(self, limit: Limit, seconds: float) -> None:
-        """Take a move's lateness from the grace. `Forfeit` if there was not that much."""
+        """Take a move's lateness from the grace. Raise `Forfeit` if there was not that much."""
         if seconds > self.deadline(limit):
             raise Forfeit("timeout", f"ran out of time{self.terms(limit)}")
-        self._left -= max(0.0, seconds - time_allowed(limit) - self._slack(limit))
+        self.grace_left -= max(0.0, seconds - time_allowed(limit) - self._slack(limit))
 
     def terms(self, limit: Limit) -> str:
-        """The time that a late player had, for the end of a message."""
-        if limit.clock is None:
+        """Describe the time that a late player had, for the end of a message."""
+        if limit.clock is not None:
+            had = f"{limit.clock:.3g} s left on its clock"
+        elif limit.seconds is not None:
             had = f"{limit.seconds:g} s a move"
         else:
-            had = f"{limit.clock:.3g} s left on its clock"
-        return f" ({had}, and {self.grace:g} s of grace for the whole game)"
+            return ""
+        return f" ({had}, and {self._grace:g} s of grace for the whole game)"
 
     def _slack(self, limit: Limit) -> float:
-        """A game clock has none, or a quick bot could play for ever with its time gone."""
-        return min(SLACK_SECONDS, self.grace) if limit.clock is None else 0.0
+        if limit.clock is not None:
+            return 0.0  # or a quick bot could play for ever with its time gone
+        return min(SLACK_SECONDS, self._grace)
 
 
 class Untimed(Timekeeper):
-    """For a person, and for a player in a debugger, or whose time is kept by another process."""
+    """For a player that may be in a debugger, and so is never late."""
 
     def deadline(self, limit: Limit) -> float:
         return math.inf
@@ -70,5 +71,5 @@ class BaselineTimekeeper(Timekeeper):
 
 
 def baseline_limit(move_time: float) -> Limit:
-    """What a baseline is told."""
-    return Limit(seconds=max(_BASELINE_SECONDS, 2 * move_time))
+    """The limit that a baseline is told."""
+    return Limit(seconds=max(BASELINE_SECONDS, 2 * move_time))

@@ -1,1 +1,1 @@
-"""Adapters: each turns a protocol that programs speak into a player."""
+"""Adapters, each of which makes a player of a bot that speaks somebody's protocol."""

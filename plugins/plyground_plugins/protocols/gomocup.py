@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_lowercase
+from typing import NamedTuple, Self
 
 from plyground import (
     Board,
@@ -15,12 +16,40 @@ from plyground import (
     Turn,
     hookimpl,
 )
-from plyground_plugins.games.in_a_row.board import InARow
-from plyground_plugins.protocols.timing import usable
+from plyground_plugins.protocols.timing import LARGEST_NUMBER, usable
 
-_UNLIMITED = 2**31 - 1
 _SQUARE = r"(?P<suggest>SUGGEST\s+)?(?P<x>-?\d{1,9})\s*,\s*(?P<y>-?\d{1,9})(?:\s.*)?"
 _REFUSAL = r"(?P<refusal>(?:ERROR|UNKNOWN)\b.*)"
+_OWN_STONE = 1
+_OPPONENTS_STONE = 2
+
+
+class Grid(NamedTuple):
+    """A board's size. Moves count from a1 at the bottom left, and squares from 0,0 at the top."""
+
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, board: Board) -> Self:
+        """Accept any board whose view has `width`, `height` and a `k` of 5, with moves like h8."""
+        match board.view():
+            case {"width": int(width), "height": int(height), "k": 5}:
+                grid = cls(width, height)
+                moves = {grid.move(x, y) for x in range(width) for y in range(height)}
+                if moves.issuperset(board.legal_moves()):
+                    return grid
+        raise SpecError("a Gomocup engine plays five in a row; choose gomoku, or mnk with k=5")
+
+    def square(self, move: Move) -> str:
+        """The protocol's `x,y` for a move."""
+        return f"{ascii_lowercase.index(move[0])},{self.height - int(move[1:])}"
+
+    def move(self, x: int, y: int) -> Move | None:
+        """The move for a square, or None if that is off the board."""
+        if 0 <= x < min(self.width, len(ascii_lowercase)) and 0 <= y < self.height:
+            return f"{ascii_lowercase[x]}{self.height - y}"
+        return None
 
 
 class Gomocup:
@@ -29,79 +58,83 @@ class Gomocup:
     def __init__(self, program: Program, options: Mapping[str, str]) -> None:
         self._program = program
         self._options = [f"INFO {name} {value}" for name, value in options.items()]
-        self._size: tuple[int, int] | None = None
-        self._known: Sequence[Move] = ()  # the moves on the engine's own board
-        self._milliseconds: int | None = None
+        self._grid: Grid | None = None
+        self._engines_moves: tuple[Move | None, ...] = ()  # the moves on the engine's own board
+        self._move_time_told: int | None = None
 
     def prepare(self, board: Board) -> None:
         """Give the engine an empty board."""
-        rules = board.rules if isinstance(board, InARow) else None
-        if not (rules and rules.k == 5 and rules.notation == "coordinates"):
-            raise SpecError("a Gomocup engine plays five in a row; choose gomoku, or mnk with k=5")
-        self._clear((rules.width, rules.height))
+        self._clear(Grid.of(board))
 
     def quit(self) -> None:
         """Let it delete its temporary files."""
         self._send("END")
 
     def __call__(self, turn: Turn) -> Choice:
+        grid = self._grid
+        assert grid
         history = turn.history
         # TURN tells of one move, which must be the opponent's.
-        continues = bool(history) and history[:-1] == tuple(self._known)
-        if self._known and not continues:
-            self._clear(self._size)
+        is_one_move_on = bool(history) and history[:-1] == self._engines_moves
+        if not is_one_move_on:
+            self._clear(grid)
         self._send(*self._time_limits(turn.limit))
-        if continues:
-            self._send(f"TURN {self._square(history[-1])}")
+        if is_one_move_on:
+            self._send(f"TURN {grid.square(history[-1])}")
         elif history:
-            owners = (2 - (len(history) - ply + 1) % 2 for ply in range(len(history)))
-            stones = (
-                f"{self._square(m)},{owner}" for m, owner in zip(history, owners, strict=True)
-            )
-            self._send("BOARD", *stones, "DONE")
+            self._send("BOARD", *_stones(history, grid), "DONE")
         else:
             self._send("BEGIN")
-        choice = self._answer(turn)
+        choice = self._answer(turn.board, grid)
         # Rapfi ignores what it is sent until a moment after it has printed its move.
         self._program.settle()
-        self._known = (*history, choice.move or "")
+        self._engines_moves = (*history, choice.move)
         return choice
 
-    def _clear(self, size: tuple[int, int] | None) -> None:
-        assert size
-        if self._size == size and not self._known:
+    def _clear(self, grid: Grid) -> None:
+        if grid == self._grid and not self._engines_moves:
             return
-        if self._size and not (self._size == size and self._refusal("RESTART") is None):
-            self.quit()  # RESTART is optional, and this is the protocol's way round it
+        has_restarted = grid == self._grid and self._refusal("RESTART") is None
+        if not has_restarted:
+            self._start(grid)
+        self._engines_moves = ()
+        self._move_time_told = None
+
+    def _start(self, grid: Grid) -> None:
+        if self._grid:  # an engine may be told START only once
+            self.quit()
             self._program.restart()
-            self._size = None
-        if not self._size:
-            width, height = size
-            command = f"START {width}" if width == height else f"RECTSTART {width},{height}"
-            if refusal := self._refusal(command):
-                raise SpecError(f"the engine cannot play on {width}x{height}: it says {refusal}")
-        self._size, self._known, self._milliseconds = size, (), None
+            self._grid = None
+        width, height = grid
+        command = f"START {width}" if width == height else f"RECTSTART {width},{height}"
+        if refusal := self._refusal(command):
+            raise SpecError(f"the engine cannot play on {width}x{height}: it says {refusal}")
+        self._grid = grid
 
     def _refusal(self, command: str) -> str | None:
+        """Send a command. Return None if the engine agrees, or else what it says."""
         self._send(command)
         return self._program.expect(rf"(?i)OK\b.*|{_REFUSAL}")["refusal"]
 
     def _time_limits(self, limit: Limit) -> Iterator[str]:
-        """Under a game clock, the engine shares out its own time."""
         time_left = _milliseconds(limit.clock)
-        for_this_move = _milliseconds(limit.seconds) if limit.clock is None else time_left
-        if self._milliseconds is None:
-            for_the_game = 0 if limit.clock is None else max(1, time_left)  # 0 is no limit
+        if limit.clock is None:
+            game_time = 0  # which means no limit
+            move_time = _milliseconds(limit.seconds)
+        else:  # the engine shares out its own time
+            game_time = max(1, time_left)
+            move_time = time_left
+        if self._move_time_told is None:
             yield "INFO rule 0"
-            yield f"INFO timeout_match {for_the_game}"
-            yield f"INFO timeout_turn {for_this_move}"
+            yield f"INFO timeout_match {game_time}"
+            yield f"INFO timeout_turn {move_time}"
             yield from self._options
-        elif for_this_move != self._milliseconds:
-            yield f"INFO timeout_turn {for_this_move}"
-        self._milliseconds = for_this_move
+        elif move_time != self._move_time_told:
+            yield f"INFO timeout_turn {move_time}"
+        self._move_time_told = move_time
         yield f"INFO time_left {time_left}"
 
-    def _answer(self, turn: Turn) -> Choice:
+    def _answer(self, board: Board, grid: Grid) -> Choice:
         info = {}
         while True:
             line = self._program.expect(rf"(?i){_SQUARE}|{_REFUSAL}|MESSAGE\s+(?P<message>.*)")
@@ -112,29 +145,28 @@ class Gomocup:
             elif line["suggest"]:
                 self._send(f"PLAY {line['x']},{line['y']}")
             elif line["x"]:
-                return Choice(self._move(int(line["x"]), int(line["y"]), turn), info)
-
-    def _square(self, move: Move) -> str:
-        """The protocol counts from 0 at the top left."""
-        assert self._size
-        return f"{ascii_lowercase.index(move[0])},{self._size[1] - int(move[1:])}"
-
-    def _move(self, x: int, y: int, turn: Turn) -> Move:
-        assert self._size
-        move = f"{ascii_lowercase[x]}{self._size[1] - y}" if 0 <= x < self._size[0] else ""
-        if move not in turn.board.legal_moves():
+                break
+        x, y = int(line["x"]), int(line["y"])
+        move = grid.move(x, y)
+        if move not in board.legal_moves():
             raise Forfeit("illegal_move", f"answered {x},{y}, which is taken or off the board")
-        return move
+        return Choice(move, info)
 
     def _send(self, *lines: str) -> None:
-        self._program.send(*(f"{line}\r" for line in lines))  # the manager ends lines with CR LF
+        self._program.send(*(f"{line}\r" for line in lines))  # this protocol's lines end in CR LF
+
+
+def _stones(history: Sequence[Move], grid: Grid) -> Iterator[str]:
+    """Each stone and its owner. The engine is to move, so the last stone is its opponent's."""
+    for ply, move in enumerate(history):
+        is_own = (len(history) - ply) % 2 == 0
+        yield f"{grid.square(move)},{_OWN_STONE if is_own else _OPPONENTS_STONE}"
 
 
 def _milliseconds(seconds: float | None) -> int:
-    """What the engine may be told of that time. Its move has yet to be read once it has gone."""
     if seconds is None:
-        return _UNLIMITED
-    return int(min(_UNLIMITED, usable(seconds) * 1000))
+        return LARGEST_NUMBER
+    return int(min(LARGEST_NUMBER, usable(seconds) * 1000))
 
 
 @hookimpl

@@ -1,9 +1,11 @@
-"""The line protocol, for bots in any language. docs/programs.md describes it."""
+"""The line protocol, for bots in any language. The manual describes each of its lines."""
 
 import json
 from collections.abc import Iterator, Mapping
 
 from plyground import Board, Choice, Program, RegisterProtocol, SpecError, Turn, hookimpl
+
+_REPLY = r"resign(?:\s+(?P<farewell>.*))?|move(?:\s+(?P<move>\S+)\s*(?P<remark>.*))?"
 
 
 class Lines:
@@ -13,24 +15,24 @@ class Lines:
         if options:
             raise SpecError("the line protocol has no options; put them in the command, after run=")
         self._program = program
-        self._news: list[str] = []
+        self._is_new_game = False
         program.send("plyground 1")
         program.expect("ready")
 
     def prepare(self, board: Board) -> None:
-        """Sent with the first turn, as a paused program would be woken only to wait again."""
-        self._news = ["newgame"]
+        """Begin a game. The program hears with its first turn, and is not woken just for this."""
+        self._is_new_game = True
 
     def __call__(self, turn: Turn) -> Choice:
-        self._program.send(*self._news, *_describe(turn), "go")
-        self._news = []
-        reply = self._program.expect(r"resign(?:\s+(.*))?|move(?:\s+(\S+)\s*(.*))?")
-        remark = reply[1] or reply[3]
-        move = None if reply[0].startswith("resign") else reply[2] or ""
-        info: dict[str, object] = {"remark": remark} if remark else {}
-        if remark and "out_of_time" in remark.split():
-            info["out_of_time"] = True
-        return Choice(move, info)
+        lines = [*_describe(turn), "go"]
+        if self._is_new_game:
+            lines.insert(0, "newgame")
+            self._is_new_game = False
+        self._program.send(*lines)
+        reply = self._program.expect(_REPLY)
+        if reply[0].startswith("resign"):
+            return Choice(None, _info(reply["farewell"]))
+        return Choice(reply["move"] or "", _info(reply["remark"]))
 
 
 def _describe(turn: Turn) -> Iterator[str]:
@@ -44,12 +46,31 @@ def _describe(turn: Turn) -> Iterator[str]:
         yield f"clock {float(turn.limit.clock)} {float(turn.limit.increment)}"
     yield " ".join(["moves", *turn.history])
     rows = view.get("rows")
-    if isinstance(rows, list | tuple) and rows and all(str(row).split() == [row] for row in rows):
+    if isinstance(rows, list | tuple) and rows and all(map(_is_one_word, rows)):
         yield " ".join(["rows", *rows])
     yield f"view {json.dumps(view)}"
     yield " ".join(["legal", *turn.board.legal_moves()])
 
 
+def _is_one_word(row: object) -> bool:
+    return isinstance(row, str) and row.split() == [row]
+
+
+def _info(remark: str | None) -> dict[str, object]:
+    if not remark:
+        return {}
+    if "out_of_time" in remark.split():
+        return {"remark": remark, "out_of_time": True}
+    return {"remark": remark}
+
+
 @hookimpl
 def register_protocols(register: RegisterProtocol) -> None:
     register("lines", Lines)
+
+
+@hookimpl
+def register_adapters(register):  # TEMPORARY
+    from plyground_plugins.protocols import kaggle
+
+    kaggle.register_adapters(register)

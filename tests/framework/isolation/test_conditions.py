@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from plyground import Forfeit, Limit, Position, Registry, play_match
+from plyground.bots import placement
 from plyground.core.settings import MatchSettings
 from plyground.errors import MachineError
 from plyground.isolation import sandbox as sandboxes
 from plyground.positions.position import turn_at
-from plyground.seats import placement
-from plyground.seats.blame import Role
+from plyground.seats.base import SeatOptions
 from plyground.seats.sources import resolve
 from tests.support import ROOT, STRANGERS, bot, program, run, sandbox, tool, write
 
@@ -33,8 +33,9 @@ def fault(spec, sandboxed, **settings):
     registry, start = Registry.load(), Position.load("tictactoe")
     source = replace(resolve(spec, registry), is_submission=True)
     conditions = MatchSettings(sandbox=sandboxed, **settings)
-    with closing(source.open(start.spec, registry, conditions)) as seat:
-        seat.role = Role.ENTRANT
+    with closing(
+        source.open(start.spec, registry, conditions, SeatOptions(is_entrant=True))
+    ) as seat:
         try:
             seat.start(start)
             seat.ask(turn_at(start.spec, (), start.board, 0, Limit(seconds=60)))

@@ -10,8 +10,8 @@ from textwrap import dedent
 import pytest
 
 from plyground import SpecError, play_match, run_tournament
+from plyground.bots.placement import BOT_LIMITS
 from plyground.isolation.sandbox import require
-from plyground.seats.placement import ROOM
 from tests.support import STRANGERS, bot, program, run_json, sandbox, survivors, tool, write
 
 
@@ -82,7 +82,7 @@ def test_it_can_signal_no_other_process():
 
 @pytest.mark.parametrize("folder", [".", "/tmp", "/dev/shm", "/", "/dev", sys.prefix + "/lib"])
 def test_what_it_writes_is_limited(folder):
-    message = fault(f"open('{folder}/big', 'wb').write(bytes({ROOM + 8} << 20))")
+    message = fault(f"open('{folder}/big', 'wb').write(bytes({BOT_LIMITS.room + 8} << 20))")
     assert "No space left" in message or "Read-only" in message
 
 
@@ -169,14 +169,14 @@ def test_bubblewrap_with_no_size_option_gives_the_same_room_and_no_more_rights(o
         pytest.skip("AppArmor's profile for a later bubblewrap forbids this way")
     body = f"""
         for folder in ".", "/tmp", "/dev/shm":
-            assert {ROOM} <= shutil.disk_usage(folder).total >> 20 <= {ROOM} + 1
+            assert {BOT_LIMITS.room} <= shutil.disk_usage(folder).total >> 20 <= {BOT_LIMITS.room} + 1
             open(folder + "/small", "w").write("x")
         for process in "1", "self":
             status = open("/proc/" + process + "/status").read()
             rights = re.findall("Cap(?:Prm|Eff|Amb):.(.*)", status)
             assert rights == ["0" * 16] * 3
         assert not os.access(sys.prefix + "/lib", os.W_OK)
-        open("/tmp/big", "wb").write(bytes({ROOM + 8} << 20))
+        open("/tmp/big", "wb").write(bytes({BOT_LIMITS.room + 8} << 20))
     """
     assert "No space left" in fault(dedent(body).strip(), "import re, shutil")
 

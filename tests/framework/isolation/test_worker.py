@@ -4,8 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from plyground import Forfeit
-from plyground.isolation import Worker, process
+from plyground.isolation import ChildError, Overdue, Worker, process
 
 
 def test_the_relay_that_windows_needs_carries_replies_and_endings(monkeypatch):
@@ -14,14 +13,14 @@ def test_the_relay_that_windows_needs_carries_replies_and_endings(monkeypatch):
     assert worker.call("index", 1, timeout=30) == 1
     worker.close()
     worker = Worker("importlib:import_module", "os")
-    with pytest.raises(Forfeit, match="exit status 7"):
+    with pytest.raises(ChildError, match="exit status 7"):
         worker.call("_exit", 7, timeout=30)
 
 
 def test_a_stopped_child_times_out_though_its_pipe_is_full():
     with closing(Worker("importlib:import_module", "os")) as worker:
         os.kill(worker.call("getpid", timeout=60), signal.SIGSTOP)
-        with pytest.raises(Forfeit, match="timeout"):
+        with pytest.raises(Overdue):
             worker.call("fspath", "x" * 200_000, timeout=0.5)
         assert not worker.alive
 

@@ -70,7 +70,7 @@ BOARD = """
 
 @pytest.fixture
 def flaky(monkeypatch):
-    monkeypatch.setattr("plyground.seats.base._RETRY_SECONDS", 0)
+    monkeypatch.setattr("plyground.seats.base.RETRY_SECONDS", 0)
     return Registry.load([write("flaky.py", FLAKY_TRANSPORT)])
 
 
@@ -178,7 +178,7 @@ def test_a_bug_that_a_bot_finds_deep_in_the_board_is_the_boards():
 )
 def test_a_baseline_that_fails_gives_no_result(body, clue, monkeypatch):
     if "sleep" in body:
-        monkeypatch.setattr(timing, "_BASELINE_SECONDS", 0.0)
+        monkeypatch.setattr(timing, "BASELINE_SECONDS", 0.0)
     registry = Registry.load()
     settings = MatchSettings(move_time=0.51 if "sleep" in body else 10)
     source = resolve(bot("base.py", body, "import plyground"), registry)

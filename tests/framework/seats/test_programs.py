@@ -183,7 +183,7 @@ def test_a_bad_spec_is_bad_input(spec, clue):
 def test_a_plugins_player_keeps_a_name_that_programs_use():
     source = "import plyground\n@plyground.hookimpl\ndef register_players(register):\n"
     source += "    def make(run: str = ''): return lambda turn: plyground.Choice(None)\n"
-    source += "    register('program', make)\nregister_protocols = 'my own'"
+    source += "    register('program', make)"
     registry = Registry.load([write("p.py", source)])
     assert play_game("program:run=x", "random", registry=registry).reason == "resignation"
 

@@ -1,0 +1,238 @@
+"""Where a bot's child process runs: in which folder, with which files, and under what limits.
+
+A bot that the user named runs as the user would run it. A submission is *restricted*, in the same
+way with and without a sandbox: it runs in a copy of its files, with a clean environment and limits.
+"""
+
+import contextlib
+import errno
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib.machinery import PathFinder
+from pathlib import Path, PurePath
+from typing import Self
+
+from plyground.bots.bundle import Bundle
+from plyground.bots.plugin_paths import needed_from_pythonpath, needed_modules, plugin_paths
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit
+from plyground.errors import ChildError, MachineError, PlygroundError, SpecError
+from plyground.isolation import environment, sandbox
+from plyground.isolation.folders import Files, write_folder
+from plyground.isolation.launch import Launch, new_scratch
+from plyground.isolation.limits import Limits
+from plyground.isolation.runtimes import program_files
+from plyground.registry.registry import Registry
+from plyground.storage.places import data_folder
+
+BOT_LIMITS = Limits(memory=1024, threads=256, room=64)
+"""What a restricted bot may use."""
+BUILD_LIMITS = Limits(memory=4096, threads=256, room=512)
+"""Compilers need more than bots do."""
+
+MAX_COMMAND_BYTES = 100_000
+MAX_COMMAND_WORDS = 5000  # bubblewrap takes 9,000 words, its own included
+_BYTES_PER_WORD = 9  # the system adds a pointer and a zero byte to each word of a command
+_NO_MODULE = re.compile(r"No module named '(\w+)'$")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """How to start one child, and where it will find its files."""
+
+    launch: Launch
+    copy: PurePath | None = None
+    """The folder that holds a copy of the bot's files. It is None if the originals are used."""
+    original: str = ""
+    """The folder that was copied, as the user wrote it."""
+
+    def working_in(self, folder: Path) -> Self:
+        """The same placement, with another working folder."""
+        return replace(self, launch=replace(self.launch, folder=folder))
+
+    def name_originals(self, error: BaseException) -> None:
+        """Change an error to name the files that the user knows, in place of their copies."""
+        if not self.copy:
+            return
+        if isinstance(error, Forfeit | ChildError):
+            error.message = self._with_advice(self._with_original_paths(error.message))
+            error.traceback = self._with_original_paths(error.traceback)
+            error.output = self._with_original_paths(error.output)
+        elif isinstance(error, PlygroundError):
+            error.args = (self._with_advice(self._with_original_paths(str(error))),)
+
+    def _with_original_paths(self, text: str) -> str:
+        return text.replace(f"{self.copy}{os.sep}", self.original)
+
+    def _with_advice(self, message: str) -> str:
+        """Explain why a module that its author can import was not found."""
+        summary, newline, details = message.partition("\n")
+        missing = _NO_MODULE.search(summary)
+        pythonpath = os.environ.get("PYTHONPATH")
+        if not (missing and pythonpath and self.launch.environment):
+            return message
+        if not PathFinder.find_spec(missing[1], pythonpath.split(os.pathsep)):
+            return message
+        advice = "a submission gets no PYTHONPATH, so put that module beside the bot"
+        return f"{summary} ({advice}){newline}{details}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placer:
+    """Places the child processes of one bot."""
+
+    registry: Registry
+    settings: MatchSettings
+    is_submission: bool
+    is_sandboxed: bool
+
+    @property
+    def is_restricted(self) -> bool:
+        """Whether the bot runs under a submission's conditions."""
+        return self.is_submission or self.is_sandboxed
+
+    @property
+    def memory(self) -> int | None:
+        """The megabytes that the bot may use, if there is a limit."""
+        if self.is_restricted:
+            return self.settings.memory or BOT_LIMITS.memory
+        return self.settings.memory
+
+    def place(
+        self, launch: Launch, bundle: Bundle | None, *, subfolder: Path | None = Path()
+    ) -> Placement:
+        """Put a bot's files where its child can use them, and set the child's limits.
+
+        A bot that is not restricted gets a copy only if its files are not here as they were. That
+        goes in `subfolder` of a new working folder. With None, the working folder is not changed.
+        """
+        _check_length(launch.argv)
+        if self.is_restricted:
+            limits = replace(BOT_LIMITS, memory=self.settings.memory or BOT_LIMITS.memory)
+            return self._restricted(replace(launch, limits=limits), bundle)
+        if self.settings.memory:
+            launch = replace(launch, limits=Limits(memory=self.settings.memory))
+        if not bundle or bundle.is_here():
+            return Placement(launch)
+        return _in_a_copy(launch, bundle, subfolder)
+
+    def place_build(self, argv: Sequence[str], bundle: Bundle) -> Placement:
+        """Place the command that builds a bot. It always works on a copy."""
+        _check_length(argv)
+        if not self.is_restricted:
+            return _in_a_copy(Launch(argv=argv), bundle, Path())
+        limits = replace(BUILD_LIMITS, memory=max(self.settings.memory or 0, BUILD_LIMITS.memory))
+        return self._restricted(Launch(argv=argv, limits=limits), bundle, returns_files=True)
+
+    def _restricted(
+        self, launch: Launch, bundle: Bundle | None, *, returns_files: bool = False
+    ) -> Placement:
+        with _explaining_copy_errors():
+            files = bundle.contents() if bundle else {}
+            if self.is_sandboxed:
+                launch = self._in_a_sandbox(launch, files, self._secrets(bundle), returns_files)
+                return Placement(launch, sandbox.FOLDER, _original_folder(bundle))
+            launch = self._in_private_folders(launch, files)
+            return Placement(launch, launch.folder, _original_folder(bundle))
+
+    def _in_a_sandbox(
+        self, launch: Launch, files: Files, hidden: list[Path], returns_files: bool
+    ) -> Launch:
+        assert launch.limits
+        packages = needed_from_pythonpath(self.registry)
+        program = program_files(launch.argv)
+        box = sandbox.Sandbox(
+            files,
+            room=launch.limits.room,
+            visible=[*program, *plugin_paths(self.registry)],
+            hidden=hidden,
+            packages=packages,
+            returns_files=returns_files,
+        )
+        variables = environment.clean(sandbox.TEMPORARY, program[:1])
+        if packages:
+            variables["PYTHONPATH"] = str(sandbox.PACKAGES)
+        return replace(launch, sandbox=box, folder=None, environment=variables)
+
+    def _in_private_folders(self, launch: Launch, files: Files) -> Launch:
+        """Make the folders that a sandbox would have, on the disk."""
+        assert launch.limits
+        packages = needed_from_pythonpath(self.registry)
+        with _new_folder() as scratch:
+            copy = scratch / "bot"
+            temporary = scratch / "tmp"
+            links = scratch / "packages"
+            for folder in (copy, temporary, links):
+                folder.mkdir()
+            write_folder(files, copy)
+            for package in packages:
+                (links / package.name).symlink_to(package)
+        variables = environment.clean(temporary, program_files(launch.argv)[:1])
+        if packages:
+            variables["PYTHONPATH"] = str(links)
+        return replace(
+            launch,
+            scratch=scratch,
+            folder=copy,
+            environment=variables,
+            limits=replace(launch.limits, folders=(str(copy), str(temporary))),
+            added_modules=needed_modules(self.registry),
+        )
+
+    def _secrets(self, bundle: Bundle | None) -> list[Path]:
+        """What must stay hidden even if it lies among the system's files, as in /usr/src/app."""
+        paths = [Path.cwd(), Path.home(), data_folder(), *map(Path, self.settings.private)]
+        if bundle and bundle.name in bundle.originals:
+            paths.append(Path(bundle.originals[bundle.name]).parent)
+        return paths
+
+
+def _in_a_copy(launch: Launch, bundle: Bundle, subfolder: Path | None) -> Placement:
+    with _explaining_copy_errors(), _new_folder() as scratch:
+        copy = scratch / subfolder if subfolder else scratch
+        bundle.unpack(copy)
+    launch = replace(launch, scratch=scratch, folder=scratch if subfolder else None)
+    return Placement(launch, copy, _original_folder(bundle))
+
+
+def _original_folder(bundle: Bundle | None) -> str:
+    if not bundle:
+        return ""
+    name_on_windows = bundle.name.replace("/", "\\")
+    return bundle.path.removesuffix(bundle.name).removesuffix(name_on_windows)
+
+
+def _check_length(argv: Sequence[str]) -> None:
+    """The system would refuse a huge command, and that would pass for a failure of the machine."""
+    if sum(len(os.fsencode(word)) + _BYTES_PER_WORD for word in argv) > MAX_COMMAND_BYTES:
+        raise SpecError(f"its command is over {MAX_COMMAND_BYTES:,} bytes long; use a script")
+    if len(argv) > MAX_COMMAND_WORDS:
+        raise SpecError(f"its command has over {MAX_COMMAND_WORDS:,} words; use a script")
+
+
+@contextlib.contextmanager
+def _explaining_copy_errors() -> Iterator[None]:
+    """When a bot's files cannot be copied, only their names can be the bot's fault."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            raise SpecError("the path of one of its files is too long; shorten it") from error
+        advice = ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            advice = "; make room in the temporary folder, or set TMPDIR to another"
+        raise MachineError(f"cannot copy a bot's files: {error.strerror}{advice}") from error
+
+
+@contextlib.contextmanager
+def _new_folder() -> Iterator[Path]:
+    """Give a new folder to fill, and delete it if that fails."""
+    scratch = new_scratch()
+    try:
+        yield scratch
+    except BaseException:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
