@@ -1,24 +1,42 @@
-"""Making other people's text safe to show, and small helpers for wording."""
+"""Turning bytes into text, making other people's text safe to show, and wording messages."""
 
 import difflib
+import io
+import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# They are tried in this order, after any byte order mark. Latin-1 can read every byte, so the
+# library never goes on to guess.
+_EXPECTED_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 
 # Control characters but the newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# The decoder takes an empty file for one that it could not read, and would log a warning.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+
 
 def decoded(content: bytes) -> str:
-    """A text file as people save it: UTF-8, with a BOM or without; UTF-16; or else Windows-1252."""
-    if content.startswith(UTF16_MARKS):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.removeprefix(b"\xef\xbb\xbf").decode("cp1252", errors="replace")
+    """The text of a file as people save it: in UTF-8, UTF-16, Windows-1252 or Latin-1."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and most commands decode nothing
+
+    return str(UnicodeDammit(content, user_encodings=_EXPECTED_ENCODINGS).unicode_markup)
+
+
+def decoded_lines(stream: io.BufferedReader, max_chars: int) -> Iterator[str]:
+    """The lines of a stream as they arrive. A line of over `max_chars` comes in pieces.
+
+    Each line is decoded by itself, since archives are often joined from files of many encodings.
+    """
+    from bs4.dammit import EncodingDetector  # slow to import, as above
+
+    # A line's end is two bytes in UTF-16, so the byte order mark is needed to find the lines.
+    encoding = EncodingDetector(stream.peek(4)).sniffed_encoding or "utf-8"
+    lines = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    while line := lines.readline(max_chars):
+        yield decoded(line.encode(errors="surrogateescape"))
 
 
 def plain(text: str) -> str:
@@ -45,39 +63,50 @@ def listing(items: Sequence[str], limit: int = 30) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The way out of a misspelling: the nearest word if one is near, and all the choices."""
+    """Advice on a misspelt word: the nearest known word if one is near, and all the choices."""
     choices = sorted(known)
     near = difflib.get_close_matches(word[:60].lower(), choices, n=1)
-    guess = f"did you mean '{near[0]}'? " if near else ""
-    return f"{guess}Choose from {listing(choices)}" if guess else f"choose from {listing(choices)}"
+    if near:
+        return f"did you mean '{near[0]}'? Choose from {listing(choices)}"
+    return f"choose from {listing(choices)}"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """`1 game`, `2,000 games`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A number with its noun, such as `1 game` or `2,000 games`."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def duration(seconds: float | None) -> str:
     """A move's time, such as `0.4 ms` or `1.25 s`; a dash if it is not known."""
     if seconds is None:
         return "-"
-    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.{seconds < 0.01:d}f} ms"
+    if seconds < 0.01:
+        return f"{seconds * 1000:.1f} ms"
+    if seconds < 0.1:
+        return f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.2f} s"
 
 
 def abbreviations(labels: Iterable[str], width: int) -> dict[str, str]:
-    """Short forms that still differ. They are longer than `width` only where they must be."""
+    """A short form of each label. They all differ, and exceed `width` only where they must."""
     short = {label: label for label in labels}
-    waiting = [label for label in short if len(label) > width]
-    while waiting:
-        # Names that begin alike most often differ at the end.
-        for start in (width - 2, (width - 2) // 3):
-            trial = {
-                label: f"{label[:start]}..{label[len(label) - (width - 2 - start) :]}"
-                for label in waiting
-            }
-            taken = Counter([*trial.values(), *short.values()])
-            short |= {label: form for label, form in trial.items() if taken[form] == 1}
-            waiting = [label for label in waiting if short[label] == label]
+    too_long = [label for label in short if len(label) > width]
+    while too_long:
+        room = width - len("..")
+        # Labels that begin alike most often differ at the end, so the second try keeps more of it.
+        for head in (room, room // 3):
+            trials = {label: _elided(label, head, room - head) for label in too_long}
+            uses = Counter([*trials.values(), *short.values()])
+            for label, form in trials.items():
+                if uses[form] == 1:
+                    short[label] = form
+                    too_long.remove(label)
         width += 2
-        waiting = [label for label in waiting if len(label) > width]
+        too_long = [label for label in too_long if len(label) > width]
     return short
+
+
+def _elided(label: str, head: int, tail: int) -> str:
+    return f"{label[:head]}..{label[len(label) - tail :]}"

@@ -14,7 +14,7 @@ from plyground import Registry, load_board, play_game, solve
 from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground.storage.store import Store, scores_file
-from plyground_plugins.games.in_a_row.lines import rules
+from plyground_plugins.games.in_a_row.rules import rules
 from tests.benchmarks import easy_ai
 from tests.benchmarks.measure import report, side_by_side
 from tests.support import run, write

@@ -1,26 +1,27 @@
-"""Opening books: a file with the moves of an opening on each line, or an archive of games."""
+"""Opening books: a file with an opening on each line, or an archive of games."""
 
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground.archives.reading import Archive, ArchivedGame, is_archive
+from plyground.archives.reading import Archive, is_archive
 from plyground.core.moves import Move
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.frontend import progress, setting
-from plyground.positions.file import MAX_OPENINGS, openings_in
-from plyground.positions.position import Position
+from plyground.positions.file import PositionReader, lines_of
+from plyground.positions.position import Position, is_set_up
 from plyground.registry.registry import Registry
+from plyground.text import quoted
 
 log = logging.getLogger("plyground")
 
-_LONG_OPENING = 40
+MAX_OPENINGS = 20_000
+_MAX_PLIES_OF_A_FINISHED_GAME = 40
 
 
 class Opening(NamedTuple):
@@ -38,18 +39,18 @@ def read_book(
     `games.pgn:plies=8` stands for the first eight moves of each game in that archive. A game that
     gives no opening is skipped with a warning; or, if `strict`, refused.
     """
-    file, cut, depth = name.rpartition(":plies=")
-    path = Path(file if cut else name)
+    spec = Spec.parse_file(name)
+    path = Path(spec.path)
+    plies = _plies(spec)
     if not is_archive(path, registry):
-        if cut:
-            raise SpecError(f":plies= is for an archive of games; give {file} without it")
-        return tuple(Opening(board, moves) for moves in openings_in(name, board, registry))
-    if cut and not re.fullmatch("[0-9]{1,6}", depth):
-        raise SpecError(f"plies must be a whole number, as in {file}:plies=8")
-    plies = int(depth) if cut else None
-    found = _distinct(Archive(path, registry), board, plies, registry, strict)
+        if plies is not None:
+            raise SpecError(f":plies= is for an archive of games; give {path} without it")
+        return _book_of_lines(spec.path, board, registry)
+    if is_set_up(board, registry):
+        raise _two_starts()
+    openings = _openings_of_games(Archive(path, registry), board, plies, registry, strict)
     with progress("Reading openings"):
-        book = tuple(islice(found, min(wanted or MAX_OPENINGS, MAX_OPENINGS)))
+        book = tuple(islice(openings, min(wanted or MAX_OPENINGS, MAX_OPENINGS)))
     if not book:
         raise SpecError(f"none of the games in {path} can be used as an opening")
     return book
@@ -60,52 +61,83 @@ def used_by(book: tuple[Opening, ...], games: int) -> tuple[Opening, ...]:
     return book[: (games + 1) // 2]
 
 
-def _distinct(
+def _plies(spec: Spec) -> int | None:
+    for key in spec.options:
+        if key != "plies":
+            raise SpecError(f"a book has no option {quoted(key)}; write {spec.path}:plies=8")
+    if "plies" not in spec.options:
+        return None
+    if not re.fullmatch("[0-9]{1,6}", spec.options["plies"]):
+        raise SpecError(f"plies must be a whole number, as in {spec.path}:plies=8")
+    return int(spec.options["plies"])
+
+
+def _book_of_lines(name: str, board: str, registry: Registry) -> tuple[Opening, ...]:
+    reader = PositionReader(board, registry, other_fields=False)
+    book: list[Opening] = []
+    for number, line in lines_of(name):
+        try:
+            if len(book) == MAX_OPENINGS:
+                raise SpecError(f"a file may have at most {MAX_OPENINGS:,} openings")
+            position = reader.read(line).position
+            if position.board.outcome():
+                raise SpecError("the game is already over there; take off a move")
+            if position.spec != reader.start.spec and is_set_up(board, registry):
+                raise _two_starts()
+        except SpecError as error:
+            raise SpecError(f"{name}, line {number}: {error}") from None
+        book.append(Opening(position.spec, position.moves))
+    if not book:
+        raise SpecError(f"{name} has no openings; put the moves of one on each line")
+    return tuple(book)
+
+
+def _openings_of_games(
     archive: Archive, board: str, plies: int | None, registry: Registry, strict: bool
 ) -> Iterator[Opening]:
-    """Many games begin alike, and to play one opening twice would add nothing."""
-
-    def skip(found: ArchivedGame, error: SpecError) -> None:
-        if strict:
-            raise SpecError(found.complaint(error)) from None
-        log.warning("%s", found.complaint(error))
-
+    """Each opening once, since many games begin alike and a repeat would add nothing."""
     seen: set[Opening] = set()
     for found in archive:
+        if isinstance(found.content, GameRecord):
+            _check_suitable(found.content, found.place, archive.path, board, plies)
         try:
-            game = found.as_written()
+            opening = _opening_of(found.as_written(), board, plies, registry)
         except SpecError as error:
-            skip(found, error)
+            if strict:
+                raise SpecError(found.complaint(error)) from None
+            log.warning("%s", found.complaint(error))
             continue
-        spec = _board_for(game, board, archive.path, registry)
-        if plies is None and game.finished and len(game.moves) > _LONG_OPENING:
-            # From the position in which one side resigned, any two bots would seem level.
-            raise SpecError(
-                f"{found.place} is a whole game of {len(game.moves)} moves, and no opening; "
-                f"say how many moves of each game to take, as in {archive.path}:plies=8"
-            )
-        try:
-            position = Position.load(spec, game.moves[:plies], registry=registry)
-            if position.board.outcome():
-                raise SpecError("the game is over at its end, so it is no opening")
-        except SpecError as error:
-            skip(found, error)
-            continue
-        if (opening := Opening(position.spec, position.moves)) not in seen:
+        if opening not in seen:
             seen.add(opening)
             yield opening
 
 
-def _board_for(game: GameRecord, board: str, path: Path, registry: Registry) -> str:
-    """The match's board, with the options that the game sets, such as its position."""
-    ours, theirs = Spec.parse(board), Spec.parse(game.board)
-    if ours.name != theirs.name:
+def _check_suitable(
+    game: GameRecord, place: str, path: Path, board: str, plies: int | None
+) -> None:
+    """Refuse a game which shows that the whole archive is the wrong one, or must be cut short."""
+    ours = Spec.name_of(board)
+    theirs = Spec.name_of(game.board)
+    if ours != theirs:
         raise SpecError(
-            f"{path} has games of {theirs.name}, not of {ours.name}; "
-            f"set {setting('board')} to {theirs.name}"
+            f"{path} has games of {theirs}, not of {ours}; set {setting('board')} to {theirs}"
         )
-    entry = registry.boards[ours.name]
-    start = entry.values(ours.options).get("fen")
-    if start != entry.values({}).get("fen"):
-        raise SpecError(f"the board's fen and {setting('openings')} both give the start; use one")
-    return str(replace(ours, options={**ours.options, **theirs.options}))
+    if plies is None and game.finished and len(game.moves) > _MAX_PLIES_OF_A_FINISHED_GAME:
+        # From the position in which one side resigned, any two bots would seem level.
+        raise SpecError(
+            f"{place} is a whole game of {len(game.moves)} moves, and no opening; "
+            f"say how many moves of each game to take, as in {path}:plies=8"
+        )
+
+
+def _opening_of(game: GameRecord, board: str, plies: int | None, registry: Registry) -> Opening:
+    """The start of a game, on the match's board with the options that the game sets."""
+    spec = Spec.parse(board).with_options(Spec.parse(game.board).options)
+    position = Position.load(str(spec), game.moves[:plies], registry=registry)
+    if position.board.outcome():
+        raise SpecError("the game is over at its end, so it is no opening")
+    return Opening(position.spec, position.moves)
+
+
+def _two_starts() -> SpecError:
+    return SpecError(f"the board's fen and {setting('openings')} both give the start; use one")

@@ -1,13 +1,47 @@
-"""Reading Plyground's own export: JSON Lines, with a game of any board on each line."""
+"""Plyground's own format: JSON Lines, with a game of any board on each line."""
 
 import json
 from collections.abc import Iterable, Iterator
-from types import NoneType
 from typing import Any
 
+import msgspec
+
+from plyground.core.moves import Side, other
 from plyground.core.record import Fault, GameRecord
-from plyground.core.turn import FORFEIT_CODES
+from plyground.core.turn import ForfeitCode
 from plyground.errors import SpecError
+
+
+class _Fault(msgspec.Struct):
+    """The keys of a line's `fault`."""
+
+    message: str = ""
+    position: str = ""
+    legal_moves: tuple[str, ...] = ()
+    traceback: str = ""
+    output: str = ""
+    reproduce: str = ""
+
+
+class _Line(msgspec.Struct):
+    """The keys of a line, with their types and defaults. Any other key is passed over."""
+
+    board: str
+    players: tuple[str, str]
+    moves: tuple[str, ...]
+    first: Side = 0
+    seed: int = 0
+    opening_plies: int = 0
+    winner: Side | None = None
+    reason: str = ""
+    forfeit: ForfeitCode | None = None
+    fault: _Fault | None = None
+    assisted: bool = False
+    finished: bool = True
+    set_up: bool = False
+    times: tuple[float | None, ...] = ()
+    infos: tuple[dict[str, Any] | None, ...] = ()
+    tags: dict[str, str] = {}
 
 
 def read(lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:
@@ -16,86 +50,28 @@ def read(lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:
         if not line.strip():
             continue
         try:
-            game: GameRecord | str = _record(_parsed(line))
+            yield number, _record(_parsed(line))
         except SpecError as error:
-            game = f"{error}, so it is no game as `games --export` writes them"
-        yield number, game
+            yield number, f"{error}, so it is no game as `games --export` writes them"
 
 
-def _parsed(line: str) -> dict[str, Any]:
+def _parsed(text: str) -> _Line:
     try:
-        told = json.loads(line)
-        json.dumps(told, allow_nan=False)  # Python reads NaN and 1e999, which we could not print
+        table = json.loads(text)
+        json.dumps(table, allow_nan=False)  # Python reads NaN and 1e999, which we could not print
     except (ValueError, RecursionError):
         raise SpecError("the line is not JSON") from None
-    if not isinstance(told, dict):
-        raise SpecError("the line is not a JSON object")
-    return told
+    try:
+        line = msgspec.convert(table, _Line)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise SpecError(f"a key is missing or wrong ({error})") from None
+    if not 0 <= line.opening_plies <= len(line.moves):
+        raise SpecError("its 'opening_plies' is not between 0 and its number of moves")
+    return line
 
 
-def _record(told: dict[str, Any]) -> GameRecord:
-    players = _items(told, "players", str)
-    if len(players) != 2:
-        raise SpecError("it does not have two 'players'")
-    tags = _value(told, "tags", dict, default={})
-    if not all(isinstance(text, str) for text in tags.values()):
-        raise _wrong("tags")
-    moves = _items(told, "moves", str, default=None)
-    opening_plies = _value(told, "opening_plies", int, default=0)
-    if not 0 <= opening_plies <= len(moves):
-        raise _wrong("opening_plies")
-    first = _choice(told, "first", (0, 1), default=0)
-    return GameRecord(
-        board=_value(told, "board", str),
-        players=players,
-        first=first,
-        second=1 - first,
-        seed=_value(told, "seed", int, default=0),
-        moves=moves,
-        opening_plies=opening_plies,
-        winner=_choice(told, "winner", (0, 1, None)),
-        reason=_value(told, "reason", str, default=""),
-        forfeit=_choice(told, "forfeit", (*FORFEIT_CODES, None)),
-        fault=_fault(_value(told, "fault", dict, NoneType)),
-        assisted=_value(told, "assisted", bool, default=False),
-        finished=_value(told, "finished", bool, default=True),
-        times=_items(told, "times", float, int, NoneType),
-        infos=_items(told, "infos", dict, NoneType),
-        tags=tags,
-        _set_up=_value(told, "set_up", bool, default=False),
-    )
-
-
-def _fault(told: dict[str, Any] | None) -> Fault | None:
-    if told is None:
-        return None
-    names = ("message", "position", "traceback", "output", "reproduce")
-    texts = {name: _value(told, name, str, default="") for name in names}
-    return Fault(**texts, legal_moves=_items(told, "legal_moves", str))
-
-
-def _value(told: dict[str, Any], key: str, *kinds: type, default: object = None) -> Any:
-    value = told.get(key, default)
-    if type(value) not in kinds:
-        raise _wrong(key)
-    return value
-
-
-def _choice(
-    told: dict[str, Any], key: str, choices: tuple[object, ...], default: Any = None
-) -> Any:
-    value = _value(told, key, *map(type, choices), default=default)
-    if value not in choices:
-        raise _wrong(key)
-    return value
-
-
-def _items(told: dict[str, Any], key: str, *kinds: type, default: object = ()) -> tuple[Any, ...]:
-    items = tuple(_value(told, key, list, tuple, default=default))
-    if any(type(item) not in kinds for item in items):
-        raise _wrong(key)
-    return items
-
-
-def _wrong(key: str) -> SpecError:
-    return SpecError(f"its '{key}' is missing or wrong")
+def _record(line: _Line) -> GameRecord:
+    fields = msgspec.structs.asdict(line)
+    if line.fault:
+        fields["fault"] = Fault(**msgspec.structs.asdict(line.fault))
+    return GameRecord(**fields, second=other(line.first))

@@ -1,6 +1,5 @@
 """Archives: files of games in a plugin's format, known by the suffix, or in our own JSON Lines."""
 
-import io
 import json
 import logging
 import os
@@ -11,27 +10,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from plyground.archives import jsonl
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, SpecError, StoreError
-from plyground.files.inputs import read_whole
+from plyground.files.inputs import read_lines
 from plyground.files.writing import SQLITE_MARK, is_store, written
 from plyground.positions.position import Position
 from plyground.registry.hooks import GameFormat
 from plyground.registry.registry import Registry, installed
-from plyground.text import UTF16_MARKS, count, decoded, listing, one_line
+from plyground.text import count, listing, one_line
 
 log = logging.getLogger("plyground")
 
-MAX_LINE_CHARS = 4_000_000
 _EXPORT_START = b'{"id": '
 
 
-def is_archive(path: Path | None, registry: Registry) -> bool:
+def is_archive(path: Path, registry: Registry) -> bool:
     """Whether a plugin knows files with this suffix, or the file is our own export."""
-    if path is None:
-        return False
     return _suffix(path) in registry.formats or _is_export(path)
 
 
@@ -45,7 +40,7 @@ def archive_or_none(path: Path | None, registry: Registry) -> "Archive | None":
         return None
     raise StoreError(
         f"{path} is no kind of file that Plyground reads games from; "
-        f"it reads its own stores, and files of {_suffixes(registry)}"
+        f"it reads its own stores, and files of {_known_suffixes(registry)}"
     )
 
 
@@ -62,13 +57,14 @@ class ArchivedGame:
 
     number: int
     place: str
-    _found: GameRecord | str
+    content: GameRecord | str
+    """The game, or why the format could not read one."""
 
     def as_written(self) -> GameRecord:
         """The game, with its moves spelt as in the file."""
-        if isinstance(self._found, str):
-            raise SpecError(self._found)
-        return self._found
+        if isinstance(self.content, str):
+            raise SpecError(self.content)
+        return self.content
 
     def checked(self, registry: Registry) -> GameRecord:
         """The game, with its moves and its ending as the board has them."""
@@ -80,11 +76,12 @@ class ArchivedGame:
             game = replace(game, times=unknown)
         if len(game.infos) != len(game.moves):
             game = replace(game, infos=unknown)
-        if outcome := position.board.outcome():
+        outcome = position.board.outcome()
+        if outcome:
             if game.finished and game.winner != outcome.winner:
                 log.warning("%s: its result is not what the rules give, and is ignored", self.place)
             game = replace(game, winner=outcome.winner, reason=outcome.reason, finished=True)
-        return game._showing(position.board)
+        return replace(game, final_board=position.board)
 
     def complaint(self, error: SpecError) -> str:
         """What is wrong, and where."""
@@ -95,24 +92,26 @@ class Archive:
     """One file. It is read as a stream, so its size does not matter, unless it is a pipe."""
 
     def __init__(self, path: Path, registry: Registry) -> None:
-        self.path, self._registry = path, registry
+        self.path = path
+        self._registry = registry
         if not is_archive(path, registry):
-            known = _suffixes(registry)
+            known = _known_suffixes(registry)
             raise SpecError(f"{path} is in no format that is known; choose a file of {known}")
 
     def __iter__(self) -> Iterator[ArchivedGame]:
+        from plyground.archives import jsonl  # it imports msgspec, which would slow every command
+
+        reader = _plugin_format(self.path, self._registry) or jsonl
         number = 0
-        game_format = _format_of(self.path, self._registry)
-        read = game_format.read if game_format else jsonl.read
-        found = read(_lines(self.path))
-        for number, (line, game) in enumerate(found, 1):
+        for number, (line, game) in enumerate(reader.read(read_lines(self.path)), 1):
             yield ArchivedGame(number, f"{self.path}, line {line} (game {number})", game)
         if not number:
             raise SpecError(f"{self.path} has no games; is it {_suffix(self.path).upper()} text?")
 
     def games(self, player: str | None = None) -> Iterator[tuple[int, GameRecord]]:
         """The good games with their numbers: all of them, or one player's."""
-        good = bad = 0
+        good = 0
+        bad = 0
         for found in self:
             try:
                 if player is not None and player not in found.as_written().players:
@@ -145,60 +144,64 @@ class Archive:
 
     def players(self) -> set[str]:
         """Everyone who is named in it."""
-        games = (each._found for each in self)
-        return {name for game in games if not isinstance(game, str) for name in game.players}
+        names: set[str] = set()
+        for found in self:
+            if isinstance(found.content, GameRecord):
+                names.update(found.content.players)
+        return names
 
 
 def export(
     games: Iterable[tuple[int, GameRecord]], path: Path, registry: Registry, *, force: bool = False
 ) -> int:
     """Write games in the suffix's format, or else as JSON Lines, and give how many were written."""
-    game_format = _format_of(path, registry)
-    total, others = 0, Counter[str]()
+    game_format = _plugin_format(path, registry)
+    total = 0
+    other_boards = Counter[str]()
     # JSON Lines hold all that a store does, bots' tracebacks and output included.
     with written(path, force=force, private=game_format is None) as out:
         for number, game in games:
             if game_format:
                 text = game_format.write(game)
             else:
-                text = f"{json.dumps(game._stored_json(number))}\n"
+                text = f"{json.dumps(game.to_full_json(number))}\n"
             if text is None:
-                others[Spec.parse(game.board).name] += 1
+                other_boards[Spec.name_of(game.board)] += 1
             else:
                 out.write(text.encode(errors="replace"))
                 total += 1
-        left_out = listing([f"{count(n, 'game')} of {board}" for board, n in others.items()])
+        left_out = listing([f"{count(n, 'game')} of {board}" for board, n in other_boards.items()])
         advice = f"which a {path.suffix} file cannot hold; a .jsonl file holds games of any board"
-        if others and not total:
+        if other_boards and not total:
             raise SpecError(f"nothing was written: there are only {left_out}, {advice}")
         if not total and path.is_file() and path.stat().st_size:
             raise SpecError(f"there are no games to export, so {path} is left as it was")
-    if others:
+    if other_boards:
         log.warning("left out %s, %s", left_out, advice)
     return total
 
 
 def _played_through(game: GameRecord, registry: Registry) -> Position:
-    """People may play on past a draw that they could claim, and so may a board with `play_on`."""
-    load = partial(Position.load, moves=game.moves, registry=registry, played=True)
+    """A game's last position. People may play on past a draw that they could have claimed."""
     spec = Spec.parse(game.board)
-    if "play_on" not in registry.boards[spec.name].options:
+    without_draws = registry.boards[spec.name].without_draws
+    load = partial(Position.load, moves=game.moves, registry=registry, played=True)
+    if not without_draws:
         return load(game.board)
-    try:
+    with suppress(IllegalMoveError):
         position = load(game.board)
         outcome = position.board.outcome()
-        if not (outcome and outcome.winner is None and game.winner is not None):
+        is_drawn = outcome is not None and outcome.winner is None
+        if not is_drawn or game.winner is None:
             return position
-    except IllegalMoveError:
-        pass
-    return load(str(replace(spec, options={**spec.options, "play_on": "true"})))
+    return load(str(spec.with_options(without_draws)))
 
 
 def _suffix(path: Path) -> str:
     return path.suffix[1:].lower()
 
 
-def _suffixes(registry: Registry) -> str:
+def _known_suffixes(registry: Registry) -> str:
     names = {"jsonl", *(entry.name for entry in registry.formats)}
     return listing([f".{name}" for name in sorted(names)])
 
@@ -215,32 +218,9 @@ def _is_export(path: Path) -> bool:
     return start.startswith(_EXPORT_START)
 
 
-def _format_of(path: Path, registry: Registry) -> GameFormat | None:
-    """None stands for JSON Lines."""
+def _plugin_format(path: Path, registry: Registry) -> GameFormat | None:
+    """The format that a plugin registered for this suffix. Any other file is JSON Lines."""
     if _suffix(path) not in registry.formats:
         return None
     game_format: GameFormat = registry.formats[_suffix(path)].target(registry)
     return game_format
-
-
-def _opened(path: Path) -> io.BufferedReader:
-    """A file has an end. A pipe or a device may not, so that is found out first."""
-    if path.is_file():
-        return path.open("rb")
-    return io.BufferedReader(io.BytesIO(read_whole(path)))
-
-
-def _lines(path: Path) -> Iterator[str]:
-    """Each line is decoded by itself, as archives are often joined from files of many encodings."""
-    try:
-        with _opened(path) as raw:
-            is_wide = raw.peek(2).startswith(UTF16_MARKS)
-            text = io.TextIOWrapper(raw, "utf-16" if is_wide else "latin-1", errors="replace")
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARS), ""), 1):
-                if len(line) == MAX_LINE_CHARS or "\0" in line:
-                    what = "is not text" if "\0" in line else f"is over {len(line):,} characters"
-                    raise SpecError(f"{path}, line {number} {what}; is it packed, or damaged?")
-                line = line if is_wide else decoded(line.encode("latin-1"))
-                yield line.strip("\ufeff\x1a")
-    except OSError as error:
-        raise SpecError(f"cannot read {path}: {error.strerror}") from error

@@ -5,9 +5,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from plyground.core.diagram import Diagram, as_text
+from plyground.core.diagram import Diagram
 from plyground.core.moves import Move, Side
-from plyground.drawing import picture
 from plyground.errors import IllegalMoveError
 from plyground.text import listing, quoted
 
@@ -43,7 +42,8 @@ class Board(ABC):
 
     def parse_move(self, text: str) -> Move:
         """The legal move that a person means by `text`; `IllegalMoveError` says why not."""
-        legal, typed = self.legal_moves(), "".join(text.split())
+        legal = self.legal_moves()
+        typed = "".join(text.split())
         if typed in legal:
             return typed
         alike = [move for move in legal if move.lower() == typed.lower()]
@@ -85,19 +85,26 @@ class Board(ABC):
 
     def __str__(self) -> str:
         """The board in ASCII, for people."""
+        # Drawing is a layer above this one, so it is imported only when a board is drawn.
+        from plyground.drawing.grid import Grid
+        from plyground.drawing.text import as_text
+
         diagram = self.diagram()
-        return as_text(diagram) if diagram else repr(self)
+        return as_text(Grid(diagram)) if diagram else repr(self)
 
     def _repr_html_(self) -> str:
         """The board as a picture, for notebooks."""
-        diagram = self.diagram()
-        return picture.svg(diagram) if diagram else picture.preformatted(str(self))
+        from plyground.drawing.picture import Picture  # as in `__str__`
+
+        return Picture(self).html()
 
 
 def side_name(board: Board, side: Side) -> str:
     """What people call a side of this board."""
     diagram = board.diagram()
-    return (diagram.sides if diagram and diagram.sides else "XO")[side]
+    if diagram and diagram.sides:
+        return diagram.sides[side]
+    return "XO"[side]
 
 
 def move_name(board: Board, move: Move) -> str:

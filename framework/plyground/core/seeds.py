@@ -6,20 +6,21 @@ from hashlib import blake2b
 from plyground.errors import SpecError
 
 SEED_LIMIT = 2**53  # JSON readers and JavaScript hold integers below this exactly
-_WORD = 2**64 - 1
+_64_BITS = 2**64 - 1
 
 
 def derive(*parts: int | str) -> int:
     """A seed that depends on all of `parts`, the same on every machine and in every release."""
-    return int.from_bytes(blake2b(repr(parts).encode(), digest_size=8).digest()) % SEED_LIMIT
+    digest = blake2b(repr(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) % SEED_LIMIT
 
 
 def turn_seed(game_seed: int, ply: int) -> int:
-    """As `derive`, but by SplitMix64, since this is worked out for every move."""
-    mixed = (game_seed + (ply + 1) * 0x9E3779B97F4A7C15) & _WORD
-    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & _WORD
-    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & _WORD
-    return (mixed ^ mixed >> 31) >> 11
+    """The seed of one turn. Every move needs one, so this uses SplitMix64, a much faster hash."""
+    mixed = (game_seed + (ply + 1) * 0x9E3779B97F4A7C15) & _64_BITS
+    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9 & _64_BITS
+    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB & _64_BITS
+    return (mixed ^ (mixed >> 31)) >> 11  # the top 53 bits
 
 
 def given_or_fresh(seed: int | None = None) -> int:

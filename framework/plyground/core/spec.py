@@ -154,6 +154,3 @@ def _options(pairs: str | None, text: str) -> Mapping[str, str]:
             raise SpecError(f"{quoted(text)} sets {quoted(key)} twice; keep one")
         options[key] = unquote(value.strip())
     return MappingProxyType(options)  # read-only, since `parse` gives one Spec to many callers
-
-
-parse_options = _options  # TEMPORARY

@@ -1,16 +1,25 @@
-"""Reading a file that may turn out to be huge, or a pipe or a device that never ends."""
+"""Reading a user's file. It may turn out to be huge, or a pipe or a device that never ends."""
 
+import io
 import os
+import re
 import select
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from plyground.errors import SpecError
+from plyground.text import decoded, decoded_lines
 
 MAX_BYTES = 32 << 20
-"""Of any input that is held in memory, unless it has a smaller limit of its own."""
+"""The limit on any input that is held in memory, unless it has a smaller one of its own."""
+MAX_TOML_BYTES = 64 << 10
+MAX_LINE_CHARS = 4_000_000
 MAX_PIPE_SECONDS = 10
+
+_CTRL_Z = "\x1a"  # DOS programs end a text file with it
 
 
 def read_whole(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -27,10 +36,65 @@ def read_whole(path: Path, limit: int = MAX_BYTES) -> bytes:
     return content
 
 
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """All of a text file, with a plain newline at each line's end, whichever system saved it."""
+    text = decoded(read_whole(path, limit))
+    return re.sub("\r\n?", "\n", text).rstrip(_CTRL_Z)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The table that a TOML file holds."""
+    import tomllib  # slow to import, and most commands read no TOML
+
+    # Text that was copied from a web page often has no-break spaces, which TOML forbids.
+    text = read_text(path, MAX_TOML_BYTES).replace("\N{NO-BREAK SPACE}", " ")
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        advice = 'write each line as key = "text" or key = 1.5, with straight quotes'
+        raise SpecError(f"{path}: {error}; {advice}") from None
+    except ValueError:  # Python's own limit on the digits of a number
+        raise SpecError(f"{path} has a number of thousands of digits; make it smaller") from None
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file of any size, one at a time."""
+    if not os.path.isfile(path):  # noqa: PTH113 - which, unlike Path's, never raises
+        # A pipe or a device may have no end, so it is read within the limits first.
+        yield from lines_in(as_stream(read_whole(path)), str(path))
+        return
+    try:
+        with path.open("rb") as stream:
+            yield from lines_in(stream, str(path))
+    except OSError as error:
+        raise SpecError(f"cannot read {path}: {error.strerror}") from error
+
+
+def lines_in(stream: io.BufferedReader, name: str) -> Iterator[str]:
+    """The lines of a stream as they arrive. `name` is what messages call it."""
+    question = "is it packed, or damaged?"
+    try:
+        for number, line in enumerate(decoded_lines(stream, MAX_LINE_CHARS + 1), 1):
+            if "\0" in line:
+                raise SpecError(f"{name}, line {number} is not text; {question}")
+            if len(line) > MAX_LINE_CHARS:
+                raise SpecError(
+                    f"{name}, line {number} is over {MAX_LINE_CHARS:,} characters; {question}"
+                )
+            yield line.strip(_CTRL_Z)
+    except UnicodeError:
+        raise SpecError(f"{name} starts as UTF-16 text, but does not stay so; {question}") from None
+
+
+def as_stream(content: bytes) -> io.BufferedReader:
+    """Bytes that are already in memory, as a stream for `lines_in`."""
+    return io.BufferedReader(io.BytesIO(content))
+
+
 def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:
     """Refuse an input of more than `limit` bytes."""
     if size > limit:
-        most = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
+        most = f"{limit >> 20} MB" if limit >= 1 << 20 else f"{limit >> 10} KB"
         raise SpecError(f"{name} is over {most}, which is the limit; is it the right file?")
 
 

@@ -9,7 +9,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from plyground.storage.store import data_folder
+from plyground.files.places import data_folder
 
 MAX_ENTRIES = 50_000
 _BUSY_SECONDS = 10

@@ -1,21 +1,18 @@
-"""Writing a file whole, and never over the user's own; and reading settings as people save them."""
+"""Writing a file whole, and never over one of the user's own."""
 
 import contextlib
 import os
-import re
 import secrets
 import stat
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from plyground.errors import PlygroundError, SpecError
-from plyground.files.inputs import read_whole
+from plyground.files.inputs import read_toml as read_toml  # TEMPORARY
 from plyground.files.ledger import Ledger
-from plyground.text import decoded
 
-MAX_TOML_BYTES = 64 << 10
 SQLITE_MARK = b"SQLite format 3"
 
 
@@ -34,7 +31,7 @@ def written(
     byte. A stream, such as /dev/stdout or a pipe, is written to as it is.
     """
     check_output(path, force=force, ledger=ledger)
-    with _explained(path):
+    with _reporting_failure(path):
         if _is_stream(path):
             with _open_stream(path) as out:
                 yield out
@@ -42,9 +39,11 @@ def written(
 
         target = path.resolve()
         draft = target.with_name(f".{secrets.token_hex(8)}.plyground.tmp")
-        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
+        mode = 0o666
         if private:
             mode = 0o600
+        elif target.exists():
+            mode = stat.S_IMODE(target.stat().st_mode)
         try:
             with open(draft, "xb", opener=partial(os.open, mode=mode)) as out:
                 if target.exists():
@@ -67,7 +66,7 @@ def check_output(
     A file may be replaced if it is ours or empty, or with `force`. A store, Python code and the
     command's `inputs` never may.
     """
-    with _explained(path):
+    with _reporting_failure(path):
         if any(is_same_file(path, each) for each in inputs):
             raise SpecError(f"that would replace {path}, which is being read; choose another name")
         if _is_stream(path):
@@ -137,23 +136,9 @@ def _standard_descriptor(path: Path) -> int | None:
 
 
 @contextlib.contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _reporting_failure(path: Path) -> Iterator[None]:
+    """Turn a failure of the system into a message that names the file."""
     try:
         yield
     except OSError as error:
         raise PlygroundError(f"cannot write {path}: {error.strerror}") from error
-
-
-def read_toml(file: Path) -> dict[str, Any]:
-    """A TOML file, in any of the encodings and line endings that editors use."""
-    import tomllib
-
-    text = decoded(read_whole(file, MAX_TOML_BYTES))
-    text = re.sub("\r\n?", "\n", text).replace("\xa0", " ")
-    try:
-        return tomllib.loads(text.strip("\ufeff\x1a"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        advice = 'write each line as key = "text" or key = 1.5, with straight quotes'
-        raise SpecError(f"{file}: {error}; {advice}") from None
-    except ValueError:  # Python's own limit on the digits of a number
-        raise SpecError(f"{file} has a number of thousands of digits; make it smaller") from None

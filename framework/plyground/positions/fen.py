@@ -1,50 +1,50 @@
-"""FEN: one line of text that sets up a position, on any board that has a `fen` option."""
+"""FEN: one line of text that sets up a position. Only the board knows what is inside one."""
 
 import re
-from dataclasses import replace
 
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.frontend import setting
-from plyground.positions.notation import QUOTES, TAG
-from plyground.positions.position import Position
+from plyground.positions.movetext import Token, tokens
+from plyground.positions.pasted import QUOTES
+from plyground.positions.position import SET_UP_OPTION, Position
 from plyground.registry.registry import Registry
 from plyground.text import listing
 
 MAX_FEN_CHARS = 1000
 
-SIX_FIELDS = r"[^\s/]+/\S+ \S+ \S+ \S+ [0-9]+ [0-9]+"
-"""The pattern of a FEN of the first kind: rows, three fields and two counts of moves."""
-
-_LABEL = re.compile(r"(position\s+)?fen(\s*[:=]\s*|\s+)", re.I)
+_LABEL = re.compile(r"^(position\s+)?fen(\s*[:=]\s*|\s+)", re.IGNORECASE)
 
 
 def takes_fen(board: str, registry: Registry) -> bool:
-    """Whether the board that this spec names has a `fen` option."""
-    return "fen" in registry.boards[Spec.parse(board).name].options
+    """Whether the board that this spec names can be set up from a FEN."""
+    return SET_UP_OPTION in registry.boards[Spec.parse(board).name].options
 
 
-def fen_tag(text: str) -> re.Match[str] | None:
-    """The `[FEN "..."]` in `text`. Its second group is the FEN."""
-    return next((tag for tag in TAG.finditer(text) if tag[1].upper() == "FEN"), None)
+def fen_tag(text: str) -> Token | None:
+    """The `[FEN "..."]` in `text`, if there is one."""
+    for token in tokens(text):
+        if token.kind == "tag" and token.name.upper() == "FEN":
+            return token
+    return None
 
 
 def position_from_fen(board: str, pasted: str, registry: Registry) -> Position:
     """The position of a FEN, bare, quoted or in a tag, and of any moves that follow it."""
-    if tag := fen_tag(pasted):
-        fen, moves = tag[2], f"{pasted[: tag.start()]} {pasted[tag.end() :]}"
+    spec = Spec.parse(board)
+    text = pasted.strip().strip(QUOTES)
+    if tag := fen_tag(text):
+        fen, moves = tag.text, text[tag.end :]
     else:
-        fen, _, moves = " ".join(pasted.split()).strip(QUOTES).partition(" moves ")
-        fen = fen[label.end() :] if (label := _LABEL.match(fen)) else fen
-        # Moves may follow at once. A word such as "bm" starts a remark, and is left to the board.
-        if found := re.match(rf"({SIX_FIELDS}) (?![a-z]{{2,}} )(.*)", fen):
-            fen, moves = found[1], f"{found[2]} {moves}"
+        text = _LABEL.sub("", " ".join(text.split()))
+        fen, _, moves = text.partition(" moves ")  # as in UCI's "position fen ... moves e2e4"
+        split_fen = registry.boards[spec.name].split_fen
+        if split_fen and not moves:
+            fen, moves = split_fen(fen)
     fen = " ".join(fen.strip(QUOTES).split())
     if not 0 < len(fen) <= MAX_FEN_CHARS:
         raise SpecError(f"a FEN must have 1 to {MAX_FEN_CHARS:,} characters")
-    spec = Spec.parse(board)
-    spec = replace(spec, options={**spec.options, "fen": fen})
-    return Position.load(str(spec), moves, registry=registry)
+    return Position.load(str(spec.with_options({SET_UP_OPTION: fen})), moves, registry=registry)
 
 
 def with_fen(board: str, fen: str | None, registry: Registry) -> str:
@@ -57,12 +57,12 @@ def with_fen(board: str, fen: str | None, registry: Registry) -> str:
         return board  # loading it says what is wrong
     spec = Spec.parse(board)
     if not takes_fen(board, registry):
-        able = sorted({entry.name for entry in registry.boards if "fen" in entry.options})
-        others = f"set {setting('board')} to one of {listing(able)}, or " if able else ""
-        raise SpecError(
-            f"{spec.name} cannot be set up from a FEN; {others}give moves with {setting('opening')}"
-        )
-    if "fen" in spec.options:
+        able = sorted({entry.name for entry in registry.boards if SET_UP_OPTION in entry.options})
+        advice = f"give moves with {setting('opening')}"
+        if able:
+            advice = f"set {setting('board')} to one of {listing(able)}, or {advice}"
+        raise SpecError(f"{spec.name} cannot be set up from a FEN; {advice}")
+    if SET_UP_OPTION in spec.options:
         raise SpecError(f"the board's fen and {setting('fen')} both give the start; use one")
     position = position_from_fen(board, fen, registry)
     if position.moves:

@@ -1,9 +1,9 @@
-"""A position as it crosses a process or a network: a board spec, and the moves from the start."""
+"""A position as it crosses a process or a network: a board's spec, and the moves from the start."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import NamedTuple, Self
+from functools import lru_cache
+from typing import Self
 
 from plyground.core.board import Board
 from plyground.core.limit import Limit
@@ -12,12 +12,15 @@ from plyground.core.spec import Spec
 from plyground.core.turn import Turn
 from plyground.errors import BoardError, IllegalMoveError, SpecError, blaming_board
 from plyground.frontend import setting
-from plyground.positions.notation import read_move, read_moves
+from plyground.positions.pasted import read_move, read_moves
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, installed
 from plyground.text import quoted
 
 DEFAULT_BOARD = "tictactoe"
+
+SET_UP_OPTION = "fen"
+"""A board that has an option of this name can be set up by the flag of the same name."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -37,7 +40,7 @@ class Position:
         registry: Registry | None = None,
         played: bool = False,
     ) -> Self:
-        """Play `moves` from the initial board: a list, or text like `4 4 5`, `445` or `1. e4`.
+        """Play moves as a person gives them: a list, or text like `4 4 5`, `445` or `1. e4`.
 
         A game that has been `played` already may have a start that no new game can.
         """
@@ -45,15 +48,17 @@ class Position:
             raise SpecError(
                 f"a board is given by its spec, such as {DEFAULT_BOARD!r}, not {spec!r}"
             )
-        canonical, make, set_up, objection = _factory(spec, registry or installed())
+        factory = _factory(spec, registry or installed())
         with blaming_board():
-            board = make()
-            if not isinstance(board, Board):
-                raise BoardError(f"the factory of {canonical} must return a plyground.Board")
-            if objection and not played:
-                raise SpecError(objection)
-            replay = read_moves(board, moves, set_up=set_up)
-        return cls(canonical, tuple(replay.moves), replay.board)
+            board = factory.initial_board()
+            if factory.objection and not played:
+                raise SpecError(factory.objection)
+            if not isinstance(moves, str):
+                moves = list(moves)
+            if not moves:
+                return cls(factory.spec, (), board)
+            transcript = read_moves(board, moves, set_up=factory.is_set_up)
+        return cls(factory.spec, tuple(transcript.moves), transcript.board)
 
     @classmethod
     def replay(
@@ -63,10 +68,7 @@ class Position:
 
         The start is not checked, since a stored game may have one that no new game can.
         """
-        factory = _factory(spec, registry or installed())
-        with blaming_board():
-            board = factory.make()
-        return cls(factory.spec, (), board).after(moves)
+        return cls.load(spec, registry=registry, played=True).after(moves)
 
     def after(self, moves: Iterable[Move]) -> Self:
         """The position after more moves, each of which must be exactly a legal move."""
@@ -81,6 +83,12 @@ class Position:
                 board = board.play(move)
                 played.append(move)
         return type(self)(self.spec, tuple(played), board)
+
+    def continued(self, moves: str | Iterable[str]) -> Self:
+        """The position after more moves, in any form that `load` reads."""
+        with blaming_board():
+            transcript = read_moves(self.board, moves, played=self.moves, set_up=True)
+        return type(self)(self.spec, tuple(transcript.moves), transcript.board)
 
     def parse_move(self, text: str) -> Move:
         """The next move, in any form that `load` reads. `IllegalMoveError` says why it is none."""
@@ -106,12 +114,17 @@ def load_board(spec: str, *, registry: Registry | None = None) -> Board:
     return Position.load(spec, registry=registry).board
 
 
+def is_set_up(spec: str, registry: Registry) -> bool:
+    """Whether a board's spec gives a start other than the usual one."""
+    return _factory(spec, registry).is_set_up
+
+
 class History:
-    """A game so far: its moves, which the caller vouches for, and the board before each."""
+    """A game so far: its moves, and the board before each. The moves are not checked."""
 
     def __init__(self, spec: str, moves: Iterable[Move], registry: Registry) -> None:
         self.spec = spec
-        self.initial_board = _factory(spec, registry).make
+        self.initial_board = _factory(spec, registry).initial_board
         self.moves: list[Move] = []
         self.boards: list[Board] = [self.initial_board()]
         for move in moves:
@@ -119,13 +132,15 @@ class History:
 
     def play(self, move: Move) -> Board:
         """Add a move, and give the board after it."""
-        self.boards.append(board := self.boards[-1].play(move))
+        board = self.boards[-1].play(move)
+        self.boards.append(board)
         self.moves.append(move)
         return board
 
     def rewind(self, plies: int) -> None:
         """Keep only the first `plies` moves."""
-        del self.moves[plies:], self.boards[plies + 1 :]
+        del self.moves[plies:]
+        del self.boards[plies + 1 :]
 
     def fresh_position(self) -> Position:
         """The position as it stands, to give to a player."""
@@ -140,36 +155,42 @@ class History:
         return self.boards[-2].play(self.moves[-1]) if self.moves else self.initial_board()
 
 
-class _Factory(NamedTuple):
-    spec: str
-    """The canonical one."""
-    make: Callable[[], Board]
-    set_up: bool
-    """Whether a FEN sets the board up."""
-    objection: str
-    """Why no new game may start from it; empty if one may."""
+class _BoardFactory:
+    """A registered board, with values for its options."""
+
+    def __init__(self, entry: Entry, options: Mapping[str, str], registry: Registry) -> None:
+        self._entry = entry
+        self._registry = registry
+        self._values = entry.values(options)
+        self.spec = entry.canonical(self._values)
+        option = entry.options.get(SET_UP_OPTION)
+        self.is_set_up = option is not None and self._values[option.name] != option.default
+        self.objection = self._objection()
+        """Why no new game may start from it; empty if one may."""
+
+    def initial_board(self) -> Board:
+        board = self._entry.build(self._values, self._registry)
+        if not isinstance(board, Board):
+            raise BoardError(f"the factory of {self.spec} must return a plyground.Board")
+        return board
+
+    def _objection(self) -> str:
+        if not self._entry.check:
+            return ""
+        with blaming_board():
+            try:
+                self._entry.check(**self._values)
+            except ValueError as error:
+                return f"{self._entry.name}: {error}"
+        return ""
 
 
 @lru_cache(maxsize=128)
-def _factory(text: str, registry: Registry) -> _Factory:
+def _factory(text: str, registry: Registry) -> _BoardFactory:
     spec = Spec.parse(text)
     if spec.path or spec.address:
         raise SpecError(
             f"a board is given by name, not as {quoted(text)}; for one in a file, load the file "
             f"with {setting('plugin')}, and give the name that it registers"
         )
-    entry = registry.boards[spec.name]
-    values = entry.values(spec.options)
-    set_up = "fen" in values and values["fen"] != entry.options["fen"].default
-    make = partial(entry.build, values, registry)
-    return _Factory(entry.canonical(values), make, set_up, _objection(entry, values))
-
-
-def _objection(entry: Entry, values: Mapping[str, object]) -> str:
-    with blaming_board():
-        try:
-            if entry.check:
-                entry.check(**values)
-        except ValueError as error:
-            return f"{entry.name}: {error}"
-    return ""
+    return _BoardFactory(registry.boards[spec.name], spec.options, registry)

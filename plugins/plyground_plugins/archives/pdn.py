@@ -32,7 +32,8 @@ _GAME_TYPES = {
 _OUT_OF_TWO: dict[str, Side | None] = {"2-0": 0, "0-2": 1, "1-1": None}
 _MAX_READINGS = 32
 _ENDS = re.compile(r"([0-9]{1,2})[-x:]([0-9]{1,2})")
-_STUCK_PROSE = re.compile(r"(?<=\d)[A-Za-z]{3}\D*$")
+_FROM_BLACKS_FRONT_ROW = re.compile(r"0?9\D|1[012]\D")
+_PROSE_AFTER_A_MOVE = re.compile(r"(?<=\d)[A-Za-z]{3}\D*$")
 
 
 class Pdn(PortableNotation):
@@ -44,53 +45,58 @@ class Pdn(PortableNotation):
     no_results = ("*", "0-0")
     own_tags: ClassVar = {"GameType": "21"}
 
-    _file_seems = ""
-    """The other game that this file has shown signs of. A set-up may show none itself."""
+    _other_game = ""
+    """The other kind of draughts that this file has shown signs of. A set-up may show none."""
 
     def _moves(self, written: WrittenGame, tags: Mapping[str, str]) -> Sequence[str]:
-        moves = [_STUCK_PROSE.sub("", move[:200]) for move in written.moves]
+        moves = [_PROSE_AFTER_A_MOVE.sub("", move[:200]) for move in written.moves]
         game_type = tags.get("gametype", "").replace(" ", "").upper().strip("?")
-        if other := _tagged(game_type) if game_type else self._guessed(moves, tags):
-            raise SpecError(f"it {other}, and only English checkers is read")
+        difference = _difference_by_tag(game_type) if game_type else self._guess(moves, tags)
+        if difference:
+            raise SpecError(f"it {difference}, and only English checkers is read")
         if any(map(_skips_squares, moves)):
             readings = self._readings(moves, tags.get("fen", ""))
             if len(readings) == 1:
                 return [readings[0].get(ply, move) for ply, move in enumerate(moves)]
         return moves
 
-    def _guessed(self, moves: Sequence[str], tags: Mapping[str, str]) -> str:
+    def _guess(self, moves: Sequence[str], tags: Mapping[str, str]) -> str:
+        """How a game with no GameType tag seems to differ from English checkers, if it does."""
         fen = tags.get("fen", "")
-        if not fen and moves and re.match(r"0?9\D|1[012]\D", moves[0]):
-            self._file_seems = ""  # Black's front row opens
-        elif other := _shown_by(moves, fen):
-            self._file_seems = other
+        if not fen and moves and _FROM_BLACKS_FRONT_ROW.match(moves[0]):
+            self._other_game = ""
+        elif shown := _game_shown_by(moves, fen):
+            self._other_game = shown
         elif tags.get("result") in _OUT_OF_TWO:
-            self._file_seems = self._file_seems or _INTERNATIONAL
-        elif self._file_seems and moves and self._readings(moves, fen):
-            return ""
-        return self._file_seems and f"seems to be {self._file_seems}"
+            self._other_game = self._other_game or _INTERNATIONAL
+        elif self._other_game and moves and self._readings(moves, fen):
+            return ""  # its moves are legal in English checkers
+        return f"seems to be {self._other_game}" if self._other_game else ""
 
     def _readings(self, moves: Sequence[str], fen: str) -> list[dict[int, Move]]:
-        """Each way to make all the moves legal, as the choices for those that could be several.
+        """Each way to make all the moves legal. It gives, by ply, the path of each unclear move.
 
         `10x26` may have two paths, and then a later move often shows which pieces were taken.
         """
-        options = {"play_on": "true"} | ({"fen": fen} if fen else {})
+        options = {"play_on": "true"}
+        if fen:
+            options["fen"] = fen
         try:
             start = load_board(str(Spec(name=self.board, options=options)), registry=self._registry)
         except SpecError:
             return []
-        ways: list[tuple[Board, dict[int, Move]]] = [(start, {})]
+        readings: list[tuple[Board, dict[int, Move]]] = [(start, {})]
         for ply, text in enumerate(moves):
-            ways = [
-                (board.play(move), chosen | {ply: move} if len(meanings) > 1 else chosen)
-                for board, chosen in ways
-                for meanings in [_meanings(board, text)]
-                for move in meanings
-            ]
-            if len(ways) > _MAX_READINGS:
+            longer = []
+            for board, paths in readings:
+                meanings = _meanings(board, text)
+                for move in meanings:
+                    chosen = paths | {ply: move} if len(meanings) > 1 else paths
+                    longer.append((board.play(move), chosen))
+            if len(longer) > _MAX_READINGS:
                 return []
-        return [chosen for _, chosen in ways]
+            readings = longer
+        return [paths for _, paths in readings]
 
     def _phrases(self, start: Board, moves: Sequence[str], is_set_up: bool) -> Iterator[str]:
         # After a FEN, other programs expect each number to go with White's move.
@@ -104,25 +110,29 @@ def _skips_squares(move: str) -> bool:
 
 
 def _meanings(board: Board, text: str) -> list[Move]:
+    """The legal moves that `text` could stand for."""
     try:
         return [board.parse_move(text)]
     except IllegalMoveError:
-        found = _ENDS.fullmatch(text)
-        path = re.compile(f"{int(found[1])}x.*x{int(found[2])}") if found else None
-        return [move for move in board.legal_moves() if path and path.fullmatch(move)]
+        ends = _ENDS.fullmatch(text)
+    if not ends:
+        return []
+    path = re.compile(f"{int(ends[1])}x.*x{int(ends[2])}")
+    return [move for move in board.legal_moves() if path.fullmatch(move)]
 
 
-def _tagged(game_type: str) -> str:
+def _difference_by_tag(game_type: str) -> str:
     """How a GameType tag differs from English checkers, if it does."""
     number = game_type.partition(",")[0]
     if number != "21":
-        return f"is {_GAME_TYPES.get(number, f'of the unknown GameType {number[:20]}')}"
+        name = _GAME_TYPES.get(number, f"of the unknown GameType {number[:20]}")
+        return f"is {name}"
     if game_type not in ("21", "21,B,8,8,N1", "21,B,8,8,N1,0"):
         return f"has its own layout of the board ({game_type[:20]}, not 21,B,8,8,N1,0)"
     return ""
 
 
-def _shown_by(moves: Sequence[str], fen: str) -> str:
+def _game_shown_by(moves: Sequence[str], fen: str) -> str:
     """The other game that the notation gives away, if it does."""
     text = " ".join([fen, *moves])
     if re.search(r"[a-h][1-8]\b", text):
@@ -134,4 +144,6 @@ def _shown_by(moves: Sequence[str], fen: str) -> str:
         return ""
     if squares[0] in (31, 32):
         return _INTERNATIONAL
-    return "Italian or Spanish draughts (White moves first)" if 21 <= squares[0] <= 24 else ""
+    if 21 <= squares[0] <= 24:
+        return "Italian or Spanish draughts (White moves first)"
+    return ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from plyground import Board, SpecError
+from plyground.core.board import move_names
 from plyground_plugins.archives.portable import PortableNotation, numbered
 from plyground_plugins.archives.syntax import WrittenGame
 
@@ -16,10 +17,12 @@ class Pgn(PortableNotation):
     colours = ("White", "Black")
 
     def _moves(self, written: WrittenGame, tags: Mapping[str, str]) -> Sequence[str]:
-        if (variant := tags.get("variant", "")).lower() not in _USUAL_RULES:
+        variant = tags.get("variant", "")
+        if variant.lower() not in _USUAL_RULES:
             raise SpecError(f"it is a game of {variant[:40]}, and only standard chess is read")
-        if passes := [move for move in written.moves if move in ("--", "Z0")]:
-            raise SpecError(f"it has a null move ({passes[0]}), and in chess nobody may pass")
+        for move in written.moves:
+            if move in ("--", "Z0"):
+                raise SpecError(f"it has a null move ({move}), and in chess nobody may pass")
         # "0-0" is castling, unless the tag says that both sides lost.
         if tags.get("result") == "0-0" and not written.result and written.moves[-1:] == ["0-0"]:
             return written.moves[:-1]
@@ -27,11 +30,4 @@ class Pgn(PortableNotation):
 
     def _phrases(self, start: Board, moves: Sequence[str], is_set_up: bool) -> Iterator[str]:
         move_number = int(str(start.view()["fen"]).split()[-1])
-        return numbered(_in_san(start, moves), 2 * (move_number - 1) + start.to_move())
-
-
-def _in_san(board: Board, moves: Sequence[str]) -> Iterator[str]:
-    for move in moves:
-        diagram = board.diagram()
-        yield diagram.move_names.get(move, move) if diagram else move
-        board = board.play(move)
+        return numbered(move_names(start, moves), 2 * (move_number - 1) + start.to_move())

@@ -17,7 +17,7 @@ from plyground import (
 )
 from plyground_plugins.archives.syntax import WrittenGame, compose, parse
 
-_UNKNOWN = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
+_REQUIRED_TAGS = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 _TERMINATIONS = {
     "timeout": "time forfeit",
     "timeout_against_insufficient_material": "time forfeit",
@@ -26,7 +26,8 @@ _TERMINATIONS = {
     "disconnect": "abandoned",
     "move_limit": "adjudication",
 }
-_SAID_ANEW = ("fen", "setup", "gametype", "result")
+# These tags are worked out from the game, and never copied from the archive that it came from.
+_DERIVED_TAGS = ("fen", "setup", "gametype", "result")
 
 
 class PortableNotation(ABC):
@@ -36,11 +37,17 @@ class PortableNotation(ABC):
     colours: ClassVar[tuple[str, str]]
     """The tags that name side 0 and side 1."""
     winners: ClassVar[Mapping[str, Side | None]] = {
-        **{"1-0": 0, "0-1": 1},
-        **dict.fromkeys(("1/2-1/2", "½-½", "1/2")),
+        "1-0": 0,
+        "0-1": 1,
+        "1/2-1/2": None,
+        "½-½": None,
+        "1/2": None,
     }
+    """Who has won, by each way to write a result. None is a draw."""
     no_results: ClassVar[tuple[str, ...]] = ("*",)
+    """The ways to end a game that has no result."""
     own_tags: ClassVar[Mapping[str, str]] = {}
+    """The tags that every game gets when it is written."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
@@ -56,17 +63,25 @@ class PortableNotation(ABC):
 
     def write(self, game: GameRecord) -> str | None:
         """The game's text, or None if it is a game of another board."""
-        if Spec.parse(game.board).name != self.board:
+        if Spec.name_of(game.board) != self.board:
             return None
         start = self._start(game.board)
         fen = str(start.view()["fen"])
         is_set_up = fen != self._usual_fen
         result = _result(game)
-        names = {colour: game.name(1 if side else 0) for side, colour in enumerate(self.colours)}
-        tags = {**_UNKNOWN, "White": names["White"], "Black": names["Black"], "Result": result}
-        tags |= {name: text for name, text in game.tags.items() if name.lower() not in _SAID_ANEW}
+        names = {self.colours[0]: game.name(0), self.colours[1]: game.name(1)}
+        tags = {
+            **_REQUIRED_TAGS,
+            "White": names["White"],
+            "Black": names["Black"],
+            "Result": result,
+        }
+        for name, text in game.tags.items():
+            if name.lower() not in _DERIVED_TAGS:
+                tags[name] = text
         tags |= self.own_tags
-        tags |= {"SetUp": "1", "FEN": fen} if is_set_up else {}
+        if is_set_up:
+            tags |= {"SetUp": "1", "FEN": fen}
         phrases = list(self._phrases(start, game.moves, is_set_up))
         if game.reason and not game.tags:  # it was played here
             tags["Termination"] = _TERMINATIONS.get(game.forfeit or game.reason, "normal")
@@ -87,13 +102,9 @@ class PortableNotation(ABC):
         moves = self._moves(written, tags)
         if any(move.startswith("/FEN") for move in moves):
             raise SpecError("it sets up a position part-way; make that a game of its own")
-        names = (tags.get(colour.lower(), "") for colour in self.colours)
         return GameRecord(
             board=self._spec(tags.get("fen", "")),
-            players=tuple(
-                name if name.strip("?") else colour
-                for name, colour in zip(names, self.colours, strict=True)
-            ),
+            players=tuple(_player(colour, tags) for colour in self.colours),
             seed=0,
             moves=tuple(moves),
             tags=written.tags,
@@ -101,6 +112,7 @@ class PortableNotation(ABC):
         )
 
     def _ending(self, last_word: str, tags: Mapping[str, str]) -> dict[str, Any]:
+        """The fields of a record that say how the game ended."""
         tagged = tags.get("result", "").replace(" ", "")
         winners = {self.winners[each] for each in (tagged, last_word) if each in self.winners}
         if len(winners) > 1:
@@ -116,31 +128,42 @@ class PortableNotation(ABC):
 
     def _spec(self, fen: str) -> str:
         """One spec for one position, however its FEN was spelt."""
-        if fen:
-            as_written = str(Spec(name=self.board, options={"fen": fen}))
-            fen = self._fen(as_written)
-            try:
-                load_board(as_written, registry=self._registry)
-            except SpecError:
-                # No new game may start there. Respelt, it could lose what is wrong with it.
-                return as_written
-        options = {} if fen in ("", self._usual_fen) else {"fen": fen}
-        return str(Spec(name=self.board, options=options))
+        if not fen:
+            return self.board
+        as_written = str(Spec(name=self.board, options={"fen": fen}))
+        standard_fen = self._fen(as_written)
+        try:
+            load_board(as_written, registry=self._registry)
+        except SpecError:
+            # No new game may start there. Respelt, it could lose what is wrong with it.
+            return as_written
+        if standard_fen == self._usual_fen:
+            return self.board
+        return str(Spec(name=self.board, options={"fen": standard_fen}))
 
     def _fen(self, spec: str) -> str:
         return str(self._start(spec).view()["fen"])
 
     def _start(self, spec: str) -> Board:
-        return Position.load(spec, registry=self._registry, played=True).board
+        return Position.replay(spec, registry=self._registry).board
 
 
 def numbered(moves: Iterable[str], first_ply: int) -> Iterator[str]:
     """`1. e4`, `e5`, `2. Nf3`; or from ply 1, counting from 0, `1... e5`, `2. Nf3`."""
     for ply, move in enumerate(moves, first_ply):
+        number = ply // 2 + 1
         if ply % 2 == 0:
-            yield f"{ply // 2 + 1}. {move}"
+            yield f"{number}. {move}"
+        elif ply == first_ply:
+            yield f"{number}... {move}"
         else:
-            yield f"{ply // 2 + 1}... {move}" if ply == first_ply else move
+            yield move
+
+
+def _player(colour: str, tags: Mapping[str, str]) -> str:
+    """Who played a colour; or the colour itself, if the tags do not say."""
+    name = tags.get(colour.lower(), "")
+    return name if name.strip("?") else colour
 
 
 def _result(game: GameRecord) -> str:

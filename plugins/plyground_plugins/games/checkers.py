@@ -29,24 +29,26 @@ from plyground import (
 _Pieces: TypeAlias = tuple[int, int, int]  # Black's, White's, and the kings of both
 _Effect: TypeAlias = tuple[int, int, int]  # from, to, and the set of pieces taken
 
+# Each square's (row, column), from the top left; and the other way round.
 _CELL = {n + 1: (n // 4, n % 4 * 2 + (n // 4 + 1) % 2) for n in range(32)}
 _SQUARE = {cell: square for square, cell in _CELL.items()}
 _ROWS = [0b11110 << 4 * row for row in range(8)]
-_CROWNING = (_ROWS[7], _ROWS[0])
+_CROWNING = (_ROWS[7], _ROWS[0])  # by side
 _CENTRE = sum(1 << square for square in (10, 11, 14, 15, 18, 19, 22, 23))
-_QUIET_PLIES = 80
-_KING = 2
+_QUIET_PLIES = 80  # so many with no capture and no man moved are a draw
+_KING = 2  # after the two sides, as an index of `_Pieces` and `_DIAGONALS`
 
 
 def _diagonals(square: int, downs: tuple[int, ...]) -> list[tuple[int, int]]:
-    """Each neighbour, with the square beyond it or 0."""
+    """Each neighbour in these directions, with the square beyond it, or 0 if there is none."""
     row, column = _CELL[square]
-    return [
-        (_SQUARE[row + down, column + right], _SQUARE.get((row + 2 * down, column + 2 * right), 0))
-        for down in downs
-        for right in (-1, 1)
-        if (row + down, column + right) in _SQUARE
-    ]
+    found = []
+    for down in downs:
+        for right in (-1, 1):
+            near = _SQUARE.get((row + down, column + right))
+            if near:
+                found.append((near, _SQUARE.get((row + 2 * down, column + 2 * right), 0)))
+    return found
 
 
 # For Black's men, White's men, and kings.
@@ -54,6 +56,7 @@ _DIAGONALS = [{s: _diagonals(s, downs) for s in _CELL} for downs in ((1,), (-1,)
 
 
 def _squares(pieces: int) -> Iterator[int]:
+    """The number of each square in a set, lowest first."""
     while pieces:
         lowest = pieces & -pieces
         yield lowest.bit_length() - 1
@@ -81,28 +84,33 @@ class Checkers(Board):
         return [] if self.outcome() else list(self._effects)
 
     def play(self, move: Move) -> Self:
-        start, end, taken = self._effects.get(move) or self._effects[self.parse_move(str(move))]
-        own, kings = self.pieces[self.side] ^ 1 << start | 1 << end, self.pieces[_KING]
+        if move not in self._effects:
+            move = self.parse_move(str(move))  # another spelling, or else this says what is wrong
+        start, end, taken = self._effects[move]
+        side = self.side
+        own = (self.pieces[side] ^ (1 << start)) | (1 << end)
+        rival = self.pieces[1 - side] ^ taken
+        kings = self.pieces[_KING]
         was_king = kings >> start & 1
-        kings &= ~(1 << start | taken)
-        if was_king or _CROWNING[self.side] >> end & 1:
+        kings &= ~((1 << start) | taken)
+        if was_king or _CROWNING[side] >> end & 1:
             kings |= 1 << end
-        rival = self.pieces[other(self.side)] ^ taken
-        return type(self)(
-            (rival, own, kings) if self.side else (own, rival, kings),
-            other(self.side),
-            (*self.past, self.pieces) if was_king and not (taken or self.play_on) else (),
-            self.play_on,
-        )
+        pieces = (rival, own, kings) if side else (own, rival, kings)
+        can_repeat = was_king and not taken
+        past = (*self.past, self.pieces) if can_repeat and not self.play_on else ()
+        return type(self)(pieces, other(side), past, self.play_on)
 
     def outcome(self) -> Outcome | None:
         if not self._effects:
             return Outcome(other(self.side), "opponent_cannot_move")
         if not self.pieces[1 - self.side]:  # only in a set-up
             return Outcome(self.side, "opponent_cannot_move")
-        if self.past[-2::-2].count(self.pieces) >= 2:
+        with_this_mover = self.past[-2::-2]
+        if with_this_mover.count(self.pieces) >= 2:
             return Outcome(None, "repetition")
-        return Outcome(None, "forty_moves") if len(self.past) >= _QUIET_PLIES else None
+        if len(self.past) >= _QUIET_PLIES:
+            return Outcome(None, "forty_moves")
+        return None
 
     def key(self) -> Hashable:
         # The past is in the key: the same pieces can be a win, or one move from a draw.
@@ -121,7 +129,8 @@ class Checkers(Board):
             typed = [int(number) for number in re.findall("[0-9]+", text)]
             paths = {move: _path(move) for move in legal}
             meant = [move for move in legal if paths[move] == typed]
-            meant = meant or [move for move in legal if _abbreviates(typed, paths[move])]
+            if not meant:
+                meant = [move for move in legal if _abbreviates(typed, paths[move])]
             if len(meant) == 1:
                 return meant[0]
             if meant:
@@ -135,16 +144,16 @@ class Checkers(Board):
         lead = (mine - theirs) / (mine + theirs)
         # The stronger side must close in, or its kings shuffle until the game is drawn.
         stronger = self.side if lead > 0 else other(self.side)
-        hunters = [_CELL[s] for s in _squares(self.pieces[stronger] & self.pieces[_KING])]
-        prey = [_CELL[s] for s in _squares(self.pieces[other(stronger)])] if hunters else []
-        if prey:
-            gaps = [min(max(abs(r - y), abs(c - x)) for y, x in prey) for r, c in hunters]
+        hunters = [_CELL[square] for square in _squares(self.pieces[stronger] & self.pieces[_KING])]
+        if hunters and self.pieces[other(stronger)]:
+            prey = [_CELL[square] for square in _squares(self.pieces[other(stronger)])]
+            gaps = [_distance_to_nearest(hunter, prey) for hunter in hunters]
             lead *= 1 - sum(gaps) / len(gaps) / 80
+        # A lead fades as the draw comes nearer, so that the leader looks for progress.
         return lead * (1 - len(self.past) / (4 * _QUIET_PLIES))
 
     def view(self) -> Mapping[str, object]:
         black, white, kings = (list(_squares(pieces)) for pieces in self.pieces)
-        listed = [",".join(f"{'K' * (s in kings)}{s}" for s in side) for side in (white, black)]
         return {
             "width": 8,
             "height": 8,
@@ -152,7 +161,7 @@ class Checkers(Board):
             "black": black,
             "white": white,
             "kings": kings,
-            "fen": f"{'BW'[self.side]}:W{listed[0]}:B{listed[1]}",
+            "fen": f"{'BW'[self.side]}:W{_listed(white, kings)}:B{_listed(black, kings)}",
             "quiet_plies": len(self.past),
         }
 
@@ -182,22 +191,21 @@ class Checkers(Board):
                 if not occupied >> near & 1:
                     steps[f"{start}-{near}"] = start, near, 0
                 elif rival >> near & 1 and not occupied >> beyond & 1:
-                    blocked = occupied ^ 1 << start
-                    for path, taken in _jumps(
-                        [start, beyond], 1 << near, diagonals, rival, blocked
-                    ):
+                    blocked = occupied ^ (1 << start)  # a king may come back to its own square
+                    jumps = _jumps([start, beyond], 1 << near, diagonals, rival, blocked)
+                    for path, taken in jumps:
                         captures["x".join(map(str, path))] = start, path[-1], taken
         return captures or steps
 
     def _strength(self, side: Side) -> int:
         own = self.pieces[side]
         men = own & ~self.pieces[_KING]
-        home, *_, fifth, sixth, seventh, _ = _ROWS[::-1] if side else _ROWS
+        rows = _ROWS[::-1] if side else _ROWS  # from this side's own back row
         return (
             150 * own.bit_count()
             - 50 * men.bit_count()
-            + 4 * (men & (fifth | sixth | seventh)).bit_count()
-            + 6 * (men & (seventh | home)).bit_count()
+            + 4 * (men & (rows[4] | rows[5] | rows[6])).bit_count()
+            + 6 * (men & (rows[6] | rows[0])).bit_count()
             + 3 * (own & _CENTRE).bit_count()
         )
 
@@ -205,7 +213,11 @@ class Checkers(Board):
         grid = [[" "] * 8 for _ in range(8)]
         black, white, kings = self.pieces
         for square, (row, column) in _CELL.items():
-            mark = "x" if black >> square & 1 else "o" if white >> square & 1 else "."
+            mark = "."
+            if black >> square & 1:
+                mark = "x"
+            elif white >> square & 1:
+                mark = "o"
             grid[row][column] = mark.upper() if kings >> square & 1 else mark
         return ["".join(row) for row in grid]
 
@@ -227,13 +239,26 @@ def _jumps(
         yield path, taken
 
 
+def _distance_to_nearest(cell: tuple[int, int], others: list[tuple[int, int]]) -> int:
+    row, column = cell
+    return min([max(abs(row - y), abs(column - x)) for y, x in others])
+
+
+def _listed(squares: list[int], kings: list[int]) -> str:
+    """One side's squares as a FEN lists them."""
+    return ",".join(f"K{square}" if square in kings else str(square) for square in squares)
+
+
 def _path(move: Move) -> list[int]:
     return [int(square) for square in re.split("[x-]", move)]
 
 
 def _abbreviates(typed: list[int], path: list[int]) -> bool:
-    stops = iter(path[1:-1])
-    return (typed[0], typed[-1]) == (path[0], path[-1]) and all(s in stops for s in typed[1:-1])
+    """Whether `typed` has the path's two ends, and some of its other squares in their order."""
+    if typed[0] != path[0] or typed[-1] != path[-1]:
+        return False
+    stops = iter(path[1:-1])  # `in` uses an iterator up as far as it finds the square
+    return all(square in stops for square in typed[1:-1])
 
 
 def checkers(fen: str = "B:W21-32:B1-12", play_on: bool = False) -> Board:
@@ -251,22 +276,39 @@ def checkers(fen: str = "B:W21-32:B1-12", play_on: bool = False) -> Board:
     pieces = [0, 0, 0]
     for part in lists:
         side = "BW".index(part[0])
-        for item in re.findall(r"[^\s,]+", part[1:]):
-            found = re.fullmatch(r"(K?)([0-9]{1,2})(?:-([0-9]{1,2}))?", item)
-            if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]) <= 32:
-                raise ValueError(f"fen has {item[:20]!r}; squares are 1 to 32, as in 9, K9 or 1-12")
-            for square in range(int(found[2]), int(found[3] or found[2]) + 1):
-                if (pieces[0] | pieces[1]) >> square & 1:
-                    raise ValueError(f"fen has two pieces on {square}; remove one")
-                if not found[1] and _CROWNING[side] >> square & 1:
-                    raise ValueError(f"fen has a man on {square}, where it is a king: K{square}")
-                pieces[side] |= 1 << square
-                pieces[_KING] |= bool(found[1]) << square
-    if not 0 < max(side.bit_count() for side in pieces[:2]) <= 12:
+        for square, is_king in _read_squares(part[1:]):
+            if (pieces[0] | pieces[1]) >> square & 1:
+                raise ValueError(f"fen has two pieces on {square}; remove one")
+            pieces[side] |= 1 << square
+            if is_king:
+                pieces[_KING] |= 1 << square
+            elif _CROWNING[side] >> square & 1:
+                raise ValueError(f"fen has a man on {square}, where it is a king: K{square}")
+    black, white, kings = pieces
+    if not 0 < max(black.bit_count(), white.bit_count()) <= 12:
         raise ValueError("fen must have a piece on the board, and at most 12 for each side")
-    return Checkers((pieces[0], pieces[1], pieces[2]), 0 if mover == "B" else 1, (), play_on)
+    return Checkers((black, white, kings), 0 if mover == "B" else 1, (), play_on)
+
+
+def _read_squares(text: str) -> Iterator[tuple[int, bool]]:
+    """Each square of a FEN's list, such as `K9,21-24`, and whether it holds a king."""
+    for item in re.findall(r"[^\s,]+", text):
+        found = re.fullmatch(r"K?(?P<first>[0-9]{1,2})(-(?P<last>[0-9]{1,2}))?", item)
+        first = int(found["first"]) if found else 0
+        last = int(found["last"]) if found and found["last"] else first
+        if not 1 <= first <= last <= 32:
+            raise ValueError(f"fen has {item[:20]!r}; squares are 1 to 32, as in 9, K9 or 1-12")
+        for square in range(first, last + 1):
+            yield square, item.startswith("K")
 
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register("checkers", checkers, later_options=["play_on"])
+    register(
+        "checkers",
+        checkers,
+        title="Checkers",
+        order=40,
+        later_options=["play_on"],
+        without_draws={"play_on": "true"},
+    )

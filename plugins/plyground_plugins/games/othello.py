@@ -32,56 +32,72 @@ from plyground import (
 PASS = "pass"
 NAMES = [column + row for row in "12345678" for column in "abcdefgh"]
 _BITS = {name: 1 << square for square, name in enumerate(NAMES)}
+_OTHER_MARKS = str.maketrans("*BW.", "XXO-")  # as other programs write a position
 _ALL = 2**64 - 1
 _INNER_COLUMNS = 0x7E7E7E7E7E7E7E7E  # a run of discs within these cannot wrap round an edge
+# For each of the four lines through a square: its shift, and the squares that a run may cover.
 _LINES = ((1, _INNER_COLUMNS), (7, _INNER_COLUMNS), (8, _ALL), (9, _INNER_COLUMNS))
 
 
-def _set(names: str) -> int:
+def _named(names: str) -> int:
+    """The set of the squares with these names."""
     return sum(_BITS[name] for name in names.split())
 
 
 # Each corner, the square diagonally next to it, and the two beside it.
 _CORNERS = [
-    (_set("a1"), _set("b2"), _set("b1 a2")),
-    (_set("h1"), _set("g2"), _set("g1 h2")),
-    (_set("a8"), _set("b7"), _set("b8 a7")),
-    (_set("h8"), _set("g7"), _set("g8 h7")),
+    (_named("a1"), _named("b2"), _named("b1 a2")),
+    (_named("h1"), _named("g2"), _named("g1 h2")),
+    (_named("a8"), _named("b7"), _named("b8 a7")),
+    (_named("h8"), _named("g7"), _named("g8 h7")),
 ]
 
 
 def _squares(discs: int) -> Iterator[int]:
+    """The number of each square in a set, lowest first."""
     while discs:
         lowest = discs & -discs
         yield lowest.bit_length() - 1
         discs ^= lowest
 
 
-def _openings(mine: int, theirs: int) -> int:
+def _legal_squares(mine: int, theirs: int) -> int:
     """The empty squares at the far end of a run of `theirs` that starts next to one of `mine`."""
     found = 0
     for step, allowed in _LINES:
         run = theirs & allowed
-        up, down = mine << step & run, mine >> step & run
+        up = (mine << step) & run
+        down = (mine >> step) & run
         while up or down:
-            up, down = up << step, down >> step
+            up <<= step
+            down >>= step
             found |= up | down
-            up, down = up & run, down & run
+            up &= run
+            down &= run
     return found & ~(mine | theirs) & _ALL
 
 
 def _flips(disc: int, mine: int, theirs: int) -> int:
+    """The discs of `theirs` that a new `disc` traps against one of `mine`."""
     flipped = 0
     for step, allowed in _LINES:
         run = theirs & allowed
-        passed, at = 0, disc << step
-        while at & run:
-            passed, at = passed | at, at << step
-        flipped |= passed if at & mine else 0
-        passed, at = 0, disc >> step
-        while at & run:
-            passed, at = passed | at, at >> step
-        flipped |= passed if at & mine else 0
+
+        passed = 0
+        square = disc << step
+        while square & run:
+            passed |= square
+            square <<= step
+        if square & mine:
+            flipped |= passed
+
+        passed = 0
+        square = disc >> step
+        while square & run:
+            passed |= square
+            square >>= step
+        if square & mine:
+            flipped |= passed
     return flipped
 
 
@@ -100,19 +116,19 @@ class Othello(Board):
         return self.side
 
     def legal_moves(self) -> Sequence[Move]:
-        if self._open:
-            return [NAMES[square] for square in _squares(self._open)]
+        if self._legal:
+            return [NAMES[square] for square in _squares(self._legal)]
         return [] if self.outcome() else [PASS]
 
     def play(self, move: Move) -> Self:
-        disc = _BITS.get(move, 0) & self._open
-        if not disc:
+        disc = _BITS.get(move, 0) & self._legal
+        if not disc:  # it is a pass, or is spelt in another way, or is illegal
             disc = _BITS.get(self.parse_move(str(move)), 0)
         flipped = _flips(disc, self.mine, self.theirs)
         return type(self)(self.theirs ^ flipped, self.mine | flipped | disc, other(self.side))
 
     def outcome(self) -> Outcome | None:
-        if self._open or _openings(self.theirs, self.mine):
+        if self._legal or _legal_squares(self.theirs, self.mine):
             return None
         black, white = self._counts()
         if black == white:
@@ -124,11 +140,15 @@ class Othello(Board):
 
     def parse_move(self, text: str) -> Move:
         """A square in either case, as `f5` or `5f`. Records write a pass as `pa`, `ps` or `--`."""
-        legal, typed = self.legal_moves(), re.sub(r"[\s,]", "", text).lower()
+        legal = self.legal_moves()
+        typed = re.sub(r"[\s,]", "", text).lower()
         if not legal:
             raise IllegalMoveError("the game is already over")
-        move = PASS if typed in ("pa", "ps", "--") else typed
-        move = move[::-1] if move[::-1] in _BITS else move
+        move = typed
+        if typed in ("pa", "ps", "--"):
+            move = PASS
+        elif typed[::-1] in _BITS:
+            move = typed[::-1]
         if move in legal:
             return move
         if move == PASS:
@@ -148,7 +168,7 @@ class Othello(Board):
         def lead(squares: int) -> int:
             return (mine & squares).bit_count() - (theirs & squares).bit_count()
 
-        score = 8 * (self._open.bit_count() - _openings(theirs, mine).bit_count())
+        score = 8 * (self._legal.bit_count() - _legal_squares(theirs, mine).bit_count())
         for corner, diagonal, beside in _CORNERS:
             if corner & (mine | theirs):
                 score += 90 * lead(corner) + 10 * lead(beside)
@@ -158,13 +178,17 @@ class Othello(Board):
         return score / (abs(score) + 200)
 
     def view(self) -> Mapping[str, object]:
-        rows, (black, white) = self._rows(), self._counts()
+        rows = self._rows()
+        black, white = self._counts()
         fen = f"{''.join(rows).replace('.', '-')} {'XO'[self.side]}"
         return {"width": 8, "height": 8, "rows": rows, "black": black, "white": white, "fen": fen}
 
     def diagram(self) -> Diagram:
-        targets = {NAMES[square]: divmod(square, 8) for square in _squares(self._open)}
-        stuck = "" if targets or self.outcome() else ". The only move is pass."
+        targets = {NAMES[square]: divmod(square, 8) for square in _squares(self._legal)}
+        black, white = self._counts()
+        caption = f"Black {black}, White {white}"
+        if not targets and not self.outcome():
+            caption += ". The only move is pass."
         return Diagram(
             rows=self._rows(),
             column_labels="abcdefgh",
@@ -173,12 +197,13 @@ class Othello(Board):
             dotted=tuple(targets.values()),
             sides=("Black", "White"),
             ground="green",
-            caption="Black {}, White {}".format(*self._counts()) + stuck,
+            caption=caption,
         )
 
     @cached_property
-    def _open(self) -> int:
-        return _openings(self.mine, self.theirs)
+    def _legal(self) -> int:
+        """The squares on which the side to move can put a disc."""
+        return _legal_squares(self.mine, self.theirs)
 
     def _discs(self) -> tuple[int, int]:
         """Black's, and White's."""
@@ -190,7 +215,14 @@ class Othello(Board):
 
     def _rows(self) -> list[str]:
         black, white = self._discs()
-        marks = "".join("X" if b & black else "O" if b & white else "." for b in _BITS.values())
+        marks = ""
+        for bit in _BITS.values():
+            if bit & black:
+                marks += "X"
+            elif bit & white:
+                marks += "O"
+            else:
+                marks += "."
         return [marks[start : start + 8] for start in range(0, 64, 8)]
 
 
@@ -202,17 +234,15 @@ def othello(fen: str | None = None) -> Board:
     O for the side to move.
     """
     if fen is None:
-        return Othello(_set("e4 d5"), _set("d4 e5"), 0)
+        return Othello(_named("e4 d5"), _named("d4 e5"), 0)
     marks = re.sub(r"[\s/]", "", fen.partition(";")[0]).upper().translate(_OTHER_MARKS)
     if not re.fullmatch("[XO-]{64}[XO]", marks):
         raise ValueError("fen must be 64 squares as X, O or -, and then X or O for who moves")
-    black, white = (sum(1 << at for at in range(64) if marks[at] == mark) for mark in "XO")
+    black = sum(1 << square for square in range(64) if marks[square] == "X")
+    white = sum(1 << square for square in range(64) if marks[square] == "O")
     return Othello(black, white, 0) if marks[64] == "X" else Othello(white, black, 1)
-
-
-_OTHER_MARKS = str.maketrans("*BW.", "XXO-")
 
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register("othello", othello, fallback=True, later_options=("fen",))
+    register("othello", othello, title="Othello", order=50, later_options=["fen"])

@@ -162,7 +162,7 @@ def test_export_says_what_it_left_out_and_writes_no_empty_file(caplog):
 def test_the_commands_list_replay_and_convert():
     file = write("in.pgn", f'[White "\x1b[2J"]\n1. e4 *\n\n1. e5 *\n{MATE}')
     listed = run("games", "--file", file)
-    assert "    3  René against Bo, chess, 4 moves. Bo wins (checkmate)." in listed.stdout
+    assert "    3  René against Bo, chess, 2 moves. Bo wins (checkmate)." in listed.stdout
     assert "in.pgn, line 4 (game 2)" in listed.stderr and "\x1b" not in listed.text
     assert "plays Qh4#" in run("replay", "--file", file).stdout
     run("games", "--file", file, "--player", "Bo", "--export", "bo.jsonl")

@@ -69,13 +69,18 @@ def test_a_tag_may_have_bare_quotes_or_end_in_a_backslash():
     assert game.tags == {"White": 'Al "Ace" Roe', "Site": "C:\\"}
 
 
+def test_a_tag_may_have_curly_quotes():
+    [game] = parsed("[Site “Here”]")
+    assert game.tags == {"Site": "Here"}
+
+
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
         ("1. e4\n{ never closed\ne5 1-0", "comment that opens on line 3 has no }"),
         ("1. e4\n(1. d4\n(1. c4) e5 1-0", "variation that opens on line 3 has no )"),
         ("1. e4 ) e5", "line 2 has a stray )"),
-        ("[Site “Here”]\n1. e4", "tag on line 2"),
+        ("[Site 'Here']\n1. e4", "tag on line 2"),
         pytest.param("e4 " * (MAX_MOVES + 1), "at most 100,000 moves", id="long"),
     ],
 )

@@ -9,12 +9,12 @@ import chess
 
 from plyground import Board, Diagram, IllegalMoveError, Move, Outcome, Side, other
 from plyground_plugins.games.chess import evaluation
-from plyground_plugins.games.chess.notation import Names, read_move
+from plyground_plugins.games.chess.notation import AlgebraicNames, read_move
 
 _CELLS = [(7 - chess.square_rank(square), chess.square_file(square)) for square in chess.SQUARES]
 _DARK = tuple(_CELLS[square] for square in chess.scan_forward(chess.BB_DARK_SQUARES))
 _GLYPHS = dict(zip(chess.PIECE_TYPES, "♟♞♝♜♛♚", strict=True))
-_QUIET_PLIES = 100
+_QUIET_PLIES = 100  # so many with no capture and no pawn moved are a draw
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +26,7 @@ class Chess(Board):
     past: tuple[Hashable, ...] = ()
     """The arrangements since the last capture or pawn move. No earlier one can come again."""
     play_on: bool = field(default=False, kw_only=True)
+    """The draw rules are off, so no past is kept."""
 
     def __repr__(self) -> str:
         return f"<chess {self.position.fen()}>"
@@ -46,10 +47,12 @@ class Chess(Board):
         return list(self._moves)
 
     def play(self, move: Move) -> Self:
+        if move not in self._moves:
+            move = self.parse_move(str(move))  # another spelling, or else this says what is wrong
         position = self.position.copy(stack=False)
-        position.push(self._moves.get(move) or self._moves[self.parse_move(str(move))])
-        remembers = position.halfmove_clock and not self.play_on
-        past = (*self.past, self._arrangement) if remembers else ()
+        position.push(self._moves[move])
+        can_repeat = position.halfmove_clock > 0
+        past = (*self.past, self._arrangement) if can_repeat and not self.play_on else ()
         return type(self)(position, past, play_on=self.play_on)
 
     def outcome(self) -> Outcome | None:
@@ -63,12 +66,15 @@ class Chess(Board):
         """Standard Algebraic Notation, UCI, and the usual slips of case and punctuation."""
         if not self._moves:
             raise IllegalMoveError("the game is already over")
-        if move := text if text in self._moves else read_move(self.position, text):
+        if text in self._moves:
+            return text
+        if move := read_move(self.position, text):
             return move
-        names = sorted(Names(self.position, self._moves).values(), key=str.lower)
+        names = sorted(AlgebraicNames(self.position, self._moves).values(), key=str.lower)
         problem = f"{text[:20]!r} is not legal here" if text.strip() else "no move was given"
-        check = ", in check" * self.position.is_check()
-        raise IllegalMoveError(f"{problem}{check}; choose from {', '.join(names)}")
+        if self.position.is_check():
+            problem += ", in check"
+        raise IllegalMoveError(f"{problem}; choose from {', '.join(names)}")
 
     def evaluate(self) -> float:
         lead = evaluation.lead(self.position)
@@ -79,7 +85,7 @@ class Chess(Board):
     def promising_moves(self) -> Sequence[Move]:
         """Every move, since a quiet one may be the best."""
         moves = self._moves
-        return sorted(moves, key=lambda move: -evaluation.urgency(self.position, moves[move]))
+        return sorted(moves, key=lambda move: -evaluation.move_priority(self.position, moves[move]))
 
     def is_quiet(self) -> bool:
         return not self.position.is_check()
@@ -110,7 +116,7 @@ class Chess(Board):
             shaded=_DARK,
             caption="Check." if paths and self.position.is_check() else "",
             paths=paths,
-            move_names=Names(self.position, self._moves),
+            move_names=AlgebraicNames(self.position, self._moves),
             bottom=0,
         )
 
@@ -140,10 +146,10 @@ class Chess(Board):
     @cached_property
     def _arrangement(self) -> Hashable:
         """What must be the same for a position to count as repeated."""
-        it = self.position
-        pieces = it.pawns, it.knights, it.bishops, it.rooks, it.queens, it.kings
-        passing = it.ep_square if it.has_legal_en_passant() else None
-        return *pieces, *it.occupied_co, it.turn, it.castling_rights, passing
+        board = self.position
+        pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+        en_passant = board.ep_square if board.has_legal_en_passant() else None
+        return *pieces, *board.occupied_co, board.turn, board.castling_rights, en_passant
 
     def _rows(self) -> list[str]:
         return str(self.position).replace(" ", "").split("\n")

@@ -14,14 +14,16 @@ _ENDGAME = 1400  # with less than this in pieces, a side can hardly hunt a king
 def lead(position: chess.Board) -> int:
     """How far the side to move is ahead."""
     mover = position.turn
-    mine, theirs = _pieces(position, mover), _pieces(position, not mover)
-    score = mine + _placing(position, mover, theirs) - theirs - _placing(position, not mover, mine)
+    mine = _piece_material(position, mover)
+    theirs = _piece_material(position, not mover)
+    score = mine - theirs
+    score += _placement(position, mover, theirs) - _placement(position, not mover, mine)
     if abs(mine - theirs) >= _WORTH[chess.ROOK] - 50 and min(mine, theirs) < _ENDGAME:
-        score += _hunt(position, mover) if mine > theirs else -_hunt(position, not mover)
+        score += _mop_up(position, mover) if mine > theirs else -_mop_up(position, not mover)
     return score + _best_capture(position)
 
 
-def urgency(position: chess.Board, move: chess.Move) -> int:
+def move_priority(position: chess.Board, move: chess.Move) -> int:
     """Higher for moves to try first: promotions, and taking a big piece with a small one."""
     gain = _WORTH[position.piece_type_at(move.to_square) or 0] + _WORTH[move.promotion or 0]
     if gain:
@@ -29,7 +31,8 @@ def urgency(position: chess.Board, move: chess.Move) -> int:
     return (_MIDDLE >> move.to_square & 1) - (_MIDDLE >> move.from_square & 1)
 
 
-def _pieces(position: chess.Board, colour: chess.Color) -> int:
+def _piece_material(position: chess.Board, colour: chess.Color) -> int:
+    """What a side's pieces are worth, without its pawns and its king."""
     own = position.occupied_co[colour]
     return (
         _WORTH[chess.KNIGHT] * (own & position.knights).bit_count()
@@ -39,10 +42,11 @@ def _pieces(position: chess.Board, colour: chess.Color) -> int:
     )
 
 
-def _placing(position: chess.Board, colour: chess.Color, rival_pieces: int) -> int:
+def _placement(position: chess.Board, colour: chess.Color, rival_pieces: int) -> int:
     """The pawns, and what the pieces gain by where they stand."""
     own = position.occupied_co[colour]
-    pawns, king = own & position.pawns, own & position.kings
+    pawns = own & position.pawns
+    king = own & position.kings
     minors = own & (position.knights | position.bishops)
     ranks = chess.BB_RANKS[2:7] if colour else chess.BB_RANKS[5:0:-1]
     advance = sum(
@@ -55,11 +59,20 @@ def _placing(position: chess.Board, colour: chess.Color, rival_pieces: int) -> i
         - 16 * (minors & _RIM).bit_count()
     )
     if rival_pieces < _ENDGAME:
-        return score + 3 * advance + 20 * bool(king & _MIDDLE) - 15 * bool(king & _RIM)
-    return score + advance + 35 * bool(king & _CASTLED) - 30 * bool(king & ~chess.BB_BACKRANKS)
+        # The king is safe now, and should come out to fight.
+        if king & _MIDDLE:
+            score += 20
+        elif king & _RIM:
+            score -= 15
+        return score + 3 * advance
+    if king & _CASTLED:
+        score += 35
+    elif not king & chess.BB_BACKRANKS:
+        score -= 30
+    return score + advance
 
 
-def _hunt(position: chess.Board, hunter: chess.Color) -> int:
+def _mop_up(position: chess.Board, hunter: chess.Color) -> int:
     """A mate needs the weak king at the edge with little room, and the strong king near it."""
     own, prey = position.king(hunter), position.king(not hunter)
     assert own is not None and prey is not None
@@ -71,7 +84,8 @@ def _hunt(position: chess.Board, hunter: chess.Color) -> int:
 
 def _best_capture(position: chess.Board) -> int:
     """What the mover can win at once. The search stops mid-exchange, so this stands in for it."""
-    mover, best = position.turn, 0
+    mover = position.turn
+    best = 0
     for square in chess.scan_forward(position.occupied_co[not mover] & ~position.kings):
         if attackers := position.attackers_mask(mover, square):
             gain = _WORTH[position.piece_type_at(square) or 0]

@@ -73,6 +73,7 @@ def check_fen(fen: str) -> None:
 
 
 def _fields(fen: str) -> _Fields:
+    """Take a FEN apart. The fields after the side to move may be left out."""
     words = fen.replace("_", " ").strip(' "').split()
     counters = _COUNTERS.fullmatch(" ".join(words[4:]))
     assert counters

@@ -1,8 +1,12 @@
 """Registers chess without importing python-chess, which is an optional extra."""
 
+import re
 from importlib.util import find_spec
 
 from plyground import Board, RegisterBoard, Side, hookimpl
+
+# What follows a FEN's six fields, unless it starts with one of EPD's operations, such as "bm".
+_AFTER_SIX_FIELDS = re.compile(r"([^\s/]+/\S+ \S+ \S+ \S+ [0-9]+ [0-9]+) (?![a-z]{2,} )(.*)")
 
 
 def chess(fen: str | None = None, play_on: bool = False) -> Board:
@@ -37,6 +41,18 @@ def can_win(board: Board, side: Side) -> bool:
     return board.has_mating_material(side)
 
 
+def split_fen(text: str) -> tuple[str, str]:
+    """A FEN, and the moves or the score that follow it."""
+    found = _AFTER_SIX_FIELDS.fullmatch(text)
+    return (found[1], found[2]) if found else (text, "")
+
+
+def move_number(board: Board, ply: int) -> str:
+    """`10.` before White's move and `10...` before Black's. A FEN gives the first number."""
+    number = str(board.view()["fen"]).split()[-1]
+    return f"{number}..." if board.to_move() else f"{number}."
+
+
 def _require_extra() -> None:
     if find_spec("chess") is None:
         raise ValueError(
@@ -49,8 +65,12 @@ def register_boards(register: RegisterBoard) -> None:
     register(
         "chess",
         chess,
-        fallback=True,
-        later_options=("fen", "play_on"),
+        title="Chess",
+        order=60,
+        later_options=["fen", "play_on"],
+        without_draws={"play_on": "true"},
+        split_fen=split_fen,
+        move_number=move_number,
         check=check,
         can_win=can_win,
     )

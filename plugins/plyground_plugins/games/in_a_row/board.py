@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from string import ascii_lowercase
-from typing import Self
+from typing import Any, Self
 
 from plyground import Board, Diagram, IllegalMoveError, Move, Outcome, Side, other
-from plyground_plugins.games.in_a_row.lines import Rules, bits
 from plyground_plugins.games.in_a_row.notation import read_move
+from plyground_plugins.games.in_a_row.rules import Rules, bits
 
-_LINE = (Outcome(0, "made_a_line"), Outcome(1, "made_a_line"))
+_WINS = (Outcome(0, "made_a_line"), Outcome(1, "made_a_line"))  # by side
 _FULL = Outcome(None, "full_board")
 _SMALL = 25  # on boards with more squares than this, only moves near the stones are promising
 _SHORTLIST = 10
@@ -22,6 +22,7 @@ class InARow(Board):
     rules: Rules
     side: Side
     mine: int
+    """The stones of the side to move."""
     theirs: int
     my_tally: int = field(compare=False)
     their_tally: int = field(compare=False)
@@ -40,9 +41,13 @@ class InARow(Board):
     ) -> None:
         # The __init__ that a frozen dataclass would write takes longer than all the rest of `play`.
         fields = self.__dict__
-        fields["rules"], fields["side"], fields["free"] = rules, side, free
-        fields["mine"], fields["theirs"] = mine, theirs
-        fields["my_tally"], fields["their_tally"] = my_tally, their_tally
+        fields["rules"] = rules
+        fields["side"] = side
+        fields["mine"] = mine
+        fields["theirs"] = theirs
+        fields["my_tally"] = my_tally
+        fields["their_tally"] = their_tally
+        fields["free"] = free
 
     @classmethod
     def empty(cls, rules: Rules) -> Self:
@@ -68,9 +73,9 @@ class InARow(Board):
         tally = self.my_tally + rules.steps[bit]
         free = self.free ^ bit
         if (tally + rules.reach[-1]) & rules.tops:
-            free = 0
+            free = 0  # the stone has completed a line
         elif rules.gravity:
-            free |= bit << 1 & rules.squares
+            free |= (bit << 1) & rules.squares
         return type(self)(
             rules,
             0 if self.side else 1,
@@ -87,7 +92,7 @@ class InARow(Board):
         if self._won_lines():
             if self.rules.misere:
                 return Outcome(self.side, "opponent_made_a_line")
-            return _LINE[other(self.side)]
+            return _WINS[other(self.side)]
         return _FULL
 
     def key(self) -> Hashable:
@@ -106,7 +111,7 @@ class InARow(Board):
         for n in range(max(1, rules.k - 3), rules.k):
             mine = (self.my_tally + rules.reach[n]) & my_open
             theirs = (self.their_tally + rules.reach[n]) & their_open
-            lead = lead + (mine.bit_count() - theirs.bit_count()) * 4 ** (n + 3 - rules.k)
+            lead += (mine.bit_count() - theirs.bit_count()) * 4 ** (n + 3 - rules.k)
         guess: float = lead / (abs(lead) + 150) * 0.9
         if rules.misere or rules.k == 1:
             return -guess
@@ -123,27 +128,19 @@ class InARow(Board):
         if rules.misere or not self.free:
             return ()
         my_open, their_open = self._open_lines()
-        almost = rules.reach[-2]
-        for lanes in (self.my_tally + almost) & my_open, (self.their_tally + almost) & their_open:
-            if lanes and (urgent := rules.squares_on(lanes) & self.free):
+        one_short = rules.reach[-2]
+        my_threats = (self.my_tally + one_short) & my_open
+        their_threats = (self.their_tally + one_short) & their_open
+        for threats in (my_threats, their_threats):
+            if threats and (urgent := rules.squares_on(threats) & self.free):
                 return [rules.names[bit] for bit in bits(urgent)]
 
-        candidates, stones = self.free, self.mine | self.theirs
-        large = not rules.gravity and len(rules.names) > _SMALL
-        if large and not stones:
-            return [rules.names[rules.bit(rules.width // 2, rules.height // 2)]]
-        if large:
-            candidates &= rules.around(stones)
-        # Shifted down, a lane's top bit lines up with what a stone adds to that lane.
-        down, worth = rules.lane - 1, dict.fromkeys(bits(candidates), 0)
-        for level, n in enumerate(range(max(0, rules.k - 4), rules.k - 1)):
-            attack = ((self.my_tally + rules.reach[n]) & my_open) >> down
-            defence = ((self.their_tally + rules.reach[n]) & their_open) >> down
-            lanes, weight = attack | defence, 5**level
-            for bit in worth:
-                worth[bit] += (rules.steps[bit] & lanes).bit_count() * weight
-        ranked = sorted(worth, key=worth.__getitem__, reverse=True)
-        return [rules.names[bit] for bit in (ranked[:_SHORTLIST] if large else ranked)]
+        if rules.gravity or len(rules.names) <= _SMALL:
+            return self._ranked(self.free, my_open, their_open)
+        stones = self.mine | self.theirs
+        if not stones:
+            return [rules.centre]
+        return self._ranked(self.free & rules.around(stones), my_open, their_open)[:_SHORTLIST]
 
     def view(self) -> Mapping[str, object]:
         rules = self.rules
@@ -159,21 +156,39 @@ class InARow(Board):
     def diagram(self) -> Diagram:
         rules = self.rules
         targets = {rules.names[bit]: rules.cell(bit) for bit in bits(self.free)}
-        lettered, numbered = rules.notation == "coordinates", rules.notation == "squares"
+        labels: dict[str, Any]
+        if rules.notation == "squares":
+            labels = {"cell_labels": {cell: move for move, cell in targets.items()}}
+        elif rules.notation == "columns":
+            labels = {"column_labels": list(rules.moves), "colours": ("Red", "Yellow")}
+        else:
+            labels = {
+                "column_labels": list(ascii_lowercase[: rules.width]),
+                "row_labels": [str(row) for row in range(rules.height, 0, -1)],
+                "colours": ("Black", "White"),
+            }
         return Diagram(
             rows=self._rows(),
-            column_labels=(
-                list(
-                    ascii_lowercase[: rules.width] if lettered else () if numbered else rules.moves
-                )
-            ),
-            row_labels=[str(row) for row in range(rules.height, 0, -1)] if lettered else (),
-            cell_labels={cell: move for move, cell in targets.items()} if numbered else {},
             targets=targets,
             winning_cells=[rules.cell(bit) for bit in bits(rules.squares_on(self._won_lines()))],
-            colours=("Red", "Yellow") if rules.gravity else ("Black", "White") if lettered else (),
             ground="blue" if rules.gravity else "wood",
+            holes=rules.gravity,
+            **labels,
         )
+
+    def _ranked(self, squares: int, my_open: int, their_open: int) -> list[Move]:
+        """The moves onto these squares, best first. A line is worth five times more per stone."""
+        rules = self.rules
+        worth = dict.fromkeys(bits(squares), 0)
+        for level, stones in enumerate(range(max(0, rules.k - 4), rules.k - 1)):
+            attack = (self.my_tally + rules.reach[stones]) & my_open
+            defence = (self.their_tally + rules.reach[stones]) & their_open
+            # Shifted down, a lane's top bit lines up with what a stone adds to that lane.
+            lanes = (attack | defence) >> (rules.lane - 1)
+            weight = 5**level
+            for bit in worth:
+                worth[bit] += (rules.steps[bit] & lanes).bit_count() * weight
+        return [rules.names[bit] for bit in sorted(worth, key=worth.__getitem__, reverse=True)]
 
     def _won_lines(self) -> int:
         return (self.their_tally + self.rules.reach[-1]) & self.rules.tops
@@ -181,11 +196,21 @@ class InARow(Board):
     def _open_lines(self) -> tuple[int, int]:
         """The lines free of the opponent's stones, for the mover and for the opponent."""
         tops, one = self.rules.tops, self.rules.reach[1]
-        return (self.their_tally + one) & tops ^ tops, (self.my_tally + one) & tops ^ tops
+        touched_by_them = (self.their_tally + one) & tops
+        touched_by_me = (self.my_tally + one) & tops
+        return tops ^ touched_by_them, tops ^ touched_by_me
 
     def _rows(self) -> list[str]:
         x, o = (self.theirs, self.mine) if self.side else (self.mine, self.theirs)
-        return [
-            "".join(["X" if bit & x else "O" if bit & o else "." for bit in row])
-            for row in self.rules.grid
-        ]
+        rows = []
+        for squares in self.rules.grid:
+            row = ""
+            for bit in squares:
+                if bit & x:
+                    row += "X"
+                elif bit & o:
+                    row += "O"
+                else:
+                    row += "."
+            rows.append(row)
+        return rows

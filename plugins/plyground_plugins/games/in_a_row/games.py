@@ -2,7 +2,7 @@
 
 from plyground import Board, RegisterBoard, hookimpl
 from plyground_plugins.games.in_a_row.board import InARow
-from plyground_plugins.games.in_a_row.lines import rules
+from plyground_plugins.games.in_a_row.rules import rules
 
 
 def tictactoe(misere: bool = False) -> Board:
@@ -47,12 +47,9 @@ def _require(least: int, most: int, **options: int) -> None:
             raise ValueError(f"{name} must be from {least} to {most}, not {value}")
 
 
-@hookimpl(tryfirst=True)  # the menu lists boards in this order
+@hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    for factory in (tictactoe, connect4, gomoku):
-        register(factory.__name__, factory)
-
-
-@hookimpl(specname="register_boards", trylast=True)
-def register_the_general_game(register: RegisterBoard) -> None:
-    register("mnk", mnk)
+    register("tictactoe", tictactoe, title="Tic-tac-toe", order=10)
+    register("connect4", connect4, title="Connect Four", order=20)
+    register("gomoku", gomoku, title="Gomoku", order=30)
+    register("mnk", mnk, title="k in a row", order=80)

@@ -79,7 +79,8 @@ class OpenSpiel(Board):
 
     def play(self, move: Move) -> Self:
         action = self._moves[move]
-        state, actions = self._state.child(action), (*self.actions, action)
+        state = self._state.child(action)
+        actions = (*self.actions, action)
         return type(self)(self.game, self.parameters, actions, state, self._first_player)
 
     def outcome(self) -> Outcome | None:
@@ -87,7 +88,9 @@ class OpenSpiel(Board):
             too_long = self.game == "oware" and len(self.actions) >= _MAX_OWARE_MOVES
             return Outcome(None, "move_limit") if too_long else None
         gain = self._state.returns()[self._first_player]
-        return Outcome(0 if gain > 0 else 1 if gain < 0 else None)
+        if gain == 0:
+            return Outcome(None)
+        return Outcome(0 if gain > 0 else 1)
 
     def parse_move(self, text: str) -> Move:
         """Also reads OpenSpiel's own spelling, and a move's last words: `d4` for `B_d4`."""
@@ -123,7 +126,8 @@ class OpenSpiel(Board):
         if self.outcome():
             return {}
         state = self._state
-        player, actions = state.current_player(), state.legal_actions()
+        player = state.current_player()
+        actions = state.legal_actions()
         names = [_as_move(state.action_to_string(player, action)) for action in actions]
         moves = dict(zip(names, actions, strict=True))
         if len(moves) == len(actions):

@@ -1,7 +1,6 @@
 """Which of OpenSpiel's games Plyground can play, and loading one."""
 
 import contextlib
-import difflib
 import os
 import threading
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from plyground import SpecError
+from plyground.text import quoted, suggestion
 from plyground_plugins.games.openspiel.parameters import Value, checked
 
 _redirecting = threading.Lock()
@@ -74,10 +74,8 @@ def _objections(kind: Any) -> list[str]:
 def _not_found(name: str) -> str:
     if "(" in name:
         return "give a game's parameters as options, as in openspiel:game=go,board_size=9"
-    names = playable()
-    near = difflib.get_close_matches(name[:60].lower(), names, n=1)
-    guess = f"did you mean '{near[0]}'? Choose" if near else "choose"
-    return f"there is no game {name[:60]!r}; {guess} from {', '.join(names)}"
+    advice = suggestion(name, playable())
+    return f"there is no game {quoted(name)}; {advice} (`plyground openspiel` lists them all)"
 
 
 @contextlib.contextmanager

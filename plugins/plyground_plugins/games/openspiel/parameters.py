@@ -94,41 +94,41 @@ PARAMETERS: Mapping[str, Mapping[str, Allowed]] = {
 
 MAX_GOMOKU_POINTS = 1000
 
-# These are options so that the reason can be given. Each has one value under which a game can
-# be played, and the reason for any other.
-FIXED: Mapping[str, tuple[Value, str]] = {
-    "players": (2, "Plyground's games have two players"),
-    "chess960": (
-        False,
-        "chess960 begins with a random set-up, and Plyground's games have no chance",
-    ),
+# Every game may be given these, but only with the value in `_ONLY_VALUES`. They are options so
+# that the reason can be given.
+_ONLY_VALUES: Mapping[str, Value] = {"players": 2, "chess960": False}
+_WHY_ONLY = {
+    "players": "Plyground's games have two players",
+    "chess960": "chess960 begins with a random set-up, and Plyground's games have no chance",
 }
 
-KINDS: Mapping[str, type] = {
-    **{name: allowed.kind for each in PARAMETERS.values() for name, allowed in each.items()},
-    **{name: type(value) for name, (value, _) in FIXED.items()},
-}
-"""The type of every parameter of any game."""
+
+def parameter_types() -> dict[str, type]:
+    """The type of every parameter of any game."""
+    types: dict[str, type] = {name: type(value) for name, value in _ONLY_VALUES.items()}
+    for parameters in PARAMETERS.values():
+        for name, allowed in parameters.items():
+            types[name] = allowed.kind
+    return types
 
 
 def checked(game: str, given: Mapping[str, Value]) -> dict[str, Value]:
     """The parameters as OpenSpiel wants them. ValueError says what is wrong with one."""
     takes = PARAMETERS.get(game, {})
     for name, value in given.items():
-        if name in FIXED:
-            if value != FIXED[name][0]:
-                raise ValueError(f"{FIXED[name][1]}; leave out {name}")
+        if name in _ONLY_VALUES:
+            if value != _ONLY_VALUES[name]:
+                raise ValueError(f"{_WHY_ONLY[name]}; leave out {name}")
         elif name not in takes:
             advice = f"choose from {', '.join(takes)}" if takes else "it takes none"
             raise ValueError(f"{game} has no parameter {name}; {advice}")
         elif value not in takes[name]:
             raise ValueError(f"{game}'s {name} must be {takes[name].words}")
     _check_together(game, given)
-    return {
-        name: value.replace("-", ";") if isinstance(value, str) else value
-        for name, value in given.items()
-        if name not in FIXED
-    }
+    values = {name: value for name, value in given.items() if name not in _ONLY_VALUES}
+    if "pile_sizes" in values:  # OpenSpiel parts them by semicolons, which a shell would take
+        values["pile_sizes"] = str(values["pile_sizes"]).replace("-", ";")
+    return values
 
 
 def _check_together(game: str, given: Mapping[str, Value]) -> None:

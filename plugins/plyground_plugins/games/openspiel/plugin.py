@@ -5,12 +5,15 @@ from inspect import Parameter, Signature
 from typing import Annotated
 
 from plyground import Board, RegisterBoard, RegisterCommand, hookimpl
-from plyground_plugins.games.openspiel.parameters import KINDS, PARAMETERS, Value
+from plyground_plugins.games.openspiel.parameters import PARAMETERS, Value, parameter_types
+from plyground_plugins.games.openspiel.playout import OpenSpielPlayout
+
+_TYPES = parameter_types()
 
 
 def openspiel(game: str, **parameters: Value | None) -> Board:
     """One of OpenSpiel's games. The command `plyground openspiel` lists them and their options."""
-    from plyground_plugins.games.openspiel.board import OpenSpiel
+    from plyground_plugins.games.openspiel.board import OpenSpiel  # most runs never need it
 
     given = sorted((name, value) for name, value in parameters.items() if value is not None)
     return OpenSpiel.after(game, tuple(given))
@@ -20,15 +23,15 @@ def openspiel(game: str, **parameters: Value | None) -> Board:
 openspiel.__signature__ = Signature(  # type: ignore[attr-defined]
     [Parameter("game", Parameter.POSITIONAL_OR_KEYWORD, annotation=str)]
     + [
-        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=KINDS[name])
-        for name in sorted(KINDS)
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=_TYPES[name])
+        for name in sorted(_TYPES)
     ]
 )
 
 
 def list_games(as_json: bool) -> None:
     """Print each game, with the values that its parameters may have."""
-    from plyground.terminal import say
+    from plyground.terminal import say  # here, since bots' processes load this module too
     from plyground_plugins.games.openspiel.games import playable
 
     titles = playable()
@@ -51,7 +54,14 @@ def list_games(as_json: bool) -> None:
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register("openspiel", openspiel, fallback=True, later_options=KINDS.keys())
+    register(
+        "openspiel",
+        openspiel,
+        title="OpenSpiel",
+        order=90,
+        later_options=_TYPES.keys(),
+        playout=OpenSpielPlayout(),
+    )
 
 
 @hookimpl
@@ -69,4 +79,4 @@ def register_commands(register: RegisterCommand) -> None:
         """
         list_games(as_json)
 
-    register("openspiel", command, fallback=True)
+    register("openspiel", command)

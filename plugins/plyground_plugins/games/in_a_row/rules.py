@@ -1,7 +1,7 @@
 """The geometry of a k-in-a-row game: its squares, and every line of k that could win."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any, Literal, TypeAlias
 
@@ -32,33 +32,47 @@ class Rules:
     """
 
     def __init__(self, width: int, height: int, k: int, notation: Notation, misere: bool) -> None:
-        self.width, self.height, self.k = width, height, k
-        self.notation, self.misere = notation, misere
+        self.width = width
+        self.height = height
+        self.k = k
+        self.notation = notation
+        self.misere = misere
         self.gravity = notation == "columns"
-        self.id = f"{width}x{height} k={k} {notation}{' misere' * misere}"
+        self.id = f"{width}x{height} k={k} {notation}"
+        if misere:
+            self.id += " misere"
 
-        self.grid = [[self.bit(c, r) for c in range(width)] for r in reversed(range(height))]
-        self.names = {
-            bit: self._name(r, c) for r, row in enumerate(self.grid) for c, bit in enumerate(row)
-        }
-        self.squares = sum(self.names)
-        self.bottom = sum(self.grid[-1])
+        self.grid = [
+            [self.bit(column, row) for column in range(width)] for row in reversed(range(height))
+        ]
+        """Each square's bit, by rows from the top left."""
+        self.names: dict[int, Move] = {}
+        """The move that takes each square."""
         self.moves: dict[Move, int] = {}
         """The squares that each move can take: one, or under gravity a whole column."""
-        for bit, name in self.names.items():
-            self.moves[name] = self.moves.get(name, 0) | bit
-
-        self.moves_onto = lru_cache(maxsize=512)(partial(_moves_onto, self.moves))
+        for row, squares in enumerate(self.grid):
+            for column, bit in enumerate(squares):
+                move = self._name(row, column)
+                self.names[bit] = move
+                self.moves[move] = self.moves.get(move, 0) | bit
+        self.squares = sum(self.names)
+        self.bottom = sum(self.grid[-1])
+        self.centre = self.names[self.bit(width // 2, height // 2)]
+        self.moves_onto = lru_cache(maxsize=512)(self._moves_onto)
 
         lines = list(self._lines())
         self.lines = [sum(line) for line in lines]
         self.lane = (k - 1).bit_length() + 1
+        """How many bits wide a lane is."""
         self.steps = dict.fromkeys(self.names, 0)
         """What a stone on each square adds to its side's tally."""
+        ones = 0  # a tally with 1 in every lane
         for index, line in enumerate(lines):
+            one = 1 << (index * self.lane)
+            ones += one
             for bit in line:
-                self.steps[bit] += 1 << index * self.lane
-        ones, top = sum(1 << i * self.lane for i in range(len(lines))), 1 << self.lane - 1
+                self.steps[bit] += one
+        top = 1 << (self.lane - 1)
         self.tops = ones * top
         self.reach = [ones * (top - n) for n in range(k + 1)]
 
@@ -77,7 +91,7 @@ class Rules:
 
     def bit(self, column: int, row: int) -> int:
         """The bit of a square. Row 0 is the bottom."""
-        return 1 << column * (self.height + 1) + row
+        return 1 << (column * (self.height + 1) + row)
 
     def cell(self, bit: int) -> tuple[int, int]:
         """A square's (row, column), counted from the top left."""
@@ -96,7 +110,11 @@ class Rules:
     def around(self, stones: int) -> int:
         """The stones, and the squares that touch them."""
         tall = (stones | stones << 1 | stones >> 1) & self.squares
-        return (tall | tall << self.height + 1 | tall >> self.height + 1) & self.squares
+        column = self.height + 1
+        return (tall | tall << column | tall >> column) & self.squares
+
+    def _moves_onto(self, free: int) -> tuple[Move, ...]:
+        return tuple([move for move, squares in self.moves.items() if squares & free])
 
     def _name(self, row: int, column: int) -> Move:
         if self.notation == "coordinates":
@@ -116,10 +134,6 @@ class Rules:
 def rules(width: int, height: int, k: int, notation: Notation, misere: bool) -> Rules:
     """The one `Rules` of this shape."""
     return Rules(width, height, k, notation, misere)
-
-
-def _moves_onto(moves: dict[Move, int], free: int) -> tuple[Move, ...]:
-    return tuple([move for move, squares in moves.items() if squares & free])
 
 
 def bits(squares: int) -> Iterator[int]:

@@ -11,8 +11,9 @@ import pytest
 
 from plyground.errors import PlygroundError, SpecError
 from plyground.files import ledger
+from plyground.files.places import data_folder
 from plyground.files.writing import is_ours, written
-from plyground.storage.store import Store, data_folder
+from plyground.storage.store import Store
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
 

@@ -90,3 +90,37 @@ def test_moves_run_together_only_where_each_is_one_character(registry):
 def test_a_bad_move_is_named_by_its_number():
     with pytest.raises(IllegalMoveError, match=r"move 6 \('9'\): the game is already over"):
         Position.load("tictactoe", "142539")
+
+
+def test_a_bot_file_with_options():
+    spec = Spec.parse("bots/Ada.PY:c=0.7,other=bo.py")
+    assert spec.path == "bots/Ada.PY"
+    assert spec.options == {"c": "0.7", "other": "bo.py"}
+
+
+def test_a_program_takes_the_rest_as_its_command():
+    text = "uci:depth=8,option.Hash=16,run=python3 a,b=c@%20.py"
+    spec = Spec.parse_program(text)
+    assert spec.options == {"depth": "8", "option.Hash": "16"}
+    assert spec.command == "python3 a,b=c@%20.py"
+    assert str(spec) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "options"),
+    [
+        ("a.pgn:plies=8", "a.pgn", {"plies": "8"}),
+        ("C:\\x=y\\a.pgn:plies=8", "C:\\x=y\\a.pgn", {"plies": "8"}),
+        ("12:30.txt", "12:30.txt", {}),
+    ],
+)
+def test_a_file_of_data(text, path, options):
+    assert Spec.parse_file(text) == Spec(path=path, options=options)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("mine:model=net.py", "mine"), ("a@host:1", "a"), ("ada.py:c=1", ""), ("./ada", "")],
+)
+def test_the_name_that_a_spec_starts_with(text, name):
+    assert Spec.name_of(text) == name

@@ -9,7 +9,7 @@ import pytest
 
 from plyground import SpecError, play_match, read_games
 from plyground.files import inputs
-from plyground.files.writing import read_toml
+from plyground.files.inputs import read_toml
 from plyground.positions.file import arriving_lines, lines_of
 from tests.support import write
 

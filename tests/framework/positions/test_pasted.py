@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyground import Board, IllegalMoveError, Outcome, Position, SpecError, play_game, play_match
-from plyground.positions.notation import read_moves
+from plyground.positions.pasted import read_moves
 from tests.support import library
 
 OPENING = "11-15 23-19 8-11 22-17"
