@@ -12,7 +12,7 @@ from plyground.core.spec import Spec
 from plyground.core.turn import Player
 from plyground.errors import SpecError
 from plyground.files.fields import check_not_too_large, checked_fields
-from plyground.files.writing import read_toml
+from plyground.files.inputs import read_toml
 from plyground.registry.catalog import Entry
 from plyground.registry.hooks import Program
 from plyground.registry.options import REQUIRED, as_text, options_by_default

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from plyground.bots.outline import outline_of
+from plyground.registry.catalog import Entry
+from plyground.registry.hooks import BotAdapter
+from plyground.registry.registry import Registry, installed
 from plyground.storage.migrations import APPLICATION_ID
 
 MANIFEST = "bot.toml"
 _IGNORED_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "venv")
 _IGNORED_ENDINGS = ("~", ".bak", ".log", ".orig", ".pyc", ".swp", ".tmp")
+_APPLICATION_ID_OFFSET = 68  # in the header of an SQLite file
 
 
-def is_ignored(path: Path) -> bool:
+def is_ignored(path: PurePath) -> bool:
     """Whether an editor, an archiver, Python or a bot's logging left this behind."""
     name = path.name
     return (
@@ -22,34 +26,47 @@ def is_ignored(path: Path) -> bool:
     )
 
 
-def needed_by(main: Path, excluded: Callable[[Path], bool] = lambda _: False) -> list[Path]:
-    """A file, and all beside it that it imports or names in a string, directly or not."""
-    needed = [main]
-    beside = {path.name: path for path in main.parent.iterdir() if not is_ignored(path)}
-    for file in needed:  # which grows
-        if file.suffix != ".py":
-            continue
-        outline = outline_of(file)
-        for name in (*outline.modules, *(f"{each}.py" for each in outline.modules), *outline.named):
-            path = beside.pop(name, None)
-            if path and path != main and not excluded(path):
-                needed += files_in(path)
-    return needed
+def is_ignored_by_programs(path: PurePath) -> bool:
+    """Whether even a program, which may need hidden files and libraries, can do without this."""
+    return path.name in (".git", "__MACOSX", "__pycache__") or path.suffix == ".log"
 
 
 def files_in(path: Path, ignored: Callable[[Path], bool] = is_ignored) -> Iterator[Path]:
-    """A file itself, or all the files below a folder, in a fixed order."""
+    """Yield a file itself, or all the files below a folder, in a fixed order."""
     if path.is_file():
         yield path
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = sorted(name for name in subfolders if not ignored(Path(name)))
-        files = (Path(folder, name) for name in sorted(names))
-        yield from (file for file in files if file.is_file() and not ignored(file))
+        for name in sorted(names):
+            file = Path(folder, name)
+            if file.is_file() and not ignored(file):
+                yield file
 
 
-def is_kaggle_agent(file: Path) -> bool:
-    """Whether the file's last callable takes `(obs[, config])`, going by the names in it."""
-    return outline_of(file).is_kaggle_agent
+def needed_by(main: Path, excluded: Callable[[Path], bool] = lambda _: False) -> list[Path]:
+    """Return a file, and all beside it that it imports or names in a string, directly or not."""
+    beside = {path.name: path for path in main.parent.iterdir() if not is_ignored(path)}
+    beside.pop(main.name, None)
+    needed = []
+    unread = [main]
+    while unread:
+        file = unread.pop(0)
+        needed.append(file)
+        if file.suffix != ".py":
+            continue
+        outline = outline_of(file)
+        module_files = [f"{module}.py" for module in outline.modules]
+        for name in (*outline.modules, *module_files, *outline.named):
+            path = beside.pop(name, None)
+            if path and not excluded(path):
+                unread += files_in(path)
+    return needed
+
+
+def adapter_of(file: Path, registry: Registry) -> Entry | None:
+    """Return the adapter that can play a Python file with no `choose_move`, if there is one."""
+    name = outline_of(file, _adapters(registry)).adapter
+    return registry.adapters[name] if name else None
 
 
 def is_someone_elses(path: Path) -> bool:
@@ -58,7 +75,7 @@ def is_someone_elses(path: Path) -> bool:
         suffix = file.suffix.lower()
         if suffix in (".zip", ".ipynb") or file.name.lower() == MANIFEST or is_store(file):
             return True
-        if suffix == ".py" and outline_of(file).is_bot:
+        if suffix == ".py" and outline_of(file, _adapters(installed())).is_bot:
             return True
     return False
 
@@ -66,13 +83,19 @@ def is_someone_elses(path: Path) -> bool:
 def is_store(file: Path) -> bool:
     """Whether this is a file of Plyground's stored games."""
     with file.open("rb") as opened:
-        return opened.read(72)[68:] == APPLICATION_ID.to_bytes(4)  # in SQLite's header
+        opened.seek(_APPLICATION_ID_OFFSET)
+        return opened.read(4) == APPLICATION_ID.to_bytes(4)
 
 
 def manifest_in(folder: Path) -> Path | None:
-    """A folder's bot.toml, in any letter case."""
+    """Return a folder's bot.toml, in any letter case."""
     try:
-        found = sorted(path for path in folder.iterdir() if path.name.lower() == MANIFEST)
+        found = [each for each in folder.iterdir() if each.name.lower() == MANIFEST]
     except OSError:
         return None
-    return next((path for path in reversed(found) if path.is_file()), None)
+    # The greatest is bot.toml, if there is a Bot.toml too.
+    return max(filter(Path.is_file, found), default=None)
+
+
+def _adapters(registry: Registry) -> dict[str, BotAdapter]:
+    return {entry.name: entry.target for entry in registry.adapters}

@@ -12,9 +12,7 @@ from typing import Any, Self
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
-from plyground.submissions.names import names_a_bot as is_generic
-from plyground.submissions.names import spaced
-from plyground.submissions.submission import composed
+from plyground.submissions.names import composed, is_generic, spaced
 from plyground.text import listing, quoted, suggestion
 from plyground.tournaments.entrants import Entrant
 

@@ -19,7 +19,7 @@ from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
-from plyground.seats.sources import RegisteredPlayer as RegisteredSource
+from plyground.seats.registered import RegisteredSource
 from plyground.storage import queries
 from plyground.storage.lessons import read_lessons, write_lesson
 from plyground.storage.roster import read_roster

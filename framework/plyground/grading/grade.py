@@ -16,7 +16,7 @@ from plyground.grading.marks import Marks
 from plyground.grading.migration import labels_in, migrate
 from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
-from plyground.seats.placement import require_sandbox
+from plyground.seats.resolving import require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.text import listing
 from plyground.tournaments.config import TournamentConfig

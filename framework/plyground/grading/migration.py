@@ -16,7 +16,7 @@ from plyground.grading.folder import PAGE, RESULTS, STUDENTS, GradesFolder, page
 from plyground.grading.gradebook import Cells
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
-from plyground.submissions.downloads import tag_of
+from plyground.submissions.downloads import Canvas
 from plyground.text import decoded
 
 _COPYING_SECONDS = 60
@@ -43,9 +43,9 @@ def migrate(folder: GradesFolder) -> ClassList:
             student.withdrawn = entrant.withdrawn
         student.id = entrant.facts.get("id", "")
         student.files = dict(entrant.facts["files"])
-        upload = tag_of(Path(entrant.facts["player"]).name, False)
-        if upload and student.id == upload.id:
-            student.upload = upload.upload or 0
+        upload = Canvas.read_name(Path(entrant.facts["player"]).name)
+        if upload and student.id == upload.student.id:
+            student.upload = upload.upload
 
     for student in with_pages.values():
         # A file that is no longer as it was written is the instructor's, and is not adopted.

@@ -9,7 +9,7 @@ from plyground.errors import SpecError
 from plyground.grading.marks import Override
 from plyground.grading.rubric import MAX_POINTS
 from plyground.grading.sheets import Sheet, as_line, number_in, read_sheet
-from plyground.submissions.submission import composed
+from plyground.submissions.names import composed
 from plyground.text import quoted, suggestion
 
 OVERRIDES = "overrides.csv"
@@ -44,7 +44,7 @@ def read_overrides(folder: Path, labels: Collection[str]) -> Overrides:
     file = folder / OVERRIDES
     if not file.exists():
         _refuse_a_misnamed_file(folder)
-        return Overrides(file, {}, Sheet(",", [], [], []))
+        return Overrides(file, {}, Sheet())
     sheet = read_sheet(file)
     if any(sheet.header.count(column) > 1 for column in _COLUMNS):
         raise SpecError(f"{file} has two columns of one name; keep one of each")

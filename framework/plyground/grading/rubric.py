@@ -13,7 +13,7 @@ from plyground.archives.books import Opening, read_book
 from plyground.core.settings import DESCRIPTIONS, MAX_GAMES, MatchSettings, check_count
 from plyground.errors import SpecError, blaming_board
 from plyground.files.fields import as_dataclass, checked_fields, field_of, key_of
-from plyground.files.writing import read_toml
+from plyground.files.inputs import read_toml
 from plyground.matches.openings import Openings, live_position
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry

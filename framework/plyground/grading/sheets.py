@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground.errors import SpecError
-from plyground.text import decoded
+from plyground.files.inputs import read_text
 
 MAX_BYTES = 8 << 20
 _DELIMITERS = ",;\t"
@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[+-]?(\d{1,20}([.,]\d{0,20})?|[.,]\d{1,20})(e[+-]?\d{1,2}
 
 
 class Row(NamedTuple):
-    """Its cells have no space around them."""
+    """A row, and the line of the file on which it starts. Its cells have no space around them."""
 
     line: int
     cells: list[str]
@@ -26,16 +26,16 @@ class Row(NamedTuple):
 class Sheet:
     """A table with the columns `label` and `points`. Empty rows are left out."""
 
-    delimiter: str
-    titles: list[Row]
-    """Those above the header."""
-    header: list[str]
-    """In lower case. It is empty if no row names those two columns."""
-    rows: list[Row]
+    delimiter: str = ","
+    titles: list[Row] = field(default_factory=list)
+    """The rows above the header."""
+    header: list[str] = field(default_factory=list)
+    """The headings in lower case. There are none if no row names those two columns."""
+    rows: list[Row] = field(default_factory=list)
 
 
 def read_sheet(file: Path) -> Sheet:
-    """Its cells may be parted by commas, semicolons or tabs."""
+    """Read a table whose cells are separated by commas, semicolons or tabs."""
     text = _text_of(file)
     delimiter = _delimiter_of(text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -55,38 +55,33 @@ def read_sheet(file: Path) -> Sheet:
         if _is_header(row.cells):
             header = [cell.casefold() for cell in row.cells]
             return Sheet(delimiter, rows[:index], header, rows[index + 1 :])
-    return Sheet(delimiter, [], [], rows)
+    return Sheet(delimiter, rows=rows)
 
 
 def number_in(cell: str) -> float | None:
-    """A cell's number, which may have a decimal comma; None if it holds anything else."""
+    """Return a cell's number, which may have a decimal comma, or None if it has none."""
     if not _NUMBER.fullmatch(cell):
         return None
     return float(cell.replace(",", "."))
 
 
 def as_line(cells: list[str], delimiter: str) -> str:
-    """One row, as it is written in a file."""
+    """Return one row as it is written in a file."""
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator="").writerow(cells)
     return text.getvalue()
 
 
 def _text_of(file: Path) -> str:
-    try:
-        if not file.is_file() or file.stat().st_size > MAX_BYTES:
-            raise SpecError(f"{file} must be a file of at most {MAX_BYTES >> 20} MB")
-        text = decoded(file.read_bytes())
-    except OSError as error:
-        raise SpecError(f"cannot read {file}: {error.strerror}") from error
+    text = read_text(file, MAX_BYTES)
     if "\0" in text:
         raise SpecError(f"{file} is not text; save it from your spreadsheet as CSV")
-    text = re.sub("\r\n?", "\n", text).replace("\ufeff", "").replace("\xa0", " ").rstrip("\x1a")
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     return re.sub(r'\A"?sep=."?(?=\n)', "", text)  # Excel's hint, which is no row
 
 
 def _delimiter_of(text: str) -> str:
-    """The header's. With no header, the first that is outside quotes."""
+    """Return the header's delimiter or, with no header, the first that is outside quotes."""
     for line in text.split("\n"):
         for delimiter in _DELIMITERS:
             if _is_header([cell.strip(' \t"') for cell in line.split(delimiter)]):

@@ -1,157 +1,429 @@
-"""The bulk downloads of Canvas, Moodle and Gradescope.
+"""The kinds of download, each of which says whose files are whose.
 
 Canvas      doejane_LATE_12345_67890_bot-1.py         name, user id, file id, file name
 Moodle      Jane Doe_123_assignsubmission_file_/      or, with no folders, ..._file_bot.py
 Gradescope  submission_901/                           named in submission_metadata.yml
+
+Whatever none of these claims is left to `plain_folder.PlainFolder`, which is a `Download` too.
 """
 
+import logging
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from plyground.bots.scan import is_ignored
-from plyground.submissions import canvas, gradescope, names, reasons
-from plyground.submissions.scratch import Scratch
-from plyground.submissions.student import from_parts, from_path
-from plyground.submissions.submission import Entry, Student, Submission, composed
+from plyground.errors import SpecError
+from plyground.submissions import names
+from plyground.submissions.entries import MAX_FOLDER_DEPTH, Entry, list_files, read_files
+from plyground.submissions.student import BotFinder
+from plyground.submissions.submission import Files, Student, Submission, Unusable
+from plyground.submissions.zips import Scratch, open_zip
+from plyground.text import decoded, listing, one_line
 
-# Canvas keeps a name's vowel signs and other marks, which Python's \w does not match.
-# A name with other characters, as in o'brien or st.john, needs long numbers after it.
-_CANVAS = re.compile(
-    r"(?:(?:LATE_)?(?P<anonymous>anon_[A-Za-z0-9]+)"
-    r"|(?P<name>[\w\x80-\U0010ffff-]+?"
-    r"|[^.~#].*?(?=(?:_LATE|_late)?_\d{3,}_(?:\d{3,}_|text|link)))(?:_LATE|_late)?"
-    r"_(?!20\d\d_\d\d?_)(?P<id>[1-9]\d*))"  # but not a date
-    r"_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
-    re.DOTALL,
-)
-# A group's name can end in a number, which is short beside the ids that follow it.
-_CANVAS_GROUP = re.compile(
-    r"(?P<name>[A-Za-z_\x80-\U0010ffff-]+_\d{1,2}|(?:\w*_)?(?:team|group)_\d{1,4})"
-    r"_(?P<id>[1-9]\d{2,})"
-    r"_(?:(?P<upload>\d{3,})_|(?=(?:text|link)\.html$))(?P<file>.+)",
-    re.DOTALL,
-)
-_MOODLE = re.compile(
-    r"(?P<name>[^.~].*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
-)
-_GRADESCOPE = re.compile(r"submission_\d+")
-_LEAST_UPLOAD = 100
+log = logging.getLogger("plyground")
 
 
 @dataclass(frozen=True)
-class Tag:
-    """What a download wrote into the name of a file or a folder."""
-
-    name: str
-    id: str
-    file: str
-    """The student's own name for it. Nothing, for a folder that the download made."""
-    upload: int | None = None
-    """Canvas alone numbers its files, in the order that they arrived."""
-
-    @property
-    def owner(self) -> tuple[str, str]:
-        return self.name, self.id
-
-    @property
-    def is_sure(self) -> bool:
-        """Canvas's numbers are long, and those of a name such as bot_2_1_final.py are not."""
-        return not self.upload or self.upload >= _LEAST_UPLOAD
-
-
-def tag_of(name: str, is_folder: bool) -> Tag | None:
-    """What this name means, if it is part of a download."""
-    name = composed(name)
-    if found := _MOODLE.fullmatch(name):
-        file = found["file"] or ("" if is_folder else name)
-        tag = Tag(found["name"].strip(), found["id"] or "", file)
-    elif found := _CANVAS_GROUP.fullmatch(name) or _CANVAS.fullmatch(name):
-        who = found.groupdict().get("anonymous")
-        tag = Tag(
-            who or found["name"], who or found["id"], found["file"], int(found["upload"] or 0)
-        )
-    else:
-        return Tag(name, "", "") if is_folder and _GRADESCOPE.fullmatch(name) else None
-    # What is left of the name becomes a path, and must not lead out of the student's folder.
-    return replace(tag, file=name) if tag.file in (".", "..") else tag
-
-
-def tags_in(tops: Iterable[tuple[str, bool]]) -> dict[str, Tag]:
-    """The tags of a folder's entries, each given as its name and whether it is a folder."""
-    tags, other_code = {}, False
-    for name, is_folder in tops:
-        if len(name) < 1000 and (tag := tag_of(name, is_folder)):
-            tags[name] = tag
-        elif not is_ignored(Path(name)):
-            other_code |= is_folder or names.is_code(name)
-    # A name such as model_10_20_best.pt looks like Canvas's, so among other code it takes more.
-    uploads = [tag for tag in tags.values() if tag.upload is not None]
-    several = len({tag.owner for tag in uploads}) > 1
-    if other_code and not (several and any(names.may_hold_a_bot(tag.file) for tag in uploads)):
-        return {name: tag for name, tag in tags.items() if tag.upload is None}
-    return tags
-
-
-@dataclass
 class HandIn:
-    """All that a download has from one student."""
+    """All the entries that a download has from one student."""
 
     student: Student
-    entries: list[tuple[Tag, Entry]] = field(default_factory=list)
-
-    @property
-    def is_loose(self) -> bool:
-        """Whether its files lie among the classmates', with no folder of their own."""
-        return not any(entry.is_folder for _, entry in self.entries)
-
-    def submission(self, scratch: Scratch) -> Submission:
-        upload = max((tag.upload or 0 for tag, _ in self.entries), default=0)
-        return replace(self._put_together(scratch), upload=upload)
-
-    def _put_together(self, scratch: Scratch) -> Submission:
-        if problem := next((entry.problem for _, entry in self.entries if entry.problem), ""):
-            return self.student.unusable(problem)
-        if parts := self._parts():
-            return from_parts(self.student, parts, scratch)
-        # Moodle makes a folder for the files, and others for online text and comments.
-        folders = [entry for _, entry in self.entries]
-        if not folders:
-            return self.student.unusable(reasons.NOTHING)
-        folder = next((each for each in folders if "_file" in each.name), folders[0])
-        return from_path(replace(self.student, origin=folder.origin), folder.path, scratch)
-
-    def _parts(self) -> dict[str, Path]:
-        ordered = sorted(self.entries, key=lambda each: each[0].upload or 0)
-        uploads = [(tag.file, entry.path) for tag, entry in ordered]
-        if not any(name for name, _ in uploads):
-            return {}
-        is_canvas = any(tag.upload is not None for tag, _ in ordered)
-        return canvas.original_names(uploads) if is_canvas else dict(uploads)
+    origin: str
+    entries: Sequence[Entry]
 
 
-def hand_ins(entries: list[Entry], origin: str) -> tuple[list[HandIn], list[Entry]]:
-    """The students of a download, and the entries that are no part of one."""
-    tags = tags_in((entry.name, entry.is_folder) for entry in entries)
-    metadata = next((entry for entry in entries if entry.name == gradescope.METADATA), None)
-    exported = [name for name in tags if _GRADESCOPE.fullmatch(name)]
-    submitters = gradescope.submitters(metadata, exported, origin)
-    found: dict[tuple[str, str], HandIn] = {}
-    others = []
-    for entry in entries:
-        if entry.name in submitters or entry.stem in submitters:
-            key = entry.name if entry.name in submitters else entry.stem
-            tags[entry.name] = Tag(key, "", "" if entry.is_folder else entry.name)
-        if tag := tags.get(entry.name):
-            student = Student(tag.name, entry.origin, tag.id)
-            found.setdefault(tag.owner, HandIn(student)).entries.append((tag, entry))
-        elif entry is not metadata:
-            others.append(entry)
-    for key, who in submitters.items():
-        # A zip has no folder for a submission with no files.
-        hand_in = found.setdefault((key, ""), HandIn(Student(key, f"{origin}/{key}")))
-        hand_in.student = replace(
-            hand_in.student, label=who.name or key, id=who.id, emails=who.emails
+class Download(ABC):
+    """Some of the entries of a folder, as one system lays them out. `origin` is the folder's."""
+
+    def __init__(self, entries: Sequence[Entry], origin: str, finder: BotFinder) -> None:
+        self._entries = entries
+        self._origin = origin
+        self._finder = finder
+
+    @staticmethod
+    def owner_of(entry: Entry) -> Student | None:
+        """Return the student whom this system has named an entry after, if it has."""
+        return None
+
+    def hand_ins(self) -> list[HandIn]:
+        """Return each student's entries. Those that are nobody's are in none."""
+        owned: dict[Student, list[Entry]] = {}
+        for entry in self._entries:
+            student = self.owner_of(entry)
+            if student:
+                owned.setdefault(student, []).append(entry)
+        return [HandIn(student, entries[0].origin, entries) for student, entries in owned.items()]
+
+    @abstractmethod
+    def files(self, hand_in: HandIn) -> Files:
+        """Return a student's files, under the names that the student gave them."""
+
+    def is_loose(self, hand_in: HandIn) -> bool:
+        """Whether a student's files lie among the classmates', with no folder of their own."""
+        return not any(entry.is_folder for entry in hand_in.entries)
+
+    def upload(self, hand_in: HandIn) -> int:
+        """Return a number that is higher for later work, or 0 if the system has no such numbers."""
+        return 0
+
+    def submission(self, hand_in: HandIn) -> Submission:
+        """Return a student's submission. Whatever is wrong with their files is its `problem`."""
+        submission = Submission.of(hand_in.student, hand_in.origin, self.upload(hand_in))
+        try:
+            return self._finder.with_bot(submission, self.files(hand_in))
+        except Unusable as error:
+            return submission.unusable(str(error))
+
+
+class Moodle(Download):
+    """A student has a folder for their files and others for online text, or else no folders."""
+
+    _NAME = re.compile(
+        r"(?P<name>[^.~].*?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?",
+        re.DOTALL,
+    )
+
+    @staticmethod
+    def owner_of(entry: Entry) -> Student | None:
+        found = _match(Moodle._NAME, entry.name)
+        return Student(found["name"].strip(), found["id"] or "") if found else None
+
+    def files(self, hand_in: HandIn) -> Files:
+        loose = {}
+        folders = {}
+        for entry in hand_in.entries:
+            found = _match(self._NAME, entry.name)
+            assert found
+            if entry.is_folder and not found["file"]:
+                folders[found["kind"]] = entry
+            else:
+                loose[found["file"] or entry.name] = entry
+        return read_files(loose or {"": folders.get("file", hand_in.entries[0])})
+
+
+class CanvasName(NamedTuple):
+    """What Canvas writes into a file's name."""
+
+    student: Student
+    upload: int
+    """Canvas numbers its files in the order that they arrive. Online text has no number."""
+    file: str
+
+
+class Canvas(Download):
+    """All the files lie side by side. Canvas adds -1 or -2 to a name that it has seen before."""
+
+    _LEAST_UPLOAD = 100
+    _SEARCHED_BYTES = 2 << 20
+    _ANONYMOUS = re.compile(
+        r"(?:LATE_)?(?P<id>(?P<name>anon_[A-Za-z0-9]+))"
+        r"_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
+        re.DOTALL,
+    )
+    # A group's name can end in a number, which is short beside the ids that follow it.
+    _GROUP = re.compile(
+        r"(?P<name>[A-Za-z_\x80-\U0010ffff-]+_\d{1,2}|(?:\w*_)?(?:team|group)_\d{1,4})"
+        r"_(?P<id>[1-9]\d{2,})"
+        r"_(?:(?P<upload>\d{3,})_|(?=(?:text|link)\.html$))(?P<file>.+)",
+        re.DOTALL,
+    )
+    _PERSON = re.compile(
+        r"""
+        (?P<name>
+            [\w\x80-\U0010ffff-]+?  # \w alone would lack the vowel signs of many scripts
+            # A name such as o'brien or st.john counts only if long numbers follow it.
+          | [^.~\#].*?(?=(?:_LATE|_late)?_\d{3,}_(?:\d{3,}_|text|link))
         )
-    return list(found.values()), others
+        (?:_LATE|_late)?
+        _(?!20\d\d_\d\d?_)(?P<id>[1-9]\d*)  # a date is no id
+        _(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))
+        (?P<file>.+)
+        """,
+        re.DOTALL | re.VERBOSE,
+    )
+    # After several repeats, Canvas adds a UUID in place of a number.
+    _NUMBERED = re.compile(
+        r"(?P<stem>.*[^.])-([1-9]\d?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?P<ending>(\.\w+)*)"
+    )
+
+    @classmethod
+    def read_name(cls, name: str) -> CanvasName | None:
+        """Return the parts of a name, if it is of the form that Canvas gives."""
+        for pattern in (cls._GROUP, cls._ANONYMOUS, cls._PERSON):
+            found = _match(pattern, name)
+            if found:
+                student = Student(found["name"], found["id"])
+                return CanvasName(student, int(found["upload"] or 0), found["file"])
+        return None
+
+    @staticmethod
+    def owner_of(entry: Entry) -> Student | None:
+        name = Canvas.read_name(entry.name)
+        return name.student if name else None
+
+    def hand_ins(self) -> list[HandIn]:
+        """Names such as `net_10_20_best.pt` fit by chance, so they must also look like a class."""
+        found = super().hand_ins()
+        uploads = [entry for hand_in in found for entry in hand_in.entries]
+        if len(found) > 1 and any(names.may_hold_a_bot(entry.name) for entry in uploads):
+            return found
+        others = [each for each in self._entries if not (self.owner_of(each) or each.is_litter)]
+        if any(each.is_folder or names.is_code(each.name) for each in others):
+            return []
+        if len(found) == 1 and 0 < self.upload(found[0]) < self._LEAST_UPLOAD:
+            return []
+        return found
+
+    def upload(self, hand_in: HandIn) -> int:
+        return max(self._name_of(entry).upload for entry in hand_in.entries)
+
+    def files(self, hand_in: HandIn) -> Files:
+        list_files({entry.name: entry for entry in hand_in.entries})  # before any code is read
+        oldest_first = sorted(hand_in.entries, key=lambda entry: self._name_of(entry).upload)
+        mentions = _Mentions(self._code_in(oldest_first))
+        versions: dict[str, list[Entry]] = {}
+        for entry in oldest_first:
+            original = self._original_name(self._name_of(entry).file, mentions)
+            versions.setdefault(original, []).append(entry)
+
+        parts = {}
+        for original, entries in versions.items():
+            if len(entries) == 1 or names.may_hold_a_bot(original) or mentions.has(original):
+                parts[original] = entries[-1]
+            else:  # a numbered series, such as layer-1.npy and layer-2.npy
+                parts |= {self._name_of(entry).file: entry for entry in entries}
+        return read_files(parts)
+
+    def _name_of(self, entry: Entry) -> CanvasName:
+        name = self.read_name(entry.name)
+        assert name
+        return name
+
+    def _original_name(self, name: str, mentions: "_Mentions") -> str:
+        """Take off the numbers that Canvas added. One that the student's code uses is theirs."""
+        numbered = self._NUMBERED.fullmatch(name)
+        if not numbered or mentions.has(name) or mentions.builds(numbered["stem"]):
+            return name
+        return self._original_name(numbered["stem"] + numbered["ending"], mentions)
+
+    def _code_in(self, oldest_first: Sequence[Entry]) -> str:
+        """Return the text of a student's code, newest first, up to a limit."""
+        texts = []
+        room = self._SEARCHED_BYTES
+        for entry in reversed(oldest_first):
+            name = self._original_name(self._name_of(entry).file, _Mentions("")).lower()
+            if names.is_code(name) or name.endswith(("makefile", ".h", ".hpp", ".sh")):
+                # Only the start is read, so that one huge file leaves room for the others.
+                with suppress(OSError), entry.on_disk().open("rb") as stream:
+                    start = stream.read(room // 2)
+                    room -= len(start)
+                    texts.append(decoded(start))
+        return "\n".join(texts)
+
+
+class _Mentions:
+    """The file names that some code may mean. The code is read once, however many files ask."""
+
+    _WORD = re.compile(r"[\w.-]+")
+    _QUOTED_WORD = re.compile(r"""["']([\w.-]+)["']""")
+    _START_OF_A_NAME = re.compile(r"""(?<![\w.-])([\w.-]+)-["'{%*]""")
+
+    def __init__(self, code: str) -> None:
+        self._names = {word.rstrip(".") for word in self._WORD.findall(code)}
+        # A module is named without its ending, as in import_module("bot-2").
+        self._names |= {f"{word}.py" for word in self._QUOTED_WORD.findall(code)}
+        self._stems = set(self._START_OF_A_NAME.findall(code))
+
+    def has(self, name: str) -> bool:
+        return self._last_word(name) in self._names
+
+    def builds(self, stem: str) -> bool:
+        """Whether the code makes numbered names from this stem, as in f"model-{n}.json"."""
+        return self._last_word(stem) in self._stems
+
+    def _last_word(self, name: str) -> str:
+        words: list[str] = self._WORD.findall(name)
+        return words[-1] if words else name
+
+
+class Gradescope(Download):
+    """Each submission has a numbered folder, and one file of metadata says who handed it in."""
+
+    METADATA = "submission_metadata.yml"
+    _FOLDER = re.compile(r"submission_\d+")
+    _LINE = re.compile(r"(?<![^\r\n])( *+)([^\s#][^\r\n]*)")
+    _RECORD = re.compile(r"""["']?\w[^:]{0,255}:""")
+    _SUBMITTERS = re.compile(r"""["']?:?submitters["']?:""")
+
+    @staticmethod
+    def owner_of(entry: Entry) -> Student | None:
+        if entry.is_folder and Gradescope._FOLDER.fullmatch(entry.name):
+            return Student(entry.name)
+        return None
+
+    def hand_ins(self) -> list[HandIn]:
+        """Raises `SpecError` if the metadata is there, and leaves a submission with no name."""
+        metadata = next((each for each in self._entries if each.name == self.METADATA), None)
+        folders = super().hand_ins()
+        if metadata is None:
+            if folders:
+                log.info(
+                    "%s has no %s, so students are named after their folders",
+                    self._origin,
+                    self.METADATA,
+                )
+            return folders
+
+        submitters = self._submitters(metadata)
+        unnamed = [each.student.label for each in folders if each.student.label not in submitters]
+        if unnamed:
+            raise self._refusal(metadata, f"it does not say who handed in {listing(unnamed, 3)}")
+        found = []
+        for key, student in submitters.items():
+            # A zip has no folder for a submission with no files, which still gets a row.
+            entries = [each for each in self._entries if key in (each.name, each.stem)]
+            found.append(HandIn(student, f"{self._origin}/{key}", entries))
+        return found
+
+    def files(self, hand_in: HandIn) -> Files:
+        return read_files({"" if each.is_folder else each.name: each for each in hand_in.entries})
+
+    def _submitters(self, metadata: Entry) -> dict[str, Student]:
+        """Return the student or group of each submission, by its folder's name."""
+        found = {}
+        for key, record in self._records(metadata).items():
+            people = _field(record, "submitters")
+            if not isinstance(people, list):
+                continue
+            labels = [_text(each, "name") or _text(each, "email") for each in people]
+            ids = [_text(each, "sid") or _text(each, "email") for each in people]
+            emails = [_text(each, "email") for each in people]
+            found[key] = Student(
+                label=" & ".join(filter(None, labels)) or key,
+                id=",".join(filter(None, ids)),
+                emails=tuple(filter(None, emails)),
+            )
+        return found
+
+    def _records(self, metadata: Entry) -> dict[str, object]:
+        import yaml  # which is slow to import, and only Gradescope needs
+
+        try:
+            [file] = read_files({metadata.name: metadata}).values()
+            text = "\n".join(self._lines_about_people(decoded(file.read_bytes())))
+            # The base loader builds only strings, lists and dicts, whatever tags Ruby wrote.
+            # That is safe, and it keeps an id such as 0123 from being read as an octal number.
+            records = yaml.load(text, Loader=yaml.BaseLoader)
+        except Unusable as error:
+            cause = str(error).partition(";")[0]  # the rest is advice for a student
+            raise self._refusal(metadata, cause) from error
+        except OSError as error:
+            raise self._refusal(metadata, str(error.strerror)) from error
+        except (yaml.YAMLError, RecursionError) as error:
+            cause = getattr(error, "problem", None) or "it has a character that is not text"
+            raise self._refusal(metadata, f"its YAML is damaged ({one_line(cause)})") from error
+        return records if isinstance(records, dict) else {}
+
+    def _lines_about_people(self, text: str) -> Iterator[str]:
+        """Yield each record's first line, and the lines of its `submitters`.
+
+        The rest holds what the students' programs printed. That can be huge, or not be valid YAML,
+        and where it ends with blank lines Ruby writes `...`, which ends the document.
+        """
+        field_indent = 0
+        is_wanted = False
+        for line in self._LINE.finditer(text):
+            indent = len(line[1])
+            content = line[2].rstrip()
+            if indent == 0:
+                if self._RECORD.match(content):
+                    field_indent = 0
+                    is_wanted = False
+                    yield content
+                continue
+            if field_indent == 0:
+                field_indent = indent
+            if indent <= field_indent and not content.startswith("-"):
+                is_wanted = bool(self._SUBMITTERS.match(content))
+            if is_wanted:
+                yield line[0]
+
+    def _refusal(self, metadata: Entry, cause: str) -> SpecError:
+        return SpecError(
+            f"cannot use {metadata.origin}: {cause}; export the submissions again, "
+            "or remove that file to have students named after their folders"
+        )
+
+
+SYSTEMS: tuple[type[Download], ...] = (Moodle, Canvas, Gradescope)
+"""Each is offered the entries that those before it have left."""
+
+
+def owner_of(entry: Entry) -> Student | None:
+    """Return the student whom any of the systems has named an entry after."""
+    for system in SYSTEMS:
+        student = system.owner_of(entry)
+        if student:
+            return student
+    return None
+
+
+class Inside(NamedTuple):
+    """What is in a folder or a zip."""
+
+    wrappers: list[Entry]
+    """The folders that hold everything, outermost first."""
+    entries: list[Entry]
+
+
+def look_inside(folder: Entry) -> Inside:
+    """Go down through the wrappers, but never into a folder that a download made for a student."""
+    wrappers: list[Entry] = []
+    entries = list(folder.children())
+    while len(wrappers) < MAX_FOLDER_DEPTH:
+        visible = [entry for entry in entries if not entry.is_litter]
+        if len(visible) != 1 or not visible[0].is_folder or owner_of(visible[0]):
+            break
+        wrappers.append(visible[0])
+        entries = list(visible[0].children())
+    return Inside(wrappers, sorted(entries, key=lambda entry: entry.name))
+
+
+def top_level(entry: Entry, scratch: Scratch) -> Inside:
+    """Look inside anything, just for the names. It is empty unless it is a sound folder or zip."""
+    with suppress(Unusable):  # which is reported when it is read
+        if entry.is_folder:
+            return look_inside(entry)
+        if names.is_zip(entry.name) and not entry.is_link:
+            with open_zip(entry, scratch) as zipped:
+                return look_inside(zipped)
+    return Inside([], [])
+
+
+def is_whole_download(entry: Entry, scratch: Scratch) -> bool:
+    """Whether a folder or a zip is itself a download, with the work of several students."""
+    entries = top_level(entry, scratch).entries
+    work = [each for each in entries if each.is_folder or names.may_hold_a_bot(each.name)]
+    return len({owner_of(each) for each in work} - {None}) > 1
+
+
+def _match(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:
+    """A zip can have names far longer than any file's, over which these patterns would be slow."""
+    return pattern.fullmatch(name) if len(name) < 1000 else None
+
+
+def _field(record: object, key: str) -> object:
+    """Return a field of Gradescope's metadata, whose keys Ruby may write as `:key`."""
+    if not isinstance(record, dict):
+        return None
+    return record.get(f":{key}", record.get(key))
+
+
+def _text(record: object, key: str) -> str:
+    value = _field(record, key)
+    if not isinstance(value, str) or value in ("~", "null"):
+        return ""
+    return value.strip()

@@ -1,59 +1,60 @@
-"""What the name of a file or a folder says about it."""
+"""What the name of a file or a folder says about it.
+
+A name may be a whole path with forward slashes, such as `src/bot.py`. A stem is a name without
+its ending.
+"""
 
 import re
-from pathlib import PurePath
+import unicodedata
+from pathlib import PurePosixPath
+
+from plyground.bots.scan import MANIFEST
 
 _OTHER_LANGUAGES = {
-    ".c": "C",
-    ".cc": "C++",
-    ".cpp": "C++",
-    ".cxx": "C++",
-    ".cs": "C#",
-    ".go": "Go",
-    ".hs": "Haskell",
-    ".java": "Java",
-    ".jar": "Java",
-    ".class": "Java",
-    ".js": "JavaScript",
-    ".mjs": "JavaScript",
-    ".jl": "Julia",
-    ".kt": "Kotlin",
-    ".lua": "Lua",
-    ".ml": "OCaml",
-    ".rb": "Ruby",
-    ".rkt": "Racket",
-    ".rs": "Rust",
-    ".scala": "Scala",
-    ".swift": "Swift",
-    ".ts": "TypeScript",
-    ".zig": "Zig",
+    "C": (".c",),
+    "C++": (".cc", ".cpp", ".cxx"),
+    "C#": (".cs",),
+    "Go": (".go",),
+    "Haskell": (".hs",),
+    "Java": (".java", ".jar", ".class"),
+    "JavaScript": (".js", ".mjs"),
+    "Julia": (".jl",),
+    "Kotlin": (".kt",),
+    "Lua": (".lua",),
+    "OCaml": (".ml",),
+    "Ruby": (".rb",),
+    "Racket": (".rkt",),
+    "Rust": (".rs",),
+    "Scala": (".scala",),
+    "Swift": (".swift",),
+    "TypeScript": (".ts",),
+    "Zig": (".zig",),
 }
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_BOT_WORDS = re.compile(
+_TEST = re.compile(r"(^|/)(tests?[/_.]|conftest\.)|_tests?\.py$", re.IGNORECASE)
+_SAVED_AS_TEXT = re.compile(r"(\.py|(^|/)bot\.toml)\.(txt|rtf)$", re.IGNORECASE)
+
+_GENERIC_WORDS = re.compile(
     r"(my)?(bot|agent|player|ai|main|submission|solution|strategy|minimax|alphabeta|mcts"
     r"|src|source|code|project|assignment|homework|hw)|my|final|v"
 )
-_SUPPORT_WORDS = re.compile(
+_CLASS_WORDS = re.compile(
+    r"(submission|student|bot|agent|download|export|assignment|entrie|entrant|section|lab)s?"
+    r"|class|course|late|week|round|all|homework|hw|project"
+)
+_HELPER_WORDS = re.compile(
     r"(lib|test|doc|note|notebook|util|helper|tool|script|model|weight|asset|example|result"
     r"|experiment|benchmark|plot|report|resource|backup|checkpoint|dataset|template|slide)s?"
     r"|data|readme|common|shared|config|conftest|setup|train|training|analysis|starter"
     r"|board|game|rules|search|heuristics?|eval|evaluate|evaluation|grader|autograder"
 )
-# These count only alone, as some are also people's names.
-_SUPPORT_NAMES = ("bin", "build", "dist", "env", "grade", "include", "old", "run", "vendor")
-_CLASS_WORDS = re.compile(
-    r"(submission|student|bot|agent|download|export|assignment|entrie|entrant|section|lab)s?"
-    r"|class|course|late|week|round|all|homework|hw|project"
-)
+# These count only as a whole name, since some are also parts of people's names.
+_HELPER_NAMES = ("bin", "build", "dist", "env", "grade", "include", "old", "run", "vendor")
 _RECORD_WORDS = frozenset({"marks", "grades", "gradebook", "roster", "overrides", "rubric"})
 
 
 def is_python(name: str) -> bool:
     return name.lower().endswith(".py")
-
-
-def is_bot_py(name: str) -> bool:
-    return name.lower() == "bot.py"
 
 
 def is_zip(name: str) -> bool:
@@ -64,22 +65,33 @@ def is_notebook(name: str) -> bool:
     return name.lower().endswith(".ipynb")
 
 
-def is_manifest(name: str) -> bool:
-    return name.lower() == "bot.toml"
-
-
 def is_other_archive(name: str) -> bool:
     return name.lower().endswith(_OTHER_ARCHIVES)
 
 
+def is_bot_py(name: str) -> bool:
+    return PurePosixPath(name).name.lower() == "bot.py"
+
+
+def is_manifest(name: str) -> bool:
+    return PurePosixPath(name).name.lower() == MANIFEST
+
+
+def is_test(name: str) -> bool:
+    return bool(_TEST.search(name))
+
+
 def is_saved_as_text(name: str) -> bool:
     """Whether an editor added an ending of its own, as in `bot.py.txt`."""
-    return bool(re.search(r"(\.py|^bot\.toml)\.(txt|rtf)$", name.lower()))
+    return bool(_SAVED_AS_TEXT.search(name))
 
 
 def other_language(name: str) -> str:
-    """The language of a program that is not in Python; or nothing."""
-    return _OTHER_LANGUAGES.get(PurePath(name).suffix.lower(), "")
+    """Return the language of a program that is not in Python, or else an empty string."""
+    for language, endings in _OTHER_LANGUAGES.items():
+        if name.lower().endswith(endings):
+            return language
+    return ""
 
 
 def is_code(name: str) -> bool:
@@ -92,45 +104,41 @@ def may_hold_a_bot(name: str) -> bool:
     return is_code(name) or is_zip(name) or is_other_archive(name)
 
 
-def names_a_bot(stem: str) -> bool:
+def is_generic(stem: str) -> bool:
     """Whether this says what the work is and not whose: `my_bot` or `src`, but not `ada_bot`."""
-    words = _words(stem)
-    return bool(words) and all(map(_BOT_WORDS.fullmatch, words))
+    return _has_only(_GENERIC_WORDS, stem)
 
 
-def names_support(stem: str) -> bool:
-    """Whether this is what people call the things around a bot: `tests`, `board_utils`."""
-    if stem.startswith("_") or stem in _SUPPORT_NAMES:
-        return True
-    return any(map(_SUPPORT_WORDS.fullmatch, _words(stem)))
-
-
-def names_a_person(stem: str) -> bool:
+def may_be_a_person(stem: str) -> bool:
     """Whether a folder of this name may be one student's: `ada`, but not `src` or `week 3`."""
-    words = _words(stem)
-    is_a_class = bool(words) and all(map(_CLASS_WORDS.fullmatch, words))
-    return not (is_a_class or names_a_bot(stem))
+    return not (is_generic(stem) or _has_only(_CLASS_WORDS, stem))
 
 
-def names_records(name: str) -> bool:
+def is_helper(stem: str) -> bool:
+    """Whether this is what people call the things around a bot: `tests`, `board_utils`."""
+    if stem.startswith("_") or stem in _HELPER_NAMES:
+        return True
+    return any(_HELPER_WORDS.fullmatch(word) for word in _words(stem))
+
+
+def is_instructors_record(name: str) -> bool:
     """Whether this is what an instructor calls their own records: `marks.csv`, `hw3_grades`."""
     return not is_python(name) and not _RECORD_WORDS.isdisjoint(_words(name))
 
 
-def starts_with(name: str, student: str) -> bool:
-    """Whether a file is named after a student: `ada_weights.json`, but not `adam.json`."""
-    return spaced(name).startswith(spaced(student))
-
-
-def without_bot_words(stem: str) -> str:
-    """The part that says whose it is: `ada` for `ada_bot`."""
-    personal = [part for part in spaced(stem).split() if not names_a_bot(part)]
-    return " ".join(personal) or stem
-
-
 def spaced(name: str) -> str:
-    """In lower case with one space around each word, so that `in` finds only whole words."""
+    """Return a name in lower case with a space around each word, so that `in` finds whole words."""
     return re.sub(r"[\s./_-]+", " ", f" {name.casefold()} ")
+
+
+def composed(name: str) -> str:
+    """Join accents to their letters, as people type them. macOS splits them in files' names."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _has_only(pattern: re.Pattern[str], stem: str) -> bool:
+    words = _words(stem)
+    return bool(words) and all(pattern.fullmatch(word) for word in words)
 
 
 def _words(stem: str) -> list[str]:

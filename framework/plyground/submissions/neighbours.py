@@ -1,22 +1,19 @@
-"""What a loose bot is given from the folder that it shares."""
+"""What a loose bot is given from the folder that it shares with other files."""
 
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
-from plyground.bots.scan import is_ignored, is_store
+from plyground.bots.scan import is_store
 from plyground.submissions import names
-from plyground.submissions.bots import has_a_bot, own_files
-from plyground.submissions.limits import Allowance
-from plyground.submissions.listing import is_download
-from plyground.submissions.reader import Reader
-from plyground.submissions.submission import Entry, Submission, Unusable, by_name, composed
+from plyground.submissions.downloads import is_whole_download
+from plyground.submissions.entries import Allowance, Entry, read_files
+from plyground.submissions.student import BotFinder, without_litter
+from plyground.submissions.submission import Files, Submission, Unusable
 from plyground.text import listing, one_line
 
-_log = logging.getLogger("plyground")
+log = logging.getLogger("plyground")
 
 
 class Neighbours(ABC):
@@ -25,27 +22,23 @@ class Neighbours(ABC):
     advice: str
     """How the user says that a file is a bot's own."""
 
-    def __init__(self, entries: Sequence[Entry], reader: Reader) -> None:
-        self._reader = reader
-        self._entries = {each.name: each for each in entries if not is_ignored(Path(each.name))}
-        self._modules: dict[str, list[Entry]] = {}
-        for entry in self._entries.values():
-            if entry.is_folder or names.is_python(entry.name):
-                self._modules.setdefault(entry.stem, []).append(entry)
+    def __init__(self, entries: Sequence[Entry], finder: BotFinder) -> None:
+        self._entries = {each.name: each for each in entries if not each.is_litter}
+        self._finder = finder
 
     def added_to(self, submission: Submission) -> Submission:
-        """The same, with what its code imports or names and may have. The rest is logged."""
-        if not (self._entries and names.is_python(submission.main)) or "/" in submission.main:
+        """Add what a bot's code imports or names, if it may have it. The rest is logged."""
+        if not names.is_python(submission.main) or "/" in submission.main:
             return submission
         try:
             files, withheld = self._files_for(submission)
-            Allowance().add_each(files.values())
-        except Unusable as error:
+            Allowance().add_files(files.values())
+        except Unusable as error:  # to play without a file that is too large would hide the cause
             return submission.unusable(str(error))
         except OSError as error:
             return submission.unusable(f"its files cannot be read: {error.strerror}")
         if withheld:
-            _log.warning(
+            log.warning(
                 "Not given to %s, as not surely its own: %s. If it is, %s.",
                 submission.label,
                 listing(sorted(map(one_line, withheld)), 5),
@@ -54,128 +47,125 @@ class Neighbours(ABC):
         return replace(submission, files=files)
 
     @abstractmethod
-    def _may_have(self, label: str, entry: Entry, *, is_imported: bool) -> bool:
-        """Whether a bot may have this entry, going by its name and by how the bot refers to it."""
+    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+        """Return the files in an entry that the bot with this label may have."""
 
-    @abstractmethod
-    def _its_part(self, label: str, entry: Entry, files: list[Path]) -> list[Path]:
-        """Those that a bot may have, of the files in such an entry."""
-
-    def _files_for(self, submission: Submission) -> tuple[dict[str, Path], set[str]]:
-        files, withheld = dict(submission.files), set()
+    def _files_for(self, submission: Submission) -> tuple[Files, set[str]]:
+        """Return all the files that a bot gets, and the names of the entries that it does not."""
+        files = dict(submission.files)
         given = {name.partition("/")[0] for name in files}
-        unread = [list(files.values())]
+        withheld = set()
+        unread = [dict(files)]
         while unread:
             for entry, is_imported in self._wanted_by(unread.pop()):
                 if entry.name in given:
                     continue
-                found = self._files_of(submission.label, entry, is_imported=is_imported)
-                if found:
+                share = self._share_of(submission.label, entry, is_imported=is_imported)
+                if share:
                     given.add(entry.name)
-                    files |= by_name(found, entry.path.parent)
-                    unread.append(found)
+                    files |= share
+                    unread.append(share)
                 else:
                     withheld.add(entry.name)
         return files, withheld - given
 
-    def _wanted_by(self, files: list[Path]) -> Iterator[tuple[Entry, bool]]:
-        """The entries that these files import or name, each with whether it is imported."""
-        outlines = self._reader.outlines([file for file in files if names.is_python(file.name)])
-        modules = {module for outline in outlines.values() for module in outline.modules}
-        named = {composed(name) for outline in outlines.values() for name in outline.named}
-        for module in sorted(modules & self._modules.keys()):
-            yield from ((entry, True) for entry in self._modules[module])
-        for name in sorted(named & self._entries.keys()):
-            yield self._entries[name], False
+    def _wanted_by(self, files: Files) -> Iterator[tuple[Entry, bool]]:
+        """Yield the entries that these files import or name, each with whether it is imported."""
+        if not self._entries:
+            return
+        python = {name: file for name, file in files.items() if names.is_python(name)}
+        outlines = self._finder.reader.outlines(python).values()
+        modules = {module for outline in outlines for module in outline.modules}
+        named = {names.composed(name) for outline in outlines for name in outline.named}
+        for name, entry in self._entries.items():
+            if entry.stem in modules and (entry.is_folder or names.is_python(name)):
+                yield entry, True
+            elif name in named:
+                yield entry, False
 
-    def _files_of(self, label: str, entry: Entry, *, is_imported: bool) -> list[Path]:
-        if entry.is_link or not self._may_have(label, entry, is_imported=is_imported):
-            return []
-        if entry.problem:  # such as its size. To play without it would only hide the cause.
-            raise Unusable(entry.problem)
-        Allowance().add_path(entry.path, (entry.name,))
-        files = own_files(entry.path) if entry.is_folder else [entry.path]
-        return [file for file in self._its_part(label, entry, files) if not is_store(file)]
+    def _read(self, entry: Entry) -> Files:
+        """Return an entry's files, without what no bot gets: links, litter and stored games."""
+        if entry.is_link:
+            return {}
+        files = without_litter(read_files({entry.name: entry}))
+        return {name: file for name, file in files.items() if not is_store(file)}
 
 
-class InAClass(Neighbours):
-    """Among classmates, a bot has the shared modules, and data that is named after it."""
+class AmongClassmates(Neighbours):
+    """In a class, a bot has the shared modules, and data that is named after it."""
 
     advice = "give that student a folder, or name the bot's file itself"
 
-    def __init__(self, entries: Sequence[Entry], reader: Reader, labels: Collection[str]) -> None:
-        super().__init__(entries, reader)
-        self._claims = {label: _claim_of(label) for label in labels}
+    def __init__(self, entries: Sequence[Entry], finder: BotFinder, labels: Collection[str]):
+        super().__init__(entries, finder)
+        self._labels = labels
 
-    def _may_have(self, label: str, entry: Entry, *, is_imported: bool) -> bool:
-        if self._is_someone_elses(entry.name, label):
-            return False
-        return is_imported or names.starts_with(entry.name, label)
-
-    def _its_part(self, label: str, entry: Entry, files: list[Path]) -> list[Path]:
-        if has_a_bot(entry.path.parent, files, self._reader):
-            return []
-        if names.starts_with(entry.name, label):
+    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+        is_its_own = _is_named_after(entry.name, label)
+        if not (is_imported or is_its_own) or self._is_someone_elses(entry.name, label):
+            return {}
+        files = self._read(entry)
+        if self._finder.has_a_bot(files):
+            return {}
+        if is_its_own:
             return files
-        if entry.path / "__init__.py" not in files:  # Python imports any folder, even of notes
-            files = [file for file in files if names.is_python(file.name)]
-        inside = by_name(files, entry.path.parent)
-        return [file for name, file in inside.items() if not self._is_someone_elses(name, label)]
+        if f"{entry.name}/__init__.py" not in files:  # Python imports any folder, even of notes
+            files = {name: file for name, file in files.items() if names.is_python(name)}
+        return {name: files[name] for name in files if not self._is_someone_elses(name, label)}
 
     def _is_someone_elses(self, name: str, label: str) -> bool:
-        if names.names_records(name):
+        if names.is_instructors_record(name):
             return True
-        words = names.spaced(name)
-        is_named_after_it = names.starts_with(name, label)
-        for other, claim in self._claims.items():
+        is_its_own = _is_named_after(name, label)
+        for other in self._labels:
             if other == label:
                 continue
-            if name in (other, f"{other}.py") or (claim.whole and claim.whole in words):
+            if name in (other, f"{other}.py"):
                 return True
-            if claim.person and claim.person in words and not is_named_after_it:
+            if names.is_generic(other):  # a bot.py has no claim on bot_utils.py
+                continue
+            if names.spaced(other) in names.spaced(name):
+                return True
+            # bo_bot.py has a claim on bo_helpers.py, but helpers_bot.py has none on helpers.py.
+            person = _personal_part(other)
+            has_a_claim = names.spaced(person) in names.spaced(name) and not names.is_helper(person)
+            if has_a_claim and not is_its_own:
                 return True
         return False
 
 
-class _Claim(NamedTuple):
-    """The words, as `names.spaced` gives them, that mark a file as one student's."""
-
-    whole: str = ""
-    """Their whole label."""
-    person: str = ""
-    """The part that says who they are: bo_bot.py has a claim on bo_helpers.py."""
-
-
-def _claim_of(label: str) -> _Claim:
-    if names.names_a_bot(label):  # a bot.py has no claim on bot_utils.py
-        return _Claim()
-    person = names.without_bot_words(label)
-    if names.names_support(person):  # nor helpers_bot.py on the class's helpers.py
-        return _Claim(names.spaced(label))
-    return _Claim(names.spaced(label), names.spaced(person))
-
-
-class Alone(Neighbours):
+class OnlySubmission(Neighbours):
     """A folder's only submission has all that it imports or names, but the instructor's records."""
 
     advice = "name the bot's file itself"
 
-    def _may_have(self, label: str, entry: Entry, *, is_imported: bool) -> bool:
-        return not (names.names_records(entry.name) or is_download(entry))
+    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+        if names.is_instructors_record(entry.name) or is_whole_download(
+            entry, self._finder.scratch
+        ):
+            return {}
+        return self._read(entry)
 
-    def _its_part(self, label: str, entry: Entry, files: list[Path]) -> list[Path]:
-        return files
 
-
-class Named(Neighbours):
+class NamedByTheUser(Neighbours):
     """A bot that the user named has all that it imports or names, but other people's work."""
 
     advice = "put the bot and its files in a folder of their own, and name that"
 
-    def _may_have(self, label: str, entry: Entry, *, is_imported: bool) -> bool:
-        return True
+    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+        files = self._read(entry)
+        if any(names.is_zip(name) or names.is_notebook(name) for name in files):
+            return {}
+        if self._finder.has_a_bot(files):
+            return {}
+        return files
 
-    def _its_part(self, label: str, entry: Entry, files: list[Path]) -> list[Path]:
-        if any(names.is_zip(file.name) or names.is_notebook(file.name) for file in files):
-            return []
-        return [] if has_a_bot(entry.path.parent, files, self._reader) else files
+
+def _is_named_after(name: str, label: str) -> bool:
+    """`ada_weights.json` is named after ada, and `adam.json` is not."""
+    return names.spaced(name).startswith(names.spaced(label))
+
+
+def _personal_part(label: str) -> str:
+    """Return the words of a label that say whose it is: `ada` for `ada_bot`."""
+    return " ".join(word for word in names.spaced(label).split() if not names.is_generic(word))

@@ -1,256 +1,295 @@
-"""Telling students from helpers, in a folder whose names follow no system."""
+"""A folder whose names follow no system, such as `ada.py`, `bo/` and `cy.zip`.
+
+Each entry with code in it is a student, unless it is a helper. `PlainFolder` also has the rule
+by which the whole folder is one student's project instead.
+"""
 
 import logging
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
+from plyground.bots.bundle import file_digest
 from plyground.bots.outline import Outline
-from plyground.bots.scan import is_ignored
-from plyground.submissions import names, reasons
-from plyground.submissions.bots import has_a_bot, own_files
-from plyground.submissions.listing import is_download, is_unzipped
-from plyground.submissions.scratch import Scratch
-from plyground.submissions.student import submission_in, work_at
-from plyground.submissions.submission import Entry, Student, Submission, Unusable
-from plyground.submissions.versions import fullest_copy
+from plyground.submissions import names
+from plyground.submissions.downloads import Download, HandIn, is_whole_download
+from plyground.submissions.entries import Entry, list_files, read_files
+from plyground.submissions.student import BotFinder, several_versions, without_litter
+from plyground.submissions.submission import Files, Student, Submission, Unusable
+from plyground.submissions.zips import open_zip
 from plyground.text import listing, one_line
+
+log = logging.getLogger("plyground")
 
 _HELPERS = "helper files"
 
-_log = logging.getLogger("plyground")
 
-
-@dataclass(frozen=True)
-class Candidate:
-    """An entry that may be a student's."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Candidate:
+    """An entry that may be a student's, and what is in it."""
 
     entry: Entry
-    submission: Submission
+    files: Files = field(default_factory=dict)
+    problem: str = ""
+    """Why its files cannot be read."""
     has_bot: bool = False
-    """Whether it clearly has a bot."""
     is_attempt: bool = True
     """Whether it has a bot, or looks like a try at one."""
-    has_notebook: bool = False
-    is_data: bool = False
-    """Whether it is a zip with no code in it."""
+    outline: Outline = field(default_factory=Outline)
+    """The outline of a loose Python file. Any other entry has an empty one."""
 
     @property
     def is_loose(self) -> bool:
-        """Whether it is one file, which shares its folder with the other entries."""
         return not (self.entry.is_folder or names.is_zip(self.entry.name))
 
+    @property
+    def imports(self) -> set[str]:
+        """The names of the other entries that it would import, if they were there."""
+        return _entry_names(self.outline.import_words) - {self.entry.name}
 
-class PlainFolder:
-    """A folder's entries, sorted into students and things to pass over."""
+    @property
+    def needs(self) -> set[str]:
+        """The same, with those that it names in a string."""
+        return self.imports | (set(self.outline.named) - {self.entry.name})
 
-    def __init__(self, entries: list[Entry], scratch: Scratch) -> None:
-        self._scratch = scratch
+    def has_as_a_part(self, other: "_Candidate") -> bool:
+        """Whether this loose bot imports the other, or that is a folder such as `old` or `src`."""
+        if not (self.has_bot and self.is_loose):
+            return False
+        is_nobodys = names.is_generic(other.entry.stem) or names.is_helper(other.entry.stem)
+        return other.entry.name in self.imports or (is_nobodys and not other.is_loose)
+
+
+class PlainFolder(Download):
+    """Making one reads its entries. `beside_a_download` leaves out all but tries at a bot."""
+
+    def __init__(
+        self, entries: Sequence[Entry], origin: str, finder: BotFinder, *, beside_a_download: bool
+    ) -> None:
+        super().__init__(entries, origin, finder)
+        self._beside_a_download = beside_a_download
         self._passed_over: dict[str, list[str]] = {}
-        self._names = {entry.name for entry in entries}
-        self._outlines: dict[str, Outline] = {}
-        """Of the loose Python files."""
-        for entry in filter(_is_source, entries):
-            with suppress(Unusable):  # which its own row will say
-                self._outlines[entry.name] = scratch.reader.outline(entry.path)
-        found = [each for each in map(self._examine, entries) if each]
-        self.students = self._without_repeats(self._without_helpers(found))
+        candidates = []
+        for entry in entries:
+            reason = self._why_not_a_student(entry)
+            if reason:
+                self._pass_over(entry, reason)
+            else:
+                candidates.append(self._examine(entry))
 
-    def narrow_to_project(self) -> Candidate | None:
-        """If this is one student's project and not a class, keep and give its main entry alone."""
-        main = self._main()
-        if main is None:
+        helpers = self._helpers_among(candidates)
+        self._students: dict[Entry, _Candidate] = {}
+        for each in candidates:
+            if each.entry.name in helpers or (beside_a_download and not each.is_attempt):
+                self._pass_over(each.entry, each.problem or _HELPERS)
+            else:
+                self._students[each.entry] = each
+
+    def is_one_submission(self, *, in_a_persons_folder: bool) -> bool:
+        """Whether all of the folder is one student's, and takes its label from the folder."""
+        project = self._project()
+        if project and names.is_generic(project.entry.stem):
+            return True
+        students = [project] if project else list(self._students.values())
+        if not (in_a_persons_folder and students and all(each.is_loose for each in students)):
+            return False
+        # A student often leaves one old try beside their bot.py.
+        return sum(not names.is_bot_py(each.entry.name) for each in students) == 1
+
+    def _project(self) -> _Candidate | None:
+        """Return the entry with the bot, if the folder is one student's project and not a class.
+
+        It is a project if it has just one bot, and either that has a generic name, such as `bot.py`
+        or `src`, or it is a loose file and nothing else looks like a try at a bot.
+        """
+        students = list(self._students.values())
+        generic = [each for each in students if names.is_generic(each.entry.stem)]
+        bots = [each for each in students if each.has_bot]
+        parts = [each for each in bots if any(other.has_as_a_part(each) for other in generic)]
+        bots = [each for each in bots if each not in parts]
+        bots = bots or generic  # a project whose bot.py does not work is still a project
+        if self._beside_a_download or len({each.entry.stem for each in bots}) != 1:
             return None
-        needs = self._needs(main.entry.name)
-        others = [each for each in self.students if each is not main]
-        rivals = [
-            each
-            for each in others
-            if each.entry.name not in needs and not names.names_support(each.entry.stem)
-        ]
-        attempts = [each for each in rivals if each.is_attempt]
-        if names.names_a_bot(main.entry.stem):  # such as bot.py, which says little about whose
-            is_class = len(attempts) > 1 and any(each.has_bot for each in attempts)
-        else:
-            is_class = bool(attempts) or not _is_source(main.entry)
-        if is_class:
-            return None
-        for each in others:
-            self._pass_over(each.entry, f"taken as part of {one_line(main.entry.name)}'s project")
-        self.students = [main]
-        return main
+        bot = bots[0]
+        attempts = [each for each in students if each.is_attempt]
+        if bot in generic or (bot.is_loose and attempts == [bot]):
+            return bot
+        return None
 
-    def narrow_to_attempts(self) -> None:
-        """Keep only what looks like a bot. Beside a download, the rest is the instructor's."""
-        for each in self.students:
-            if not each.is_attempt:
-                self._pass_over(each.entry, _HELPERS)
-        self.students = [each for each in self.students if each.is_attempt]
+    def hand_ins(self) -> list[HandIn]:
+        """`ada.py`, `ada.ipynb`, `ada.zip` and `ada/` are all one student's."""
+        project = self._project()
+        by_stem: dict[str, list[Entry]] = {}
+        for entry in self._students:
+            if project is None or entry.stem == project.entry.stem:
+                by_stem.setdefault(entry.stem, []).append(entry)
+            else:
+                self._pass_over(entry, f"taken as part of {one_line(project.entry.name)}'s project")
+        found = []
+        for stem, entries in by_stem.items():
+            versions = self._versions(entries)
+            for entry in entries:
+                if entry not in versions:
+                    self._pass_over(entry, "more from a student who is entered")
+            found.append(HandIn(Student(stem), versions[0].origin, versions))
+        return found
 
-    def log_passed_over(self, origin: str) -> None:
+    def files(self, hand_in: HandIn) -> Files:
+        candidate = self._students[hand_in.entries[0]]
+        if len(hand_in.entries) > 1:
+            raise several_versions(sorted(entry.name for entry in hand_in.entries))
+        if candidate.problem:
+            raise Unusable(candidate.problem)
+        return candidate.files
+
+    def is_loose(self, hand_in: HandIn) -> bool:
+        return self._students[hand_in.entries[0]].is_loose
+
+    def log_passed_over(self) -> None:
         for reason, passed in self._passed_over.items():
-            _log.info("Passed over in %s (%s): %s", origin, reason, listing(passed))
-
-    def _main(self) -> Candidate | None:
-        """The one entry that could be a project's bot, if there is just one."""
-        bots = [each for each in self.students if each.has_bot]
-        plainly_named = [e for e in bots or self.students if names.names_a_bot(e.entry.stem)]
-        parts = {name for each in plainly_named for name in self._needs(each.entry.name)}
-        bots = [each for each in bots if each.entry.name not in parts]
-        found = [each for each in bots if _is_source(each.entry)] or bots or plainly_named
-        return found[0] if len(found) == 1 else None
-
-    def _examine(self, entry: Entry) -> Candidate | None:
-        if reason := self._why_not_a_student(entry):
-            self._pass_over(entry, reason)
-            return None
-        student, reader = Student(entry.stem, entry.origin), self._scratch.reader
-        if entry.problem:
-            return Candidate(entry, student.unusable(entry.problem))
-        try:
-            work = work_at(entry.path, self._scratch)
-            has_bot = has_a_bot(work.folder, work.files, reader)
-            is_attempt = has_bot or names.is_zip(entry.name) or self._has_a_try(work.files)
-        except Unusable as error:
-            return Candidate(entry, student.unusable(str(error)))
-        try:
-            submission = submission_in(student, work, self._scratch)
-        except Unusable as error:
-            submission = student.unusable(str(error))
-        return Candidate(
-            entry,
-            submission,
-            has_bot=has_bot,
-            is_attempt=is_attempt,
-            has_notebook=any(names.is_notebook(file.name) for file in work.files),
-            is_data=not any(names.may_hold_a_bot(file.name) for file in work.files),
-        )
+            log.info("Passed over in %s (%s): %s", self._origin, reason, listing(passed))
 
     def _why_not_a_student(self, entry: Entry) -> str:
-        if is_ignored(Path(entry.name)):
+        if entry.is_litter:
             return "litter"
-        may_be_a_folder = entry.is_folder or (entry.is_link and not Path(entry.name).suffix)
+        may_be_a_folder = entry.is_folder or (entry.is_link and entry.stem == entry.name)
         if not (may_be_a_folder or names.may_hold_a_bot(entry.name)):
-            return entry.problem or "not programs"
-        if is_unzipped(entry):
-            return "zips that are unpacked already"
-        if is_download(entry):
-            return "whole downloads, which need an argument of their own"
-        if entry.is_folder and not entry.problem:
-            with suppress(Unusable):
-                if not any(names.may_hold_a_bot(file.name) for file in own_files(entry.path)):
-                    return "folders with no program"
-        outline = self._outlines.get(entry.name)
-        if outline and not (outline.is_broken or outline.has_functions or outline.is_bot):
-            return _HELPERS
+            return "not programs"
+        try:
+            if is_whole_download(entry, self._finder.scratch):
+                return "whole downloads, which need an argument of their own"
+            if not any(map(names.may_hold_a_bot, without_litter(list_files({entry.name: entry})))):
+                return "folders with no program"
+            if names.is_zip(entry.name) and self._is_unpacked_already(entry):
+                return "zips that are unpacked already"
+        except Unusable:  # it gets a row, which says why
+            pass
         return ""
 
-    def _has_a_try(self, files: list[Path]) -> bool:
-        """Whether any of these files looks like a try at a bot."""
-        sources = [file for file in files if names.is_python(file.name)]
-        outlines = self._scratch.reader.outlines(sources)
-        if any(outline.is_broken or outline.chooser for outline in outlines.values()):
+    def _is_unpacked_already(self, entry: Entry) -> bool:
+        """Whether all the files of a zip are beside it too, unchanged."""
+        beside = {each.name: each for each in self._entries}
+        with open_zip(entry, self._finder.scratch) as zipped:
+            inside = {each.name: each for each in zipped.children()}
+            if not inside or not inside.keys() <= beside.keys():
+                return False
+            for name in inside:
+                originals = _digests(read_files({name: inside[name]}))
+                if not originals.items() <= _digests(read_files({name: beside[name]})).items():
+                    return False
+        return True
+
+    def _examine(self, entry: Entry) -> _Candidate:
+        reader = self._finder.reader
+        try:
+            files = self._finder.unzipped(read_files({entry.name: entry}))
+            has_bot = self._finder.has_a_bot(files)
+            outline = Outline()
+            if names.is_python(entry.name) and not entry.is_folder:
+                outline = reader.outline(files[entry.name])
+            has_bot = has_bot or _is_a_bot_named_as_a_test(outline)
+            is_attempt = has_bot or names.is_zip(entry.name) or self._has_a_try(files)
+        except Unusable as error:
+            return _Candidate(entry=entry, problem=str(error))
+        return _Candidate(
+            entry=entry, files=files, has_bot=has_bot, is_attempt=is_attempt, outline=outline
+        )
+
+    def _has_a_try(self, files: Files) -> bool:
+        """Whether there is a broken or misnamed bot here, or a program of another kind."""
+        files = without_litter(files)
+        python = {name: file for name, file in files.items() if names.is_python(name)}
+        outlines = self._finder.reader.outlines(python).values()
+        if any(outline.is_broken or outline.move_function for outline in outlines):
             return True
-        others = [file.name for file in files if file not in outlines]
-        return any(names.may_hold_a_bot(name) and not names.is_notebook(name) for name in others)
+        others = [name for name in files if name not in python and not names.is_notebook(name)]
+        return any(map(names.may_hold_a_bot, others))
 
-    def _needs(self, name: str) -> set[str]:
-        """The names of the other entries that a loose file imports or names, directly or not."""
-        needed, unread = {name}, [name]
-        while unread:
-            if outline := self._outlines.get(unread.pop()):
-                found = self._names & {*_entry_names(outline.import_words), *outline.named}
-                unread += found - needed
-                needed |= found
-        return needed - {name}
+    def _helpers_among(self, candidates: Sequence[_Candidate]) -> set[str]:
+        """Return the names of the entries that serve a bot, and are no student's."""
+        imported = set()
+        needed = set()
+        for each in candidates:
+            imported |= each.imports | self._imports_from_above(each)
+            needed |= each.needs | imported
+        bots = {each.entry.name for each in candidates if each.has_bot}
 
-    def _without_helpers(self, found: list[Candidate]) -> list[Candidate]:
-        imported = {name for each in found for name in self._imported_from_above(each)}
-        named = set()
-        for name, outline in self._outlines.items():
-            imported |= _entry_names(outline.import_words) - {name}
-            named |= set(outline.named) - {name}
-        needed = imported | named
-        bots = {each.entry.name for each in found if each.has_bot}
-        kept = []
-        for each in found:
-            entry = each.entry
-            is_support = names.names_support(entry.stem)
+        helpers = set()
+        for each in candidates:
+            name = each.entry.name
+            has_a_helpers_name = names.is_helper(each.entry.stem)
             if each.has_bot:
-                # Naming a classmate's bot must not take it out of the tournament.
-                is_package = entry.is_folder and (entry.path / "__init__.py").is_file()
-                is_helper = entry.name in needed and (is_support or is_package)
+                # To import a classmate's bot must not take it out of the tournament.
+                is_package = f"{name}/__init__.py" in each.files
+                is_helper = name in needed and (has_a_helpers_name or is_package)
+            elif each.is_attempt or any(map(names.is_notebook, each.files)):
+                # Nor must a string in a classmate's code.
+                is_helper = has_a_helpers_name or name in imported
             else:
-                runs_a_bot = not each.is_attempt and bots & self._needs(entry.name)
-                # A word in a classmate's code must not turn an attempt into that classmate's file.
-                looks_like_work = each.is_attempt or each.has_notebook
-                is_used = entry.name in (imported if looks_like_work else needed)
-                if self._is_a_bot_named_as_a_test(entry) and not bots & self._needs(entry.name):
-                    is_support = False
-                is_helper = bool(is_used or is_support or runs_a_bot)
+                is_script = names.is_python(name) and not each.outline.has_functions
+                runs_a_bot = bool(each.needs & bots)
+                is_helper = has_a_helpers_name or name in needed or is_script or runs_a_bot
             if is_helper:
-                self._pass_over(entry, entry.problem or _HELPERS)
-            else:
-                kept.append(each)
-        return kept
+                helpers.add(name)
+        return helpers
 
-    def _is_a_bot_named_as_a_test(self, entry: Entry) -> bool:
-        outline = self._outlines.get(entry.name)
-        if not outline or {"pytest", "unittest"} & set(outline.modules):
-            return False
-        return entry.stem.startswith("test_") and outline.chooser == "choose_move"
-
-    def _imported_from_above(self, candidate: Candidate) -> set[str]:
-        """The modules that a bot in a folder imports and lacks, such as the course's own."""
-        files, main = candidate.submission.files, candidate.submission.main
-        if candidate.is_loose or not names.is_python(main):
+    def _imports_from_above(self, candidate: _Candidate) -> set[str]:
+        """Return the modules that a bot in a folder imports and lacks, such as the course's own."""
+        if candidate.is_loose or not candidate.has_bot:
             return set()
-        words = self._scratch.reader.outline(files[main]).import_words
-        return {f"{word}.py" for word in words} - {file.name for file in files.values()}
+        submission = self._tried(candidate)
+        if not names.is_python(submission.main):
+            return set()
+        words = self._finder.reader.outline(submission.files[submission.main]).import_words
+        own = {name.rpartition("/")[2] for name in submission.files}
+        return {f"{word}.py" for word in words} - own
 
-    def _without_repeats(self, found: list[Candidate]) -> list[Candidate]:
-        """`ada.py`, `ada.ipynb`, `ada.zip` and `ada/` are one student."""
-        by_student: dict[str, list[Candidate]] = {}
-        for each in sorted(found, key=_rank):
-            by_student.setdefault(each.entry.stem, []).append(each)
-        kept = []
-        for repeats in by_student.values():
-            chosen = _one_of(repeats)
-            kept.append(chosen)
-            for each in repeats:
-                if each.entry is not chosen.entry:
-                    self._pass_over(each.entry, "more from a student who is entered")
-        return kept
+    def _versions(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Return the one of a student's entries that counts, or else all the versions that differ.
+
+        A copy counts if it has the same bot as the others, and every file that they have.
+        """
+        # Of equal copies, a folder or a loose file is best, since messages can point into it.
+        ordered = sorted(entries, key=lambda entry: (not entry.is_folder, names.is_zip(entry.name)))
+        versions = [entry for entry in ordered if self._is_a_version(self._students[entry])]
+        if len(versions) < 2:
+            return versions or ordered[:1]
+        submissions = [self._tried(self._students[entry]) for entry in versions]
+        if any(each.problem for each in submissions):
+            return versions
+        bots = {file_digest(each.files[each.main]) for each in submissions}
+        contents = [set(map(file_digest, each.files.values())) for each in submissions]
+        everything = set().union(*contents)
+        if len(bots) > 1 or everything not in contents:
+            return versions
+        return [versions[contents.index(everything)]]
+
+    def _is_a_version(self, candidate: _Candidate) -> bool:
+        """A notebook is no version of a bot, and neither is a zip of data."""
+        has_code = any(map(names.may_hold_a_bot, candidate.files))
+        return bool(candidate.problem) or (candidate.is_attempt and has_code)
+
+    def _tried(self, candidate: _Candidate) -> Submission:
+        """Return the submission that an entry would give by itself."""
+        submission = Submission.of(Student(candidate.entry.stem), candidate.entry.origin)
+        try:
+            return self._finder.with_bot(submission, candidate.files)
+        except Unusable as error:
+            return submission.unusable(str(error))
 
     def _pass_over(self, entry: Entry, reason: str) -> None:
         self._passed_over.setdefault(reason, []).append(one_line(entry.name))
 
 
-def _one_of(repeats: list[Candidate]) -> Candidate:
-    """The entry that stands for a student. `repeats` are theirs, the likeliest first."""
-    first = repeats[0]
-    versions = [each for each in repeats if each.is_attempt and not each.is_data]
-    if len(versions) < 2 or first.submission.problem:
-        return first
-    fullest = fullest_copy([each.submission for each in versions])
-    for each in versions:
-        if each.submission is fullest:
-            return each
-    problem = reasons.several_versions(sorted(each.entry.name for each in versions))
-    return replace(first, submission=first.submission.unusable(problem))
+def _is_a_bot_named_as_a_test(outline: Outline) -> bool:
+    """A student may be called test_user. A real test imports a bot, or a library for testing."""
+    is_a_test = "pytest" in outline.modules or "unittest" in outline.modules
+    return outline.is_bot and outline.move_function == "choose_move" and not is_a_test
 
 
-def _rank(candidate: Candidate) -> tuple[bool, ...]:
-    entry = candidate.entry
-    return bool(candidate.submission.problem), not entry.is_folder, not _is_source(entry)
-
-
-def _is_source(entry: Entry) -> bool:
-    is_readable = not (entry.problem or entry.is_folder or is_ignored(Path(entry.name)))
-    return is_readable and names.is_python(entry.name)
+def _digests(files: Files) -> dict[str, str]:
+    return {name: file_digest(file) for name, file in files.items()}
 
 
 def _entry_names(modules: Collection[str]) -> set[str]:
-    """What these modules would be called in a folder."""
+    """Return what these modules would be called in a folder."""
     return {*modules, *(f"{module}.py" for module in modules)}

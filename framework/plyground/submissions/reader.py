@@ -1,22 +1,24 @@
-"""Outlining students' Python files in a child process, where they can cost the grader little."""
+"""Outlining students' Python files in a child process, so that none can stall or fill ours."""
 
+import pkgutil
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from plyground.bots.outline import Outline, outline_of
-from plyground.core.turn import Forfeit, Killed
-from plyground.errors import NoResult
-from plyground.isolation.worker import Overdue, Worker
+from plyground.errors import ChildError, Killed, NoResult, Overdue
+from plyground.isolation.launch import Launch
+from plyground.isolation.worker import Worker
+from plyground.registry.registry import installed
 from plyground.submissions.submission import Unusable
 
 MAX_SECONDS = 5.0
-"""Of processor time, for one student's files. A busy machine does not use it up."""
+"""The processor time for one student's files. A busy machine does not use it up."""
 _MAX_MEGABYTES = 1024
-_PATIENCE_SECONDS = 300  # after which the machine is at fault
+_MAX_WAIT_SECONDS = 300  # after which the machine is at fault
 
 _TOO_COSTLY = (
     "the Python files take too much time or memory to read; "
@@ -33,66 +35,81 @@ class Reader:
         self._too_costly: set[Path] = set()
 
     def outline(self, file: Path) -> Outline:
-        return self.outlines([file])[file]
+        return self.outlines({file.name: file})[file.name]
 
-    def outlines(self, files: Sequence[Path]) -> dict[Path, Outline]:
-        """Of one student's files. Raises `Unusable` if together they cost too much to read."""
-        paths = [file.absolute() for file in files]
-        if not self._too_costly.isdisjoint(paths):
+    def outlines(self, files: Mapping[str, Path]) -> dict[str, Outline]:
+        """Outline one student's files. Raises `Unusable` if together they cost too much to read."""
+        paths = {name: file.absolute() for name, file in files.items()}
+        if not self._too_costly.isdisjoint(paths.values()):
             raise Unusable(_TOO_COSTLY)
-        unread = [path for path in paths if path not in self._known]
-        seconds = MAX_SECONDS
+        unread = [path for path in paths.values() if path not in self._known]
+        seconds_left = MAX_SECONDS
         try:
             for path in unread:
-                self._known[path], seconds = self._read(path, seconds)
+                self._known[path], spent = self._read(path, seconds_left)
+                seconds_left -= spent
         except Unusable:
             self._too_costly.update(unread)
             raise
-        return {file: self._known[file.absolute()] for file in files}
+        return {name: self._known[path] for name, path in paths.items()}
 
     def close(self) -> None:
         if self._worker:
             self._worker.close()
 
     def _read(self, file: Path, seconds: float) -> tuple[Outline, float]:
-        """A file's outline, and how much of `seconds` is left."""
+        """Return a file's outline, and how much of `seconds` it took."""
         worker = self._running_worker()
         try:
-            fields, spent = worker.call("outline", str(file), seconds, timeout=_PATIENCE_SECONDS)
-        except Forfeit as failure:
+            fields, spent = worker.call("outline", str(file), seconds, timeout=_MAX_WAIT_SECONDS)
+        except ChildError as failure:
             worker.close()
             if isinstance(failure, Overdue | Killed):
                 raise _machines_fault(failure) from failure
             raise Unusable(_TOO_COSTLY) from failure
         if spent >= seconds:
             raise Unusable(_TOO_COSTLY)
-        return Outline(**fields), seconds - spent
+        return Outline(**fields), spent
 
     def _running_worker(self) -> Worker:
-        if not (self._worker and self._worker.alive):
-            self.close()
-            try:
-                self._worker = Worker(f"{__name__}:Child", memory=_MAX_MEGABYTES)
-            except Forfeit as failure:
-                raise _machines_fault(failure) from failure
+        if self._worker and self._worker.alive:
+            return self._worker
+        self.close()
+        # The child imports these alone, which is quicker than loading every plugin.
+        adapters = {
+            entry.name: f"{entry.target.__module__}:{entry.target.__qualname__}"
+            for entry in installed().adapters
+        }
+        try:
+            launch = Launch(memory=_MAX_MEGABYTES)
+            self._worker = Worker(f"{__name__}:Child", adapters, launch=launch)
+        except ChildError as failure:
+            raise _machines_fault(failure) from failure
         return self._worker
 
 
 class Child:
     """The other end of a `Reader`. It runs none of the code that it reads."""
 
+    def __init__(self, adapters: Mapping[str, str]) -> None:
+        self._adapters = {name: pkgutil.resolve_name(place) for name, place in adapters.items()}
+
     def outline(self, file: str, seconds: float) -> tuple[dict[str, Any], float]:
-        """A file's outline, and the processor time that it took. At `seconds` the process ends."""
-        if sys.platform != "win32":
-            # SIGPROF ends a process even inside the parser, where no Python handler would run.
-            signal.signal(signal.SIGPROF, signal.SIG_DFL)
-            signal.setitimer(signal.ITIMER_PROF, seconds)
+        """Return a file's outline, and the processor time that it took."""
+        _end_process_after(seconds)
         began = time.process_time()
-        outline = outline_of(Path(file))
-        if sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_PROF, 0)
+        outline = outline_of(Path(file), self._adapters)
+        _end_process_after(0)
         return vars(outline), time.process_time() - began
 
 
-def _machines_fault(failure: Forfeit) -> NoResult:
+def _end_process_after(seconds: float) -> None:
+    """Set an alarm on processor time, or clear it with 0. Windows has no such alarm."""
+    if sys.platform != "win32":
+        # SIGPROF ends a process even inside the parser, where no Python handler would run.
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _machines_fault(failure: ChildError) -> NoResult:
     return NoResult(f"the process that reads the submissions {failure.message}; run this again")

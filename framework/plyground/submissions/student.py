@@ -1,146 +1,277 @@
-"""From one student's file, folder or zips to their submission."""
+"""From one student's files to their bot, or to the reason that they have none."""
 
-import itertools
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+import posixpath
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
 
-from plyground.bots.bundle import is_history
+from plyground.bots.bundle import file_digest
+from plyground.bots.outline import Outline
+from plyground.bots.scan import is_ignored, is_ignored_by_programs
 from plyground.submissions import names
-from plyground.submissions.archive import MAX_STUDENT_INDEX_BYTES, Member, members_of
-from plyground.submissions.bots import choose_bot, has_a_bot, own_files
-from plyground.submissions.limits import Allowance
+from plyground.submissions.entries import Allowance, DiskEntry, read_files
 from plyground.submissions.reader import Reader
-from plyground.submissions.scratch import Scratch, StudentFolder
-from plyground.submissions.submission import Student, Submission, Unusable, by_name
-from plyground.submissions.versions import refuse_zipped_versions
-from plyground.text import quoted
+from plyground.submissions.submission import Files, Submission, Unusable
+from plyground.submissions.zips import MAX_STUDENT_INDEX_BYTES, Scratch, ZipEntry, open_zip
+from plyground.text import listing, one_line, quoted
 
 MAX_NESTING = 3
 
 
-@dataclass(frozen=True)
-class Work:
-    """One student's files, ready to be looked through."""
+class BotFinder:
+    """Looks through students' files. Whatever is wrong with them raises `Unusable`."""
 
-    folder: Path
-    """The innermost that holds them all. For a loose file, it holds other people's too."""
-    files: list[Path]
-    copied_from: Mapping[Path, Path] = field(default_factory=dict)
+    def __init__(self, scratch: Scratch, reader: Reader) -> None:
+        self.scratch = scratch
+        self.reader = reader
 
+    def with_bot(self, submission: Submission, files: Files) -> Submission:
+        """Return the submission with the bot that is among `files`, and the files that it gets."""
+        files = self.unzipped(files)
+        visible = _without_wrapper(without_litter(files))
+        main = self._choose_bot(visible)
+        if names.is_manifest(main):
+            # A program may need hidden files and libraries, but nothing above its own folder.
+            full_name = next(name for name in files if files[name] == visible[main])
+            own = without_litter(
+                _inside(posixpath.dirname(full_name), files), is_ignored_by_programs
+            )
+            main = posixpath.basename(main)
+        else:
+            self._refuse_zipped_versions(main, visible)
+            own = visible
+        was_zipped = own[main].is_relative_to(self.scratch.folder)
+        return replace(submission, files=own, main=main, original=None if was_zipped else own[main])
 
-def from_path(student: Student, path: Path, scratch: Scratch) -> Submission:
-    """The submission in a file, a folder or a zip."""
-    try:
-        return submission_in(student, work_at(path, scratch), scratch)
-    except Unusable as error:
-        return student.unusable(str(error))
+    def has_a_bot(self, files: Files) -> bool:
+        """Whether any of these files is clearly a bot. A test is not."""
+        files = without_litter(files)
+        if any(map(names.is_manifest, files)):
+            return True
+        sources = self._sources(files)
+        return any(sources[name].is_bot for name in sources if not names.is_test(name))
 
+    def unzipped(self, files: Files) -> Files:
+        """Unpack the zips among these files, until there is a bot.
 
-def from_parts(student: Student, parts: Mapping[str, Path], scratch: Scratch) -> Submission:
-    """The submission in files and folders that must first be put together, each under its key."""
-    try:
-        return submission_in(student, _collected(parts, scratch), scratch)
-    except Unusable as error:
-        return student.unusable(str(error))
-
-
-def work_at(path: Path, scratch: Scratch) -> Work:
-    """The files of a file, a folder or a zip. They are read where they are, unless zipped."""
-    if not path.is_dir():
-        if not path.is_file():
-            raise Unusable(f"{quoted(path.name)} is not a regular file; hand in a .py file")
-        if names.is_zip(path.name):
-            return _collected({path.name: path}, scratch)
-        Allowance().add_path(path.resolve(), (path.name,))
-        return Work(path.parent, [path])
-    Allowance().add_path(path.resolve(), ())
-    work = _work_in(path, {})
-    if _zips_to_open(work.folder, work.files, scratch.reader):
-        return _collected({"": path}, scratch)
-    return work
-
-
-def submission_in(student: Student, work: Work, scratch: Scratch) -> Submission:
-    """Choose the bot, and with it the files that it is given. Else `Unusable` says why not."""
-    main = choose_bot(work.folder, work.files, scratch.reader)
-    if names.is_manifest(main.name):
-        files = by_name(own_files(main.parent, is_history), main.parent)
-    else:
-        refuse_zipped_versions(main, work.files, scratch.reader)
-        files = by_name(work.files, work.folder)
-    Allowance().add_each(files.values())
-    original = work.copied_from.get(main, main)
-    name = next(name for name, file in files.items() if file == main)
-    return student.submission(files, name, None if scratch.holds(original) else original)
-
-
-def _work_in(folder: Path, copied_from: Mapping[Path, Path]) -> Work:
-    files = own_files(folder)
-    while files:
-        tops = {file.relative_to(folder).parts[0] for file in files}
-        if len(tops) > 1 or files[0].parent == folder:
-            break
-        folder = folder / tops.pop()
-    return Work(folder, files, copied_from)
-
-
-def _collected(parts: Mapping[str, Path], scratch: Scratch) -> Work:
-    """A new folder with each part under its key, and zips opened until there is a bot."""
-    copied_from = {}
-    with scratch.student_folder() as folder:
-        for name, part in parts.items():
-            for file in own_files(part) if part.is_dir() else [part]:
-                inside = name / file.relative_to(part)
-                folder.copy(file, inside)
-                copied_from[folder.path / inside] = file
-        for depth in itertools.count():
-            zips = _zips_to_open(folder.path, own_files(folder.path), scratch.reader)
-            if not zips:
-                break
+        A zip beside a bot stays shut, as it may be the bot's own data. A saved model is one.
+        """
+        depth = 0
+        while True:
+            zips = [name for name in without_litter(files) if names.is_zip(name)]
+            if not zips or self.has_a_bot(files):
+                return files
             if depth == MAX_NESTING:
                 raise Unusable(
-                    f"{quoted(zips[0].name)} is inside {MAX_NESTING} other zips; "
+                    f"{quoted(zips[0])} is inside {MAX_NESTING} other zips; "
                     "put the files themselves in one zip"
                 )
-            for file in zips:
-                _open(file, folder, len(zips))
-    return _work_in(folder.path, copied_from)
+            files = self._with_zips_opened(_prefer(zips, partial(self._holds_code, files)), files)
+            depth += 1
+
+    def _with_zips_opened(self, zips: list[str], files: Files) -> Files:
+        """A single zip's files take its place. Several zips each become a folder."""
+        opened = {name: file for name, file in files.items() if name not in zips}
+        allowance = Allowance()
+        allowance.add_files(opened.values())
+        for name in zips:
+            with self._open(name, files) as zipped:
+                contents = read_files({"": zipped}, allowance)
+            folder = posixpath.dirname(name)
+            if len(zips) > 1 or _tops(contents) & _tops(_inside(folder, opened)):
+                folder = _unused_folder(name[: -len(".zip")], opened)
+            opened |= {posixpath.join(folder, each): file for each, file in contents.items()}
+        return dict(sorted(opened.items()))
+
+    def _holds_code(self, files: Files, name: str) -> bool:
+        try:
+            with self._open(name, files, only=names.may_hold_a_bot) as zipped:
+                return any(zipped.children())
+        except Unusable:
+            return False
+
+    def _open(
+        self, name: str, files: Files, only: Callable[[str], bool] | None = None
+    ) -> AbstractContextManager[ZipEntry]:
+        """Open one of a student's zips. They share one limit on the size of their indexes."""
+        index_bytes = MAX_STUDENT_INDEX_BYTES // sum(map(names.is_zip, files))
+        return open_zip(DiskEntry(files[name]), self.scratch, index_bytes, only=only)
+
+    def _choose_bot(self, files: Files) -> str:
+        """Return the name of the bot.toml or the Python bot."""
+        manifests = _nearest_the_top([name for name in files if names.is_manifest(name)])
+        if manifests:
+            folders = sorted({posixpath.dirname(name) for name in manifests})
+            if len(folders) > 1:
+                raise Unusable(
+                    f"several folders have a bot.toml ({_listed(folders)}); keep only one"
+                )
+            return max(manifests)  # which is bot.toml, if there is a Bot.toml too
+
+        sources = self._sources(files)
+        # Loading a broken file tells the student the line of its syntax error.
+        found = (
+            [name for name in sources if sources[name].defines_choose_move]
+            or [name for name in sources if sources[name].is_bot]
+            or [name for name in sources if sources[name].is_broken]
+        )
+        if not found:
+            raise Unusable(_why_no_bot(files, sources))
+        if any(map(names.is_bot_py, found)):
+            found = _nearest_the_top([name for name in found if names.is_bot_py(name)])
+        found = _prefer(found, lambda name: not sources[name].is_broken)
+        imported = set()
+        for name in found:
+            imported |= set(sources[name].import_words) - {_stem(name)}
+        found = _prefer(found, lambda name: _stem(name) not in imported)
+        if len(found) > 1:
+            raise Unusable(
+                f"there are several possible bots ({_listed(found)}); "
+                "name one bot.py and put it at the top, or remove the others"
+            )
+        return found[0]
+
+    def _sources(self, files: Files) -> dict[str, Outline]:
+        """Outline the Python files that could be the bot. Beside a bot.py, no others are read."""
+        python = [name for name in files if names.is_python(name)]
+        python = _prefer(python, lambda name: not names.is_test(name))
+        called_bot = self.reader.outlines({n: files[n] for n in python if names.is_bot_py(n)})
+        if any(outline.defines_choose_move for outline in called_bot.values()):
+            return called_bot
+        sources = self.reader.outlines({name: files[name] for name in python})
+        # A test that merely imports choose_move is no bot, even if it is the only Python file.
+        return {
+            name: outline
+            for name, outline in sources.items()
+            if outline.move_function or outline.adapter or not names.is_test(name)
+        }
+
+    def _refuse_zipped_versions(self, main: str, files: Files) -> None:
+        """Refuse a bot if a zip beside it holds another version, as either may be the one meant.
+
+        A zip that the bot names is its data, and so is one such as model.zip or backup.zip.
+        """
+        named = self.reader.outline(files[main]).named
+        is_a_rival = names.is_bot_py if names.is_bot_py(main) else names.is_python
+        allowance = Allowance()
+        zipped_code: Files = {}
+        for name in filter(names.is_zip, files):
+            if posixpath.basename(name) in named or names.is_helper(_stem(name)):
+                continue
+            # A zip that cannot be read may still be data that the bot can use.
+            with suppress(Unusable), self._open(name, files, only=is_a_rival) as zipped:
+                zipped_code |= read_files({name: zipped}, allowance)
+        outlines = self.reader.outlines(zipped_code)
+        for name in filter(names.is_zip, files):
+            bots = [
+                each for each in outlines if each.startswith(f"{name}/") and outlines[each].is_bot
+            ]
+            versions = {file_digest(zipped_code[each]) for each in bots}
+            if versions and file_digest(files[main]) not in versions:
+                raise several_versions([main, name])
 
 
-def _zips_to_open(folder: Path, files: list[Path], reader: Reader) -> list[Path]:
-    """A zip beside the code is left shut, as it may be the bot's own data: a saved model is one."""
-    zips = [file for file in files if names.is_zip(file.name)]
-    if not zips or has_a_bot(folder, files, reader):
-        return []
-    return [file for file in zips if _holds_code(file, len(zips))] or zips
+def several_versions(versions: Collection[str]) -> Unusable:
+    """Return the error for a student who has handed in these versions of their bot."""
+    return Unusable(
+        f"there are several possible bots, which differ ({_listed(versions)}); keep only one"
+    )
 
 
-def _index_bytes(zips: int) -> int:
-    """A student's zips share one limit on their lists of members."""
-    return MAX_STUDENT_INDEX_BYTES // zips
+def without_litter(files: Files, is_litter: Callable[[PurePosixPath], bool] = is_ignored) -> Files:
+    """Leave out the files that are litter, or are in a folder that is."""
+    kept = {}
+    for name, file in files.items():
+        if not any(is_litter(PurePosixPath(part)) for part in name.split("/")):
+            kept[name] = file
+    return kept
 
 
-def _holds_code(file: Path, zips: int) -> bool:
-    try:
-        with members_of(file, _index_bytes(zips)) as members:
-            return any(names.may_hold_a_bot(member.parts[-1]) for member in members)
-    except Unusable:
-        return False
+def _why_no_bot(files: Files, sources: Mapping[str, Outline]) -> str:
+    """Tell a student the likeliest cause, and what to do about it."""
+    for name, outline in sources.items():
+        shown = _listed([name])
+        if outline.move_function == "choose_move":
+            return (
+                f"choose_move is inside a class or a function in {shown}; "
+                "define choose_move(turn) at the top level of the file"
+            )
+        if outline.advice:
+            return f"in {shown}, {one_line(outline.advice)}"
+        if outline.move_function:
+            return (
+                f"{shown} defines {one_line(outline.move_function, 60)} but no choose_move; "
+                "name the function choose_move, with one parameter, turn"
+            )
+    if found := list(filter(names.is_saved_as_text, files)):
+        return (
+            f"{_listed(found[:1])} has the wrong ending; "
+            f"save it as plain text, named {one_line(_stem(found[0]), 60)}"
+        )
+    if found := list(filter(names.is_notebook, files)):
+        return (
+            f"a notebook cannot be run ({_listed(found)}); "
+            "export the code as a .py file that defines choose_move(turn)"
+        )
+    if found := list(filter(names.other_language, files)):
+        return (
+            f"there is {names.other_language(found[0])} code ({_listed(found)}) "
+            'but no bot.toml; add one beside it, with the line run = "the command that starts it"'
+        )
+    if found := list(filter(names.is_other_archive, files)):
+        return f"{_listed(found)} cannot be unpacked; hand in a .zip instead"
+    if sources:
+        return f"there is no choose_move in {_listed(sources)}; define choose_move(turn)"
+    if files:
+        return (
+            f"there is no program, only {_listed(files)}; hand in a .py file that "
+            "defines choose_move(turn), or a program with a bot.toml"
+        )
+    return "nothing was handed in; hand in a .py file that defines choose_move(turn)"
 
 
-def _open(file: Path, folder: StudentFolder, zips: int) -> None:
-    with folder.replacing(file), members_of(file, _index_bytes(zips)) as members:
-        beside = zips == 1 and not _would_clash(members, file.parent)
-        folder.unpack(members, file.parent if beside else _unused(file.with_suffix("")))
+def _without_wrapper(files: Files) -> Files:
+    """Name the files from the innermost folder that holds them all."""
+    if not files:
+        return files
+    return _inside(posixpath.commonpath([posixpath.dirname(name) for name in files]), files)
 
 
-def _would_clash(members: list[Member], folder: Path) -> bool:
-    taken = {path.name.lower() for path in folder.iterdir()}
-    return any(member.parts[0].lower() in taken for member in members)
+def _inside(folder: str, files: Files) -> Files:
+    """Return the files below a folder, named from there."""
+    start = f"{folder}/" if folder else ""
+    return {name[len(start) :]: file for name, file in files.items() if name.startswith(start)}
 
 
-def _unused(path: Path) -> Path:
-    numbered = (path.with_name(f"{path.name} {number}") for number in itertools.count(2))
-    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
+def _tops(files: Files) -> set[str]:
+    """Return the names at the top level, in lower case, since some systems ignore case."""
+    return {name.partition("/")[0].lower() for name in files}
+
+
+def _unused_folder(name: str, files: Files) -> str:
+    folder = name
+    number = 1
+    while folder in files or _inside(folder, files):
+        number += 1
+        folder = f"{name} {number}"
+    return folder
+
+
+def _nearest_the_top(paths: list[str]) -> list[str]:
+    least = min((path.count("/") for path in paths), default=0)
+    return [path for path in paths if path.count("/") == least]
+
+
+def _prefer(paths: list[str], is_better: Callable[[str], bool]) -> list[str]:
+    """Return the better paths, or all of them if none is better."""
+    return [path for path in paths if is_better(path)] or paths
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem
+
+
+def _listed(paths: Collection[str]) -> str:
+    return listing([one_line(path, 80) for path in paths], 5)

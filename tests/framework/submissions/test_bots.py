@@ -30,6 +30,7 @@ from tests.framework.submissions.samples import (
         ({"a.py": BOT, "z.py": "import a\n" + BOT}, "z.py"),
         ({"pkg/a.py": BOT, "pkg/z.py": "from . import a\n" + BOT}, "pkg/z.py"),
         ({"mine.py": BOT, "test_mine.py": BOT, "mine_test.py": BOT}, "mine.py"),
+        ({"test_a.py": BOT}, "test_a.py"),
         ({"mine.py": "def f(:\n", "helpers.py": HELPER}, "mine.py"),
         ({"bot.py": BROKEN, "opponent.py": BOT}, "bot.py"),
         ({"mine.py": BOT, "draft.py": BROKEN}, "mine.py"),
@@ -39,7 +40,8 @@ from tests.framework.submissions.samples import (
 )
 def test_the_bot_is_chosen(files, bot, name):
     submission = one({"README": "", **files}, name)
-    assert (submission.label, submission.main) == ("ada", bot)
+    assert submission.label == "ada"
+    assert submission.main == bot
 
 
 @pytest.mark.parametrize(
@@ -53,8 +55,8 @@ def test_the_bot_is_chosen(files, bot, name):
         ({"a.py": "class A:\n def choose_move(self, turn): ..."}, "inside a class"),
         ({"a.py": HELPER}, "there is no choose_move in a.py"),
         ({"a.py": KAGGLE + HELPER}, "move act to the end of the file"),
-        ({"test_a.py": BOT}, "named as a test is"),
         ({"a.ipynb": "{}"}, "a notebook cannot be run (a.ipynb)"),
+        ({"a.ipynb": "{}", "test_a.py": "from a import choose_move"}, "a notebook"),
         ({"Main.java": ""}, "Java code (Main.java) but no bot.toml"),
         ({"bot.toml.txt": TOML, "a.c": ""}, "named bot.toml"),
         ({"work.rar": ""}, "hand in a .zip"),
@@ -67,7 +69,9 @@ def test_the_problem_names_the_cause(files, words):
 def test_one_file():
     folder = write("class", {"ada.py": BOT, "kim.py": MISNAMED, "bo/bot.py": BOT, "c/bot.toml": ""})
     ada = one_in(folder / "ada.py")
-    assert (ada.label, ada.original, files_of(ada)) == ("ada", folder / "ada.py", ["ada.py"])
+    assert ada.label == "ada"
+    assert ada.original == folder / "ada.py"
+    assert files_of(ada) == ["ada.py"]
     assert "get_move" in one_in(folder / "kim.py").problem
     assert one_in(folder / "bo" / "bot.py").label == "bo"
     assert one_in(folder / "c" / "bot.toml").original == folder / "c" / "bot.toml"

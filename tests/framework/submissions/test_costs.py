@@ -53,11 +53,13 @@ def test_a_huge_bot_does_not_lose_its_place_to_an_old_try():
     ],
     ids=range(7),
 )
-def test_skimming_tells_what_parsing_does(code, newline, monkeypatch):
+def test_skimming_tells_what_parsing_does(code, newline, monkeypatch, registry):
     file = write("ada", {"a.py": code.replace("\n", newline)}) / "a.py"
-    parsed = outline.outline_of(file)
+    adapters = {entry.name: entry.target for entry in registry.adapters}
+    parsed = outline.outline_of(file, adapters)
+    assert bool(parsed.adapter) == (code == KAGGLE)
     monkeypatch.setattr(outline, "MAX_PARSED_BYTES", 0)
-    assert outline.outline_of(file) == parsed
+    assert outline.outline_of(file, adapters) == parsed
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="later parsers read f-strings quickly")
@@ -65,7 +67,8 @@ def test_code_that_is_slow_to_parse_is_one_students_problem(monkeypatch):
     monkeypatch.setattr(reader, "MAX_SECONDS", 0.2)
     ada, bo, cy = found({"ada.py": BOT, "bo/bot.py": BOT + SLOW_TO_PARSE, "cy.py": BOT})
     assert "too much time or memory to read" in bo.problem
-    assert (ada.main, cy.main) == ("ada.py", "cy.py")
+    assert ada.main == "ada.py"
+    assert cy.main == "cy.py"
 
 
 def test_a_students_files_share_one_allowance_which_a_bot_py_does_not_need(monkeypatch):
@@ -80,7 +83,7 @@ def test_a_students_files_share_one_allowance_which_a_bot_py_does_not_need(monke
     [
         ("a." * 15000 + "a=1", "bot.toml is over 8 KB"),
         (f"{TOML}options.a = {'9' * 5000}", "bot.toml has a number of thousands of digits"),
-        (f"{TOML}options.a = 0x{'f' * 5000}", "bot.toml has a number that is far too long"),
+        (f"{TOML}options.a = 0x{'f' * 5000}", "bot.toml: a is far too large"),
         ("run = " + "[" * 5000, "bot.toml: "),
     ],
     ids=range(4),

@@ -112,7 +112,8 @@ def test_canvas_names_with_marks_and_numbers():
 
 def test_a_canvas_file_may_start_with_a_number():
     [doe] = found({"doe_4100_900001_20231234_bot.py": BOT})
-    assert (doe.label, doe.student_id, doe.main) == ("doe", "4100", "20231234_bot.py")
+    assert who([doe]) == [("doe", "4100", True)]
+    assert doe.main == "20231234_bot.py"
 
 
 @pytest.mark.parametrize(
@@ -129,19 +130,28 @@ def test_a_canvas_file_may_start_with_a_number():
     ],
 )
 def test_canvas_names_are_restored(code, uploads, originals):
-    files = {f"doe_5_{n}_{name}": "" for n, name in enumerate(uploads, 10)}
-    [doe] = found(files | {"doe_5_1_z-1.py": f"{BOT}{code}"}, "class.zip")
+    files = {f"doe_5_{n}_{name}": "" for n, name in enumerate(uploads, 910)}
+    [doe] = found(files | {"doe_5_901_z-1.py": f"{BOT}{code}"}, "class.zip")
     assert files_of(doe) == [*originals, "z.py"]
 
 
 def test_the_newest_canvas_version_plays():
-    [doe] = found({"doe_5_9_mine.py": BOT, "doe_5_10_mine-1.py": BOT + "# new"}, "class.zip")
+    [doe] = found({"doe_5_999_mine.py": BOT, "doe_5_1000_mine-1.py": BOT + "# new"}, "class.zip")
     assert code_of(doe).endswith("# new")
 
 
 def test_numbered_data_is_not_a_canvas_download():
     files = {"bot.py": BOT, "net_10_20_a.pt": "", "net_30_40_a.pt": ""}
     assert bots(found(files, "ada")) == [("ada", "bot.py")]
+
+
+def test_one_name_with_short_numbers_is_not_a_canvas_download():
+    assert bots(found({"ada_2_1_final.py": BOT})) == [("ada_2_1_final", "ada_2_1_final.py")]
+
+
+def test_a_download_inside_a_folder_is_looked_into():
+    inner = {"notes.txt": "", "submissions.zip": zipped(CANVAS)}
+    assert contents(found_both_ways(inner)) == contents(found(CANVAS, "direct"))
 
 
 def test_a_moodle_zip():
@@ -164,7 +174,8 @@ def test_an_unzipped_moodle_download():
 def test_moodle_without_folders():
     start = "Jane Doe_123_assignsubmission_file_"
     [jane] = found({f"{start}my_bot-1.py": BOT, f"{start}helpers.py": HELPER}, "class.zip")
-    assert (jane.label, files_of(jane)) == ("Jane Doe", ["helpers.py", "my_bot-1.py"])
+    assert jane.label == "Jane Doe"
+    assert files_of(jane) == ["helpers.py", "my_bot-1.py"]
 
 
 def test_a_lone_student_is_not_taken_for_a_wrapper():

@@ -31,7 +31,8 @@ def test_a_folder_and_its_zip_give_the_same_entrants():
     def facts(entrant):
         return entrant.label, entrant.key, entrant.student_id, entrant.digests
 
-    write("class", CLASS), write("class.zip", CLASS)
+    write("class", CLASS)
+    write("class.zip", CLASS)
     unzipped = entrants("class", "random")
     assert [*map(facts, unzipped)] == [*map(facts, entrants("class.zip", "random", sandbox=True))]
     assert [each.key for each in unzipped] == [0, "cy", "di", "doejane", "poe", "roeali"]
@@ -71,4 +72,5 @@ def test_a_signal_while_a_zip_is_unpacked_leaves_nothing(name):
         modes = {stat.S_IMODE(folder.stat().st_mode) for folder in temporary.iterdir()}
         command.send_signal(getattr(signal, name))
         assert command.wait() != 0
-    assert (modes, list(temporary.iterdir())) == ({0o700}, [])
+    assert modes == {0o700}
+    assert list(temporary.iterdir()) == []

@@ -46,7 +46,8 @@ def test_a_bot_in_a_class_has_shared_modules_and_data_named_after_it(caplog):
     code += f"{[*OWN, *NOT_SURELY_OWN]}\n{BOT}"
     ada, bo, cy = found_both_ways({"ada.py": code} | OWN | SHARED | NOT_SURELY_OWN)
     assert files_of(ada) == sorted(["ada.py", *OWN, *SHARED])
-    assert (files_of(bo), files_of(cy)) == (["bo.py"], ["cy_bot.py"])
+    assert files_of(bo) == ["bo.py"]
+    assert files_of(cy) == ["cy_bot.py"]
     assert "Not given to ada, as not surely its own: ada_and_bo.txt, adam.json" in caplog.text
     assert "give that student a folder, or name the bot's file itself" in caplog.text
 

@@ -71,7 +71,7 @@ def test_everybody_has_a_row(caplog):
         submissions = found_both_ways(CLASS)
     assert bots(submissions) == EVERYBODY
     assert submissions[-2].original == Path("class/yan/bot.py")
-    assert "Passed over in class (helper files): empty.py, course.py, sums.py" in caplog.messages
+    assert "Passed over in class (helper files): course.py, empty.py, sums.py" in caplog.messages
 
 
 def test_a_wrapper_is_looked_through():
@@ -96,7 +96,7 @@ def test_a_class_of_one_has_the_students_name(files):
 
 def test_accents_are_the_same_however_the_system_spells_them():
     zoe, _ = found_both_ways({"Zoe\u0308/e\u0301.py": BOT, "bo.py": BOT})
-    assert (zoe.label, zoe.main) == ("Zo\xeb", "\xe9.py")
+    assert bots([zoe]) == [("Zo\xeb", "\xe9.py")]
 
 
 @pytest.mark.parametrize(("file", "label"), [("bot", "ada"), ("agent", "ada"), ("deep", "deep")])
@@ -112,11 +112,23 @@ def test_a_project_is_one_entrant(file, label):
         ({"main.py": KAGGLE, **AROUND_A_BOT}, "main.py"),
         ({"src/mine.py": BOT, **AROUND_A_BOT}, "mine.py"),
         ({"bot.py": "from core.x import choose_move", "core/x.py": BOT}, "bot.py"),
+        ({"bot.py": BOT, "old/mine.py": BOT}, "bot.py"),
         ({"Main.java": "", "Node.java": ""}, None),
     ],
 )
 def test_a_project_is_named_after_its_folder_or_zip(files, bot, name):
     assert bots(found(files, name)) == [("ada", bot)]
+
+
+def test_a_project_is_said_to_be_one(caplog):
+    with caplog.at_level(logging.INFO, "plyground"):
+        found({"agent.py": BOT, "kim.py": MISNAMED}, "ada")
+    assert "All of ada is taken as the work of ada." in caplog.messages
+
+
+def test_a_starter_bot_does_not_make_a_class_into_a_project():
+    files = {"bot.py": BOT, "ada.py": BOT, "bo/mine.py": BOT}
+    assert [each.label for each in found_both_ways(files)] == ["ada", "bo", "bot"]
 
 
 def test_one_bot_and_one_try_are_a_class():
@@ -125,7 +137,8 @@ def test_one_bot_and_one_try_are_a_class():
 
 def test_a_folder_with_a_manifest_is_one_submission():
     [ada] = found({"Bot.toml": TOML, "bot.py": "print('ready')\n" + BOT, "x/a.py": BOT}, "ada")
-    assert (ada.label, ada.original) == ("ada", Path("ada/Bot.toml"))
+    assert ada.label == "ada"
+    assert ada.original == Path("ada/Bot.toml")
 
 
 def test_a_program_has_its_hidden_files_but_no_environment():
@@ -185,4 +198,4 @@ def test_a_student_whose_name_starts_as_a_tests_does_gets_a_row():
         "test_user.py": BOT,
         "test_it.py": "import pytest\n" + BOT,
     }
-    assert bots(found(files)) == [("ada", "ada.py"), ("bo", "bo.py"), ("test_user", None)]
+    assert bots(found(files)) == [("ada", "ada.py"), ("bo", "bo.py"), ("test_user", "test_user.py")]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from plyground.errors import SpecError
-from plyground.submissions import limits, listing, scratch
+from plyground.submissions import entries, zips
 from tests.framework.submissions.samples import (
     BOT,
     TOML,
@@ -28,9 +28,9 @@ MB = 1 << 20
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_STUDENT_BYTES", MB)
-    monkeypatch.setattr(limits, "MAX_STUDENT_FILES", 50)
-    monkeypatch.setattr(scratch, "MAX_DOWNLOAD_BYTES", 2 * MB)
+    monkeypatch.setattr(entries, "MAX_STUDENT_BYTES", MB)
+    monkeypatch.setattr(entries, "MAX_STUDENT_FILES", 50)
+    monkeypatch.setattr(zips, "MAX_DOWNLOAD_BYTES", 2 * MB)
 
 
 def with_mode(name, mode):
@@ -127,7 +127,8 @@ def test_only_links_among_a_students_own_files_are_followed():
     members = {with_mode(name, stat.S_IFLNK): target for name, target in links.items()}
     ada, bo, cy, di = unzipped = found_in(folder)
     assert contents(unzipped) == contents(found(files | members, "class.zip"))
-    assert (files_of(ada), files_of(bo)) == (["bot.py", "same", "w"], ["bo.py"])
+    assert files_of(ada) == ["bot.py", "same", "w"]
+    assert files_of(bo) == ["bo.py"]
     assert "symbolic link" in cy.problem
     assert "symbolic link" in di.problem
 
@@ -155,17 +156,17 @@ def test_regrouping_is_not_charged_again():
 
 def test_the_whole_download_has_a_limit():
     with pytest.raises(SpecError, match="together are over"):
-        found({f"s{n}/data": bytes(MB) for n in range(3)}, "class.zip")
+        found({f"s{n}/bot.py": "#" * MB for n in range(3)}, "class.zip")
 
 
 def test_the_list_of_members_has_a_limit(monkeypatch):
-    monkeypatch.setattr(listing, "MAX_INDEX_BYTES", 500)
+    monkeypatch.setattr(zips, "MAX_DOWNLOAD_INDEX_BYTES", 500)
     with pytest.raises(SpecError, match="too many files"):
         found({f"{n}.py": "" for n in range(20)}, "class.zip")
 
 
 def test_a_students_list_of_members_has_a_lower_limit(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_STUDENT_BYTES", 64 * MB)
+    monkeypatch.setattr(entries, "MAX_STUDENT_BYTES", 64 * MB)
     files = {f"venv/{n}{'x' * 60_000}": "" for n in range(80)}
     assert "too many files" in one(files, "ada.zip").problem
 

@@ -1,0 +1,254 @@
+"""Reading a zip that anybody may have made, as if it were a folder.
+
+A file is unpacked only when it is asked for, and into a new folder of its own. So no path in a
+zip is ever followed, and a student who is over a limit costs no disk.
+"""
+
+import errno
+import io
+import re
+import stat
+import struct
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from plyground.errors import MachineError, SpecError
+from plyground.submissions.entries import MAX_PATH_BYTES, NEVER_NEEDED, TRIM, Allowance, Entry
+from plyground.submissions.names import composed
+from plyground.submissions.submission import Unusable
+from plyground.text import decoded, quoted
+
+MAX_DOWNLOAD_BYTES = 1 << 30
+MAX_DOWNLOAD_FILES = 100_000
+MAX_DOWNLOAD_INDEX_BYTES = 32 << 20
+"""A zip's index is its list of members, which takes about ten times its size in memory."""
+MAX_STUDENT_INDEX_BYTES = 4 << 20
+
+_CHUNK_BYTES = 1 << 18
+_ENCRYPTED_FLAG = 0x1
+_UTF8_FLAG = 0x800
+_LEADS_OUTSIDE = re.compile(r"\.\.$|[A-Za-z]:")
+_ZIP_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    NotImplementedError,
+    OSError,
+    OverflowError,
+    ValueError,
+)
+
+
+class Scratch:
+    """The folder that one download is unpacked into. It keeps to the download's own limits."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._bytes = 0
+        self._files = 0
+
+    def write(self, name: str, chunks: Iterator[bytes]) -> Path:
+        """Write a file of this name in a new folder, and return its path."""
+        self._files += 1
+        try:
+            file = Path(tempfile.mkdtemp(dir=self.folder), name)
+            with file.open("xb") as stream:
+                for chunk in chunks:
+                    self._bytes += stream.write(chunk)
+        except UnicodeError as error:
+            raise Unusable(f"{quoted(name)} cannot be a file's name here; rename it") from error
+        except OSError as error:
+            if error.errno in (errno.EINVAL, errno.EILSEQ, errno.ENAMETOOLONG):
+                raise Unusable(f"{quoted(name)} cannot be unpacked: {error.strerror}") from error
+            raise MachineError(
+                f"cannot unpack the submissions: {error.strerror}; free some room, or set TMPDIR"
+            ) from error
+        if self._bytes > MAX_DOWNLOAD_BYTES or self._files > MAX_DOWNLOAD_FILES:
+            raise SpecError(
+                f"the submissions together are over {MAX_DOWNLOAD_BYTES >> 30} GB or "
+                f"{MAX_DOWNLOAD_FILES:,} files unpacked; unzip them yourself, and give the folder"
+            )
+        return file
+
+
+class _Member(NamedTuple):
+    """One line of a zip's index."""
+
+    info: zipfile.ZipInfo
+    name: str
+    parts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, info: zipfile.ZipInfo) -> "_Member":
+        name = info.filename
+        if not info.flag_bits & _UTF8_FLAG:  # macOS and others write UTF-8 without saying so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        name = composed(name).replace("\\", "/")  # PowerShell separates folders with backslashes
+        return cls(info, name, tuple(part for part in name.split("/") if part not in ("", ".")))
+
+    @property
+    def is_folder(self) -> bool:
+        return self.name.endswith("/")
+
+    @property
+    def is_encrypted(self) -> bool:
+        return bool(self.info.flag_bits & _ENCRYPTED_FLAG)
+
+    @property
+    def mode(self) -> int:
+        """Its Unix file type and permissions."""
+        return self.info.external_attr >> 16
+
+    def is_file_at(self, depth: int) -> bool:
+        return len(self.parts) == depth and not self.is_folder
+
+    def leads_outside(self, depth: int) -> bool:
+        """Whether its path leaves the folder that its first `depth` parts name."""
+        if len(self.parts) == depth:
+            return False
+        return self.name.startswith("/") or bool(_LEADS_OUTSIDE.match(self.parts[depth]))
+
+
+class _OpenZip:
+    """A zip whose members can be read. Each is unpacked at most once."""
+
+    def __init__(self, archive: zipfile.ZipFile, scratch: Scratch) -> None:
+        self._archive = archive
+        self._scratch = scratch
+        self._unpacked: dict[_Member, Path] = {}
+
+    def chunks(self, member: _Member) -> Iterator[bytes]:
+        """Yield a member's contents. zipfile gives no more bytes than the index says it has."""
+        try:
+            with self._archive.open(member.info) as stream:
+                while chunk := stream.read(_CHUNK_BYTES):
+                    yield chunk
+        except _ZIP_DAMAGE as error:
+            problem = f"{quoted(member.name)} is damaged in the zip; make the zip again"
+            raise Unusable(problem) from error
+
+    def unpack(self, member: _Member) -> Path:
+        if member not in self._unpacked:
+            file = self._scratch.write(member.parts[-1], self.chunks(member))
+            if member.mode & stat.S_IXUSR:
+                file.chmod(0o755)
+            self._unpacked[member] = file
+        return self._unpacked[member]
+
+
+class ZipEntry(Entry):
+    """An entry in an open zip, whose path there has `depth` parts.
+
+    A file has one member. A folder has all those that are below it.
+    """
+
+    def __init__(
+        self, name: str, origin: str, zip: _OpenZip, members: list[_Member], depth: int
+    ) -> None:
+        is_file = len(members) == 1 and members[0].is_file_at(depth)
+        is_link = is_file and stat.S_ISLNK(members[0].mode)
+        super().__init__(name, origin, is_folder=not is_file, is_link=is_link)
+        self._zip = zip
+        self._members = members
+        self._depth = depth
+
+    def is_encrypted(self) -> bool:
+        """Whether it has files, and every one of them needs a password."""
+        files = [member for member in self._members if not member.is_folder]
+        return bool(files) and all(member.is_encrypted for member in files)
+
+    def paths_outside(self) -> list[str]:
+        return [member.name for member in self._members if member.leads_outside(self._depth)]
+
+    def children(self) -> Iterator[Entry]:
+        depth = self._depth
+        folders: dict[str, list[_Member]] = {}
+        for member in self._members:
+            if len(member.parts) == depth or member.leads_outside(depth):
+                continue
+            name = member.parts[depth]
+            if member.is_file_at(depth + 1):
+                yield ZipEntry(name, f"{self.origin}/{name}", self._zip, [member], depth + 1)
+            else:
+                folders.setdefault(name, []).append(member)
+        for name, members in folders.items():
+            yield ZipEntry(name, f"{self.origin}/{name}", self._zip, members, depth + 1)
+
+    def check(self) -> None:
+        outside = self.paths_outside()
+        if outside:
+            raise Unusable(
+                f"the zip has a path that leads outside its folder, {quoted(outside[0])}; "
+                "zip the files again from inside their folder"
+            )
+        if self.is_folder:
+            return
+        [member] = self._members
+        if member.is_encrypted:
+            raise Unusable(
+                f"{quoted(member.name)} is encrypted; zip the files again with no password"
+            )
+        # zipfile expands bzip2 and LZMA in memory, with no bound on their size.
+        if member.info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Unusable(
+                f"{quoted(member.name)} is compressed in an unusual way; "
+                "zip the files again with the usual method, Deflate"
+            )
+
+    def size(self) -> int:
+        return self._members[0].info.file_size
+
+    def link_target(self) -> str:
+        content = next(self._zip.chunks(self._members[0]), b"")
+        return composed(decoded(content[:MAX_PATH_BYTES]))
+
+    def on_disk(self) -> Path:
+        Allowance().add(self.size())  # a zip in a zip is opened before its owner is known
+        return self._zip.unpack(self._members[0])
+
+
+class _BoundedReader(io.BufferedReader):
+    """This bounds a zip's index, which zipfile reads in one piece, however long it claims to be."""
+
+    def __init__(self, file: Path, max_bytes: int) -> None:
+        super().__init__(io.FileIO(file))
+        self.max_bytes = max_bytes
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > self.max_bytes:
+            raise Unusable(f"the zip lists far too many files; {TRIM}")
+        return super().read(size)
+
+
+@contextmanager
+def open_zip(
+    file: Entry,
+    scratch: Scratch,
+    max_index_bytes: int = MAX_STUDENT_INDEX_BYTES,
+    *,
+    only: Callable[[str], bool] | None = None,
+) -> Iterator[ZipEntry]:
+    """Open a zip as a folder. With `only`, it has just the files whose names pass that test."""
+    file.check()
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(_BoundedReader(file.on_disk(), max_index_bytes))
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+        except PermissionError as error:
+            raise Unusable(f"{quoted(file.name)} cannot be read: {error.strerror}") from error
+        except _ZIP_DAMAGE as error:
+            problem = f"{quoted(file.name)} is damaged or is not a zip; make the zip again"
+            raise Unusable(problem) from error
+        stream.max_bytes = MAX_DOWNLOAD_INDEX_BYTES  # from here on, it reads only chunks
+        members = [_Member.of(info) for info in archive.infolist()]
+        members = [each for each in members if each.parts and NEVER_NEEDED.isdisjoint(each.parts)]
+        if only:
+            members = [each for each in members if only(each.name)]
+        yield ZipEntry(file.stem, file.origin, _OpenZip(archive, scratch), members, 0)
