@@ -1,72 +1,73 @@
-"""The menu that `plyground` shows when it is given no command. Plugins' offerings appear in it."""
+"""The menu that `plyground` shows when it is given no command. What plugins add appears in it."""
 
 import sys
+import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import typer
 
-from plyground.cli.apps import new_app, plugin_commands
+from plyground.cli.app import Command, new_app, plugin_commands
 from plyground.cli.commands.games import summary
 from plyground.cli.commands.replay import show_review, step_through
 from plyground.cli.commands.scores import show_scores
 from plyground.cli.game_view import GameView
-from plyground.cli.questions import ask_again, ask_name, ask_starter, choose, notes_on, with_option
-from plyground.core.board import side_name
+from plyground.cli.questions import (
+    Item,
+    ask_name,
+    ask_option,
+    ask_to_play_again,
+    choose,
+    choose_spec,
+)
+from plyground.core.board import Board, side_name
+from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
-from plyground.matches.keeping import resumed
 from plyground.matches.play import open_match, run_match
+from plyground.matches.recorder import resume_match
 from plyground.positions.position import DEFAULT_BOARD, load_board
+from plyground.registry.catalog import Entry
+from plyground.registry.options import REQUIRED
 from plyground.registry.registry import Registry
-from plyground.storage import kept, queries
-from plyground.storage.store import Store, scores_file
+from plyground.storage import queries, saved_games
+from plyground.storage.places import scores_file
+from plyground.storage.store import Store
 from plyground.terminal import EndOfInput, say
 
-_WEAKEST_FIRST = ("random", "sensible", "tactician", "minimax")
-_LEVELS = {
-    f"minimax:level={level}": note
-    for level, note in {
-        1: "A beginner",
-        3: "Careless at times",
-        6: "Looks a few moves ahead",
-        8: "Strong, with lapses",
-    }.items()
-}
-_LISTED = 10
-_USUAL_OPPONENT = "minimax:level=6"
+_GAMES_ON_A_PAGE = 10
+_DEFAULT_OPPONENT = "minimax:level=6"
+_DEFAULT_PAIR = ("random", "sensible")  # when two computers play
+_MARKS = ("X", "O")
 
 
 class Menu:
-    """Asks what to do until told to exit."""
+    """Asks what to do, until it is told to exit."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._name = "Player"
 
     def run(self) -> None:
-        """Show the menu again after each choice."""
+        """Show the menu, and show it again after each choice."""
         actions: dict[str, Callable[[], object]] = {
-            "Human against human": self._two_people,
             "Human against the computer": self._one_person,
-            "Computer against computer": self._no_people,
+            "Human against human": self._two_people,
+            "Computer against computer": self._two_computers,
+            "Continue a game": self._continue_game,
+            "Past games and reviews": self._past_games,
             "High scores": lambda: show_scores(scores_file()),
         }
-        later: dict[str, Callable[[], object]] = {
-            "Continue a game": self._continue,
-            "Past games and reviews": self._past,
-        }
-        for name, function in plugin_commands(self._registry).items():
-            if (entry := self._registry.commands[name]).menu:
-                (later if entry.fallback else actions)[entry.menu] = partial(
-                    self._command, name, function
-                )
-        actions |= later  # so that piped answers keep their numbers
+        for name, command in plugin_commands(self._registry).items():
+            if title := self._registry.commands[name].menu:
+                actions[title] = partial(self._run_command, name, command)
+        titles = [*actions, "Exit"]
         while True:
             try:
-                chosen = choose("Plyground", [*actions, "Exit"], "Human against the computer")
+                chosen = titles[choose("Plyground", titles)]
             except (EndOfInput, Quit):
                 return
             if chosen == "Exit":
@@ -75,126 +76,155 @@ class Menu:
                 actions[chosen]()
             except Quit:
                 continue
-            except EndOfInput:
+            except EndOfInput:  # a PlygroundError too, but there is nobody left to ask
                 raise
             except PlygroundError as error:
                 say(f"Error: {error}", error=True)
 
+    def _one_person(self) -> None:
+        board = self._ask_board()
+        opponent = self._ask_player("How strong an opponent?", board, _DEFAULT_OPPONENT)
+        self._name = ask_name("Your name", self._name)
+        mark, starter = self._ask_sides(board, [self._name, opponent])
+        self._play(board, ["human", opponent], [self._name], mark, starter)
+
     def _two_people(self) -> None:
-        board = self._board()
+        board = self._ask_board()
         names = [
             ask_name("First player's name", "Player 1"),
             ask_name("Second player's name", "Player 2"),
         ]
-        questions = f"Which mark for {names[0]}?", f"Which side for {names[0]}?"
-        self._play(board, ["human", "human"], names, *self._seating(board, names, *questions))
+        mark, starter = self._ask_sides(board, names)
+        self._play(board, ["human", "human"], names, mark, starter)
 
-    def _one_person(self) -> None:
-        board = self._board()
-        opponent = self._bot("How strong an opponent?", board, _USUAL_OPPONENT)
-        self._name = ask_name("Your name", self._name)
-        seating = self._seating(board, [self._name, opponent], "Your mark?", "Your side?")
-        self._play(board, ["human", opponent], [self._name], *seating)
-
-    def _no_people(self) -> None:
-        board = self._board()
-        start = load_board(board, registry=self._registry)
+    def _two_computers(self) -> None:
+        board = self._ask_board()
+        start = self._load_board(board)
         players = [
-            self._bot(f"Who plays {side_name(start, 0)}?", board, "random"),
-            self._bot(f"Who plays {side_name(start, 1)}?", board, "sensible"),
+            self._ask_player(f"Who plays {side_name(start, side)}?", board, _DEFAULT_PAIR[side])
+            for side in (0, 1)
         ]
         self._play(board, players, [], "X", 0)
 
-    def _seating(
-        self, board: str, names: Sequence[str], mark_question: str, side_question: str
-    ) -> tuple[str | None, int]:
-        """The first person's mark, and the index of whoever starts."""
-        diagram = load_board(board, registry=self._registry).diagram()
-        if diagram and diagram.sides:
-            return None, diagram.sides.index(choose(side_question, diagram.sides, diagram.sides[0]))
-        return choose(mark_question, ["X", "O"], "X"), ask_starter(names)
-
-    def _continue(self) -> None:
+    def _continue_game(self) -> None:
         with Store(scores_file()) as store:
-            found = [each for each in kept.unfinished(store) if not each.seating.with_friend]
-        games = {
-            f"{summary(each.game).rpartition('. ')[0]} (ID {each.id})": each.id
-            for each in found[:_LISTED]
-        }
+            games = [each for each in saved_games.unfinished(store) if not each.with_friend]
         if not games:
             say("\nThere is no game to continue.")
             return
-        with resumed(
-            games[choose("Which game?", list(games), next(iter(games)))], self._registry
-        ) as match:
+        titles = []
+        for saved in games[:_GAMES_ON_A_PAGE]:
+            without_result = summary(saved.record).rpartition(". ")[0]
+            titles.append(f"{without_result} (ID {saved.id})")
+        chosen = games[choose("Which game?", titles)]
+        with resume_match(chosen.id, self._registry) as match:
             run_match(match, 1, save=True, view=GameView(match=match))
 
-    def _past(self) -> None:
-        before = None
-        while True:
-            with Store(scores_file()) as store:
-                found = queries.latest_games(store, _LISTED + 1, before)
-            games = {f"{summary(game)} (ID {n})": (n, game) for n, game in found[:_LISTED]}
-            if not games:
-                say("\nNo games have been stored yet.")
-                return
-            older = ["Older games"] * (len(found) > _LISTED)
-            chosen = choose("Which game?", [*games, *older], next(iter(games)))
-            if chosen in games:
-                break
-            before = found[_LISTED - 1][0]
-        review = choose("What now?", ["Review it", "Step through it"], "Review it") == "Review it"
-        (show_review if review else step_through)(*games[chosen], self._registry)
+    def _past_games(self) -> None:
+        chosen = _ask_past_game()
+        if chosen is None:
+            say("\nNo games have been stored yet.")
+            return
+        game_id, game = chosen
+        if choose("What now?", ["Review it", "Step through it"]) == 0:
+            show_review(game_id, game, self._registry)
+        else:
+            step_through(game_id, game, self._registry)
 
-    def _board(self) -> str:
-        def check(spec: str) -> None:
-            load_board(spec, registry=self._registry)
-
-        boards = sorted(
-            self._registry.boards, key=lambda e: (e.fallback, "" if e.is_bundled else e.name)
-        )
-        notes = notes_on(boards)
-        board = choose("Which game?", list(notes), DEFAULT_BOARD, list(notes.values()), check)
-        options = self._registry.boards[board].options.values() if board in notes else ()
-        # Piped answers give options in the spec, since they cannot see what is asked.
-        for option in (option for option in options if option.type is int and sys.stdin.isatty()):
-            board = with_option(board, option, check)
-        check(board)
-        return board
-
-    def _bot(self, question: str, board: str, default: str) -> str:
-        def check(spec: str) -> None:
-            parsed = Spec.parse(spec)
-            entry = self._registry.players[parsed.name]
-            entry.build(entry.values(parsed.options), self._registry)
-
-        order = {name: str(place) for place, name in enumerate(_WEAKEST_FIRST)}
-        bots = sorted(
-            (bot for bot in self._registry.players if not bot.interactive),
-            key=lambda bot: (bot.fallback, order.get(bot.name, bot.name)),
-        )
-        game = Spec.parse(board).name
-        notes = notes_on(bot for bot in bots if not bot.boards or game in bot.boards) | _LEVELS
-        return choose(question, list(notes), default, list(notes.values()), check)
-
-    def _play(
-        self, board: str, players: list[str], names: list[str], mark: str | None, first: int
-    ) -> None:
-        opener = "ab"[first]
-        while True:
-            with open_match(
-                players, self._registry, MatchSettings(), board=board, first=opener, people=names
-            ) as match:
-                view = GameView(match=match, mark=mark, watch=not names)
-                if not run_match(match, 1, save=True, view=view).games or not ask_again():
-                    return
-
-    def _command(self, name: str, function: Callable[..., object]) -> None:
+    def _run_command(self, name: str, function: Command) -> None:
         say()
         app = new_app()
         app.command(name)(function)
         command = typer.main.get_command(app)
-        try:
+        with suppress(typer.Exit):
             command.invoke(command.make_context(name, [], obj=self._registry))
-        except typer.Exit:
-            return
+
+    def _ask_board(self) -> str:
+        boards = self._registry.boards
+        items = [_item(entry) for entry in boards.in_menu_order() if _needs_no_option(entry)]
+        spec = choose_spec("Which game?", items, DEFAULT_BOARD, self._load_board)
+        # Piped answers cannot see what is asked, so they give any options in the spec.
+        if spec in boards and sys.stdin.isatty():
+            for option in boards[spec].options.values():
+                if option.type is int:
+                    spec = ask_option(spec, option, self._load_board)
+        self._load_board(spec)  # it may lack a package, which is best said before more questions
+        return spec
+
+    def _ask_player(self, question: str, board: str, default: str) -> str:
+        items = []
+        for entry in self._registry.players.in_menu_order():
+            plays_this_board = not entry.boards or Spec.name_of(board) in entry.boards
+            if plays_this_board and not entry.interactive and _needs_no_option(entry):
+                items += [*_level_items(entry), _item(entry)]
+        return choose_spec(question, items, default, self._build_player)
+
+    def _ask_sides(self, board: str, names: Sequence[str]) -> tuple[str | None, int]:
+        """The first person's mark, if the game has marks, and the index of whoever starts."""
+        first, second = names
+        diagram = self._load_board(board).diagram()
+        if diagram and diagram.sides:
+            return None, choose(f"{first}, which side?", diagram.sides)
+        mark = _MARKS[choose(f"{first}, which mark?", _MARKS)]
+        if second == first:
+            second = f"the other {second}"
+        return mark, choose("Who starts?", [first, second])
+
+    def _load_board(self, spec: str) -> Board:
+        return load_board(spec, registry=self._registry)
+
+    def _build_player(self, spec: str) -> object:
+        parsed = Spec.parse(spec)
+        entry = self._registry.players[parsed.name]
+        return entry.build(entry.values(parsed.options), self._registry)
+
+    def _play(
+        self, board: str, players: list[str], people: list[str], mark: str | None, starter: int
+    ) -> None:
+        """Play one game after another, until a person quits or has had enough."""
+        first = "a" if starter == 0 else "b"
+        while True:
+            with open_match(
+                players, self._registry, MatchSettings(), board=board, first=first, people=people
+            ) as match:
+                view = GameView(match=match, mark=mark, watch=not people)
+                result = run_match(match, 1, save=True, view=view)
+            if not result.games or not ask_to_play_again():
+                return
+
+
+def _ask_past_game() -> tuple[int, GameRecord] | None:
+    """Ask for a stored game, a page at a time. It gives the game with its id, or None."""
+    before_id = None
+    while True:
+        with Store(scores_file()) as store:
+            found = queries.latest_games(store, _GAMES_ON_A_PAGE + 1, before_id)
+        if not found:
+            return None
+        page = found[:_GAMES_ON_A_PAGE]
+        titles = [f"{summary(game)} (ID {game_id})" for game_id, game in page]
+        if len(found) > len(page):
+            titles.append("Older games")
+        index = choose("Which game?", titles)
+        if index < len(page):
+            return page[index]
+        before_id, _ = page[-1]
+
+
+def _needs_no_option(entry: Entry) -> bool:
+    return all(option.default is not REQUIRED for option in entry.options.values())
+
+
+def _item(entry: Entry) -> Item:
+    first_sentence = entry.summary.partition(". ")[0].rstrip(".")
+    return Item(entry.title, entry.name, textwrap.shorten(first_sentence, 60, placeholder="..."))
+
+
+def _level_items(player: Entry) -> list[Item]:
+    """A line for some of a player's levels: the lowest of those that have the same description."""
+    items: dict[str, Item] = {}
+    for level, description in player.levels.items():
+        if description not in items:
+            title = f"{player.title}, level {level}"
+            items[description] = Item(title, player.at_level(level), description)
+    return list(items.values())

@@ -1,118 +1,150 @@
-"""The questions that the menu asks."""
+"""The questions that the menu asks. Each is asked again until its answer will do."""
 
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
 from plyground.core.spec import Spec
 from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
 from plyground.matches.play import MAX_NAME_CHARS
-from plyground.registry.catalog import Entry
-from plyground.registry.options import REQUIRED, Option, as_text
+from plyground.registry.options import Option, as_text
 from plyground.terminal import EndOfInput, ask, say
 from plyground.terminal.console import width
 
-_LEAVING = ("q", "quit", "exit", "back")
+SpecCheck: TypeAlias = Callable[[str], object]
+"""Raises `PlygroundError` for a spec that will not do."""
+
+_WORDS_TO_LEAVE = ("q", "quit", "exit", "back")
+_NUMBER_WIDTH = 8  # with the spaces around the columns
+_LEAST_NOTE_WIDTH = 30
 
 
-def choose(
-    question: str,
-    choices: Sequence[str],
-    default: str,
-    notes: Sequence[str] = (),
-    check: Callable[[str], None] | None = None,
-) -> str:
-    """Ask for one of `choices`, by its number, its name or the start of its name.
+@dataclass(frozen=True)
+class Item:
+    """One line of a list to choose from."""
 
-    With `check`, which raises `PlygroundError` to refuse one, any spec with options will do too.
-    """
-    say(f"\n{question}")
-    room = max(map(len, choices))
-    left = width(sys.stdout) - room - 8
-    for number, choice in enumerate(choices, 1):
-        note = (
-            textwrap.shorten(notes[number - 1], left, placeholder="...")
-            if notes and left >= 30
-            else ""
-        )
-        say(f"  {number:<2} {choice:<{room}}  {note}".rstrip())
-    numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
-    if check:
-        say("Or type a name with its options, as NAME:OPTION=VALUE.")
+    title: str
+    spec: str = ""
+    """The board or the player that it stands for, if any."""
+    note: str = ""
+
+    @property
+    def label(self) -> str:
+        """The title, and the spec too if it is another word."""
+        if self.spec in ("", self.title.lower()):
+            return self.title
+        return f"{self.title} ({self.spec})"
+
+
+def choose(question: str, choices: Sequence[str]) -> int:
+    """Ask for one of the choices, and give its index. The first is the default."""
+    items = [Item(choice) for choice in choices]
+    _show(question, items)
     while True:
-        typed = ask(f"Choose 1-{len(choices)} [{choices.index(default) + 1}]: ")
-        answer = typed.lower()
-        meant = [choice for choice in choices if choice.lower() == answer]
-        meant = meant or [c for c in choices if c.lower().startswith(answer) and ":" not in c]
-        if not answer or answer in numbered or len(meant) == 1:
-            return numbered.get(answer) or (meant[0] if answer else default)
-        if answer in _LEAVING:
-            raise Quit
-        if not (check and ":" in typed):
-            say(f"Type a number from 1 to {len(choices)}, or quit.")
+        index = _index_meant(_ask_number(items, 0), items)
+        if index is not None:
+            return index
+        say(f"Type a number from 1 to {len(items)}, or quit.")
+
+
+def choose_spec(question: str, items: Sequence[Item], default: str, check: SpecCheck) -> str:
+    """Ask for one of the items, or for any spec with options, and give the spec."""
+    specs = [item.spec for item in items]
+    default_index = specs.index(default) if default in specs else 0
+    _show(question, items)
+    say("Or type a name with its options, as NAME:OPTION=VALUE.")
+    while True:
+        typed = _ask_number(items, default_index)
+        index = _index_meant(typed, items)
+        if index is not None:
+            return specs[index]
+        if ":" not in typed:
+            say(f"Type a number from 1 to {len(items)}, or quit.")
         elif _passes(check, typed):
             return typed
 
 
-def with_option(spec: str, option: Option, check: Callable[[str], None]) -> str:
-    """The spec, with a value for one more of its options."""
-    parsed = Spec.parse(spec)
+def ask_option(spec: str, option: Option, check: SpecCheck) -> str:
+    """Ask for the value of one option, and give the spec with that added."""
     while answer := ask(f"{option.name} [{as_text(option.default)}]: "):
-        if answer.lower() in _LEAVING:
+        if answer.lower() in _WORDS_TO_LEAVE:
             raise Quit
-        longer = str(Spec(name=parsed.name, options={**parsed.options, option.name: answer}))
+        longer = str(Spec.parse(spec).with_options({option.name: answer}))
         if _passes(check, longer):
             return longer
     return spec
 
 
-def _passes(check: Callable[[str], None], spec: str) -> bool:
+def ask_name(question: str, default: str) -> str:
+    """Ask for a person's name."""
+    say()
+    while True:
+        name = ask(f"{question} [{default}]: ")
+        if len(name) <= MAX_NAME_CHARS and name.isprintable():
+            return name or default
+        say(f"Please use at most {MAX_NAME_CHARS} printable characters.")
+
+
+def ask_to_play_again() -> bool:
+    """Ask whether to play another game."""
+    say()
+    while True:
+        try:
+            answer = ask("Play again? [y/N]: ").lower()
+        except EndOfInput:
+            return False
+        if answer in ("y", "yes"):
+            return True
+        if answer in ("", "n", "no", "q", "quit"):
+            return False
+        say("Type y or n.")
+
+
+def _show(question: str, items: Sequence[Item]) -> None:
+    say(f"\n{question}")
+    label_width = max(len(item.label) for item in items)
+    note_width = width(sys.stdout) - label_width - _NUMBER_WIDTH
+    for number, item in enumerate(items, 1):
+        line = f"  {number:<2} {item.label:<{label_width}}"
+        if note_width >= _LEAST_NOTE_WIDTH:
+            line += f"  {textwrap.shorten(item.note, note_width, placeholder='...')}"
+        say(line.rstrip())
+
+
+def _ask_number(items: Sequence[Item], default_index: int) -> str:
+    """What was typed. Enter alone stands for the default's number."""
+    default = str(default_index + 1)
+    return ask(f"Choose 1-{len(items)} [{default}]: ") or default
+
+
+def _index_meant(typed: str, items: Sequence[Item]) -> int | None:
+    """The item with that number or name, or the only one whose name starts so; or else None."""
+    answer = typed.lower()
+    numbers = [str(number) for number in range(1, len(items) + 1)]
+    if answer in numbers:
+        return numbers.index(answer)
+    starting_so = []
+    for index, item in enumerate(items):
+        names = item.title.lower(), item.spec.lower()
+        if answer in names:
+            return index
+        has_options = ":" in item.spec  # its name starts as that of the plain item does
+        if not has_options and any(name.startswith(answer) for name in names):
+            starting_so.append(index)
+    if len(starting_so) == 1:
+        return starting_so[0]
+    if answer in _WORDS_TO_LEAVE:
+        raise Quit
+    return None
+
+
+def _passes(check: SpecCheck, spec: str) -> bool:
     try:
         check(spec)
     except PlygroundError as error:
         say(f"{error}.")
         return False
     return True
-
-
-def notes_on(entries: Iterable[Entry]) -> dict[str, str]:
-    """A few words on each entry that needs no option."""
-    return {
-        e.name: textwrap.shorten(e.summary.partition(". ")[0].rstrip("."), 60, placeholder="...")
-        for e in entries
-        if all(option.default is not REQUIRED for option in e.options.values())
-    }
-
-
-def ask_name(question: str, default: str) -> str:
-    """A person's name."""
-    say()
-    while len(name := ask(f"{question} [{default}]: ")) > MAX_NAME_CHARS or not name.isprintable():
-        say(f"Please use at most {MAX_NAME_CHARS} printable characters.")
-    return name or default
-
-
-def ask_starter(names: Sequence[str]) -> int:
-    """The index of whoever is to start."""
-    choices = [names[0], names[1] if names[1] != names[0] else f"the other {names[1]}"]
-    return choices.index(choose("Who starts?", choices, choices[0]))
-
-
-def ask_again() -> bool:
-    """Whether to play another game."""
-    say()
-    try:
-        while (answer := ask("Play again? [y/N]: ").lower()) not in (
-            "",
-            "y",
-            "yes",
-            "n",
-            "no",
-            "q",
-            "quit",
-        ):
-            say("Type y or n.")
-    except EndOfInput:
-        return False
-    return answer.startswith("y")

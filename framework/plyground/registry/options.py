@@ -7,65 +7,80 @@ import sys
 import types
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 from plyground.text import quoted
 
 REQUIRED = inspect.Parameter.empty
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+"""The default of an option that has none."""
+
+_TRUE = ("true", "yes", "on", "1")
+_FALSE = ("false", "no", "off", "0")
+_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 def as_text(value: object) -> str:
     """A value as a spec writes it."""
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
 
 
 @dataclass(frozen=True)
 class Option:
-    """One option. `type` is bool, int, float or str, or None when it has fixed `choices`."""
+    """One option of a board, a player or a bot file."""
 
     name: str
     type: type | None
+    """bool, int, float or str; None if it has `choices`; or `object` if nothing says its type."""
     choices: tuple[object, ...]
     optional: bool
+    """Whether it may be None."""
     default: object
 
     def expects(self) -> str:
         """The values that it takes, in words."""
         if self.type:
-            return _KINDS.get(self.type, "a number")
+            return _TYPE_NAMES.get(self.type, "a number")
         if len(self.choices) > 3 and self.choices == tuple(range(1, len(self.choices) + 1)):
             return f"from 1 to {len(self.choices)}"
         return " or ".join(map(as_text, self.choices))
 
     def read(self, text: str) -> object:
-        """The value that `text` stands for; ValueError says what would do."""
-        # The default is among them, so that a canonical spec always reads back: `inf`, for one.
-        named = {
-            as_text(each): each for each in (self.default, *self.choices) if each is not REQUIRED
-        }
-        if text in named:
-            return named[text]
+        """The value that `text` stands for. A ValueError says what would do."""
+        # The default counts as a choice, so that a canonical spec always reads back: even `inf`.
+        for value in (*self.choices, self.default):
+            if value is not REQUIRED and as_text(value) == text:
+                return value
         if self.optional and text.lower() == "none":
             return None
-        if self.type is str:
-            return text
-        if self.type is object:  # `c=1` in a bot file may well mean any number
-            for kind in (int, float) if type(self.default) is int else (int, float, bool, str):
-                with contextlib.suppress(ValueError):
-                    return replace(self, type=kind).read(text)
-        if self.type is bool and text.lower() in _BOOLEANS:
-            return _BOOLEANS[text.lower()]
-        if self.type in (int, float):
-            try:
-                if math.isfinite(number := self.type(text)):
-                    return number
-            except (ValueError, OverflowError):
-                pass
+        for kind in self._types_to_try():
+            with contextlib.suppress(ValueError, OverflowError):
+                return _read_as(kind, text)
         raise ValueError(f"{self.name} must be {self.expects()}, not {quoted(text)}")
+
+    def _types_to_try(self) -> tuple[object, ...]:
+        if self.type is None:
+            return ()
+        if self.type is not object:
+            return (self.type,)
+        if type(self.default) is int:  # `c=1` in a bot file may well mean any number
+            return int, float
+        return int, float, bool, str
+
+
+def _read_as(kind: object, text: str) -> object:
+    if kind is str:
+        return text
+    if kind is bool:
+        if text.lower() not in _TRUE + _FALSE:
+            raise ValueError(text)
+        return text.lower() in _TRUE
+    number = int(text) if kind is int else float(text)
+    if not math.isfinite(number):
+        raise ValueError(text)
+    return number
 
 
 def signature_of(function: Callable[..., object]) -> inspect.Signature:
@@ -77,57 +92,71 @@ def signature_of(function: Callable[..., object]) -> inspect.Signature:
     return inspect.signature(function)
 
 
-def options_of(factory: Callable[..., object]) -> tuple[dict[str, Option], bool]:
-    """A factory's options, and whether it asks for the `registry` as well."""
+def options_of(factory: Callable[..., object]) -> dict[str, Option]:
+    """A registered factory's options, which are its annotated parameters."""
     options: dict[str, Option] = {}
-    parameters = signature_of(factory).parameters
-    for name, parameter in parameters.items():
-        if name == "registry" or parameter.kind.name.startswith("VAR_"):
+    for name, parameter in signature_of(factory).parameters.items():
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if name == "registry" or is_variadic:
             continue
-        option = _option(name, _resolved(parameter.annotation, factory), parameter.default)
+        option = _annotated_option(parameter, factory)
         if option and parameter.kind is not parameter.POSITIONAL_ONLY:
             options[name] = option
         elif parameter.default is REQUIRED:
-            advice = (
-                "register a factory that returns the player: register(name, lambda: my_player)"
-                if name == "turn"
-                else "give it a default, or annotate it as bool, int, float, str or a Literal"
-            )
+            advice = "give it a default, or annotate it as bool, int, float, str or a Literal"
+            if name == "turn":
+                advice = (
+                    "register a factory that returns the player: register(name, lambda: my_player)"
+                )
             raise TypeError(f"the factory's parameter '{name}' cannot be an option; {advice}")
-    return options, "registry" in parameters
+    return options
 
 
 def options_by_default(function: Callable[..., object]) -> dict[str, Option]:
     """The parameters after the first, typed by their annotations or else by their defaults."""
     options = {}
-    for name, parameter in list(signature_of(function).parameters.items())[1:]:
-        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+    for parameter in list(signature_of(function).parameters.values())[1:]:
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            continue
+        option = _annotated_option(parameter, function)
+        if option is None:
             default = parameter.default
             kind = type(default) if type(default) in (bool, str, float) else object
-            annotated = _option(name, _resolved(parameter.annotation, function), default)
-            options[name] = annotated or Option(name, kind, (), default is None, default)
+            option = Option(parameter.name, kind, (), default is None, default)
+        options[parameter.name] = option
     return options
 
 
-def _resolved(annotation: object, factory: Callable[..., object]) -> object:
-    """Resolve one annotation at a time, as another may name a type imported only for checking."""
+def _annotated_option(parameter: inspect.Parameter, owner: Callable[..., object]) -> Option | None:
+    """The option that a parameter's annotation describes, or None if it describes none."""
+    annotation = _evaluated(parameter.annotation, owner)
+    members: tuple[object, ...] = (annotation,)
+    if typing.get_origin(annotation) in (typing.Union, types.UnionType):
+        members = typing.get_args(annotation)
+    kinds: list[Any] = [member for member in members if member is not types.NoneType]
+    if len(kinds) != 1:
+        return None
+    kind = kinds[0]
+    default = parameter.default
+    optional = types.NoneType in members or default is None
+
+    if typing.get_origin(kind) is typing.Literal:
+        return Option(parameter.name, None, typing.get_args(kind), optional, default)
+    if kind not in (bool, int, float, str):
+        return None
+    if kind is float and isinstance(default, int):
+        default = float(default)  # so that its canonical spec reads back to the same text
+    return Option(parameter.name, kind, (), optional, default)
+
+
+def _evaluated(annotation: object, owner: Callable[..., object]) -> object:
+    """An annotation that may be written as text, as an object; or None if that is impossible.
+
+    Each is evaluated alone, since another may name a type that is imported only for checking.
+    """
     holder = types.SimpleNamespace(__annotations__={"it": annotation})
-    module = inspect.getmodule(getattr(factory, "func", factory))
+    module = inspect.getmodule(getattr(owner, "func", owner))  # a `partial` has its `func`
     try:
         return typing.get_type_hints(holder, vars(module) if module else {})["it"]
     except (NameError, AttributeError, TypeError, SyntaxError):
         return None
-
-
-def _option(name: str, annotation: object, default: object) -> Option | None:
-    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
-    members = typing.get_args(annotation) if is_union else (annotation,)
-    kinds = [member for member in members if member is not type(None)]
-    if len(kinds) != 1:
-        return None
-    kind, optional = kinds[0], len(members) > 1 or default is None
-    if typing.get_origin(kind) is typing.Literal:
-        return Option(name, None, typing.get_args(kind), optional, default)
-    if kind is float and isinstance(default, int):
-        default = float(default)  # so that its canonical spec reads back to the same text
-    return Option(name, kind, (), optional, default) if kind in tuple(_KINDS) else None

@@ -16,7 +16,7 @@ from plyground.errors import PlygroundError, headline
 from plyground.registry import hooks, observers
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.loader import existing_file, run_file
-from plyground.registry.options import options_of
+from plyground.registry.options import options_of, signature_of
 from plyground.text import suggestion
 
 log = logging.getLogger("plyground")
@@ -250,8 +250,10 @@ class _Registrar:
         self._add(name, _checked_callable(name, function), keywords)
 
     def _add_factory(self, name: str, factory: object, keywords: dict[str, Any]) -> None:
-        options, wants_registry = options_of(_checked_callable(name, factory))
-        self._add(name, factory, keywords | {"options": options, "wants_registry": wants_registry})
+        factory = _checked_callable(name, factory)
+        keywords["options"] = options_of(factory)
+        keywords["wants_registry"] = "registry" in signature_of(factory).parameters
+        self._add(name, factory, keywords)
 
     def _add(self, name: str, target: object, keywords: dict[str, Any]) -> None:
         if not NAME.fullmatch(name):

@@ -48,7 +48,7 @@ def factory(
     pass
 
 
-ENTRY = Entry(name="x", origin="", target=factory, options=options_of(factory)[0])
+ENTRY = Entry(name="x", origin="", target=factory, options=options_of(factory))
 
 
 def test_typed_options_and_their_canonical_form():

@@ -39,7 +39,7 @@ def test_broken_entry_points_are_listed_and_the_rest_work(tmp_path):
     causes = " ".join(each["cause"] for each in run_json("plugins", env=env)["broken"])
     assert all(cause in causes for cause in ("no licence", "SystemExit", "bad entry points"))
     assert "no licence" in run("plugins", env=env).stdout
-    assert run_json("play", "first", "minimax", env=env)["wins"] == [0, 1]
+    assert run_json("play", "first", "minimax:depth=9", "--seed", 1, env=env)["wins"] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -80,10 +80,31 @@ def test_a_plugin_that_fails_half_way_registers_nothing():
 
 
 def test_a_contested_name_is_an_error_only_when_used():
-    registry = Registry.load([write("mine.py", player_plugin("random"))])
-    assert play_game("minimax", "minimax", registry=registry).winner is None
-    with pytest.raises(SpecError, match=r"plyground_plugins.*mine\.py"):
-        play_game("random", "minimax", registry=registry)
+    registry = Registry.load([write(name, player_plugin("both")) for name in ("a.py", "b.py")])
+    assert play_game("minimax:depth=9", "minimax:depth=9", seed=1, registry=registry).winner is None
+    with pytest.raises(SpecError, match=r"a\.py and .*b\.py"):
+        play_game("both", "minimax", seed=1, registry=registry)
+
+
+def test_a_plugin_can_take_any_bundled_name():
+    bundled = Registry.load()
+    source = "def thing(): ...\n"
+    kinds = ("boards", "players", "solvers", "engines", "transports", "protocols", "formats")
+    for kind in (*kinds, "commands"):
+        source += f"@hookimpl\ndef register_{kind}(register):\n"
+        for entry in getattr(bundled, kind):
+            source += f"    register({entry.name!r}, thing)\n"
+    registry = Registry.load([plugin("mine.py", source)])
+    for kind in (*kinds, "commands"):
+        for entry in getattr(bundled, kind):
+            assert getattr(registry, kind)[entry.name].origin.endswith("mine.py")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_fallback_gives_way_whichever_loads_first(order):
+    modest = player_plugin("both").replace("[0])", "[0], fallback=True)")
+    files = [write("modest.py", modest), write("bold.py", player_plugin("both"))]
+    assert Registry.load(files[::order]).players["both"].origin.endswith("bold.py")
 
 
 def test_observers_hear_every_move_and_their_failures_change_nothing(caplog, capsys):
@@ -94,8 +115,8 @@ def test_observers_hear_every_move_and_their_failures_change_nothing(caplog, cap
         "@hookimpl\ndef move_played(game, move, board): print(game.moves[-1] == move)\n"
         "@hookimpl\ndef game_finished(game): print('won by', game.winner)\n",
     )
-    game = play_game("minimax", "random", seed=1, registry=Registry.load([faulty, watcher]))
-    assert game == play_game("minimax", "random", seed=1)
+    game = play_game("sensible", "random", seed=1, registry=Registry.load([faulty, watcher]))
+    assert game == play_game("sensible", "random", seed=1)
     heard = ["start ()", *["True"] * len(game.moves), f"won by {game.winner}"]
     assert capsys.readouterr().out.splitlines() == heard
     assert caplog.text.count("faulty.py") == 1
@@ -110,13 +131,13 @@ def test_plugin_commands_run_and_bad_ones_spoil_nothing():
     bad = plugin(
         "bad.py",
         "def odd(table: dict = {}): ...\n"
-        "@hookimpl\ndef register_commands(register): register('odd', odd); register('play', odd)",
+        "@hookimpl\ndef register_commands(register): register('odd', odd)",
     )
     both = ("--plugin", good, f"--plugin={bad}")
     assert run(*both, "greet", "--name", "Ada").stdout == "hello Ada\n"
     assert "[/bold]" in run(*both, "--help").stdout
     assert "hello you" in run(*both, input="greet\n").stdout
-    assert "built in" in run(*both, "plugins").stdout
+    assert "its command 'odd'" in run(*both, "plugins").stdout
 
 
 def test_a_transport_plugin_gets_its_scheme():
@@ -126,14 +147,16 @@ def test_a_transport_plugin_gets_its_scheme():
         "@hookimpl\ndef register_transports(register): register('nth', connect)"
     )
     registry = Registry.load([plugin("t.py", source)])
-    assert play_game("a@nth://0", "b@nth://-1", registry=registry).moves == tuple("19283")
+    game = play_game("a@nth://0", "b@nth://-1", seed=1, registry=registry)
+    assert game.moves == tuple("19283")
 
 
 def test_plugins_and_services_import_only_public_names():
     files = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "services").rglob("*.py")]
     # These present games and boards, as the command line does, from the same storage and drawing.
     files = [f for f in files if f.parent.name != "app" and f.name != "describing.py"]
-    files = [f for f in files if f.name != "published.py"]  # which seats bots as a referee does
+    # This one seats bots as a referee does.
+    files = [f for f in files if f.name not in ("published.py", "worker.py")]
     imports = [
         (node.module, alias.name)
         for file in files
@@ -158,7 +181,7 @@ def test_hooks_run_in_the_order_that_pluggy_documents(capsys):
         observer("in", "wrapper=True", "\n    result = yield\n    print('out')\n    return result"),
         observer("old", "hookwrapper=True", "\n    print((yield).get_result())"),
     ]
-    play_game("random", "random", registry=Registry.load(files))
+    play_game("random", "random", seed=1, registry=Registry.load(files))
     assert capsys.readouterr().out.split() == ["in", "old", "first", "plain", "last", "[]", "out"]
 
 
@@ -176,7 +199,7 @@ def test_annotations_may_name_types_that_are_imported_only_for_checking():
     factory = "def make(n: int = 1, other: Turn = None) -> Turn: return choose_move\n"
     hook = "@hookimpl\ndef register_players(register: Turn): register('typed', make)"
     registry = Registry.load([write("p.py", header + HEADER + move + factory + hook)])
-    game = play_game(write("b.py", header + move), "typed:n=2", registry=registry)
+    game = play_game(write("b.py", header + move), "typed:n=2", seed=1, registry=registry)
     assert game.moves == tuple("1234567")
 
 
@@ -184,6 +207,6 @@ def test_the_framework_names_no_game_but_its_default():
     names = [board.name for board in Registry.load().boards if board.name != "tictactoe"]
     pattern = re.compile(rf"\b({'|'.join(names)}|connect four)\b", re.IGNORECASE)
     files = list((ROOT / "framework").rglob("*.py"))
-    files = [file for file in files if file.name != "format3.py"]  # what old releases bundled
+    files = [file for file in files if "format3" not in file.name]  # what old releases bundled
     assert [file.name for file in files if pattern.search(file.read_text("utf-8"))] == []
     assert files

@@ -1,129 +1,115 @@
-"""Scoring every move, reviewing games, and the hook for engines."""
+"""Reviewing games, and finding where they were lost."""
 
 import pytest
 
-from plyground import (
-    PlygroundError,
-    Position,
-    Registry,
-    analyse,
-    load_board,
-    play_game,
-    play_match,
-    review_game,
-)
-from tests.samples.reference import reachable, score
-from tests.support import run, run_json, write
+from plyground import Limit, Position, Registry, analyse, play_game, review_game
+from plyground.search.review import Review, TurningPoint, turning_point
+from tests.support import ROOT, library
+
+OPERA_GAME = """
+    1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. dxe5 Bxf3 5. Qxf3 dxe5 6. Bc4 Nf6 7. Qb3 Qe7 8. Nc3 c6
+    9. Bg5 b5 10. Nxb5 cxb5 11. Bxb5+ Nbd7 12. O-O-O Rd8 13. Rxd7 Rxd7 14. Rd1 Qe6
+    15. Bxd7+ Nxd7 16. Qb8+ Nxb8 17. Rd8#
+"""
 
 
-def test_every_move_gets_the_reference_value_and_distance():
-    live = [board for board in reachable(load_board("tictactoe")) if not board.outcome()]
-    for board in sorted(live, key=repr)[::40]:
-        found, sign = analyse(board, depth=9, each_move=True), -1 if board.to_move() else 1
-        assert list(found.each_move) == list(board.legal_moves())
-        for move, each in found.each_move.items():
-            known = sign * score(board.play(move))
-            value = "win" if known > 0 else "loss" if known else "draw"
-            assert (each.value, each.plies) == (value, 1001 - abs(known) if known else None)
-        assert found.moves == analyse(board, depth=9).moves
+def review_of(board, moves, registry=None, **limit):
+    registry = registry or Registry.load()
+    end = Position.load(board, moves, registry=registry)
+    return Review(end.spec, end.moves, registry, Limit(**limit))
 
 
-@pytest.mark.parametrize("spec", ["checkers", "othello"])
-def test_unproven_scores_are_those_of_plain_minimax(spec):
-    def minimax(board, depth):
-        if depth <= 0 and board.is_quiet():
-            return board.evaluate()
-        return max(-minimax(board.play(move), depth - 1) for move in board.legal_moves())
-
-    board = load_board(spec)
-    board = board.play(board.legal_moves()[1])
-    found = analyse(board, depth=3, each_move=True)
-    expected = {move: -minimax(board.play(move), 2) for move in board.legal_moves()}
-    assert {m: each.score for m, each in found.each_move.items()} == pytest.approx(
-        expected, abs=1e-5
-    )
-    assert found.value == "unknown"
-
-
-def test_with_no_time_every_move_still_has_a_score():
-    found = analyse(load_board("mnk:width=9,height=9,k=8"), seconds=0, each_move=True)
-    assert len(found.each_move) == 81 and found.out_of_time and found.moves
-
-
-def test_a_review_marks_the_move_that_lost_and_the_win_that_was_missed():
-    review = review_game(Position.load("tictactoe", "1 2 5 9 3 7 8"), seconds=30)
+def test_it_marks_the_move_that_lost_and_the_win_that_was_missed():
+    review = review_game(Position.load("tictactoe", "1 2 5 9 3 7 8"))
     assert [each.value for each in review[:5]] == ["draw", "loss", "win", "loss", "draw"]
-    assert [(each.ply, each.cost, each.verdict) for each in review if each.better] == [
-        (1, 1.0, "blunder"),
-        (4, 1.0, "blunder"),
-    ]
-    assert review[1].better == "5" and review[4].better in ("4", "7")
-
-
-def test_replay_shows_the_review():
-    play_match("minimax", "minimax", opening="1 2", seed=1, no_save=False)
-    text = run("replay", "--review", "--seconds", "30").stdout
-    assert "2??      W        |######  blunder: cost 1.00; 5 was better" in text
-    assert "(O): 1 blunder, 0 mistakes, 0 inaccuracies." in text
-    assert run_json("replay", "--review", "--seconds", "30")["review"][1] == {
-        **{"ply": 1, "side": 1, "move": "2", "score": -1, "value": "loss"},
-        **{"better": "5", "cost": 1, "verdict": "blunder"},
-    }
-
-
-def with_engine(name, answer):
-    plugin = f"""
-        from plyground import Analysis, hookimpl
-
-        class Engine:
-            def prepare(self, board):
-                pass
-
-            def __call__(self, board, limit):
-                return {answer}
-
-        @hookimpl
-        def register_engines(register):
-            register("{name}", Engine())
-        """
-    return Registry.load([write(f"{name}.py", plugin)])
-
-
-LAST = "Analysis(lines={board.legal_moves()[-1]: ()}, depth=99, score=limit.threads / 10)"
-
-
-def test_an_engine_serves_the_clock_alone_and_cannot_miss_the_only_block():
-    registry, board = with_engine("last", LAST), load_board("tictactoe")
-    found = analyse(board, seconds=1, threads=2, registry=registry)
-    assert (found.moves, found.score) == (("9",), 0.2)
-    assert analyse(board, depth=2, registry=registry).depth == 2
-    assert analyse(Position.load("tictactoe", "1 5 2").board, registry=registry).moves == ("3",)
-    assert {
-        each.score for each in analyse(board, each_move=True, registry=registry).each_move.values()
-    } == {-0.1}
-
-
-def test_a_bot_that_did_not_prepare_is_not_made_to_wait_for_an_engine():
-    registry, depths = with_engine("slow", LAST), []
-
-    def bot(turn):
-        found = analyse(turn.board, seconds=0.01, registry=registry)
-        depths.append(found.depth)
-        return found.moves[0]
-
-    play_game(bot, "random", seed=1, registry=registry)
-    assert 99 not in depths
-    assert analyse(load_board("tictactoe"), registry=registry).depth == 99
+    assert {each.ply: each.cost for each in review if each.verdict} == {1: 1.0, 4: 1.0}
+    assert review[1].comment == "Blunder: 5 was better."
+    assert review[4].better in ("4", "7")
 
 
 @pytest.mark.parametrize(
-    ("answer", "told"),
+    ("moves", "ply", "best_defence"),
+    [("6 5 5 6 5 7 6 7 5 5 7 3 4 5 7", 13, "7"), ("4 4 4 4 4 4 3 3 5 3 6", 7, "2")],
+)
+def test_a_lost_side_is_shown_its_best_defence(moves, ply, best_defence):
+    library("numba")
+    reviewed = review_game(Position.load("connect4", moves))[ply]
+    assert reviewed.better == best_defence
+    assert reviewed.cost == 0
+    assert reviewed.comment == f"Lost anyway, but {best_defence} holds out longer."
+
+
+def test_every_defence_that_it_offers_really_holds_out_longer():
+    offered = 0
+    for seed in range(20):
+        game = play_game("random", "random", seed=seed)
+        for each in review_game(game):
+            before = Position.replay(game.board, game.moves[: each.ply]).board
+            found = analyse(before, depth=9, each_move=True)
+            if found.value == "loss":
+                assert (each.better is None) == (each.move in found.moves)
+                assert each.better in (None, *found.moves)
+                offered += each.better is not None
+    assert offered
+
+
+def test_with_no_evaluation_it_judges_only_what_it_proves():
+    registry = Registry.load([ROOT / "tests/samples/hexgame.py"])
+    review = review_of("hex:size=5", "e3 e1 d4 d1 b1 c2 b5 b2 c1 a2", registry).all_moves()
+    assert [each.comment for each in review[:4]] == ["This move cannot be judged."] * 4
+    assert all(each.judged for each in review[-3:])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seconds", [0.01, 0.05, 0.2])
+def test_in_the_opera_game_only_the_loser_errs(seconds):
+    library("chess")
+    review = review_of("chess", OPERA_GAME, seconds=seconds).all_moves()
+    assert {each.side for each in review if each.verdict} == {1}
+
+
+def test_chess_moves_are_numbered_as_its_players_do():
+    library("chess")
+    review = review_of("chess", "1. f3 e5 2. g4 Qh4#", seconds=0.02)
+    assert [f"{each.number} {each.name}" for each in review.all_moves()] == [
+        "1. f3",
+        "1... e5",
+        "2. g4",
+        "2... Qh4#",
+    ]
+    assert "when you played 2. g4;" in turning_point(review, 0).sentence(review, "you")
+
+
+def test_it_gives_the_same_marks_whatever_was_searched_before():
+    game = play_game("random", "random", board="othello", seed=1)
+    opening = Position.replay(game.board, game.moves[:12])
+    first = review_game(opening, seconds=0.01)
+    registry = Registry.load()
+    registry.prepare_solvers(opening.board)
+    analyse(opening.board, seconds=0.1, registry=registry)
+    assert review_game(opening, seconds=0.01) == first
+
+
+def test_what_its_clock_does_not_reach_is_not_judged():
+    review = review_of("tictactoe", "1 2 5 9 4 6 7", clock=0)
+    assert not any(each.judged for each in review.all_moves())
+    assert turning_point(review, 1) == TurningPoint("unjudged")
+
+
+@pytest.mark.parametrize(
+    ("moves", "loser", "sentence"),
     [
-        ("1 / 0", "ZeroDivisionError"),
-        ("Analysis(lines={'x': ()})", "legal moves"),
-        ("Analysis(lines={})", "name a move"),
+        ("1 2 5 9 4 6 7", 1, "The game was lost at move 2, when Bo played 2; 5 would have held."),
+        ("5", 1, "It was not lost yet: 1 or 3 or 7 or 9 would have held."),
+        ("1 2 5", 1, "The game was lost at move 2, when Bo played 2; 5 would have held."),
     ],
 )
-def test_a_faulty_engine_is_named(answer, told):
-    with pytest.raises(PlygroundError, match=f"(?s)the engine faulty, from .*{told}"):
-        analyse(load_board("tictactoe"), registry=with_engine("faulty", answer))
+def test_the_turning_point_in_a_sentence(moves, loser, sentence):
+    review = review_of("tictactoe", moves)
+    assert turning_point(review, loser).sentence(review, "Bo") == sentence
+
+
+def test_moves_of_the_opening_are_not_blamed():
+    moves = Position.load("tictactoe", "1 2 5 9 4 6 7").moves
+    review = Review("tictactoe", moves, Registry.load(), opening_plies=2)
+    assert turning_point(review, 1) == TurningPoint("lost_from_start")

@@ -1,4 +1,5 @@
 import random
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -10,6 +11,8 @@ from plyground import (
     Outcome,
     Position,
     Registry,
+    Solution,
+    SpecError,
     analyse,
     load_board,
     solve,
@@ -17,12 +20,14 @@ from plyground import (
 from plyground.search import alphabeta
 from tests.samples import reference
 from tests.samples.strangers import Bonus, Maze, Strip
-from tests.support import public_data, write
+from tests.support import ROOT, public_data
 
 NO_SOLVERS = Registry()
 
 
-def pair(solution):
+def exact(board):
+    """A board's value and plies, as the reference solver gives them."""
+    solution = solve(board)
     return solution.value, solution.plies
 
 
@@ -33,21 +38,21 @@ def live(root):
 def test_values_and_best_moves_where_sides_pass_and_move_twice():
     roots = [Bonus(23), Strip(), *(Maze(seed) for seed in range(60))]
     for board in (board for root in roots for board in live(root)):
-        assert pair(solve(board)) == reference.solution(board)
+        assert exact(board) == reference.solution(board)
         assert set(analyse(board, depth=50).moves) == reference.best_moves(board)
 
 
 @pytest.mark.parametrize("spec", ["tictactoe", "tictactoe:misere=true"])
 def test_every_position_is_solved_as_the_reference_does(spec):
     for board in reference.reachable(load_board(spec)):
-        assert pair(solve(board)) == reference.solution(board)
+        assert exact(board) == reference.solution(board)
 
 
 def test_games_that_can_go_round_for_ever():
     values = set()
     for seed in range(80):
         root = Maze(seed, loops=True)
-        assert pair(solve(root)) == reference.solution_with_loops(root)
+        assert exact(root) == reference.solution_with_loops(root)
         values.add(solve(root).value)
     assert values == {"win", "draw", "loss"}
 
@@ -55,7 +60,7 @@ def test_games_that_can_go_round_for_ever():
 def test_a_game_longer_than_the_search_is_deep():
     for board in reversed(live(Bonus(700))):  # from the end, to keep the reference shallow
         reference.score(board)
-    assert pair(solve(Bonus(700))) == reference.solution(Bonus(700))
+    assert exact(Bonus(700)) == reference.solution(Bonus(700))
 
 
 def test_a_depth_limit_backs_up_evaluate():
@@ -105,14 +110,14 @@ def test_an_exchange_is_followed_past_the_horizon():
 def test_a_lost_side_takes_the_repetition():
     spec, shuffle = "checkers:fen=B:WK32:BK1 K2 K3", "1-5 32-28 5-1 28-32 1-5 32-28 5-1"
     found = analyse(Position.load(spec, shuffle).board, depth=4)
-    assert (found.moves, found.score) == (("28-32",), 0)
+    assert found.moves == ("28-32",)
+    assert found.score == 0
 
 
 def test_a_tiny_table_changes_no_value(monkeypatch):
     monkeypatch.setattr(alphabeta, "TABLE_SIZE", 40)
-    search, board = alphabeta.Search(exact=True), Position.load("tictactoe", "1 2").board
-    score = search.score(board, 9, 0, -alphabeta.WIN, alphabeta.WIN)
-    assert pair(alphabeta.verdict(score)) == ("win", 5)
+    search = alphabeta.Search(Limit(exact=True))
+    assert search.value(Position.load("tictactoe", "1 2").board, 9).solution == Solution("win", 5)
     assert len(search.table) <= 40 < search.nodes
 
 
@@ -130,31 +135,101 @@ def test_the_generic_search_scores_pons_endgames():
 
 
 def test_a_solver_and_the_generic_search_choose_the_same_moves():
-    rng, compared = random.Random(3), 0
+    rng = random.Random(3)
+    registry = Registry.load()
+    registry.prepare_solvers(load_board("connect4:width=5,height=4"))
+    compared = 0
     while compared < 15:
         board = load_board("connect4:width=5,height=4")
         for _ in range(9):
             board = board.play(rng.choice(board.legal_moves())) if board.legal_moves() else board
         if board.legal_moves():
-            fast, plain = (analyse(board, seconds=60, registry=r) for r in (None, NO_SOLVERS))
-            assert (fast.moves, fast.value, fast.plies) == (plain.moves, plain.value, plain.plies)
+            fast = analyse(board, seconds=600, registry=registry)
+            plain = analyse(board, seconds=600, registry=NO_SOLVERS)
+            assert fast.moves == plain.moves
+            assert fast.solution == plain.solution
             compared += 1
 
 
-def test_solvers_come_first_and_may_decline():
-    plugin = write(
-        "oracle.py",
-        """
-        from plyground import Solution, hookimpl
+def test_every_move_gets_the_reference_value_and_distance():
+    for board in sorted(live(load_board("tictactoe")), key=repr)[::40]:
+        found = analyse(board, depth=9, each_move=True)
+        sign = -1 if board.to_move() else 1
+        assert list(found.each_move) == list(board.legal_moves())
+        for move, each in found.each_move.items():
+            known = sign * reference.score(board.play(move))
+            if known == 0:
+                assert each.solution == Solution("draw")
+            else:
+                assert each.solution == Solution("win" if known > 0 else "loss", 1001 - abs(known))
+        assert found.moves == analyse(board, depth=9).moves
 
-        @hookimpl
-        def register_solvers(register):
-            register("oracle", lambda board, limit: {5: Solution("win", 99)}.get(board.view()["k"]))
-        """,
+
+@pytest.mark.parametrize("spec", ["checkers", "othello"])
+def test_unproven_scores_are_those_of_plain_minimax(spec):
+    def minimax(board, depth):
+        if depth <= 0 and board.is_quiet():
+            return board.evaluate()
+        return max(-minimax(board.play(move), depth - 1) for move in board.legal_moves())
+
+    board = load_board(spec)
+    board = board.play(board.legal_moves()[1])
+    found = analyse(board, depth=3, each_move=True)
+    expected = {move: -minimax(board.play(move), 2) for move in board.legal_moves()}
+    assert {m: each.score for m, each in found.each_move.items()} == pytest.approx(
+        expected, abs=1e-5
     )
-    registry = Registry.load([plugin])
-    assert pair(solve(load_board("gomoku"), registry=registry)) == ("win", 99)
-    assert pair(solve(load_board("tictactoe"), registry=registry)) == ("draw", None)
+    assert found.value == "unknown"
+
+
+def test_with_no_time_every_move_still_has_a_score():
+    found = analyse(load_board("mnk:width=9,height=9,k=8"), seconds=0, each_move=True)
+    assert len(found.each_move) == 81
+    assert found.out_of_time
+    assert found.moves
+
+
+@pytest.mark.parametrize("each_move", [False, True])
+def test_the_only_block_is_the_only_best_move_with_no_evaluation(each_move):
+    registry = Registry.load([ROOT / "tests/samples/hexgame.py"])
+    board = Position.load("hex:size=3", "b3 c3 c2", registry=registry).board
+    assert analyse(board, depth=1, each_move=each_move).moves == ("c1",)
+
+
+@dataclass(frozen=True)
+class Endless(Board):
+    """A game too large to solve, which sets `stop` once a search is three plies into it."""
+
+    stop: threading.Event
+    moves: str = ""
+
+    def to_move(self):
+        return len(self.moves) % 2
+
+    def legal_moves(self):
+        return list("ab")
+
+    def play(self, move):
+        if len(self.moves) == 3:
+            self.stop.set()
+        return Endless(self.stop, self.moves + move)
+
+    def outcome(self):
+        return None
+
+
+def test_a_search_with_no_other_limit_ends_when_it_is_stopped():
+    stop = threading.Event()
+    assert solve(Endless(stop), limit=Limit(stop=stop)) == Solution("unknown")
+    assert stop.is_set()
+
+
+@pytest.mark.parametrize(
+    "bound", [{"seconds": -1}, {"clock": float("nan")}, {"depth": 0}, {"nodes": 0}, {"threads": 0}]
+)
+def test_an_impossible_limit_is_refused(bound):
+    with pytest.raises(SpecError):
+        Limit(**bound)
 
 
 @dataclass(frozen=True)

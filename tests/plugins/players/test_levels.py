@@ -1,5 +1,3 @@
-import hashlib
-
 import pytest
 
 from plyground import Game, Position, SpecError, choose_move, play_game, play_match
@@ -16,32 +14,13 @@ def test_level_one_takes_its_wins_mostly_blocks_and_stays_near_the_stones():
     assert 25 < sum(blocks) < 40
     for seed in seeds[:10]:
         reply = move_of("minimax:level=1", "gomoku", "h8", seed)
-        assert reply[0] in "fghij" and 6 <= int(reply[1:]) <= 10
+        assert reply[0] in "fghij"
+        assert 6 <= int(reply[1:]) <= 10
 
 
 def test_a_higher_level_wins():
     match = play_match("minimax:level=4", "minimax:level=1", board="connect4", games=10, seed=1)
     assert match.score.share >= 0.8
-
-
-@pytest.mark.parametrize(
-    ("board", "digest"),
-    [
-        ("connect4", "b257bb93b84e"),
-        ("checkers", "c598cce6d61e"),
-        ("othello", "d27ee9bf5b37"),
-        ("mnk:width=8,height=8,k=5", "e8cfc2714565"),
-    ],
-)
-def test_levels_up_to_six_keep_their_moves_so_that_rubrics_can_name_them(board, digest):
-    games = [
-        play_match(
-            f"minimax:level={n}", f"minimax:level={n + 1}", board=board, seed=n, max_plies=14
-        )
-        for n in (1, 3, 5)
-    ]
-    moves = " ".join(move for match in games for move in match.games[0].moves)
-    assert hashlib.sha256(moves.encode()).hexdigest()[:12] == digest, moves
 
 
 def test_the_menus_usual_opponent_stops_a_straight_row():
@@ -63,7 +42,7 @@ def test_the_menus_usual_opponent_stops_a_straight_row():
     ],
 )
 def test_facing_two_threats_it_blocks_one(board, moves, blocks):
-    for player in ("minimax:seconds=30", "minimax:level=6"):
+    for player in ("minimax:seconds=30", "minimax:level=6", "minimax:depth=2"):
         assert {move_of(player, board, moves, seed) for seed in range(4)} <= blocks
 
 
@@ -72,4 +51,4 @@ def test_facing_two_threats_it_blocks_one(board, moves, blocks):
 )
 def test_a_bad_level_is_refused(spec, told):
     with pytest.raises(SpecError, match=told):
-        play_game(f"minimax:{spec}", "random")
+        play_game(f"minimax:{spec}", "random", seed=1)

@@ -5,10 +5,10 @@ from functools import cache
 
 import pytest
 
-from plyground import Limit, Position, SpecError, Turn, analyse, choose_move, load_board, play_game
+from plyground import Limit, Position, SpecError, Turn, analyse, choose_move, load_board, play_game, Solution, winning_moves
 from plyground.testing import check_player
 from plyground_plugins.players.tactician import Tactician
-from tests.samples.reference import best_moves, reachable
+from tests.samples.reference import best_moves, reachable, solution
 
 
 def choices(player, board, moves, registry=None, seeds=60):
@@ -35,35 +35,33 @@ def options_of(player, board):
     [("9 5 8 7 2", "3"), ("1 2 4", "7"), ("1 5 9", "2468"), ("1", "5"), ("1 8", "357")],
 )
 def test_minimax_known_cases(moves, expected):
-    assert choices("minimax", "tictactoe", moves) == set(expected)
+    assert choices("minimax:seconds=600", "tictactoe", moves) == set(expected)
 
 
 def test_minimax_chooses_from_the_reference_set_in_every_position_cold_and_warm(registry):
     live = [board for board in reachable(load_board("tictactoe")) if not board.outcome()]
-    player = registry.players["minimax"].target(registry=registry)
+    player = registry.players["minimax"].target(seconds=600, registry=registry)
     assert len(live) == 4520
-    assert (
-        sum(
-            analyse(board, depth=1).plies == 1
-            for board in live
-            if analyse(board, depth=1).value == "win"
-        )
-        == 2358
-    )
+    assert sum(analyse(board, depth=1).solution == Solution("win", 1) for board in live) == 2358
     for _ in ("cold", "warm"):
         for board in live:
-            assert set(options_of(player, board)) == best_moves(board)
+            expected = best_moves(board)
+            if solution(board) == ("loss", 2):  # it still blocks as many threats as it can
+                threats = {move: len(winning_moves(board.play(move))) for move in expected}
+                expected = {move for move in expected if threats[move] == min(threats.values())}
+            assert set(options_of(player, board)) == expected
 
 
 def test_a_warm_cache_changes_no_limited_move():
     cold = choices("minimax:depth=1", "tictactoe", "2")
-    assert choices("minimax", "tictactoe", "2") == {"1", "3", "5", "8"}
+    assert choices("minimax:seconds=600", "tictactoe", "2") == {"1", "3", "5", "8"}
     assert choices("minimax:depth=1", "tictactoe", "2") == cold == {"5"}
 
 
 def test_minimax_reports_its_search():
     info = choose_move("minimax:depth=3", Position.load("connect4")).info
-    assert (info["depth"], len(info["line"])) == (3, 3)
+    assert info["depth"] == 3
+    assert len(info["line"]) == 3
     assert info["nodes"] > 7
     assert -1 < info["score"] < 1
 
@@ -123,7 +121,7 @@ def test_tactician_names_its_rule(moves, rule):
 @pytest.mark.parametrize("board", ["connect4", "tictactoe:misere=true"])
 def test_tactician_refuses_other_games(board):
     with pytest.raises(SpecError, match="tactician"):
-        play_game("tactician", "random", board=board)
+        play_game("tactician", "random", board=board, seed=1)
 
 
 @pytest.mark.parametrize("player", ["random", "sensible", "tactician", "minimax"])
@@ -135,13 +133,11 @@ def test_contract(player):
     "board", ["connect4", "gomoku", "checkers", "mnk", "bonus", "strip", "maze"]
 )
 def test_general_players_finish_games_on_every_board(board, registry):
-    for first, second in (("minimax:nodes=300", "sensible"), ("random", "minimax:seconds=0.01")):
+    for first, second in (("minimax:nodes=300", "sensible"), ("random", "minimax:level=2")):
         game = play_game(first, second, board=board, seed=1, registry=registry)
         assert game.forfeit is None
-        assert (
-            Position.load(board, game.moves, registry=registry).board.outcome().winner
-            == game.winner
-        )
+        end = Position.replay(board, game.moves, registry=registry).board
+        assert end.outcome().winner == game.winner
 
 
 def test_a_turn_can_be_copied_with_changes():

@@ -63,7 +63,7 @@ def replay(
 
     if as_json:
         with json_output(True) as emit:
-            fields = game._stored_json(game_id)
+            fields = game.to_full_json(game_id)
             if review:
                 reviewed = review_game(game, seconds=seconds, registry=registry)
                 fields["review"] = [each.to_json() for each in reviewed]
@@ -147,7 +147,7 @@ def _introduce(game_id: int, game: GameRecord, registry: Registry) -> list[Board
     heading = f"Game {game_id}: {who(0)} against {who(1)}, on {game.board}"
     if game.assisted:
         heading += ", with a hint or an undo"
-    if game._set_up:
+    if game.set_up:
         heading += ", from a set-up"
     say(f"{heading}.")
     return boards

@@ -147,10 +147,9 @@ class Tree:
         node.visits += 1
 
         played: tuple[list[Hashable], list[Hashable]] = ([], [])
-        if node.result is None:
+        result = node.result
+        if result is None:
             result = self._playout.run(node.board, rng, played)
-        else:
-            result = node.result
         self._back_up(path, result, node.result is not None, [set(keys) for keys in played])
 
     def _back_up(

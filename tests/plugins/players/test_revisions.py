@@ -1,0 +1,34 @@
+"""Stored games count only while their players play as they did, which a `revision` tells."""
+
+import hashlib
+
+import pytest
+
+from plyground import Registry, Spec, play_match
+
+GAMES = ("connect4", "checkers", "othello", "mnk:width=8,height=8,k=5")
+LEVELS = [f"minimax:level={level}" for level in range(1, 7)]
+
+# For each player: the specs and boards to try, its revision, and a digest of the moves.
+PINNED = [
+    ([*LEVELS, "minimax:depth=2"], GAMES, 2, "D"),
+    (["mcts:simulations=10"], ("connect4", "checkers"), 1, "D"),
+    (["sensible"], GAMES, 1, "D"),
+    (["random"], GAMES, 1, "D"),
+    (["tactician"], ("tictactoe",), 1, "D"),
+]
+
+
+@pytest.mark.parametrize(("specs", "boards", "revision", "digest"), PINNED)
+def test_a_player_whose_moves_change_has_a_new_revision(specs, boards, revision, digest):
+    moves = []
+    for seed, spec in enumerate(specs):
+        for board in boards:
+            match = play_match(spec, spec, board=board, seed=seed, max_plies=12)
+            moves += match.games[0].moves
+    found = hashlib.sha256(" ".join(moves).encode()).hexdigest()[:12]
+
+    name = Spec.name_of(specs[0])
+    advice = f"raise the revision of {name} where it is registered, and pin both numbers here"
+    assert found == digest, advice
+    assert Registry.load().players[name].revision == revision, advice
