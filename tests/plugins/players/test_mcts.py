@@ -1,6 +1,16 @@
 import pytest
 
-from plyground import Game, Position, Registry, SpecError, Turn, choose_move, load_board, play_game, play_match
+from plyground import (
+    Game,
+    Position,
+    Registry,
+    SpecError,
+    Turn,
+    choose_move,
+    load_board,
+    play_game,
+    play_match,
+)
 from plyground_plugins.players.mcts.player import Mcts
 from tests.samples.reference import reachable, score, solution
 from tests.support import ROOT, library, write

@@ -5,7 +5,18 @@ from functools import cache
 
 import pytest
 
-from plyground import Limit, Position, SpecError, Turn, analyse, choose_move, load_board, play_game, Solution, winning_moves
+from plyground import (
+    Limit,
+    Position,
+    Solution,
+    SpecError,
+    Turn,
+    analyse,
+    choose_move,
+    load_board,
+    play_game,
+    winning_moves,
+)
 from plyground.testing import check_player
 from plyground_plugins.players.tactician import Tactician
 from tests.samples.reference import best_moves, reachable, solution
