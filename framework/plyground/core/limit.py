@@ -60,7 +60,6 @@ class Limit:
 
 
 NO_LIMIT = Limit()
-PLAYING: set[object] = set()  # TEMPORARY
 
 
 def time_allowed(limit: Limit) -> float:

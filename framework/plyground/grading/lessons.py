@@ -33,19 +33,12 @@ class Lesson(TurningPoint):
 
 def find_lesson(played: Played, registry: Registry) -> Lesson:
     """Look back from the end of a lost game."""
-    if not isinstance(played, Played):  # TEMPORARY
-        played, registry = registry, Registry.load(played.plugins)
     found = turning_point(_review_of(played, registry), played.side)
     return Lesson(found.kind, found.ply, found.better)
 
 
 def explanation(played: Played, lesson: Lesson, registry: Registry) -> str:
     """The lesson in a sentence. This does no search."""
-    if not isinstance(played, Played):  # TEMPORARY
-        review = Review.__new__(Review)
-        review.boards, review.moves = played, lesson.game.moves
-        review.number = lambda ply: f"{ply + 1}."
-        return registry.sentence(review, "you")
     return lesson.sentence(_review_of(played, registry), "you")
 
 

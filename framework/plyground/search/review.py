@@ -229,10 +229,15 @@ class Review:
         if not played.is_proven and not _has_opinion(board, played):
             return replace(reviewed, judged=False)
 
+        before = self.position(ply)
         rival = self._best_rival(ply, played)
+        if not before.is_proven:
+            # The best of these two moves has been looked at more closely than the board was.
+            closer = rival or played
+            if abs(closer.score - before.score) >= _INACCURACY:
+                self._positions[ply] = replace(before, score=closer.score)
         if rival is None:
-            is_sure = self.position(ply).is_proven or _has_opinion(board, self.position(ply))
-            return replace(reviewed, judged=is_sure)
+            return replace(reviewed, judged=before.is_proven or _has_opinion(board, before))
         if not played.is_proven and self._was_borne_out(reviewed, rival):
             return replace(reviewed, judged=False)
         return replace(
@@ -261,20 +266,27 @@ class Review:
     def _best_rival(self, ply: int, played: Analysis) -> Analysis | None:
         """The analysis of a move that is better than the one played, if the search finds one."""
         board = self.boards[ply]
+        move = self.moves[ply]
         before = self.position(ply)
-        others = [move for move in before.moves if move != self.moves[ply]]
-        if not others or (self.moves[ply] in before.moves and played.value != "loss"):
+        if move not in before.moves:
+            rival = replace(before, lines={before.moves[0]: before.lines[before.moves[0]]})
+        elif before.score - played.score >= _INACCURACY:
+            # The search chose this move too, and saw its fault only afterwards.
+            scored = self._analyser(board).each_move().each_move
+            others = [found for other_move, found in scored.items() if other_move != move]
+            rival = max(others, key=lambda found: found.rank)
+        else:
             return None
-        rival = replace(before, lines={others[0]: before.lines[others[0]]})
         if not _is_better(rival, played):
             return None
+
         # A search sees one ply less of a move than it does of the board after that move. So look
         # at the rival as the played move was looked at. Otherwise a loss that was already certain
         # would be blamed on this move.
         is_in_doubt = not rival.is_proven and rival.score - played.score >= _INACCURACY
         if is_in_doubt or rival.value == "loss":
-            after = board.play(others[0])
-            second_look = self._analyse(after).of_move(others[0], board.to_move(), after)
+            after = board.play(rival.moves[0])
+            second_look = self._analyse(after).of_move(rival.moves[0], board.to_move(), after)
             if second_look.is_proven or not rival.is_proven:
                 rival = second_look
         return rival if _is_better(rival, played) else None
@@ -353,10 +365,6 @@ class TurningPoint:
         if better:
             return f"The game seems to have turned {moment}; {better} looks better."
         return f"The game seems to have turned {moment}."
-
-    def to_json(self) -> dict[str, object]:
-        """Its fields by name."""
-        return {"kind": self.kind, "ply": self.ply, "better": list(self.better)}
 
 
 def turning_point(review: Review, side: Side) -> TurningPoint:

@@ -12,7 +12,7 @@ from tests.support import library
 
 def lost_as_second(game):
     assert game.winner == 0
-    return Played(game_id=1, round=1, opponent="baseline", game=game)
+    return Played(game_id=1, number=1, opponent="baseline", game=game)
 
 
 def test_a_game_that_was_lost_anyway_shows_the_open_line_that_was_ignored():

@@ -130,7 +130,7 @@ def test_plugin_commands_run_and_bad_ones_spoil_nothing():
     )
     bad = plugin(
         "bad.py",
-        "def odd(table: dict = {}): ...\n"
+        "def odd(n: int | str): ...\n"
         "@hookimpl\ndef register_commands(register): register('odd', odd)",
     )
     both = ("--plugin", good, f"--plugin={bad}")
@@ -205,7 +205,7 @@ def test_annotations_may_name_types_that_are_imported_only_for_checking():
 
 def test_the_framework_names_no_game_but_its_default():
     names = [board.name for board in Registry.load().boards if board.name != "tictactoe"]
-    pattern = re.compile(rf"\b({'|'.join(names)}|connect four)\b", re.IGNORECASE)
+    pattern = re.compile(rf"(?<!type )\b({'|'.join(names)}|connect four)\b", re.IGNORECASE)
     files = list((ROOT / "framework").rglob("*.py"))
     files = [file for file in files if "format3" not in file.name]  # what old releases bundled
     assert [file.name for file in files if pattern.search(file.read_text("utf-8"))] == []

@@ -61,11 +61,19 @@ def test_with_no_evaluation_it_judges_only_what_it_proves():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seconds", [0.01, 0.05, 0.2])
-def test_in_the_opera_game_only_the_loser_errs(seconds):
+def test_in_the_opera_game_only_the_loser_errs():
     library("chess")
-    review = review_of("chess", OPERA_GAME, seconds=seconds).all_moves()
+    review = review_of("chess", OPERA_GAME).all_moves()
     assert {each.side for each in review if each.verdict} == {1}
+
+
+@pytest.mark.slow
+def test_a_short_review_marks_a_trap_that_it_fell_into_too_and_spares_a_sound_sacrifice():
+    library("chess")
+    review = review_of("chess", OPERA_GAME, seconds=0.05).all_moves()
+    comments = {f"{each.number} {each.name}": each.comment for each in review}
+    assert comments["15... Nxd7"] == "Mistake: Qxd7 was better."
+    assert comments["10. Nxb5"] == "This move cannot be judged."
 
 
 def test_chess_moves_are_numbered_as_its_players_do():

@@ -11,11 +11,11 @@ LEVELS = [f"minimax:level={level}" for level in range(1, 7)]
 
 # For each player: the specs and boards to try, its revision, and a digest of the moves.
 PINNED = [
-    ([*LEVELS, "minimax:depth=2"], GAMES, 2, "D"),
-    (["mcts:simulations=10"], ("connect4", "checkers"), 1, "D"),
-    (["sensible"], GAMES, 1, "D"),
-    (["random"], GAMES, 1, "D"),
-    (["tactician"], ("tictactoe",), 1, "D"),
+    ([*LEVELS, "minimax:depth=2"], GAMES, 2, "cea310b90776"),
+    (["mcts:simulations=10"], ("connect4", "checkers"), 1, "6e8484ac082d"),
+    (["sensible"], GAMES, 1, "aecb6ff98395"),
+    (["random"], GAMES, 1, "46aa87592943"),
+    (["tactician"], ("tictactoe",), 1, "ae215bf0913a"),
 ]
 
 
