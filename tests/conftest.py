@@ -11,16 +11,21 @@ from tests.support import STRANGERS, tool
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
+_PREPARE_ENGINES = """
+import sys, plyground
+plyground.Registry.load().prepare_solvers(plyground.load_board(sys.argv[1]))
+"""
+
 
 def pytest_sessionstart(session):
     """Keep the user's own settings out, and compile the engines once, before workers race to."""
     for name in [name for name in os.environ if name.startswith("PLYGROUND_")]:
         del os.environ[name]
     if not hasattr(session.config, "workerinput"):
-        code = "import sys, plyground as p; p.analyse(p.load_board(sys.argv[1]), seconds=0)"
+        command = [sys.executable, "-c", _PREPARE_ENGINES]
         boards = "connect4", "checkers", "othello", "gomoku"
-        for each in [subprocess.Popen([sys.executable, "-c", code, board]) for board in boards]:
-            each.wait()
+        for process in [subprocess.Popen([*command, board]) for board in boards]:
+            process.wait()
 
 
 @pytest.fixture(autouse=True)

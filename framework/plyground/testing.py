@@ -1,18 +1,16 @@
-"""The checks of `plyground check`, for your own test suite.
-
-def test_my_game_keeps_the_contract():
-    check_board(MyGame())
-"""
+"""The checks of `plyground check`, for your own test suite."""
 
 import warnings
+from dataclasses import replace
+from typing import Unpack
 
 from plyground.checks.contract import boards, players
 from plyground.checks.contract.result import Checked
 from plyground.core.board import Board
-from plyground.core.settings import MatchSettings
+from plyground.core.settings import Limits, MatchSettings
 from plyground.core.turn import Player
 from plyground.registry.registry import Registry, installed
-from plyground.seats.sources import resolve
+from plyground.seats.resolving import resolve
 
 __all__ = ["check_board", "check_player"]
 
@@ -34,17 +32,17 @@ def check_player(
     board: str | None = None,
     games: int = players.GAMES,
     seed: int = 0,
-    move_time: float = MatchSettings.move_time,
     registry: Registry | None = None,
+    **limits: Unpack[Limits],
 ) -> None:
     """Play a spec (in a child process) or a callable against random moves, twice over.
 
     A bot file or a program runs as it would when graded, but with no sandbox.
-    `board` defaults to the first that the player is registered for, or else tic-tac-toe.
+    `board` defaults to the first that the player is registered for, or else to the default board.
     AssertionError names each broken promise.
     """
     registry = registry or installed()
-    settings = MatchSettings(move_time=move_time, isolate=True)
+    settings = replace(MatchSettings.from_keywords(**limits), isolate=True)
     _assert_none(players.check(resolve(player, registry), board, games, seed, registry, settings))
 
 

@@ -61,7 +61,8 @@ def build_app(registry: Registry, wanted: str) -> typer.Typer:
     """
     app = new_app()
     app.callback(invoke_without_command=True, help=_help(root, registry))(root)
-    built_in = [name for name in BUILT_IN if name not in registry.commands]
+    replaced = {entry.name for entry in registry.commands if not entry.fallback}
+    built_in = [name for name in BUILT_IN if name not in replaced]
     if wanted in built_in:
         _add_built_in(app, wanted, registry)
         if wanted == "plugins":  # which lists the broken commands too
@@ -70,7 +71,8 @@ def build_app(registry: Registry, wanted: str) -> typer.Typer:
     for name in built_in:
         _add_built_in(app, name, registry)
     for name, command in plugin_commands(registry, wanted).items():
-        app.command(name)(command)
+        if name not in built_in:
+            app.command(name)(command)
     return app
 
 

@@ -5,21 +5,20 @@ import pytest
 
 from plyground import NoResult, Position, Registry, analyse, audit_player, solve
 from plyground.checks.audit import walk
+from plyground.checks.audit.questions import PerfectPlay
 from plyground.seats.local import LocalSeat
-from tests.support import ROOT, STRANGERS, bot, run, run_json, write
+from tests.support import ROOT, STRANGERS, bot, library, run, run_json, write
 
 PERFECT = "return analyse(turn.board, depth=30).moves[0]"
 IMPORT = "from plyground import Choice, analyse"
+PATIENT = ("--seconds", 600)  # so that a busy machine cuts no walk short
 
 
 def test_a_perfect_deterministic_bot_is_proven_unbeatable():
-    found = run_json("audit", bot("b.py", PERFECT, IMPORT))
-    assert (found["verdict"], found["losing_line"], found["blunders"], found["missed_wins"]) == (
-        "unbeatable",
-        None,
-        0,
-        0,
-    )
+    found = run_json("audit", bot("b.py", PERFECT, IMPORT), *PATIENT)
+    assert found["verdict"] == "unbeatable"
+    assert found["losing_line"] is None
+    assert found["blunders"] == found["missed_wins"] == 0
 
 
 @pytest.mark.parametrize(
@@ -46,11 +45,9 @@ def test_touching_any_source_of_randomness_is_no_proof(header, number, source):
     file = bot("b.py", f"if {number} < 1e-12: return 'oops'\n{PERFECT}", f"{IMPORT}\n{header}")
     for isolate in (True, False):
         found = audit_player(file, opening="5 1 9 3", isolate=isolate)
-        assert (found.verdict, found.exhaustive, source in found.randomness) == (
-            "unbeaten",
-            True,
-            True,
-        )
+        assert found.verdict == "unbeaten"
+        assert found.exhaustive
+        assert source in found.randomness
 
 
 FROM = "5 1 9 3"
@@ -113,6 +110,9 @@ def audited(header, body=""):
         ("", "turn.__dict__['seed']", "__dict__"),
         ("", "turn.limit.seconds", "its time limit"),
         ("", "analyse(turn.board, depth=9, seconds=60)", "the clock"),
+        ("def think(board): return analyse(board)", "think(turn.board)", "the clock"),
+        ("import plyground\ndef f(b): return plyground.analyse(b)", "f(turn.board)", "the clock"),
+        ("from plyground import analyse as a\ndef f(b): a(b)", "f(turn.board)", "the clock"),
         (
             "import dataclasses as d\n@d.dataclass\n"
             "class A: n: int = d.field(default_factory=os.getpid)",
@@ -123,7 +123,8 @@ def audited(header, body=""):
 )
 def test_whatever_else_a_move_could_depend_on_is_no_proof(header, body, doubt):
     found = audited(header, body)
-    assert (found.verdict, found.exhaustive) == ("unbeaten", True)
+    assert found.verdict == "unbeaten"
+    assert found.exhaustive
     assert doubt in " ".join(found.doubts + found.randomness)
 
 
@@ -149,7 +150,8 @@ def test_whatever_else_a_move_could_depend_on_is_no_proof(header, body, doubt):
 )
 def test_ordinary_pure_code_keeps_its_proof(header, body):
     found = audited(header, body)
-    assert (found.verdict, found.doubts, found.randomness) == ("unbeatable", (), ())
+    assert found.doubts + found.randomness == ()
+    assert found.verdict == "unbeatable"
 
 
 @pytest.mark.parametrize(
@@ -179,7 +181,8 @@ def test_a_loss_that_needs_an_earlier_move_of_the_same_game_is_found():
     """
     file = bot("b.py", body, f"{IMPORT}\nlast = None")
     found = audit_player(file, opening="5 1 9").to_json()
-    assert (found["verdict"], found["side"]) == ("beatable", 1)
+    assert found["verdict"] == "beatable"
+    assert found["side"] == 1
     assert Position.load("tictactoe", found["losing_line"]).board.outcome().winner == 0
 
 
@@ -262,16 +265,21 @@ def test_with_no_time_a_crash_is_still_found_and_nothing_else_passes():
 
 @pytest.mark.parametrize("player", ["minimax", "tactician"])
 def test_the_bundled_perfect_players_are_unbeaten(player):
-    found = run_json("audit", player)
-    assert (found["verdict"], found["exhaustive"], found["blunders"]) == ("unbeaten", True, 0)
+    found = run_json("audit", player, *PATIENT)
+    assert found["verdict"] == "unbeaten"
+    assert found["exhaustive"]
+    assert found["blunders"] == 0
 
 
 def test_the_shortest_losing_line_and_its_mistake():
     found = run_json("audit", bot("first.py", ""), code=1)
-    assert (found["verdict"], found["side"], found["wrong_ply"]) == ("beatable", 1, 1)
+    assert found["verdict"] == "beatable"
+    assert found["side"] == 1
+    assert found["wrong_ply"] == 1
     assert len(found["losing_line"]) == 5
     assert Position.load("tictactoe", found["losing_line"]).board.outcome().winner == 0
-    assert found["blunders"] > 0 < found["missed_wins"]
+    assert found["blunders"] > 0
+    assert found["missed_wins"] > 0
     assert (
         "It went wrong at move 2, playing 2. Here, 5 would have held"
         in run("audit", "first.py", code=1).stdout
@@ -286,7 +294,8 @@ def test_a_fault_on_one_path_to_a_position_is_found():
 def test_a_forfeit_is_a_loss_that_can_be_reproduced():
     file = bot("b.py", f"assert turn.history != ('7',)\n{PERFECT}", IMPORT)
     found = run_json("audit", file, code=1)
-    assert (found["losing_line"], found["forfeit"]) == (["7"], "crash")
+    assert found["losing_line"] == ["7"]
+    assert found["forfeit"] == "crash"
     assert "AssertionError" in run(*shlex.split(found["fault"]["reproduce"])[1:]).stdout
 
 
@@ -305,7 +314,8 @@ def test_a_loss_by_force_is_not_held_against_the_player():
         "--board",
         "nim:a=2,b=3,c=4",
     )
-    assert (found["verdict"], found["lost_by_force"]) == ("unbeatable", 1)
+    assert found["verdict"] == "unbeatable"
+    assert found["lost_by_force"] == 1
 
 
 def test_a_board_with_passes_and_double_moves():
@@ -322,4 +332,42 @@ def test_a_large_board_is_sampled(monkeypatch):
     assert Position.load("connect4", line).board.outcome().winner == 1 - side
     assert solve(Position.load("connect4", line[: found["wrong_ply"]]).board).value != "loss"
     strong = audit_player("minimax:depth=12,nodes=30000", board="connect4", samples=4)
-    assert (strong.verdict, "too big to walk" in strong._repr_html_()) == ("unbeaten", True)
+    assert strong.verdict == "unbeaten"
+    assert "too big to walk" in strong._repr_html_()
+
+
+def test_a_blunder_is_punished_where_the_solver_counts_no_plies(monkeypatch):
+    """Othello's solver proves who wins, but not how soon."""
+    library("numba")
+    monkeypatch.setattr(walk, "WALKABLE_POSITIONS", 2000)
+
+    def careless(turn):
+        """The worst move with 10 to 13 empty squares, and the best with fewer."""
+        empty = "".join(turn.board.view()["rows"]).count(".")
+        if empty > 13:
+            return turn.board.legal_moves()[0]
+        worth = {"loss": -1, "draw": 0, "win": 1}
+        values = solve(turn.board, each_move=True).moves
+        pick = min if empty >= 10 else max
+        return pick(values, key=lambda move: worth[values[move].value])
+
+    found = audit_player(careless, board="othello", samples=40, seconds=600, move_time=600)
+    assert found.verdict == "beatable"
+    end = Position.load("othello", found.to_json()["losing_line"]).board
+    assert end.outcome().winner == 1 - found.to_json()["side"]
+
+
+def test_a_blunder_that_there_was_no_time_to_punish_is_still_a_loss(monkeypatch):
+    monkeypatch.setattr(PerfectPlay, "winning_move", lambda self, board: None)
+    monkeypatch.setattr(walk, "WALKABLE_POSITIONS", 2000)
+    found = audit_player("random", board="connect4", samples=8)
+    assert found.verdict == "beatable"
+    assert "is lost by force after" in found.loss.headline()
+
+
+def test_a_clock_reaches_the_player():
+    def spendthrift(turn):
+        return turn.board.legal_moves()[0] if turn.limit.clock == 30 else "oops"
+
+    assert audit_player(spendthrift, opening=FROM, clock="30+1").to_json()["forfeit"] is None
+    assert audit_player(spendthrift, opening=FROM).to_json()["forfeit"] == "illegal_move"

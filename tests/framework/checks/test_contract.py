@@ -10,7 +10,7 @@ from textwrap import dedent
 
 import pytest
 
-from plyground import Outcome, Registry
+from plyground import Choice, Outcome, Registry
 from plyground.checks.contract.targets import check_target
 from plyground.core.settings import MatchSettings
 from plyground.errors import NoResult
@@ -82,14 +82,23 @@ COUNTER = itertools.count()
     [
         ("legal replies", lambda turn: "1"),
         ("legal replies", lambda turn: 1 / 0),
-        ("time", lambda turn: time.sleep(0.2 * (not turn.history)) or turn.board.legal_moves()[0]),
         ("repeatability", lambda turn: DICE.choice(turn.board.legal_moves())),
         ("repeatability", lambda turn: turn.board.legal_moves()[-(next(COUNTER) < 9)]),
     ],
 )
 def test_each_player_check_catches_its_flaw(check, player):
     with pytest.raises(AssertionError, match=f"(?m)^{check}: "):
-        check_player(player, move_time=0.1)
+        check_player(player)
+
+
+def test_a_move_that_needs_the_grace_is_a_problem():
+    def late(turn):
+        if not turn.history:
+            time.sleep(0.5)
+        return turn.board.legal_moves()[0]
+
+    with pytest.raises(AssertionError, match=r"time: a move took .* of the 0\.1 allowed"):
+        check_player(late, games=1, move_time=0.1, grace=60)
 
 
 def test_what_shows_only_from_one_process_to_the_next():
@@ -126,14 +135,28 @@ def test_the_command():
     assert "line 1" in run("check", write("bad.py", "def ("), code=2).stderr
 
 
-def test_a_move_that_the_clock_cut_short_is_not_held_against_repeatability():
-    check_player("minimax:seconds=0.003", board="checkers", games=1)
+@pytest.mark.parametrize("says_so", [True, False])
+def test_a_move_that_the_clock_cut_short_is_not_held_against_repeatability(says_so):
+    games_begun = []
+
+    def hurried(turn):
+        if not turn.history:
+            games_begun.append(turn.seed)
+        return Choice(turn.board.legal_moves()[-len(games_begun) % 2], {"out_of_time": says_so})
+
+    if says_so:
+        check_player(hurried, board="mnk:width=4,height=4,k=3", games=1)
+    else:
+        with pytest.raises(AssertionError, match="repeatability: "):
+            check_player(hurried, board="mnk:width=4,height=4,k=3", games=1)
+    assert len(games_begun) == 2
 
 
 def test_checks_that_did_not_run_are_not_passed():
     crashes = bot("b.py", "assert len(turn.history) < 3")
     found = run_json("check", crashes, code=1)
-    assert (found["not_run"], found["problems"]["time"]) == (["time", "repeatability"], None)
+    assert found["not_run"] == ["time", "repeatability"]
+    assert found["problems"]["time"] is None
     assert "ok" not in run("check", crashes, code=1).stdout.split()
     with pytest.raises(AssertionError, match="not run: legal replies, time"):
         check_player(lambda turn: 1 / 0, games=0)
@@ -163,7 +186,8 @@ def test_a_bot_that_reads_the_clock_is_told_of_out_of_time():
 )
 def test_check_agrees_with_grade(header, clue):
     file = bot("ada/b.py", "", header)
-    write("lib/course.py", ""), write("ada/w.json", "")
+    write("lib/course.py", "")
+    write("ada/w.json", "")
     rubric = (
         'board = "tictactoe"\ngames = 2\n[[level]]\nopponent = "random"\nscore = 0.5\npoints = 1'
     )
@@ -173,7 +197,8 @@ def test_check_agrees_with_grade(header, clue):
     checked = subprocess.run(
         [*PLYGROUND, "check", file], env=os.environ | env, capture_output=True, text=True
     )
-    assert (marks["forfeits"] > 0, checked.returncode > 0) == (bool(clue), bool(clue))
+    assert bool(marks["forfeits"]) == bool(clue)
+    assert bool(checked.returncode) == bool(clue)
     assert (clue or "keeps the contract") in " ".join((checked.stdout + checked.stderr).split())
 
 
@@ -186,7 +211,8 @@ def test_a_failure_of_the_machine_is_no_students_failure(monkeypatch):
     def broken(*_):
         raise OSError(errno.EIO, "Input/output error")
 
-    bot("class/ada.py", ""), bot("class/bo.py", "")
-    monkeypatch.setattr("plyground.seats.placement.write_folder", broken)
+    bot("class/ada.py", "")
+    bot("class/bo.py", "")
+    monkeypatch.setattr("plyground.bots.placement.write_folder", broken)
     with pytest.raises(NoResult, match="Input/output"):
         check_target("class", None, 1, 0, Registry.load(), MatchSettings(sandbox=False))

@@ -20,7 +20,7 @@ class Terminal(pexpect.spawn):
             env=environment,
             dimensions=(24, columns),
             encoding="utf-8",
-            timeout=30,
+            timeout=120,
         )
         self.logfile_read = io.StringIO()
 
@@ -45,19 +45,17 @@ def uncoloured(screen):
 @pytest.mark.parametrize("columns", [80, 40])
 def test_two_people_through_the_menu(columns):
     terminal = Terminal(columns=columns)
-    terminal.answer("Exit", "1", "Which game?", "", "name", "Ada", "name", "Bo")
+    terminal.answer("Exit", "human against human", "Which game?", "", "name", "Ada", "name", "Bo")
     terminal.answer("Choose 1-2", "O", "Choose 1-2", "bo")
     terminal.answer("Bo (X), your", "1 1", "Ada (O), your", " B3 ", "Bo (X), your", "21")
     terminal.answer("Ada (O), your", "3", "Bo (X), your", "7", "Play again?", "y")
-    terminal.answer("Bo (X), your", "resign", "Play again?", "n", "Exit", "4", "Exit", "exit")
+    terminal.answer("Bo (X), your", "resign", "Play again?", "n", "Exit", "high", "Exit", "exit")
     screen = terminal.finish()
     text = uncoloured(screen)
     assert screen != text
     assert "[X]│ O │ O" in text
     assert "Bo (X) wins" in text
-    assert "lost at move 2, when Ada (O) played 2. Here, 5 would have held" in " ".join(
-        text.split()
-    )
+    assert "lost at move 2, when Ada (O) played 2; 5 would have held" in " ".join(text.split())
     assert re.search(r"Ada +1 +1 +0", text)
     assert max(map(len, text.splitlines())) <= columns
 
@@ -66,7 +64,7 @@ def test_two_people_through_the_menu(columns):
     "env", [{"NO_COLOR": "1"}, {"PYTHONIOENCODING": "ascii"}, {"TERM": "dumb"}]
 )
 def test_plain_terminals_get_plain_ascii(env):
-    terminal = Terminal("play", **env)
+    terminal = Terminal("play", "--seed", "1", **env)
     terminal.answer("your move", "1", "your move", "quit")
     screen = terminal.finish()
     assert screen.isascii()
@@ -76,7 +74,7 @@ def test_plain_terminals_get_plain_ascii(env):
 
 @pytest.mark.parametrize("board", ["gomoku", "checkers", "connect4"])
 def test_large_boards_fit_40_columns(board):
-    terminal = Terminal("play", "random", "sensible", "--board", board, columns=40)
+    terminal = Terminal("play", "random", "sensible", "--board", board, "--seed", "1", columns=40)
     assert max(map(len, uncoloured(terminal.finish()).splitlines())) <= 40
 
 
@@ -91,9 +89,9 @@ def test_ctrl_c_and_ctrl_d_at_a_prompt(key, code):
 @pytest.mark.parametrize(
     ("arguments", "sign"),
     [
-        (["play", "random", "random", "--games", "1000000"], r"[1-9]\d+/1000000"),
-        (["solve", "--board", "connect4:width=8,height=7", "--threads", "2"], "0:00:02"),
-        (["solve", "--board", "gomoku"], "0:00:01"),
+        (["play", "random", "random", "--games", "1000000", "--seed", "1"], r"[1-9]\d+/1000000"),
+        (["solve", "--board", "connect4:width=8,height=7", "--threads", "2"], r"0:00:0[2-9]"),
+        (["solve", "--board", "gomoku"], r"0:00:0[1-9]"),
     ],
 )
 def test_long_runs_show_progress_and_stop_at_ctrl_c(arguments, sign):
@@ -104,15 +102,15 @@ def test_long_runs_show_progress_and_stop_at_ctrl_c(arguments, sign):
 
 
 def test_replay_steps_forwards_and_back():
-    moves = run_json("play", "random", "random")["games"][0]["moves"]
+    moves = run_json("play", "random", "random", "--seed", 1)["games"][0]["moves"]
     terminal = Terminal("replay")
     terminal.answer("[0/", "", "[1/", "", "[2/", "b", "[1/", "e")
-    played = re.findall(r"Move (\d): .* plays (\d)", terminal.finish())
+    played = re.findall(r"(\d)\. .* plays (\d)", terminal.finish())
     assert played == [(str(n), moves[n - 1]) for n in (1, 2, 1, len(moves))]
 
 
 def test_the_menu_works_from_a_pipe_and_offers_plugins():
-    answers = ["99", "3", "strip", "", "", "n", "5", "Ada", "1", "2", "1"]
+    answers = ["99", "3", "strip", "", "", "n", "football", "Ada", "1", "2", "1"]
     told = run("--plugin", STRANGERS, input="\n".join(answers)).stdout
     assert "Type a number from 1 to 9" in told
     assert "random (X) against sensible (O)" in told

@@ -42,6 +42,8 @@ class Uses:
     imports: set[Import] = field(default_factory=set)
     attributes_read: set[str] = field(default_factory=set)
     attributes_written: set[str] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)
+    """Its string constants, which include the keywords of its calls."""
     makes_a_set: bool = False
     rebinds: bool = False
     """Whether a function assigns to an attribute, or to a variable that is not its own."""
@@ -63,6 +65,7 @@ def uses_of(code: CodeType) -> Uses:
                 uses.attributes_written.add(step.argval)
             elif step.opname == "IMPORT_NAME":
                 uses.imports.update(_imports_at(steps, index, part.co_name == "<module>"))
+        uses.strings.update(_strings_in(part.co_consts))
         uses.makes_a_set |= _makes_a_set(steps)
         if part.co_name != "<module>":
             uses.rebinds |= any(_rebinds(step, part) for step in steps)
@@ -100,6 +103,14 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _nested(constant)
+
+
+def _strings_in(constants: tuple[object, ...]) -> Iterator[str]:
+    for constant in constants:
+        if isinstance(constant, str):
+            yield constant
+        elif isinstance(constant, tuple):
+            yield from _strings_in(constant)
 
 
 def _attributes_after(steps: list[dis.Instruction], index: int) -> Iterator[str]:

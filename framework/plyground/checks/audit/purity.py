@@ -14,29 +14,32 @@ import functools
 import gc
 import logging
 import operator
-import re
 import sys
 import types
 from array import array
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from plyground.checks.audit.bytecode import Import, top_level_code, uses_of
-from plyground.checks.audit.known_pure import SET, doubt_about, is_players_own, opens_a_back_door
-from plyground.core.board import Board, Outcome
+from plyground.checks.audit.allowed import CLOCK, SET, doubt_about, is_players_own, is_reflective
+from plyground.checks.audit.bytecode import Import, Uses, top_level_code, uses_of
+from plyground.checks.audit.state import (
+    ATOMS,
+    MAPPINGS,
+    MAX_VALUES,
+    MISSING,
+    SEQUENCES,
+    CachedFunction,
+    Read,
+    State,
+    contents_of,
+)
+from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.turn import Turn
 
-_ATOMS = {
-    *(type(None), type(...), type(NotImplemented), bool, int, float, complex, str, bytes),
-    *(range, object, re.Pattern),
-}
-_SEQUENCES = (tuple, list, deque, bytearray, array)
-_MAPPINGS = (dict, types.MappingProxyType)
-_Memo: Any = type(functools.cache(print))
 _HOLDERS = (
     *(types.MethodType, functools.partial, property, staticmethod, classmethod),
     *(operator.itemgetter, operator.attrgetter, slice),
@@ -53,11 +56,7 @@ _INERT = (
 )
 _INERT_PACKAGES = {"__future__", "_abc", "dataclasses", "fractions", "pluggy", "typing"}
 _TUPLE_FIELD = type(vars(Import)["module"])
-_MISSING = object()
 
-# The player's data is compared after every move, on its own clock.
-_MAX_VALUES = 200_000
-_VALUES_A_CONTAINER = 20  # what it costs to look into one, besides its values
 _MAX_SOURCE_BYTES = 300_000  # a syntax tree can take a hundred times the size of its source
 _TOO_MUCH = "more data than can be watched"
 
@@ -65,61 +64,52 @@ _TOO_MUCH = "more data than can be watched"
 class Reach:
     """All that a player can reach from `root`. `doubts` are the parts that are not known pure.
 
-    If `loaded`, the root is made anew whenever its file is loaded. So the top level of that file,
-    and of the helpers that it imports, is part of the player too.
+    If it is `loaded`, the root is made anew whenever its file is loaded. So the top level of that
+    file, and of the helpers that it imports, is part of the player too.
     """
 
     def __init__(self, root: object, *, loaded: bool) -> None:
+        self.root = root
         self.doubts: set[str] = set()
         self._loaded = loaded
         self._package = str(getattr(root, "__module__", "")).partition(".")[0]
         self._visited: dict[int, object] = {}
         self._waiting: list[tuple[str, object]] = [("the player", root)]
         self._namespaces_read: set[int] = set()
-        self._watched: list[tuple[str, Callable[[], list[object]], list[object]]] = []
-        self._memos: list[_MemoWatch] = []
-        self._shared: list[object] = [Turn, Limit, *_with_subclasses(Board)]
+        self._state = State()
+        self._others_objects: list[object] = [Turn, Limit, *_with_subclasses(Board)]
         self._attributes_written: set[str] = set()
-        self._rebinds = self._changes_containers = self._has_containers = False
-        self._room = _MAX_VALUES
-        while self._waiting and self._room > 0:
+        self._rebinds = False
+        self._changes_containers = False
+        self._has_containers = False
+
+        while self._waiting and self._state.size < MAX_VALUES:
             name, value = self._waiting.pop()
             try:
                 self._visit(name, value)
             except Exception:  # noqa: BLE001 - an object's own `__getattr__` may raise anything
                 self.doubts.add(f"something that cannot be examined ({name})")
-        if self._room <= 0:
+        if self._state.size >= MAX_VALUES:
             self.doubts.add(_TOO_MUCH)
         # Data that is put back before the move ends is never seen to change. That is harmless,
         # unless a cache has kept a result that depended on it.
-        if self._memos and (self._rebinds or (self._changes_containers and self._has_containers)):
-            self.doubts.add(f"a cache ({self._memos[0].name}) beside data that could change")
+        could_change = self._rebinds or (self._changes_containers and self._has_containers)
+        if could_change and self._state.caches:
+            self.doubts.add(f"a cache ({self._state.caches[0].name}) beside data that could change")
         # State can also be hung on what belongs to others, as `type(board).seen = True` does.
         for name in self._attributes_written:
-            self._watch(name, functools.partial(_attribute_of_each, self._shared, name))
+            self._state.add(name, functools.partial(_attribute_of_each, self._others_objects, name))
 
     def change(self) -> str | None:
         """What is no longer as it was, as a doubt; or None."""
-        for name, read, before in self._watched:
-            if not _are_same(read(), before):
-                return f"state that changes as it plays ({name})"
-        for memo in self._memos:
-            if not memo.holds_only_values(self._visited):
-                return f"a cache of things that can change ({memo.name})"
-        return None
+        return self._state.change(self._visited)
 
-    def _watch(self, name: str, read: Callable[[], list[object]]) -> None:
-        values = read()
-        self._room -= _VALUES_A_CONTAINER + len(values)
-        self._watched.append((name, read, values))
+    def _follow(self, name: str, read: Read) -> None:
+        """Keep an eye on some values, and visit them."""
+        self._queue(name, self._state.add(name, read))
 
-    def _follow(self, name: str, read: Callable[[], list[object]]) -> None:
-        """Watch some values, and visit them."""
-        self._watch(name, read)
-        self._add(name, read())
-
-    def _add(self, name: str, values: Iterable[object]) -> None:
-        self._waiting += [(name, value) for value in values if type(value) not in _ATOMS]
+    def _queue(self, name: str, values: Iterable[object]) -> None:
+        self._waiting += [(name, value) for value in values if type(value) not in ATOMS]
 
     def _visit(self, name: str, value: Any) -> None:
         """`name` is that of the variable by which the player reaches the value."""
@@ -135,15 +125,15 @@ class Reach:
             self._visit_function(value)
         elif kind is types.BuiltinFunctionType:
             self._visit_builtin(name, value)
-        elif kind is _Memo:
-            self._memos.append(_MemoWatch(name, value))
+        elif kind is CachedFunction:
+            self._state.add_cache(name, value)
             self._follow(name, lambda: list(vars(value).values()))
         elif isinstance(value, set | frozenset):
             self.doubts.add(SET)
         elif kind in _HOLDERS:
-            self._add(name, gc.get_referents(value))
+            self._queue(name, gc.get_referents(value))
         elif isinstance(value, enum.Enum):
-            self._add(name, [kind, value.value])
+            self._queue(name, [kind, value.value])
             self._follow(name, lambda: list(vars(value).values()))
         elif not _is_inert(value):
             self._visit_instance(name, value)
@@ -154,42 +144,42 @@ class Reach:
             self._read_top_level(vars(module))
             self._follow(module.__name__, functools.partial(_members, vars(module)))
         else:
-            self._use(module.__name__, module)
+            self._judge(module.__name__, module)
 
     def _visit_class(self, kind: type) -> None:
         module = sys.modules.get(kind.__module__)
         if module and not self._is_own(vars(module)):
-            self._use(_full_name(kind), kind)
+            self._judge(_full_name(kind), kind)
             return
         if module:
             self._read_top_level(vars(module))
-        self._add(kind.__name__, [type(kind), *kind.__bases__])
+        self._queue(kind.__name__, [type(kind), *kind.__bases__])
         self._follow(kind.__name__, functools.partial(_members, vars(kind)))
 
     def _visit_function(self, function: types.FunctionType) -> None:
         name, namespace = function.__name__, function.__globals__
         if namespace.get("__name__") == "reprlib" and "__wrapped__" in vars(function):
             # Newer Pythons put this guard against endless recursion round a dataclass's repr.
-            self._add(name, [vars(function)["__wrapped__"]])
+            self._queue(name, [vars(function)["__wrapped__"]])
         elif function.__code__.co_qualname.startswith("__create_fn__"):
             # `dataclass` wrote this method. Only the fields' defaults in it are the player's.
-            self._add(name, _held_by(function))
+            self._queue(name, _held_by(function))
         elif self._is_own(namespace):
             self._read_top_level(namespace)
-            self._read(function.__code__, namespace)
+            self._read_code(function.__code__, namespace)
             self._follow(name, functools.partial(_held_by, function))
         else:
-            self._use(f"{namespace.get('__name__')}.{function.__qualname__}", function)
-            self._add(name, [getattr(function, "__wrapped__", None)])
+            self._judge(f"{namespace.get('__name__')}.{function.__qualname__}", function)
+            self._queue(name, [getattr(function, "__wrapped__", None)])
 
     def _visit_builtin(self, name: str, function: types.BuiltinFunctionType) -> None:
         owner = function.__self__
         if owner is None or isinstance(owner, types.ModuleType):
-            self._use(_full_name(function), function)
+            self._judge(_full_name(function), function)
         elif owner is getattr(sys.modules.get("random"), "_inst", None):
-            self._use(f"random.{function.__name__}", function)
+            self._judge(f"random.{function.__name__}", function)
         else:
-            self._add(name, [owner])
+            self._queue(name, [owner])
 
     def _visit_instance(self, name: str, value: Any) -> None:
         kind = type(value)
@@ -197,15 +187,15 @@ class Reach:
             if not self._shows_all_it_holds(base):
                 self.doubts.add(doubt_about(_full_name(base)) or _full_name(base))
                 return
-        if isinstance(value, _SEQUENCES + _MAPPINGS) and len(value) > _MAX_VALUES:
+        if isinstance(value, SEQUENCES + MAPPINGS) and len(value) > MAX_VALUES:
             self.doubts.add(_TOO_MUCH)
         elif kind is tuple:
-            self._room -= 1
-            self._add(name, value)
+            self._state.size += 1
+            self._queue(name, value)
         else:
-            self._has_containers |= isinstance(value, _SEQUENCES + _MAPPINGS)
-            self._add(name, [kind])
-            self._follow(name, functools.partial(_contents, value))
+            self._has_containers |= isinstance(value, SEQUENCES + MAPPINGS)
+            self._queue(name, [kind])
+            self._follow(name, functools.partial(contents_of, value))
 
     def _shows_all_it_holds(self, kind: type) -> bool:
         module = sys.modules.get(kind.__module__)
@@ -225,14 +215,15 @@ class Reach:
         if Path(file).stat().st_size > _MAX_SOURCE_BYTES:
             self.doubts.add(f"a file too long to examine ({Path(file).name})")
         else:
-            self._read(top_level_code(file, namespace), namespace)
+            self._read_code(top_level_code(file, namespace), namespace)
 
-    def _read(self, code: types.CodeType, namespace: dict[str, Any]) -> None:
+    def _read_code(self, code: types.CodeType, namespace: dict[str, Any]) -> None:
         uses = uses_of(code)
         if uses.makes_a_set:
             self.doubts.add(SET)
-        self.doubts.update(filter(opens_a_back_door, uses.attributes_read))
-        self.doubts.update(filter(opens_a_back_door, uses.attributes_written))
+        if _searches_by_the_clock(code, uses, namespace):
+            self.doubts.add(CLOCK)
+        self.doubts.update(filter(is_reflective, uses.attributes_read | uses.attributes_written))
         self._attributes_written |= uses.attributes_written
         self._rebinds |= uses.rebinds
         self._changes_containers |= uses.changes_containers
@@ -240,30 +231,30 @@ class Reach:
             self._look_up(namespace, name, attributes)
             # A global may have hidden the builtin only after it was used, as in `id = id(x)`.
             if hasattr(builtins, name) and (name not in namespace or code.co_name == "<module>"):
-                self._use(f"builtins.{name}", getattr(builtins, name))
+                self._judge(f"builtins.{name}", getattr(builtins, name))
         for imported in uses.imports:
             self._import(imported, namespace)
 
     def _look_up(self, namespace: dict[str, Any], name: str, attributes: list[str]) -> None:
         """Follow a global, or only that part of a module which `attributes` pick."""
-        self._watch(name, lambda: [namespace.get(name, _MISSING)])
-        value = namespace.get(name, _MISSING)
+        self._state.add(name, lambda: [namespace.get(name, MISSING)])
+        value = namespace.get(name, MISSING)
         if isinstance(value, types.ModuleType) and attributes:
-            self._take(value, attributes[0], attributes[1:])
+            self._take_member(value, attributes[0], attributes[1:])
         else:
-            self._add(name, [value])
+            self._queue(name, [value])
 
-    def _take(self, module: types.ModuleType, name: str, attributes: list[str]) -> None:
+    def _take_member(self, module: types.ModuleType, name: str, attributes: list[str]) -> None:
         if self._is_own(vars(module)):
             self._read_top_level(vars(module))
             self._look_up(vars(module), name, attributes)
         elif module.__name__ == "plyground":  # its names are judged by the modules they come from
-            self._add(name, [getattr(module, name, None)])
+            self._queue(name, [getattr(module, name, None)])
         else:
-            self._use(".".join([module.__name__, name, *attributes]), module)
+            self._judge(".".join([module.__name__, name, *attributes]), module)
             member = vars(module).get(name)
             if isinstance(member, types.ModuleType) and attributes:
-                self._take(member, attributes[0], attributes[1:])
+                self._take_member(member, attributes[0], attributes[1:])
 
     def _import(self, imported: Import, namespace: dict[str, Any]) -> None:
         try:
@@ -272,64 +263,47 @@ class Reach:
             name = imported.module
         module = sys.modules.get(name)
         if module is None:  # it is imported later, or it is missing and the player does without
-            self._use(name, None)
+            self._judge(name, None)
             return
         if self._is_own(vars(module)):
             self._read_top_level(vars(module))
         if imported.member:
-            self._take(module, imported.member, [])
+            self._take_member(module, imported.member, [])
             return
         # If the name is still the module's, then each use of the module is found by that name.
         bound = namespace.get(imported.global_name or "")
-        if bound is not module and bound is not sys.modules.get(name.partition(".")[0], module):
-            self._add(name, [module])
+        package = sys.modules.get(name.partition(".")[0], module)
+        if bound is not module and bound is not package:
+            self._queue(name, [module])
 
-    def _use(self, name: str, holder: object) -> None:
+    def _judge(self, name: str, holder: object) -> None:
         """Judge something that is not the player's own, by its dotted name."""
         if doubt := doubt_about(name):
             self.doubts.add(doubt)
-        self._shared.append(holder)
+        self._others_objects.append(holder)
 
     def _is_own(self, namespace: Mapping[str, object]) -> bool:
         name, file = str(namespace.get("__name__")), namespace.get("__file__")
         return is_players_own(name, file, self._package)
 
 
-class _MemoWatch:
-    """A `functools.cache` of a pure function changes no answer, if what it holds cannot change."""
+def _searches_by_the_clock(code: types.CodeType, uses: Uses, namespace: dict[str, Any]) -> bool:
+    """Whether it gives a search `seconds`, or calls `analyse` with neither `depth` nor `nodes`.
 
-    def __init__(self, name: str, memo: Any) -> None:
-        self.name = name
-        self._memo = memo
-        self._misses = -1
-        self._checked: dict[int, object] = {}
-
-    def holds_only_values(self, watched: Mapping[int, object]) -> bool:
-        misses, self._misses = self._misses, self._memo.cache_info().misses
-        if misses == self._misses:
-            return True
-        for held in gc.get_referents(self._memo):
-            if held is vars(self._memo) or callable(held):
-                continue
-            # The table of a bounded cache leads to links, whose results were listed beside it.
-            entries = [*held, *held.values()] if type(held) is dict else [held]
-            for entry in entries:
-                if id(entry) not in self._checked and not _is_value(entry, watched):
-                    return False
-                self._checked[id(entry)] = entry
+    Even if such a search ends in time here, a slower machine would see less.
+    """
+    if "seconds" in uses.strings:
         return True
+    called = [namespace.get(name) for name, *_ in uses.names]
+    analyses = any(_is_analyse(each) for each in called) or "analyse" in uses.attributes_read
+    if code.co_name != "<module>":
+        analyses |= any(imported.member == "analyse" for imported in uses.imports)
+    return analyses and not uses.strings & {"depth", "nodes"}
 
 
-def _is_value(thing: object, watched: Mapping[int, object]) -> bool:
-    """Whether it cannot change unseen, and is equal only to what it cannot be told from."""
-    kind = type(thing)
-    if kind in _ATOMS or isinstance(thing, Board | Outcome | enum.Enum | type):
-        return True
-    if isinstance(thing, tuple) and kind.__eq__ is tuple.__eq__:
-        return all(_is_value(part, watched) for part in thing)
-    if _full_name(kind) == "functools._lru_list_elem":
-        return True
-    return id(thing) in watched and kind.__eq__ is object.__eq__
+def _is_analyse(value: object) -> bool:
+    is_function = isinstance(value, types.FunctionType)
+    return is_function and _full_name(value) == "plyground.search.analyse.analyse"
 
 
 def _is_inert(value: object) -> bool:
@@ -338,16 +312,6 @@ def _is_inert(value: object) -> bool:
     if value is sys.stdout or value is sys.stderr or isinstance(value, _INERT):
         return True
     return kind is _TUPLE_FIELD or kind.__module__.partition(".")[0] in _INERT_PACKAGES
-
-
-def _are_same(now: list[object], before: list[object]) -> bool:
-    if len(now) != len(before):
-        return False
-    return all(map(operator.is_, now, before)) or all(map(_is_same, now, before))
-
-
-def _is_same(now: object, before: object) -> bool:
-    return now is before or (type(now) is type(before) and type(now) in _ATOMS and now == before)
 
 
 def _full_name(thing: Any) -> str:
@@ -363,21 +327,25 @@ def _with_subclasses(kind: type) -> list[type]:
 
 
 def _attribute_of_each(holders: list[object], name: str) -> list[object]:
-    return [getattr(holder, "__dict__", {}).get(name, _MISSING) for holder in holders]
+    return [getattr(holder, "__dict__", {}).get(name, MISSING) for holder in holders]
 
 
 def _members(namespace: Mapping[str, object]) -> list[object]:
     """The values of a class or a module, without Python's own records of it."""
-    return [
-        value
-        for name, value in namespace.items()
-        if not name.startswith("__") or not name.endswith("__") or _is_method(value)
-        if not name.startswith("__annotate")  # from 3.14, a function that makes the annotations
-    ]
+    members = []
+    for name, value in namespace.items():
+        if name.startswith("__annotate"):  # from 3.14, a function that makes the annotations
+            continue
+        is_dunder = name.startswith("__") and name.endswith("__")
+        if not is_dunder or _is_method(value):
+            members.append(value)
+    return members
 
 
 def _is_method(value: object) -> bool:
-    return isinstance(value, types.FunctionType | staticmethod | classmethod | property | _Memo)
+    return isinstance(
+        value, types.FunctionType | staticmethod | classmethod | property | CachedFunction
+    )
 
 
 def _held_by(function: types.FunctionType) -> list[object]:
@@ -386,26 +354,4 @@ def _held_by(function: types.FunctionType) -> list[object]:
     held = [*(function.__defaults__ or ()), *keyword_defaults.values(), *vars(function).values()]
     for cell in function.__closure__ or ():
         held += gc.get_referents(cell)  # which, unlike `cell_contents`, allows for an empty one
-    return held
-
-
-def _factory_of(mapping: object) -> object:
-    return mapping.default_factory if isinstance(mapping, defaultdict) else None
-
-
-def _contents(value: Any) -> list[object]:
-    """An object's attributes, and its items in their order."""
-    held: list[object] = []
-    if isinstance(value, _SEQUENCES):
-        held += value
-    elif isinstance(value, _MAPPINGS):
-        held += [*value.keys(), *value.values(), _factory_of(value)]
-    for name, attribute in getattr(value, "__dict__", {}).items():
-        held += [name, attribute]
-    for kind in type(value).__mro__:
-        if "__slots__" in vars(kind):
-            slots = [
-                each for each in vars(kind).values() if type(each) is types.MemberDescriptorType
-            ]
-            held += [getattr(value, slot.__name__, _MISSING) for slot in slots]
     return held

@@ -1,121 +1,106 @@
-"""Finding out what a player's moves depend on besides the game, so that no false proof is made."""
+"""A wrapper round the audited player, which notes whatever its moves depend on besides the game.
 
-from collections.abc import Callable
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+It runs in the player's own process. Each finding completes the sentence "It uses ...".
+"""
 
+from typing import Any
+
+from plyground.checks.audit.allowed import SEED, TIME_LIMIT
+from plyground.checks.audit.purity import Reach
+from plyground.core.board import Board
 from plyground.core.limit import Limit
-from plyground.core.randomness import CLOCK, DATES, SEED, Seeded
+from plyground.core.randomness import seed_generators
 from plyground.core.turn import Turn
+from plyground.seats.base import SeatOptions
+from plyground.seats.host import PlayerFactory
 
-if TYPE_CHECKING:
-    from plyground.checks.audit.purity import Reach
-
-__all__ = ["CLOCK", "DATES", "Watch", "WatchedTurn", "seed_of"]
-
-_Result = TypeVar("_Result")
+WATCHED = SeatOptions(wrapper=f"{__name__}:Watch")
+"""A seat that is opened with these has what was found in its `findings`."""
 
 
 class Watch:
-    """Adds to `seen` whatever the player in calls to `run` uses that is not known to be pure.
+    """Takes the place of a player's factory, and examines the player that it makes."""
 
-    Each finding completes "It uses ...". Some are sources of randomness.
-    """
-
-    _running: ClassVar["Watch | None"] = None
-
-    def __init__(self, seen: set[str]) -> None:
-        self._seen = seen
+    def __init__(self, factory: PlayerFactory, findings: set[str]) -> None:
+        self._factory = factory
+        self._findings = findings
         self._may_be_pure = True
-        self._has_run = False
-        self._source: object = None
-        self._player: object = None
         self._reaches: dict[str, Reach] = {}
-        self._undo = ExitStack()
-        self._undo.enter_context(Seeded(0))  # saves the caller's generators once, for all calls
-        self._undo.callback(setattr, Seeded, "restores", Seeded.restores)
-        Seeded.restores = False
 
-    @staticmethod
-    def note(finding: str) -> None:
-        """Tell the watch, if a watched player is running, of something that it has used."""
-        if Watch._running:
-            Watch._running._add(finding)
+    def __call__(self) -> "_WatchedPlayer":
+        factory = self._factory
+        if not factory.is_file:
+            self._examine("code", factory.code, loaded=False)  # before it can change anything
+        player = factory()
+        if factory.code is None:
+            self.note("another framework's way of running it")
+        elif player is not factory.code:
+            self._examine("loading", factory.code, loaded=True)
+            if not factory.is_file:
+                self._examine("player", player, loaded=False)
+        return _WatchedPlayer(player, self, needs_seeding=not factory.is_file)
 
-    @staticmethod
-    def examine_source(source: object) -> None:
-        """Show the watch, if there is one, a bot file's function or a player's factory."""
-        watch = Watch._running
-        if watch and source is not watch._source:
-            watch._source = source
-            watch._examine("source", source, loaded=True)
-
-    def examine(self, player: object) -> None:
-        """Look at a game's player, before it is prepared."""
-        # The wrapper round a bot file's function is the framework's, and adds nothing to it.
-        is_wrapper = self._source and type(player).__module__.startswith("plyground.seats.")
-        is_news = self._may_be_pure or self._player is None
-        if player is not self._player and is_news and not is_wrapper:
-            self._player = player
-            self._examine("player", player, loaded=False)
-
-    def run(self, seed: int | None, call: Callable[[], _Result]) -> _Result:
-        """Call a player's code, with the global generators seeded as by `Seeded`."""
-        if seed is None and not self._has_run:
-            seed = 0
-        self._has_run = True
-        Watch._running = self
-        try:
-            with Seeded(seed):
-                return call()
-        finally:
-            Watch._running = None
-            self._look_for_changes()
-
-    def close(self) -> None:
-        """Put the global generators back."""
-        self._undo.close()
-
-    def _examine(self, role: str, root: object, *, loaded: bool) -> None:
-        from plyground.checks.audit.purity import Reach  # only an audit pays for importing this
-
-        self._look_for_changes()  # such as the last game's player made as it closed
-        self._reaches[role] = reach = Reach(root, loaded=loaded)
-        for doubt in reach.doubts:
-            self._add(doubt)
-
-    def _look_for_changes(self) -> None:
-        for reach in self._reaches.values():
-            if self._may_be_pure and (change := reach.change()):
-                self._add(change)
-
-    def _add(self, finding: str) -> None:
-        self._seen.add(finding)
+    def note(self, finding: str) -> None:
+        """Report something that the player has used."""
+        self._findings.add(finding)
         self._may_be_pure = False
 
+    def look_for_changes(self) -> None:
+        """Report any change in the player's data. That is slow, so it stops at the first doubt."""
+        for reach in self._reaches.values():
+            if self._may_be_pure and (change := reach.change()):
+                self.note(change)
 
-class WatchedTurn(Turn):
+    def _examine(self, part: str, root: object, *, loaded: bool) -> None:
+        if earlier := self._reaches.get(part):
+            if earlier.root is root or not self._may_be_pure:
+                return
+            self.look_for_changes()  # such as the last game's player made as it closed
+        self._reaches[part] = Reach(root, loaded=loaded)
+        for doubt in self._reaches[part].doubts:
+            self.note(doubt)
+
+
+class _WatchedPlayer:
+    def __init__(self, player: Any, watch: Watch, *, needs_seeding: bool) -> None:
+        self._player = player
+        self._watch = watch
+        self._needs_seeding = needs_seeding
+
+    def prepare(self, board: Board) -> None:
+        if hasattr(self._player, "prepare"):
+            self._player.prepare(board)
+        self._watch.look_for_changes()
+
+    def __call__(self, turn: Turn) -> object:
+        if self._needs_seeding:  # as a bot file is, so that an audit repeats
+            seed_generators(turn.seed)
+        watched_turn = _WatchedTurn.__new__(_WatchedTurn)
+        vars(watched_turn).update(vars(turn), watch=self._watch)
+        reply = self._player(watched_turn)
+        self._watch.look_for_changes()
+        return reply
+
+    def close(self) -> None:
+        if hasattr(self._player, "close"):
+            self._player.close()
+
+
+class _WatchedTurn(Turn):
     """A turn that tells the watch when its `limit` or its `seed` is read, as its `rng` does."""
-
-    def __init__(self, turn: Turn | None = None, **fields: Any) -> None:
-        if turn:
-            vars(self).update(vars(turn))
-        else:  # as dataclasses.replace calls it
-            super().__init__(**fields)
 
     @property
     def seed(self) -> int:
-        Watch.note(SEED)
-        return seed_of(self)
+        seed: int = self._noting("seed", SEED)
+        return seed
 
     @property
     def limit(self) -> Limit:
-        Watch.note("its time limit")
-        limit: Limit = vars(self)["limit"]
+        limit: Limit = self._noting("limit", TIME_LIMIT)
         return limit
 
-
-def seed_of(turn: Turn) -> int:
-    """A turn's seed, for the framework's own use, which no watch counts."""
-    number: int = vars(turn)["seed"]
-    return number
+    def _noting(self, field: str, finding: str) -> Any:
+        # A copy by `dataclasses.replace` has no watch, but making it has read every field.
+        if watch := vars(self).get("watch"):
+            watch.note(finding)
+        return vars(self)[field]

@@ -6,15 +6,15 @@ import random
 import re
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import chain
 
 from plyground.checks.contract.result import Checked
 from plyground.core.board import Board, Outcome
-from plyground.core.diagram import cells
 from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
-from plyground.core.turn import Forfeit
-from plyground.errors import IllegalMoveError, headline, their_traceback
+from plyground.drawing.grid import Grid
+from plyground.errors import ChildError, IllegalMoveError, headline, their_traceback
 from plyground.frontend import progress
 from plyground.isolation import Worker
 from plyground.positions.position import History, load_board
@@ -22,17 +22,20 @@ from plyground.registry.registry import Registry
 
 GAMES = 20
 _REPLAY = "replay from the move list"
-_CHILDREN = 8  # moves tried in each position, besides the one played
+_MOVES_TRIED = 8  # in each position
 
 
 @dataclass
 class _Visit:
-    """A position; its twin, replayed from a second initial board; and what has been seen."""
+    """What each check is given."""
 
     board: Board
     twin: Board
+    """The same moves, played on a second initial board."""
+    by_key: dict[Hashable, Board]
+    """The first board that was seen with each key, in this game or an earlier one."""
     tried: Sequence[Move] = ()
-    by_key: dict[Hashable, Board] = field(default_factory=dict)
+    """Some of the legal moves. The first is played next."""
 
 
 def check(target: str | Board, games: int, seed: int, registry: Registry) -> Checked:
@@ -42,17 +45,18 @@ def check(target: str | Board, games: int, seed: int, registry: Registry) -> Che
         return load_board(target, registry=registry) if isinstance(target, str) else target
 
     checked = Checked(dict.fromkeys(_CHECKS))
-    rng, by_key, moves = random.Random(seed), dict[Hashable, Board](), None
+    rng = random.Random(seed)
+    by_key: dict[Hashable, Board] = {}
+    moves = None
     with progress("Checking", games) as advance:
         for _ in range(games):
-            moves = _check_a_game(
-                _Visit(initial(), initial(), by_key=by_key), rng, checked.problems
-            )
+            moves = _check_a_game(_Visit(initial(), initial(), by_key), rng, checked.problems)
             if moves is None:
                 break
             advance(1)
     if moves is None:
         return checked.cut_short()
+    # Only a board that has a spec can be replayed in another process.
     if isinstance(target, str) and checked.passed:
         checked.problems[_REPLAY] = _replay_elsewhere(target, moves, registry)
     elif isinstance(target, str) and not checked.problems[_REPLAY]:
@@ -66,10 +70,10 @@ def _check_a_game(
     """Add to `problems`. The result is the game's moves, or None if checking cannot go on."""
     moves: list[Move] = []
     while len(moves) < MatchSettings.max_plies:
-        name = "legal moves"
+        name = "legal moves"  # the check that gets the blame if the board raises an error
         try:
             legal = list(visit.board.legal_moves())
-            visit.tried = rng.sample(legal, min(len(legal), _CHILDREN))
+            visit.tried = rng.sample(legal, min(len(legal), _MOVES_TRIED))
             for name, check in _CHECKS.items():
                 if not problems[name] and (problem := check(visit)):
                     problems[name] = f"{problem} ({_where(moves)})"
@@ -77,9 +81,11 @@ def _check_a_game(
                 return None  # the other checks would only report its effects
             if not legal:
                 break
-            moves.append(visit.tried[0])
-            visit.board, visit.twin = visit.board.play(moves[-1]), visit.twin.play(moves[-1])
-        except Exception as error:  # noqa: BLE001
+            move = visit.tried[0]
+            moves.append(move)
+            visit.board = visit.board.play(move)
+            visit.twin = visit.twin.play(move)
+        except Exception as error:  # noqa: BLE001 - a board may raise anything
             raised = f"raised {headline(error)} ({_where(moves)})\n{their_traceback(error)}"
             problems[name] = problems[name] or raised
             return None
@@ -106,8 +112,8 @@ def _replay_elsewhere(spec: str, moves: Sequence[Move], registry: Registry) -> s
     try:
         with closing(Worker(f"{__name__}:Replayer", registry.files)) as worker:
             theirs = worker.call("legal_moves", spec, moves, timeout=MatchSettings.startup_time)
-    except Forfeit as forfeit:
-        return f"in another process it {forfeit.message}\n{forfeit.traceback}"
+    except ChildError as error:
+        return f"in another process it {error.message}\n{error.traceback}"
     if theirs != _legal_moves_along(spec, moves, registry):
         return "another process gets other legal moves, or another order; sort any set of moves"
     return None
@@ -120,7 +126,9 @@ def _where(moves: Sequence[Move]) -> str:
 def _facts(board: Board) -> tuple[object, ...]:
     """What the rules say of a position."""
     outcome = board.outcome()
-    return (outcome.winner,) if outcome else (board.to_move(), list(board.legal_moves()))
+    if outcome:
+        return (outcome.winner,)
+    return board.to_move(), list(board.legal_moves())
 
 
 def _legal_moves(visit: _Visit) -> str | None:
@@ -187,12 +195,17 @@ def _keys(visit: _Visit) -> str | None:
         earlier = visit.by_key.setdefault(board.key(), board)
         if earlier is board:
             continue
-        moves = board.legal_moves()[:_CHILDREN]
-        if _facts(earlier) != _facts(board) or any(
-            _facts(earlier.play(move)) != _facts(board.play(move)) for move in moves
-        ):
+        if not _have_the_same_future(earlier, board):
             return f"these have equal keys but different futures:\n{earlier}\n{board}\n"
     return None
+
+
+def _have_the_same_future(one: Board, two: Board) -> bool:
+    """As far as a few moves of one ply show."""
+    if _facts(one) != _facts(two):
+        return False
+    moves = one.legal_moves()[:_MOVES_TRIED]
+    return all(_facts(one.play(move)) == _facts(two.play(move)) for move in moves)
 
 
 def _view(visit: _Visit) -> str | None:
@@ -205,7 +218,10 @@ def _view(visit: _Visit) -> str | None:
 
 def _parsing(visit: _Visit) -> str | None:
     for move in visit.tried:
-        if isinstance(move, str) and (read := visit.board.parse_move(move)) != move:
+        if not isinstance(move, str):
+            continue  # reported under legal moves
+        read = visit.board.parse_move(move)
+        if read != move:
             return f"parse_move({move!r}) gave {read!r}"
     for text in ("", "not a move!"):
         try:
@@ -219,7 +235,8 @@ def _search_hints(visit: _Visit) -> str | None:
     board = visit.board
     if board.outcome():
         return None
-    if not -1 <= (guess := board.evaluate()) <= 1:
+    guess = board.evaluate()
+    if not -1 <= guess <= 1:
         return f"evaluate() gave {guess}, which is outside [-1, 1]"
     hinted = board.promising_moves()
     if len(set(hinted) & set(board.legal_moves())) < len(hinted):
@@ -235,20 +252,25 @@ def _drawing(visit: _Visit) -> str | None:
         return None
     if isinstance(diagram.sides, str) or len(diagram.sides) not in (0, 2):
         return f"the diagram's sides must be two names, not {diagram.sides!r}"
-    if strangers := [owner for owner in diagram.owners.values() if owner not in (0, 1)]:
-        return f"the diagram's owners must be 0 or 1, not {strangers[0]!r}"
-    if illegal := [move for move in diagram.paths if move not in visit.board.legal_moves()]:
-        return f"the diagram has a path for {illegal[0]!r}, which is not a legal move"
+    for owner in diagram.owners.values():
+        if owner not in (0, 1):
+            return f"the diagram's owners must be 0 or 1, not {owner!r}"
+    legal = visit.board.legal_moves()
+    for move in diagram.paths:
+        if move not in legal:
+            return f"the diagram has a path for {move!r}, which is not a legal move"
     for move in visit.tried[:2]:
-        name = diagram.move_names.get(move, move)
-        if name != move and (read := visit.board.parse_move(name)) != move:
-            return f"the diagram calls {move!r} {name!r}, which parse_move reads as {read!r}"
-    grid = set(cells(diagram))
-    named = (diagram.owners, diagram.glyphs, diagram.counts, diagram.shaded, diagram.dotted)
-    outside = [
-        cell for some in (*named, *diagram.paths.values()) for cell in some if cell not in grid
-    ]
-    return f"the diagram has no cell {outside[0]!r}; a cell is (row, column)" if outside else None
+        if move in diagram.move_names:
+            name = diagram.move_names[move]
+            read = visit.board.parse_move(name)
+            if read != move:
+                return f"the diagram calls {move!r} {name!r}, which parse_move reads as {read!r}"
+    squares = Grid(diagram).squares
+    by_cell = (diagram.owners, diagram.glyphs, diagram.counts, diagram.shaded, diagram.dotted)
+    for cell in chain(*by_cell, *diagram.paths.values()):
+        if cell not in squares:
+            return f"the diagram has no cell {cell!r}; a cell is (row, column)"
+    return None
 
 
 _CHECKS: dict[str, Callable[[_Visit], str | None]] = {

@@ -1,11 +1,13 @@
 """Checks that a player keeps the contract, made in real games against random moves."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
-from plyground.checks.audit.watch import CLOCK, DATES
+from plyground.checks.audit.allowed import CLOCK, DATES
+from plyground.checks.audit.watch import WATCHED
 from plyground.checks.contract.result import Checked
 from plyground.core.moves import Move
 from plyground.core.record import GameRecord
@@ -14,17 +16,17 @@ from plyground.core.turn import Turn
 from plyground.errors import SpecError
 from plyground.frontend import Advance, progress
 from plyground.matches.match import Match
-from plyground.matches.referee import Listener, PlayedMove, RefereedGame
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.base import PlayerSource, Seat
-from plyground.seats.botfile import BotFile
-from plyground.seats.local import LocalSeat
-from plyground.seats.placement import require_sandbox
+from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat
+from plyground.seats.botfile import BotFileSource
+from plyground.seats.resolving import require_sandbox, resolve
+from plyground.submissions.find import find_one
+from plyground.tournaments.entrants import entrant_of
 
 GAMES = 6
 _CHECKS = ("legal replies", "time", "repeatability")
-_CLOCK_SLACK = 0.05  # seconds: the cost of reaching the player, on a busy machine
+_SLACK_SECONDS = 0.05  # the cost of reaching the player, on a busy machine
 _ABOUT_THE_CLOCK = (
     'if the clock cuts a search short, say so: return Choice(move, {"out_of_time": True})'
 )
@@ -45,7 +47,7 @@ def check(
     start = Position.load(board or source.default_board, registry=registry)
     if source.kind == "person":
         return Checked(not_run=list(_CHECKS))
-    checked, notes = Checked(dict.fromkeys(_CHECKS)), _Notes()
+    checked = Checked(dict.fromkeys(_CHECKS))
     if games < 1:
         return checked.cut_short()
     if source.kind == "file" and not source.is_submission:
@@ -55,32 +57,32 @@ def check(
         settings = replace(settings, sandbox=bool(settings.sandbox))
     require_sandbox([source], settings)
 
-    def play(seat: Seat, indexes: Iterable[int], advance: Advance) -> dict[int, GameRecord]:
+    def play(seat: Seat, indexes: Iterable[int], advance: Advance) -> list[GameRecord]:
         """The games with these indexes, up to the first forfeit."""
-        played = {}
+        played = []
         with Match(
-            seats=(seat, LocalSeat("random", "code", lambda: _any_move)),
+            seats=(seat, resolve(_any_move, registry).open(start.spec, registry, settings)),
             names=(seat.name, "random"),
             start=start,
             registry=registry,
             settings=settings,
             seed=seed,
             pair=(),
-            listeners=[notes],
         ) as match:
-            for index in indexes:
-                played[index] = game = match.game(index)
+            for game in match.games(indexes):
                 if game.forfeit:
                     name = "time" if game.forfeit == "timeout" else "legal replies"
                     checked.problems[name] = f"{game.forfeit}\n{game.fault}"
                     break
+                played.append(game)
                 advance(1)
         return played
 
     with progress("Checking", 2 * games) as advance:
-        watched = source.open(start.spec, registry, settings)
-        if source.spec:  # watching a function would seed the global `random` for it
-            watched.watch()
+        # What the watch finds picks the advice. It would seed the global `random` for a function,
+        # which no match does.
+        options = WATCHED if source.spec else DEFAULT_OPTIONS
+        watched = source.open(start.spec, registry, settings, options)
         first = play(watched, range(games), advance)
         if not checked.passed:
             return checked.cut_short()
@@ -91,17 +93,12 @@ def check(
     if not checked.passed:
         return checked.cut_short()
 
-    if notes.slowest > settings.move_time + _CLOCK_SLACK:
-        late = f"a move took {notes.slowest:.2f} s of the {settings.move_time:g} allowed"
-        checked.problems["time"] = late
-    for index, again in second.items():
-        ply = _first_difference(first[index].moves, again.moves)
-        if ply is not None and (again.seed, ply) not in notes.hurried:
-            moves = " ".join(again.moves[:ply]) or "no moves"
-            advice = _advice(watched.randomness)
-            checked.problems["repeatability"] = (
-                f"with the same seed it chose differently after {moves}; {advice}"
-            )
+    checked.problems["time"] = _lateness([*first, *second], settings)
+    for game, again in zip(first, reversed(second), strict=True):
+        if where := _where_they_differ(game, again):
+            problem = f"with the same seed it chose differently {where}"
+            checked.problems["repeatability"] = f"{problem}; {_advice(watched.findings)}"
+            break
     return checked
 
 
@@ -112,11 +109,8 @@ def unable(why: str) -> Checked:
 
 def _as_a_submission(source: PlayerSource, registry: Registry) -> PlayerSource:
     """A bot file gets those files alone that `grade` would give it."""
-    if not isinstance(source, BotFile) or source.options:
+    if not isinstance(source, BotFileSource) or source.options:
         return replace(source, is_submission=True)
-    from plyground.submissions.find import find_one
-    from plyground.tournaments.entrants import entrant_of
-
     with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
         entrant = entrant_of(find_one(Path(source.path), Path(scratch).resolve()), registry)
     if entrant.failure:
@@ -124,32 +118,37 @@ def _as_a_submission(source: PlayerSource, registry: Registry) -> PlayerSource:
     return entrant.source
 
 
-class _Notes(Listener):
-    def __init__(self) -> None:
-        self.slowest = 0.0
-        self.hurried: set[tuple[int, int]] = set()
-        """The game's seed and the ply, of moves that the player said the clock had cut short."""
-
-    def moved(self, game: RefereedGame, move: PlayedMove) -> None:
-        self.slowest = max(self.slowest, move.seconds)
-        if move.choice.info.get("out_of_time"):
-            record = game.record()
-            self.hurried.add((record.seed, len(record.moves) - 1))
-
-
-def _advice(randomness: set[str] | None) -> str:
-    if randomness is None:
-        from_a_program = "or answer `move 3 out_of_time`"
-        return f"{_ABOUT_THE_CLOCK}, {from_a_program}. Otherwise {_ABOUT_DICE}"
-    return f"it reads the clock: {_ABOUT_THE_CLOCK}" if randomness & {CLOCK, DATES} else _ABOUT_DICE
-
-
 def _any_move(turn: Turn) -> Move:
     return turn.rng.choice(turn.board.legal_moves())
 
 
-def _first_difference(one: tuple[Move, ...], two: tuple[Move, ...]) -> int | None:
-    if one == two:
+def _lateness(games: Sequence[GameRecord], settings: MatchSettings) -> str | None:
+    """A move that needed the grace is a problem, although it lost no game."""
+    slowest = max((seconds or 0 for game in games for seconds in game.times), default=0)
+    if settings.clock or slowest <= settings.move_time + _SLACK_SECONDS:
         return None
-    pairs = zip((*one, None), (*two, None), strict=False)
-    return next(ply for ply, (a, b) in enumerate(pairs) if a != b)
+    return f"a move took {slowest:.2f} s of the {settings.move_time:g} allowed"
+
+
+def _where_they_differ(game: GameRecord, again: GameRecord) -> str | None:
+    """None if the games are the same, or first differ at a move that the clock cut short."""
+    for ply, (move, other_move) in enumerate(zip_longest(game.moves, again.moves)):
+        if move == other_move:
+            continue
+        if _ran_out_of_time(game, ply) or _ran_out_of_time(again, ply):
+            return None
+        return f"after {' '.join(game.moves[:ply]) or 'no moves'}"
+    return None
+
+
+def _ran_out_of_time(game: GameRecord, ply: int) -> bool:
+    info = game.infos[ply] if ply < len(game.infos) else None
+    return bool(info and info.get("out_of_time"))
+
+
+def _advice(findings: set[str] | None) -> str:
+    if findings is None:  # a program or a service, which cannot be read
+        return f"{_ABOUT_THE_CLOCK}, or answer `move 3 out_of_time`. Otherwise {_ABOUT_DICE}"
+    if findings & {CLOCK, DATES}:
+        return f"it reads the clock: {_ABOUT_THE_CLOCK}"
+    return _ABOUT_DICE

@@ -5,17 +5,22 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Checked:
-    """Each check's first problem, or None; and those of the latter that did not run to the end."""
+    """The results of some checks."""
 
     problems: dict[str, str | None] = field(default_factory=dict)
+    """By each check's name, the first problem that it found, or None."""
     not_run: list[str] = field(default_factory=list)
+    """The checks that found nothing, but did not run to the end."""
     submissions: "dict[str, Checked]" = field(default_factory=dict)
     """For a class, each student's checks. `problems` is then by student too."""
 
     @property
     def first_problem(self) -> str | None:
         """With the name of its check."""
-        return next((f"{name}: {found}" for name, found in self.problems.items() if found), None)
+        for name, problem in self.problems.items():
+            if problem:
+                return f"{name}: {problem}"
+        return None
 
     @property
     def passed(self) -> bool:
@@ -24,13 +29,20 @@ class Checked:
 
     def to_json(self) -> dict[str, object]:
         """What `check --json` prints, but for the target."""
-        each = [{"label": label, **one.to_json()} for label, one in self.submissions.items()]
-        found = {"passed": self.passed, "problems": self.problems, "not_run": self.not_run}
-        return {**found, **({"submissions": each} if each else {})}
+        written: dict[str, object] = {
+            "passed": self.passed,
+            "problems": self.problems,
+            "not_run": self.not_run,
+        }
+        if self.submissions:
+            written["submissions"] = [
+                {"label": label, **checked.to_json()} for label, checked in self.submissions.items()
+            ]
+        return written
 
     def __or__(self, other: "Checked") -> "Checked":
         return Checked(self.problems | other.problems, self.not_run + other.not_run)
 
     def cut_short(self) -> "Checked":
-        """The same, where no check that has found nothing can be said to have run."""
+        """These results when checking has had to stop: a check that found nothing did not run."""
         return Checked(self.problems, [name for name, found in self.problems.items() if not found])

@@ -10,8 +10,7 @@ from plyground.errors import NoResult, SpecError, UnknownNameError
 from plyground.frontend import progress
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
-from plyground.seats.placement import require_sandbox
-from plyground.seats.sources import on_disk, resolve
+from plyground.seats.resolving import on_disk, require_sandbox, resolve
 from plyground.text import quoted, suggestion
 from plyground.tournaments.entrants import Entrant, gather, holds_submissions
 
@@ -25,24 +24,30 @@ def check_target(
     settings: MatchSettings,
 ) -> Checked:
     """Run the checks that suit `target`. `board` is for a player."""
-    is_board = target.partition(":")[0] in registry.boards and not target.endswith(".py")
+    is_board = Spec.name_of(target) in registry.boards and not Spec.is_bot_file(target)
+    player_games = games or players.GAMES
     if not is_board and holds_submissions(target, registry):
-        return _check_submissions(
-            target, board or DEFAULT_BOARD, games or players.GAMES, seed, registry, settings
-        )
+        board = board or DEFAULT_BOARD
+        return _check_submissions(target, board, player_games, seed, registry, settings)
+
     source = None if is_board else on_disk(target, registry)
-    if not source and ((spec := Spec.parse(target)).address or spec.name in registry.players):
-        source, is_board = resolve(target, registry), is_board and not spec.address
-    if not (is_board or source):
-        names = [entry.name for entry in (*registry.boards, *registry.players)]
-        raise UnknownNameError(
-            f"there is no board or player {quoted(spec.name)}; {suggestion(spec.name, names)}"
-        )
+    if not source:
+        spec = Spec.parse(target)
+        if spec.address:
+            is_board = False
+        if spec.address or spec.name in registry.players:
+            source = resolve(target, registry)
+        elif not is_board:
+            names = [entry.name for entry in (*registry.boards, *registry.players)]
+            raise UnknownNameError(
+                f"there is no board or player {quoted(spec.name)}; {suggestion(spec.name, names)}"
+            )
+    # A board and a player may share a name, and then both are checked.
     checked = Checked()
     if is_board:
         checked |= boards.check(target, games or boards.GAMES, seed, registry)
     if source:
-        checked |= players.check(source, board, games or players.GAMES, seed, registry, settings)
+        checked |= players.check(source, board, player_games, seed, registry, settings)
     return checked
 
 

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from plyground.checks.audit.audit import MAX_SAMPLES, SAMPLES, SECONDS, audit_player
-from plyground.checks.audit.result import AuditResult
+from plyground.checks.audit.result import AuditResult, headline_of, method_of
 from plyground.cli import flags
 from plyground.cli.output import explain, json_output
-from plyground.core.settings import MatchSettings
+from plyground.core.settings import Limits
 from plyground.terminal import draw, say
 
 
+@flags.with_groups()
 def audit(
     ctx: typer.Context,
     player: Annotated[
@@ -19,7 +20,6 @@ def audit(
         typer.Argument(metavar="PLAYER", help="A player, a bot file, a program or NAME@HOST:PORT."),
     ],
     board: flags.DefaultBoard = None,
-    start: flags.From = "",
     seed: flags.Seed = 0,
     seconds: Annotated[
         float, typer.Option("--seconds", metavar="SECONDS", help="Stop asking after this long.")
@@ -30,13 +30,10 @@ def audit(
             metavar="N", min=1, max=MAX_SAMPLES, help="Positions to try on a large board."
         ),
     ] = SAMPLES,
-    move_time: flags.MoveTime = MatchSettings.move_time,
-    grace: flags.Grace = MatchSettings.grace,
-    startup_time: flags.StartupTime = MatchSettings.startup_time,
-    memory: flags.Memory = None,
-    sandbox: flags.Sandbox = None,
+    *,
+    start: flags.Start,
+    limits: Limits,
     insecure: flags.Insecure = False,
-    isolate: flags.Isolate = None,
     as_json: flags.Json = False,
 ) -> None:
     """Find how a player can be beaten, or prove it cannot.
@@ -52,25 +49,29 @@ def audit(
         result = audit_player(
             player,
             board=board,
-            opening=start,
             seed=seed or 0,
             seconds=seconds,
             samples=samples,
             registry=ctx.obj,
-            **flags.limits(ctx),
+            **start,
+            **limits,
         )
-        emit(result.to_json()) if as_json else _show(result)
+        if as_json:
+            emit(result.to_json())
+        else:
+            _show(result)
     if not result.passed:
         raise typer.Exit(1)
 
 
 def _show(result: AuditResult) -> None:
-    say(result._headline())
-    if (loss := result._loss) and loss.fault:
+    say(headline_of(result))
+    loss = result.loss
+    if loss and loss.fault:
         explain(loss.headline(), loss.fault)
     elif loss:
         say(f"\n{loss.headline()}")
         draw(loss.boards[-1], before=loss.boards[-2] if loss.moves else None)
         say(loss.mistake())
         draw(loss.boards[loss.wrong_ply], notes=dict.fromkeys(loss.would_have_held, "*"))
-    say("\n" + "\n".join(result._method()))
+    say("\n" + "\n".join(method_of(result)))

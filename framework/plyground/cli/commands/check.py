@@ -1,18 +1,21 @@
 """`plyground check`."""
 
+from dataclasses import replace
 from textwrap import indent
 from typing import Annotated
 
 import typer
 
 from plyground.checks.contract import boards, players
+from plyground.checks.contract.result import Checked
 from plyground.checks.contract.targets import check_target
 from plyground.cli import flags
 from plyground.cli.output import json_output
-from plyground.core.settings import MatchSettings
+from plyground.core.settings import Limits, MatchSettings
 from plyground.terminal import say
 
 
+@flags.with_groups(without=["isolate"])
 def check(
     ctx: typer.Context,
     target: Annotated[
@@ -30,11 +33,8 @@ def check(
         ),
     ] = None,
     seed: flags.Seed = 0,
-    move_time: flags.MoveTime = MatchSettings.move_time,
-    grace: flags.Grace = MatchSettings.grace,
-    startup_time: flags.StartupTime = MatchSettings.startup_time,
-    memory: flags.Memory = None,
-    sandbox: flags.Sandbox = None,
+    *,
+    limits: Limits,
     insecure: flags.Insecure = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -48,25 +48,32 @@ def check(
       plyground check mybot.py --board {board}
       plyground --plugin mygame.py check mygame
     """
-    settings = flags.match_settings(ctx, isolate=True)
+    settings = replace(MatchSettings.from_keywords(**limits), isolate=True)
     with json_output(as_json) as emit:
         checked = check_target(target, board, games, seed or 0, ctx.obj, settings)
         if as_json:
             emit({"target": target, **checked.to_json()})
-        elif not checked.problems:
-            say(f"{target} is a person at the terminal, so there is nothing to check.")
         else:
-            for name, problem in checked.problems.items():
-                if name in checked.not_run:
-                    say(f"-     {name}: not run")
-                    continue
-                say(f"{'FAIL' if problem else 'ok':<5} {name}")
-                if problem:
-                    say(indent(problem, "      "), wrap="\n" not in problem)
-            if checked.submissions:
-                sound = sum(each.passed for each in checked.submissions.values())
-                say(f"{sound} of {len(checked.submissions)} submissions keep the contract.")
-            else:
-                say(f"{target} {'keeps' if checked.passed else 'breaks'} the contract.")
+            _show(target, checked)
     if not checked.passed:
         raise typer.Exit(1)
+
+
+def _show(target: str, checked: Checked) -> None:
+    if not checked.problems:
+        say(f"{target} is a person at the terminal, so there is nothing to check.")
+        return
+    for name, problem in checked.problems.items():
+        if name in checked.not_run:
+            say(f"-     {name}: not run")
+        elif problem:
+            say(f"FAIL  {name}")
+            is_one_line = "\n" not in problem  # several are a traceback or a board
+            say(indent(problem, "      "), wrap=is_one_line)
+        else:
+            say(f"ok    {name}")
+    if checked.submissions:
+        sound = [each for each in checked.submissions.values() if each.passed]
+        say(f"{len(sound)} of {len(checked.submissions)} submissions keep the contract.")
+    else:
+        say(f"{target} {'keeps' if checked.passed else 'breaks'} the contract.")
