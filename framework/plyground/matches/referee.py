@@ -14,6 +14,7 @@ from plyground.errors import IllegalMoveError
 from plyground.matches.faults import check_replay, reproduction
 from plyground.matches.game import Game
 from plyground.matches.game import Game as RefereedGame  # noqa: F401  # TEMPORARY
+from plyground.registry.registry import Registry
 from plyground.seats.base import Seat
 from plyground.seats.blame import Role
 from plyground.seats.timing import baseline_limit
@@ -200,6 +201,10 @@ def _reproduction(game: Game, side: Side, seat: Seat) -> str:
 
 def _check_the_board(game: Game) -> None:
     """Let no result stand on a plugin's board that plays differently each time."""
-    if game.registry.boards[Spec.parse(game.history.spec).name].is_bundled:
-        return
-    check_replay(game.history, _REPLAYS_AFTER_A_FORFEIT if game.record().forfeit else 1)
+    if not _is_bundled(game.history.spec, game.registry):
+        check_replay(game.history, _REPLAYS_AFTER_A_FORFEIT if game.record().forfeit else 1)
+
+
+@lru_cache(maxsize=128)
+def _is_bundled(board: str, registry: Registry) -> bool:
+    return registry.boards[Spec.parse(board).name].is_bundled
