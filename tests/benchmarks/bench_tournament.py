@@ -11,10 +11,9 @@ from pathlib import Path
 import psutil
 
 from tests.benchmarks.measure import report, side_by_side
-from tests.support import ROOT, run, start, write
+from tests.support import run, start, write
 
 HOME = Path(os.environ["PLYGROUND_HOME"])
-RELEASE = [str(ROOT / ".venv-release/bin/plyground")]
 RANDOM = "import random\ndef choose_move(turn): return random.choice(turn.board.legal_moves())"
 SEARCHING = """
     from plyground import analyse
@@ -35,13 +34,14 @@ def timed(*arguments):
     return seconds
 
 
-def watched(arguments, **options):
+def watched(arguments):
     """Seconds, the most memory in MB, and the most processes, of a command and all below it."""
     began, memory, processes = time.perf_counter(), 0, 0
-    process = start(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    process = start(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            family = [top := psutil.Process(process.pid), *top.children(recursive=True)]
+            top = psutil.Process(process.pid)
+            family = [top, *top.children(recursive=True)]
             processes = max(processes, len(family))
             memory = max(memory, sum(each.memory_info().rss for each in family))
         time.sleep(0.1)
@@ -95,18 +95,18 @@ def scaling_with_thought():
 
 def a_class():
     """Bots that do not think, so that all the time is overhead: starting, pausing and storing."""
-    ours, sandboxed, released = side_by_side(
+    bare, sandboxed = side_by_side(
         lambda: run(*command(30, 20, 2), "--no-sandbox"),
         lambda: run(*command(30, 20, 2)),
-        lambda: run(*command(30, 20, 2), command=RELEASE),
         rounds=3,
     )
-    for name, slow, quick in (
-        ("1.0's", ours, released),
-        ("the same with no sandbox", sandboxed, ours),
-    ):
-        title = f"30 random bots{' in sandboxes' * (quick is ours)}, of the rate of {name}"
-        report(title, 100 * quick / slow, "%", detail=f"{slow:.1f} s against {quick:.1f} s")
+    report("30 random bots, 20 games a pair, with no sandbox", bare, "s")
+    report(
+        "30 random bots in sandboxes, of the rate of the same with no sandbox",
+        100 * bare / sandboxed,
+        "%",
+        detail=f"{sandboxed:.1f} s against {bare:.1f} s",
+    )
 
 
 def updating():
@@ -123,7 +123,8 @@ def updating():
             detail=detail,
         )
         if games == 20:
-            seconds = timed("report", arguments[-1], "--html", page := HOME / "page.html")
+            page = HOME / "page.html"
+            seconds = timed("report", arguments[-1], "--html", page)
             size = page.stat().st_size / 1e6
             report(
                 "the page for 30 entrants, 20 games a pair", size, "MB", detail=f"{seconds:.1f} s"
@@ -153,9 +154,6 @@ def growth():
         "x",
         detail=f"{large:.0f} MB against {small:.0f} MB, all processes",
     )
-    released = watched(command(2, 100_000, 2), command=RELEASE)[0]
-    detail = f"{long:.1f} s against {released:.1f} s"
-    report("100,000 games, of the rate of 1.0's", 100 * released / long, "%", detail=detail)
 
 
 def a_crowd():

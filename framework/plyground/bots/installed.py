@@ -8,11 +8,12 @@ import re
 import site
 import sys
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from importlib.metadata import Distribution
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
 
 from plyground.bots.bundle import ABSENT, Bundle, file_digest
 from plyground.bots.scan import files_in
@@ -21,6 +22,7 @@ from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry
 
 _MAX_FILES = 5000
+_MADE_BY_INSTALLER = re.compile(r"^\.\.|-info/|\.pyc$|\.pth$")
 
 
 def files_digest(files: Mapping[str, Path]) -> str:
@@ -37,14 +39,14 @@ def is_python(name: str) -> bool:
 def find_module(name: str, *, on_pythonpath: bool = True) -> ModuleSpec | None:
     """Where a bot's process would find a top-level module that is not beside the bot."""
     for finder in sys.meta_path:
-        # Of the others, only those of editable installs know more, and some import as they look.
-        is_editable = "editable" in finder.__module__.lower()
+        is_pythons_own = finder.__module__ == "_frozen_importlib"
+        is_of_an_editable_install = "editable" in finder.__module__.lower()
         if finder is PathFinder:
             spec = PathFinder.find_spec(name, _search_path(on_pythonpath))
-        elif is_editable or finder.__module__ == "_frozen_importlib":
+        elif is_pythons_own or is_of_an_editable_install:
             spec = finder.find_spec(name, None)
         else:
-            continue
+            continue  # other finders know no more, and some import as they look
         if spec:
             return spec
     return None
@@ -52,25 +54,28 @@ def find_module(name: str, *, on_pythonpath: bool = True) -> ModuleSpec | None:
 
 def _search_path(with_pythonpath: bool) -> list[str]:
     """A child's `sys.path`. It lacks the folders that this process has added to its own."""
-    pythonpath = os.environ.get("PYTHONPATH", "") if with_pythonpath else ""
-    folders = [str(Path(each).absolute()) for each in pythonpath.split(os.pathsep) if each]
-    folders += _standard_folders()
+    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    pythonpath = [str(Path(each).absolute()) for each in given if each]
+    folders = list(_standard_folders())
     for packages in _site_folders():
         if packages.is_dir():
             folders += _with_added_folders(packages, packages.stat().st_mtime_ns)
     # A `.pth` file can also run code, which is how one environment is laid over another.
-    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    known = {*folders, *(str(Path(each).absolute()) for each in given)}
-    return folders + [each for each in sys.path if each.endswith("-packages") and each not in known]
+    known = {*pythonpath, *folders}
+    folders += [each for each in sys.path if each.endswith("-packages") and each not in known]
+    return pythonpath + folders if with_pythonpath else folders
 
 
 @lru_cache(maxsize=8)
 def _with_added_folders(packages: Path, changed_at: int) -> list[str]:
-    """A site folder and those that its `.pth` files name, read again after each install."""
+    """A site folder and those that its `.pth` files name.
+
+    `changed_at` is there for the cache, so that they are read again after each install.
+    """
     folders = [packages]
     for file in sorted(packages.glob("*.pth")):
-        for line in file.read_text("utf-8-sig", errors="replace").splitlines():
-            if not re.match(r"#|import\s|\s*$", line):
+        for line in os.fsdecode(file.read_bytes()).splitlines():
+            if line.strip() and not line.startswith(("#", "import ", "import\t")):
                 folders.append(packages / line.rstrip())
     return [str(folder) for folder in folders]
 
@@ -96,7 +101,9 @@ def module_fingerprint(name: str) -> str:
         return found
     # A sandbox shows none of the user's folders, so a bot there finds the installed one.
     hidden = _fingerprint_of(name, find_module(name, on_pythonpath=False))
-    return found if hidden in (found, ABSENT) else f"{found}, over {hidden}"
+    if hidden in (found, ABSENT):
+        return found
+    return f"{found}, over {hidden}"
 
 
 def _fingerprint_of(name: str, spec: ModuleSpec | None) -> str:
@@ -126,17 +133,19 @@ def _places(spec: ModuleSpec) -> list[Path]:
 
 
 def _files_of(places: list[Path]) -> dict[str, Path]:
-    return {
-        file.relative_to(place.parent).as_posix(): file
-        for place in places
-        for file in islice(files_in(place), _MAX_FILES)
-    }
+    """The files in these places, by their paths from the folder that a place is in."""
+    files = {}
+    for place in places:
+        for file in islice(files_in(place), _MAX_FILES):
+            files[file.relative_to(place.parent).as_posix()] = file
+    return files
 
 
 def _owners(place: Path) -> Iterator[Distribution]:
     """The distributions that installed a top-level package or module."""
     name = place.name.partition(".")[0]
     records = [*place.parent.glob("*.dist-info"), *place.parent.glob("*.egg-info")]
+    # One of the same name is nearly always the owner, which saves reading all the others.
     namesakes = [each for each in records if each.name.lower().startswith(f"{name.lower()}-")]
     for record in namesakes or records:
         distribution = Distribution.at(record)
@@ -153,14 +162,14 @@ def _is_of_the_system(distribution: Distribution, place: Path) -> bool:
 def _recorded(distribution: Distribution, name: str) -> list[str]:
     """The lines of its list of files, with their hashes, that are of this package."""
     text = distribution.read_text("RECORD") or ""
-    if name not in text:
+    if name not in text:  # quicker than matching each line
         return []
-    lines = text.splitlines()
-    return sorted(line for line in lines if re.match(rf"{name}[/.](?!.*\.pyc,)", line))
+    lines = [line for line in text.splitlines() if line.startswith((f"{name}/", f"{name}."))]
+    return sorted(line for line in lines if ".pyc," not in line)
 
 
 def _version(distribution: Distribution, name: str) -> str:
-    """One that was installed from a folder or an address may differ from another of its number."""
+    """Its number, with a digest if it came from a folder or an address, where code can change."""
     if distribution.read_text("direct_url.json") is None:
         return distribution.version
     digest = hashlib.sha256("\n".join(_recorded(distribution, name)).encode()).hexdigest()
@@ -169,19 +178,26 @@ def _version(distribution: Distribution, name: str) -> str:
 
 def defining_file(entry: Entry) -> Path | None:
     """The file that holds a registered factory."""
-    module = inspect.getmodule(getattr(entry.target, "func", entry.target))
-    file = getattr(module, "__file__", None)
+    file = getattr(_defining_module(entry), "__file__", None)
     return Path(file) if file else None
+
+
+def _defining_module(entry: Entry) -> ModuleType | None:
+    factory = entry.target.func if isinstance(entry.target, partial) else entry.target
+    return inspect.getmodule(factory)
 
 
 def plugin_files(entry: Entry, registry: Registry) -> dict[str, Path]:
     """A plugin's own files, by their names: none of the packages that are installed beside it."""
     if entry.origin in registry.files:
         return _with_siblings(Path(entry.origin))
-    # The plugin may register a class from another package, which then counts too.
-    registering = entry.origin.rpartition("(")[2].rstrip(")").partition(":")[0]
-    defining = inspect.getmodule(getattr(entry.target, "func", entry.target))
-    modules = [registering, defining.__name__ if defining else registering]
+    # An installed plugin's origin ends with its entry point, as in `nim 1.0 (nim.plugin:hooks)`.
+    entry_point = entry.origin.rpartition("(")[2].rstrip(")")
+    modules = [entry_point.partition(":")[0]]
+    # It may register a class from another package, which then counts too.
+    defining = _defining_module(entry)
+    if defining:
+        modules.append(defining.__name__)
     files: dict[str, Path] = {}
     for package in {module.partition(".")[0] for module in modules} - OUR_PACKAGES:
         files |= _package_files(package)
@@ -194,12 +210,13 @@ def _package_files(package: str) -> dict[str, Path]:
     if len(places) != 1 or places[0].is_dir():
         return _files_of(places)
 
+    # It is a single module. Its files are those of its distribution, if it has one.
     file = places[0]
     owners = list(_owners(file))
     if not owners and not file.parent.name.endswith("-packages"):
         return _with_siblings(file)
     names = [path.as_posix() for owner in owners for path in owner.files or ()]
-    own = [name for name in names if not re.search(r"^\.\.|-info/|\.pyc$|\.pth$", name)]
+    own = [name for name in names if not _MADE_BY_INSTALLER.search(name)]
     return {name: file.parent / name for name in (file.name, *own)}
 
 

@@ -34,7 +34,8 @@ class Ratings:
 
     def __init__(self, players: int, rows: Mapping[int, int], fit: Fit) -> None:
         """`rows` gives the index in `fit` of each player that has games."""
-        self._rows, self._fit = rows, fit
+        self._rows = rows
+        self._fit = fit
         rated = _ratings(fit)
         margin = Z * PRIOR_SD * math.sqrt(1 - 1 / max(players, 1))
         unrated = Rating(MEAN, MEAN - margin, MEAN + margin)
@@ -73,14 +74,15 @@ def rate(
     has the pairs whose games were also played against other opponents, and how many times over.
     """
     played = {pair: score for pair, score in scores.items() if score.counted and score.games}
-    rows = {i: row for row, i in enumerate(dict.fromkeys(chain.from_iterable(played)))}
+    with_games = dict.fromkeys(chain.from_iterable(played))
+    rows = {player: row for row, player in enumerate(with_games)}
     if not played:
         fit = Fit((), (), (), ())
     elif len(played) == 1:
         [score] = played.values()
         fit = fit_two(evidence(score.wins, score.draws, score.losses, score.counted))
     else:
-        from plyground.stats.many import fit_many
+        from plyground.stats.many import fit_many  # numpy is slow to import
 
         fit = fit_many(rows, played, overlaps or {})
     return Ratings(players, rows, fit)
@@ -91,34 +93,45 @@ def compare(one: str, two: str, score: Score) -> str:
     if score.counted < _FEWEST_LINES and _mostly_repeats(score.games, score.counted):
         return f"These games repeat too much to tell which of {one} and {two} is stronger."
     ratings = rate(2, {(0, 1): score})
-    leader = int(score.wins < score.losses)
+    leader = 1 if score.wins < score.losses else 0
     rating = ratings[leader]
+    # The other player is as far below the mean as the leader is above it.
     lead, low, high = (2 * (elo - MEAN) for elo in (rating.elo, rating.low, rating.high))
     interval = f"95% interval {low:+.0f} to {high:+.0f}"
     if score.wins == score.losses:
         return f"Neither {one} nor {two} is stronger on these games: 0 Elo apart ({interval})."
-    if leader:
+    if leader == 1:
         one, two = two, one
     sure = ratings.sureness(leader, 1 - leader)
-    verb = "is" if low > 0 else "is probably" if sure > 0.8 else "may be"
-    chance = "over 99%" if sure > 0.99 else f"{sure:.0%}"
+    if low > 0:
+        verb = "is"
+    elif sure > 0.8:
+        verb = "is probably"
+    else:
+        verb = "may be"
+    chance = percent_sure(sure)
     return f"{one} {verb} stronger than {two}, by about {lead:.0f} Elo ({interval}): {chance} sure."
+
+
+def percent_sure(sureness: float) -> str:
+    """A probability as a percentage, which never claims certainty."""
+    return "over 99%" if sureness > 0.99 else f"{sureness:.0%}"
 
 
 def variety(distinct: int, games: int, counted: int) -> str:
     """How many games differed, and how many they count as, with a warning when that is few."""
-    told = f"{count(distinct, 'distinct game')} of {games:,}."
+    words = f"{count(distinct, 'distinct game')} of {games:,}."
     if counted == games == distinct:
-        return told
+        return words
     if counted == games:
-        return f"{told} All {games:,} count, because the repeats came by chance."
-    told += f" As some repeat others, in whole or in part, they count as {counted:,}."
+        return f"{words} All {games:,} count, because the repeats came by chance."
+    words += f" As some repeat others, in whole or in part, they count as {counted:,}."
     if _mostly_repeats(games, counted):
-        told += (
+        words += (
             " Warning: most were repeats, which add no evidence; "
             f"vary them with more {setting('opening_plies')}."
         )
-    return told
+    return words
 
 
 def _mostly_repeats(games: int, counted: int) -> bool:
@@ -126,7 +139,10 @@ def _mostly_repeats(games: int, counted: int) -> bool:
 
 
 def _ratings(fit: Fit) -> dict[int, Rating]:
-    """The normal interval of each strength, stretched outward across any lopsided split."""
+    """The normal interval of each strength, stretched outward across any lopsided split.
+
+    A split parts the strongest few players from the rest.
+    """
     players = len(fit.order)
     # Widening a split by 1 lifts those above it by the share of players that are below it, and
     # lowers those below it by the rest.
@@ -135,14 +151,18 @@ def _ratings(fit: Fit) -> dict[int, Rating]:
         extra = _extra_width(split, PRIOR * above * (players - above) / players)
         lifts.append(extra * (players - above) / players)
         drops.append(extra * above / players)
-    ups = list(accumulate(reversed(lifts), max, initial=0.0))[::-1]
+    # For each place: the largest lift of the splits below it, and drop of those above it.
+    ups = list(accumulate(reversed(lifts), max, initial=0.0))
+    ups.reverse()
     downs = list(accumulate(drops, max, initial=0.0))
 
     ratings = {}
     for place, row in enumerate(fit.order):
-        strength, margin = fit.strengths[row], Z * math.sqrt(fit.covariance[row][row])
-        offsets = (0.0, -math.hypot(margin, downs[place]), math.hypot(margin, ups[place]))
-        ratings[row] = Rating(*(MEAN + ELO * (strength + offset) for offset in offsets))
+        strength = fit.strengths[row]
+        margin = Z * math.sqrt(fit.covariance[row][row])
+        low = strength - math.hypot(margin, downs[place])
+        high = strength + math.hypot(margin, ups[place])
+        ratings[row] = Rating(MEAN + ELO * strength, MEAN + ELO * low, MEAN + ELO * high)
     return ratings
 
 

@@ -5,8 +5,6 @@ on a busy machine, and a library may not turn them off for its caller.
 """
 
 from collections.abc import Mapping
-from itertools import chain
-from operator import attrgetter
 from typing import TypeAlias
 
 import numpy as np
@@ -17,6 +15,7 @@ from plyground.stats.model import (
     MAX_STEPS,
     PRIOR,
     TOLERANCE,
+    Evidence,
     Fit,
     Terms,
     evidence,
@@ -35,10 +34,17 @@ def fit_many(
 ) -> Fit:
     """Fit by Newton's method, in cubic time. `rows` gives each player's index in the result."""
     players = len(rows)
-    first, second = np.array([rows[i] for pair in scores for i in pair]).reshape(-1, 2).T
-    counts = map(attrgetter("wins", "draws", "losses", "counted"), scores.values())
-    games = evidence(*np.fromiter(chain.from_iterable(counts), float).reshape(-1, 4).T)
+    # These arrays have an item for each pair.
+    first = np.array([rows[one] for one, _ in scores])
+    second = np.array([rows[two] for _, two in scores])
+    games = evidence(
+        wins=np.array([score.wins for score in scores.values()], float),
+        draws=np.array([score.draws for score in scores.values()], float),
+        losses=np.array([score.losses for score in scores.values()], float),
+        counted=np.array([score.counted for score in scores.values()], float),
+    )
     games = games._replace(overlap=np.array([overlaps.get(pair, 1.0) for pair in scores]))
+
     strengths: _Floats = np.zeros(players)
     for _ in range(MAX_STEPS):
         now = terms(games, strengths[first] - strengths[second])
@@ -50,25 +56,35 @@ def fit_many(
             break
         strengths = strengths + step / max(1.0, longest / LONGEST_STEP)
 
+    # The sandwich: the noise, between two copies of the inverse of the information.
     centred = _inverse(information)
     centred -= centred.mean(axis=0)
     spread = np.einsum("ij,jk->ik", centred, _matrix(players, first, second, now.noise))
     covariance = np.einsum("ij,kj->ik", spread, centred)
 
     order = np.argsort(-strengths, kind="stable")
+    splits = _splits(games, first, second, strengths, order)
+    return Fit(strengths.tolist(), covariance.tolist(), order.tolist(), splits)
+
+
+def _splits(
+    games: Evidence, first: _Indexes, second: _Indexes, strengths: _Floats, order: _Indexes
+) -> list[Terms]:
+    """The totals of the games across each split, as `Fit` has them."""
+    players = len(order)
     place = np.argsort(order)
     upper, lower = np.sort([place[first], place[second]], axis=0)
     share = np.where(place[first] == upper, games.share, 1 - games.share)
     downward = terms(games._replace(share=share), np.abs(strengths[first] - strengths[second]))
     # A pair joins the running total at its upper player's place, and leaves at the lower's.
     totals = [_net(players, upper, lower, term).cumsum()[:-1].tolist() for term in downward]
-    splits = [Terms(*split) for split in zip(*totals, strict=True)]
-    return Fit(strengths.tolist(), covariance.tolist(), order.tolist(), splits)
+    return [Terms(*split) for split in zip(*totals, strict=True)]
 
 
 def _net(players: int, gainers: _Indexes, losers: _Indexes, amounts: _Floats) -> _Floats:
     """Each player's total, when each amount goes to its gainer from its loser."""
-    gained, lost = (np.bincount(who, amounts, players) for who in (gainers, losers))
+    gained = np.bincount(gainers, amounts, players)
+    lost = np.bincount(losers, amounts, players)
     return np.subtract(gained, lost, dtype=float)
 
 
@@ -82,18 +98,20 @@ def _matrix(players: int, first: _Indexes, second: _Indexes, weights: _Floats) -
 
 def _solve(matrix: _Floats, target: _Floats) -> _Floats:
     """Conjugate gradients, scaled by the diagonal: good to about six digits, as Newton needs."""
-    answer, left = np.zeros_like(target), target.copy()
-    direction = left / matrix.diagonal()
-    error = start = (left * direction).sum()
+    answer = np.zeros_like(target)
+    residual = target.copy()
+    direction = residual / matrix.diagonal()
+    error = start = (residual * direction).sum()
     for _ in range(10 * len(target)):  # without rounding, a tenth of these would be exact
         if error <= start * 1e-12:
             break
         effect = (matrix * direction).sum(axis=1)
         length = error / (direction * effect).sum()
         answer += length * direction
-        left -= length * effect
-        scaled = left / matrix.diagonal()
-        error, before = (left * scaled).sum(), error
+        residual -= length * effect
+        scaled = residual / matrix.diagonal()
+        before = error
+        error = (residual * scaled).sum()
         direction = scaled + error / before * direction
     return answer
 

@@ -63,20 +63,27 @@ def evidence(wins: Numbers, draws: Numbers, losses: Numbers, counted: Numbers) -
 
 def terms(pair: Evidence, lead: Numbers) -> Terms:
     """What a pair's games say if the first player is `lead` stronger."""
-    chance = 1 / (1 + math.e**lead)
+    chance = 1 / (1 + math.e**lead)  # of the second player
     variance = chance * (1 - chance)
     # Draws vary less than wins and losses do. The two extra games keep a few draws from passing
     # for certainty.
     calmed = variance - pair.drawn / 4
-    noise = (pair.games * calmed * (calmed > 0) + 2 * variance) / (pair.games + 2)
+    calmed = (calmed + abs(calmed)) / 2  # max(calmed, 0), in a form that suits arrays too
+    noise = (pair.games * calmed + 2 * variance) / (pair.games + 2)
     # The luck of a game that is played against several opponents does not average out.
     noise = noise * pair.overlap
-    return Terms(*(pair.games * each for each in (chance, 1 - pair.share, variance, noise)))
+    return Terms(
+        expected=pair.games * chance,
+        taken=pair.games * (1 - pair.share),
+        information=pair.games * variance,
+        noise=pair.games * noise,
+    )
 
 
 def fit_two(pair: Evidence) -> Fit:
     """Fit two players. With one unknown, the lead, Newton's method needs no matrices."""
-    prior, lead = PRIOR / 2, 0.0
+    prior = PRIOR / 2
+    lead = 0.0
     for _ in range(MAX_STEPS):
         now = terms(pair, lead)
         step = (now.expected - now.taken - prior * lead) / (now.information + prior)

@@ -19,6 +19,11 @@ def line_of(game: GameRecord) -> Hashable:
     return game.board, game.first, game.moves[: game.opening_plies + LINE_PLIES], game.winner
 
 
+def start_of(game: GameRecord) -> Hashable:
+    """What a game has in common with those that have the same sides and opening."""
+    return game.board, game.first, game.moves[: game.opening_plies]
+
+
 def effective_size(samples: int, squares: int) -> int:
     """How many independent samples these are worth, if those on one line are a single sample.
 
@@ -36,7 +41,7 @@ def shows_chance(samples: int, squares: int, starts: int) -> bool:
 def independent_games(games: Sequence[GameRecord]) -> int:
     """How many games of one pair count as evidence."""
     squares = sum(size**2 for size in Counter(map(line_of, games)).values())
-    starts = {(game.board, game.first, game.moves[: game.opening_plies]) for game in games}
+    starts = set(map(start_of, games))
     if shows_chance(len(games), squares, len(starts)):
         return len(games)
     return effective_size(len(games), squares)

@@ -2,25 +2,19 @@
 
 from dataclasses import dataclass, field
 
-_AS_DISTINCT = -1
-
 
 @dataclass(slots=True)
 class Score:
     """One player's results against another. `distinct` of the games differed from each other.
 
-    As evidence of strength they are worth `counted` games. Left out, it starts as `distinct`.
+    As evidence of strength they are worth `counted` games.
     """
 
     wins: int = 0
     draws: int = 0
     losses: int = 0
     distinct: int = 0
-    counted: int = field(default=_AS_DISTINCT, kw_only=True)
-
-    def __post_init__(self) -> None:
-        if self.counted == _AS_DISTINCT:
-            self.counted = self.distinct
+    counted: int = field(default=0, kw_only=True)
 
     @property
     def games(self) -> int:

@@ -70,7 +70,7 @@ class Sprt:
         This is its normal approximation, which meets fastchess's figure as pairs add up, and
         settles a one-sided match sooner.
         """
-        low, high = (1 / (1 + math.exp(-elo / ELO)) for elo in (self.elo0, self.elo1))
+        low, high = _share(self.elo0), _share(self.elo1)
         surplus = _total(pairs) - sum(pairs) * (low + high) / 2
         _, variance = _padded(pairs)
         return (high - low) * surplus / variance
@@ -79,8 +79,17 @@ class Sprt:
         """What the pairs so far decide. Stop at the first answer that is not "undecided"."""
         if round(sum(pairs)) < MIN_PAIRS:
             return "undecided"
-        llr, (lower, upper) = self.llr(pairs), self.bounds
-        return "stronger" if llr >= upper else "not_stronger" if llr <= lower else "undecided"
+        llr = self.llr(pairs)
+        lower, upper = self.bounds
+        if llr >= upper:
+            return "stronger"
+        if llr <= lower:
+            return "not_stronger"
+        return "undecided"
+
+    def to_json(self) -> dict[str, float]:
+        """The test's settings, as a store has them."""
+        return {"elo0": self.elo0, "elo1": self.elo1, "alpha": self.alpha, "beta": self.beta}
 
 
 def estimate(pairs: Sequence[float]) -> Rating:
@@ -98,11 +107,18 @@ def estimate(pairs: Sequence[float]) -> Rating:
     return Rating(lead, min(lead, padded_lead) - margin, max(lead, padded_lead) + margin)
 
 
+def _share(elo: float) -> float:
+    """The share of the points that a player with this lead is expected to take."""
+    return 1 / (1 + math.exp(-elo / ELO))
+
+
 def _elo(share: float) -> float:
+    """The lead at which a player is expected to take this share of the points."""
     return ELO * math.log(share / (1 - share))
 
 
 def _total(pairs: Sequence[float]) -> float:
+    """The new player's shares of all the pairs, added up."""
     return sum(number * share for number, share in zip(pairs, _SHARES, strict=True))
 
 

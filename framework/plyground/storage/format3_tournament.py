@@ -14,6 +14,7 @@ _BOARDS_OF_1_0 = {"tictactoe", "connect4", "gomoku", "mnk", "checkers"}
 _BOARDS_OF_1_1 = _BOARDS_OF_1_0 | {"othello", "chess", "openspiel"}
 _PLAYERS = {"random", "sensible", "tactician", "minimax", "mcts"}
 _UNSAID_FLAGS = {
+    "isolate": True,
     "sandbox": None,
     "ponder": False,
     "clock": None,
@@ -154,7 +155,9 @@ def _baseline_forfeits(db: sqlite3.Connection, forfeits: list[_Forfeit]) -> list
     """The ids of the games that a baseline forfeited, if this is a store of grades."""
     if not _setting(db, "settings_fingerprint"):
         return []
-    baselines = {label for (label,) in db.execute("SELECT label FROM entrants WHERE NOT challenger")}
+    baselines = {
+        label for (label,) in db.execute("SELECT label FROM entrants WHERE NOT challenger")
+    }
     return [forfeit.game_id for forfeit in forfeits if baselines.intersection(forfeit.losers)]
 
 

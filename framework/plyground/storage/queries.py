@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from plyground.core.record import Fault, GameRecord
+from plyground.core.record import GameRecord
 from plyground.errors import SpecError
-from plyground.storage.rows import Fixture, read_fault
 from plyground.storage.store import Store
 
 
@@ -22,15 +21,6 @@ class Tally(NamedTuple):
     """The id of the first of them to be scheduled."""
     order: tuple[int, ...]
     """Sorts tallies by that game."""
-
-
-class Forfeited(NamedTuple):
-    """A game that was lost by forfeit. It has two losers if neither could start."""
-
-    game_id: int
-    losers: tuple[str, ...]
-    code: str
-    fault: Fault
 
 
 class Timing(NamedTuple):
@@ -120,11 +110,6 @@ def game_counts(store: Store) -> tuple[int, int]:
     return games, fixtures
 
 
-def played_fixtures(store: Store) -> Iterator[Fixture]:
-    """Those of the games that count."""
-    return (Fixture(*row) for row in store.rows("SELECT one, two, round FROM current_games"))
-
-
 def entrants_with_games(store: Store) -> set[int]:
     """Return the ids of the entrants whose present version has played, against anybody at all."""
     query = " UNION ".join(
@@ -133,14 +118,6 @@ def entrants_with_games(store: Store) -> set[int]:
         for seat in ("one", "two")
     )
     return {number for (number,) in store.rows(query)}
-
-
-def forfeits(store: Store) -> Iterator[Forfeited]:
-    """The forfeits among the games that count."""
-    query = "SELECT id, first, second, winner, forfeit, fault FROM current_games WHERE forfeit"
-    for game_id, first, second, winner, code, fault in store.rows(f"{query} IS NOT NULL"):
-        losers = (first, second) if winner is None else ((second,), (first,))[winner]
-        yield Forfeited(game_id, losers, code, read_fault(fault) if fault else Fault(message=""))
 
 
 def tallies(store: Store) -> Iterator[Tally]:

@@ -1,4 +1,4 @@
-"""A tournament's entrants, as they are stored."""
+"""A tournament's settings and its roster of entrants, as they are stored."""
 
 import json
 import sqlite3
@@ -10,10 +10,41 @@ from typing import Any
 
 from plyground.storage.store import Store
 
+_SETTING = "tournament"
+
+
+@dataclass(frozen=True)
+class Migration:
+    """Games that an earlier release stored as forfeits, and that today would have no result."""
+
+    unanswered: Sequence[int]
+    """The ids of the games that a service lost by being out of reach."""
+    baseline_forfeits: Sequence[int]
+    """The ids of the games that a baseline forfeited."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredTournament:
+    """The settings that a store's games were played under."""
+
+    flags: Mapping[str, Any]
+    """Every setting, even one at its default, by the name of its flag."""
+    format: str
+    format_options: Mapping[str, Any]
+    shares_starts: bool
+    """Whether pairs are turned round, so that everyone starts about half of the odd games."""
+    scheduled: int
+    plugins: Mapping[str, str]
+    """The digests of the plugin files' code, by name."""
+    board_plugin: str | None
+    """The plugin that has the board, or None if the board is bundled."""
+    migration: Migration | None = None
+    """An earlier release's store has this until the tournament is next run."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredEntrant:
-    """Its `id` and `key` never change. Only the games of its present `version` count."""
+    """An entrant whose `id` and `key` never change. Only the games of its `version` count."""
 
     id: int
     label: str
@@ -22,81 +53,131 @@ class StoredEntrant:
     challenger: bool
     withdrawn: bool = False
     version: int = 1
-    facts: Mapping[str, Any]
-    """`player`, the fingerprints of its `files`, and whatever else describes it."""
+    player: str
+    files: Mapping[str, str]
+    """The fingerprint of each of its own files."""
+    student_id: str = ""
+    folder: str = ""
+    """Where its main file was, unless it ran in a copy."""
+    release: str = ""
+    """The earlier release that listed its files, if none has been compared with them since."""
     dependencies: Mapping[str, str] = field(default_factory=dict)
     """The fingerprint of each other thing that decided the games of this version, by its name."""
 
-
-def read_roster(store: Store) -> list[StoredEntrant]:
-    """Everyone who has been entered, by id."""
-    dependencies: dict[int, dict[str, str]] = {}
-    for entrant, name, fingerprint in store.rows("SELECT * FROM dependencies"):
-        dependencies.setdefault(entrant, {})[name] = fingerprint
-    with store.explained():
-        return [
-            StoredEntrant(
-                id=row["id"],
-                label=row["label"],
-                key=json.loads(row["seed_key"]),
-                challenger=bool(row["challenger"]),
-                withdrawn=bool(row["withdrawn"]),
-                version=row["version"],
-                facts=json.loads(row["facts"]),
-                dependencies=dependencies.get(row["id"], {}),
-            )
-            for row in store.rows("SELECT * FROM entrants ORDER BY id")
-        ]
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the `facts` column holds."""
+        optional = {"id": self.student_id, "folder": self.folder, "release": self.release}
+        given = {name: value for name, value in optional.items() if value}
+        return {"player": self.player, "files": dict(self.files), **given}
 
 
-def write_roster(
-    store: Store, entrants: Sequence[StoredEntrant], settings: Mapping[str, object]
-) -> None:
-    """Replace the entrants and these settings, all or nothing."""
-    rows = [
-        (
-            e.id,
-            e.label,
-            json.dumps(e.key),
-            e.challenger,
-            e.withdrawn,
-            e.version,
-            json.dumps(e.facts),
-        )
-        for e in entrants
-    ]
-    with store.transaction() as db:
-        db.execute("DELETE FROM entrants")
-        db.executemany("INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-        db.execute("DELETE FROM dependencies")
-        write_dependencies(store, {each.id: each.dependencies for each in entrants})
-        for name, value in settings.items():
-            db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+def read_tournament(store: Store) -> StoredTournament | None:
+    """The settings of the store's tournament, if it holds one."""
+    written = store.setting(_SETTING)
+    if not written:
+        return None
+    migration = None
+    if "migration" in written:
+        games = written["migration"]
+        migration = Migration(games["unanswered"], games["baseline_forfeits"])
+    return StoredTournament(
+        flags=written["flags"],
+        format=written["schedule"]["format"],
+        format_options=written["schedule"]["options"],
+        shares_starts=written["schedule"]["shares_starts"],
+        scheduled=written["scheduled"],
+        plugins=written["plugins"],
+        board_plugin=written["board_plugin"],
+        migration=migration,
+    )
 
 
-def write_dependencies(store: Store, by_entrant: Mapping[int, Mapping[str, str]]) -> None:
-    """Add these fingerprints, in place of any that have the same names."""
-    rows = [
-        (entrant, name, fingerprint)
-        for entrant, fingerprints in by_entrant.items()
-        for name, fingerprint in fingerprints.items()
-    ]
-    with store.transaction() as db:
-        db.executemany("REPLACE INTO dependencies VALUES (?, ?, ?)", rows)
+def write_tournament(store: Store, tournament: StoredTournament) -> None:
+    """Replace the settings of the store's tournament."""
+    written = {
+        "flags": tournament.flags,
+        "schedule": {
+            "format": tournament.format,
+            "shares_starts": tournament.shares_starts,
+            "options": tournament.format_options,
+        },
+        "scheduled": tournament.scheduled,
+        "plugins": tournament.plugins,
+        "board_plugin": tournament.board_plugin,
+    }
+    store.set(_SETTING, written)
+
+
+def stored_board(store: Store) -> str | None:
+    """The spec of the board that a store's tournament is played on, if it holds one."""
+    tournament = read_tournament(store)
+    return tournament.flags["board"] if tournament else None
 
 
 def flags_in(file: Path) -> dict[str, Any]:
     """A tournament's flags in a store of any format, without the cost of migrating a copy."""
-    query = "SELECT json_extract(json, '$.flags') FROM settings WHERE name = 'tournament'"
+    query = "SELECT json_extract(json, '$.flags') FROM settings WHERE name = ?"
     try:
         with closing(sqlite3.connect(file)) as db:
-            row = db.execute(query).fetchone()
+            row = db.execute(query, (_SETTING,)).fetchone()
     except sqlite3.Error:
         return {}
     return dict(json.loads(row[0])) if row else {}
 
 
-def stored_board(store: Store) -> str | None:
-    """The spec of the board that a store's tournament is played on, if it holds one."""
-    tournament = store.setting("tournament")
-    return tournament["flags"]["board"] if tournament else None
+def read_roster(store: Store) -> list[StoredEntrant]:
+    """Everyone who has ever been entered, in the order of their ids."""
+    dependencies: dict[int, dict[str, str]] = {}
+    for entrant_id, name, fingerprint in store.rows("SELECT * FROM dependencies"):
+        dependencies.setdefault(entrant_id, {})[name] = fingerprint
+    with store.explained():
+        rows = store.rows("SELECT * FROM entrants ORDER BY id")
+        return [_from_row(row, dependencies.get(row["id"], {})) for row in rows]
+
+
+def write_roster(store: Store, roster: Sequence[StoredEntrant]) -> None:
+    """Replace all the entrants, with their dependencies."""
+    with store.transaction() as db:
+        db.execute("DELETE FROM entrants")
+        db.execute("DELETE FROM dependencies")
+        for entrant in roster:
+            db.execute("INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?)", _to_row(entrant))
+            write_dependencies(store, entrant.id, entrant.dependencies)
+
+
+def write_dependencies(store: Store, entrant_id: int, fingerprints: Mapping[str, str]) -> None:
+    """Add these fingerprints to an entrant's, in place of any that have the same names."""
+    rows = [(entrant_id, name, fingerprint) for name, fingerprint in fingerprints.items()]
+    with store.transaction() as db:
+        db.executemany("REPLACE INTO dependencies VALUES (?, ?, ?)", rows)
+
+
+def _from_row(row: sqlite3.Row, dependencies: Mapping[str, str]) -> StoredEntrant:
+    facts = json.loads(row["facts"])
+    return StoredEntrant(
+        id=row["id"],
+        label=row["label"],
+        key=json.loads(row["seed_key"]),
+        challenger=bool(row["challenger"]),
+        withdrawn=bool(row["withdrawn"]),
+        version=row["version"],
+        player=facts["player"],
+        files=facts["files"],
+        student_id=facts.get("id", ""),
+        folder=facts.get("folder", ""),
+        release=facts.get("release", ""),
+        dependencies=dependencies,
+    )
+
+
+def _to_row(entrant: StoredEntrant) -> tuple[object, ...]:
+    return (
+        entrant.id,
+        entrant.label,
+        json.dumps(entrant.key),
+        entrant.challenger,
+        entrant.withdrawn,
+        entrant.version,
+        json.dumps(entrant.facts),
+    )

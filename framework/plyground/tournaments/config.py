@@ -1,20 +1,245 @@
-"""A tournament's settings."""
+"""A tournament's settings. They are stored with its games, and compared whenever it is resumed."""
 
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
 
-from plyground.tournaments import plan
+from plyground.archives.books import Opening, used_by
+from plyground.bots.bundle import Bundle
+from plyground.bots.installed import is_python
+from plyground.core.settings import MAX_WORKERS, MatchSettings, check_count
+from plyground.core.spec import Spec
+from plyground.errors import SpecError
+from plyground.frontend import setting
+from plyground.matches.openings import Openings
+from plyground.registry.options import as_text
+from plyground.registry.registry import Registry
+from plyground.storage.roster import StoredTournament, read_tournament
+from plyground.storage.store import Store
+from plyground.text import listing
+from plyground.tournaments.entrants import Entrant
+from plyground.tournaments.formats import FORMATS
+
+MAX_ENTRANTS = 500
+MAX_SCHEDULED = 10_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class TournamentConfig(plan.TournamentConfig):  # TEMPORARY
-    """Everything that decides a tournament's games, and where they are played."""
+class TournamentConfig:
+    """Everything that decides a tournament's games, and where they are to be played."""
 
+    entrants: Sequence[Entrant]
+    board: str
+    games: int
+    """How many games each pairing plays."""
+    seed: int | None
+    """With None, a stored tournament goes on with its own seed."""
+    openings: Openings
+    plies_are_given: bool = True
+    """If not, a stored tournament goes on with its own number of opening plies."""
     format: str = "round-robin"
+    """One of the names in `FORMATS`."""
+    format_options: Mapping[str, Any] = field(default_factory=dict)
+    settings: MatchSettings
+    plugins: tuple[Bundle, ...]
+    ponder: bool = False
     for_grades: bool = False
+    """Whether this is a class being graded, whose labels and seed keys are settled already.
+
+    Each pairing then plays its games in order and in new processes, whatever else is played.
+    """
     workers: int | None = None
     cluster: str | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "gauntlet", self.format == "gauntlet")
-        object.__setattr__(self, "whole_pairs", self.for_grades)
-        super().__post_init__()
+        if not self.for_grades:
+            self._check_entrants()
+        self._check_size()
+        self._check_workers()
+
+    @property
+    def challengers(self) -> list[str]:
+        """The labels of the first argument's entrants, if the format sets them apart."""
+        if not FORMATS[self.format].has_challengers:
+            return []
+        return [entrant.label for entrant in self.entrants if entrant.argument == 0]
+
+    def completed_by(self, stored: StoredTournament) -> Self:
+        """The same, with a stored tournament's seed and opening plies if none were given."""
+        seed, openings = self.seed, self.openings
+        if seed is None:
+            seed = stored.flags["seed"]
+        if not self.plies_are_given and stored.flags["board"] == self.board:
+            openings = replace(openings, plies=stored.flags["opening-plies"])
+        return replace(self, seed=seed, openings=openings)
+
+    def flags(self) -> dict[str, Any]:
+        """The settings as they are stored, by the names of their flags."""
+        return {
+            "board": self.board,
+            "games": self.games,
+            "seed": self.seed,
+            "opening-plies": self.openings.plies,
+            "openings": _book_digest(self.openings.book),
+            "ponder": self.ponder,
+            **self.settings.to_json(),
+        }
+
+    def plugin_digests(self) -> dict[str, str]:
+        """Digests of the plugin files' code. Their data counts with their boards and players."""
+        digests: dict[str, str] = {}
+        for plugin in self.plugins:
+            digests |= plugin.digests()
+        return _code_only(digests)
+
+    def board_plugin(self, registry: Registry) -> str | None:
+        """The name of the file or the package that has the board, or None if it is bundled."""
+        entry = registry.boards[Spec.parse(self.board).name]
+        if entry.is_bundled:
+            return None
+        if entry.origin in registry.files:
+            return Path(entry.origin).name
+        return entry.origin.partition(" ")[0]
+
+    def fingerprint(self) -> str:
+        """A name for a file. It changes with the settings that were given, and the bots' code."""
+        flags = self.flags()
+        # Leaving out the defaults keeps the name the same when a release adds a limit.
+        for name, default in MatchSettings().to_json().items():
+            if flags[name] == default:
+                del flags[name]
+        # `--no-sandbox` and `--forfeit-unreachable` may be added in order to finish a run.
+        flags["sandbox"] = bool(self.settings.sandbox)
+        flags.pop("forfeit-unreachable", None)
+        if not self.plies_are_given:
+            del flags["opening-plies"]
+        code = [(entrant.label, entrant.code_digests()) for entrant in self.entrants]
+        schedule = [self.format, self.format_options, self.challengers]
+        return _digest([flags, schedule, code, self.plugin_digests()])
+
+    def settings_fingerprint(self) -> str:
+        """A name for a file, which changes with any setting but not with the entrants."""
+        return _digest([self.flags(), self.plugin_digests()])
+
+    def differences_from(self, store: Store, *, more_games: bool = False) -> list[str]:
+        """Each setting that keeps these games from joining those in a store, in words.
+
+        With `more_games`, each pairing may have more games than the store was begun with.
+        """
+        stored = read_tournament(store)
+        if stored is None:
+            return []
+        differences = _differences(self.completed_by(stored), stored, more_games)
+        return list(dict.fromkeys(differences))
+
+    def _check_entrants(self) -> None:
+        entrants = len(self.entrants)
+        if not 2 <= entrants <= MAX_ENTRANTS:
+            raise SpecError(
+                f"a tournament takes 2 to {MAX_ENTRANTS} entrants, and this has {entrants}"
+            )
+        if FORMATS[self.format].has_challengers and len(self.challengers) in (0, entrants):
+            raise SpecError(
+                f"{setting(self.format)} sets the first argument against the others; "
+                "give entrants for both"
+            )
+
+    def _check_size(self) -> None:
+        schedule = FORMATS[self.format](
+            entrants=range(len(self.entrants)),
+            challengers=range(len(self.challengers)),
+            games=self.games,
+            options=self.format_options,
+        )
+        if schedule.total() > MAX_SCHEDULED:
+            raise SpecError(f"that is over {MAX_SCHEDULED:,} games; lower {setting('games')}")
+
+    def _check_workers(self) -> None:
+        if self.workers is not None:
+            check_count("workers", self.workers, 1, MAX_WORKERS)
+        if self.cluster and self.workers:
+            raise SpecError(
+                f"{setting('workers')} is for this machine, and a cluster has its own; use one"
+            )
+        functions = [entrant.label for entrant in self.entrants if entrant.is_function]
+        if functions and (self.cluster or self.settings.sandbox):
+            flag = setting("cluster" if self.cluster else "sandbox")
+            raise SpecError(
+                f"{functions[0]} is a function, which {flag} cannot take; put it in a bot file"
+            )
+
+
+def _differences(
+    config: TournamentConfig, stored: StoredTournament, more_games: bool
+) -> Iterator[str]:
+    if stored.format != config.format:
+        yield f"the format was {stored.format}, and is now {config.format}"
+    elif stored.format_options != config.format_options:
+        yield f"the options of the {config.format} have changed"
+
+    # A limit that is newer than the store had its default there.
+    stored_flags = MatchSettings().to_json() | dict(stored.flags)
+    for flag, now in config.flags().items():
+        before = stored_flags[flag]
+        if now == before or (flag == "games" and more_games and now > before):
+            continue
+        if not _spoils_no_game(flag, before, config, stored):
+            yield _change_in_words(flag, before, now, config)
+
+    old, new = _code_only(stored.plugins), config.plugin_digests()
+    files = sorted(name for name in old | new if old.get(name) != new.get(name))
+    if files:
+        yield f"a plugin has changed ({listing(files, 5)})"
+
+
+def _spoils_no_game(
+    flag: str, before: object, config: TournamentConfig, stored: StoredTournament
+) -> bool:
+    """Whether the stored games would have gone the same way under a flag's new value."""
+    if flag == "openings":
+        # Only as much of an archive is read as the games need, so more games give a longer book.
+        return before == _book_digest(used_by(config.openings.book, stored.flags["games"]))
+    if flag == "forfeit-unreachable":
+        return not before  # nobody was out of reach in a game that has a result
+    if flag == "allow-search":
+        # Earlier releases could not forbid it. Whoever may have searched counts as changed.
+        return stored.migration is not None
+    if flag == "sandbox":
+        # A submission runs in a copy of its files with a sandbox or without.
+        values = {before, config.settings.sandbox}
+        if values == {None, True}:
+            return not any(entrant.is_users_own for entrant in config.entrants)
+        return values == {None, False}
+    return False
+
+
+def _change_in_words(flag: str, before: object, now: object, config: TournamentConfig) -> str:
+    if config.for_grades and flag in ("openings", "opening-plies"):
+        # A rubric that has neither key has openings too, which are made from its seed.
+        return "the games start from other openings"
+    is_in_rubric = config.for_grades and flag not in ("sandbox", "ponder")
+    name = flag if is_in_rubric else setting(flag.replace("-", "_"))
+    if flag == "openings":
+        return f"{name} has changed"
+    return f"{name} was {_value_in_words(before)}, and is now {_value_in_words(now)}"
+
+
+def _value_in_words(value: object) -> str:
+    return "not given" if value is None else as_text(value)
+
+
+def _code_only(digests: Mapping[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in digests.items() if is_python(name)}
+
+
+def _book_digest(book: Sequence[Opening]) -> str | None:
+    if not book:
+        return None
+    return _digest([[opening.board, opening.moves] for opening in book])[:12]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

@@ -10,28 +10,32 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from plyground.bots.bundle import Bundle
+from plyground.bots.installed import is_python
 from plyground.bots.manifest import read_manifest
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
 from plyground.errors import SpecError
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
-from plyground.seats.botfile import BotFile
+from plyground.seats.botfile import BotFileSource
+from plyground.seats.local import FunctionSource
 from plyground.seats.program import ProgramSource
-from plyground.seats.sources import PlayerLike, resolve
-from plyground.submissions import names
+from plyground.seats.registered import RegisteredSource
+from plyground.seats.resolving import PlayerLike, resolve
 from plyground.submissions.reader import Reader
 from plyground.submissions.submission import MAX_LABEL, Submission
 from plyground.text import one_line
 
 NO_BOT = "(no bot).py"
 """Among an entrant's digests, this stands for the files that it lacks."""
-_NOBODY = BotFile(spec="", kind="file")
+_NOBODY = BotFileSource(spec="", kind="file")
+_DATA_ENDINGS = (".bin", ".csv", ".dat", ".db", ".json", ".out", ".txt")
+_FOLDER_OR_ZIP = re.compile(r"[^:@]*([/\\]|\.zip)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entrant:
-    """One row of a table."""
+    """A player that has been entered. It will have one row of the table."""
 
     label: str
     source: PlayerSource
@@ -50,20 +54,83 @@ class Entrant:
     upload: int = 0
     """These three are its `Submission`'s."""
     digests: Mapping[str, str] = field(default_factory=dict)
+    """The fingerprint of each of its own files, by name."""
     failure: Forfeit | None = None
     """Why it forfeits every game, if that is known before they are played."""
     tried: bool = False
     """Whether it has been started in this run, to find that out."""
 
+    @property
+    def is_function(self) -> bool:
+        """Whether it is a callable, which cannot leave the caller's process."""
+        return isinstance(self.source, FunctionSource)
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether it is the user's own code, which runs among the user's files by default."""
+        source = self.source
+        if isinstance(source, RegisteredSource) and source.is_bundled:
+            return False
+        return not (source.is_submission or source.is_baseline or source.kind == "remote")
+
+    @property
+    def originals(self) -> Mapping[str, str]:
+        """Where each of its own files was read from, by name."""
+        return self.source.bundle.originals if self.source.bundle else {}
+
+    @property
+    def folder(self) -> str:
+        """Where its main file is. One that always runs in a copy has no such place."""
+        bundle = self.source.bundle
+        if self.source.is_submission or not bundle or bundle.name not in bundle.originals:
+            return ""
+        return str(Path(bundle.originals[bundle.name]).parent.resolve())
+
+    def paths(self) -> dict[str, str]:
+        """Its `originals` as its own process would name them."""
+        return {name: real_path(path) for name, path in self.originals.items()}
+
+    def is_code(self, name: str) -> bool:
+        """Whether one of its files is code. Any other is data, which it might write itself."""
+        if isinstance(self.source, ProgramSource):
+            return not name.lower().endswith(_DATA_ENDINGS)
+        return is_python(name)
+
+    def code_digests(self) -> list[str]:
+        """The fingerprints of those of its files that are code."""
+        return [digest for name, digest in self.digests.items() if self.is_code(name)]
+
+
+def real_path(path: str) -> str:
+    """A file's whole path, with links to folders followed. A link to a file stays a link."""
+    file = Path(path)
+    return str(file.parent.resolve() / file.name)
+
+
+def unused_label(name: str, taken: Container[str]) -> str:
+    """The first of `ada`, `ada #2`, `ada #3` and so on that is not taken."""
+    label, number = name, 1
+    while label in taken:
+        number += 1
+        label = f"{name} #{number}"
+    return label
+
+
+def without_number(label: str) -> str:
+    """The name that `unused_label` was given."""
+    return re.sub(r" #\d+$", "", label)
+
 
 def holds_submissions(argument: PlayerLike, registry: Registry) -> bool:
     """Whether this is a folder or a zip. A folder that shares a player's name needs a slash."""
-    if (
-        not isinstance(argument, str | os.PathLike)
-        or (text := os.fspath(argument)) in registry.players
-    ):
+    if not isinstance(argument, str | os.PathLike):
         return False
-    return os.path.isdir(text) or (text.lower().endswith(".zip") and os.path.isfile(text))  # noqa: PTH112, PTH113
+    text = os.fspath(argument)
+    if text in registry.players:
+        return False
+    # Unlike those of `Path`, these do not raise when a long spec is no possible path.
+    is_zip = text.lower().endswith(".zip") and os.path.isfile(text)  # noqa: PTH113
+    return is_zip or os.path.isdir(text)  # noqa: PTH112
 
 
 def gather(
@@ -73,22 +140,23 @@ def gather(
 
     `sandbox` says that the named ones will be sandboxed too, and so get nothing of the others'.
     """
-    named, found = [], []
+    named, submitted = [], []
     with closing(Reader()) as reader:
         for place, argument in enumerate(arguments):
             for match in _expanded(argument):
                 if holds_submissions(match, registry):
-                    students = _found_in(Path(str(match)), registry, reader)
-                    found += [replace(each, argument=place) for each in students]
+                    students = _submitted_in(Path(str(match)), registry, reader)
+                    submitted += [replace(student, argument=place) for student in students]
                 else:
                     named.append(replace(_named(match, board, registry), argument=place))
-    others = _belongings([*named, *found]) if sandbox else None
+
+    others = _main_files(named + submitted) if sandbox else None
     entrants: dict[str, Entrant] = {}
-    for number, entrant in enumerate(named):
-        label = _unused(entrant.label, entrants)
-        entrants[label] = replace(_with_files(entrant, registry, others), label=label, key=number)
-    for entrant in found:
-        label = _unused(entrant.label, entrants)
+    for place, entrant in enumerate(named):
+        label = unused_label(one_line(entrant.label, MAX_LABEL), entrants)
+        entrants[label] = replace(_with_files(entrant, registry, others), label=label, key=place)
+    for entrant in submitted:
+        label = unused_label(one_line(entrant.label, MAX_LABEL), entrants)
         entrants[label] = replace(entrant, label=label, key=label)
     return list(entrants.values())
 
@@ -105,56 +173,51 @@ def entrant_of(submission: Submission, registry: Registry) -> Entrant:
         upload=submission.upload,
     )
     if submission.problem:
-        return _unable(entrant, submission.problem)
+        return _unable_to_play(entrant, submission.problem)
     try:
         source = _source_of(submission, registry)
     except SpecError as error:
         # The path of the folder means nothing to the student.
         folder = submission.files[submission.main].parents[submission.main.count("/")]
-        return _unable(entrant, str(error).replace(f"{folder}{os.sep}", ""))
+        return _unable_to_play(entrant, str(error).replace(f"{folder}{os.sep}", ""))
     player = str(submission.original or submission.origin)
-    if _lies_as_named(submission):
+    if _has_its_own_name(submission):
         player = source.spec  # which for a program is its folder
     return replace(entrant, source=source, player=player, digests=source.digests(registry))
 
 
-def at_home(entrant: Entrant) -> Entrant:
+def in_private_copy(entrant: Entrant) -> Entrant:
     """The same, to run in a copy of its files, and name them as its author's machine does."""
-    return replace(entrant, source=_detached(entrant.source))
+    source = entrant.source
+    if not source.bundle:
+        return entrant
+    bundle = source.bundle.detached()
+    if isinstance(source, BotFileSource):
+        spec = f"{bundle.name}:{source.options}" if source.options else bundle.name
+        source = replace(source, path=bundle.name, spec=spec, works_in_own_folder=True)
+    elif source.path:  # a command has none, as it names its own files
+        source = replace(source, path=bundle.name, spec="./")
+    return replace(entrant, source=replace(source, bundle=bundle))
 
 
-def _found_in(path: Path, registry: Registry, reader: Reader) -> list[Entrant]:
-    from plyground.submissions.find import find  # a large import, which specs do not need
-
-    # Only its owner can enter such a folder, and it is removed however the block ends.
-    with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
-        return [entrant_of(each, registry) for each in find(path, Path(scratch).resolve(), reader)]
-
-
-def _source_of(submission: Submission, registry: Registry) -> PlayerSource:
-    """It is known by its path in the user's folder, if it has one, though it never runs there."""
-    name, file = submission.main, submission.files[submission.main]
-    path = str(submission.original or name)
-    # Messages put the bundle's folder before a file's name, which must then be the name on disk.
-    known_as = path if _lies_as_named(submission) else name
-    bundle = replace(Bundle.of(known_as, name, submission.files), originals={})
-    if not names.is_manifest(name):
-        return BotFile(
-            spec=path, kind="file", path=path, bundle=bundle, runs_at_home=True, is_submission=True
-        )
-    manifest = read_manifest(file)
-    manifest.adapter(registry)  # so that an unknown protocol is this student's problem
-    folder = f"{Path(known_as).parent}{os.sep}"  # with the slash, it cannot be taken for a player
-    return ProgramSource(
-        spec=folder, kind="file", path=path, bundle=bundle, manifest=manifest, is_submission=True
-    )
+def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
+    """The files that a pattern matches. Windows' shells and Python's callers leave that to us."""
+    if not isinstance(argument, str | os.PathLike):
+        return [argument]
+    text = os.fspath(argument)
+    is_pattern = ("*" in text or "?" in text) and not os.path.lexists(text)
+    matches = sorted(glob.glob(text)) if is_pattern else []  # noqa: PTH207
+    return matches or [text]
 
 
-def _lies_as_named(submission: Submission) -> bool:
-    """Whether its main file is in the user's folder, under a name that no download has changed."""
-    if not submission.original:
-        return False
-    return f"/{submission.original.as_posix()}".endswith(f"/{submission.main}")
+def _named(argument: PlayerLike, board: str, registry: Registry) -> Entrant:
+    if isinstance(argument, str) and _FOLDER_OR_ZIP.fullmatch(argument):
+        raise SpecError(f"there is no folder or zip {argument}; check the path")
+    source = resolve(argument, registry)
+    # Opening a seat starts nothing, but it does check the player's options and the board.
+    if source.open(board, registry, MatchSettings()).interactive:
+        raise SpecError(f"{argument} needs a person at the terminal; leave it out")
+    return Entrant(label=source.label, source=source, player=source.spec or source.label)
 
 
 def _with_files(entrant: Entrant, registry: Registry, others: set[Path] | None) -> Entrant:
@@ -163,57 +226,62 @@ def _with_files(entrant: Entrant, registry: Registry, others: set[Path] | None) 
         source = replace(entrant.source, bundle=entrant.source.files(others))
         return replace(entrant, source=source, digests=source.digests(registry))
     except SpecError as error:
-        return _unable(replace(entrant, source=_NOBODY), str(error))
+        return _unable_to_play(replace(entrant, source=_NOBODY), str(error))
 
 
-def _unused(name: str, taken: Container[str]) -> str:
-    label = name = one_line(name, MAX_LABEL)
-    repeat = 1
-    while label in taken:
-        repeat += 1
-        label = f"{name} #{repeat}"
-    return label
+def _main_files(entrants: Sequence[Entrant]) -> set[Path]:
+    """The main files of these entrants, where they are in the user's folders."""
+    files = set()
+    for entrant in entrants:
+        path = entrant.player if entrant.source.is_submission else entrant.source.path
+        if path:
+            files.add(Path(os.path.realpath(path)))
+    return files
 
 
-def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
-    """The files that a pattern matches. Windows' shells and Python's callers leave that to us."""
-    if isinstance(argument, os.PathLike):
-        argument = os.fspath(argument)
-    if isinstance(argument, str) and {"*", "?"} & set(argument) and not os.path.lexists(argument):
-        return sorted(glob.glob(argument)) or [argument]  # noqa: PTH207
-    return [argument]
+def _submitted_in(path: Path, registry: Registry, reader: Reader) -> list[Entrant]:
+    from plyground.submissions.find import find  # slow to import, and specs do not need it
+
+    # Only its owner can enter such a folder, and it is removed however the block ends.
+    with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
+        submissions = find(path, Path(scratch).resolve(), reader)
+        return [entrant_of(submission, registry) for submission in submissions]
 
 
-def _named(argument: PlayerLike, board: str, registry: Registry) -> Entrant:
-    if isinstance(argument, str) and re.fullmatch(r"(?i)[^:@]*([/\\]|\.zip)", argument):
-        raise SpecError(f"there is no folder or zip {argument}; check the path")
-    source = resolve(argument, registry)
-    if source.open(board, registry, MatchSettings()).interactive:
-        raise SpecError(f"{argument} needs a person at the terminal; leave it out")
-    return Entrant(label=source.label, source=source, player=source.spec or source.label)
+def _source_of(submission: Submission, registry: Registry) -> PlayerSource:
+    """It is known by its path in the user's folder, if it has one, though it never runs there."""
+    main = submission.main
+    path = str(submission.original or main)
+    # Messages put the bundle's folder before a file's name, which must then be the name on disk.
+    known_as = path if _has_its_own_name(submission) else main
+    bundle = replace(Bundle.of(known_as, main, submission.files), originals={})
+    if not main.lower().endswith("bot.toml"):  # TEMPORARY
+        return BotFileSource(
+            spec=path,
+            kind="file",
+            path=path,
+            bundle=bundle,
+            works_in_own_folder=True,
+            is_submission=True,
+        )
+    manifest = read_manifest(submission.files[main])
+    manifest.adapter(registry)  # so that an unknown protocol is this student's problem
+    folder = f"{Path(known_as).parent}{os.sep}"  # with the slash, it cannot be taken for a player
+    return ProgramSource(
+        spec=folder, kind="file", path=path, bundle=bundle, manifest=manifest, is_submission=True
+    )
 
 
-def _unable(entrant: Entrant, why: str) -> Entrant:
+def _has_its_own_name(submission: Submission) -> bool:
+    """Whether its main file is in the user's folder, under a name that no download has changed."""
+    if not submission.original:
+        return False
+    return f"/{submission.original.as_posix()}".endswith(f"/{submission.main}")
+
+
+def _unable_to_play(entrant: Entrant, why: str) -> Entrant:
     failure = Forfeit("crash", f"could not play: {why}")
     return replace(entrant, failure=failure, digests={NO_BOT: why})
 
 
-def _belongings(entrants: Sequence[Entrant]) -> set[Path]:
-    """The main files of these entrants, where they are in the user's folders."""
-    paths = (each.player if each.source.is_submission else each.source.path for each in entrants)
-    return {Path(os.path.realpath(path)) for path in paths if path}
-
-
-def _detached(source: PlayerSource) -> PlayerSource:
-    if not source.bundle:
-        return source
-    bundle = source.bundle.detached()
-    if isinstance(source, BotFile):
-        spec = f"{bundle.name}:{source.options}" if source.options else bundle.name
-        return replace(source, bundle=bundle, path=bundle.name, spec=spec, runs_at_home=True)
-    if not source.path:  # a command, which names its own files
-        return replace(source, bundle=bundle)
-    return replace(source, bundle=bundle, path=bundle.name, spec="./")
-
-
-in_private_copy = at_home  # TEMPORARY
+at_home = in_private_copy  # TEMPORARY

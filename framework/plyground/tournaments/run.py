@@ -1,37 +1,34 @@
 """Running a tournament, from Python or for the command."""
 
 import os
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from plyground.bots.bundle import Bundle
 from plyground.core import seeds
-from plyground.core.settings import MAX_GAMES, GameClock, MatchSettings, check_count
+from plyground.core.settings import MAX_GAMES, Limits, MatchSettings, check_count
 from plyground.errors import SpecError, StoreError
+from plyground.files.places import data_folder
 from plyground.frontend import setting
 from plyground.matches.openings import Openings, live_position
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
-from plyground.seats.placement import require_sandbox
-from plyground.seats.sources import PlayerLike
+from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in, read_roster
-from plyground.storage.store import Store, data_folder
-from plyground.tournaments.changes import Wishes, compare_entrants
-from plyground.tournaments.coordinator import Coordinator
+from plyground.storage.store import Store
+from plyground.tournaments.changes import ChangeFinder, with_stored_labels
+from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import gather, holds_submissions
-from plyground.tournaments.executors import runner_for
-from plyground.tournaments.labels import with_stored_labels
-from plyground.tournaments.plan import TournamentConfig
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
+from plyground.tournaments.tournament import Tournament
 
 GAMES = 10
 DATA_FOLDER = Path("<the data folder>")
-"""As `out`: a file in the user's data folder, named after the settings and the bots' code."""
+"""As `out`, this means a file in the data folder, named after the settings and the bots' code."""
 
 
 def run_tournament(
@@ -50,16 +47,9 @@ def run_tournament(
     gauntlet: bool = False,
     cluster: str | None = None,
     ponder: bool = False,
-    move_time: float = MatchSettings.move_time,
-    clock: str | float | None = None,
-    grace: float = MatchSettings.grace,
-    startup_time: float = MatchSettings.startup_time,
-    max_plies: int = MatchSettings.max_plies,
-    memory: int | None = None,
-    sandbox: bool | None = None,
-    forfeit_unreachable: bool = False,
     times: bool = False,
     registry: Registry | None = None,
+    **limits: Unpack[Limits],
 ) -> Standings:
     """Rank specs, folders or zips of bots, and callables, as `plyground tournament` does.
 
@@ -67,9 +57,9 @@ def run_tournament(
     process, so with one among the entrants the games are played here, one at a time.
     """
     registry = registry or installed()
-    one_argument = isinstance(entrants, str) or not isinstance(entrants, Iterable)
-    arguments: list[Any] = [entrants] if one_argument else list(entrants)  # type: ignore[arg-type]
-    replay, keep = ([labels] if isinstance(labels, str) else labels for labels in (replay, keep))
+    if isinstance(entrants, str) or not isinstance(entrants, Iterable):
+        entrants = [entrants]
+    arguments = list(entrants)
     if (replay or keep) and not update:
         raise SpecError(
             f"{setting('replay')} and {setting('keep')} are for an update; add {setting('update')}"
@@ -78,55 +68,69 @@ def run_tournament(
         raise SpecError(
             f"{setting('update')} needs the tournament's file; name it with {setting('out')}"
         )
-    folders = [str(each) for each in arguments if holds_submissions(each, registry)]
-    private = [*folders, *([str(out), str(Path(out).parent)] if out else [])]
-    settings = MatchSettings(
-        move_time=move_time,
-        clock=GameClock.parse(clock),
-        grace=grace,
-        startup_time=startup_time,
-        max_plies=max_plies,
-        memory=memory,
-        sandbox=sandbox,
-        forfeit_unreachable=forfeit_unreachable,
-        isolate=True,
-        private=tuple(str(Path(path).absolute()) for path in private),
-    )
+    path = None if out is None else Path(out)
+    settings = isolated_settings(limits, _private_paths(arguments, path, registry))
     start = live_position(board, (), registry)
+    games = check_count("games", games, 1, MAX_GAMES)
+    starts = Openings.given(start, opening_plies, openings, registry, games)
+    field = gather(arguments, start.spec, registry, sandbox=settings.sandbox)
+    if gauntlet:
+        field.sort(key=lambda entrant: entrant.argument > 0)  # the challengers come first
     config = TournamentConfig(
+        entrants=field,
         board=start.spec,
-        games=check_count("games", games, 1, MAX_GAMES),
+        games=games,
         seed=None if seed is None else seeds.given_or_fresh(seed),
-        openings=Openings.given(start, opening_plies, openings, registry, games),
-        entrants=sorted(
-            gather(arguments, start.spec, registry, sandbox=bool(sandbox)),
-            key=lambda entrant: bool(gauntlet and entrant.argument),
-        ),
+        openings=starts,
         plies_are_given=opening_plies is not None,
-        gauntlet=bool(gauntlet),
-        ponder=bool(ponder),
+        format="gauntlet" if gauntlet else "round-robin",
         settings=settings,
         plugins=tuple(map(Bundle.gather, registry.files)),
+        ponder=bool(ponder),
+        workers=workers,
+        cluster=cluster,
     )
-    runner = runner_for(config.entrants, workers, cluster, ponder=ponder, sandbox=sandbox)
-    require_sandbox([entrant.source for entrant in config.entrants], settings)
-    path = None if out is None else Path(out)
+    require_sandbox([entrant.source for entrant in field], settings)
     if out is DATA_FOLDER:
         path = _default_file(config, registry)
+
     with sole_writer(path), Store(path, write=True) as store:
-        coordinator = Coordinator(
+        with Tournament(
             config,
             store,
             registry,
-            # Without a file of the user's, a new package or data file needs no leave to be played.
-            update=None if out is DATA_FOLDER else update,
-            replay=replay,
-            keep=keep,
-        )
-        coordinator.announce()
-        coordinator.run(runner)
-        run = {"file": path and str(path), "played": coordinator.played}
-        return replace(standings_in(store, times=times), _run=run)
+            update=update,
+            # In a file that the user did not name, a new package or data file needs no `--update`.
+            update_if_changed=out is DATA_FOLDER,
+            replay=_as_labels(replay),
+            keep=_as_labels(keep),
+        ) as tournament:
+            tournament.play()
+        standings = standings_in(store)
+    file = str(path) if path else None
+    return replace(standings, file=file, played=tournament.played, times=times)
+
+
+def isolated_settings(limits: Limits, private: Iterable[Path] = ()) -> MatchSettings:
+    """The settings of a tournament's games, in which every local bot has a process of its own."""
+    if limits.get("isolate") is False:
+        raise SpecError(f"a tournament isolates every bot; drop {setting('in_process')}")
+    hidden = tuple(str(path.absolute()) for path in private)
+    return replace(MatchSettings.from_keywords(**limits), isolate=True, private=hidden)
+
+
+def _private_paths(
+    arguments: Sequence[PlayerLike], out: Path | None, registry: Registry
+) -> list[Path]:
+    """What a sandbox must hide: the other submissions, and the results."""
+    paths = [Path(str(each)) for each in arguments if holds_submissions(each, registry)]
+    if out:
+        paths += [out, out.parent]
+    return paths
+
+
+def _as_labels(given: str | Collection[str]) -> Collection[str]:
+    return [given] if isinstance(given, str) else given
 
 
 def _default_file(config: TournamentConfig, registry: Registry) -> Path:
@@ -136,20 +140,25 @@ def _default_file(config: TournamentConfig, registry: Registry) -> Path:
     if own.exists():
         return own
     # Their names are shorter, and were made from labels and files as those releases found them.
-    earlier = sorted(folder.glob("?" * 12 + ".db"), key=lambda file: -file.stat().st_mtime)
-    return next((file for file in earlier if _holds(file, config, registry)), own)
+    earlier = sorted(folder.glob("?" * 12 + ".db"), key=lambda file: file.stat().st_mtime)
+    for file in reversed(earlier):
+        if _holds(file, config, registry):
+            return file
+    return own
 
 
 def _holds(file: Path, config: TournamentConfig, registry: Registry) -> bool:
     """Whether a file holds this very tournament, with nothing changed."""
     flags = flags_in(file)
-    if (flags.get("board"), flags.get("games")) != (config.board, config.games):
+    if flags.get("board") != config.board or flags.get("games") != config.games:
         return False
-    if not config.plies_are_given and flags["opening-plies"]:
+    if flags["opening-plies"] and not config.plies_are_given:
         return False  # it was begun with that flag
-    with suppress(StoreError), Store(file) as store:
-        roster = read_roster(store)
-        config = replace(config, entrants=with_stored_labels(config.entrants, roster))
-        changes = compare_entrants(store, roster, config, registry, Wishes())
-        return not (config.differences_from(store) or any(changes.differences()))
-    return False
+    try:
+        with Store(file) as store:
+            roster = read_roster(store)
+            config = replace(config, entrants=with_stored_labels(config.entrants, roster))
+            changes = ChangeFinder(config, store, registry).changes_from(roster)
+            return not (config.differences_from(store) or any(changes.differences()))
+    except StoreError:
+        return False

@@ -5,20 +5,22 @@ from itertools import pairwise
 
 from plyground.errors import SpecError
 from plyground.frontend import setting
-from plyground.stats.elo import rate
+from plyground.stats.elo import Ratings, rate
 from plyground.stats.repeats import LINE_PLIES, effective_size, shows_chance
 from plyground.stats.score import Score
 from plyground.storage import queries
-from plyground.storage.roster import read_roster
+from plyground.storage.roster import read_roster, read_tournament
 from plyground.storage.store import Store
-from plyground.tournaments.plan import KEY
-from plyground.tournaments.standings import Standing, Standings, contest
+from plyground.tournaments.formats import schedule_of
+from plyground.tournaments.formats.schedule import Results, current_round
+from plyground.tournaments.standings import Standing, Standings
 
 _SURE = 0.95
 
-# A row for each line of each pair, as `stats.repeats.line_of` has them, and then for each pair that
-# has any repeat. `squares` adds up how many of the pair's games are on each game's line. `shared`
-# does so with either player's games against anyone, but for forfeits, which owe little to the line.
+# `lines` has a row for each line of each pair, as `stats.repeats.line_of` has them. The result has
+# a row for each pair that has any repeat. `squares` adds up, for each game, how many of the pair's
+# games are on its line. `shared` does so with either player's games against anyone, except for
+# forfeits, which owe little to the line.
 _REPEATS = """
     WITH lines AS (
         SELECT one, two, first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
@@ -40,99 +42,115 @@ _REPEATS = """
 """
 
 
-def standings_in(store: Store, *, times: bool = False) -> Standings:
+def standings_in(store: Store) -> Standings:
     """The table of the tournament in a store, however far it has got."""
     with store.snapshot():
-        settings = store.setting(KEY)
-        if not settings:
+        tournament = read_tournament(store)
+        if tournament is None:
             raise SpecError(
                 f"{store.path} holds no tournament; give the file that {setting('out')} named"
             )
-        present = (each for each in read_roster(store) if not each.withdrawn)
+        roster = [entrant for entrant in read_roster(store) if not entrant.withdrawn]
         rows = {
-            each.label: Standing(
-                label=each.label, player=each.facts["player"], student_id=each.facts.get("id", "")
-            )
-            for each in present
+            each.label: Standing(label=each.label, player=each.player, student_id=each.student_id)
+            for each in roster
         }
         tallies = sorted(queries.tallies(store), key=lambda tally: tally.order)
         for tally in tallies:
             _add(tally, rows, store)
         for label, timing in queries.timings(store).items():
-            rows[label].mean_seconds, rows[label].longest_seconds = (round(t, 6) for t in timing)
-        overlaps = {}
-        for one, two, squares, shared, starts in store.rows(_REPEATS, LINE_PLIES):
-            score = rows[one].against[two]
-            if shows_chance(score.games, squares, starts):
-                continue
-            score.counted = rows[two].against[one].counted = effective_size(score.games, squares)
-            overlaps[one, two] = shared / squares
+            rows[label].mean_seconds = round(timing.mean, 6)
+            rows[label].longest_seconds = round(timing.longest, 6)
+        overlaps = _discount_repeats(rows, store)
+        ratings = _rate(list(rows.values()), overlaps)
 
-    ranked, lead = _ranked(list(rows.values()), overlaps)
-    flags = settings["flags"]
+        schedule, results = schedule_of(tournament, roster), Results(store)
+        current_round(schedule, results)
+        merits = schedule.rank(results, {each.id: rows[each.label].elo for each in roster})
+
+    ranked = _ranked(rows, {each.label: merits[each.id] for each in roster})
+    place = {label: index for index, label in enumerate(rows)}
+    leads = []
+    for row, next_row in pairwise(ranked):
+        leads.append(ratings.sureness(place[row.label], place[next_row.label]))
+        row.close_to_next = leads[-1] < _SURE
     return Standings(
-        board=flags["board"],
-        seed=flags["seed"],
+        board=tournament.flags["board"],
+        seed=tournament.flags["seed"],
         games=sum(tally.games for tally in tallies),
-        scheduled=settings["scheduled"],
+        scheduled=tournament.scheduled,
         distinct=sum(tally.distinct for tally in tallies),
-        rows=ranked,
-        _counted=sum(score.counted for row in ranked for score in row.against.values()) // 2,
-        _lead=lead,
-        _flags=flags,
-        _times=times,
+        rows=ranked + [row for row in rows.values() if not row.against],
+        lead=leads[0] if leads else 0.5,
     )
 
 
 def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> None:
-    both_lost = tally.winner is None and bool(tally.forfeit)
-    for side, (label, opponent) in enumerate(
-        ((tally.first, tally.second), (tally.second, tally.first))
-    ):
+    """Add games that all ended in one way to the rows of their two players."""
+    labels = (tally.first, tally.second)
+    for side, label in enumerate(labels):
         row = rows[label]
-        score = row.against.get(opponent) or row.against.setdefault(opponent, Score())
+        score = row.against.setdefault(labels[1 - side], Score())
         score.distinct += tally.distinct
         score.counted += tally.games
         if tally.winner == side:
             score.wins += tally.games
-        elif tally.winner is None and not both_lost:
+        elif tally.forfeit:
+            score.losses += tally.games
+            row.forfeit_codes[tally.forfeit] += tally.games
+            is_new_kind = all(game.forfeit != tally.forfeit for game in row.first_forfeits.values())
+            # When both lose, the game has only the fault of side 0.
+            is_own_fault = tally.winner is not None or side == 0
+            if is_new_kind and is_own_fault:
+                game_id, game = queries.game_by_id(store, tally.earliest)
+                row.first_forfeits[game_id] = game
+        elif tally.winner is None:
             score.draws += tally.games
         else:
             score.losses += tally.games
-            if tally.forfeit:
-                row.forfeit_codes[tally.forfeit] += tally.games
-                is_new = all(game.forfeit != tally.forfeit for _, game in row._faults)
-                if is_new and not (both_lost and side):  # then the fault told is the other's
-                    row._faults.append(queries.game_by_id(store, tally.earliest))
+
+
+def _discount_repeats(rows: Mapping[str, Standing], store: Store) -> dict[tuple[str, str], float]:
+    """Lower what repeated games count for, and return each such pair's overlap, as for `rate`."""
+    overlaps = {}
+    for one, two, squares, shared, starts in store.rows(_REPEATS, LINE_PLIES):
+        games = rows[one].against[two].games
+        if not shows_chance(games, squares, starts):
+            counted = effective_size(games, squares)
+            rows[one].against[two].counted = counted
+            rows[two].against[one].counted = counted
+            overlaps[one, two] = shared / squares
+    return overlaps
+
+
+def _rate(rows: Sequence[Standing], overlaps: Mapping[tuple[str, str], float]) -> Ratings:
+    """Give each row its rating. The ratings that are returned know the rows by their places."""
+    place = {row.label: index for index, row in enumerate(rows)}
+    scores = {}
+    for index, row in enumerate(rows):
+        for opponent in row.against:
+            if index < place[opponent]:
+                scores[index, place[opponent]] = row.contest_with(rows[place[opponent]])
+    overlaps_by_place = {}
+    for labels, overlap in overlaps.items():
+        one, two = sorted(place[label] for label in labels)
+        overlaps_by_place[one, two] = overlap
+
+    ratings = rate(len(rows), scores, overlaps_by_place)
+    for row, rating in zip(rows, ratings, strict=True):
+        row.elo = round(rating.elo, 1)
+        row.elo_low = round(rating.low, 1)
+        row.elo_high = round(rating.high, 1)
+    return ratings
 
 
 def _ranked(
-    rows: Sequence[Standing], overlaps: Mapping[tuple[str, str], float]
-) -> tuple[list[Standing], float]:
-    """The rows best first, rated and ranked; and how sure it is that the first beats the second."""
-    place = {row.label: index for index, row in enumerate(rows)}
-    ratings = rate(
-        len(rows),
-        {
-            (index, place[label]): contest(row, rows[place[label]])
-            for index, row in enumerate(rows)
-            for label in row.against
-            if index < place[label]
-        },
-        {
-            (min(place[one], place[two]), max(place[one], place[two])): overlap
-            for (one, two), overlap in overlaps.items()
-        },
-    )
-    for index, row in enumerate(rows):
-        rating = ratings[index]
-        row.elo, row.elo_low, row.elo_high = (
-            round(x, 1) for x in (rating.elo, rating.low, rating.high)
-        )
-    played = sorted((row for row in rows if row.against), key=lambda row: -row.elo)
-    sureness = [ratings.sureness(place[a.label], place[b.label]) for a, b in pairwise(played)]
-    for index, row in enumerate(played):
-        tied = index and row.elo == played[index - 1].elo
-        row.rank = played[index - 1].rank if tied else index + 1
-        row.close_to_next = index < len(sureness) and sureness[index] < _SURE
-    return played + [row for row in rows if not row.against], sureness[0] if sureness else 0.5
+    rows: Mapping[str, Standing], merits: Mapping[str, tuple[float, ...]]
+) -> list[Standing]:
+    """The rows that have games, the greatest merit first, each with its rank."""
+    ranked = [row for row in rows.values() if row.against]
+    ranked.sort(key=lambda row: merits[row.label], reverse=True)
+    rank_of_merit: dict[tuple[float, ...], int] = {}
+    for place, row in enumerate(ranked, 1):
+        row.rank = rank_of_merit.setdefault(merits[row.label], place)
+    return ranked

@@ -1,28 +1,55 @@
-"""The one way to play a tournament's games."""
+"""The one way to play a tournament's games, for `tournament`, `compare` and `grade` alike.
+
+A `Tournament` asks its schedule for the next round, has workers play the games of it that the
+store lacks, and alone writes the results. So to resume a tournament is simply to run it again.
+"""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import ExitStack
-from functools import cached_property, partial
-from typing import TypeVar
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
+from plyground.core import seeds
+from plyground.core.turn import Forfeit
+from plyground.errors import PlygroundError, SpecError, StoreError
+from plyground.frontend import progress, setting
+from plyground.matches.observers import replay_to_observers
 from plyground.registry.registry import Registry
+from plyground.seats.program import ProgramSource
+from plyground.storage import queries
+from plyground.storage.roster import (
+    StoredTournament,
+    read_roster,
+    read_tournament,
+    write_roster,
+    write_tournament,
+)
 from plyground.storage.store import Store
-from plyground.tournaments import seat_pool
+from plyground.text import count, listing
+from plyground.tournaments.changes import ChangeFinder, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
-from plyground.tournaments.coordinator import Coordinator
-from plyground.tournaments.dispatch import Dispatcher
-from plyground.tournaments.executors import runner_for
+from plyground.tournaments.entrants import Entrant
+from plyground.tournaments.formats import FORMATS, schedule_of
+from plyground.tournaments.formats.schedule import Results, current_round
+from plyground.tournaments.recording import DependencyRecorder
+from plyground.tournaments.workers.dispatch import Dispatcher, start_workers
+from plyground.tournaments.workers.order import GameQueue
+from plyground.tournaments.workers.tasks import Batch
 
 log = logging.getLogger("plyground")
 
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
 
 
-class Tournament(ExitStack):  # TEMPORARY
-    """A tournament and its store. Use it in `with`, which stops the workers."""
+class Tournament:
+    """A tournament and its store. Use it in `with`, which stops any workers that it started.
+
+    The entrants may differ from the stored ones only with `update`, which also allows more games,
+    or with `update_if_changed`. `replay`, `keep` and `absent` are as for `ChangeFinder`.
+    """
 
     def __init__(
         self,
@@ -31,50 +58,253 @@ class Tournament(ExitStack):  # TEMPORARY
         registry: Registry,
         *,
         update: bool = False,
+        update_if_changed: bool = False,
+        replay: Collection[str] = (),
+        keep: Collection[str] = (),
         absent: Collection[str] = (),
     ) -> None:
-        super().__init__()
-        self._runner = runner_for(
-            config.entrants, config.workers, config.cluster, ponder=config.ponder, sandbox=False
-        )
-        self._new = partial(Coordinator, config, store, registry, update=update, absent=absent)
-        self._coordinator = self._new()
+        self._again = config, store, registry, update, absent  # TEMPORARY
+        self._store = store
+        self._registry = registry
+        self._is_replay = bool(replay)
+        self._workers = ExitStack()
 
-    def replay(self, labels: Collection[str]) -> None:
-        """Stop counting these entrants' games, so that `play` plays them again."""
+        stored = _stored_tournament(store)
+        roster = read_roster(store) if stored else []
+        if stored:
+            config = config.completed_by(stored)
+        if config.seed is None:
+            config = replace(config, seed=seeds.given_or_fresh())
+        if not config.for_grades:
+            config = replace(config, entrants=with_stored_labels(config.entrants, roster))
+        self._config = config
+
+        finder = ChangeFinder(config, store, registry, replay=replay, keep=keep, absent=absent)
+        self._changes = finder.changes_from(roster)
+        self._is_update = False
+        if stored:
+            self._is_update = update or (update_if_changed and any(self._changes.differences()))
+            self._refuse_a_mixture(stored)
+        self._annulled = _games_to_annul(stored, config)
+        settings = self._write_settings(stored)
+
+        by_label = {entrant.label: entrant for entrant in config.entrants}
+        present = [each for each in self._changes.roster if each.label in by_label]
+        self._entrants = {each.id: replace(by_label[each.label], key=each.key) for each in present}
+        self._recorder = DependencyRecorder(store, present, self._entrants, registry)
+        self.schedule = schedule_of(settings, present)
+        self._results = Results(store)
+        self._queue = self._next_queue()
+        self._kept = self._results.count_among(self._entrants)
+        self.played = 0
+        """How many games this run has played."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._workers.__exit__(*error)
+
+    def replay(self, labels: Collection[str]) -> None:  # TEMPORARY
+        config, store, registry, update, absent = self._again
         if labels:
-            self._coordinator = self._new(replay=labels)
+            Tournament.__init__(
+                self, config, store, registry, update=update, absent=absent, replay=labels
+            )
 
     def play(self) -> None:
-        """Play the games that the store lacks."""
-        self._coordinator.announce()
-        if not self._coordinator.remaining():
+        """Say what is to be done, and play all the games that the store lacks."""
+        self._announce()
+        if not self._queue.remaining:
             return
-        for entrant in self._coordinator.try_entrants(self._dispatcher):
-            assert entrant.failure
-            log.info("%s will forfeit its games: it %s", entrant.label, entrant.failure.message)
-        self._coordinator.play(self._dispatcher)
+        for label, why in self.try_entrants():
+            log.info("%s will forfeit its games: it %s", label, why.message)
+        with progress("Playing", self.schedule.total(), self._kept) as advance:
+            for games in self.play_batches():
+                advance(games)
+
+    def try_entrants(self) -> Iterator[tuple[str, Forfeit]]:
+        """Start the entrants once. Yield the label of each that cannot start, with the cause."""
+        ids = [each for each in self._queue.entrants if self._needs_trying(self._entrants[each])]
+        for trial in self._dispatcher.try_entrants(ids):
+            self._recorder.note_used(trial.dependencies)
+            if trial.failure:
+                yield self._entrants[trial.entrant_id].label, trial.failure
+
+    def play_batches(self) -> Iterator[int]:
+        """Play round after round, and yield the size of each batch of games once it is stored."""
+        while self._queue.remaining:
+            for batch in self._dispatcher.play(self._queue, self.schedule.games_per_batch):
+                self._save(batch)
+                is_decided = self.schedule.is_decided(self._results)
+                yield len(batch.games)
+                if is_decided:
+                    return
+                if batch.failure:
+                    raise batch.failure
+            self._queue = self._next_queue()
 
     def run_on_workers(
-        self, function: Callable[[Item, Registry], Answer], items: Iterable[Item]
-    ) -> Iterator[tuple[Item, Answer]]:
-        """Call `function` for each item, and yield each item with its answer."""
-        waiting = deque(items)
-        if not waiting:
+        self, function: Callable[[_Item, Registry], _Answer], items: Iterable[_Item]
+    ) -> Iterator[tuple[_Item, _Answer]]:
+        """Call `function` for each item, with a worker's registry, and yield the two together."""
+        waiting = list(items)
+        if waiting:
+            yield from self._dispatcher.map(function, waiting)
+
+    def _refuse_a_mixture(self, stored: StoredTournament) -> None:
+        """Raise `SpecError` unless this run's games can join the stored ones."""
+        config, path = self._config, self._store.path
+        afresh = f"choose another {setting('out')} to start afresh."
+        can_be_updated = FORMATS[config.format].can_be_updated
+        if self._is_update and not can_be_updated:
+            raise SpecError(f"the {config.format} in {path} cannot be updated; {afresh}")
+
+        settings = config.differences_from(self._store, more_games=self._is_update)
+        if stored.board_plugin and not config.board_plugin(self._registry):
+            settings.append(
+                f"its board came from {stored.board_plugin}, and this one is Plyground's own"
+            )
+        entrants = [] if self._is_update else list(self._changes.differences())
+        if not (settings or entrants):
             return
-        dispatcher = self._dispatcher
-        yield from dispatcher.run(
-            lambda _: waiting.popleft() if waiting else None,
-            lambda item: partial(_call, dispatcher.conditions, function, item),
+        lines = [f"{path} holds a different tournament:"]
+        lines += [f"  {difference}" for difference in settings + entrants]
+        if can_be_updated and not settings:
+            lines.append(f"Add {setting('update')} to play only the games that this needs.")
+            if self._changes.changed:
+                lines.append(f"With it, {setting('keep')} LABEL keeps a changed entrant's games.")
+            lines.append(f"Or undo that to resume it, or {afresh}")
+        else:
+            lines.append(f"Undo that to resume it, or {afresh}")
+        raise SpecError("\n".join(lines))
+
+    def _write_settings(self, stored: StoredTournament | None) -> StoredTournament:
+        """Bring the store's settings and roster up to date, all or nothing."""
+        config, roster = self._config, self._changes.roster
+        settings = StoredTournament(
+            flags=config.flags(),
+            format=config.format,
+            format_options=config.format_options,
+            # This decides the games' seeds and sides, so it stays as it was at first.
+            shares_starts=stored.shares_starts if stored else config.games % 2 == 1,
+            scheduled=0,
+            plugins=config.plugin_digests(),
+            board_plugin=config.board_plugin(self._registry),
         )
+        settings = replace(settings, scheduled=schedule_of(settings, roster).total())
+        with self._store.transaction():
+            write_tournament(self._store, settings)
+            write_roster(self._store, roster)
+            self._store.annul(self._annulled)
+        return settings
+
+    def _next_queue(self) -> GameQueue:
+        pairings = current_round(self.schedule, self._results)
+        return GameQueue(pairings, self._results, whole_pairs=self._config.for_grades)
+
+    def _announce(self) -> None:
+        changes, total = self._changes, self.schedule.total()
+        size = f"{count(len(self._entrants), 'entrant')}, {count(total, 'game')}"
+        if self._store.path:
+            size += f", stored in {self._store.path}"
+        log.info("%s", size)
+        for label, files in changes.learnt.items():
+            log.info("%s rewrote %s as it played; its games are kept.", label, files)
+        if self._annulled:
+            log.info(
+                "To be played again: %s that a baseline or a service out of reach had forfeited.",
+                count(len(self._annulled), "game"),
+            )
+        if self._is_update:
+            changed = [f"{label} ({what})" for label, what in changes.changed.items()]
+            _log_list("New", changes.new)
+            _log_list("Changed", sorted(changes.rules) + changed)
+            _log_list("Withdrawn", changes.withdrawn)
+            to_play = count(total - self._kept, "game")
+            log.info("Updating: %s to play, and %s kept.", to_play, f"{self._kept:,}")
+        elif self._kept:
+            log.info("Resuming: %s of them have been played.", f"{self._kept:,}")
+
+    def _needs_trying(self, entrant: Entrant) -> bool:
+        """An update leaves unchanged entrants to the worker that needs them, unless they build."""
+        if not self._is_update or self._config.for_grades:
+            return True
+        if isinstance(entrant.source, ProgramSource) and entrant.source.manifest.build:
+            return True
+        return entrant.label in self._changes.new or entrant.label in self._changes.changed
+
+    def _save(self, batch: Batch) -> None:
+        """Store a batch's games together with all that decided them, and then pass them on."""
+        versions = {each.id: each.version for each in self._changes.roster}
+        games = [game for _, game in batch.games]
+        with self._store.transaction():
+            self._recorder.note_used(batch.dependencies)
+            self._recorder.note_games(games)
+            self._store.add_fixtures(batch.games, versions)
+        self.played += len(games)
+        for fixture, game in batch.games:
+            self._results.add(fixture, game.winner, game.forfeit)
+            replay_to_observers(game, self._registry)
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
-        return self.enter_context(self._coordinator.dispatcher(self._runner))
+        """The workers, which start when there is first some work for them."""
+        self._workers.enter_context(self._running())
+        workers = start_workers(self._config, self._entrants, self._registry)
+        return self._workers.enter_context(workers)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Within this, bots may be running. If the run stops, it says how far it has got."""
+        try:
+            self._recorder.begin()
+            yield
+        except BaseException as error:
+            self._say_how_far(error)
+            raise
+        finally:
+            # If the disk is full, the bots' memories stay as they are after a kill.
+            with suppress(StoreError):
+                self._recorder.end()
+
+    def _say_how_far(self, error: BaseException) -> None:
+        stored = self._kept + self.played
+        if not self._store.path or (isinstance(error, SpecError) and not stored):
+            return
+        command = "the same command"
+        if self._is_replay and not self._config.for_grades:
+            command += f", without {setting('replay')},"
+        words = (
+            f"{stored:,} of {count(self.schedule.total(), 'game')} are stored; "
+            f"run {command} again to resume."
+        )
+        if isinstance(error, PlygroundError):
+            error.args = (f"{error}\n{words}",)
+        else:
+            log.info("\n%s", words)
 
 
-def _call(
-    conditions: seat_pool.Conditions, function: Callable[[Item, Registry], Answer], item: Item
-) -> Answer:
-    with seat_pool.borrow(conditions) as pool:
-        return function(item, pool.registry)
+def _stored_tournament(store: Store) -> StoredTournament | None:
+    """The tournament to go on with. One that has no games yet binds nobody to its settings."""
+    games, in_tournament = queries.game_counts(store)
+    if games != in_tournament:
+        raise SpecError(
+            f"{store.path} holds games of no tournament; choose another {setting('out')}"
+        )
+    return read_tournament(store) if games else None
+
+
+def _games_to_annul(stored: StoredTournament | None, config: TournamentConfig) -> set[int]:
+    """The ids of the forfeits in an earlier release's store that were no player's fault."""
+    if stored is None or stored.migration is None:
+        return set()
+    ids = set(stored.migration.baseline_forfeits)
+    if not config.settings.forfeit_unreachable:
+        ids.update(stored.migration.unanswered)
+    return ids
+
+
+def _log_list(title: str, items: list[str]) -> None:
+    if items:
+        log.info("%s: %s", title, listing(items))

@@ -1,7 +1,7 @@
 from plyground import Score
 
 
-def test_the_distinct_games_count_unless_told_otherwise():
-    assert Score(5, 0, 5, 3).counted == 3
-    assert Score(5, 0, 5, 3, counted=10).counted == 10
-    assert Score(5, 0, 5, 3, counted=0).counted == 0
+def test_a_draw_is_half_a_point():
+    score = Score(wins=5, draws=2, losses=1)
+    assert score.games == 8
+    assert score.share == 0.75

@@ -5,7 +5,6 @@ import shutil
 import socket
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,7 @@ from plyground import Registry, SpecError, run_tournament
 from plyground.core.settings import GameClock
 from plyground.matches.keeping import resumed
 from plyground.storage.lessons import read_lessons
-from plyground.storage.roster import read_roster
+from plyground.storage.roster import read_roster, read_tournament, write_dependencies
 from plyground.storage.store import Store
 from tests.framework.storage.test_format1 import SAMPLES, changes_from, restored
 from tests.support import run, run_json, sandbox, write
@@ -33,7 +32,7 @@ def rewrite(path, *statements):
 def test_labels_and_keys_stay_and_every_setting_is_written_out(name):
     restored(name)
     with Store(Path("t.db")) as store:
-        flags, roster = store.setting("tournament")["flags"], read_roster(store)
+        flags, roster = read_tournament(store).flags, read_roster(store)
     assert [(each.label, each.key) for each in roster] == [
         ("ada", 0),
         ("bo", 1),
@@ -44,9 +43,9 @@ def test_labels_and_keys_stay_and_every_setting_is_written_out(name):
         "board:tictactoe": "revision 1",
         "player:sensible": "revision 1",
     }
-    run_tournament(["random", "random"], games=2, out="new.db")
+    run_tournament(["random", "random"], games=2, seed=1, out="new.db")
     with Store(Path("new.db")) as store:
-        fresh = store.setting("tournament")["flags"]
+        fresh = read_tournament(store).flags
     assert flags | {key: fresh[key] for key in ("games", "seed", "opening-plies")} == fresh
 
 
@@ -57,7 +56,8 @@ def test_an_unzipped_download_in_the_data_folder_resumes_under_its_old_labels(na
     shutil.copytree(SAMPLES / "download", "download")
     for _ in range(2):  # before it is migrated, and after
         table = run_json("tournament", "download", "sensible", "--games", 2, "--no-sandbox")
-        assert (changes_from(name, table, but="file"), table["played"]) == ([], 0)
+        assert changes_from(name, table, but="file") == []
+        assert table["played"] == 0
 
 
 @pytest.mark.slow
@@ -69,20 +69,19 @@ def test_a_student_who_resubmits_keeps_their_old_label(name):
     shutil.copy("class/ada.py", "download/poeann_12347_70000_better.py")
     table = run_tournament(["download", "sensible"], **CLASS | {"seed": None}, update=True)
     players = {row.label: row.player for row in table.rows}
-    assert (table.to_json()["played"], len(players)) == (6, 4)
+    assert table.to_json()["played"] == 6
+    assert len(players) == 4
     assert players["poeann_12347_67893_agent"].endswith("better.py")
 
 
 @pytest.mark.slow
-def test_an_update_plays_just_the_games_of_a_bundled_player_with_a_new_revision(monkeypatch):
+def test_an_update_plays_just_the_games_of_a_bundled_player_with_a_new_revision():
     restored("../format2/tournament")
-    registry = Registry.load()
-    entry = registry.players["sensible"]
-    monkeypatch.setitem(registry.players._claims, "sensible", [replace(entry, revision=2)])
+    with Store(Path("t.db"), write=True) as store:
+        write_dependencies(store, 4, {"player:sensible": "revision 0"})
     with pytest.raises(SpecError, match=r"sensible has changed \(the player sensible\)"):
-        run_tournament(["class", "sensible"], **CLASS, registry=registry)
-    table = run_tournament(["class", "sensible"], **CLASS, registry=registry, update=True)
-    assert table.to_json()["played"] == 6
+        run_tournament(["class", "sensible"], **CLASS)
+    assert run_tournament(["class", "sensible"], **CLASS, update=True).played == 6
 
 
 def test_a_board_that_its_release_did_not_bundle_is_not_taken_for_ours():
@@ -92,15 +91,13 @@ def test_a_board_that_its_release_did_not_bundle_is_not_taken_for_ours():
         run_tournament(["class", "sensible"], **CLASS | {"games": 6}, board="othello", update=True)
 
 
-def test_an_old_bots_own_writing_is_no_change_but_a_later_file_is():
+def test_a_data_file_that_no_release_saw_a_bot_write_is_an_edit_unless_it_is_kept():
     restored("../format2/tournament")
-    written = Path(write("class/bo/q.json", "{}")).stat().st_mtime
-    with pytest.raises(SpecError, match=r"bo has changed \(q.json\)"):
+    write("class/bo/q.json", "{}")
+    with pytest.raises(SpecError, match=r"(?s)bo has changed \(q.json\).*`keep` LABEL"):
         run_tournament(["class", "sensible"], **CLASS)
-    Path("t.db").unlink(), shutil.move("class", "was")
-    restored("../format2/tournament"), shutil.copy2("was/bo/q.json", "class/bo")
-    rewrite("t.db", f"UPDATE settings SET json = '[0, {written + 1}]' WHERE name = 'last_run'")
-    assert run_tournament(["class", "sensible"], **CLASS).to_json()["played"] == 0
+    assert run_tournament(["class", "sensible"], **CLASS, update=True, keep="bo").played == 0
+    assert run_tournament(["class", "sensible"], **CLASS).played == 0
 
 
 @pytest.mark.slow
@@ -151,7 +148,8 @@ def test_an_old_class_is_graded_again_without_a_game():
 def test_a_kept_game_keeps_its_clock_and_the_web_apps_key_goes(home):
     restored("../format2/clock", home / "scores.db")
     with resumed(None, Registry.load()) as match:
-        assert (match.settings.clock, match.settings.sandbox) == (GameClock(60, 0.5), None)
+        assert match.settings.clock == GameClock(60, 0.5)
+        assert match.settings.sandbox is None
         assert match.start.moves == ("5", "7")
     with Store(home / "scores.db") as store:
         assert store.setting("web_key") is None

@@ -11,10 +11,10 @@ import numpy
 import pytest
 
 from plyground import Registry, SpecError, run_tournament
-from plyground.seats.dependencies import believed, fingerprint, lacked_in, of_board, of_player
 from plyground.storage.queries import current_games
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
+from plyground.tournaments.dependencies import believed, fingerprint, lacked_in, of_board, of_player
 from plyground.tournaments.entrants import gather
 from tests.support import STRANGERS, bot, run, run_json, start, tool, wait_until, write
 
@@ -59,7 +59,8 @@ def test_a_package_is_known_by_its_version_or_its_code_and_is_not_run(site):
     def of(name):
         return fingerprint(f"module:{name}", Registry())
 
-    assert (of("numpy"), of("abacus")) == (numpy.__version__, "absent")
+    assert of("numpy") == numpy.__version__
+    assert of("abacus") == "absent"
     write(site / "abacus/__init__.py", "raise SystemExit")
     first = of("abacus")
     write(site / "abacus/notes.txt", "no code")
@@ -80,7 +81,8 @@ def test_the_graders_own_folders_are_no_packages(monkeypatch):
 def test_a_folder_on_the_path_counts_by_the_files_that_were_imported(monkeypatch):
     site = Path("lib").resolve()
     monkeypatch.setenv("PYTHONPATH", str(site))
-    write(site / "common/brain.py", ""), write(site / "common/other.py", "")
+    write(site / "common/brain.py", "")
+    write(site / "common/other.py", "")
     ada = bot("ada.py", "", "import common.brain")
     tournament(ada)
     write(site / "common/other.py", "DEPTH = 2")
@@ -150,7 +152,8 @@ def test_a_student_who_lacked_a_package_is_graded_again_once_it_is_installed():
     venv.create("env", symlinks=True)
     [packages] = Path("env").resolve().glob("lib/*/site-packages")
     write(packages / "ours.pth", f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
-    bot("class/ada.py", "", "__import__('aba' + 'cus')"), bot("class/bo.py", "")
+    bot("class/ada.py", "", "__import__('aba' + 'cus')")
+    bot("class/bo.py", "")
     level = '[[level]]\nopponent = "random"\nscore = 0.1\npoints = 1'
     write("rubric.toml", f'board = "tictactoe"\ngames = 2\n{level}')
 
@@ -170,7 +173,15 @@ def test_a_student_who_lacked_a_package_is_graded_again_once_it_is_installed():
 
 @slow
 def test_with_no_file_of_the_users_the_same_command_plays_them_again(site):
-    command = ("tournament", bot("ada.py", "", "import abacus"), "random", "--games", 2)
+    command = (
+        "tournament",
+        bot("ada.py", "", "import abacus"),
+        "random",
+        "--games",
+        2,
+        "--seed",
+        1,
+    )
     assert run_json(*command)["standings"][1]["forfeits"] == 2
     install(site, "abacus", "1")
     assert [row["forfeits"] for row in run_json(*command)["standings"]] == [0, 0]
@@ -264,14 +275,15 @@ def test_a_program_that_learns_resumes():
 
 @slow
 def test_a_killed_run_tells_a_bots_learning_from_an_edit_made_meanwhile():
-    write("ada/q.json", ""), write("ada/weights.json", "1")
+    write("ada/q.json", "")
+    write("ada/weights.json", "1")
     body = "MOVES.append(open(HERE + '/q.json', 'a+').write(open(HERE + '/weights.json').read()))\n"
     body += "time.sleep(0.02)\nwhile len(MOVES) > 60 and os.path.exists(GATE): time.sleep(0.01)"
     header = (
         "MOVES, HERE, GATE = [], os.path.dirname(__file__), os.environ['PLYGROUND_HOME'] + '.g'"
     )
     command = ("tournament", bot("ada/bot.py", body, header), "random", "--out", "t.db")
-    command += ("--games", 40, "--workers", 1, "--move-time", 600)
+    command += ("--games", 40, "--seed", 1, "--workers", 1, "--move-time", 600)
     gate = Path(write(os.environ["PLYGROUND_HOME"] + ".g", ""))
     with start(*command) as first:
         wait_until(
@@ -286,7 +298,6 @@ def test_a_killed_run_tells_a_bots_learning_from_an_edit_made_meanwhile():
     write("ada/weights.json", "1")
     assert "ada rewrote q.json as it played" in run(*command).stderr
     assert run_json(*command, "--update")["played"] == 0
-    assert not Path("t.db-lock").exists()
 
 
 @slow
@@ -294,6 +305,7 @@ def test_an_installed_board_in_one_file_counts_by_its_own_code_alone(site):
     rules = Path(STRANGERS).read_text() + "\nNAMES = 'neighbour', 'notes.txt'\n"
     install(site, "rules", "1.0", rules, "[plyground]\nrules = rules\n")
     command = ("tournament", "random", "sensible", "--board", "bonus", "--out", "t.db")
+    command += ("--seed", 1)
     write(site / "neighbour/__init__.py", "")
     run(*command)
     write(site / "neighbour/__init__.py", "NEW = 1")
@@ -309,7 +321,8 @@ def test_minimax_depends_on_having_the_fast_extra_only_by_the_clock():
     tournament("minimax:seconds=0.01", "minimax:depth=1", board="connect4", max_plies=8)
     with Store(Path("t.db")) as store:
         by_clock, by_depth, _ = (each.dependencies for each in read_roster(store))
-    assert (by_clock["extra:numba"], "extra:numba" in by_depth) == ("present", False)
+    assert by_clock["extra:numba"] == "present"
+    assert "extra:numba" not in by_depth
 
 
 def test_an_odd_number_of_games_shares_out_the_starts():
@@ -326,7 +339,7 @@ def test_settings_that_were_not_given_are_the_stored_ones():
     def first(turn):
         return turn.board.legal_moves()[0]
 
-    run_tournament([first, first], games=2, opening_plies=1, out="t.db")
+    run_tournament([first, first], games=2, seed=1, opening_plies=1, out="t.db")
     for more in ({}, {"sandbox": False}, {"forfeit_unreachable": True}):
         assert run_tournament([first, first], games=2, out="t.db", **more).to_json()["played"] == 0
     with pytest.raises(SpecError, match="`forfeit_unreachable` was true"):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import textwrap
 import time
 import zipfile
 from pathlib import Path
@@ -33,29 +34,54 @@ threading.Thread(target=time.sleep, args=[600], daemon=True).start()
 subprocess.Popen(["sleep", "601"], start_new_session=True)"""
 
 
-@pytest.mark.parametrize("flag", ["", "--sandbox", "--ponder"])
-def test_a_waiting_bot_is_paused_with_all_that_it_started(flag):
-    flags = [sandbox() if flag == "--sandbox" else flag] * bool(flag)
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("sandboxed", [False, True])
+def test_a_waiting_bot_is_paused_with_all_that_it_started_and_none_outlives_the_run(sandboxed):
+    flags = ["--workers", 1, "--move-time", 600, "--seed", 1]
+    if sandboxed:
+        flags.append(sandbox())
     entrants = bot("restless.py", "", RESTLESS), bot("slow.py", "time.sleep(600)")
-    with start("tournament", *entrants, "--workers", 1, "--move-time", 600, *flags) as command:
-        try:
-            family = psutil.Process(command.pid).children
 
-            def sleeper():
-                return [each for each in family(recursive=True) if each.name() == "sleep"]
+    def is_paused():
+        """Whether the child that the restless bot started is stopped, and the bot too."""
+        with contextlib.suppress(psutil.Error):
+            for each in psutil.Process(command.pid).children(recursive=True):
+                if each.name() == "sleep":
+                    return each.status() == each.parent().status() == psutil.STATUS_STOPPED
+        return False
 
-            def state(name):
-                with contextlib.suppress(psutil.Error):
-                    return [(p.status(), p.parent().status()) for p in sleeper()] == [(name, name)]
+    with start("tournament", *entrants, *flags) as command:
+        wait_until(is_paused)
+        everyone = psutil.Process(command.pid).children(recursive=True)
+        command.kill()
+    wait_until(lambda: not any(map(is_alive, everyone)))
 
-            if flag == "--ponder":
-                wait_until(lambda: len(family(recursive=True)) == 7)
-                time.sleep(1)  # a pause would have come within milliseconds
-            wait_until(lambda: state("sleeping" if flag == "--ponder" else "stopped"))
-            everyone = family(recursive=True)
-        finally:
-            command.kill()
-    assert not psutil.wait_procs(everyone, timeout=60)[1] or not survivors()
+
+def test_a_bot_that_ponders_runs_while_another_thinks():
+    # The asker's move cannot end until the other's thread has answered it twenty times.
+    answering = textwrap.dedent("""
+        import threading
+        def answer():
+            while True:
+                if os.path.exists("question"): os.remove("question")
+                time.sleep(0.005)
+        threading.Thread(target=answer, daemon=True).start()
+    """)
+    asking = """
+        for _ in range(20):
+            open("question", "w").close()
+            while os.path.exists("question"): time.sleep(0.005)
+    """
+    entrants = bot("asker.py", asking), bot("answerer.py", "", answering)
+    options = {"games": 1, "seed": 1, "opening_plies": 0, "workers": 1, "move_time": 60}
+    table = run_tournament(entrants, ponder=True, **options)
+    assert [row.forfeits for row in table.rows] == [0, 0]
 
 
 def test_bots_that_spin_get_no_processor_while_another_thinks():
@@ -74,35 +100,39 @@ def test_bots_that_spin_get_no_processor_while_another_thinks():
             assert len(others) == 3 and used == [each.cpu_times() for each in others]
     """
     bot("class/honest.py", body, "import psutil")
-    table = run_tournament(["class/*.py"], games=2, workers=1, move_time=60)
+    table = run_tournament(["class/*.py"], games=2, seed=1, workers=1, move_time=60)
     assert [row.forfeits for row in table.rows] == [0] * 4
 
 
 @pytest.mark.parametrize("kind", ["file", "program", "remote"])
 def test_suspending_everything_for_longer_than_a_move_forfeits_nobody(kind):
+    move_time, grace = 4, 1
     wait = "open('thinking', 'w').close()\nwhile not os.path.exists('go'): time.sleep(0.01)"
     player = program("ada", wait) if kind == "program" else bot("ada.py", wait)
     with contextlib.ExitStack() as stack:
         if kind == "remote":
             server = stack.enter_context(Service("--workers", 1, "--player", "ada=ada.py"))
             player = f"ada@{server.address}"
-        match = start("play", player, "random", "--move-time", 3, "--grace", 0, "--json")
+        limits = ("--move-time", move_time, "--grace", grace)
+        match = start("play", player, "random", *limits, "--seed", 1, "--json")
         wait_until(Path("thinking").exists)
-        family = [referee := psutil.Process(match.pid), *referee.children(recursive=True)]
+        referee = psutil.Process(match.pid)
+        family = [referee, *referee.children(recursive=True)]
         for each in family:
             each.suspend()
-        time.sleep(3.2)
+        time.sleep(move_time + grace + 0.5)  # a busy machine can only make this longer
+        write("go", "")
         for each in family:
             each.resume()
-        time.sleep(0.2)
-        write("go", "")
         assert strict_json(match.communicate()[0])["games"][0]["fault"] is None
 
 
 def test_a_child_ends_though_its_bot_signals_its_own_group():
     body = "import subprocess; subprocess.Popen(['sleep', '60'], start_new_session=True)\n"
     body += "os.killpg(0, 9)"
-    assert run_json("play", bot("b.py", body), "random")["games"][0]["forfeit"] == "crash"
+    assert (
+        run_json("play", bot("b.py", body), "random", "--seed", 1)["games"][0]["forfeit"] == "crash"
+    )
     assert not survivors()
 
 
@@ -119,7 +149,7 @@ def test_no_copy_of_a_submission_is_left(killed, tmp_path):
     bot("ada/bot.py", body, header)
     Path("temporary").mkdir()
     env = os.environ | {"TMPDIR": str(tmp_path / "temporary")}
-    flags = ("--move-time", 600, "--no-sandbox")
+    flags = ("--move-time", 600, "--seed", 1, "--no-sandbox")
     with start("tournament", "ada", "random", *flags, env=env) as command:
         wait_until(Path("copied").exists)
         if killed:
@@ -190,16 +220,17 @@ def test_thirty_mixed_submissions_give_thirty_rows_and_the_honest_play_as_they_w
 def test_check_takes_a_download():
     sound = Path(bot("scratch.py", "")).read_text()
     download = moodle_zip("c.zip", {"Ada": {"a.py": sound}, "Bo": {"b.py": "def get_move(s): ..."}})
-    found = run_json("check", download, "--games", 1, code=1)
+    found = run_json("check", download, "--games", 1, "--seed", 1, code=1)
     assert [(each["label"], each["passed"]) for each in found["submissions"]] == [
         ("Ada", True),
         ("Bo", False),
     ]
-    assert "1 of 2 submissions" in run("check", download, "--games", 1, code=1).stdout
+    assert "1 of 2 submissions" in run("check", download, "--games", 1, "--seed", 1, code=1).stdout
 
 
 def test_a_new_submission_moves_nobodys_seeds():
-    bot("class/bo.py", DICE), bot("class/di.py", DICE)
+    bot("class/bo.py", DICE)
+    bot("class/di.py", DICE)
     command = ("tournament", "class", "random", "--seed", 1, "--no-sandbox")
     before = run_json(*command, "--out", "before.db")["standings"]
     bot("class/al/agent.py", DICE)
@@ -209,5 +240,5 @@ def test_a_new_submission_moves_nobodys_seeds():
 
 
 def test_namesakes_are_told_apart():
-    told = run("tournament", bot("v1/agent.py", ""), bot("v2/agent.py", "")).stdout
+    told = run("tournament", bot("v1/agent.py", ""), bot("v2/agent.py", ""), "--seed", 1).stdout
     assert "agent is v1/agent.py; agent #2 is v2/agent.py." in told

@@ -81,7 +81,8 @@ def test_a_class_of_thirty_with_ten_faulty():
     assert not survivors()
     result = strict_json(done.stdout)
     rows = {row["label"]: row for row in result["standings"]}
-    assert (len(rows), result["games"]) == (30, 870)
+    assert len(rows) == 30
+    assert result["games"] == 870
     assert {name: [*row["forfeit_codes"]] for name, row in rows.items() if row["forfeits"]} == {
         name: [code] for name, code in codes.items()
     }
@@ -95,22 +96,24 @@ def test_a_class_of_thirty_with_ten_faulty():
 
 def test_deterministic_bots_are_warned_of_and_openings_vary_them():
     players = bot("a.py", ""), bot("b.py", "return turn.board.legal_moves()[-1]")
-    told = run("tournament", *players, "--games", 100, "--opening-plies", 0).stdout
+    told = run("tournament", *players, "--games", 100, "--seed", 1, "--opening-plies", 0).stdout
     assert "2 distinct games of 100." in told
     assert "repeat too much to tell" in told
-    varied = run_json("tournament", *players, "--games", 100, "--opening-plies", 3, "--out", "o.db")
+    varied = run_json(
+        "tournament", *players, "--games", 100, "--seed", 1, "--opening-plies", 3, "--out", "o.db"
+    )
     assert varied["distinct"] > 70
     games = games_in("o.db")
     for one, two in zip(games[::2], games[1::2], strict=True):
-        assert (one.moves[:3], one.opening_plies, one.players) == (
-            two.moves[:3],
-            3,
-            two.players[::-1],
-        )
+        assert one.moves[:3] == two.moves[:3]
+        assert one.opening_plies == 3
+        assert one.players == two.players[::-1]
 
 
 def test_a_gauntlet_and_repeated_names():
-    result = run_json("tournament", "minimax", "random", "random", "--gauntlet", "--games", 4)
+    result = run_json(
+        "tournament", "minimax", "random", "random", "--gauntlet", "--games", 4, "--seed", 1
+    )
     met = {row["label"]: sorted(row["against"]) for row in result["standings"]}
     assert met == {
         "minimax": ["random", "random #2"],
@@ -134,8 +137,9 @@ def test_bad_entries(arguments, clue):
 
 
 def test_a_pattern_that_no_shell_expanded_and_more_workers_than_windows_pools_take():
-    bot("subs/a.py", ""), bot("subs/b.py", "")
-    result = run_json("tournament", "subs/*.py", "--games", 2, "--workers", 64)
+    bot("subs/a.py", "")
+    bot("subs/b.py", "")
+    result = run_json("tournament", "subs/*.py", "--games", 2, "--seed", 1, "--workers", 64)
     assert [row["label"] for row in result["standings"]] == ["a", "b"]
 
 
@@ -150,7 +154,9 @@ def test_a_bundle_from_windows_unpacks_under_its_own_name(tmp_path):
 def test_observers_run_in_the_coordinator():
     source = "from os import getpid\nimport plyground\n"
     source += "@plyground.hookimpl\ndef game_finished(): print('heard', getpid())"
-    coordinator = start("--plugin", write("o.py", source), "tournament", "random", "sensible")
+    coordinator = start(
+        "--plugin", write("o.py", source), "tournament", "random", "sensible", "--seed", 1
+    )
     assert coordinator.communicate()[0].count(f"heard {coordinator.pid}") == 10
 
 
@@ -277,7 +283,8 @@ def test_changes_are_named_and_never_mixed_in(contest):
     assert "6 of them have been played" in run(*command).stderr
     write("bots/dice_helper.py", "pick = min")
     write("plugin.py", Path(STRANGERS).read_text() + "# edited")
-    bot("bots/late.py", ""), write("bots/nested/w.json", "{}")
+    bot("bots/late.py", "")
+    write("bots/nested/w.json", "{}")
     refusal = run(*command, "--move-time", 3, code=2).stderr
     for change in (
         "flat has changed (dice_helper.py)",
@@ -293,7 +300,7 @@ def test_changes_are_named_and_never_mixed_in(contest):
 def test_a_bot_edited_during_a_run_goes_on_as_it_was():
     rewrite = "open('fickle.py', 'w').write('def choose_move(turn): return 0'); os._exit(0)"
     result = run_json(
-        "tournament", bot("fickle.py", rewrite), "random", "--games", 4, "--workers", 1
+        "tournament", bot("fickle.py", rewrite), "random", "--games", 4, "--seed", 1, "--workers", 1
     )
     assert result["standings"][1]["forfeit_codes"] == {"crash": 4}
 
@@ -302,7 +309,9 @@ def test_students_own_folders_and_helpers_with_methods():
     write("class/ada/engine.py", "class Engine:\n    def choose_move(self, turn): ...")
     bot("class/ada/bot.py", "open('class/ada/notes.txt', 'a').write('x')", "import engine")
     bot("class/bob/bot.py", "", "random.seed = 42")
-    first, again = (run_json("tournament", "class/ada/bot.py", "class/bob") for _ in "12")
+    first, again = (
+        run_json("tournament", "class/ada/bot.py", "class/bob", "--seed", 1) for _ in "12"
+    )
     assert [(row["label"], row["forfeits"]) for row in first["standings"]] == [
         ("ada", 0),
         ("bob", 0),
@@ -314,7 +323,7 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing():
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
 
-    command = ("tournament", "random", "sensible", "--games", 1600, "--out", "t.db")
+    command = ("tournament", "random", "sensible", "--games", 1600, "--seed", 1, "--out", "t.db")
     assert "disk" in run(*command, code=1, preexec_fn=small_disk).stderr
     assert 0 < len(games_in("t.db")) < 1600
     assert run_json(*command)["games"] == 1600
@@ -323,7 +332,7 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing():
 def test_names_stay_text_in_the_terminal_and_the_csv():
     for name in ("=cmd()", "[bold]x\x1b[2J", 'a,"b"\nc'):
         bot(f"bots/{name}.py", r"print('\x1b]0;title\x07'); 1 / len(turn.history)")
-    told = run("tournament", "bots", "--games", 2, "--out", "t.db").text
+    told = run("tournament", "bots", "--games", 2, "--seed", 1, "--out", "t.db").text
     assert "[bold]x\\x1b[2J" in told
     assert "\x1b" not in told
     run("report", "t.db", "--csv", "t.csv")

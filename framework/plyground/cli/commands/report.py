@@ -1,6 +1,8 @@
 """`plyground report`."""
 
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -16,11 +18,19 @@ from plyground.terminal import say
 from plyground.terminal.console import width
 from plyground.text import abbreviations
 from plyground.tournaments.report.csv import as_csv
-from plyground.tournaments.report.html import as_html
-from plyground.tournaments.standings import HEADERS, Standings
+from plyground.tournaments.standings import (
+    HEADERS,
+    Standing,
+    Standings,
+    cells,
+    forfeit_counts,
+    notes,
+    title,
+)
 from plyground.tournaments.tally import standings_in
 
 _CROSS_TABLE_ENTRANTS = 40
+_WHOLE_TABLE_WIDTH = 78
 
 
 def report(
@@ -62,9 +72,12 @@ def report(
     with json_output(as_json) as emit, Store(flags.store_path(file)) as store:
         for path in filter(None, (html, csv)):
             check_output(path, force=force, inputs=[file])
-        standings = standings_in(store, times=times)
+        standings = replace(standings_in(store), times=times)
         outputs = {}
         if html:
+            # Jinja is slow to import, and `tournament` has no use for it.
+            from plyground.tournaments.report.html import as_html
+
             outputs[html] = as_html(standings, store, ctx.obj, with_faults=with_faults).encode()
         if csv:
             # Excel needs the mark to see UTF-8.
@@ -81,39 +94,60 @@ def report(
 
 def show_standings(standings: Standings) -> None:
     """Print the table, the cross-table and each bot's forfeits."""
-    rows, narrow = standings.rows, width(sys.stdout) < 78
-    say(f"\n{standings._title()}")
+    say(f"\n{title(standings)}")
     if standings.games < standings.scheduled:
         say(f"Unfinished: {standings.games:,} of {standings.scheduled:,} games have been played.")
-    table_rows = standings._table()
-    if narrow:  # the times get a table of their own
-        table((*HEADERS[:4], "W", "D", "L", "F"), (row[:8] for row in table_rows), text=[1])
-        say()
-        table(HEADERS[1:2] + HEADERS[8:], (row[1:2] + row[8:] for row in table_rows), text=[0])
-    else:
-        table(HEADERS, table_rows, text=[1])
-    say("\n" + "\n".join(standings._notes()))
-    if len(rows) > _CROSS_TABLE_ENTRANTS:
+    _show_table(standings.rows)
+    say("\n" + "\n".join(notes(standings)))
+    if len(standings.rows) > _CROSS_TABLE_ENTRANTS:
         say("The cross-table is too wide for a terminal; see --html or --json.")
-    elif len(rows) > 2:
-        _show_cross_table(standings)
-    for row in rows:
-        for index, (number, game) in enumerate(row._faults):
-            summary = f"{row.label} forfeited: {row._forfeit_counts()}. " * (not index)
-            assert game.fault
-            explain(f"{summary}Its first {game.forfeit} was in game {number}.", game.fault)
+    elif len(standings.rows) > 2:
+        _show_cross_table(standings.rows)
+    for row in standings.rows:
+        _show_forfeits(row)
 
 
-def _show_cross_table(standings: Standings) -> None:
+def _show_table(rows: Sequence[Standing]) -> None:
+    lines = [cells(row) for row in rows]
+    if width(sys.stdout) >= _WHOLE_TABLE_WIDTH:
+        table(HEADERS, lines, text=[1])
+        return
+    # In a narrow terminal, the last two columns get a table of their own.
+    table(
+        ("#", "Entrant", "Elo", "95%", "W", "D", "L", "F"), [each[:-2] for each in lines], text=[1]
+    )
+    say()
+    times = [(label, mean, longest) for _, label, *_, mean, longest in lines]
+    table(("Entrant", "Mean", "Longest"), times, text=[0])
+
+
+def _show_cross_table(rows: Sequence[Standing]) -> None:
+    """It is printed in as many parts as the terminal's width needs. A cell takes 4 characters."""
+    short = abbreviations((row.label for row in rows), 16)
+    headings = [f"{place:>2} {short[row.label]}" for place, row in enumerate(rows, 1)]
+    margin = max(map(len, headings))
+    across = max(1, (width(sys.stdout) - margin) // 4)
     say("\nPercent of the points that the row took from the column:")
-    ranked = list(enumerate(standings.rows, 1))
-    short = abbreviations((row.label for row in standings.rows), 16)
-    room = max(map(len, short.values()))
-    across = max(1, (width(sys.stdout) - room - 3) // 4)
-    for start in range(0, len(ranked), across):
-        columns = ranked[start : start + across]
-        say("\n" * bool(start) + " " * (room + 3) + "".join(f"{rank:>4}" for rank, _ in columns))
-        for rank, row in ranked:
-            scores = (row.against.get(column.label) for _, column in columns)
-            cells = "".join(f"{100 * score.share:>4.0f}" if score else "   -" for score in scores)
-            say(f"{rank:>2} {short[row.label]:<{room}}{cells}", wrap=False)
+    for start in range(0, len(rows), across):
+        if start > 0:
+            say()
+        columns = rows[start : start + across]
+        say(" " * margin + "".join(f"{place:>4}" for place, _ in enumerate(columns, start + 1)))
+        for heading, row in zip(headings, rows, strict=True):
+            shares = "".join(_share_cell(row, column) for column in columns)
+            say(heading.ljust(margin) + shares, wrap=False)
+
+
+def _share_cell(row: Standing, column: Standing) -> str:
+    if column.label not in row.against:
+        return "   -"
+    return f"{100 * row.against[column.label].share:>4.0f}"
+
+
+def _show_forfeits(row: Standing) -> None:
+    for game_id, game in row.first_forfeits.items():
+        heading = f"Its first {game.forfeit} was in game {game_id}."
+        if game is row.first_forfeit:
+            heading = f"{row.label} forfeited: {forfeit_counts(row)}. {heading}"
+        assert game.fault
+        explain(heading, game.fault)

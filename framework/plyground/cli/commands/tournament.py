@@ -8,12 +8,13 @@ import typer
 from plyground.cli import flags
 from plyground.cli.commands.report import show_standings
 from plyground.cli.output import json_output
-from plyground.core.settings import MAX_GAMES, MatchSettings
+from plyground.core.settings import MAX_GAMES, Limits
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
 from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
 
 
+@flags.with_groups(without=["isolate"])
 def tournament(
     ctx: typer.Context,
     players: Annotated[
@@ -23,13 +24,13 @@ def tournament(
             help="Players, bots, NAME@HOST:PORT, and folders or zips of submissions.",
         ),
     ],
+    *,
     board: flags.Board = DEFAULT_BOARD,
     games: Annotated[
         int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="Games for each pair.")
     ] = GAMES,
     seed: flags.Seed = None,
-    opening_plies: flags.VariedPlies = None,
-    openings: flags.OpeningsFile = None,
+    openings: flags.Openings,
     gauntlet: Annotated[
         bool,
         typer.Option("--gauntlet", help="Only the first argument's entrants against the others."),
@@ -55,14 +56,7 @@ def tournament(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
     ] = None,
-    move_time: flags.MoveTime = MatchSettings.move_time,
-    clock: flags.Clock = None,
-    grace: flags.Grace = MatchSettings.grace,
-    startup_time: flags.StartupTime = MatchSettings.startup_time,
-    max_plies: flags.MaxPlies = MatchSettings.max_plies,
-    memory: flags.Memory = None,
-    sandbox: flags.Sandbox = None,
-    forfeit_unreachable: flags.ForfeitUnreachable = False,
+    limits: Limits,
     insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,
     times: flags.Times = False,
@@ -89,17 +83,16 @@ def tournament(
             replay=replay or (),
             keep=keep or (),
             times=times,
-            opening_plies=opening_plies,
-            openings=openings,
             gauntlet=gauntlet,
             cluster=cluster,
             ponder=ponder,
             registry=ctx.obj,
-            **flags.limits(ctx),
+            **openings,
+            **limits,
         )
         if as_json:
             emit(standings.to_json())
         else:
             show_standings(standings)
-            path = standings._run["file"]
-            say(f"\nFor a page to hand out: plyground report {path} --html report.html", wrap=False)
+            command = f"plyground report {standings.file} --html report.html"
+            say(f"\nFor a page to hand out: {command}", wrap=False)

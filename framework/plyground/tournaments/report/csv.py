@@ -9,14 +9,15 @@ from plyground.tournaments.standings import Standings
 
 
 def as_csv(standings: Standings, *, with_faults: bool = False) -> str:
-    """A row per entrant, best first. Only `with_faults` does it have their paths and ids."""
+    """A row for each entrant, best first. Only `with_faults` does it have their paths and ids."""
     if not with_faults:
         standings = public_standings(standings)
+    rows = [row.columns(times=standings.times) for row in standings.rows]
     text = io.StringIO()
-    rows = [row._columns(times=standings._times) for row in standings.rows]
     writer = csv.writer(text)
-    writer.writerow(rows[0])
-    writer.writerows([not_a_formula(value) for value in row.values()] for row in rows)
+    writer.writerow(rows[0].keys())
+    for row in rows:
+        writer.writerow(map(not_a_formula, row.values()))
     return text.getvalue()
 
 
@@ -24,4 +25,6 @@ def not_a_formula(value: object) -> object:
     """A cell that no spreadsheet will run."""
     if not isinstance(value, str):
         return value
-    return f"'{plain(value)}" if value.lstrip().startswith(("=", "+", "-", "@")) else plain(value)
+    if value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{plain(value)}"
+    return plain(value)

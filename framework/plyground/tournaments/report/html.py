@@ -2,47 +2,100 @@
 
 import logging
 import math
+import re
 import secrets
 from collections import Counter
+from collections.abc import Sequence
 from importlib.resources import files
 
+import jinja2
+
+from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
 from plyground.errors import PlygroundError, blaming_board
 from plyground.registry.registry import Registry
 from plyground.stats.elo import MEAN
+from plyground.storage.roster import read_tournament
 from plyground.storage.store import Store
 from plyground.text import count, duration, plain
-from plyground.tournaments.report import data, public, selection
-from plyground.tournaments.standings import Standings
+from plyground.tournaments.report import data, public
+from plyground.tournaments.standings import Standing, Standings, evidence, namesakes, verdict
 
 log = logging.getLogger("plyground")
+
+_TICK_STEPS = (50, 100, 250, 500, 1000, 2500)
+_MOST_STEPS = 6
+_IMPORT = re.compile(r"^import [^;]*;", re.MULTILINE)
+
+
+class _EloScale:
+    """The axis on which the entrants' intervals are drawn."""
+
+    def __init__(self, rows: Sequence[Standing]) -> None:
+        lowest = min((row.elo_low for row in rows), default=MEAN)
+        highest = max((row.elo_high for row in rows), default=MEAN)
+        # It ends at multiples of 50, a little beyond the intervals.
+        self._low = 50 * math.floor((lowest - 5) / 50)
+        self._high = 50 * math.ceil((highest + 5) / 50)
+
+    def ticks(self) -> range:
+        """A few round ratings to mark."""
+        fitting = [step for step in _TICK_STEPS if self._high - self._low <= _MOST_STEPS * step]
+        step = min(fitting, default=_TICK_STEPS[-1])
+        return range(step * math.ceil(self._low / step), self._high + 1, step)
+
+    def along(self, elo: float) -> str:
+        """How far along the axis a rating is."""
+        return f"{(elo - self._low) / (self._high - self._low):.2%}"
 
 
 def as_html(
     standings: Standings, store: Store, registry: Registry, *, with_faults: bool = False
 ) -> str:
     """The page. It loads nothing from anywhere. `with_faults` makes it a private one."""
-    import jinja2
-
-    games = selection.chosen_games(standings, store)
+    tournament = read_tournament(store)
+    assert tournament
+    games = data.chosen_games(standings, store)
     if not with_faults:
-        labels = public.public_labels(standings)
-        games = {number: public.public_game(game, labels) for number, game in games.items()}
+        games = public.public_games(games, public.public_labels(standings))
         standings = public.public_standings(standings)
+
+    why_no_games = ""
     try:
         with blaming_board():
-            replays, no_games = data.replays(standings, games, registry), ""
+            replays = data.replays(standings, games, registry)
     except PlygroundError as error:
         log.warning("the page can show no games: %s", error)
-        # The lines after the first are a traceback.
-        no_games = public.without_folders(str(error).partition("\n")[0])
+        headline, _, _traceback = str(error).partition("\n")
+        why_no_games = public.without_folders(headline)
         replays = {"games": []}
 
     rated = [row for row in standings.rows if row.rank is not None]
-    low = math.floor(min((row.elo_low for row in rated), default=MEAN) / 50 - 0.1) * 50
-    high = math.ceil(max((row.elo_high for row in rated), default=MEAN) / 50 + 0.1) * 50
-    step = next((s for s in (50, 100, 250, 500, 1000) if (high - low) / s <= 6), 2500)
+    scale = _EloScale(rated)
+    return _template(scale).render(
+        standings=standings,
+        board_name=Spec.name_of(standings.board),
+        games_a_pair=tournament.flags["games"],
+        settings=MatchSettings.from_json(tournament.flags),
+        verdict=verdict(standings),
+        namesakes=namesakes(standings),
+        evidence=evidence(standings),
+        entrants_by_rank=Counter(row.rank for row in rated),
+        mean=MEAN,
+        ticks=scale.ticks(),
+        data={"entrants": data.entrants(standings), **replays},
+        with_faults=with_faults,
+        most_games=data.MOST_GAMES,
+        most_moves=data.MOST_MOVES,
+        why_no_games=why_no_games,
+        script=_script(),
+        nonce=secrets.token_hex(12),
+    )
+
+
+def _template(scale: _EloScale) -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_source),
+        loader=jinja2.PackageLoader(__package__, "page"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -50,24 +103,16 @@ def as_html(
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
-        "plain": lambda value: plain(str(value)),
-        "along": lambda elo: f"{100 * (elo - low) / (high - low):.2f}%",
+        "plain": plain,
+        "along": scale.along,
         "counted": count,
         "duration": duration,
     }
-    return environment.get_template("report.html").render(
-        standings=standings,
-        sharing=Counter(row.rank for row in rated),
-        mean=MEAN,
-        ticks=range(math.ceil(low / step) * step, high + 1, step),
-        data={"entrants": data.entrants(standings), **replays},
-        with_faults=with_faults,
-        limits=selection,
-        no_games=no_games,
-        nonce=secrets.token_hex(12),
-    )
+    return environment.get_template("report.html")
 
 
-def _source(name: str) -> str:
-    folder = files("plyground.drawing") if name == "board.js" else files(__package__) / "page"
-    return (folder / name).read_text(encoding="utf-8")
+def _script() -> str:
+    """The page's modules as one. They then need no imports, and a lone file could make none."""
+    page = files(__package__) / "page"
+    modules = [files("plyground.drawing") / "board.js", page / "results.js", page / "report.js"]
+    return "\n".join(_IMPORT.sub("", module.read_text(encoding="utf-8")) for module in modules)

@@ -59,17 +59,7 @@ def test_two_outputs_cannot_share_a_file(store):
 
 
 def labels_of(*rows):
-    table = Standings(
-        board="",
-        seed=0,
-        games=0,
-        scheduled=0,
-        distinct=0,
-        rows=rows,
-        _counted=0,
-        _lead=0,
-        _flags={},
-    )
+    table = Standings(board="", seed=0, games=0, scheduled=0, distinct=0, rows=rows)
     return [public_labels(table)[row.label] for row in rows]
 
 

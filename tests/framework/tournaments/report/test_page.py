@@ -8,12 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from plyground import Position, Registry, run_tournament
-from plyground.drawing.picture import move_picture
+from plyground.drawing.picture import Picture
 from plyground.storage import queries
 from plyground.storage.store import Store
-from plyground.tournaments.report import selection
+from plyground.tournaments.report import data
 from plyground.tournaments.report.html import as_html
-from plyground.tournaments.standings import Standing
+from plyground.tournaments.standings import Standing, verdict
 from plyground.tournaments.tally import standings_in
 from tests.support import STRANGERS, bot, run
 
@@ -54,7 +54,8 @@ def show(browser):
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda message: trouble.append(message.text))
     page.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
-    page.on("request", lambda request: "/t.html" in request.url or trouble.append(request.url))
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
 
     def opened(file, *, plugins=(), edit=lambda standings: standings, with_faults=False):
         with Store(Path(file)) as store:
@@ -67,6 +68,7 @@ def show(browser):
     yield opened
     page.close()
     assert not trouble
+    assert all("/t.html" in url for url in requested)
 
 
 def stored(file):
@@ -82,7 +84,7 @@ def test_the_standings_name_the_winner_and_keep_names_apart_and_as_text(show, cl
     standings, _ = stored(class_file)
     page = show(class_file)
     assert page.locator(NAMES).all_inner_texts() == [row.label for row in standings.rows]
-    assert page.inner_text("#winner") == standings._winner()
+    assert page.inner_text("#winner") == verdict(standings)
     dots = [dot.bounding_box()["x"] for dot in page.locator("#standings circle").all()]
     assert dots == sorted(dots, reverse=True)
     assert len(set(page.locator("#cross tbody th").all_inner_texts())) == 5
@@ -93,19 +95,17 @@ def test_ties_share_a_rank_close_ranks_are_marked_and_no_games_give_no_rank(show
     def edit(standings):
         ranks = zip(standings.rows, (1, 2, 2, 4, 5), strict=True)
         rows = [replace(row, rank=rank, close_to_next=rank == 4) for row, rank in ranks]
-        flags = {**standings._flags, "clock": "60+0.5"}
-        return replace(standings, rows=[*rows, Standing(label="late", player="x")], _flags=flags)
+        return replace(standings, rows=[*rows, Standing(label="late", player="x")])
 
     page = show(class_file, edit=edit)
     ranks = page.locator("#standings td.rank").all_inner_texts()
     assert ranks == ["1", "=2", "=2", "4≈", "5", "\N{EN DASH}"]
-    assert "a clock of 60+0.5 s, seed 1" in page.inner_text("header")
     page.locator(NAMES).last.click()
     assert page.inner_text("#own-count") == "It has not played yet."
 
 
 def test_every_loss_is_two_clicks_away_even_when_no_game_fits(show, class_file, monkeypatch):
-    monkeypatch.setattr(selection, "MOST_GAMES", 0)
+    monkeypatch.setattr(data, "MOST_GAMES", 0)
     standings, games = stored(class_file)
     page = show(class_file)
     assert "of the 60 games" in page.inner_text("footer")
@@ -117,18 +117,22 @@ def test_every_loss_is_two_clicks_away_even_when_no_game_fits(show, class_file, 
         for rival in beaten_by:
             page.get_by_label(f"See a loss to {rival}", exact=True).dispatch_event("click")
             game = games[game_on_show(page)]
-            assert (game.name(game.winner), game.name(1 - game.winner)) == (rival, row.label)
+            assert game.name(game.winner) == rival
+            assert game.name(1 - game.winner) == row.label
             page.go_back()
         page.go_back()
 
 
 @pytest.mark.parametrize(("limit", "most"), [("MOST_GAMES", 40), ("MOST_MOVES", 250)])
 def test_other_games_fill_the_page_up_to_a_limit(class_file, monkeypatch, limit, most):
-    monkeypatch.setattr(selection, limit, most)
+    monkeypatch.setattr(data, limit, most)
     with Store(class_file) as store:
-        games = selection.chosen_games(standings_in(store), store).values()
+        games = data.chosen_games(standings_in(store), store).values()
     moves = sum(len(game.moves) for game in games)
-    assert len(games) == most if limit == "MOST_GAMES" else most - 9 < moves <= most
+    if limit == "MOST_GAMES":
+        assert len(games) == most
+    else:
+        assert most - 9 < moves <= most
 
 
 def test_an_entrant_sees_its_results_times_and_a_fault_of_each_kind(show, class_file):
@@ -220,15 +224,19 @@ def test_the_viewer_shows_the_components_own_picture_of_each_move(show):
     for ply in (len(game.moves) - 1, 0, capture):
         page.locator("#moves button").nth(ply).click()
         shown = page.locator("#board").evaluate(SHAPES)
-        picture = move_picture(Position.load("checkers", game.moves[:ply]).board, game.moves[ply])
+        picture = (
+            Picture(Position.load("checkers", game.moves[:ply]).board).after(game.moves[ply]).html()
+        )
         page.locator("#board").evaluate("(board, html) => board.innerHTML = html", picture)
         assert shown == page.locator("#board").evaluate(SHAPES)
 
 
 def test_a_board_with_no_grid_is_shown_as_text_and_a_missing_one_is_named(show, registry):
     entrants = ["random", "minimax:depth=1"]
-    run_tournament(entrants, board="bonus", games=2, out="t.db", workers=1, registry=registry)
+    options = {"games": 2, "seed": 1, "clock": "60+0.5", "workers": 1}
+    run_tournament(entrants, board="bonus", out="t.db", registry=registry, **options)
     page = show("t.db")
+    assert "a clock of 60+0.5 s, seed 1" in page.inner_text("header")
     assert "there is no board 'bonus'" in page.inner_text("footer")
     page.locator("#cross a").first.click()
     assert page.locator("#opponents tbody tr").count() == 1

@@ -11,8 +11,10 @@ Each dependency has a name, which is stored with its fingerprint:
     board:NAME         the rules
     board-data:NAME    the other files of the plugin that has those rules
 
-Two more kinds of name are told, and have no fingerprint. `wrote:/abs/path` is a file that it wrote.
-`copy:path` is one that it looked for while it ran in a copy of its files, as on a cluster.
+Two more kinds of name have no fingerprint:
+
+    wrote:/abs/path    a file that it wrote
+    copy:path          a file that it looked for while it ran in a copy of its own, as on a cluster
 """
 
 import hashlib
@@ -21,7 +23,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from plyground.bots import installed
@@ -29,30 +31,58 @@ from plyground.bots.bundle import ABSENT, file_digest
 from plyground.bots.scan import is_ignored
 from plyground.bots.watching import MAX_NAMES, OUR_PACKAGES
 from plyground.core.spec import Spec
-from plyground.errors import SpecError
 from plyground.isolation.launch import Launch
-from plyground.registry.catalog import Catalog, Entry
+from plyground.registry.catalog import Catalog
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
-from plyground.seats.sources import RegisteredPlayer
+from plyground.seats.registered import RegisteredSource
 
 _MODULE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 _STORE_FILE = re.compile(r"(\.db|-lock|-journal)$")
 _PROGRAM = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}")
 # A student's file is never parsed here, as a syntax tree can take a hundred times its size.
 _IMPORT = re.compile(
-    rb"^(?:\xef\xbb\xbf)?[ \t]*+"
-    rb"(?:from[ \t]++(\w++)[\w.]*+[ \t]++import\b|import[ \t]++([\w., \t]++))",
-    re.MULTILINE,
+    rb"""
+    ^[^!-~\n]*+  # After nothing visible on its line,
+    (?: from[ \t]++(\w++)[\w.]*+[ \t]++import\b  # either `from a.b import`,
+    | import[ \t]++([\w., \t]++) )  # or `import a.b as c, d`.
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 _MAX_SCANNED_BYTES = 1 << 20
-_LACKED = {
+_NOT_FOUND = {
     "module": re.compile(r"No module named '(\w+)"),
     "program": re.compile(
         r"(?<![\w/.+-])([\w.+-]++)[`']?: (?:(?:command )?not found|No such file)"
     ),
 }
+_KINDS_IN_WORDS = {
+    "module": "the package",
+    "extra": "the package",
+    "variable": "the variable",
+    "program": "the program",
+    "player": "the player",
+    "board": "the rules of",
+    "board-data": "the data files of",
+}
+
+
+class Fingerprints:
+    """The fingerprints of things on this machine, by their names. Each is worked out only once."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._known: dict[str, str] = {}
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self._known:
+            self._known[name] = fingerprint(name, self._registry)
+        return self._known[name]
+
+    def of_all(self, names: Iterable[str]) -> dict[str, str]:
+        """Each of these names with its fingerprint."""
+        return {name: self[name] for name in names}
 
 
 def fingerprint(name: str, registry: Registry) -> str:
@@ -63,24 +93,39 @@ def fingerprint(name: str, registry: Registry) -> str:
             return installed.module_fingerprint(subject)
         case "extra":
             return "present" if installed.find_module(subject) else ABSENT
+        case "file" if os.path.isdir(subject):  # noqa: PTH112 - which, unlike Path's, never raises
+            return _folder_digest(Path(subject))
         case "file":
-            return _listing(Path(subject)) if os.path.isdir(subject) else file_digest(Path(subject))  # noqa: PTH112
+            return file_digest(Path(subject))
         case "variable":
             return _digest(os.environ[subject]) if subject in os.environ else ABSENT
         case "program":
             found = shutil.which(subject, path=Launch().variables()["PATH"])
             return file_digest(Path(found)) if found else ABSENT
         case "player":
-            return _revision_and_code(_entry(registry.players, subject), registry)
+            return _revision_and_code(registry.players, subject, registry)
         case "board":
-            return _revision_and_code(_entry(registry.boards, subject), registry)
+            return _revision_and_code(registry.boards, subject, registry)
         case "board-data":
-            return _data(_entry(registry.boards, subject), registry)
+            return _board_data(subject, registry)
     return ABSENT
 
 
-def _listing(folder: Path) -> str:
-    """The names in a folder, less litter and the stores of the tournaments that are run there."""
+def described(name: str) -> str:
+    """A dependency's name in words."""
+    kind, _, subject = name.partition(":")
+    if kind in _KINDS_IN_WORDS:
+        return f"{_KINDS_IN_WORDS[kind]} {subject}"
+    return subject
+
+
+def subjects(names: Iterable[str], kind: str) -> set[str]:
+    """What follows the colon, in those of the names that are of this kind."""
+    return {name.partition(":")[2] for name in names if name.startswith(f"{kind}:")}
+
+
+def _folder_digest(folder: Path) -> str:
+    """It goes by the names in the folder, less litter and the stores of tournaments run there."""
     try:
         names = [path.name for path in folder.iterdir() if not is_ignored(path)]
     except OSError:
@@ -92,16 +137,10 @@ def _digest(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
 
 
-def _entry(catalog: Catalog, name: str) -> Entry | None:
-    try:
-        return catalog[name]
-    except SpecError:
-        return None
-
-
-def _revision_and_code(entry: Entry | None, registry: Registry) -> str:
-    if entry is None:
+def _revision_and_code(catalog: Catalog, name: str, registry: Registry) -> str:
+    if name not in catalog:
         return ABSENT
+    entry = catalog[name]
     if entry.is_bundled:
         return f"revision {entry.revision}"
     files = installed.plugin_files(entry, registry)
@@ -109,10 +148,10 @@ def _revision_and_code(entry: Entry | None, registry: Registry) -> str:
     return f"revision {entry.revision}, files {installed.files_digest(code)}"
 
 
-def _data(entry: Entry | None, registry: Registry) -> str:
-    if entry is None or entry.is_bundled:
+def _board_data(board: str, registry: Registry) -> str:
+    if board not in registry.boards or registry.boards[board].is_bundled:
         return ABSENT
-    files = installed.plugin_files(entry, registry)
+    files = installed.plugin_files(registry.boards[board], registry)
     data = {name: file for name, file in files.items() if not installed.is_python(name)}
     return f"files {installed.files_digest(data)}"
 
@@ -130,54 +169,56 @@ def of_board(board: str, registry: Registry) -> set[str]:
         files = {file.name: file for file in main.parent.glob("*.py")}
     else:
         files = installed.plugin_files(entry, registry)
-    beside = [
-        file for file in files.values() if file.suffix == ".py" and file.parent == main.parent
-    ]
-    imported = {module for file in beside for module in _imports(file.read_bytes())}
+    imported: set[str] = set()
+    for file in files.values():
+        if file.suffix == ".py" and file.parent == main.parent:
+            imported.update(_imports(file.read_bytes()))
     imported.discard("typer")  # which only the plugin's commands use
     return names | _as_packages(imported - _module_names(files))
 
 
-def known_in_advance(source: PlayerSource, board: str, registry: Registry) -> set[str]:
-    """The dependencies that can be told without running a player."""
-    return of_board(board, registry) | of_player(source)
-
-
 def of_player(source: PlayerSource) -> set[str]:
-    """As `known_in_advance`, but for the board's."""
-    if isinstance(source, RegisteredPlayer):
+    """Those of a player's dependencies that can be told without running it."""
+    if isinstance(source, RegisteredSource):
         return {f"player:{Spec.parse(source.spec).name}"}
     files = source.bundle.files if source.bundle else {}
-    names: set[str] = set()
-    scripts = [source.bundle.name] if source.bundle else []
-    if isinstance(source, ProgramSource):
-        commands = [each for each in (source.manifest.build, source.manifest.run) if each]
-        programs = [command[0] for command in commands if command[0] not in files]
-        names = {f"program:{program}" for program in programs if _PROGRAM.fullmatch(program)}
-        words = [source.copies.get(word, word) for command in commands for word in command]
-        scripts = [PurePosixPath(word).as_posix() for word in words]
+    if not isinstance(source, ProgramSource):
+        return _packages_used_by([source.bundle.name], files) if source.bundle else set()
 
-    # Only the files that it leads to are read, so that a training script adds nothing.
-    reached = [name for name in scripts if name in files and name.lower().endswith(".py")]
-    by_module: dict[str, list[str]] = {}
+    names = set()
+    for command in filter(None, [source.manifest.build, source.manifest.run]):
+        if command[0] not in files and _PROGRAM.fullmatch(command[0]):
+            names.add(f"program:{command[0]}")
+        words = [PurePosixPath(source.copies.get(word, word)).as_posix() for word in command]
+        names |= _packages_used_by(words, files)
+    return names
+
+
+def _packages_used_by(scripts: Iterable[str], files: Mapping[str, bytes]) -> set[str]:
+    """What these scripts import, themselves or through a bot's other `files`.
+
+    Only the files that they lead to are read, so that a training script adds nothing.
+    """
+    files_of_module: dict[str, list[str]] = {}
     for name in files:
         for module in _module_names([name]):
-            by_module.setdefault(module, []).append(name)
+            files_of_module.setdefault(module, []).append(name)
+
     imported: set[str] = set()
-    seen = set(reached)
-    while reached:
-        for module in set(_imports(files[reached.pop()])) - imported:
+    waiting = {name for name in scripts if name in files and name.lower().endswith(".py")}
+    while waiting:
+        for module in set(_imports(files[waiting.pop()])) - imported:
             imported.add(module)
-            reached += [name for name in by_module.get(module, ()) if name not in seen]
-            seen.update(reached)
-    return names | _as_packages(imported - by_module.keys())
+            waiting.update(files_of_module.get(module, ()))
+    return _as_packages(imported - files_of_module.keys())
 
 
 def _imports(code: bytes) -> Iterator[str]:
     """The top-level modules that the lines of a file import."""
     for found in _IMPORT.finditer(code[:_MAX_SCANNED_BYTES]):
-        for words in (found[1] or found[2]).decode().split(","):
-            yield words.strip().partition(" ")[0].partition(".")[0]
+        for clause in (found[1] or found[2]).decode().split(","):
+            module = clause.strip().partition(" ")[0]  # without any `as`
+            yield module.partition(".")[0]
 
 
 def _module_names(files: Iterable[str]) -> set[str]:
@@ -196,31 +237,27 @@ def _is_package(name: str) -> bool:
 
 
 def believed(source: PlayerSource, told: Collection[str], *, sandboxed: bool = False) -> set[str]:
-    """Of what a player's process has said, the names that may be looked up and stored.
+    """Of what a player's process has said that it used, the names that may be looked up and stored.
 
     A submission, or any `sandboxed` bot, can say anything, so only its packages count: its files
     are all in its bundle. A bundled player counts by its revision, and by the extras that it found.
     """
-    names = {f"extra:{name}" for name in _subjects(told, "extra", _is_package)}
-    if isinstance(source, RegisteredPlayer) and source.is_bundled:
+
+    def valid(kind: str, is_valid: Callable[[str], bool]) -> list[str]:
+        return sorted(filter(is_valid, subjects(told, kind)))[:MAX_NAMES]
+
+    names = {f"extra:{name}" for name in valid("extra", _is_package)}
+    if isinstance(source, RegisteredSource) and source.is_bundled:
         return names
-    names |= {f"module:{name}" for name in _subjects(told, "module", _is_package)}
+    names |= {f"module:{name}" for name in valid("module", _is_package)}
     if source.is_submission or sandboxed:
         return names
-    names |= {f"variable:{name}" for name in _subjects(told, "variable", _is_variable)}
-    for kind in ("file", "wrote"):
-        for path in _subjects(told, kind, _is_path):
-            in_copy = _place_in_a_copy(path)
-            if in_copy is None:
-                names.add(f"{kind}:{path}")
-            elif kind == "file":
-                names.add(f"copy:{in_copy}")
+    names |= {f"variable:{name}" for name in valid("variable", _is_variable)}
+    names |= {f"wrote:{path}" for path in valid("wrote", _is_path) if not _in_a_copy(path)}
+    for path in valid("file", _is_path):
+        in_copy = _in_a_copy(path)
+        names.add(f"copy:{in_copy['place'] or ''}" if in_copy else f"file:{path}")
     return names
-
-
-def _subjects(told: Iterable[str], kind: str, is_sound: Callable[[str], bool]) -> list[str]:
-    subjects = [name.partition(":")[2] for name in told if name.startswith(f"{kind}:")]
-    return sorted(filter(is_sound, subjects))[:MAX_NAMES]
 
 
 def _is_variable(name: str) -> bool:
@@ -232,32 +269,18 @@ def _is_path(text: str) -> bool:
     return Path(text).is_absolute() and not re.search("[\0\ud800-\udfff]", text)
 
 
-def _place_in_a_copy(path: str) -> str | None:
-    """A path from the top of the copy of a bot's files that it is in; None if it is in none."""
+def _in_a_copy(path: str) -> re.Match[str] | None:
+    """Match a path that is in a copy of a bot's files. Its `place` is the path from there."""
     temporary = re.escape(Path(tempfile.gettempdir()).resolve().as_posix())
-    found = re.fullmatch(rf"{temporary}(?:/plyground-\w{{8}})+(/.*)?", Path(path).as_posix())
-    return (found[1] or "").removeprefix("/") if found else None
+    copy = rf"{temporary}(?:/plyground-\w{{8}})+"
+    return re.fullmatch(rf"{copy}(?:/(?P<place>.*))?", Path(path).as_posix())
 
 
 def lacked_in(output: str) -> set[str]:
     """The packages and programs that a failed program's output says it could not find."""
-    return {
-        f"{kind}:{subject}"
-        for kind, pattern in _LACKED.items()
-        for subject in pattern.findall(output)[:10]
-        if _PROGRAM.fullmatch(subject)
-    }
-
-
-def described(name: str) -> str:
-    """A dependency's name in words."""
-    kind, _, subject = name.partition(":")
-    return {
-        "module": f"the package {subject}",
-        "extra": f"the package {subject}",
-        "variable": f"the variable {subject}",
-        "program": f"the program {subject}",
-        "player": f"the player {subject}",
-        "board": f"the rules of {subject}",
-        "board-data": f"the data files of {subject}",
-    }.get(kind, subject)
+    names = set()
+    for kind, pattern in _NOT_FOUND.items():
+        for subject in pattern.findall(output)[:10]:
+            if _PROGRAM.fullmatch(subject):
+                names.add(f"{kind}:{subject}")
+    return names

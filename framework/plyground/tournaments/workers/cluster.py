@@ -20,11 +20,11 @@ from plyground.errors import MachineError, NoResult, PlygroundError, SpecError, 
 from plyground.frontend import setting
 from plyground.registry.registry import Registry
 from plyground.text import listing
-from plyground.tournaments.admission import BUILD, Admission, Folders
 from plyground.tournaments.entrants import Entrant
-from plyground.tournaments.runner import Runner, Task, WorkerLost, result_of
-from plyground.tournaments.seat_pool import Conditions
-from plyground.tournaments.tasks import Batch, Trial
+from plyground.tournaments.workers.admission import BUILD, Admission, Folders
+from plyground.tournaments.workers.pool import Conditions
+from plyground.tournaments.workers.runner import Runner, Task, WorkerLost, result_of
+from plyground.tournaments.workers.tasks import Batch, Trial
 
 log = logging.getLogger("plyground")
 
@@ -38,59 +38,70 @@ _WAIT_FOR_BETTER_SECONDS = 5  # workers that were started together do not all jo
 # What a worker is sent is text for `eval`, with bytes. So neither the scheduler nor a worker with
 # some other Plyground, or none, is given anything of ours to unpickle.
 _ASK_VERSION = "__import__('plyground').__version__"
-_ASK_BUILD = "__import__('plyground.tournaments.admission', fromlist=['BUILD']).BUILD"
-_RUN_TASK = "__import__('plyground.tournaments.runner', fromlist=['run_task']).run_task(task)"
+_ASK_BUILD = "__import__('plyground.tournaments.workers.admission', fromlist=['BUILD']).BUILD"
+_RUN_TASK = (
+    "__import__('plyground.tournaments.workers.runner', fromlist=['run_task']).run_task(task)"
+)
 
 _Result = TypeVar("_Result")
 
 
 @dataclass
 class _Worker:
+    """One of Dask's workers, as this run knows it."""
+
     address: str
-    free_threads: int
     threads: int
     last_seen: float
-    """By the scheduler's clock."""
+    """When its heartbeat was last heard, by the scheduler's clock."""
+    tasks: int = 0
+    """How many of this run's tasks it is working on."""
     silent_seconds: float = 0.0
     folders: Folders | None = None
-    """Known once it has passed."""
+    """These are known once it has passed its checks."""
     dropped: asyncio.Event = field(default_factory=asyncio.Event)
     """Set when it is lost or refused. Nothing that it answers after that is heard."""
 
+    @property
+    def has_passed(self) -> bool:
+        return self.folders is not None
+
+    @property
+    def free_threads(self) -> int:
+        return self.threads - self.tasks if self.has_passed else 0
+
 
 class Cluster(Runner):
-    """The workers of one scheduler. All but the methods of `Runner` run in `loop`."""
+    """The workers of one scheduler. Its coroutines run in `loop`, which has its own thread."""
 
-    def __init__(self, dask: Any, address: str, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(
+        self, dask: Any, address: str, admission: Admission, loop: asyncio.AbstractEventLoop
+    ) -> None:
         self._dask = dask
         self._address = address
         self._loop = loop
         self._client: Any = None
-        self._admission: Admission
+        self._admission = admission
         self._workers: dict[str, _Worker] = {}
         self._refused: dict[str, str] = {}
-        """The cause, by address."""
+        """Why each worker was refused, by its address."""
         self._frozen: dict[str, float] = {}
-        """When each was last seen, by address."""
+        """When each frozen worker was last seen, by its address."""
         self._has_lost_one = False
         self._changed = asyncio.Event()
+        """This is set whenever a worker may have become free."""
         self._checks: set[asyncio.Task[None]] = set()
         self._watching: Future[None] = Future()
 
-    def begin(
-        self, conditions: Conditions, entrants: Mapping[int, Entrant], registry: Registry
-    ) -> None:
-        bundles = [entrant.source.bundle for entrant in entrants.values()]
-        for bundle in (*bundles, *conditions.plugins):
-            if bundle and bundle.large:
-                raise SpecError(
-                    f"{bundle.path} has over {MAX_BYTES >> 20} MB of files, so "
-                    f"{listing(bundle.large, 3)} cannot be sent to a cluster; trim them, or play "
-                    f"without {setting('cluster')}"
-                )
-        self._admission = Admission(conditions, entrants, registry)
+    def open(self) -> None:
+        """Connect, and check the workers that are there. Later ones are checked as they join."""
+        self._start(self._connect()).result()
         self._start(self._check_first_workers()).result()
         self._watching = self._start(self._watch())
+
+    def close(self) -> None:
+        """Leave the cluster, and end whatever is still waiting for it."""
+        self._start(self._disconnect()).result()
 
     def submit(self, task: Task) -> Future[Any]:
         return self._start(self._run(pickle.dumps(task)))
@@ -98,9 +109,10 @@ class Cluster(Runner):
     def count(self) -> int:
         if self._watching.done():
             self._watching.result()  # it ends only by raising why the run cannot go on
-        return sum(worker.threads for worker in list(self._workers.values()) if worker.folders)
+        workers = list(self._workers.values())  # a copy, as the loop's thread may change them
+        return sum(worker.threads for worker in workers if worker.has_passed)
 
-    async def connect(self) -> None:
+    async def _connect(self) -> None:
         """Raise `PlygroundError` if no scheduler answers."""
         try:
             self._client = self._dask.Client(
@@ -113,8 +125,7 @@ class Cluster(Runner):
                 "with `dask scheduler`"
             ) from error
 
-    async def close(self) -> None:
-        """Leave the cluster, and end whatever is still waiting for it."""
+    async def _disconnect(self) -> None:
         if self._client:
             closing = asyncio.ensure_future(self._client.close())
             await asyncio.wait([closing], timeout=2)
@@ -128,7 +139,7 @@ class Cluster(Runner):
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _check_first_workers(self) -> None:
-        """So that even a short run names each worker that is refused."""
+        """Wait for their checks, so that even a short run names each worker that is refused."""
         await self._poll()
         if self._checks:
             await asyncio.wait(self._checks, timeout=_SILENCE_SECONDS)
@@ -171,27 +182,35 @@ class Cluster(Runner):
         )
 
     async def _poll(self) -> None:
+        """Bring the list of workers up to date with the scheduler's."""
         listed = await self._listed_workers()
+        self._drop_silent_workers(listed)
+        self._check_new_workers(listed)
+
+    def _drop_silent_workers(self, listed: Mapping[str, Any]) -> None:
         for worker in list(self._workers.values()):
             facts = listed.get(worker.address)
             if facts is None:
                 self._lose(worker, "has gone")
             elif facts["last_seen"] != worker.last_seen:
-                worker.last_seen, worker.silent_seconds = facts["last_seen"], 0.0
+                worker.last_seen = facts["last_seen"]
+                worker.silent_seconds = 0.0
             elif worker.silent_seconds < _SILENCE_SECONDS:
                 worker.silent_seconds += _POLL_SECONDS
             else:
                 self._frozen[worker.address] = worker.last_seen
                 self._lose(worker, f"has been silent for {_SILENCE_SECONDS} s")
 
-        # A new worker may take the address of one that has left.
+    def _check_new_workers(self, listed: Mapping[str, Any]) -> None:
+        # A new worker may take the address of a refused one that has left. But while there is no
+        # other worker, the causes are kept, to say why the run stops.
         if self._workers or listed.keys() - self._refused.keys():
             self._refused = {key: cause for key, cause in self._refused.items() if key in listed}
         for address, facts in listed.items():
             is_known = address in self._workers or address in self._refused
             if is_known or self._frozen.get(address) == facts["last_seen"]:
                 continue
-            worker = _Worker(address, facts["nthreads"], facts["nthreads"], facts["last_seen"])
+            worker = _Worker(address, facts["nthreads"], facts["last_seen"])
             self._workers[address] = worker
             check = asyncio.create_task(self._admit(worker))
             self._checks.add(check)
@@ -202,9 +221,10 @@ class Cluster(Runner):
         cause = "the connection to its scheduler was lost"
         if self._client.status == "running":
             asking = asyncio.ensure_future(self._client.scheduler.identity(n_workers=-1))
-            for _ in range(int(_SILENCE_SECONDS / _POLL_SECONDS)):
-                if not asking.done():
-                    await asyncio.wait([asking], timeout=_POLL_SECONDS)
+            waited = 0.0
+            while not asking.done() and waited < _SILENCE_SECONDS:
+                await asyncio.wait([asking], timeout=_POLL_SECONDS)
+                waited += _POLL_SECONDS
             if not asking.done():
                 cause = f"its scheduler has been silent for {_SILENCE_SECONDS} s"
             elif not asking.exception():
@@ -233,7 +253,7 @@ class Cluster(Runner):
         """A task's result. If it is one worker that cannot give one, the next is asked."""
         while True:
             worker = await self._free_worker()
-            worker.free_threads -= 1
+            worker.tasks += 1
             try:
                 return self._confirmed(await self._call(worker, task), worker)
             except NoResult as failure:
@@ -242,12 +262,12 @@ class Cluster(Runner):
                 if worker.address not in self._refused:
                     raise
             finally:
-                worker.free_threads += 1
+                worker.tasks -= 1
                 self._changed.set()
 
     async def _free_worker(self) -> _Worker:
         while True:
-            free = [each for each in self._workers.values() if each.folders and each.free_threads]
+            free = [each for each in self._workers.values() if each.free_threads]
             if free:
                 return max(free, key=lambda worker: worker.free_threads)
             self._changed.clear()
@@ -297,7 +317,7 @@ class Cluster(Runner):
             future.release()
 
     def _lose(self, worker: _Worker, how: str) -> None:
-        if self._drop(worker) and worker.folders:
+        if self._drop(worker) and worker.has_passed:
             self._has_lost_one = True
             log.warning("the worker %s %s; its games go to the others", worker.address, how)
 
@@ -307,7 +327,7 @@ class Cluster(Runner):
             log.warning("the worker %s is refused: %s", worker.address, cause.partition("\n")[0])
 
     def _drop(self, worker: _Worker) -> bool:
-        """False if it has been dropped already."""
+        """Stop using a worker. This returns False if it has been dropped already."""
         if worker.dropped.is_set():
             return False
         worker.dropped.set()
@@ -316,22 +336,32 @@ class Cluster(Runner):
 
 
 @contextlib.contextmanager
-def cluster_workers(address: str) -> Iterator[Runner]:
-    """The workers of the Dask scheduler at `address`."""
+def cluster_workers(
+    address: str, conditions: Conditions, entrants: Mapping[int, Entrant], registry: Registry
+) -> Iterator[Runner]:
+    """Those workers of the Dask scheduler at `address` that can play these entrants' games."""
     try:
-        import distributed
+        import distributed  # an optional extra
     except ImportError:
         raise SpecError(
             f"{setting('cluster')} needs Dask; "
             'in a Plyground checkout, run: pip install ".[cluster]"'
         ) from None
-    with _quiet_dask(), _loop_in_a_thread() as loop:
-        cluster = Cluster(distributed, address, loop)
-        try:
-            asyncio.run_coroutine_threadsafe(cluster.connect(), loop).result()
-            yield cluster
-        finally:
-            asyncio.run_coroutine_threadsafe(cluster.close(), loop).result()
+    for bundle in (*(entrant.source.bundle for entrant in entrants.values()), *conditions.plugins):
+        if bundle and bundle.large:
+            raise SpecError(
+                f"{bundle.path} has over {MAX_BYTES >> 20} MB of files, so "
+                f"{listing(bundle.large, 3)} cannot be sent to a cluster; trim them, or play "
+                f"without {setting('cluster')}"
+            )
+    admission = Admission(conditions, entrants, registry)
+    with (
+        _quiet_dask(),
+        _loop_in_a_thread() as loop,
+        contextlib.closing(Cluster(distributed, address, admission, loop)) as cluster,
+    ):
+        cluster.open()
+        yield cluster
 
 
 @contextlib.contextmanager
@@ -351,7 +381,7 @@ def _loop_in_a_thread() -> Iterator[asyncio.AbstractEventLoop]:
 
 @contextlib.contextmanager
 def _quiet_dask() -> Iterator[None]:
-    """It logs tracebacks for failures that are explained here in a line."""
+    """Dask logs tracebacks for failures that are explained here in a line."""
     with contextlib.ExitStack() as stack:
         for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
             theirs = logging.getLogger(name)

@@ -2,16 +2,14 @@
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
 from plyground.errors import PlygroundError
-from plyground.registry.registry import Registry
-from plyground.tournaments.entrants import Entrant
-from plyground.tournaments.seat_pool import Conditions
 
 Task: TypeAlias = Callable[[], object]
+"""Work that can be pickled, and that is safe to run twice."""
 
 
 class WorkerLost(Exception):
@@ -20,11 +18,6 @@ class WorkerLost(Exception):
 
 class Runner(ABC):
     """Some workers."""
-
-    def begin(  # noqa: B027
-        self, conditions: Conditions, entrants: Mapping[int, Entrant], registry: Registry
-    ) -> None:
-        """Hear what is to be played, before the first task."""
 
     @abstractmethod
     def submit(self, task: Task) -> Future[Any]:
@@ -36,7 +29,7 @@ class Runner(ABC):
 
 
 def run_task(task: bytes) -> bytes:
-    """On a worker: the pickle of a pickled task's result, or of the error that it raised."""
+    """On a worker: run a pickled task, and pickle its result or the error that it raised."""
     try:
         return pickle.dumps(pickle.loads(task)())
     except PlygroundError as error:

@@ -115,7 +115,7 @@ def test_workers_that_differ_are_named_and_the_rest_play(cluster):
 
 def test_a_worker_needs_the_same_board(cluster):
     def installed(folder, stones):
-        source = Path(__file__).parents[3] / "plugins/examples/nim/plyground_nim.py"
+        source = Path(__file__).parents[4] / "plugins/examples/nim/plyground_nim.py"
         files = {
             "heaps.py": source.read_text().replace("taken + 1", stones),
             "heaps-1.dist-info/METADATA": "Name: heaps\nVersion: 1",
@@ -253,7 +253,8 @@ def test_killed_and_frozen_workers_lose_their_games_to_others(cluster):
         frozen.send_signal(signal.SIGCONT)  # it now finishes games that another has been given
         Path("gate").rmdir()
         printed = strict_json(command.stdout.read())
-    assert (printed["played"], table(printed)) == (40, table(quiet))
+    assert printed["played"] == 40
+    assert table(printed) == table(quiet)
 
 
 def test_a_frozen_local_worker_is_replaced():
@@ -263,7 +264,8 @@ def test_a_frozen_local_worker_is_replaced():
         workers_of(command)[0].suspend()
         Path("gate").rmdir()
         printed = strict_json(command.stdout.read())
-    assert (printed["played"], table(printed)) == (40, table(quiet))
+    assert printed["played"] == 40
+    assert table(printed) == table(quiet)
 
 
 @pytest.mark.parametrize(
@@ -280,7 +282,9 @@ def test_a_run_that_cannot_go_on_says_why_and_resumes(cluster, victim, blow, cau
     with held(contest, *cluster.flags, bots=1) as command:
         (worker if victim == "worker" else cluster.scheduler).send_signal(blow)
         told = command.communicate(timeout=120)[1]
-    assert (command.returncode, cause in told, "Traceback" in told) == (1, True, False), told
+    assert command.returncode == 1, told
+    assert cause in told, told
+    assert "Traceback" not in told, told
     Path("gate").rmdir()
     resumed = strict_json(run(*contest, "--out", "t.db").stdout)
     assert table(resumed) == table(strict_json(run(*contest).stdout))

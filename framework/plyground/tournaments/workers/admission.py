@@ -1,4 +1,4 @@
-"""Showing that a cluster's worker has all that decides a game, just as the coordinator has it.
+"""Showing that a cluster's worker has all that decides a game, just as this machine has it.
 
 A cause of refusal completes a sentence that begins with the worker's name.
 """
@@ -11,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -19,13 +18,14 @@ from plyground.bots import installed
 from plyground.bots.bundle import ABSENT
 from plyground.bots.scan import files_in
 from plyground.errors import NoResult, PlygroundError
+from plyground.isolation import sandbox
 from plyground.registry.registry import Registry
-from plyground.seats import dependencies
 from plyground.seats.program import ProgramSource
-from plyground.tournaments import seat_pool
+from plyground.tournaments import dependencies
+from plyground.tournaments.dependencies import Fingerprints
 from plyground.tournaments.entrants import Entrant
-from plyground.tournaments.seat_pool import Conditions
-from plyground.tournaments.tasks import try_entrant
+from plyground.tournaments.workers.pool import Conditions, borrow, close_run
+from plyground.tournaments.workers.tasks import try_entrant
 from plyground.version import VERSION
 
 _LOADED_AT = time.time()
@@ -33,7 +33,7 @@ _LOADED_AT = time.time()
 
 def _build() -> str:
     """The two ends exchange pickles and must referee alike, so one release number is not enough."""
-    folder = Path(__file__).parent.parent
+    folder = Path(__file__).parents[2]
     digest = hashlib.sha256()
     for name in sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.py")):
         digest.update((folder / name).read_bytes().replace(b"\r\n", b"\n"))
@@ -42,7 +42,7 @@ def _build() -> str:
 
 
 BUILD = _build()
-"""As it was loaded: a worker that has been upgraded still runs its old code until it restarts."""
+"""The build as it was loaded. A worker that is upgraded runs its old code until it restarts."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,8 @@ class Needs:
         if self.system not in (None, _system()):
             raise NoResult(f"it is {_system()}, and the bots' programs are for {self.system}")
         if self.sandbox:
-            from plyground.isolation import sandbox
-
             sandbox.require()
-        with seat_pool.borrow(self.conditions) as pool:
+        with borrow(self.conditions) as pool:
             for name, wanted in self.fingerprints.items():
                 found = dependencies.fingerprint(name, pool.registry)
                 if found != wanted:
@@ -80,93 +78,96 @@ class Needs:
                 if _is_stale(name, pool.registry):
                     what = dependencies.described(name)
                     raise NoResult(f"it started before {what} last changed; restart it")
-        for number, entrant in self.remote_entrants.items():
-            if problem := _cannot_start(self.conditions, number, entrant):
+        for entrant_id, entrant in self.remote_entrants.items():
+            problem = _cannot_start(self.conditions, entrant_id, entrant)
+            if problem:
                 raise NoResult(f"it cannot play against {entrant.label}: {problem}")
         return Folders(str(Path.cwd()), str(Path(tempfile.gettempdir()).resolve()))
 
 
 class Admission:
-    """The coordinator's side: what it has itself, to hold each worker to."""
+    """What this machine has, to hold each worker to."""
 
     def __init__(
         self, conditions: Conditions, entrants: Mapping[int, Entrant], registry: Registry
     ) -> None:
         self._entrants = entrants
-        self._settings = conditions.settings
-        self._fingerprint = cache(partial(dependencies.fingerprint, registry=registry))
+        self._fingerprints = Fingerprints(registry)
         self._written: set[str] = set()
+        """The paths that bots have written on any worker. Such files differ, and may."""
 
         sources = [entrant.source for entrant in entrants.values() if not entrant.failure]
+        programs = [source for source in sources if isinstance(source, ProgramSource)]
         names = dependencies.of_board(conditions.board, registry)
         for source in sources:
             names |= dependencies.of_player(source)
-        programs = [source for source in sources if isinstance(source, ProgramSource)]
         for program in programs:
             names.update(_system_files(program))
-        remote = {n: entrant for n, entrant in entrants.items() if entrant.source.kind == "remote"}
-        if self._settings.forfeit_unreachable:  # one that is down from here too must lose its games
-            remote = {
-                n: each for n, each in remote.items() if not _cannot_start(conditions, n, each)
-            }
         self.needs = Needs(
             conditions=conditions,
-            fingerprints={name: self._fingerprint(name) for name in sorted(names)},
-            sandbox=any(source.is_sandboxed(self._settings) for source in sources),
+            fingerprints=self._fingerprints.of_all(sorted(names)),
+            sandbox=any(source.is_sandboxed(conditions.settings) for source in sources),
             system=_system() if programs else None,
-            remote_entrants=remote,
+            remote_entrants=_services_to_reach(conditions, entrants),
         )
 
-    def confirmed(self, number: int, used: Mapping[str, str], folders: Folders) -> dict[str, str]:
-        """What an entrant used on a worker, under the names that it has here.
+    def confirmed(
+        self, entrant_id: int, used: Mapping[str, str], folders: Folders
+    ) -> dict[str, str]:
+        """What an entrant used on a worker, under the names that those things have here.
 
         `NoResult` gives the cause if any of it differs here.
         """
-        entrant = self._entrants[number]
-        self._written.update(name.partition(":")[2] for name in used if name.startswith("wrote:"))
+        entrant = self._entrants[entrant_id]
+        self._written |= dependencies.subjects(used, "wrote")
         copy = _Copy.of(entrant, used)
         confirmed = {}
         for name, found in used.items():
             kind, _, path = name.partition(":")
             if kind == "wrote" or (kind == "file" and path in self._written):
                 confirmed[name] = found
-            elif kind == "copy" and copy.has_all_of(copy.root / path):
-                continue
-            elif kind == "copy":
-                confirmed |= self._same_file(entrant, found, copy.root / path, [Path.cwd() / path])
             elif kind == "file":
-                # The bot may have named it outright, from its working folder, or from its copy.
-                from_working = _moved(path, folders.working, Path.cwd())
-                from_copy = _moved(path, f"{folders.temporary}/copy", copy.root)
-                meant = Path(path)
-                if meant.is_relative_to(folders.working) and self._of_file(from_working) == found:
-                    meant = from_working
-                others = [place for place in (from_working, from_copy) if place.is_file()]
-                # Some folder lies at the end of most ways, so only a way down is followed to one.
-                if Path(path).is_relative_to(folders.working):
-                    others.append(from_working)
-                confirmed |= self._same_file(entrant, found, meant, others)
-            elif found == self._fingerprint(name):
+                files = self._files_meant_by(Path(path), found, folders, copy)
+                confirmed |= self._confirmed_file(entrant, found, *files)
+            elif kind == "copy":
+                if not copy.has_all_of(copy.root / path):
+                    files = [copy.root / path, Path.cwd() / path]
+                    confirmed |= self._confirmed_file(entrant, found, *files)
+            elif found == self._fingerprints[name]:
                 confirmed[name] = found
             else:
-                difference = _difference(name, found, self._fingerprint(name))
+                difference = _difference(name, found, self._fingerprints[name])
                 raise NoResult(f"{difference}; {entrant.label} uses that")
         return confirmed
 
-    def _same_file(
-        self, entrant: Entrant, found: str, meant: Path, others: list[Path]
+    def _files_meant_by(
+        self, path: Path, found: str, folders: Folders, copy: "_Copy"
+    ) -> list[Path]:
+        """The files here that a path on a worker may stand for, the likeliest first.
+
+        The bot may have named it outright, from its working folder, or from its copy.
+        """
+        from_working = _moved(path, folders.working, Path.cwd())
+        from_copy = _moved(path, f"{folders.temporary}/copy", copy.root)
+        # A path that climbs with `..` nearly always ends at some folder, so only files count.
+        others = [file for file in (from_working, from_copy) if file.is_file()]
+        if not path.is_relative_to(folders.working):
+            return [path, *others]
+        if self._fingerprints[f"file:{from_working}"] == found:
+            return [from_working, *others]
+        return [path, *others, from_working]
+
+    def _confirmed_file(
+        self, entrant: Entrant, found: str, meant: Path, *others: Path
     ) -> dict[str, str]:
-        """Hold a worker's file to the one `meant` here, and to any `others` that it may be."""
+        """Hold a worker's file to the one `meant` here, and to those of the `others` that exist."""
         for file in (meant, *filter(os.path.exists, others)):
-            if self._of_file(file) != found:
+            if self._fingerprints[f"file:{file}"] != found:
                 raise NoResult(
                     f"{entrant.label} reads {file}, which did not travel and is not the same "
                     "there; put that file in a folder of the bot's own, beside its bot.py"
                 )
         return {f"file:{meant}": found}
-
-    def _of_file(self, file: Path) -> str:
-        return self._fingerprint(f"file:{file}")
 
 
 @dataclass(frozen=True)
@@ -174,6 +175,7 @@ class _Copy:
     """What a worker's copy of a bot's files stands for on this machine."""
 
     root: Path
+    """The folder here that the top of the copy stands for."""
     travelled: set[Path]
     """The files that are in it."""
 
@@ -183,19 +185,20 @@ class _Copy:
 
     @classmethod
     def of(cls, entrant: Entrant, used: Collection[str]) -> Self:
+        """The copy that an entrant ran in, from the dependencies that it `used` there."""
         bundle = entrant.source.bundle
         if bundle is None:
             return cls(Path.cwd(), set())
         main = Path(os.path.abspath(bundle.path))  # noqa: PTH100 - which also takes out any `..`
-        home = main.parents[len(PurePosixPath(bundle.name).parts) - 1]
-        travelled = {home / name for name in bundle.files}
-        # It is of the working folder or of the bot's own. Where the main file was shows which.
+        own_folder = main.parents[len(PurePosixPath(bundle.name).parts) - 1]
+        travelled = {own_folder / name for name in bundle.files}
+        # It copies the working folder or the bot's own. Where the main file was shows which.
         if f"copy:{Path(os.path.relpath(main)).as_posix()}" in used:
             return cls(Path.cwd(), travelled)
-        return cls(home, travelled)
+        return cls(own_folder, travelled)
 
 
-def _moved(path: str, old_folder: str, new_folder: Path) -> Path:
+def _moved(path: Path, old_folder: str, new_folder: Path) -> Path:
     """Where the way from `old_folder` to `path` leads, when it is taken from `new_folder`."""
     return Path(os.path.normpath(new_folder / os.path.relpath(path, old_folder)))
 
@@ -214,7 +217,7 @@ def _system() -> str:
 
 
 def _system_files(program: ProgramSource) -> Iterator[str]:
-    """Those that its command names by full paths, as /usr/games/stockfish. They do not travel."""
+    """The files that its command names by full paths, such as /usr/games/stockfish."""
     for word in program.manifest.run:
         if program.is_submission and not os.path.normpath(word).startswith(("/usr/", "/bin/")):
             continue  # it could name a file that differs even between like machines
@@ -234,13 +237,28 @@ def _is_stale(name: str, registry: Registry) -> bool:
     return any(file.stat().st_ctime > _LOADED_AT for file in files)
 
 
-def _cannot_start(conditions: Conditions, number: int, entrant: Entrant) -> str | None:
+def _services_to_reach(
+    conditions: Conditions, entrants: Mapping[int, Entrant]
+) -> dict[int, Entrant]:
+    """The remote entrants that a worker must be able to play against."""
+    services = {}
+    for entrant_id, entrant in entrants.items():
+        if entrant.source.kind != "remote":
+            continue
+        # In a contest, one that is down from here too must lose its games.
+        may_lose = conditions.settings.forfeit_unreachable
+        if not (may_lose and _cannot_start(conditions, entrant_id, entrant)):
+            services[entrant_id] = entrant
+    return services
+
+
+def _cannot_start(conditions: Conditions, entrant_id: int, entrant: Entrant) -> str | None:
     """Why this machine cannot begin a game with a remote entrant, as when it lacks the token."""
-    trial = replace(conditions, run=f"{conditions.run} {number}")
+    trial = replace(conditions, run=f"{conditions.run} {entrant_id}")
     try:
-        failure = try_entrant(trial, number, entrant).failure
+        failure = try_entrant(trial, entrant_id, entrant).failure
     except PlygroundError as error:
         return str(error)
     finally:
-        seat_pool.close_run(trial.run)
+        close_run(trial.run)
     return failure.message if failure else None

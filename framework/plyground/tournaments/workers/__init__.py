@@ -1,0 +1,1 @@
+"""Getting games played: on this machine's processors, or on a cluster."""

@@ -1,0 +1,197 @@
+"""Handing work to a run's workers, and bringing back the results."""
+
+import secrets
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from plyground.archives.books import used_by
+from plyground.errors import NoResult
+from plyground.frontend import progress
+from plyground.isolation.processors import cores
+from plyground.registry.registry import Registry
+from plyground.storage.rows import Fixture
+from plyground.tournaments.config import TournamentConfig
+from plyground.tournaments.entrants import Entrant
+from plyground.tournaments.workers import tasks
+from plyground.tournaments.workers.local import InThisProcess, LocalWorkers
+from plyground.tournaments.workers.order import GameQueue
+from plyground.tournaments.workers.pool import Conditions, close_run
+from plyground.tournaments.workers.runner import Runner, Task, WorkerLost
+
+_LARGE_BYTES = 256 << 10
+_LOSSES_IN_A_ROW = 20
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
+
+
+class Dispatcher:
+    """Has a runner's workers start `entrants`, which are by id, and play their games."""
+
+    def __init__(
+        self, entrants: Mapping[int, Entrant], conditions: Conditions, runner: Runner
+    ) -> None:
+        self._entrants = dict(entrants)
+        self._conditions = conditions
+        self._runner = runner
+
+    def try_entrants(self, ids: Sequence[int]) -> Iterator[tasks.Trial]:
+        """Build and start each of these once. What comes of that holds for all its games."""
+        conditions, entrants = self._conditions, self._entrants
+        trials = [partial(tasks.try_entrant, conditions, each, entrants[each]) for each in ids]
+        with progress("Loading", len(ids)) as advance:
+            for trial in self._run_all(trials):
+                entrant = entrants[trial.entrant_id]
+                entrants[trial.entrant_id] = replace(
+                    entrant, source=trial.built or entrant.source, failure=trial.failure, tried=True
+                )
+                yield trial
+                advance(1)
+
+    def map(
+        self, function: Callable[[_Item, Registry], _Answer], items: Sequence[_Item]
+    ) -> Iterator[tuple[_Item, _Answer]]:
+        """Call `function` for each item, and yield each with its answer as that arrives."""
+        call = partial(tasks.call_with_registry, self._conditions, function)
+        calls = (partial(call, index, item) for index, item in enumerate(items))
+        for index, answer in self._run_all(calls):
+            yield items[index], answer
+
+    def play(self, queue: GameQueue, most: int) -> Iterator[tasks.Batch]:
+        """Play the queue's games, at `most` so many in a batch, and yield each batch as it ends."""
+        batches = _Batches(queue, most, self._entrants, self._conditions, self._runner)
+        for batch in self._run(batches.next_task):
+            batches.take_back(batch)
+            yield batch
+
+    def _run_all(self, all_tasks: Iterable[Task]) -> Iterator[Any]:
+        waiting = iter(all_tasks)
+        return self._run(lambda: next(waiting, None))
+
+    def _run(self, next_task: Callable[[], Task | None]) -> Iterator[Any]:
+        """Keep every worker busy, and yield each result. A lost worker's tasks are run again.
+
+        `next_task` gives None if it has nothing for now. It is asked again after each result.
+        """
+        running: dict[Future[object], Task] = {}
+        losses = 0
+        while True:
+            # Each worker has a second task waiting, so that it is never idle.
+            room = 2 * max(1, self._runner.count())
+            while len(running) < room and (task := next_task()):
+                running[self._runner.submit(task)] = task
+            if not running:
+                return
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                task = running.pop(future)
+                try:
+                    result = future.result()
+                except WorkerLost as error:
+                    losses += 1
+                    if losses > _LOSSES_IN_A_ROW + room:
+                        raise NoResult(
+                            f"the workers keep dying; check their memory, and resume\n{error}"
+                        ) from error
+                    running[self._runner.submit(task)] = task
+                else:
+                    losses = 0
+                    yield result
+
+
+class _Batches:
+    """Cuts a queue's games into tasks. The games that a worker hands back go out again first."""
+
+    def __init__(
+        self,
+        queue: GameQueue,
+        most: int,
+        entrants: Mapping[int, Entrant],
+        conditions: Conditions,
+        runner: Runner,
+    ) -> None:
+        self._queue = queue
+        self._most = most
+        self._entrants = entrants
+        self._conditions = conditions
+        self._runner = runner
+        self._handed_back: deque[list[Fixture]] = deque()
+        self._large = {each for each, entrant in entrants.items() if _is_large(entrant)}
+        self._needing_files: set[Fixture] = set()
+        """The games that a worker could not begin, as it lacked an entrant's large files."""
+
+    def next_task(self) -> Task | None:
+        """The task of playing the next batch, if there is one for now."""
+        fixtures = self._next_fixtures()
+        if not fixtures:
+            return None
+        first = fixtures[0]
+        # Large files are sent only to a worker that has turned out to lack them.
+        to_send = tasks.entrants_in(fixtures) - self._large
+        if first in self._needing_files:
+            to_send |= {first.one, first.two}
+        entrants = {each: self._entrants[each] for each in to_send}
+        keep = self._queue.worth_keeping(first)
+        return partial(tasks.play_batch, self._conditions, fixtures, entrants, keep)
+
+    def take_back(self, batch: tasks.Batch) -> None:
+        """Take the games that a worker did not play."""
+        if batch.unplayed:
+            self._handed_back.appendleft(batch.unplayed)
+        if not batch.games:
+            self._needing_files.add(batch.unplayed[0])
+
+    def _next_fixtures(self) -> list[Fixture]:
+        """Batches get smaller towards the end, so that no worker is left with a long one."""
+        if not self._handed_back:
+            share = self._queue.remaining // (4 * max(1, self._runner.count()))
+            return self._queue.take(max(1, min(self._most, share)))
+        fixtures = self._handed_back.popleft()
+        must_stay_whole = self._conditions.whole_pairs or fixtures[0] in self._needing_files
+        if self._queue.remaining or must_stay_whole or len(fixtures) == 1:
+            return fixtures
+        half = len(fixtures) // 2
+        self._handed_back.appendleft(fixtures[half:])
+        return fixtures[:half]
+
+
+def _is_large(entrant: Entrant) -> bool:
+    bundle = entrant.source.bundle
+    return bundle is not None and sum(map(len, bundle.files.values())) > _LARGE_BYTES
+
+
+@contextmanager
+def start_workers(
+    config: TournamentConfig, entrants: Mapping[int, Entrant], registry: Registry
+) -> Iterator[Dispatcher]:
+    """The workers of a new run, wherever `config` says that they are. They stop with the block."""
+    assert config.seed is not None
+    conditions = Conditions(
+        run=secrets.token_hex(8),
+        board=config.board,
+        seed=config.seed,
+        openings=replace(config.openings, book=used_by(config.openings.book, config.games)),
+        settings=config.settings,
+        plugins=config.plugins,
+        ponder=config.ponder,
+        whole_pairs=config.for_grades,
+    )
+    runner: AbstractContextManager[Runner]
+    if any(entrant.is_function for entrant in entrants.values()):
+        runner = nullcontext(InThisProcess())
+    elif config.cluster:
+        # This brings in asyncio and reads all of Plyground's source, which other runs are spared.
+        from plyground.tournaments.workers.cluster import cluster_workers
+
+        runner = cluster_workers(config.cluster, conditions, entrants, registry)
+    else:
+        runner = closing(LocalWorkers(config.workers or cores(), pinned=not config.ponder))
+    try:
+        with runner as workers:
+            yield Dispatcher(entrants, conditions, workers)
+    finally:
+        close_run(conditions.run)

@@ -1,0 +1,165 @@
+"""Running tasks on this machine: in worker processes, or in this one."""
+
+import base64
+import logging
+import math
+import os
+import pickle
+import sys
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from plyground.errors import ChildError, PlygroundError
+from plyground.isolation.launch import SCRATCH_VARIABLE, Launch, new_scratch
+from plyground.isolation.worker import Worker
+from plyground.tournaments.workers.runner import Runner, Task, WorkerLost, result_of, run_task
+
+log = logging.getLogger("plyground")
+
+_STARTUP_SECONDS = 120
+_FROZEN_SECONDS = 10
+_MAX_RESULT_BYTES = 1 << 30
+
+
+class InThisProcess(Runner):
+    """One task at a time, for players that cannot leave the caller's process."""
+
+    def submit(self, task: Task) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(task())
+        return future
+
+    def count(self) -> int:
+        return 1
+
+
+class LocalWorkers(Runner):
+    """`count` processes, each fed by a thread of its own.
+
+    If `pinned`, and there are enough, each keeps to its own share of the processors. A bot with
+    many threads then takes nothing from another game.
+    """
+
+    def __init__(self, count: int, *, pinned: bool) -> None:
+        processors = []
+        if pinned and sys.platform == "linux":
+            processors = sorted(os.sched_getaffinity(0))
+        if len(processors) < count:
+            processors = []
+        self._count = count
+        self._free_shares = [processors[start::count] for start in range(count)]
+        self._workers: dict[int, _LocalWorker] = {}
+        """Each thread's process, by the thread's id."""
+        self._closing = threading.Event()
+        self._threads = ThreadPoolExecutor(count)
+
+    def submit(self, task: Task) -> Future[Any]:
+        return self._threads.submit(self._run, task)
+
+    def count(self) -> int:
+        return self._count
+
+    def close(self) -> None:
+        """End them at once."""
+        self._closing.set()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers.values():
+            worker.close()
+
+    def _run(self, task: Task) -> object:
+        thread = threading.get_ident()
+        if thread not in self._workers:
+            self._workers[thread] = _LocalWorker(self._free_shares.pop(), self._closing)
+        return self._workers[thread].run(task)
+
+
+class _LocalWorker:
+    """A supervised process that runs tasks on these `processors`, or on any if there are none.
+
+    It starts when it is first needed, and is replaced if it has died.
+    """
+
+    def __init__(self, processors: list[int], closing: threading.Event) -> None:
+        self._processors = processors
+        self._closing = closing
+        self._child: Worker | None = None
+        self._process_id = 0
+        self._next_look = 0.0
+        self._seconds_stopped = 0
+
+    def run(self, task: Task) -> object:
+        """The task's result. `WorkerLost` means that the process died or froze."""
+        packed = base64.b64encode(pickle.dumps(task)).decode()
+        try:
+            child = self._running_child()
+            answer = child.call("run", packed, timeout=math.inf, wanted=self._is_wanted)
+        except ChildError as error:
+            if self._is_frozen():
+                self.close()
+                raise WorkerLost("the last was frozen") from None
+            if self._child and self._child.alive:
+                raise PlygroundError(f"a worker {error.message}\n{error.traceback}") from None
+            raise WorkerLost(f"the last {error.message}\n{error.output}".strip()) from None
+        printed = child.output().rstrip()
+        if printed:
+            log.info("%s", printed)
+        return result_of(base64.b64decode(answer))
+
+    def close(self) -> None:
+        """End the process, if there is one."""
+        if self._child:
+            self._child.close()
+
+    def _running_child(self) -> Worker:
+        if self._child and self._child.alive:
+            return self._child
+        self.close()
+        self._seconds_stopped = 0
+        # It needs any service's token, which it keeps from the bots that it starts.
+        scratch = new_scratch()
+        environment = {**os.environ, SCRATCH_VARIABLE: str(scratch)}
+        launch = Launch(environment=environment, scratch=scratch, max_line=_MAX_RESULT_BYTES)
+        self._child = Worker(
+            f"{__name__}:TaskHandler",
+            self._processors,
+            startup_time=_STARTUP_SECONDS,
+            launch=launch,
+        )
+        self._process_id = self._child.call("process_id", timeout=_STARTUP_SECONDS)
+        return self._child
+
+    def _is_wanted(self) -> bool:
+        """Whether to go on waiting for an answer. Once a second, this looks at the process."""
+        if time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + 1
+            self._seconds_stopped = self._seconds_stopped + 1 if self._is_stopped() else 0
+        return not self._closing.is_set() and not self._is_frozen()
+
+    def _is_frozen(self) -> bool:
+        return self._seconds_stopped > _FROZEN_SECONDS
+
+    def _is_stopped(self) -> bool:
+        """Whether Linux shows it as stopped, as by SIGSTOP."""
+        try:
+            return b"\nState:\tT" in Path(f"/proc/{self._process_id}/status").read_bytes()
+        except OSError:
+            return False
+
+
+class TaskHandler:
+    """A worker's own end. Both ends of its pipe are the framework's, so they can use pickles."""
+
+    def __init__(self, processors: list[int]) -> None:
+        if processors and sys.platform == "linux":
+            os.sched_setaffinity(0, processors)  # which its bots inherit
+
+    def process_id(self) -> int:
+        """The worker's own, and not its supervisor's."""
+        return os.getpid()
+
+    def run(self, task: str) -> str:
+        """The result of a task."""
+        return base64.b64encode(run_task(base64.b64decode(task))).decode()

@@ -1,0 +1,110 @@
+"""The order in which a round's games are played. It changes no result.
+
+It has two aims: a half-finished table should mean something, and few bots should have to be
+started again, since a start costs as much as a hundred quick games.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from plyground.storage.rows import Fixture
+from plyground.tournaments.formats.schedule import Pairing, Results
+from plyground.tournaments.workers.pool import MOST_RUNNING
+
+_FIRST_GROUP = 4  # small, so that everyone has soon met the same opponents
+_LATER_GROUPS = MOST_RUNNING - 4  # which leaves room for a few opponents
+_MOST_KEPT_TOGETHER = 50
+
+
+class GameQueue:
+    """A round's unplayed games. With `whole_pairs`, each batch is all the games of one pairing."""
+
+    def __init__(
+        self, pairings: Sequence[Pairing], results: Results, *, whole_pairs: bool = False
+    ) -> None:
+        self._results = results
+        self._whole_pairs = whole_pairs
+        self._pairings = [pairing for pairing in pairings if not results.is_finished(pairing)]
+        self.remaining = sum(1 for pairing in self._pairings for _ in results.unplayed(pairing))
+        """How many games have not been taken yet."""
+
+        opponents = Counter(entrant for one, two, _ in self._pairings for entrant in (one, two))
+        self.entrants = sorted(opponents)
+        """The ids of those that have games to play."""
+        self._place = {entrant: n for n, (entrant, _) in enumerate(opponents.most_common())}
+        """Each entrant's place in a list that starts with those who have the most opponents."""
+
+        # When most pairings are over, as in an update, the table means something already.
+        is_mostly_over = 2 * len(self._pairings) < len(pairings)
+        if len(self.entrants) > MOST_RUNNING or is_mostly_over or whole_pairs:
+            self._fixtures = self._group_by_group()
+        else:
+            self._fixtures = self._taking_turns()
+        self._next = next(self._fixtures, None)
+
+    def take(self, wanted: int) -> list[Fixture]:
+        """About that many games, or none if all have been taken."""
+        if self._next is None:
+            return []
+        batch = [self._next]
+        if not self._whole_pairs:
+            batch += islice(self._fixtures, wanted - 1)
+        self._next = next(self._fixtures, None)
+        # A pair that is split between two workers has to be started on both.
+        while self._next and self._may_join(batch, self._next, wanted):
+            batch.append(self._next)
+            self._next = next(self._fixtures, None)
+        self.remaining -= len(batch)
+        return batch
+
+    def worth_keeping(self, fixture: Fixture) -> list[int]:
+        """The entrants that a worker should keep running at about the time of this game."""
+        group = _group_of(min(self._place[fixture.one], self._place[fixture.two]))
+        return [entrant for entrant, place in self._place.items() if _group_of(place) == group]
+
+    def _may_join(self, batch: list[Fixture], fixture: Fixture, wanted: int) -> bool:
+        if (fixture.one, fixture.two) != (batch[-1].one, batch[-1].two):
+            return False
+        if self._whole_pairs:
+            return True
+        # With only a pairing or two, the workers have to share them.
+        return len(self._pairings) > 2 and len(batch) < wanted + _MOST_KEPT_TOGETHER
+
+    def _taking_turns(self) -> Iterator[Fixture]:
+        """Every pairing plays 2 games, then 2 more, then 4, 8 and so on."""
+        ring = {entrant: index for index, entrant in enumerate(self.entrants)}
+
+        def distance_in_ring(pairing: Pairing) -> int:
+            apart = abs(ring[pairing.one] - ring[pairing.two])
+            return min(apart, len(ring) - apart)
+
+        # Neighbours in a ring meet first, so everyone has played before long.
+        pairings = sorted(self._pairings, key=distance_in_ring)
+        longest = max((len(pairing.games) for pairing in pairings), default=0)
+        start = 0
+        while start < longest:
+            stop = max(2, 2 * start)
+            for one, two, games in pairings:
+                yield from self._unplayed(Pairing(one, two, games[start:stop]))
+            start = stop
+
+    def _group_by_group(self) -> Iterator[Fixture]:
+        """A group of entrants stays running while the others meet it in turn, and then the next."""
+
+        def turn(pairing: Pairing) -> tuple[int, int, int]:
+            member, opponent = sorted([self._place[pairing.one], self._place[pairing.two]])
+            return _group_of(member), opponent, member
+
+        for pairing in sorted(self._pairings, key=turn):
+            yield from self._unplayed(pairing)
+
+    def _unplayed(self, pairing: Pairing) -> Iterator[Fixture]:
+        for number in self._results.unplayed(pairing):
+            yield Fixture(pairing.one, pairing.two, number)
+
+
+def _group_of(place: int) -> int:
+    if place < _FIRST_GROUP:
+        return 0
+    return 1 + (place - _FIRST_GROUP) // _LATER_GROUPS

@@ -1,0 +1,222 @@
+"""The seats that a worker keeps running from one batch of games to the next."""
+
+import os
+import re
+import shutil
+import threading
+from collections import OrderedDict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from plyground.bots.bundle import Bundle
+from plyground.core.record import Fault
+from plyground.core.settings import MatchSettings
+from plyground.core.turn import Forfeit
+from plyground.errors import MachineError
+from plyground.isolation.launch import new_scratch
+from plyground.isolation.pausing import PauseGroup
+from plyground.matches.openings import Openings
+from plyground.positions.position import Position
+from plyground.registry.registry import Registry
+from plyground.seats.base import PlayerSource, Seat, SeatOptions
+from plyground.tournaments.dependencies import Fingerprints, believed
+from plyground.tournaments.entrants import Entrant
+
+MOST_RUNNING = 32
+"""How many entrants a worker keeps running."""
+_IDLE_SECONDS = 2.0  # a cluster's workers outlive the tournament, and its bots should not
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions:
+    """What all the games of one run have in common. Every task carries this to its worker."""
+
+    run: str
+    """What tells this run from any other on the same worker."""
+    board: str
+    seed: int
+    openings: Openings
+    settings: MatchSettings
+    plugins: tuple[Bundle, ...]
+    ponder: bool
+    whole_pairs: bool
+    """Whether each pairing plays all its games in one batch, and in new processes."""
+
+
+class SeatPool:
+    """The seats of up to `MOST_RUNNING` entrants, by their ids. Get one with `borrow`."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self.conditions = conditions
+        self.pause_group = PauseGroup()
+        self.entrants: dict[int, Entrant] = {}
+        """Those that have played here and still have their seats."""
+        self._seats: OrderedDict[int, Seat] = OrderedDict()
+        """The one that has been idle longest comes first."""
+        self._sources: dict[int, PlayerSource] = {}
+        self._used: dict[int, set[str]] = {}
+        """The dependencies that each entrant's processes have named."""
+        self._plugins_in_place = [plugin for plugin in conditions.plugins if plugin.is_here()]
+        self._plugin_copies: dict[str, str] = {}
+        """For each folder with a copy of a plugin, the folder of the original."""
+        self.registry = Registry.load(map(self._plugin_file, conditions.plugins))
+        self.start = Position.load(conditions.board, registry=self.registry)
+        self._fingerprints = Fingerprints(self.registry)
+
+    def seat(
+        self, entrant_id: int, entrant: Entrant, *, keep: Collection[int] = (), patient: bool = True
+    ) -> Seat:
+        """An entrant's seat. To make room, the longest idle is closed, but those to `keep` last.
+
+        If `patient`, a first connection to a service is tried for as long as a move would be.
+        """
+        if entrant_id not in self._seats:
+            running = len(self._seats)
+            if running >= MOST_RUNNING or (running > 2 and _memory_is_short()):
+                unwanted = [each for each in self._seats if each not in keep]
+                self._close_seat(next(iter(unwanted or self._seats)))
+            self._seats[entrant_id] = self._open_seat(entrant_id, entrant.source, patient)
+        self._seats.move_to_end(entrant_id)
+        seat = self._seats[entrant_id]
+        if entrant.failure:
+            seat.failure = entrant.failure
+        return seat
+
+    def ready_seat(self, entrant_id: int, entrant: Entrant, keep: Collection[int]) -> Seat:
+        """An entrant's seat, with its player started, so that no game waits for that."""
+        seat = self.seat(entrant_id, entrant, keep=keep)
+        is_known_service = entrant.tried and seat.kind == "remote"
+        if not (seat.failure or entrant_id in self.entrants or is_known_service):
+            failure = self.try_seat(seat)
+            # One that started when it was tried gets a new chance in each game.
+            if failure and not entrant.tried:
+                seat.failure = failure
+        self.entrants[entrant_id] = entrant
+        return seat
+
+    def try_seat(self, seat: Seat) -> Forfeit | None:
+        """Why a seat's player cannot start a game, if it cannot."""
+        try:
+            seat.start(self.start)
+        except Forfeit as forfeit:
+            return forfeit
+        finally:
+            seat.finish()
+        return None
+
+    def dependencies(self, entrant_ids: Iterable[int]) -> dict[int, dict[str, str]]:
+        """What these entrants have used or lacked here, each with its fingerprint."""
+        found = {}
+        for entrant_id in self._sources.keys() & entrant_ids:
+            source = self._sources[entrant_id]
+            sandboxed = source.is_sandboxed(self.conditions.settings)
+            names = believed(source, self._used[entrant_id], sandboxed=sandboxed)
+            found[entrant_id] = self._fingerprints.of_all(names)
+        return found
+
+    def with_original_paths(self, fault: Fault) -> Fault:
+        """The fault, naming the original plugins and not this worker's copies."""
+        for copy, original in self._plugin_copies.items():
+            fault = replace(
+                fault,
+                message=fault.message.replace(copy, original),
+                traceback=fault.traceback.replace(copy, original),
+                output=fault.output.replace(copy, original),
+                reproduce=fault.reproduce.replace(copy, original),
+            )
+        return fault
+
+    def close_seats(self) -> None:
+        """End every entrant's process, and with it whatever it remembers."""
+        for entrant_id in list(self._seats):
+            self._close_seat(entrant_id)
+
+    def close(self) -> None:
+        """End every entrant's process, and delete the plugins' copies."""
+        self.close_seats()
+        for folder in self._plugin_copies:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _open_seat(self, entrant_id: int, source: PlayerSource, patient: bool) -> Seat:
+        settings = self.conditions.settings
+        self._sources.setdefault(entrant_id, source)
+        options = SeatOptions(
+            is_entrant=True,
+            pause_group=None if self.conditions.ponder else self.pause_group,
+            before_launch=self._check_plugins,
+            dependencies=self._used.setdefault(entrant_id, set()),
+            connect_seconds=settings.move_time + settings.grace if patient else 0.0,
+        )
+        return source.open(self.start.spec, self.registry, settings, options)
+
+    def _close_seat(self, entrant_id: int) -> None:
+        self._seats.pop(entrant_id).close()
+        self.entrants.pop(entrant_id, None)
+
+    def _plugin_file(self, plugin: Bundle) -> str:
+        """The plugin's own file if this machine has it unchanged, and otherwise a copy."""
+        if plugin in self._plugins_in_place:
+            return plugin.path
+        folder = new_scratch()
+        self._plugin_copies[f"{folder}{os.sep}"] = plugin.path.removesuffix(plugin.name)
+        return str(plugin.unpack(folder))
+
+    def _check_plugins(self) -> None:
+        """A bot's new process loads the plugins again, so they must not have been edited."""
+        for plugin in self._plugins_in_place:
+            if not plugin.is_here():
+                raise MachineError(f"{plugin.path} has changed; undo that, and run this again")
+
+
+def _memory_is_short() -> bool:
+    """Whether under a fifth of it is free, where the system says."""
+    try:
+        sizes = dict(re.findall(r"(Mem\w+):\s*(\d+)", Path("/proc/meminfo").read_text()))
+        return 5 * int(sizes["MemAvailable"]) < int(sizes["MemTotal"])
+    except (OSError, KeyError):
+        return False
+
+
+_lock = threading.Lock()
+_idle: dict[SeatPool, threading.Timer] = {}
+"""This process's pools that no task is using, each with the timer that will close it."""
+
+
+@contextmanager
+def borrow(conditions: Conditions) -> Iterator[SeatPool]:
+    """An idle pool of this run, or a new one. One that is left idle closes itself."""
+    with _lock:
+        pools = _idle_pools(conditions.run)
+        if pools:
+            pool = pools[0]
+            _idle.pop(pool).cancel()
+        else:
+            pool = SeatPool(conditions)
+    try:
+        yield pool
+    finally:
+        pool.pause_group.pause_all()
+        timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [pool])
+        timer.daemon = True
+        with _lock:
+            _idle[pool] = timer
+            timer.start()
+
+
+def close_run(run: str) -> None:
+    """Close this process's idle pools of a run that is over."""
+    for pool in _idle_pools(run):
+        _close_if_idle(pool)
+
+
+def _idle_pools(run: str) -> list[SeatPool]:
+    return [pool for pool in list(_idle) if pool.conditions.run == run]
+
+
+def _close_if_idle(pool: SeatPool) -> None:
+    with _lock:
+        if pool in _idle:
+            _idle.pop(pool).cancel()
+            pool.close()
