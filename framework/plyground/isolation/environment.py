@@ -18,14 +18,14 @@ _FOR_EVERY_BOT = {
 
 
 def inherited() -> dict[str, str]:
-    """The user's, without a service's token."""
+    """The user's own variables, without a service's token."""
     variables = {name: value for name, value in os.environ.items() if "PLYGROUND_TOKEN" not in name}
     folders = variables.get("PATH", os.defpath), _PYTHON, _GAMES
     return variables | _FOR_EVERY_BOT | {"PATH": os.pathsep.join(folders)}
 
 
 def clean(temporary: PurePath, programs: Iterable[Path] = ()) -> dict[str, str]:
-    """Nothing of the user's. `programs` are put on the PATH, after the system's."""
+    """Variables with nothing of the user's. The folders of `programs` go last on the PATH."""
     folders = [*system_path(), *(str(program.parent) for program in programs)]
     variables = {
         "PATH": os.pathsep.join(dict.fromkeys(folders)),
@@ -44,7 +44,7 @@ def clean(temporary: PurePath, programs: Iterable[Path] = ()) -> dict[str, str]:
 
 
 def system_path() -> list[str]:
-    """Where a clean environment finds programs. On Linux, those folders that a sandbox shows."""
+    """Where a clean environment finds programs. On Linux, only folders that a sandbox shows."""
     folders = os.get_exec_path()
     if sys.platform == "linux":
         folders = [folder for folder in folders if folder.startswith("/usr/")]

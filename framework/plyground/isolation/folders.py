@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 Files: TypeAlias = Mapping[str, tuple[bool, bytes]]
-"""By path from the folder: whether it is executable, and its content."""
+"""For each path from the folder: whether that file is executable, and its content."""
 
 MAX_READ_BYTES = 256 << 20
 
@@ -22,15 +22,17 @@ def write_folder(files: Files, folder: Path) -> None:
 
 
 def read_folder(folder: Path) -> Files:
-    """The files in a folder, as far as `MAX_READ_BYTES`. Links out of it are left out."""
-    files: dict[str, tuple[bool, bytes]] = {}
-    room, inside = MAX_READ_BYTES, folder.resolve()
+    """Read the files below a folder, as far as `MAX_READ_BYTES`. Links out of it are left out."""
+    files = {}
+    bytes_left = MAX_READ_BYTES
+    real_folder = folder.resolve()
     for parent, _, names in os.walk(folder):
-        for file in (Path(parent, name) for name in names):
-            with contextlib.suppress(OSError, RuntimeError):
-                is_its_own = file.is_file() and file.resolve().is_relative_to(inside)
-                if is_its_own and file.stat().st_size <= room:
+        for name in names:
+            file = Path(parent, name)
+            with contextlib.suppress(OSError, RuntimeError):  # the second is for a loop of links
+                is_its_own = file.is_file() and file.resolve().is_relative_to(real_folder)
+                if is_its_own and file.stat().st_size <= bytes_left:
                     content = file.read_bytes()
                     files[file.relative_to(folder).as_posix()] = os.access(file, os.X_OK), content
-                    room -= len(content)
+                    bytes_left -= len(content)
     return files

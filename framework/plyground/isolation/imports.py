@@ -15,7 +15,7 @@ from types import ModuleType
 
 
 def added_folders() -> list[str]:
-    """Those of this process, as absolute paths."""
+    """The absolute paths of the added folders that this process imports from."""
     installation = sys.prefix, sys.base_prefix, sys.base_exec_prefix, site.getusersitepackages()
     folders = (Path(entry).absolute() for entry in sys.path)
     return [str(each) for each in folders if not any(map(each.is_relative_to, installation))]
@@ -25,10 +25,10 @@ def hide_all_but(names: Collection[str]) -> None:
     """In a child, before the bot's code: let only these modules be imported from such folders."""
     for folder in added_folders():
         if folder != os.environ.get("PYTHONPATH"):  # the links that were made for this child
-            sys.path_importer_cache[folder] = _Only(names, folder)
+            sys.path_importer_cache[folder] = _LimitedFinder(names, folder)
 
 
-class _Only:
+class _LimitedFinder:
     """Finds a folder's modules, if they have one of these names."""
 
     def __init__(self, names: Collection[str], folder: str) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -27,9 +28,9 @@ class Launch:
     argv: Sequence[str] = ()
     """The program. With none, the child is the Python end of a `Worker`."""
     folder: Path | None = None
-    """Its working folder; by default, the parent's."""
+    """Its working folder. By default, that is the parent's."""
     environment: Mapping[str, str] | None = None
-    """By default the user's, without the service's token."""
+    """Its variables. By default, those are the user's, without a service's token."""
     memory: int | None = None
     """The megabytes that a handler of our own may reserve, on Linux. A bot has `limits`."""
     limits: Limits | None = None
@@ -39,20 +40,26 @@ class Launch:
     """A folder to delete when the child ends, even if its parent has been killed."""
     sandbox: "Sandbox | None" = None
     group: PauseGroup | None = field(default=None, compare=False)
+    """The other children that take turns with it, and are paused while it works."""
     max_line: int = 4 << 20
     """The longest line, in bytes, that the parent will read from it."""
 
-    def command(self, lifeline: int) -> list[str]:
-        """The words that start the supervisor, which starts the child."""
+    def command(self, control: int) -> list[str]:
+        """The words that start the supervisor, which starts the child.
+
+        `control` is the descriptor of the control socket, or on Windows the parent's process id.
+        """
         # -P keeps the supervisor's folder off the path; -u gets prints out before a crash.
         python = [sys.executable, "-P", "-u", _SUPERVISOR]
         limits = json.dumps(asdict(self.limits)) if self.limits else ""
-        modules = "" if self.added_modules is None else " ".join(["plyground", *self.added_modules])
-        settings = [str(lifeline), str(self.memory or 0), str(self.scratch or ""), limits, modules]
+        modules = ""
+        if self.added_modules is not None:
+            modules = " ".join(["plyground", *self.added_modules])
+        words = [*python, str(control), str(self.memory or 0), str(self.scratch or "")]
+        words += [limits, modules]
         if self.sandbox:
-            orders = self.sandbox.orders(self.folder)
-            return [*self.sandbox.command(), *python, *settings, orders, *self.argv]
-        return [*python, *settings, "", *self.argv]
+            return [*self.sandbox.command, *words, self.sandbox.settings(self.folder), *self.argv]
+        return [*words, "", *self.argv]
 
     def variables(self) -> Mapping[str, str]:
         """The child's environment."""
@@ -63,9 +70,6 @@ class Launch:
 
 
 def new_scratch() -> Path:
-    """An empty folder. In a worker it is inside the worker's own, and so goes when that does."""
-    import tempfile
-
-    return Path(
-        tempfile.mkdtemp(prefix="plyground-", dir=os.environ.get(SCRATCH_VARIABLE))
-    ).resolve()
+    """Make an empty folder. In a worker it is inside the worker's own, and goes when that does."""
+    folder = tempfile.mkdtemp(prefix="plyground-", dir=os.environ.get(SCRATCH_VARIABLE))
+    return Path(folder).resolve()

@@ -1,8 +1,7 @@
-"""The parent's hold on a child process: its pipes, what it prints, and its end."""
+"""The parent's end of a supervised child process: its pipes, what it prints, and how it ends."""
 
 import contextlib
 import os
-import re
 import selectors
 import shutil
 import signal
@@ -19,12 +18,12 @@ from plyground.clocks.clock import TICK_SECONDS, ChildClock
 from plyground.errors import MachineError
 from plyground.isolation.activity import Activity
 from plyground.isolation.launch import Launch
-from plyground.isolation.pausing import PATIENCE_SECONDS
+from plyground.isolation.pausing import QUICK_SECONDS
 from plyground.isolation.runtimes import without_notices
-from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME, STARTED
+from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME
 
 OUTPUT_BYTES = 4000
-_CHUNK = 1 << 16
+_CHUNK_BYTES = 1 << 16
 _CLOSE_SECONDS = 2.0
 _POSIX = sys.platform != "win32"
 
@@ -33,22 +32,187 @@ class Process:
     """A child under a supervisor. No method waits for it without a deadline."""
 
     def __init__(self, launch: Launch) -> None:
-        self._output = b""
-        self._unseen = 0
         self.clock = ChildClock(lambda: self.activity.usage())
-        """Deadlines are on this."""
+        """The clock that deadlines are on."""
         self._launch = launch
-        self._paused, self._pause_others_at = False, 0.0
-        self._pending, self._searched = bytearray(), 0
-        self._unsent, self._news = memoryview(b""), b""
-        self._open, self._ended = True, False
-        self._lifeline, theirs = socket.socketpair()
-        inherited: list[socket.socket | IO[bytes]] = (
-            [theirs, launch.sandbox.parcel] if launch.sandbox else [theirs]
-        )
+        self._unsent = memoryview(b"")  # for its standard input
+        self._lines = _LineBuffer(launch.max_line)  # from its standard output
+        self._output = b""  # from its standard error, and whatever else is logged
+        self._new_output_bytes = 0
+        self._reports = b""  # from its supervisor
+        self._is_paused = False
+        self._pause_others_at = 0.0
+        self._has_ended = False
+        self._is_closed = False
+
+        self._control, supervisors_end = socket.socketpair()
+        with supervisors_end:
+            self._popen = self._start(supervisors_end)
+        assert self._popen.stdin and self._popen.stdout and self._popen.stderr
+        self._stdin = self._popen.stdin
+        self._pipes = self._popen.stdin, self._popen.stdout, self._popen.stderr
+        self._selector = selectors.DefaultSelector()
+        self._listen(*pipe_reader(self._popen.stdout), self._take_lines)
+        self._listen(*pipe_reader(self._popen.stderr), self.log)
+        if sys.platform != "win32":
+            os.set_blocking(self._stdin.fileno(), False)
+            self._listen(self._control.fileno(), self._control.recv, self._take_reports)
+        self._wake()
+
+    @property
+    def running(self) -> bool:
+        """Whether the child is still there."""
+        return not (self._is_closed or self._has_ended) and self._popen.poll() is None
+
+    @cached_property
+    def activity(self) -> Activity:
+        """What its threads are doing."""
+        return Activity(self._popen.pid)
+
+    def send(self, data: bytes) -> None:
+        """Write without waiting. What the pipe has no room for is sent during `receive`."""
+        self._wake()
+        if not _POSIX:  # where a pipe cannot be asked whether it has room
+            threading.Thread(target=_write_all, args=[self._stdin, data], daemon=True).start()
+        elif self._unsent:
+            self._unsent = memoryview(bytes(self._unsent) + data)
+        else:
+            self._unsent = memoryview(data)
+            if self._write_some():
+                self._selector.register(self._stdin, selectors.EVENT_WRITE, self._write_some)
+
+    def receive(self, deadline: float) -> bytes | None:
+        """Return the next line, or None if there is none by `deadline`.
+
+        Raise `EOFError` if the child has ended, and so none can come.
+        """
+        group = self._launch.group
+        while (line := self._lines.pop()) is None:
+            now = self.clock.tick()
+            wait = 0 if self._has_ended else min(deadline - now, TICK_SECONDS)
+            if group and group.has_others_running():
+                if now < self._pause_others_at:
+                    wait = min(wait, QUICK_SECONDS)
+                else:
+                    group.pause_all(but=self)
+            was_any_ready = self._serve_pipes(wait)
+            if self._has_ended and not was_any_ready:
+                raise EOFError
+            if now >= deadline and not self._has_ended:
+                return self._lines.pop()
+        return line
+
+    def end_input(self) -> None:
+        """Close the child's standard input."""
+        self._wake()
+        if self._unsent:
+            self._selector.unregister(self._stdin)
+            self._unsent = memoryview(b"")
+        self._stdin.close()
+
+    def interrupt(self) -> bool:
+        """Send the child SIGUSR1. Return False on a system that has no such thing."""
+        self._command(INTERRUPT)
+        return _POSIX
+
+    def pause(self) -> None:
+        """Stop the child and all that it started, until it is next sent something."""
+        self._is_paused = True
+        self._command(PAUSE)
+
+    @property
+    def output(self) -> str:
+        """The end of what the child has printed."""
+        return self._output.decode(errors="replace")
+
+    def new_output(self) -> str:
+        """The end of what the child has printed since this was last asked."""
+        count = self._new_output_bytes
+        self._new_output_bytes = 0
+        if count > len(self._output):
+            return f"[earlier output dropped]\n{self.output}"
+        return self._output[len(self._output) - count :].decode(errors="replace")
+
+    def forget_output(self) -> None:
+        """Start the output afresh."""
+        self._output = b""
+        self._new_output_bytes = 0
+
+    def log(self, printed: bytes) -> None:
+        """Add to the child's output."""
+        printed = without_notices(printed)
+        self._output = (self._output + printed)[-OUTPUT_BYTES:]
+        self._new_output_bytes += len(printed)
+
+    def log_unread(self) -> None:
+        """Move the lines that have arrived, and were never received, to the output."""
+        self._serve_pipes(0)
+        if unread := self._lines.pop_all().lstrip():
+            self.log(unread)
+
+    def close(self) -> None:
+        """End the child and all that it started."""
+        if self._is_closed:
+            return
+        self._is_closed = True
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                self._control.shutdown(socket.SHUT_WR)  # at which the supervisor kills them all
+            deadline = time.monotonic() + _CLOSE_SECONDS
+            while not self._has_ended and time.monotonic() < deadline:
+                self._serve_pipes(deadline - time.monotonic())
+                self._lines.pop_all()
+            child = self._report("child")
+            if child and self._report("ended") is None:  # the supervisor was itself killed
+                with contextlib.suppress(OSError):
+                    os.killpg(int(child), signal.SIGKILL)
+        self._popen.kill()
+        self._popen.wait()
+        for closable in (self._selector, *self._pipes):
+            closable.close()
+        self._clear_up()
+
+    @property
+    def succeeded(self) -> bool:
+        """Whether a child that has ended did so with the exit status 0."""
+        return self._report("ended") == "0" if _POSIX else self._popen.wait() == 0
+
+    @property
+    def was_killed(self) -> bool:
+        """Whether a child that has been closed was ended as an operator ends one.
+
+        So does a system that is short of memory. The child may also have done it to itself.
+        """
+        if not _POSIX or self._report("excess"):
+            return False
+        status = self._report("ended")
+        return status is None or -int(status) in (signal.SIGKILL, signal.SIGTERM)
+
+    def ending(self) -> str:
+        """Say how a child that has been closed came to its end, in words that follow "It".
+
+        Raise `MachineError` if that was before any of the user's code, or if the disk failed.
+        """
+        if _POSIX and self._report("started") is None:
+            last_line = self.output.strip().rpartition("\n")[2]
+            raise MachineError(f"a process failed to start: {last_line or 'it gave no reason'}")
+        if failure := self._report("failed"):
+            raise MachineError(failure)
+        if excess := self._report("excess"):
+            return excess
+        status = int(self._report("ended") or self._popen.returncode)
+        if -status in list(signal.Signals):  # the status is minus the signal that ended it
+            return f"was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
+        return f"ended its own process, with exit status {status}"
+
+    def _start(self, control: socket.socket) -> subprocess.Popen[bytes]:
+        launch = self._launch
+        descriptors = [control.fileno()]
+        if launch.sandbox:
+            descriptors.append(launch.sandbox.transfer_file.fileno())
         try:
-            self._popen = subprocess.Popen(
-                launch.command(theirs.fileno() if _POSIX else os.getpid()),
+            return subprocess.Popen(
+                launch.command(control.fileno() if _POSIX else os.getpid()),
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -58,261 +222,143 @@ class Process:
                 # In a group of its own, Ctrl-C is the parent's alone to handle.
                 start_new_session=_POSIX,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-                pass_fds=[each.fileno() for each in inherited] if _POSIX else [],
+                pass_fds=descriptors if _POSIX else [],
             )
         except OSError as error:
-            self._lifeline.close()
             self._clear_up()
             raise MachineError(f"cannot start a process: {error.strerror}") from error
-        finally:
-            theirs.close()
-        assert self._popen.stdin and self._popen.stdout and self._popen.stderr
-        self._pipes = self._popen.stdin, self._popen.stdout, self._popen.stderr
-        self._selector = selectors.DefaultSelector()
-        for pipe, take in ((self._popen.stdout, self._take_reply), (self._popen.stderr, self.log)):
-            source, read = _selectable(pipe) if _POSIX else _relayed(pipe)
-            self._selector.register(source, selectors.EVENT_READ, (read, take))
-        if sys.platform != "win32":
-            os.set_blocking(self._popen.stdin.fileno(), False)
-            self._selector.register(
-                self._lifeline, selectors.EVENT_READ, (self._lifeline.recv, self._take_news)
-            )
-        self._wake()
 
-    @property
-    def running(self) -> bool:
-        """Whether the child is still there."""
-        return self._open and not self._ended and self._popen.poll() is None
+    def _clear_up(self) -> None:
+        self._control.close()
+        if self._launch.sandbox:
+            self._launch.sandbox.transfer_file.close()
+        if self._launch.scratch:  # in case the supervisor could not delete it
+            shutil.rmtree(self._launch.scratch, ignore_errors=True)
 
-    @property
-    def output(self) -> str:
-        """The end of what the child has printed."""
-        return self._output.decode(errors="replace")
+    def _wake(self) -> None:
+        if group := self._launch.group:
+            self._pause_others_at = self.clock.tick() + QUICK_SECONDS
+            group.set_to_work(self)
+        if self._is_paused:
+            self._is_paused = False
+            self._command(RESUME)
 
-    def send(self, data: bytes) -> None:
-        """Write without waiting. What the pipe has no room for goes during `receive`."""
-        self._wake()
-        if not _POSIX:  # where a pipe cannot be asked whether it has room
-            threading.Thread(target=_write_all, args=[self._pipes[0], data], daemon=True).start()
-        elif self._unsent:
-            self._unsent = memoryview(bytes(self._unsent) + data)
-        elif rest := self._write(memoryview(data)):
-            self._unsent = rest
-            self._selector.register(self._pipes[0], selectors.EVENT_WRITE)
+    def _command(self, command: bytes) -> None:
+        with contextlib.suppress(OSError):  # the supervisor has gone, or on Windows never listened
+            self._control.send(command)
 
-    def receive(self, deadline: float) -> bytes | None:
-        """The next line; None if there is none by `deadline`; EOFError if none can come."""
-        while True:
-            if (line := self._next_line()) is not None:
-                return line
-            now, group = self.clock.tick(), self._launch.group
-            left = deadline - now
-            wait = 0 if self._ended else min(left, TICK_SECONDS)
-            if group and group.has_company():
-                if now < self._pause_others_at:
-                    wait = min(wait, PATIENCE_SECONDS)
-                else:
-                    group.pause_all(but=self)
-            if not self._pump(wait) and self._ended:
-                raise EOFError
-            if left <= 0 and not self._ended:
-                return self._next_line()
+    def _report(self, word: str) -> str | None:
+        """Return the rest of the supervisor's report that starts with this word, if it has come."""
+        for line in self._reports.decode().splitlines():
+            first, _, rest = line.partition(" ")
+            if first == word:
+                return rest
+        return None
 
-    def interrupt(self) -> bool:
-        """Send the child SIGUSR1. False where there is no such thing."""
-        self._order(INTERRUPT)
-        return _POSIX
+    def _listen(
+        self, descriptor: int, read: Callable[[int], bytes], take: Callable[[bytes], None]
+    ) -> None:
+        """Pass to `take` whatever arrives, and at the end an empty chunk."""
 
-    def pause(self) -> None:
-        """Stop the child and all that it started, until it is next sent something."""
-        self._paused = True
-        self._order(PAUSE)
+        def read_some() -> bool:
+            try:
+                chunk = read(_CHUNK_BYTES)
+            except ConnectionError:
+                chunk = b""
+            take(chunk)
+            return bool(chunk)
 
-    def end_input(self) -> None:
-        """Close the child's standard input."""
-        self._wake()
-        if self._unsent:
-            self._selector.unregister(self._pipes[0])
-            self._unsent = memoryview(b"")
-        self._pipes[0].close()
+        self._selector.register(descriptor, selectors.EVENT_READ, read_some)
 
-    @cached_property
-    def activity(self) -> Activity:
-        """What its threads are doing."""
-        return Activity(self._popen.pid)
+    def _serve_pipes(self, seconds: float) -> bool:
+        """Wait for a pipe to be ready, and return whether any was.
 
-    def log_unread(self) -> None:
-        """Move what has arrived on standard output, and was never received, to the output."""
-        self._pump(0)
-        if self._pending.strip():
-            self.log(bytes(self._pending.lstrip()))
-        self._discard_pending()
-
-    def log(self, printed: bytes) -> None:
-        """Add to the child's output."""
-        printed = without_notices(printed)
-        self._output = (self._output + printed)[-OUTPUT_BYTES:]
-        self._unseen += len(printed)
-
-    def new_output(self) -> str:
-        """The end of what the child has printed since this was last asked."""
-        new, self._unseen = self._unseen, 0
-        dropped = "[earlier output dropped]\n" if new > len(self._output) else ""
-        return dropped + self._output[-new:].decode(errors="replace") if new else ""
-
-    def forget_output(self) -> None:
-        """Start the output afresh."""
-        self._output, self._unseen = b"", 0
-
-    def close(self) -> None:
-        """End the child and all that it started."""
-        if not self._open:
-            return
-        self._open = False
-        if sys.platform != "win32":
-            with contextlib.suppress(OSError):
-                self._lifeline.shutdown(socket.SHUT_WR)
-            deadline = time.monotonic() + _CLOSE_SECONDS
-            while not self._ended and (left := deadline - time.monotonic()) > 0:
-                self._pump(left)
-                self._discard_pending()
-            child = self._told(b"child")
-            if child and self._told(b"ended") is None:  # the supervisor was itself killed
-                with contextlib.suppress(OSError):
-                    os.killpg(child, signal.SIGKILL)
-        self._popen.kill()
-        self._popen.wait()
-        for closable in (self._selector, self._lifeline, *self._pipes):
-            closable.close()
-        self._clear_up()
-
-    @property
-    def succeeded(self) -> bool:
-        """Whether a child that has ended did so with the exit status 0."""
-        return (self._told(b"ended") if _POSIX else self._popen.wait()) == 0
-
-    @property
-    def was_killed(self) -> bool:
-        """Whether a child that has been closed was ended as an operator ends one.
-
-        So does a system that is short of memory. The child may also have done it to itself.
+        All that are ready are served, so that what was printed arrives with the reply. Each has a
+        function that serves it, and returns whether there is more to come.
         """
-        if not _POSIX or b"excess" in self._news:
+        if not self._selector.get_map():  # Windows cannot wait on nothing
             return False
-        status = self._told(b"ended")
-        return status is None or status in (-signal.SIGKILL, -signal.SIGTERM)
+        ready = self._selector.select(max(0.0, seconds))
+        for key, _ in ready:
+            if not key.data():
+                self._selector.unregister(key.fileobj)
+        return bool(ready)
 
-    def ending(self) -> str:
-        """How a child that has been closed came to its end, in words.
+    def _write_some(self) -> bool:
+        """Write what the pipe has room for, and return whether any is left."""
+        try:
+            written = self._stdin.write(self._unsent) or 0
+        except (OSError, ValueError):  # the child has gone, as `receive` will say
+            written = len(self._unsent)
+        self._unsent = self._unsent[written:]
+        return bool(self._unsent)
 
-        `MachineError` if that was before any of the user's code, or for a failure of the disk.
-        """
-        if _POSIX and STARTED.encode() not in self._news:
-            last_words = self._output.decode(errors="replace").strip().rpartition("\n")[2]
-            raise MachineError(f"a process failed to start: {last_words or 'it gave no reason'}")
-        if failed := re.search(rb"failed (.*)", self._news):
-            raise MachineError(failed[1].decode())
-        if excess := re.search(rb"excess (.*)", self._news):
-            return excess[1].decode()
-        status = self._told(b"ended")
-        status = self._popen.returncode if status is None else status
-        if -status in list(signal.Signals):
-            return f"was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
-        return f"ended its own process, with exit status {status}"
+    def _take_lines(self, chunk: bytes) -> None:
+        self._lines.add(chunk or b"\n")  # the end of the stream also ends its last line
+        if not chunk and not _POSIX:  # where no supervisor reports the end
+            self._has_ended = True
 
-    def _next_line(self) -> bytes | None:
-        """The first whole line that is not blank, or the start of one that is too long."""
-        while self._pending:
-            end = self._pending.find(b"\n", self._searched)
-            if end < 0 and len(self._pending) <= self._launch.max_line:
-                self._searched = len(self._pending)
-                break
-            end, self._searched = len(self._pending) if end < 0 else end, 0
-            line = bytes(self._pending[:end])
-            del self._pending[: end + 1]
+    def _take_reports(self, chunk: bytes) -> None:
+        self._reports += chunk
+        if not chunk:
+            self._has_ended = True
+
+
+class _LineBuffer:
+    """Turns chunks of bytes into lines."""
+
+    def __init__(self, max_line: int) -> None:
+        self._max_line = max_line
+        self._bytes = bytearray()
+        self._searched = 0  # there is no newline before this, so a long line is searched only once
+
+    def add(self, chunk: bytes) -> None:
+        self._bytes += chunk.replace(b"\r", b"\n")
+
+    def pop(self) -> bytes | None:
+        """Take the first whole line that is not blank, or the start of one that is too long."""
+        while self._bytes:
+            end = self._bytes.find(b"\n", self._searched)
+            if end < 0:
+                self._searched = len(self._bytes)
+                if self._searched <= self._max_line:
+                    return None
+                end = self._searched
+            line = bytes(self._bytes[:end])
+            del self._bytes[: end + 1]
+            self._searched = 0
             if line.strip():
                 return line
         return None
 
-    def _discard_pending(self) -> None:
-        self._pending, self._searched = bytearray(), 0
+    def pop_all(self) -> bytes:
+        everything = bytes(self._bytes)
+        self._bytes.clear()
+        self._searched = 0
+        return everything
 
-    def _wake(self) -> None:
-        if group := self._launch.group:
-            now = self.clock.tick()
-            group.working(self, time.monotonic())
-            self._pause_others_at = now + PATIENCE_SECONDS
-        if self._paused:
-            self._paused = False
-            self._order(RESUME)
 
-    def _order(self, order: bytes) -> None:
-        with contextlib.suppress(OSError):  # the supervisor has gone, or on Windows never listened
-            self._lifeline.send(order)
+def pipe_reader(pipe: IO[bytes]) -> tuple[int, Callable[[int], bytes]]:
+    """Return a descriptor that a selector can wait on for this pipe, and how to read from it."""
+    if _POSIX:
+        return pipe.fileno(), partial(os.read, pipe.fileno())
+    return relayed_pipe_reader(pipe)
 
-    def _clear_up(self) -> None:
-        if self._launch.sandbox:
-            self._launch.sandbox.parcel.close()
-        if self._launch.scratch:  # in case the supervisor could not
-            shutil.rmtree(self._launch.scratch, ignore_errors=True)
 
-    def _pump(self, seconds: float) -> bool:
-        """Serve every pipe that is ready, so that what was printed arrives with the reply."""
-        if not self._selector.get_map():  # which Windows cannot wait on
-            return False
-        ready = self._selector.select(max(0.0, seconds))
-        for key, _ in ready:
-            if key.data:
-                read, take = key.data
-                try:
-                    chunk = read(_CHUNK)
-                except ConnectionError:
-                    chunk = b""
-                take(chunk)
-            else:
-                self._unsent = self._write(self._unsent)
-            if not (chunk if key.data else self._unsent):
-                self._selector.unregister(key.fileobj)
-        return bool(ready)
+def relayed_pipe_reader(pipe: IO[bytes]) -> tuple[int, Callable[[int], bytes]]:
+    """Windows can wait only on sockets, so there a thread copies the pipe into one."""
+    reading_end, writing_end = socket.socketpair()
 
-    def _write(self, data: memoryview) -> memoryview:
-        """What is left unwritten. If the child has gone that is nothing, and `receive` says so."""
-        try:
-            return data[self._pipes[0].write(data) or 0 :]
-        except (OSError, ValueError):
-            return data[:0]
+    def relay() -> None:
+        with writing_end, contextlib.suppress(OSError, ValueError):
+            while chunk := pipe.read(_CHUNK_BYTES):
+                writing_end.sendall(chunk)
 
-    def _take_reply(self, chunk: bytes) -> None:
-        self._pending += chunk.replace(b"\r", b"\n") or b"\n"
-        self._ended |= not (chunk or _POSIX)
-
-    def _take_news(self, chunk: bytes) -> None:
-        self._news += chunk
-        self._ended |= not chunk
-
-    def _told(self, word: bytes) -> int | None:
-        found = re.search(word + rb" (-?\d+)\n", self._news)
-        return int(found[1]) if found else None
+    threading.Thread(target=relay, daemon=True).start()
+    return reading_end.fileno(), reading_end.recv
 
 
 def _write_all(pipe: IO[bytes], data: bytes) -> None:
     with contextlib.suppress(OSError, ValueError):
         while data:
             data = data[pipe.write(data) :]
-
-
-def _selectable(pipe: IO[bytes]) -> tuple[int, Callable[[int], bytes]]:
-    return pipe.fileno(), partial(os.read, pipe.fileno())
-
-
-def _relayed(pipe: IO[bytes]) -> tuple[int, Callable[[int], bytes]]:
-    """Windows can select only on sockets, so there a thread copies the pipe into one."""
-    near, far = socket.socketpair()
-
-    def relay() -> None:
-        with far, contextlib.suppress(OSError, ValueError):
-            while chunk := pipe.read(_CHUNK):
-                far.sendall(chunk)
-
-    threading.Thread(target=relay, daemon=True).start()
-    return near.fileno(), near.recv

@@ -17,7 +17,7 @@ def cores() -> int:
 
 
 def quota(process: Path = Path("/proc/self")) -> float:
-    """The processors' worth of time that Linux's control groups allow a process; or infinity."""
+    """How many processors' worth of time Linux's control groups allow a process, or infinity."""
     try:
         return min(map(_quota_of, _groups_of(process)), default=math.inf)
     except (OSError, ValueError):

@@ -3,6 +3,7 @@
 import json
 import marshal
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -25,19 +26,8 @@ PACKAGES = PurePosixPath("/packages")
 _PAGE_BYTES = 4096  # the least that a file takes
 _TRIAL_SECONDS = 60
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-_SETTINGS = ("ld.so.*", "alternatives", "localtime", "java*", "mono", "perl", "R", "ruby*")
-_SYSTEM_NAMES = {
-    "usr",
-    "local",
-    "bin",
-    "sbin",
-    "games",
-    "include",
-    "lib",
-    "lib64",
-    "libexec",
-    "share",
-}
+_SYSTEM_SETTINGS = ("ld.so.*", "alternatives", "localtime", "java*", "mono", "perl", "R", "ruby*")
+_SYSTEM_FOLDER = re.compile(r"(/(usr|local|s?bin|games|include|lib|lib64|libexec|share))+")
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--as-pid-1", "--new-session", "--cap-drop", "ALL"),
     *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox"),
@@ -47,7 +37,7 @@ _ISOLATION = (
 
 @dataclass(frozen=True)
 class Bubblewrap:
-    """The program, and whether it has `--size`, which came with 0.7.
+    """The program that makes sandboxes, and whether it has `--size`, which came with version 0.7.
 
     Without that, the supervisor mounts the same folders of the same sizes itself. It cannot do so
     everywhere, since Ubuntu's own AppArmor profile for later versions denies it the right to.
@@ -71,7 +61,7 @@ class Bubblewrap:
             words += ["--tmpfs", folder]
         for package in packages:
             words += ["--symlink", str(package), str(PACKAGES / package.name)]
-        words += _views([*visible, *packages], hidden)
+        words += _mounts([*visible, *packages], hidden)
         read_only = ["/dev", "/"]
         if not self.has_size:
             words += ["--cap-add", "CAP_SYS_ADMIN"]
@@ -105,33 +95,30 @@ class Sandbox:
             str(TEMPORARY): room << 20,
             "/dev/shm": room << 20,
         }
-        self._command = bubblewrap.command(sizes, visible, hidden, packages)
+        self.command = bubblewrap.command(sizes, visible, hidden, packages)
+        """The words that go before the supervisor's command."""
         self._to_mount = {} if bubblewrap.has_size else sizes
         self._returns_files = returns_files
-        # A file with no name, which the supervisor inherits: nothing is left to clear up.
-        self.parcel = tempfile.TemporaryFile()  # noqa: SIM115
-        marshal.dump(dict(files), self.parcel)
-        self.parcel.seek(0)
+        # Files go in and out through this. It has no name, so nothing is left to clear up.
+        self.transfer_file = tempfile.TemporaryFile()  # noqa: SIM115
+        marshal.dump(dict(files), self.transfer_file)
+        self.transfer_file.seek(0)
 
-    def command(self) -> list[str]:
-        """The words that go before the supervisor's."""
-        return self._command
-
-    def orders(self, working_folder: Path | None) -> str:
-        """What the supervisor is told."""
-        orders = {
-            "parcel": self.parcel.fileno(),
+    def settings(self, working_folder: Path | None) -> str:
+        """What the supervisor is told, for its `Confinement`."""
+        settings = {
+            "transfer_file": self.transfer_file.fileno(),
             "folder": str(FOLDER),
             "working_folder": str(working_folder or FOLDER),
             "to_mount": self._to_mount,
             "returns_files": self._returns_files,
         }
-        return json.dumps(orders)
+        return json.dumps(settings)
 
     def files_afterwards(self) -> Files:
         """What the supervisor, which the child cannot touch, found in the folder."""
-        self.parcel.seek(0)
-        files: Files = marshal.load(self.parcel)
+        self.transfer_file.seek(0)
+        files: Files = marshal.load(self.transfer_file)
         return files
 
 
@@ -142,11 +129,11 @@ def require() -> Bubblewrap:
     program = shutil.which("bwrap")
     if not program:
         raise _refusal("bwrap is not installed", "To get it:\n  sudo apt install bubblewrap")
-    return _tried(program)
+    return _working_bubblewrap(program)
 
 
 @cache
-def _tried(program: str) -> Bubblewrap:
+def _working_bubblewrap(program: str) -> Bubblewrap:
     bubblewrap = Bubblewrap(program, has_size=True)
     complaint = _complaint(bubblewrap)
     if "--size" in complaint:
@@ -158,9 +145,9 @@ def _tried(program: str) -> Bubblewrap:
 
 
 def _complaint(bubblewrap: Bubblewrap) -> str:
-    """Why Python does not start in a sandbox; empty if it does."""
-    walls = bubblewrap.command({str(TEMPORARY): _PAGE_BYTES})
-    command = [*walls, sys.executable, "-I", "-S", "-c", ""]
+    """Say why Python does not start in a sandbox, or return "" if it does."""
+    sandbox = bubblewrap.command({str(TEMPORARY): _PAGE_BYTES})
+    command = [*sandbox, sys.executable, "-I", "-S", "-c", ""]
     try:
         done = subprocess.run(
             command, capture_output=True, env={}, timeout=_TRIAL_SECONDS, check=False
@@ -175,7 +162,8 @@ def _complaint(bubblewrap: Bubblewrap) -> str:
 
 
 def _refusal(why: str, way_out: str) -> MachineError:
-    flag, command = setting("no_sandbox"), again_with("no_sandbox")
+    flag = setting("no_sandbox")
+    command = again_with("no_sandbox")
     without = f"Or, if you trust the bots with your files and your network, use {flag}"
     if command != flag:
         without += f":\n  {command}"
@@ -184,7 +172,7 @@ def _refusal(why: str, way_out: str) -> MachineError:
     )
 
 
-def _views(visible: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
+def _mounts(visible: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
     """The words that show the system, Python and `visible`, read only, and cover `hidden`."""
     shown = {*_system_paths(), *_python_paths(), *(path.absolute() for path in visible)}
     covered = {path.resolve() for path in hidden if path.exists()}
@@ -205,7 +193,7 @@ def _views(visible: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
 
 @cache
 def _system_paths() -> list[Path]:
-    settings = (path for pattern in _SETTINGS for path in Path("/etc").glob(pattern))
+    settings = (path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern))
     return [*filter(Path.exists, map(Path, _SYSTEM)), *settings]
 
 
@@ -217,7 +205,8 @@ def _python_paths() -> list[Path]:
         Path(prefix, part) for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")
     ]
     paths += map(Path, [*site.getsitepackages(), site.getusersitepackages()])
-    return [path for path in (*paths, Path(__file__).parent.parent) if path.exists()]
+    paths.append(Path(__file__).parent.parent)  # the framework
+    return [path for path in paths if path.exists()]
 
 
 def _linked_prefixes() -> Iterator[str]:
@@ -230,4 +219,4 @@ def _linked_prefixes() -> Iterator[str]:
 
 def _needs_cover(path: Path, shown: set[Path]) -> bool:
     """Whether it lies in a folder that is shown, and is not itself one that programs need."""
-    return bool(shown.intersection(path.parents)) and not _SYSTEM_NAMES.issuperset(path.parts[1:])
+    return not shown.isdisjoint(path.parents) and not _SYSTEM_FOLDER.fullmatch(str(path))

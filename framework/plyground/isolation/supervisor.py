@@ -1,16 +1,23 @@
 """The script that every child starts under. It makes sure that nothing outlives the parent.
 
-    parent <-- lifeline socket --> supervisor --- fork ---> child ---> whatever the child starts
+    parent <-- control socket --> supervisor --- fork ---> child ---> whatever the child starts
 
-The supervisor runs none of the user's code, so even a child that holds the GIL cannot stop it from
-noticing that the lifeline has closed, as it does however the parent ends. It then kills them all.
+The supervisor runs none of the user's code. So even a child that holds the GIL cannot stop it from
+noticing that the control socket has closed, as it does however the parent ends. The supervisor then
+kills the child and all its descendants.
 
-The parent's orders are single bytes. The supervisor answers in lines: `child PID` when it has
-forked, `excess WHAT` if it kills them for a limit, `failed WHY` if the machine has, and `ended
-STATUS` when they have all gone. The child says `started` as its last act before the user's code.
-So whatever ends without that word was the machine's failure, and no bot can pretend to one.
+The parent's commands are single bytes. It is sent reports, a line for each:
 
-This file is run by path, and imports the framework only where it must, so that it stays small.
+    child PID       the supervisor has forked
+    started         the child is about to run the user's code
+    excess WHAT     the supervisor is killing them all, for going over a limit
+    failed WHY      the machine has failed
+    ended STATUS    they have all gone
+
+The child closes the socket once it has sent `started`. So whatever ends without that report was the
+machine's failure, and no bot can pretend to one.
+
+This file is run by its path as every child starts, so it imports only what that child needs.
 """
 
 import contextlib
@@ -25,127 +32,140 @@ import threading
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from plyground.isolation.confine import Confinement
-    from plyground.isolation.limits import Patrol
+    from plyground.isolation.limits import Monitor
 
-INTERRUPT, PAUSE, RESUME = b"i", b"p", b"r"
-STARTED = "started"
+INTERRUPT = b"i"
+PAUSE = b"p"
+RESUME = b"r"
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 class Descendants:
-    """Finds all that a process has started, on Linux. Each pid is looked up only once."""
+    """Finds all that a process has started, on Linux. Each process is looked up only once."""
 
     def __init__(self, root: int) -> None:
         self._root = root
-        self._known: dict[int, bool] = {}
+        self._is_descendant: dict[int, bool] = {}
 
-    def __call__(self) -> set[int]:
-        listed = os.listdir("/proc") if sys.platform == "linux" else []  # noqa: PTH208
-        pids = {int(name) for name in listed if name.isdigit()}
-        self._known = {pid: ours for pid, ours in self._known.items() if pid in pids}
-        return {pid for pid in pids if self._is_ours(pid)}
+    def pids(self) -> set[int]:
+        """The ids of those that are running now."""
+        if sys.platform != "linux":
+            return set()
+        running = {int(name) for name in os.listdir("/proc") if name.isdigit()}  # noqa: PTH208
+        for ended in self._is_descendant.keys() - running:
+            del self._is_descendant[ended]
+        return {pid for pid in running if self._look_up(pid)}
 
-    def _is_ours(self, pid: int) -> bool:
-        if pid not in self._known:
-            try:
-                with open(f"/proc/{pid}/stat", "rb") as stat:  # noqa: PTH123
-                    parent = int(stat.read().rpartition(b")")[2].split()[1])
-            except (OSError, IndexError):
-                return False
-            ours = parent == self._root or (parent > 1 and self._is_ours(parent))
-            if parent > 1 and parent != self._root and parent not in self._known:
-                return False  # its parent has just ended, so the next look may differ
-            self._known[pid] = ours
-        return self._known[pid]
+    def _look_up(self, pid: int) -> bool | None:
+        """Return None if it, or its parent, has just ended. The next look may then differ."""
+        if pid in self._is_descendant:
+            return self._is_descendant[pid]
+        try:
+            with open(f"/proc/{pid}/stat", "rb") as stat:  # noqa: PTH123
+                parent = int(stat.read().rpartition(b")")[2].split()[1])
+        except (OSError, IndexError):
+            return None
+        answer: bool | None = parent == self._root
+        if not answer and parent > 1:
+            answer = self._look_up(parent)
+        if answer is not None:
+            self._is_descendant[pid] = answer
+        return answer
 
 
 if sys.platform == "win32":
 
-    def _supervise(
-        parent: int, scratch: str, confinement: "Confinement | None", patrol: "Patrol | None"
+    def _start_child(
+        parent: int, scratch: str, confinement: "Confinement | None", monitor: "Monitor | None"
     ) -> None:
         """There is no fork: join a job that dies with this process, which dies with the parent."""
-        kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
+        kernel = ctypes.WinDLL("kernel32")
+        handle = ctypes.c_void_p
         kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = handle
         job = handle(kernel.CreateJobObjectW(None, None))
+        # This is a JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags are its fifth word.
         limits = (ctypes.c_uint32 * (36 if ctypes.sizeof(handle) == 8 else 28))()
-        limits[4] = 0x2000  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: KILL_ON_JOB_CLOSE
+        limits[4] = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
         kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
         kernel.AssignProcessToJobObject(job, handle(-1))
-        watched = handle(kernel.OpenProcess(0x100000, False, parent))  # SYNCHRONIZE
+        parent_handle = handle(kernel.OpenProcess(0x100000, False, parent))  # SYNCHRONIZE
 
-        def watch() -> None:
-            kernel.WaitForSingleObject(watched, -1)
+        def end_with_the_parent() -> None:
+            kernel.WaitForSingleObject(parent_handle, -1)
             os._exit(1)
 
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=end_with_the_parent, daemon=True).start()
 
-    def _hand_over(parent: int) -> None:
-        """There is no lifeline to tell."""
+    def _report_started(parent: int) -> None:
+        """Do nothing, as there is no control socket."""
 
-    def _become(argv: list[str]) -> None:
+    def _execute(argv: list[str]) -> None:
         import subprocess
 
         os._exit(subprocess.call(argv))
 
 else:
 
-    def _supervise(
-        lifeline: int, scratch: str, confinement: "Confinement | None", patrol: "Patrol | None"
+    def _start_child(
+        control: int, scratch: str, confinement: "Confinement | None", monitor: "Monitor | None"
     ) -> None:
         """Fork, and return in the child alone, once the supervisor is ready."""
-        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-        waiting, ready = os.pipe()
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # so that orphans become the supervisor's children
+        wait_for_ready, say_ready = os.pipe()
         child = os.fork()
         if child:
-            os.close(waiting)
-            _Supervisor(lifeline, child, confinement, patrol).run(scratch, ready)
-        os.close(ready)
+            os.close(wait_for_ready)
+            _Supervisor(control, child, confinement, monitor).run(scratch, say_ready)
+        os.close(say_ready)
         # A child that signals its own group must not hit the supervisor. And Linux shares the
         # processors out by session, however many threads each has.
         os.setsid()
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if not os.read(waiting, 1):  # the supervisor failed, and has said why
+        if not os.read(wait_for_ready, 1):  # the supervisor failed, and has said why
             os._exit(1)
-        os.close(waiting)
+        os.close(wait_for_ready)
         if confinement:
             confinement.enter()
-        if patrol:
-            patrol.cap_files()
+        if monitor:
+            monitor.cap_file_size()
 
-    def _hand_over(lifeline: int) -> None:
-        """In the child: all that follows is the user's code, which must not hold the lifeline."""
-        _tell(lifeline, STARTED)
-        os.close(lifeline)
+    def _report_started(control: int) -> None:
+        """All that follows in the child is the user's code, which must not hold the socket."""
+        _report(control, "started")
+        os.close(control)
 
-    def _tell(lifeline: int, news: str) -> None:
+    def _report(control: int, line: str) -> None:
         with contextlib.suppress(OSError):
-            os.write(lifeline, f"{news}\n".encode())
+            os.write(control, f"{line}\n".encode())
 
     class _Supervisor:
         def __init__(
             self,
-            lifeline: int,
+            control: int,
             child: int,
             confinement: "Confinement | None",
-            patrol: "Patrol | None",
+            monitor: "Monitor | None",
         ) -> None:
-            self._lifeline, self._child = lifeline, child
-            self._confinement, self._patrol = confinement, patrol
+            self._control = control
+            self._child = child
+            self._confinement = confinement
+            self._monitor = monitor
             self._descendants = Descendants(os.getpid())
             self._signalling = threading.Lock()
 
-        def run(self, scratch: str, ready: int) -> None:
+        def run(self, scratch: str, say_ready: int) -> None:
+            """Wait for the child to end, clear up after it, and exit."""
             os.close(0)
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-            if not self._confinement:  # where the id would mean another process to the parent
-                self._tell(f"child {self._child}")
-            threading.Thread(target=self._obey, daemon=True).start()
+            if not self._confinement:  # in a sandbox, the id would mean another process outside
+                _report(self._control, f"child {self._child}")
+            threading.Thread(target=self._serve_then_kill, daemon=True).start()
             with contextlib.suppress(BrokenPipeError):  # the parent has given up already
-                os.write(ready, b".")
-            os.close(ready)
+                os.write(say_ready, b".")
+            os.close(say_ready)
+
             ended, status = os.wait()
             while ended != self._child:  # orphans that end by themselves come here too
                 ended, status = os.wait()
@@ -153,50 +173,54 @@ else:
                 while True:
                     self._signal_all(signal.SIGKILL)
                     os.wait()  # which raises once none is left
+            self._clear_up(scratch)
+            _report(self._control, f"ended {os.waitstatus_to_exitcode(status)}")
+            os._exit(0)
+
+        def _clear_up(self, scratch: str) -> None:
             if self._confinement:
-                self._leave(self._confinement)
+                try:
+                    self._confinement.return_files()
+                except OSError as error:
+                    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+                        raise
+                    why = f"cannot keep what a build made: {error.strerror}"
+                    _report(self._control, f"failed {why}")
             if scratch:
                 import shutil
 
                 shutil.rmtree(scratch, ignore_errors=True)
-            self._tell(f"ended {os.waitstatus_to_exitcode(status)}")
-            os._exit(0)
 
-        def _leave(self, confinement: "Confinement") -> None:
+        def _serve_then_kill(self) -> None:
             try:
-                confinement.leave()
-            except OSError as error:
-                if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
-                    raise
-                self._tell(f"failed cannot keep what a build made: {error.strerror}")
-
-        def _obey(self) -> None:
-            """Carry out orders and patrol, until the parent goes or a limit is passed."""
-            orders, paused = select.poll(), False
-            orders.register(self._lifeline, select.POLLIN)
-            try:
-                while True:
-                    milliseconds = None  # what is paused cannot grow
-                    if self._patrol and not paused:
-                        milliseconds = 1000 * self._patrol.seconds_to_wait()
-                    if orders.poll(milliseconds):
-                        order = os.read(self._lifeline, 1)
-                        if not order:
-                            return
-                        if order == INTERRUPT:
-                            _signal(self._child, signal.SIGUSR1)
-                            continue
-                        paused = order == PAUSE
-                        self._signal_all(signal.SIGSTOP if paused else signal.SIGCONT)
-                        if not paused:
-                            continue  # the processor is the bot's now
-                    if self._patrol and (excess := self._patrol.excess()):
-                        self._tell(f"excess {excess}")
-                        return
-            except OSError:
-                pass
+                with contextlib.suppress(OSError):
+                    self._serve()
             finally:
                 _signal(self._child, signal.SIGKILL)
+
+        def _serve(self) -> None:
+            """Obey the parent and check the limits, until the parent goes or a limit is passed."""
+            commands = select.poll()
+            commands.register(self._control, select.POLLIN)
+            is_paused = False
+            while True:
+                milliseconds = None
+                if self._monitor and not is_paused:  # what is paused cannot grow
+                    milliseconds = 1000 * self._monitor.seconds_to_wait()
+                if commands.poll(milliseconds):
+                    command = os.read(self._control, 1)
+                    if not command:
+                        return
+                    if command == INTERRUPT:
+                        _signal(self._child, signal.SIGUSR1)
+                        continue
+                    is_paused = command == PAUSE
+                    self._signal_all(signal.SIGSTOP if is_paused else signal.SIGCONT)
+                    if not is_paused:
+                        continue  # a check now would take the processor from the bot
+                if self._monitor and (excess := self._monitor.excess()):
+                    _report(self._control, f"excess {excess}")
+                    return
 
         def _signal_all(self, number: int) -> None:
             """Signal the child and all that it started, even what has left its process group."""
@@ -206,15 +230,12 @@ else:
             _signal(-self._child, number)
             with self._signalling:
                 done: set[int] = set()
-                while new := self._descendants() - done:
+                while new := self._descendants.pids() - done:
                     for pid in new:
                         _signal(pid, number)
                     done |= new
                     if number == signal.SIGCONT:  # those that run again may start more for ever
                         break
-
-        def _tell(self, news: str) -> None:
-            _tell(self._lifeline, news)
 
     def _signal(pid: int, number: int) -> None:
         with contextlib.suppress(OSError):
@@ -224,15 +245,37 @@ else:
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
 
-    def _become(argv: list[str]) -> None:
+    def _execute(argv: list[str]) -> None:
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         with contextlib.suppress(OSError), open(argv[0], "rb") as script:  # noqa: PTH123
             line = script.readline(256)
             # The kernel cannot read the first line of a script that was saved on Windows.
             if line.removeprefix(b"\xef\xbb\xbf").startswith(b"#!") and line.endswith(b"\r\n"):
-                argv = [*line.decode(errors="replace").partition("#!")[2].split(), *argv]
+                interpreter = os.fsdecode(line.partition(b"#!")[2]).split()
+                argv = [*interpreter, *argv]
         os.execvp(argv[0], argv)
+
+
+def _confinement(settings: str) -> "Confinement | None":
+    if not settings:
+        return None
+    from plyground.isolation.confine import Confinement
+
+    if os.getpid() != 1:  # anywhere else, a signal to -1 would reach the user's own programs
+        sys.exit("the sandbox did not start")
+    return Confinement(settings)
+
+
+def _monitor(limits: str, confinement: "Confinement | None") -> "Monitor | None":
+    if not limits or sys.platform != "linux":
+        return None
+    import json
+
+    from plyground.isolation.limits import Limits, Monitor
+
+    processes = confinement or Descendants(os.getpid())
+    return Monitor(Limits(**json.loads(limits)), processes.pids)
 
 
 def _cap_memory(megabytes: int) -> None:
@@ -243,44 +286,37 @@ def _cap_memory(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
 
 
-def _patrol(limits: str, confinement: "Confinement | None") -> "Patrol | None":
-    if not limits or sys.platform != "linux":
-        return None
-    import json
+def _run_worker(control: int, added_modules: str) -> None:
+    from plyground.isolation.child import serve
 
-    from plyground.isolation.limits import Limits, Patrol
+    if added_modules:
+        from plyground.isolation.imports import hide_all_but
 
-    pids = confinement.pids if confinement else Descendants(os.getpid())
-    return Patrol(Limits(**json.loads(limits)), pids)
+        hide_all_but(added_modules.split())
+    _report_started(control)
+    serve()
 
 
-def _main() -> None:
-    lifeline, memory, scratch, limits, modules, sandbox, *argv = sys.argv[1:]
-    del sys.argv[1:]
-    confinement = None
-    if sandbox:
-        from plyground.isolation.confine import Confinement
-
-        if os.getpid() != 1:  # anywhere else, a signal to -1 would reach the user's own programs
-            sys.exit("the sandbox did not start")
-        confinement = Confinement(sandbox)
-    _supervise(int(lifeline), scratch, confinement, _patrol(limits, confinement))
-    _cap_memory(int(memory))
-    if not argv:
-        from plyground.isolation.child import serve
-
-        if modules:
-            from plyground.isolation.imports import hide_all_but
-
-            hide_all_but(modules.split())
-        _hand_over(int(lifeline))
-        serve()
-    _hand_over(int(lifeline))
+def _run_program(control: int, argv: list[str]) -> None:
+    _report_started(control)
     try:
-        _become(argv)
+        _execute(argv)
     except OSError as error:
         print(f"cannot run {argv[0]}: {error.strerror}", file=sys.stderr)
         os._exit(127)
+
+
+def _main() -> None:
+    """The arguments are those of `Launch.command`. An empty one means that there is none."""
+    control, memory, scratch, limits, added_modules, sandbox, *argv = sys.argv[1:]
+    del sys.argv[1:]
+    confinement = _confinement(sandbox)
+    _start_child(int(control), scratch, confinement, _monitor(limits, confinement))
+    _cap_memory(int(memory))
+    if argv:
+        _run_program(int(control), argv)
+    else:
+        _run_worker(int(control), added_modules)
 
 
 if __name__ == "__main__":

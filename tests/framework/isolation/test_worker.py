@@ -8,7 +8,7 @@ from plyground.isolation import ChildError, Overdue, Worker, process
 
 
 def test_the_relay_that_windows_needs_carries_replies_and_endings(monkeypatch):
-    monkeypatch.setattr(process, "_selectable", process._relayed)
+    monkeypatch.setattr(process, "pipe_reader", process.relayed_pipe_reader)
     worker = Worker("builtins:list", [3, 1])
     assert worker.call("index", 1, timeout=30) == 1
     worker.close()
