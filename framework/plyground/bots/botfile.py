@@ -114,13 +114,9 @@ class BotFileFactory:
 
     def _adapted(self, script: Script) -> ScriptPlayer:
         # Few bots need this, and importing it would slow the start of every bot's process.
-        from plyground.bots import scan
+        from plyground.bots.scan import adapter_of
 
-        registry = self._registry or installed()
-        if hasattr(scan, "adapter_of"):
-            adapter = scan.adapter_of(script.file, registry)
-        else:  # TEMPORARY
-            adapter = scan.is_kaggle_agent(script.file) and registry.adapters["kaggle"]
+        adapter = adapter_of(script.file, self._registry or installed())
         if not adapter:
             raise SpecError(
                 f"{self._path} has no choose_move{_functions_in(script)}; "

@@ -12,7 +12,7 @@ from plyground.isolation.process import Process
 
 _LOOK_SECONDS = 0.5  # between looks at whether a silent program is waiting for input
 _LAST_WORDS_SECONDS = 0.3
-_SETTLE_SECONDS = 0.05
+SETTLE_SECONDS = 0.05
 _SETTLE_STEP_SECONDS = 0.00025
 _NO_LINE = "(?!)"  # a pattern that nothing matches
 _FLUSH_ADVICE = (
@@ -75,7 +75,7 @@ class Conversation:
         """Wait a moment for it to fall idle, unless it has shown that it thinks all the time."""
         if self._failures_to_settle >= 2:
             return
-        until = time.monotonic() + _SETTLE_SECONDS
+        until = time.monotonic() + SETTLE_SECONDS
         while not self.process.activity.is_asleep():
             if time.monotonic() >= until:
                 self._failures_to_settle += 1

@@ -1,6 +1,7 @@
 """Keeping a graded bot from Plyground's own searches and players.
 
-This closes the ordinary ways in. It is no wall: the code is on disk, and a bot can read it.
+This stops the ordinary ways of using them. It cannot stop a determined bot, which can read their
+code from the disk.
 """
 
 import sys
@@ -17,7 +18,7 @@ _CATALOGS = ("player", "solver", "engine")
 
 
 def forbid_search() -> None:
-    """In a submission's process, before its code runs. It cannot be undone."""
+    """Call this in a submission's process, before its code runs. It cannot be undone."""
     # These fail when they are called, so that an import that is never used costs no grade.
     for name in _FUNCTIONS:
         setattr(sys.modules["plyground"], name, _stand_in(name))
@@ -61,8 +62,9 @@ def _hide_packages() -> None:
 
 
 def _close_catalogs() -> None:
-    """Those of every registry, as a bot can load its own. `play_game` finds its players there."""
-    look_up, iterate = Catalog.__getitem__, Catalog.__iter__
+    """Players are found in catalogs. This changes their class, as a bot can load a registry."""
+    look_up = Catalog.__getitem__
+    iterate = Catalog.__iter__
 
     def guarded_look_up(self: Catalog, name: str) -> Entry:
         if self.kind in _CATALOGS:

@@ -20,13 +20,13 @@ from plyground.bots.plugin_paths import needed_from_pythonpath, needed_modules, 
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
 from plyground.errors import ChildError, MachineError, PlygroundError, SpecError
+from plyground.files.places import data_folder
 from plyground.isolation import environment, sandbox
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
 from plyground.isolation.limits import Limits
 from plyground.isolation.runtimes import program_files
 from plyground.registry.registry import Registry
-from plyground.storage.places import data_folder
 
 BOT_LIMITS = Limits(memory=1024, threads=256, room=64)
 """What a restricted bot may use."""

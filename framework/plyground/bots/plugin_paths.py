@@ -1,8 +1,14 @@
-"""What a bot's process needs in order to load Plyground and the plugins, and no more."""
+"""What a restricted bot's process needs in order to load Plyground and the plugins, and no more.
+
+A plugin may be in an *added folder*: one that is on PYTHONPATH, or that `pip install -e` has put on
+Python's path. Such a folder may hold the model answer too. So a bot is shown only the modules there
+that the plugins import, directly or not.
+"""
 
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import PathFinder
@@ -10,21 +16,23 @@ from pathlib import Path
 
 from plyground.bots.bundle import Bundle
 from plyground.isolation.imports import added_folders
+from plyground.registry.loader import source_of
 from plyground.registry.registry import Registry
 
 # Parsing every plugin would take most of a second, and a name too many does no harm.
 _IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))", re.MULTILINE)
+_FIRST_WORD_OF_AN_ITEM = re.compile(r"(?:^|,)\s*(\w+)")
 
 
 def plugin_paths(registry: Registry) -> Iterator[Path]:
     """The files and folders of the plugins, and of what they import, wherever they are."""
     yield from _plugin_files(registry.files)
     yield from _from_added_folders(registry)
-    for name in _packages(registry):
-        for home in _homes(name):
-            yield home
-            if not home.parent.name.endswith("-packages"):
-                yield from home.parent.glob("*.*-info")
+    for name in sorted(registry.packages):
+        for path in _package_paths(name):
+            yield path
+            if not path.parent.name.endswith("-packages"):
+                yield from path.parent.glob("*.*-info")  # the metadata that names its entry points
 
 
 def needed_from_pythonpath(registry: Registry) -> list[Path]:
@@ -34,7 +42,7 @@ def needed_from_pythonpath(registry: Registry) -> list[Path]:
 
 
 def needed_modules(registry: Registry) -> list[str]:
-    """The names of all that must be imported from outside Python's installation."""
+    """The names of all that must be imported from added folders."""
     return [path.name.partition(".")[0] for path in _from_added_folders(registry)]
 
 
@@ -47,48 +55,52 @@ def _from_added_folders(registry: Registry) -> tuple[Path, ...]:
     folders = tuple(dict.fromkeys([*_pythonpath(), *added_folders()]))
     if not folders:
         return ()
-    return _needed(folders, ("plyground", *_packages(registry)), registry.files)
+    return _needed(folders, ("plyground", *sorted(registry.packages)), registry.files)
 
 
 @cache
 def _needed(
     folders: tuple[str, ...], packages: tuple[str, ...], files: tuple[str, ...]
 ) -> tuple[Path, ...]:
-    """What these packages and plugin files import from `folders`, directly or not."""
+    """Find what these packages and plugin files import from `folders`, directly or not."""
     installed = _installed_by_pip(folders)
-    code = [*_plugin_files(files), *(home for name in packages for home in _homes(name))]
-    names = list(dict.fromkeys([*packages, *_imports(code)]))
-    needed = list(_plugins_records(folders))
-    for name in names:  # which grows
-        path = _find(name, folders)
+    plugins = list(_plugin_files(files))
+    for name in packages:
+        plugins += _package_paths(name)
+    needed = list(_plugin_metadata(folders))
+    seen = {*packages, *_imported_names(plugins)}
+    waiting = deque(sorted(seen))
+    while waiting:
+        path = _find_module(waiting.popleft(), folders)
+        if not path:
+            continue
         if path in installed:
             needed += installed  # the folder is an installation, whose packages need each other
-        elif path:
-            needed.append(path)
-            if path not in code:
-                names += [each for each in _imports([path]) if each not in names]
-    by_name: dict[str, Path] = {}
+            continue
+        needed.append(path)
+        if path not in plugins:
+            new_names = _imported_names([path]) - seen
+            seen |= new_names
+            waiting += sorted(new_names)
+    first_of_each_name: dict[str, Path] = {}
     for path in needed:
-        by_name.setdefault(path.name, path)
-    return tuple(by_name.values())
+        first_of_each_name.setdefault(path.name, path)
+    return tuple(first_of_each_name.values())
 
 
-def _packages(registry: Registry) -> list[str]:
-    return sorted(registry.packages)
-
-
-def _homes(name: str) -> list[Path]:
-    """The folders of a package that has been imported, or a module's file."""
+def _package_paths(name: str) -> list[Path]:
+    """The folders of a package that has been imported, or the file of a module."""
     module = sys.modules[name]
-    return [Path(home) for home in getattr(module, "__path__", [module.__file__])]
+    return [Path(path) for path in getattr(module, "__path__", [module.__file__])]
 
 
 def _plugin_files(files: Iterable[str]) -> Iterator[Path]:
+    """Each plugin's file, and those beside it that it needs."""
     for file in files:
         yield from map(Path, Bundle.gather(file, others=()).originals.values())
 
 
-def _find(name: str, folders: tuple[str, ...]) -> Path | None:
+def _find_module(name: str, folders: tuple[str, ...]) -> Path | None:
     """The file or the folder that `import name` gives, if it is in one of `folders`."""
     spec = PathFinder.find_spec(name, folders)
     if not spec:
@@ -99,15 +111,15 @@ def _find(name: str, folders: tuple[str, ...]) -> Path | None:
     return Path(next(iter(places)))
 
 
-def _imports(paths: Iterable[Path]) -> set[str]:
+def _imported_names(paths: Iterable[Path]) -> set[str]:
     """The top-level names that the Python files at or below these paths import."""
     names: set[str] = set()
     for path in paths:
-        for file in path.rglob("*.py") if path.is_dir() else [path]:
-            if file.suffix != ".py" or not file.is_file():
-                continue
-            for module, modules in _IMPORT.findall(file.read_text("utf-8-sig", errors="replace")):
-                names.update(re.findall(r"(?:^|,)\s*(\w+)", module or modules))
+        files = path.rglob("*.py") if path.is_dir() else [path]
+        for file in files:
+            if file.suffix == ".py" and file.is_file():
+                for after_from, after_import in _IMPORT.findall(source_of(file)):
+                    names.update(_FIRST_WORD_OF_AN_ITEM.findall(after_from or after_import))
     return names - sys.stdlib_module_names
 
 
@@ -116,16 +128,16 @@ def _installed_by_pip(folders: tuple[str, ...]) -> list[Path]:
     found = []
     for folder in map(Path, folders):
         names: set[str] = set()
-        for record in folder.glob("*.dist-info/RECORD"):
+        for record in folder.glob("*.dist-info/RECORD"):  # each line is a path, a hash and a size
             lines = record.read_text("utf-8", errors="replace").splitlines()
             names.update(re.split("[/,]", line)[0] for line in lines)
         found += [folder / name for name in sorted(names - {"", ".", "..", "__pycache__"})]
     return found
 
 
-def _plugins_records(folders: tuple[str, ...]) -> Iterator[Path]:
+def _plugin_metadata(folders: tuple[str, ...]) -> Iterator[Path]:
     """The folders of metadata in which plugins name their entry points."""
     for folder in map(Path, folders):
-        for points in folder.glob("*.*-info/entry_points.txt"):
-            if b"[plyground]" in points.read_bytes():
-                yield points.parent
+        for entry_points in folder.glob("*.*-info/entry_points.txt"):
+            if b"[plyground]" in entry_points.read_bytes():
+                yield entry_points.parent

@@ -81,7 +81,7 @@ class Monitor:
         sizes = {pid: _total(status, "RssAnon|RssShmem|VmSwap") for pid, status in statuses.items()}
         if sum(sizes.values()) <= cap:
             return cap - sum(sizes.values())
-        # Forks share pages. Counting those once is slow, so it is done only when the sum is too big.
+        # Forks share pages. Counting those only once is slow, so it is left until now.
         used = 0
         for pid, size in sizes.items():
             share = _total(_read(f"/proc/{pid}/smaps_rollup"), "Pss_Anon|Pss_Shmem|SwapPss")

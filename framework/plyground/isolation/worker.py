@@ -104,7 +104,7 @@ class Worker:
         """End the child, and all that it started."""
         self._process.close()
 
-    def _wait_for_reply(self, deadline: float, wanted: Callable[[], bool] | None) -> Any:
+    def _wait_for_reply(self, deadline: float, wanted: Callable[[], bool] | None = None) -> Any:
         """Return None if the deadline passes first, or the reply is no longer wanted."""
         clock = self._process.clock
         while True:
@@ -161,7 +161,7 @@ class Worker:
     def _interrupt(self) -> str:
         """Interrupt the call, and return the traceback of where it had got to."""
         if self._process.interrupt():
-            match self._next_reply(self._process.clock.start() + _INTERRUPT_SECONDS):
+            match self._wait_for_reply(self._process.clock.start() + _INTERRUPT_SECONDS):
                 case ["raised", _, str(traceback), _] | ["forfeit", _, _, str(traceback)]:
                     return traceback.rpartition("\n")[0]  # the last line names our own exception
                 case ["ok" | "error", *_]:

@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from plyground import Board, Forfeit, Limit, Move, SpecError, Turn
+from plyground import Board, Forfeit, Limit, Move, SpecError, Turn, hookimpl
 from plyground.registry.hooks import RegisterAdapter, Script
 from plyground.text import one_line
 
@@ -182,6 +182,6 @@ def _reads_a_connectx_field(node: ast.AST) -> bool:
     return False
 
 
-# TEMPORARY: lines.py registers it, until it has an entry point.
+@hookimpl
 def register_adapters(register: RegisterAdapter) -> None:
     register("kaggle", KaggleAgent)

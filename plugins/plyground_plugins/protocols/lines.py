@@ -67,10 +67,3 @@ def _info(remark: str | None) -> dict[str, object]:
 @hookimpl
 def register_protocols(register: RegisterProtocol) -> None:
     register("lines", Lines)
-
-
-@hookimpl
-def register_adapters(register):  # TEMPORARY
-    from plyground_plugins.protocols import kaggle
-
-    kaggle.register_adapters(register)
