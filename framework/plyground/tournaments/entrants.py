@@ -255,7 +255,7 @@ def _source_of(submission: Submission, registry: Registry) -> PlayerSource:
     # Messages put the bundle's folder before a file's name, which must then be the name on disk.
     known_as = path if _has_its_own_name(submission) else main
     bundle = replace(Bundle.of(known_as, main, submission.files), originals={})
-    if not main.lower().endswith("bot.toml"):  # TEMPORARY
+    if not submission.is_program:
         return BotFileSource(
             spec=path,
             kind="file",
