@@ -111,7 +111,8 @@ def test_a_script_with_no_main_guard_keeps_its_processes_logging_and_random():
     wait = "while not os.path.exists('forked'): time.sleep(0.01)"
     bot("gate.py", f"open('moving', 'w').close()\n{wait}")
     done = run(write("script.py", script), command=[sys.executable])
-    assert (done.stdout, done.stderr) == ("once\n", "")
+    assert done.stdout == "once\n"
+    assert done.stderr == ""
 
 
 def test_a_notebook_shows_pictures_and_tables():

@@ -6,10 +6,15 @@ from plyground import Choice, Move, Turn
 def choose_move(turn: Turn) -> Choice:
     def worth(move: Move) -> float:
         after = turn.board.play(move)
-        if outcome := after.outcome():
-            return {turn.side: 2, None: 0}.get(outcome.winner, -2)
+        outcome = after.outcome()
+        if outcome and outcome.winner is None:
+            return 0
+        if outcome:
+            return 2 if outcome.winner == turn.side else -2  # beyond any guess
         # evaluate() speaks for the side to move, which is not always the opponent.
-        return after.evaluate() * (1 if after.to_move() == turn.side else -1)
+        if after.to_move() == turn.side:
+            return after.evaluate()
+        return -after.evaluate()
 
     moves = list(turn.board.legal_moves())
     turn.rng.shuffle(moves)  # so that ties are broken at random

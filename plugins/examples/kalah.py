@@ -11,7 +11,15 @@ from dataclasses import dataclass
 
 from plyground import Board, Diagram, Outcome, hookimpl, other
 
-CELLS = (*((2, c) for c in range(1, 7)), (1, 7), *((0, c) for c in range(6, 0, -1)), (1, 0))
+PITS = (range(0, 6), range(7, 13))
+STORES = (6, 13)
+CELLS = [
+    *[(2, column) for column in range(1, 7)],
+    (1, 7),
+    *[(0, column) for column in range(6, 0, -1)],
+    (1, 0),
+]
+"""Where each pit and store is drawn."""
 
 
 @dataclass(frozen=True)
@@ -26,23 +34,32 @@ class Kalah(Board):
         return [move for move in "123456" if self.seeds[self._pit(move)]]
 
     def play(self, move):
-        seeds, store = list(self.seeds), 6 + 7 * self.side
+        seeds = list(self.seeds)
+        store = STORES[self.side]
         start, *sown = self._path(move)
         seeds[start] = 0
         for pit in sown:
             seeds[pit] += 1
+
         last = sown[-1]
-        if store - 6 <= last < store and seeds[last] == 1 and seeds[12 - last]:
-            seeds[store] += 1 + seeds[12 - last]
-            seeds[last] = seeds[12 - last] = 0
-        if not (any(seeds[:6]) and any(seeds[7:13])):
-            seeds = [*[0] * 6, sum(seeds[:7]), *[0] * 6, sum(seeds[7:])]
-        return Kalah(tuple(seeds), self.side if last == store else other(self.side))
+        opposite = 12 - last
+        if last in PITS[self.side] and seeds[last] == 1 and seeds[opposite]:
+            seeds[store] += seeds[last] + seeds[opposite]
+            seeds[last] = 0
+            seeds[opposite] = 0
+
+        if not any(seeds[:6]) or not any(seeds[7:13]):
+            for side in (0, 1):
+                for pit in PITS[side]:
+                    seeds[STORES[side]] += seeds[pit]
+                    seeds[pit] = 0
+        next_side = self.side if last == store else other(self.side)
+        return Kalah(tuple(seeds), next_side)
 
     def outcome(self):
-        south, north = self.seeds[6], self.seeds[13]
         if self.legal_moves():
             return None
+        south, north = self.seeds[6], self.seeds[13]
         if south == north:
             return Outcome(None, "equal_stores")
         return Outcome(0 if south > north else 1, "more_seeds")
@@ -70,9 +87,14 @@ class Kalah(Board):
 
     def _path(self, move):
         """The pit that is emptied, and then those that get a seed: all but the rival's store."""
-        start = self._pit(move)
-        ring = [pit % 14 for pit in range(start, start + 14) if pit % 14 != 13 - 7 * self.side]
-        return [ring[step % 13] for step in range(self.seeds[start] + 1)]
+        pit = self._pit(move)
+        path = [pit]
+        for _ in range(self.seeds[pit]):
+            pit = (pit + 1) % 14
+            if pit == STORES[other(self.side)]:
+                pit = (pit + 1) % 14
+            path.append(pit)
+        return path
 
 
 def kalah(seeds: int = 4):
@@ -83,7 +105,8 @@ def kalah(seeds: int = 4):
     """
     if not 1 <= seeds <= 12:
         raise ValueError("seeds must be from 1 to 12")
-    return Kalah((*[seeds] * 6, 0) * 2)
+    one_side = (seeds,) * 6 + (0,)
+    return Kalah(one_side + one_side)
 
 
 @hookimpl
