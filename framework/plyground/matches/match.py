@@ -14,7 +14,7 @@ from plyground.matches.referee import Listener, people_among, referee
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import Seat
-from plyground.seats.sources import PlayerLike, resolve
+from plyground.seats.resolving import PlayerLike, resolve
 
 if TYPE_CHECKING:  # to import it would cost every match the time that SQLite takes to load
     from plyground.storage.saved_games import SavedGame

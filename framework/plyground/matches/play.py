@@ -23,7 +23,7 @@ from plyground.matches.result import MatchResult
 from plyground.positions.position import DEFAULT_BOARD, Position, turn_at
 from plyground.registry.registry import Registry, installed
 from plyground.seats.base import Seat
-from plyground.seats.sources import PlayerLike, resolve
+from plyground.seats.resolving import PlayerLike, resolve
 
 MAX_NAME_CHARS = 40
 
@@ -160,7 +160,6 @@ def open_match(
     if game_seed is not None:
         game_seed = check_count("game_seed", game_seed, 0, seeds.SEED_LIMIT)
     start = live_position(board, opening, registry, fen)
-    script = " ".join([*start.moves, *([follow] if isinstance(follow, str) else map(str, follow))])
     seats = open_seats(players, start, registry, settings)
     return Match(
         seats=seats,
@@ -173,7 +172,7 @@ def open_match(
         first=_first_seat(first, seed),
         swap=swap,
         game_seed=game_seed,
-        follow=Position.load(start.spec, script, registry=registry).moves[len(start.moves) :],
+        follow=start.continued(follow).moves[len(start.moves) :],
         listeners=observers_of(registry),
     )
 

@@ -104,7 +104,7 @@ def referee(
     except (Quit, KeyboardInterrupt):
         for side in game.people:
             # A hint usually comes to light with the next move, and now there is none.
-            if getattr(getattr(seats[side], "player", None), "took_a_hint", False):
+            if seats[side].took_a_hint:
                 game.note_hint(side)
         for listener in listeners:
             listener.left(game)

@@ -2,7 +2,7 @@
 
 import json
 
-from plyground.storage import kept
+from plyground.storage import saved_games
 from plyground.storage.store import Store
 from tests.framework.storage.test_format1 import COMMAND, SAMPLES, changes_from, restored
 from tests.samples.printed import differences
@@ -20,9 +20,7 @@ def test_scores_links_and_an_unfinished_game_open(home):
     released = json.loads((SAMPLES / "../format2/scores.json").read_text("utf-8"))
     assert list(differences(released, run_json("scores"))) == []
     with Store(home / "scores.db") as store:
-        assert (
-            kept.link(store, "a-sample-link-for-watching").kept_game
-            == kept.to_resume(store, None).id
-        )
+        link = saved_games.link(store, "a-sample-link-for-watching")
+        assert link.game_id == saved_games.to_resume(store, None).id
     [game] = run_json("play", "--resume", input="resign\n")["games"]
     assert (game["moves"][0], len(game["moves"]), game["winner"]) == ("5", 2, 1)
