@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Self, TypeAlias
 
 from plyground.core.board import Board
@@ -94,7 +95,7 @@ class Analysis:
         """Whether the result is known for certain."""
         return self.value != "unknown"
 
-    @property
+    @cached_property
     def solution(self) -> Solution:
         """Only the part that is proven."""
         return Solution(self.value, self.plies)

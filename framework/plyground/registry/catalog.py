@@ -114,17 +114,20 @@ class Catalog:
         self.kind = kind
         self._broken = broken
         self._entries: list[Entry] = []
+        self._by_name: dict[str, list[Entry]] = {}
 
     def add(self, entry: Entry) -> None:
         """Add an entry, unless another has a stronger claim to its name.
 
         Equal claims are both kept. That is an error only once the name is used.
         """
-        for rival in self._named(entry.name):
-            if _claim(rival) > _claim(entry):
-                return
-            if _claim(rival) < _claim(entry):
-                self._entries.remove(rival)
+        rivals = self._by_name.setdefault(entry.name, [])
+        if rivals and _claim(rivals[0]) > _claim(entry):
+            return
+        if rivals and _claim(rivals[0]) < _claim(entry):
+            self._entries = [each for each in self._entries if each.name != entry.name]
+            rivals.clear()
+        rivals.append(entry)
         self._entries.append(entry)
         self._entries.sort(key=lambda each: each.priority)
 
@@ -134,21 +137,21 @@ class Catalog:
 
     def is_contested(self, name: str) -> bool:
         """Whether two plugins have an equal claim to this name, so that it cannot be used."""
-        return len(self._named(name)) > 1
+        return len(self._by_name[name]) > 1
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries)
 
     def __repr__(self) -> str:
-        return f"<Catalog of {self.kind}s: {', '.join(self._names())}>"
+        return f"<Catalog of {self.kind}s: {', '.join(self._by_name)}>"
 
     def __contains__(self, name: str) -> bool:
-        return bool(self._named(name))
+        return name in self._by_name
 
     def __getitem__(self, name: str) -> Entry:
-        found = self._named(name)
+        found = self._by_name.get(name)
         if not found:
-            message = f"there is no {self.kind} {quoted(name)}; {suggestion(name, self._names())}"
+            message = f"there is no {self.kind} {quoted(name)}; {suggestion(name, self._by_name)}"
             if self._broken:
                 message += ". `plyground plugins` shows a plugin that failed to load"
             raise UnknownNameError(message)
@@ -158,12 +161,6 @@ class Catalog:
                 f"the {self.kind} '{name}' is claimed by {origins}; rename or uninstall one"
             )
         return found[0]
-
-    def _named(self, name: str) -> list[Entry]:
-        return [entry for entry in self._entries if entry.name == name]
-
-    def _names(self) -> list[str]:
-        return list(dict.fromkeys(entry.name for entry in self._entries))
 
 
 def _claim(entry: Entry) -> int:

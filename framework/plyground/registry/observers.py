@@ -75,7 +75,7 @@ class Observers:
 
 def _resume(hook: pluggy.HookImpl, wrapper: Generator[None, object, object]) -> None:
     """Run the rest of a wrapper. Its `yield` gives the hook's results, of which there are none."""
-    results = pluggy.Result([], None) if hook.hookwrapper else []
+    results: object = pluggy.Result([], None) if hook.hookwrapper else []
     with suppress(StopIteration):
         wrapper.send(results)
         raise PlygroundError("a wrapper may yield only once")

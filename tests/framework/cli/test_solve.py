@@ -11,7 +11,8 @@ def values(done):
 
 def test_each_move_is_for_the_same_side_and_counts_itself():
     found = run_json("solve", "--from", "1 2 4", "--each-move")
-    assert (found["value"], found["plies"]) == ("loss", 4)
+    assert found["value"] == "loss"
+    assert found["plies"] == 4
     assert found["moves"]["7"] == {"value": "loss", "plies": 4}
     assert found["moves"]["3"] == {"value": "loss", "plies": 2}
     twice = run_json("--plugin", STRANGERS, "solve", "--board", "bonus:stones=2", "--each-move")
@@ -63,3 +64,9 @@ def test_bad_lines_are_named_and_the_rest_solved():
     assert "line 4: '12,4' could be one field or several" in done.stderr
     assert "line 5: a list of moves may have at most" in done.stderr
     assert "cannot read" in run("solve", "--file", "missing", code=2).stderr
+
+
+def test_a_line_with_two_readings_is_refused():
+    done = run("solve", "--file", "-", "--json", input="1 2\n5\n", code=2)
+    assert [strict_json(line)["from"] for line in done.stdout.splitlines()] == [["5"]]
+    assert done.stderr.startswith("Error: line 1:")

@@ -17,9 +17,8 @@ from plyground.core.settings import check_seconds
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import progress
 from plyground.positions.fen import with_fen
-from plyground.positions.file import arriving_lines, lines_of
+from plyground.positions.file import PositionReader, arriving_lines, lines_of
 from plyground.positions.position import DEFAULT_BOARD, Position
-from plyground.positions.position_lines import LineReader
 from plyground.registry.registry import Registry
 from plyground.search.solve import UNKNOWN, Prover
 from plyground.terminal import draw, say
@@ -76,7 +75,7 @@ def solve(
         spec = with_fen(board, start["fen"], registry)
         position = Position.load(spec, start["opening"], registry=registry)
         if file is not None:
-            reader = LineReader(position.spec, registry)
+            reader = PositionReader(position.spec, registry)
             _solve_file(file, reader, prover, each_move, emit if as_json else None)
         elif as_json:
             with progress("Solving"):
@@ -118,7 +117,7 @@ def _is_best(move: Solution, position: Solution) -> bool:
 
 def _solve_file(
     name: str,
-    reader: LineReader,
+    reader: PositionReader,
     prover: Prover,
     each_move: bool,
     emit: Callable[[object], None] | None,
@@ -127,9 +126,7 @@ def _solve_file(
     has_failed = False
     for number, line in _lines_with_progress(name):
         try:
-            position, written, doubt = reader.read(line)
-            if doubt:
-                raise SpecError(doubt)
+            position, written = reader.read(line)
         except SpecError as error:
             say(f"Error: line {number}: {error}", error=True)
             has_failed = True
