@@ -42,7 +42,6 @@ class Registry:
         self.formats = Catalog("format", self.broken)
         self.adapters = Catalog("adapter", self.broken)
         self.observers = observers.Observers()
-        self._observers = self.observers  # TEMPORARY
         self._manager = pluggy.PluginManager("plyground")
         self._manager.add_hookspecs(hooks)
         self._hook_names = set(vars(self._manager.hook))

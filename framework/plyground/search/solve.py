@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
-from plyground.core.analysis import Solution, Value
+from plyground.core.analysis import Solution
 from plyground.core.board import Board
 from plyground.core.limit import NO_LIMIT, Limit
-from plyground.core.moves import Move, Side
+from plyground.core.moves import Move
 from plyground.errors import blaming_board
 from plyground.registry.registry import Registry, installed, prepare
 from plyground.search.alphabeta import MAX_DEPTH, TABLE_SIZE, Search
@@ -40,10 +40,6 @@ def final_value(board: Board) -> Solution | None:
     return Solution("win" if outcome.winner == board.to_move() else "loss", 0)
 
 
-def for_side(side: Side, board: Board, solution: Solution) -> Value:  # TEMPORARY
-    return solution.for_side(side, board).value
-
-
 @lru_cache(maxsize=16)  # making a copy can take longer than solving an endgame
 def _as_exact(limit: Limit) -> Limit:
     return replace(limit, exact=True)
@@ -52,9 +48,7 @@ def _as_exact(limit: Limit) -> Limit:
 class Prover:
     """Solves positions of one game, each within `limit`, and keeps what it learns."""
 
-    def __init__(self, registry: Registry, limit: Limit, *, nodes: int | None = None) -> None:
-        if nodes:  # TEMPORARY
-            limit = replace(limit, nodes=nodes)
+    def __init__(self, registry: Registry, limit: Limit) -> None:
         self._solvers = registry.solvers
         self._limit = _as_exact(limit)
 
@@ -65,8 +59,6 @@ class Prover:
     def prepare(self, board: Board) -> None:
         """Let the solvers do their slow start-up for this board."""
         prepare(self._solvers, board)
-
-    start_clock = prepare  # TEMPORARY
 
     def solve(self, board: Board, *, each_move: bool = False) -> Solution:
         """Prepare the solvers, and then solve a board, as the function `solve` does."""

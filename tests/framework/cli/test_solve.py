@@ -61,7 +61,7 @@ def test_bad_lines_are_named_and_the_rest_solved():
     )
     assert values(done) == [("win", 5), ("draw", None)]
     assert "line 3: move 2 ('1'): square 1 is taken" in done.stderr
-    assert "line 4: '12,4' could be one field or several" in done.stderr
+    assert "line 4: the position could be '12' or" in done.stderr
     assert "line 5: a list of moves may have at most" in done.stderr
     assert "cannot read" in run("solve", "--file", "missing", code=2).stderr
 
