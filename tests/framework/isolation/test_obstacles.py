@@ -63,7 +63,7 @@ def test_the_library_names_its_keyword(monkeypatch):
     file = bot("b.py", "", "open('ran', 'w')")
     monkeypatch.setenv("PATH", "nowhere")
     with pytest.raises(PlygroundError, match=r"(?s)apt install bubblewrap.*`sandbox=False`"):
-        play_match(file, "random", sandbox=True)
+        play_match(file, "random", sandbox=True, seed=1)
     assert not Path("ran").exists()
     check_player(file, games=1)  # the user's own file needs no bubblewrap
 
@@ -73,8 +73,8 @@ def test_the_library_names_its_keyword(monkeypatch):
     "command",
     [
         ("check", "my class", "--games", "1"),
-        ("tournament", "my class", "random", "--games", "2"),
-        ("play", "my class/b.py", "random", "--sandbox"),
+        ("tournament", "my class", "random", "--games", "2", "--seed", "1"),
+        ("play", "my class/b.py", "random", "--seed", "1", "--sandbox"),
     ],
 )
 def test_nothing_runs_until_the_command_that_is_shown_is_typed(command):
@@ -83,11 +83,9 @@ def test_nothing_runs_until_the_command_that_is_shown_is_typed(command):
     Path(write("fake/bwrap", f"#!/bin/sh\necho '{NO_SPACE}' >&2; exit 1")).chmod(0o755)
     broken = {"PATH": str(Path("fake").absolute())}
     told = run(*command, env=broken, code=1).stderr
-    assert ("max_user_namespaces" in told, "apt install" in told, ran.exists()) == (
-        True,
-        False,
-        False,
-    )
+    assert "max_user_namespaces" in told
+    assert "apt install" not in told
+    assert not ran.exists()
     _, *again = shlex.split(told.splitlines()[-1])
     assert again[-1] == "--no-sandbox"
     run(*again, env=broken)

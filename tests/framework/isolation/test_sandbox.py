@@ -14,6 +14,8 @@ from plyground.bots.placement import BOT_LIMITS
 from plyground.isolation.sandbox import require
 from tests.support import STRANGERS, bot, program, run_json, sandbox, survivors, tool, write
 
+ROOM = BOT_LIMITS.room
+
 
 @pytest.fixture(autouse=True)
 def _with_a_sandbox():
@@ -23,7 +25,7 @@ def _with_a_sandbox():
 def fault(body, header="", *, sandboxed=True, **options):
     """What goes wrong when a bot does this in its first move, or None."""
     file = bot("ada/bot.py", "if not turn.history:\n    " + body.replace("\n", "\n    "), header)
-    [game] = play_match(file, "random", sandbox=sandboxed, move_time=60, **options).games
+    [game] = play_match(file, "random", sandbox=sandboxed, move_time=60, seed=1, **options).games
     return game.fault and game.fault.message
 
 
@@ -40,7 +42,8 @@ def test_it_has_its_own_files_and_packages_and_its_writes_are_private():
 def test_it_cannot_read_the_callers_files(secret, monkeypatch):
     monkeypatch.setenv("HOME", str(Path("my home").absolute()))
     body = f"open({str(Path(write(secret, '')).absolute())!r})"
-    assert (fault(body, sandboxed=False), "FileNotFound" in fault(body)) == (None, True)
+    assert fault(body, sandboxed=False) is None
+    assert "FileNotFound" in fault(body)
 
 
 def test_a_link_brings_nothing_in():
@@ -50,11 +53,15 @@ def test_a_link_brings_nothing_in():
 
 
 def test_what_lies_among_the_systems_files_is_covered(tmp_path):
-    write("usr/tool", ""), write("usr/class/bo.py", ""), write("usr/class.db", "games")
+    write("usr/tool", "")
+    write("usr/class/bo.py", "")
+    write("usr/class.db", "games")
     walls = require().command({}, [Path("usr")], hidden=[Path("usr/class"), Path("usr/class.db")])
     look = ["sh", "-c", f"cd {tmp_path}/usr; ls . class; cat class.db"]
     seen = subprocess.run([*walls, *look], capture_output=True, text=True, check=False).stdout
-    assert ("tool" in seen, "bo.py" in seen, "games" in seen) == (True, False, False)
+    assert "tool" in seen
+    assert "bo.py" not in seen
+    assert "games" not in seen
 
 
 def test_it_has_no_network():
@@ -67,7 +74,8 @@ def test_it_has_no_network():
 def test_it_has_none_of_the_callers_variables(monkeypatch):
     monkeypatch.setenv("COURSE_KEY", "hunter2")
     body = "assert 'hunter2' not in str(os.environ) + open('/proc/self/environ').read()"
-    assert (fault(body), "AssertionError" in fault(body, sandboxed=False)) == (None, True)
+    assert fault(body) is None
+    assert "AssertionError" in fault(body, sandboxed=False)
 
 
 def test_it_can_signal_no_other_process():
@@ -82,7 +90,7 @@ def test_it_can_signal_no_other_process():
 
 @pytest.mark.parametrize("folder", [".", "/tmp", "/dev/shm", "/", "/dev", sys.prefix + "/lib"])
 def test_what_it_writes_is_limited(folder):
-    message = fault(f"open('{folder}/big', 'wb').write(bytes({BOT_LIMITS.room + 8} << 20))")
+    message = fault(f"open('{folder}/big', 'wb').write(bytes({ROOM + 8} << 20))")
     assert "No space left" in message or "Read-only" in message
 
 
@@ -114,37 +122,42 @@ def test_it_cannot_choose_its_processors():
         pytest.skip("there is only one processor")
     body = "given = os.sched_getaffinity(0)\nos.sched_setaffinity(0, [min(given)])\n"
     body += "assert os.sched_getaffinity(0) == given"
-    assert (fault(body), "AssertionError" in fault(body, sandboxed=False)) == (None, True)
+    assert fault(body) is None
+    assert "AssertionError" in fault(body, sandboxed=False)
 
 
 def test_a_build_step_is_sandboxed_too():
     secret = Path(write("secret", "")).absolute()
     program("ada/bot")
     write("ada/bot.toml", f"build = 'cat {secret}'\nrun = './bot'")
-    inside, outside = (play_match("ada", "random", sandbox=on).games[0] for on in (True, False))
-    assert ("No such file" in inside.fault.message, outside.fault) == (True, None)
+    [inside] = play_match("ada", "random", sandbox=True, seed=1).games
+    [outside] = play_match("ada", "random", sandbox=False, seed=1).games
+    assert "No such file" in inside.fault.message
+    assert outside.fault is None
 
 
 def test_programs_and_plugins_work_in_it(tmp_path):
+    options = "--board", "strip", "--seed", 1, sandbox()
     for player in (program("ada"), f"program:run=python {tmp_path / 'ada'}", bot("b.py", "")):
-        match = run_json(
-            "--plugin", STRANGERS, "play", player, "random", "--board", "strip", sandbox()
-        )
+        match = run_json("--plugin", STRANGERS, "play", player, "random", *options)
         assert match["games"][0]["fault"] is None
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("victim", ["bo.py", "bo/bot.py", "bo/agent.py"])
 def test_a_classmates_file_cannot_be_run(victim):
-    bot(f"class/{victim}", ""), bot("class/al.py", "")
+    bot(f"class/{victim}", "")
+    bot("class/al.py", "")
     steal = f"import runpy; theirs = runpy.run_path({str(Path('class', victim).absolute())!r})\n"
     steal += "return theirs['choose_move'](turn)"
     bot("class/cheat.py", steal)
-    forfeits = [
-        {row.label: row.forfeits for row in run_tournament("class", games=2, sandbox=on).rows}
-        for on in (False, None)
-    ]
-    assert forfeits == [{"al": 0, "bo": 0, "cheat": lost} for lost in (0, 4)]
+
+    def forfeits(**options):
+        rows = run_tournament("class", games=2, seed=1, **options).rows
+        return {row.label: row.forfeits for row in rows}
+
+    assert forfeits(sandbox=False) == {"al": 0, "bo": 0, "cheat": 0}
+    assert forfeits() == {"al": 0, "bo": 0, "cheat": 4}
 
 
 @pytest.fixture
@@ -169,14 +182,14 @@ def test_bubblewrap_with_no_size_option_gives_the_same_room_and_no_more_rights(o
         pytest.skip("AppArmor's profile for a later bubblewrap forbids this way")
     body = f"""
         for folder in ".", "/tmp", "/dev/shm":
-            assert {BOT_LIMITS.room} <= shutil.disk_usage(folder).total >> 20 <= {BOT_LIMITS.room} + 1
+            assert {ROOM} <= shutil.disk_usage(folder).total >> 20 <= {ROOM} + 1
             open(folder + "/small", "w").write("x")
         for process in "1", "self":
             status = open("/proc/" + process + "/status").read()
             rights = re.findall("Cap(?:Prm|Eff|Amb):.(.*)", status)
             assert rights == ["0" * 16] * 3
         assert not os.access(sys.prefix + "/lib", os.W_OK)
-        open("/tmp/big", "wb").write(bytes({BOT_LIMITS.room + 8} << 20))
+        open("/tmp/big", "wb").write(bytes({ROOM + 8} << 20))
     """
     assert "No space left" in fault(dedent(body).strip(), "import re, shutil")
 
@@ -184,13 +197,15 @@ def test_bubblewrap_with_no_size_option_gives_the_same_room_and_no_more_rights(o
 def test_a_function_or_the_referees_process_cannot_be_sandboxed():
     for options in ({"a": bot("b.py", ""), "isolate": False}, {"a": lambda turn: "1"}):
         with pytest.raises(SpecError, match="`sandbox`"):
-            play_match(b="random", sandbox=True, **options)
+            play_match(b="random", sandbox=True, seed=1, **options)
 
 
 def test_naming_a_classmate_takes_neither_their_row_nor_their_files():
-    write("class/mark/hw.py", "def get_move(state): ..."), write("class/dee/Bot.java", "")
-    write("class/kim.py", "def get_move(state): ..."), bot("class/al.py", "")
+    write("class/mark/hw.py", "def get_move(state): ...")
+    write("class/dee/Bot.java", "")
+    write("class/kim.py", "def get_move(state): ...")
+    bot("class/al.py", "")
     bot("class/nosy.py", "assert not any(map(os.path.exists, ['mark', 'dee', 'kim.py']))")
-    rows = run_tournament("class", games=2, sandbox=True).rows
+    rows = run_tournament("class", games=2, sandbox=True, seed=1).rows
     forfeits = {row.label: row.forfeits for row in rows}
     assert forfeits == {"al": 0, "nosy": 0, "mark": 8, "dee": 8, "kim": 8}

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from plyground.isolation import ChildError, Overdue, Worker, process
+from plyground.isolation import ChildError, Killed, Overdue, Worker, process
 
 
 def test_the_relay_that_windows_needs_carries_replies_and_endings(monkeypatch):
@@ -28,3 +28,17 @@ def test_a_stopped_child_times_out_though_its_pipe_is_full():
 def test_arguments_and_results_larger_than_a_pipe_arrive_whole():
     with closing(Worker("importlib:import_module", "os")) as worker:
         assert worker.call("fspath", "x" * 2_000_000, timeout=60) == "x" * 2_000_000
+
+
+def test_an_exception_in_the_handler_leaves_the_worker_running():
+    with closing(Worker("builtins:dict")) as worker:
+        with pytest.raises(ChildError, match="raised KeyError"):
+            worker.call("pop", "absent", timeout=60)
+        assert worker.call("copy", timeout=60) == {}
+
+
+def test_a_child_that_is_killed_is_told_from_one_that_exits():
+    with closing(Worker("importlib:import_module", "os")) as worker:
+        child = worker.call("getpid", timeout=60)
+        with pytest.raises(Killed, match="SIGKILL"):
+            worker.call("kill", child, signal.SIGKILL, timeout=60)

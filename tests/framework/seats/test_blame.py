@@ -11,7 +11,7 @@ from plyground import BoardError, NoResult, Registry, play_game, play_match, run
 from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground.seats import timing
-from plyground.seats.sources import resolve
+from plyground.seats.resolving import resolve
 from tests.support import bot, program, run, run_json, start, strict_json, wait_until, write
 
 FLAKY_TRANSPORT = """
@@ -84,22 +84,25 @@ def test_a_short_outage_changes_nothing(flaky):
 def test_an_unreachable_player_has_no_result_unless_that_is_its_job(flaky):
     write("down", "")
     with pytest.raises(NoResult, match="could not be reached"):
-        play_match("x@flaky://down", "random", registry=flaky)
-    contest = play_match("x@flaky://down", "random", registry=flaky, forfeit_unreachable=True)
+        play_match("x@flaky://down", "random", registry=flaky, seed=1)
+    contest = play_match(
+        "x@flaky://down", "random", registry=flaky, forfeit_unreachable=True, seed=1
+    )
     assert contest.games[0].forfeit == "disconnect"
 
 
 def test_a_refusal_is_stored_as_no_loss(flaky):
     command = "--plugin", "flaky.py", "tournament", "x@flaky://refuses", "random", "--out", "t.db"
-    assert "the token is wrong" in run(*command, "--workers", 1, code=1).stderr
+    assert "the token is wrong" in run(*command, "--workers", 1, "--seed", 1, code=1).stderr
     assert run_json("report", "t.db")["games"] == 0
 
 
 def test_a_workers_failure_reaches_the_caller_as_no_result(flaky):
     with pytest.raises(NoResult, match="could not be reached"):
-        run_tournament(["x@flaky://absent", "random"], registry=flaky, workers=1)
+        run_tournament(["x@flaky://absent", "random"], registry=flaky, workers=1, seed=1)
 
 
+@pytest.mark.slow
 def test_a_stopped_tournament_goes_on_to_the_table_of_a_quiet_one(flaky):
     entrants = ["random", "sensible", "x@flaky://down"]
     options = {"registry": flaky, "seed": 1, "games": 2, "workers": 1}
@@ -116,7 +119,7 @@ EXCUSES = {
     "the board": "raise plyground.BoardError('not my fault')",
     "the network": "raise plyground.Forfeit('disconnect', 'not my fault')",
     "a debugger": "breakpoint()",
-    "a forged reply": "child._write(child._notes, ['error', 'MachineError', ''])",
+    "a forged reply": """os.write(4, b'["error", "MachineError", ""]\\n'); time.sleep(60)""",
     "a kill": "os.kill(os.getpid(), 9)",
     "a kill of its supervisor": "os.kill(os.getppid(), 9); time.sleep(60)",
 }
@@ -124,9 +127,9 @@ EXCUSES = {
 
 @pytest.mark.parametrize("excuse", EXCUSES)
 def test_no_excuse_saves_a_bot(excuse):
-    header = "import plyground; from plyground.isolation import child"
-    game = play_game(bot("ada.py", EXCUSES[excuse], header), "random", seed=1)
-    assert game.forfeit
+    file = bot("ada.py", EXCUSES[excuse], "import plyground")
+    game = play_game(file, "random", seed=1, move_time=600)
+    assert game.forfeit in ("crash", "disconnect")
     assert game.winner == 1
 
 
@@ -144,7 +147,7 @@ def test_a_bot_that_somebody_kills_is_asked_again(kind):
 
 def test_quitting_the_debugger_stores_nothing():
     player = bot("ada.py", "breakpoint()")
-    done = run("play", player, "random", "--in-process", input="q\ny\n", code=1)
+    done = run("play", player, "random", "--in-process", "--seed", 1, input="q\ny\n", code=1)
     assert "debugger" in done.stderr
     assert run_json("scores")["games"] == 0
 
@@ -196,8 +199,34 @@ def test_a_plugin_that_fails_in_the_bots_process_is_no_loss():
         play_game(bot("ada.py", "pass"), "random", board="walk", registry=registry, seed=1)
 
 
-def test_a_function_cannot_excuse_itself_either():
+@pytest.mark.parametrize("excuse", [NoResult, BoardError])
+def test_a_function_cannot_excuse_itself_either(excuse):
     def excusing(turn):
-        raise NoResult("not my fault")
+        raise excuse("not my fault")
 
     assert play_game(excusing, "random", seed=1).forfeit == "crash"
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+def test_a_registered_player_that_blames_a_sound_board_loses(isolate):
+    plugin = """
+        from plyground import BoardError, hookimpl
+
+        def blaming(turn):
+            raise BoardError("not my fault")
+
+        @hookimpl
+        def register_players(register):
+            register("blaming", lambda: blaming)
+    """
+    registry = Registry.load([write("blaming.py", plugin)])
+    game = play_game("blaming", "random", registry=registry, isolate=isolate, seed=1)
+    assert game.forfeit == "crash"
+    assert "in blaming" in game.fault.traceback
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+def test_a_bundled_player_is_believed_when_it_blames_the_board(isolate):
+    buggy = Registry.load([write("buggy.py", BOARD.format("1 / (self.steps - 3)"))])
+    with pytest.raises(BoardError, match="ZeroDivisionError"):
+        play_game("minimax", "random", board="walk", registry=buggy, isolate=isolate, seed=1)

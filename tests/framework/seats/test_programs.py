@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import grpc
@@ -21,6 +22,8 @@ from plyground import (
 )
 from plyground.bots.manifest import parse_command, read_manifest
 from plyground.core.seeds import turn_seed
+from plyground.core.settings import MatchSettings
+from plyground.matches.play import open_match
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_api.v1.plyground_pb2_grpc import PlayerServiceStub
 from tests.support import ROOT, Service, program, run, run_json, sandbox, survivors, tool, write
@@ -92,10 +95,14 @@ def test_remarks_logs_and_resigning():
 )
 def test_a_fault_costs_one_game(body, code, clue):
     ada = program("ada", f"if turn['side'] == '0':\n    {body}")
-    first, second = play_match(
-        ada, "random", games=2, move_time=0.3 if code == "timeout" else 60
-    ).games
-    assert (first.forfeit, second.forfeit) == (code, None)
+    # Only a move that never ends meets a short clock, so a busy machine changes no result.
+    patient = MatchSettings(move_time=60, grace=0.2)
+    with open_match((ada, "random"), Registry.load(), patient, board="tictactoe", seed=1) as match:
+        hurried = replace(match, settings=replace(patient, move_time=0.3))
+        first = hurried.game(0) if code == "timeout" else match.game(0)
+        second = match.game(1)
+    assert first.forfeit == code
+    assert second.forfeit is None
     assert clue in str(first.fault)
     assert not survivors()
 
@@ -105,15 +112,16 @@ def test_a_program_that_does_not_flush_is_told_so_without_the_wait(where):
     ada = program("ada", flush=False)
     if where == "ready":
         Path(ada).write_text(Path(ada).read_text().replace("flush=True", "flush=False"))
-    [game] = play_match(ada, "random", move_time=1000, startup_time=1000).games
-    assert (game.forfeit, "fflush(stdout)" in game.fault.message) == ("timeout", True)
+    [game] = play_match(ada, "random", move_time=1000, startup_time=1000, seed=1).games
+    assert game.forfeit == "timeout"
+    assert "fflush(stdout)" in game.fault.message
 
 
 def test_a_second_answer_is_not_taken_for_the_next_move():
     ada = program(
         "ada", "print('move', turn['legal'][0], end='\\nmove 1\\n', flush=True); continue"
     )
-    assert play_game(ada, ada).moves == tuple("1234567")
+    assert play_game(ada, ada, seed=1).moves == tuple("1234567")
 
 
 def test_a_build_runs_once_and_its_failure_is_a_forfeit_in_the_compilers_words(tmp_path):
@@ -123,9 +131,10 @@ def test_a_build_runs_once_and_its_failure_is_a_forfeit_in_the_compilers_words(t
     write("class/bo/bot.toml", f"build = '{tool('cc')} bot.c'\nrun = './a.out'")
     write("class/bo/bot.c", "int main( { }")
     command = ("tournament", "class", "random", "--games", 4, "--workers", 2, "--out", "t.db")
-    command += ("--no-sandbox",)  # so that the build can be counted
+    command += ("--seed", 1, "--no-sandbox")  # so that the build can be counted
     rows = {row["label"]: row for row in run_json(*command)["standings"]}
-    assert (rows["ada"]["forfeits"], rows["bo"]["forfeit_codes"]) == (0, {"crash": 8})
+    assert rows["ada"]["forfeits"] == 0
+    assert rows["bo"]["forfeit_codes"] == {"crash": 8}
     assert "bot.c:1:11: error" in rows["bo"]["first_forfeit"]["fault"]["message"]
     assert Path("builds").read_text() == "\n"
     assert "Resuming" in run(*command).stderr
@@ -136,10 +145,10 @@ def test_a_bot_toml_and_a_script_as_windows_saves_them():
     script.write_bytes(script.read_bytes().replace(b"\n", b"\r\n"))
     for encoding in ("utf-8-sig", "latin-1", "utf-16"):
         Path("Zoë/Bot.TOML").write_bytes("# é\r\nRun = '\"./my bot\"'\r\n".encode(encoding))
-        assert play_game("Zoë", "random").forfeit is None
+        assert play_game("Zoë", "random", seed=1).forfeit is None
     assert Path("Zoë/seen").exists()
     script.chmod(0o644)
-    assert play_game("Zoë", "random").forfeit is None
+    assert play_game("Zoë", "random", seed=1).forfeit is None
 
 
 @pytest.mark.parametrize(
@@ -177,7 +186,7 @@ def test_a_command_is_split_at_spaces_outside_quotes():
 def test_a_bad_spec_is_bad_input(spec, clue):
     write("notes.txt", "")
     with pytest.raises(SpecError, match=clue):
-        play_game(spec, "random")
+        play_game(spec, "random", seed=1)
 
 
 def test_a_plugins_player_keeps_a_name_that_programs_use():
@@ -185,19 +194,20 @@ def test_a_plugins_player_keeps_a_name_that_programs_use():
     source += "    def make(run: str = ''): return lambda turn: plyground.Choice(None)\n"
     source += "    register('program', make)"
     registry = Registry.load([write("p.py", source)])
-    assert play_game("program:run=x", "random", registry=registry).reason == "resignation"
+    assert play_game("program:run=x", "random", registry=registry, seed=1).reason == "resignation"
 
 
 def test_programs_are_audited_checked_and_served():
     ada = f"program:run={sys.executable} {program('ada.py')}"
-    found = audit_player(ada)
-    assert (found.to_json()["losing_line"], found.randomness) == (list("12437"), None)
+    found = audit_player(ada, seed=1)
+    assert found.to_json()["losing_line"] == list("12437")
+    assert found.randomness is None
     assert "keeps the contract" in run("check", ada).stdout
     kept = load_bot(ada)
     kept.prepare(load_board("tictactoe"))
-    assert play_game(kept, "random").forfeit is None
+    assert play_game(kept, "random", seed=1).forfeit is None
     with Service("--workers", 1, "--player", f"ada={ada}") as server:
-        assert play_game(*[f"ada@{server.address}"] * 2).moves == tuple("1234567")
+        assert play_game(*[f"ada@{server.address}"] * 2, seed=1).moves == tuple("1234567")
         with grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)]) as channel:
             for player in ("program:run=touch x", "ada:run=touch x", ada, "./ada.py", "ada.py:c=1"):
                 request = wire.ChooseMoveRequest(player=player, position={"board": "tictactoe"})

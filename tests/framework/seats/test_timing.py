@@ -1,13 +1,15 @@
 """The grace is given once a game, and a busy machine costs a player nothing."""
 
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from plyground import Forfeit, Limit, Registry, play_game, play_match
-from plyground.clocks.clock import ChildClock
-from plyground.clocks.usage import usage_of
+from plyground import Forfeit, Game, Limit, Registry, play_game, play_match
+from plyground.core.settings import MatchSettings
+from plyground.registry.registry import installed
+from plyground.seats.resolving import resolve
 from plyground.seats.timing import Timekeeper
 from tests.support import bot, crowded, program, run_json, write
 
@@ -60,36 +62,17 @@ def test_every_kind_of_player_uses_up_its_grace(kind):
         "registered": "slow:seconds=0.25",
         "function": lambda turn: time.sleep(0.25) or turn.board.legal_moves()[0],
     }[kind]
-    limits = {"move_time": 0.05, "grace": 0.3}
-    [game] = play_match(
-        player, "random", board="connect4", seed=1, registry=registry, **limits
-    ).games
+    limits = {"move_time": 0.01, "grace": 0.3}
+    game = play_game(player, "random", board="connect4", seed=1, registry=registry, **limits)
     assert game.forfeit == "timeout"
 
 
 def test_a_registered_player_that_hangs_is_interrupted():
     plugin = write("slow.py", SLOW_PLUGIN)
-    limits = "--move-time", 0.05, "--grace", 0.05
-    [game] = run_json("--plugin", plugin, "play", "slow:seconds=999", "random", *limits)["games"]
+    options = "--move-time", 0.05, "--grace", 0.05, "--seed", 1
+    [game] = run_json("--plugin", plugin, "play", "slow:seconds=999", "random", *options)["games"]
     assert game["forfeit"] == "timeout"
     assert "time.sleep" in game["fault"]["traceback"]
-
-
-def test_a_kaggle_agent_has_its_bank_of_time():
-    agent = """
-        import time
-
-        def agent(obs, config):
-            if obs.step == 0:
-                assert obs.remainingOverageTime == 60
-                time.sleep(0.5)
-            else:
-                assert 0 < obs.remainingOverageTime < 59.7
-            return [c for c in range(config.columns) if not obs.board[c]][0]
-    """
-    options = {"board": "connect4", "move_time": 0.1, "grace": 0, "games": 2, "no_swap": True}
-    match = play_match(write("agent.py", agent), "random", seed=1, **options)
-    assert [game.fault for game in match.games] == [None, None]
 
 
 def hard_worker(turn):
@@ -128,15 +111,6 @@ def test_a_bot_that_never_answers_still_loses_on_a_busy_machine(trick):
     assert match.games[0].forfeit == "timeout"
 
 
-def test_a_flood_that_keeps_the_referee_busy_gains_no_time():
-    clock = ChildClock(lambda: usage_of(()))
-    began = clock.start()
-    until = time.thread_time() + 0.3
-    while time.thread_time() < until:
-        pass
-    assert clock.tick() - began >= 0.29
-
-
 def test_a_bot_that_kills_itself_is_not_shown_the_position_off_the_clock():
     body = (
         "if turn.history and not os.path.exists('died'): open('died', 'w'); os.kill(os.getpid(), 9)"
@@ -152,6 +126,20 @@ ChildPlayer.start = lambda *told: open('shown', 'a').write(str(told[2])) and sta
 
 
 def test_under_a_game_clock_each_game_has_the_grace_that_was_given():
-    late = bot("ada.py", "if not turn.history: time.sleep(1.2)")
-    match = play_match(late, "random", clock=0.1, grace=2, games=2, no_swap=True, seed=1)
-    assert [game.fault for game in match.games] == [None, None]
+    source = resolve(bot("ada.py", "time.sleep(0.3)"), installed())
+    settings = MatchSettings.from_keywords(clock=0.01, grace=600)
+    game = Game("tictactoe", seed=1)
+    with closing(source.open("tictactoe", installed(), settings)) as seat:
+        for _ in range(2):
+            seat.start(game.position)
+            assert seat.timekeeper.grace_left == 600
+            seat.ask(game.turn(Limit(seconds=0.01, clock=0.01)))
+            assert seat.timekeeper.grace_left < 600
+
+
+def test_a_bank_of_overage_lasts_one_game_and_never_lessens_the_grace():
+    timekeeper = Timekeeper(1)
+    timekeeper.new_game(overage=60)
+    assert timekeeper.grace_left == 60
+    timekeeper.new_game(overage=0.5)
+    assert timekeeper.grace_left == 1

@@ -5,7 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from plyground import Game, Limit, Position, SpecError, choose_move, load_bot, play_game, play_match
+from plyground import (
+    Board,
+    Game,
+    Limit,
+    Position,
+    SpecError,
+    Turn,
+    choose_move,
+    load_bot,
+    play_game,
+    play_match,
+)
+from plyground_plugins.protocols.gomocup import Grid
 from tests.support import write
 
 # It logs each line that it is sent, and plays along the top row.
@@ -44,12 +56,10 @@ def bottom_row(turn):
 
 @pytest.mark.parametrize("quirk", ["", "cr"])
 def test_two_games(quirk):
-    first, second = play_match(engine(quirk), bottom_row, board="gomoku", games=2).games
-    assert (first.moves[::2], first.winner, second.winner) == (
-        ("a15", "b15", "c15", "d15", "e15"),
-        0,
-        1,
-    )
+    first, second = play_match(engine(quirk), bottom_row, board="gomoku", games=2, seed=1).games
+    assert first.moves[::2] == ("a15", "b15", "c15", "d15", "e15")
+    assert first.winner == 0
+    assert second.winner == 1
     turns = [f"TURN {x},14" for x in (0, 2, 4, 6, 8)]
     assert heard() == ["START 15", "BEGIN", *turns[:4], "RESTART", *turns, "END"]
 
@@ -59,7 +69,8 @@ def test_an_opening_times_options_and_a_suggestion():
     choice = choose_move(
         engine("shy", options="option.max_memory=9,"), position, limit=Limit(seconds=0.25)
     )
-    assert (choice.move, choice.info) == ("b7", {"message": "8,8 was close"})
+    assert choice.move == "b7"
+    assert choice.info == {"message": "8,8 was close"}
     assert heard("nothing") == [
         "RECTSTART 9,7",
         *("INFO rule 0", "INFO timeout_match 0", "INFO timeout_turn 200", "INFO max_memory 9"),
@@ -80,7 +91,7 @@ def test_under_a_clock_it_is_never_told_of_more_time_than_is_left():
 
 
 def test_an_engine_without_restart_is_run_again():
-    match = play_match(engine("old"), bottom_row, board="gomoku", games=2)
+    match = play_match(engine("old"), bottom_row, board="gomoku", games=2, seed=1)
     assert match.score.wins == 2
     assert " RESTART END START 15 TURN" in " ".join(heard())
 
@@ -90,7 +101,7 @@ def test_an_engine_without_restart_is_run_again():
     [("15,0", "illegal_move"), ("-1,0", "illegal_move"), ("'ERROR no, never'", "crash")],
 )
 def test_a_bad_answer_forfeits(answer, code):
-    assert play_game(engine(answer), "random", board="gomoku").forfeit == code
+    assert play_game(engine(answer), "random", board="gomoku", seed=1).forfeit == code
 
 
 @pytest.mark.parametrize(
@@ -98,10 +109,10 @@ def test_a_bad_answer_forfeits(answer, code):
 )
 def test_a_board_that_it_cannot_play(board, clue):
     with pytest.raises(SpecError, match=clue):
-        play_game(engine(), "random", board=board)
+        play_game(engine(), "random", board=board, seed=1)
 
 
-def test_nothing_is_sent_while_it_is_still_finishing_its_move():
+def test_nothing_is_sent_while_it_is_still_finishing_its_move(monkeypatch):
     # Rapfi drops such a line. This engine works on for a little processor time, and then looks.
     busy = """
             import select, time
@@ -109,7 +120,37 @@ def test_nothing_is_sent_while_it_is_still_finishing_its_move():
             while time.process_time() < until: pass
             log.write(b"too soon\\r\\n" * bool(select.select([0], [], [], 0)[0]))
     """
+    monkeypatch.setattr("plyground.bots.conversation.SETTLE_SECONDS", 60)
     spec = engine()
     write("engine.py", ENGINE + busy)
-    play_game(spec, bottom_row, board="gomoku")
-    assert heard().count("too soon") < 3  # of five; on a very busy machine the wait can run out
+    play_game(spec, bottom_row, board="gomoku", seed=1)
+    assert "too soon" not in heard()
+
+
+def test_any_board_with_the_same_view_is_played():
+    class Theirs(Board):
+        def view(self):
+            return {"width": 6, "height": 6, "k": 5}
+
+        def to_move(self):
+            return 0
+
+        def legal_moves(self):
+            return ["a6", "f1"]
+
+        def play(self, move):
+            return self
+
+        def outcome(self):
+            return None
+
+    assert load_bot(engine())(Turn(board=Theirs(), side=0)).move == "a6"
+    assert heard()[:2] == ["START 6", "BEGIN"]
+
+
+def test_squares_and_moves_map_both_ways():
+    grid = Grid(width=9, height=7)
+    assert grid.square("a7") == "0,0"
+    assert grid.square("i1") == "8,6"
+    assert grid.move(8, 6) == "i1"
+    assert grid.move(9, 0) is None

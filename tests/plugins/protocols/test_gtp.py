@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from plyground import (
+    Board,
     Choice,
     Game,
     Limit,
     Position,
     SpecError,
+    Turn,
     audit_player,
     choose_move,
     load_bot,
@@ -97,7 +99,8 @@ def test_gnu_go_plays_openspiels_go():
     game = play_game(
         gnugo, "random", board="openspiel:game=go,board_size=5,komi=0.5,max_game_length=6", seed=1
     )
-    assert (game.forfeit, game.moves[0]) == (None, "B_c3")  # the centre is known to be best
+    assert game.forfeit is None
+    assert game.moves[0] == "B_c3"  # the centre is known to be best
 
 
 def test_the_whole_conversation():
@@ -147,7 +150,7 @@ KEEPS_TIME = {"known_command": "say('= true' if 'time' in line else '= false')"}
 @pytest.mark.parametrize(("keyword", "value"), [("move_time", 0.99), ("clock", "0.5+0.1")])
 def test_under_a_second_is_refused_and_is_no_loss(keyword, value):
     with pytest.raises(SpecError, match=r"whole seconds.*1 s or more"):
-        play_match(engine(**KEEPS_TIME), "random", board="othello", **{keyword: value})
+        play_match(engine(**KEEPS_TIME), "random", board="othello", seed=1, **{keyword: value})
     assert heard("time", "genmove") == []
 
 
@@ -174,7 +177,9 @@ def test_a_clock_that_runs_down_to_under_a_second_is_no_way_out_of_the_game():
 )
 def test_a_bad_engine_loses(answers, forfeit):
     times = {"move_time": 0.05, "grace": 0.05} if forfeit == "timeout" else {}
-    match = play_match(engine(**answers), "random", board="othello", opening="f5 f4", **times)
+    match = play_match(
+        engine(**answers), "random", board="othello", opening="f5 f4", seed=1, **times
+    )
     assert [(game.winner, game.forfeit) for game in match.games] == [(1, forfeit)]
 
 
@@ -182,10 +187,32 @@ def test_a_bad_engine_loses(answers, forfeit):
     ("board", "answers", "clue"),
     [
         ("gomoku", {}, "plays Othello or Go"),
+        ("checkers", {}, "plays Othello or Go"),
         ("othello", {"boardsize": "say('? unacceptable size')"}, "boardsize 8.*unacceptable"),
         ("othello", {"level": "say('? unknown command')"}, "level 3.*unknown command"),
     ],
 )
 def test_the_callers_mistakes(board, answers, clue):
     with pytest.raises(SpecError, match=clue):
-        play_game(engine("option.level=3,", **answers), "random", board=board)
+        play_game(engine("option.level=3,", **answers), "random", board=board, seed=1)
+
+
+def test_any_board_with_the_view_of_othello_is_played():
+    class Theirs(Board):
+        def view(self):
+            return {"width": 6, "black": 2, "white": 2}
+
+        def to_move(self):
+            return 0
+
+        def legal_moves(self):
+            return ["f5"]
+
+        def play(self, move):
+            return self
+
+        def outcome(self):
+            return None
+
+    assert load_bot(engine())(Turn(board=Theirs(), side=0)).move == "f5"
+    assert heard("boardsize") == ["boardsize 6"]

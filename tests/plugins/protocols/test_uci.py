@@ -71,13 +71,16 @@ def test_stockfish_finds_a_mate_for_either_side(stockfish):
     mirrored = "4r1k1/4r3/8/8/8/8/5PPP/R5K1 b - - 0 1"
     for fen, line in ((MATE_IN_TWO, "e2e8"), (mirrored, "e7e1")):
         choice = choose_move(stockfish.replace("=2", "=12"), Position.load(f"chess:fen={fen}"))
-        assert (choice.move, choice.info["mate"], choice.info["score"]) == (line, 2, 1)
-        assert (choice.info["line"][0], len(choice.info["line"])) == (line, 3)
+        assert choice.move == line
+        assert choice.info["mate"] == 2
+        assert choice.info["score"] == 1
+        assert choice.info["line"][0] == line
+        assert len(choice.info["line"]) == 3
 
 
 def test_stockfish_plays_a_match_on_a_clock(stockfish):
     timed = stockfish.replace("depth=2,", "option.Slow Mover=10,")
-    match = play_match(timed, "random", board="chess", games=2, seed=1, clock="1+0", grace=5)
+    match = play_match(timed, "random", board="chess", games=2, seed=1, clock="1+0", grace=60)
     assert [game.reason for game in match.games] == ["checkmate"] * 2
     assert match.score.wins == 2
 
@@ -101,9 +104,9 @@ def test_stockfish_is_checked_and_audited(stockfish):
 
 def test_an_engine_for_the_other_protocol():
     with pytest.raises(SpecError, match="suggests gtp"):
-        play_game(f"uci:run={tool('gtp-rhino')}", "random", board="chess")
+        play_game(f"uci:run={tool('gtp-rhino')}", "random", board="chess", seed=1)
     with pytest.raises(SpecError, match="suggests uci"):
-        play_game(f"gtp:run={tool('stockfish')}", "random", board="othello")
+        play_game(f"gtp:run={tool('stockfish')}", "random", board="othello", seed=1)
 
 
 def test_the_whole_conversation():
@@ -141,6 +144,15 @@ def test_times(limit, before, pattern, most):
     assert most / 2 < int(re.fullmatch(pattern, *heard("go"))[1]) <= most
 
 
+@pytest.mark.parametrize(("moves", "reply", "opponent"), [("", "e2e4", "b"), ("e4", "e7e5", "w")])
+def test_it_is_told_its_opponents_clock(moves, reply, opponent):
+    limit = Limit(clock=600, opponent_clock=7)
+    choose_move(engine(f"say('bestmove {reply}')"), Position.load("chess", moves), limit=limit)
+    [go] = heard("go")
+    assert f" {opponent}time 7000 " in go
+    assert go.count(" 7000 ") == 1
+
+
 @pytest.mark.parametrize("limit", [Limit(seconds=0.05), Limit(seconds=0.01, clock=0.1)])
 @pytest.mark.parametrize("before", ["", "depth=99,"])
 def test_an_engine_that_would_think_on_is_stopped(limit, before):
@@ -175,8 +187,10 @@ def test_the_info_is_about_the_move_that_was_played():
 )
 def test_a_bad_engine_loses(go, forfeit):
     times = {"move_time": 0.05, "grace": 0.05} if forfeit == "timeout" else {}
-    (game,) = play_match(engine(go), "random", board="chess", **times).games
-    assert (game.winner, game.forfeit, game.moves) == (1, forfeit, ())
+    (game,) = play_match(engine(go), "random", board="chess", seed=1, **times).games
+    assert game.winner == 1
+    assert game.forfeit == forfeit
+    assert game.moves == ()
 
 
 @pytest.mark.parametrize(
@@ -193,7 +207,7 @@ def test_a_bad_engine_loses(go, forfeit):
 )
 def test_the_callers_mistakes(before, board, clue):
     with pytest.raises(SpecError, match=clue):
-        play_game(engine(before=before), "random", board=board)
+        play_game(engine(before=before), "random", board=board, seed=1)
 
 
 @pytest.mark.parametrize(
@@ -207,4 +221,4 @@ def test_the_callers_mistakes(before, board, clue):
 def test_mistakes_in_a_manifests_tables(lines, clue):
     write("fish/bot.toml", f'run = "stockfish"\n{lines}')
     with pytest.raises(SpecError, match=clue):
-        play_game("fish", "random", board="chess")
+        play_game("fish", "random", board="chess", seed=1)

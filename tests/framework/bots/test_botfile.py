@@ -1,6 +1,5 @@
 """A file that works under `python bot.py` works here."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -11,17 +10,25 @@ from pathlib import Path
 import numpy
 import pytest
 
-from plyground import Position, SpecError, choose_move, play_game, play_match, run_tournament
+from plyground import (
+    Position,
+    Registry,
+    SpecError,
+    choose_move,
+    play_game,
+    play_match,
+    run_tournament,
+)
 from plyground.core.settings import MatchSettings
 from plyground.registry.registry import installed
-from plyground.seats.sources import resolve
-from tests.support import bot, run, run_json, write
+from plyground.seats.resolving import resolve
+from tests.support import bot, run, write
 
 FIRST = tuple("1234567")
 
 
 def plays(file, **options):
-    [game] = play_match(file, file, **options).games
+    [game] = play_match(file, file, seed=1, **options).games
     assert not game.fault, str(game.fault)
     return game.moves
 
@@ -34,8 +41,9 @@ def test_it_can_spawn_processes_that_run_its_own_functions(name):
                 return pool.map(same, turn.board.legal_moves())[0]
     """
     file = bot(f"in/{name}", body, "import multiprocessing\ndef same(x): return x")
-    game = play_game(file, "random", move_time=60)
-    assert (game.fault, game.moves[0]) == (None, "1")
+    game = play_game(file, "random", move_time=60, seed=1)
+    assert game.fault is None
+    assert game.moves[0] == "1"
 
 
 @pytest.mark.parametrize(
@@ -79,10 +87,12 @@ def test_relative_imports_and_pickles_from_its_own_training_run(isolate):
 
 def test_a_file_opened_by_a_relative_path_is_explained():
     write("ada/weights.json", "")
-    assert "__file__" in play_game(bot("ada/b.py", "open('weights.json')"), "random").fault.message
+    in_a_move = play_game(bot("ada/b.py", "open('weights.json')"), "random", seed=1)
+    assert "__file__" in in_a_move.fault.message
     with pytest.raises(SpecError, match="__file__"):
-        play_game(bot("ada/c.py", "", "open('weights.json')"), "random")
-    assert "__file__" not in play_game(bot("ada/d.py", "open('absent')"), "random").fault.message
+        play_game(bot("ada/c.py", "", "open('weights.json')"), "random", seed=1)
+    of_no_such_file = play_game(bot("ada/d.py", "open('absent')"), "random", seed=1)
+    assert "__file__" not in of_no_such_file.fault.message
 
 
 @pytest.mark.parametrize(
@@ -96,7 +106,9 @@ def test_a_file_opened_by_a_relative_path_is_explained():
 )
 def test_on_another_machine_it_finds_the_files_that_it_finds_here(spec, opened, found, monkeypatch):
     referee, worker = Path("referee").absolute(), Path("worker").absolute()
-    referee.mkdir(), worker.mkdir(), monkeypatch.chdir(referee)
+    referee.mkdir()
+    worker.mkdir()
+    monkeypatch.chdir(referee)
     spec = bot(spec.format(referee=referee), "", f"open({opened!r})")
     write(Path(spec).with_name("w.json"), "")
     source = resolve(spec, installed())
@@ -114,19 +126,22 @@ def test_on_another_machine_it_finds_the_files_that_it_finds_here(spec, opened, 
     monkeypatch.chdir(worker)
     with_a_shared_disk = starts()
     shutil.rmtree(referee)
-    assert (here, with_a_shared_disk, starts()) == (found, found, found)
+    assert here == found
+    assert with_a_shared_disk == found
+    assert starts() == found
 
 
 def test_latin_1_in_a_bot_and_its_helper():
     Path("helper.py").write_bytes("NAME = 'Zoë'\r\n".encode("latin-1"))
     source = "import helper # é\r\ndef choose_move(turn):\r\n    raise KeyError(helper.NAME) # à"
     Path("b.py").write_bytes(source.encode("latin-1"))
-    fault = play_game("b.py", "random").fault
-    assert ("Zoë" in fault.message, "# à" in fault.traceback) == (True, True)
+    fault = play_game("b.py", "random", seed=1).fault
+    assert "Zoë" in fault.message
+    assert "# à" in fault.traceback
 
 
 def test_counting_columns_from_zero_is_explained():
-    fault = play_game(bot("b.py", "return 0"), "random", board="connect4").fault
+    fault = play_game(bot("b.py", "return 0"), "random", board="connect4", seed=1).fault
     assert "columns count from 1" in fault.message
 
 
@@ -135,12 +150,12 @@ def test_a_large_folder_that_it_happens_to_name_is_no_obstacle():
     Path("class/data").mkdir()
     with Path("class/data/big").open("wb") as file:
         file.truncate(70 << 20)
-    table = run_tournament(["class/ada.py", "random"], games=2, out="t.db")
+    table = run_tournament(["class/ada.py", "random"], games=2, out="t.db", seed=1)
     assert [row.forfeits for row in table.rows] == [0, 0]
     with Path("class/data/big").open("r+b") as file:
         file.write(b"retrained")
     with pytest.raises(SpecError, match="ada has changed"):
-        run_tournament(["class/ada.py", "random"], games=2, out="t.db")
+        run_tournament(["class/ada.py", "random"], games=2, out="t.db", seed=1)
 
 
 def test_a_bot_with_a_large_file_plays_on_every_worker():
@@ -150,8 +165,9 @@ def test_a_bot_with_a_large_file_plays_on_every_worker():
         "from pathlib import Path",
     )
     Path("ada/w").write_bytes(bytes(1 << 20))
-    table = run_tournament(["ada", "random", "sensible"], games=8, workers=2)
-    assert (table.games, sum(row.forfeits for row in table.rows)) == (24, 0)
+    table = run_tournament(["ada", "random", "sensible"], games=8, workers=2, seed=1)
+    assert table.games == 24
+    assert sum(row.forfeits for row in table.rows) == 0
 
 
 OPTIONS = """
@@ -165,9 +181,14 @@ def test_options_are_typed_by_their_defaults():
     spec = write("ada.py", OPTIONS) + ":c=0.7,name=3,fast=yes,limit=5,depth=4"
     got = choose_move(spec, Position.load("tictactoe")).info["got"]
     assert repr(got) == "[0.7, '3', True, 5, 4]"
-    assert "0.7 a false null 2" in run("play", "ada.py:c=0.7", "random", "--explain").stdout
-    labels = [row["label"] for row in run_json("tournament", "ada.py", "ada.py:c=2")["standings"]]
-    assert labels == ["ada", "ada:c=2"]
+
+
+def test_options_reach_a_child_and_a_label():
+    write("ada.py", OPTIONS)
+    explained = run("play", "ada.py:c=0.7", "random", "--explain", "--seed", 1)
+    assert "0.7 a false null 2" in explained.stdout
+    assert resolve("ada.py", installed()).label == "ada"
+    assert resolve("ada.py:c=2", installed()).label == "ada:c=2"
 
 
 @pytest.mark.parametrize(
@@ -181,90 +202,79 @@ def test_options_are_typed_by_their_defaults():
 )
 def test_bad_options(options, clue):
     with pytest.raises(SpecError, match=clue):
-        play_game(write("ada.py", OPTIONS) + f":{options}", "random")
-
-
-KAGGLE = """
-    import json
-    calls = []
-    def helper(): ...
-    def my_agent(obs, config):
-        calls.append(1)
-        with open("seen", "a") as log: print(json.dumps([len(calls), obs, config]), file=log)
-        return next(c for c in range(config.columns) if obs["board"][c] == 0)
-"""
-
-
-def test_a_kaggle_agent_sees_what_kaggle_shows_and_starts_each_game_afresh():
-    agent = write("main.py", KAGGLE)
-    play_match(
-        agent,
-        "random",
-        board="connect4:width=5,height=4",
-        games=2,
-        opening="2",
-        move_time=2,
-        no_swap=True,
-    )
-    seen = list(map(json.loads, Path("seen").read_text().splitlines()))
-    assert [count for count, *_ in seen].count(1) == 2
-    _, observation, configuration = seen[0]
-    assert (observation["mark"], observation["step"], observation["board"].count(0)) == (1, 2, 18)
-    assert (observation["board"][16], configuration["actTimeout"]) == (1, 2)
-    assert [configuration[key] for key in ("columns", "rows", "inarow")] == [5, 4, 4]
-
-
-def test_a_kaggle_agents_faults_are_told_in_its_own_terms():
-    agent = write("a.py", "agent = lambda observation: 7")
-    assert "columns are 0, 1" in play_game(agent, "random", board="connect4").fault.message
-    with pytest.raises(SpecError, match="ConnectX"):
-        play_game(agent, "random")
-    with pytest.raises(SpecError, match="get_move on line 1"):
-        play_game(write("b.py", "def get_move(state): ..."), "random", board="connect4")
-
-
-@pytest.mark.install
-@pytest.mark.parametrize(("columns", "rows"), [(7, 6), (5, 4)])
-def test_whole_games_are_shown_to_an_agent_as_kaggle_environments_shows_them(columns, rows):
-    # Without its dependencies, which are gigabytes that ConnectX does not use.
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", "peer"]
-    subprocess.run([*pip, "--no-deps", "kaggle-environments==1.33.2"], check=True)
-    subprocess.run([*pip, "requests"], check=True)
-    agent = write(
-        "main.py", KAGGLE.replace("if obs[", "if (c + obs.step) % 3 != 1 or obs.step > 9 if obs[")
-    )
-    play = "import kaggle_environments as k\n"
-    play += f"k.make('connectx', dict(columns={columns}, rows={rows})).run(['main.py'] * 2)"
-    run("-c", play, command=[sys.executable], env={"PYTHONPATH": "peer"})
-    theirs = list(map(json.loads, Path("seen").read_text().splitlines()))
-    Path("seen").unlink()
-    game = play_game(agent, agent, board=f"connect4:width={columns},height={rows}", move_time=2)
-    ours = list(map(json.loads, Path("seen").read_text().splitlines()))
-    assert ours == theirs
-    assert len(ours) == len(game.moves) > 7
-
-
-def test_a_kaggle_agent_that_is_edited_goes_on_as_it_was():
-    agent = write(
-        "a.py", "def agent(obs):\n    open('a.py', 'w').write('?')\n    return obs.board.index(0)"
-    )
-    assert not any(g.forfeit for g in play_match(agent, "random", board="connect4", games=2).games)
+        play_game(write("ada.py", OPTIONS) + f":{options}", "random", seed=1)
 
 
 def test_a_deeply_nested_remark_stops_nothing():
-    body = "tree = 0\nfor _ in range(600): tree = [tree]\n"
-    body += "return Choice(turn.board.legal_moves()[0], {'tree': tree})"
-    table = run_tournament([bot("b.py", body, "from plyground import Choice"), "random"], games=2)
-    assert (table.games, [row.forfeits for row in table.rows]) == (2, [0, 0])
+    body = """
+        tree = 0
+        for _ in range(600):
+            tree = [tree]
+        return Choice(turn.board.legal_moves()[0], {"tree": tree})
+    """
+    file = bot("b.py", body, "from plyground import Choice")
+    table = run_tournament([file, "random"], games=2, seed=1, workers=1)
+    assert table.games == 2
+    assert [row.forfeits for row in table.rows] == [0, 0]
+
+
+ADAPTER_PLUGIN = """
+    from plyground import hookimpl
+
+    class Favourite:
+        def __init__(self, script):
+            self.script = script
+
+        def __call__(self, turn):
+            assert turn.limit.overage == 500
+            return self.script.module.favourite(turn.board.legal_moves())
+
+        @staticmethod
+        def recognises(tree):
+            return any(getattr(node, "name", "") == "favourite" for node in tree.body)
+
+        @staticmethod
+        def advice(tree):
+            return ""
+
+        @staticmethod
+        def overage(board):
+            return 500
+
+    @hookimpl
+    def register_adapters(register):
+        register("favourite", Favourite)
+"""
+
+
+def test_any_plugin_can_adapt_files_and_give_them_a_bank_of_time():
+    registry = Registry.load([write("adapter.py", ADAPTER_PLUGIN)])
+    file = write("ada.py", "def favourite(moves): return moves[-1]")
+    game = play_game(file, "random", registry=registry, seed=1, move_time=60)
+    assert game.fault is None
+    assert game.moves[0] == "9"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_students_save_them(encoding):
+    write("Zoë's bots/random.py", "raise SystemExit('a classmate, not the standard library')")
+    write("Zoë's bots/my_helper.py", "LAST = -1")
+    source = "# é\r\nimport random, my_helper\r\ndef choose_move(t):\r\n"
+    source += "\treturn t.board.legal_moves()[my_helper.LAST]"
+    Path("Zoë's bots/my bot (1).py").write_bytes(source.encode(encoding))
+    assert play_game("Zoë's bots/my bot (1).py", "random", seed=1).moves[0] == "9"
+    assert not Path("Zoë's bots/__pycache__").exists()
 
 
 @pytest.mark.parametrize(
-    "maker",
+    ("source", "clue"),
     [
-        "class Maker:\n  def __call__(self, obs, config): return 0",
-        "def Maker():\n  def act(obs): return 0\n  return act",
+        ("\ndef choose_move(turn)\n    return 1", "line 2"),
+        ("\n\ndef chose_move(turn): ...", "chose_move on line 3"),
+        ("def choose_move(): ...", "one argument"),
+        ("import no_such_module", "no_such_module"),
+        ("import sys; sys.exit(0)", "SystemExit"),
     ],
 )
-def test_a_kaggle_agent_may_be_an_object_or_a_closure(maker):
-    agent = write("a.py", f"{maker}\nagent = Maker()")
-    assert choose_move(agent, Position.load("connect4")).move == "1"
+def test_a_bot_that_does_not_load_is_bad_input(source, clue):
+    assert clue in run("play", write("b.py", source), "random", "--seed", 1, code=2).stderr

@@ -17,7 +17,7 @@ from plyground.errors import MachineError
 from plyground.isolation import sandbox as sandboxes
 from plyground.positions.position import turn_at
 from plyground.seats.base import SeatOptions
-from plyground.seats.sources import resolve
+from plyground.seats.resolving import resolve
 from tests.support import ROOT, STRANGERS, bot, program, run, sandbox, tool, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are kept on Linux")
@@ -45,7 +45,9 @@ def fault(spec, sandboxed, **settings):
 
 
 def test_it_works_in_a_copy_with_none_of_the_referees_variables_or_modules(sandboxed, monkeypatch):
-    write("ada/w.json", "mine"), write("answer.py", ""), write("lib/course.py", "")
+    write("ada/w.json", "mine")
+    write("answer.py", "")
+    write("lib/course.py", "")
     monkeypatch.setenv("COURSE_KEY", "hunter2")
     monkeypatch.setenv("PYTHONPATH", f".:{Path('lib').absolute()}")
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:/home/hunter2/bin")
@@ -66,7 +68,7 @@ def test_it_cannot_import_what_lies_beside_an_editable_package(sandboxed):
     if str(ROOT / "plugins") not in sys.path:
         pytest.skip("Plyground was not installed with pip install -e")
     file = bot("b.py", "import plyground_plugins.games, examples.greedy")
-    assert play_match(file, "random").games[0].fault is None
+    assert play_match(file, "random", seed=1).games[0].fault is None
     assert "No module named 'examples'" in fault(file, sandboxed)
 
 
@@ -135,10 +137,8 @@ def test_java_collects_its_garbage_before_the_cap(sandboxed, memory):
             }
         }
     """
-    (
-        write("ada/Bot.java", source),
-        write("ada/bot.toml", "build = 'javac Bot.java'\nrun = 'java Bot'"),
-    )
+    write("ada/Bot.java", source)
+    write("ada/bot.toml", "build = 'javac Bot.java'\nrun = 'java Bot'")
     message, log = fault("ada", sandboxed, memory=memory).splitlines()
     assert "exit status 7" in message
     assert 0.5 < int(log.removeprefix("heap ")) / (memory or 1024) < 0.8
@@ -150,7 +150,8 @@ def test_a_runtime_outside_the_system_finds_its_own_parts(sandboxed, monkeypatch
     write("opt/dotnet/shared/version", "eight")
     script = '#!/bin/sh\ncat "$(dirname "$0")/shared/version" >&2'
     Path(write("opt/dotnet/dotnet", script)).chmod(0o755)
-    Path("bin").mkdir(), Path("bin/dotnet").symlink_to("../opt/dotnet/dotnet")
+    Path("bin").mkdir()
+    Path("bin/dotnet").symlink_to("../opt/dotnet/dotnet")
     monkeypatch.setenv("PATH", f"{Path('bin').absolute()}:{os.environ['PATH']}")
     write("ada/bot.toml", "run = 'dotnet'")
     assert fault("ada", sandboxed).endswith("eight")
@@ -159,14 +160,15 @@ def test_a_runtime_outside_the_system_finds_its_own_parts(sandboxed, monkeypatch
 def test_node_is_told_its_cap():
     source = "console.error(require('v8').getHeapStatistics().heap_size_limit >> 20)"
     spec = f"program:run={tool('node')} {write('bot.js', source)}"
-    [game] = play_match(spec, "random", memory=1024).games
+    [game] = play_match(spec, "random", memory=1024, seed=1).games
     assert 512 < int(game.fault.output) < 1024
 
 
 @pytest.mark.slow
 def test_a_plugin_on_the_pythonpath_loads_and_brings_nothing_else(sandboxed):
     plugin = f"import course_rules\n{Path(STRANGERS).read_text()}"
-    write("lib/course_game.py", plugin), write("lib/course_rules.py", "")
+    write("lib/course_game.py", plugin)
+    write("lib/course_rules.py", "")
     write("lib/answer.py", "")
     write("lib/course-1.dist-info/METADATA", "Name: course\nVersion: 1\n")
     write("lib/course-1.dist-info/entry_points.txt", "[plyground]\ncourse = course_game\n")
@@ -210,7 +212,7 @@ def test_a_fork_that_fails_is_no_loss(monkeypatch):
     )
     monkeypatch.setenv("PYTHONPATH", "lib")
     with pytest.raises(MachineError, match="BlockingIOError"):
-        play_match(bot("b.py", ""), "random")
+        play_match(bot("b.py", ""), "random", seed=1)
 
 
 def test_a_full_disk_is_no_loss(sandboxed, monkeypatch):
