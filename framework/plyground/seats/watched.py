@@ -26,7 +26,7 @@ def watched(factory: Any, findings: set[str]) -> Any:
     watch = Watch(findings)
 
     def build() -> Any:
-        if not factory.is_file and not getattr(factory.make, "__name__", "") == "<lambda>":
+        if not factory.is_file and getattr(factory.make, "__name__", "") != "<lambda>":
             Watch.examine_source(factory.code)
         player = factory()
         if factory.is_file and factory.code:

@@ -41,13 +41,14 @@ def findings_of(monkeypatch, tmp_path):
     def play_one_move(player, **settings):
         registry = Registry.load()
         game = Game("tictactoe", seed=1)
+        board = game.position.board
         source = resolve(player, registry)
         options = SeatOptions(wrapper="seat_spy:spy")
         with closing(
             source.open("tictactoe", registry, MatchSettings(**settings), options)
         ) as seat:
             seat.start(game.position)
-            move, _ = accept(seat.ask(game.turn()), game.board.legal_moves(), game.board)
+            move, _ = accept(seat.ask(game.turn()), board.legal_moves(), board)
         assert move == "1"
         return seat.findings
 
