@@ -151,22 +151,25 @@ def test_a_transport_plugin_gets_its_scheme():
     assert game.moves == tuple("19283")
 
 
+def imports_from_the_framework(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "plyground":
+            yield from ((node.module, alias.name) for alias in node.names)
+
+
 def test_plugins_and_services_import_only_public_names():
     files = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "services").rglob("*.py")]
     # These present games and boards, as the command line does, from the same storage and drawing.
     files = [f for f in files if f.parent.name != "app" and f.name != "describing.py"]
     # This one seats bots as a referee does.
     files = [f for f in files if f.name not in ("published.py", "worker.py")]
-    imports = [
-        (node.module, alias.name)
-        for file in files
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
-        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "plyground"
-        for alias in node.names
-    ]
+    imports = [(file.name, *each) for file in files for each in imports_from_the_framework(file)]
     assert imports
-    for module, name in imports:
-        assert name in getattr(importlib.import_module(module), "__all__", ()), (module, name)
+    assert [
+        (file, module, name)
+        for file, module, name in imports
+        if name not in getattr(importlib.import_module(module), "__all__", ())
+    ] == []
 
 
 def test_hooks_run_in_the_order_that_pluggy_documents(capsys):
