@@ -128,8 +128,8 @@ class Review:
     """The review of one game. A move is judged only when it, or an earlier one, is asked for.
 
     The limit's `seconds` or `nodes` are for each position. Its `clock`, if it has one, is for the
-    whole review, and moves that are not reached by then are not judged. Neither are the first
-    `opening_plies` moves, which the players did not choose.
+    whole review, and moves that are not reached by then are not judged. The first `opening_plies`
+    moves, which the players did not choose, are left out.
     """
 
     def __init__(
@@ -214,9 +214,19 @@ class Review:
             number=self.number(ply),
             name=move_name(board, move),
         )
-        if self._time_left() == 0 or self._limit.is_stopped:
-            return replace(reviewed, judged=False)
+        if not self._must_stop():
+            compared = self._compare_with_rivals(reviewed)
+            if not self._must_stop():  # or else its searches may have been cut short
+                return compared
+        return replace(reviewed, judged=False)
 
+    def _must_stop(self) -> bool:
+        return self._time_left() == 0 or self._limit.is_stopped
+
+    def _compare_with_rivals(self, reviewed: ReviewedMove) -> ReviewedMove:
+        """Fill in a move's worth and any better move, and note what that tells of its board."""
+        ply = reviewed.ply
+        board = self.boards[ply]
         played = self._played(ply)
         reviewed = replace(reviewed, score=played.score, value=played.value, plies=played.plies)
         if len(board.legal_moves()) == 1:
