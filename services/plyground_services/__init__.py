@@ -1,1 +1,1 @@
-"""The gRPC server and the remote player."""
+"""Plyground over a network: the service, its client, and the app for browsers."""

@@ -1,12 +1,10 @@
-"""The entry point. It is light: grpc and typer load only when they are used."""
+"""The entry point. Every command loads it, so gRPC and typer are imported only where needed."""
 
 from plyground import Player, RegisterCommand, RegisterTransport, hookimpl
-from plyground_services.backend.network import quieten_grpc
 
 
 def connect(player: str, address: str, grace: float, *, tls: bool = False) -> Player:
     """A player on a gRPC service, or on its replicas: NAME@HOST:PORT,HOST:PORT."""
-    quieten_grpc()
     from plyground_services.rpc.client import RemotePlayer
 
     return RemotePlayer(player, address, grace, tls=tls)

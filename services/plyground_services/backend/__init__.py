@@ -1,3 +1,1 @@
-"""The workers, limits, log and metrics of a service. Nothing here knows of a transport."""
-
-DEFAULT_PORT = 50051
+"""What answers a service's calls: workers, limits, a log and metrics. It knows of no transport."""

@@ -8,15 +8,16 @@ import time
 from collections import deque
 from datetime import UTC, datetime
 
-_BACKLOG = 10_000
+_MAX_WAITING_LINES = 10_000
 _FLUSH_SECONDS = 0.05
+_STANDARD_ERROR = 2
 
 
 class AccessLog:
-    """Calls never wait for it. If nothing reads the log, the oldest lines are dropped."""
+    """A thread writes the lines, so no call waits. If nothing reads them, the oldest are lost."""
 
     def __init__(self) -> None:
-        self._waiting: deque[tuple[float, dict[str, object]]] = deque(maxlen=_BACKLOG)
+        self._waiting: deque[tuple[float, dict[str, object]]] = deque(maxlen=_MAX_WAITING_LINES)
         self._closed = threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
@@ -32,22 +33,24 @@ class AccessLog:
     def close(self) -> None:
         """Write what is left, unless the reader is stuck."""
         self._closed.set()
-        self._writer.join(1)
+        self._writer.join(timeout=1)
 
     def _keep_writing(self) -> None:
-        closed = False
-        while not closed:
-            closed = self._closed.wait(_FLUSH_SECONDS)
-            if len(self._waiting) == _BACKLOG:
-                self.note("the log was not read in time, and some lines were dropped")
-            lines = (_line(*self._waiting.popleft()) for _ in range(len(self._waiting)))
-            text = "".join(lines).encode()
-            # Not through sys.stderr, whose lock a stuck write would hold as Python exits.
-            with contextlib.suppress(OSError):
-                while text:
-                    text = text[os.write(2, text) :]
+        while not self._closed.wait(_FLUSH_SECONDS):
+            self._flush()
+        self._flush()
 
-
-def _line(moment: float, fields: dict[str, object]) -> str:
-    stamp = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
-    return json.dumps({"time": stamp, **fields}) + "\n"
+    def _flush(self) -> None:
+        if len(self._waiting) == _MAX_WAITING_LINES:
+            self.note("the log was not read in time, and some lines were dropped")
+        lines = []
+        for _ in range(len(self._waiting)):
+            moment, fields = self._waiting.popleft()
+            stamp = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
+            lines.append(json.dumps({"time": stamp, **fields}) + "\n")
+        unwritten = "".join(lines).encode()
+        # This avoids sys.stderr, whose lock a stuck write would still hold as Python exits.
+        with contextlib.suppress(OSError):
+            while unwritten:
+                written = os.write(_STANDARD_ERROR, unwritten)
+                unwritten = unwritten[written:]

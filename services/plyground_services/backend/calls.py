@@ -7,41 +7,63 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from google.protobuf.json_format import ParseError
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 
-from plyground import BoardError, Forfeit, NoResult, SpecError, UnknownNameError
+from plyground import Forfeit
+from plyground.isolation import ChildError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.access_log import AccessLog
-from plyground_services.backend.config import ANALYSE_SECONDS
-from plyground_services.backend.credentials import Token
+from plyground_services.backend.credentials import TokenCheck
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
-from plyground_services.backend.moves import GAME_OVER, MoveRequest, Moves
-from plyground_services.backend.pool import Pool, Refusal
+from plyground_services.backend.moves import ServedPlayers
+from plyground_services.backend.pool import Job, Pool
+from plyground_services.backend.status import CallError, GameOver, status_of
+from plyground_services.backend.worker import MoveRequest
 
-METHODS = {
-    f"/{service.full_name}/{method.name}": (method.name, getattr(wire, method.input_type.name))
+# How long each call may think if its request does not say.
+_MOVE_SECONDS = 10.0
+_SOLVE_SECONDS = 10.0
+_ANALYSE_SECONDS = 1.0
+_DESCRIBE_SECONDS = 1.0
+_MOVES_TO_GO = 20  # a game clock is shared among this many moves
+
+_MAX_DETAILS_CHARS = 600  # longer details make gRPC replace the status
+_MAX_LOGGED_SPEC_CHARS = 200
+_MAX_LOGGED_ERROR_CHARS = 4000
+
+
+class Method(NamedTuple):
+    """One method in the protos."""
+
+    service: str
+    name: str
+    request_type: Any
+
+    @property
+    def path(self) -> str:
+        """Its path, which is the same over gRPC and over HTTP."""
+        return f"/{self.service}/{self.name}"
+
+
+METHODS = [
+    Method(service.full_name, method.name, getattr(wire, method.input_type.name))
     for service in wire.DESCRIPTOR.services_by_name.values()
     for method in service.methods
-}
-"""Each method's name and its request's type, by its path, which is the same on both fronts."""
-
-_DESCRIBE_SECONDS = 1.0
-_DETAILS_CHARS = 600  # long details make gRPC replace the status
-_LOGGED_CHARS = 200
+]
 
 
 class Caller(NamedTuple):
-    """Who asks. `seconds` is how long they will wait."""
+    """Who makes a call."""
 
     peer: str
     authorization: str
-    seconds: float | None
+    timeout: float | None
+    """For how many seconds they will wait."""
 
 
 class Backend:
-    """What a front calls. The methods that answer are named as in the protos."""
+    """Answers calls, however they came. The methods that do so are named as in the protos."""
 
     def __init__(
         self,
@@ -49,113 +71,101 @@ class Backend:
         pool: Pool,
         log: AccessLog,
         metrics: Metrics | None,
-        bearer: str | None,
+        token: str | None,
     ) -> None:
-        self.limits, self.pool, self.log, self.metrics = limits, pool, log, metrics
-        self.moves = Moves(pool, limits)
-        self._token = Token(bearer)
+        self.limits = limits
+        self.pool = pool
+        self.log = log
+        self.metrics = metrics
+        self.players = ServedPlayers(pool, limits)
+        self._token = TokenCheck(token)
 
     async def answer(self, method: str, parse: Callable[[], Any], caller: Caller) -> Message:
-        """The response, or `Refusal`. `parse` gives the request, once the caller is let in."""
+        """Return the response, or raise `CallError`. Only a caller who is let in is `parse`d."""
         began = time.monotonic()
-        deadline = began + (math.inf if caller.seconds is None else caller.seconds)
-        line: dict[str, object] = {"method": method, "code": "OK", "peer": caller.peer}
+        deadline = math.inf if caller.timeout is None else began + caller.timeout
+        logged: dict[str, Any] = {"method": method, "code": "OK", "peer": caller.peer}
         try:
             if not self._token.admits(caller.authorization):
-                raise Refusal(
+                raise CallError(
                     "UNAUTHENTICATED", "send 'authorization: Bearer TOKEN', with the right token"
                 )
             request = parse()
             if method == "ChooseMove":
-                line["player"] = request.player[:_LOGGED_CHARS]
+                logged["player"] = request.player[:_MAX_LOGGED_SPEC_CHARS]
             if method != "ListPlayers":
-                line["board"] = request.position.board[:_LOGGED_CHARS]
-                line["plies"] = len(request.position.moves)
-            async with asyncio.timeout(caller.seconds):
+                logged["board"] = request.position.board[:_MAX_LOGGED_SPEC_CHARS]
+                logged["plies"] = len(request.position.moves)
+            async with asyncio.timeout(caller.timeout):
                 response: Message = await getattr(self, method)(request, deadline)
             return response
         except asyncio.CancelledError:
-            line["code"] = (
-                "CANCELLED" if time.monotonic() < deadline - 0.01 else "DEADLINE_EXCEEDED"
-            )
-            line["error"] = "the caller stopped waiting"
+            # gRPC cancels a call at its deadline too, by a clock that may be a little ahead.
+            is_early = time.monotonic() < deadline - 0.01
+            logged["code"] = "CANCELLED" if is_early else "DEADLINE_EXCEEDED"
+            logged["error"] = "the caller stopped waiting"
             raise
         except Exception as error:
             code, details = status_of(error)
-            line |= {"code": code, "error": str(error)[:4000] or details}
-            if isinstance(error, Forfeit):
-                line |= {"traceback": error.traceback, "output": error.output}
-            details = details[:_DETAILS_CHARS].encode("ascii", "backslashreplace").decode()
-            raise Refusal(
-                code, details, error.code if isinstance(error, Forfeit) else ""
-            ) from error
+            logged.update(code=code, error=str(error)[:_MAX_LOGGED_ERROR_CHARS] or details)
+            if isinstance(error, Forfeit | ChildError):
+                logged.update(traceback=error.traceback, output=error.output)
+            details = details[:_MAX_DETAILS_CHARS].encode("ascii", "backslashreplace").decode()
+            forfeit = error.code if isinstance(error, Forfeit) else ""
+            raise CallError(code, details, forfeit) from error
         finally:
             seconds = time.monotonic() - began
-            self.log.record(line | {"ms": round(seconds * 1000, 2)})
+            logged["ms"] = round(seconds * 1000, 2)
+            self.log.record(logged)
             if self.metrics:
-                self.metrics.observe(method, str(line["code"]), seconds)
+                self.metrics.observe(method, logged["code"], seconds)
 
     async def ChooseMove(self, request: wire.ChooseMoveRequest, deadline: float) -> Message:
-        limits = self.limits
-        player, position = limits.player(request.player), limits.position(request.position)
-        seconds, clock = limits.times(request.limit)
-        drawn = secrets.randbits(53) if request.random_seed else None
-        seed = request.seed if drawn is None else drawn
+        seed = secrets.randbits(53) if request.random_seed else request.seed
         if request.full_time:
             deadline = math.inf
-        move, info, taken = await self.moves.choose(
-            MoveRequest(player, *position, seed, seconds, clock), deadline=deadline
-        )
-        # Only for those who ask, as otherwise the same request always gets the same answer.
-        timed = taken if request.full_time else None
-        if move is None:
-            return wire.ChooseMoveResponse(resigned=True, info_json=info, seed=drawn, seconds=timed)
-        return wire.ChooseMoveResponse(move=move, info_json=info, seed=drawn, seconds=timed)
+        answer = await self.players.ask(self._move_request(request, seed), deadline=deadline)
+
+        response = wire.ChooseMoveResponse(info_json=answer.info)
+        if answer.move is None:
+            response.resigned = True
+        else:
+            response.move = answer.move
+        if request.random_seed:
+            response.seed = seed
+        if request.full_time:  # without it, the same request always gets the same response
+            response.seconds = answer.seconds
+        return response
 
     async def ListPlayers(self, request: wire.ListPlayersRequest, deadline: float) -> Message:
         return self.limits.listing()
 
     async def Solve(self, request: wire.SolveRequest, deadline: float) -> Message:
-        position = self.limits.position(request.position)
-        seconds, each_move = self.limits.seconds(request.limit), not request.skip_moves
-        fields = await self.pool.call("solve", seconds, *position, each_move, deadline=deadline)
-        return wire.SolveResponse(**fields)
+        board, moves = self.limits.position(request.position)
+        seconds = self.limits.seconds(request.limit, _SOLVE_SECONDS)
+        job = Job("solve", seconds, (board, moves, not request.skip_moves), deadline)
+        return wire.SolveResponse(**await self.pool.run(job))
 
     async def Analyse(self, request: wire.AnalyseRequest, deadline: float) -> Message:
         position = self.limits.position(request.position)
-        seconds = self.limits.seconds(request.limit, ANALYSE_SECONDS)
-        fields = await self.pool.call("analyse", seconds, *position, deadline=deadline)
+        seconds = self.limits.seconds(request.limit, _ANALYSE_SECONDS)
+        fields = await self.pool.run(Job("analyse", seconds, position, deadline))
         if fields is None:
-            raise Refusal(*GAME_OVER)
+            raise GameOver
         return wire.AnalyseResponse(**fields)
 
     async def Describe(self, request: wire.DescribeRequest, deadline: float) -> Message:
         position = self.limits.position(request.position)
-        fields = await self.pool.call("describe", _DESCRIBE_SECONDS, *position, deadline=deadline)
-        return wire.DescribeResponse(**fields)
+        job = Job("describe", _DESCRIBE_SECONDS, position, deadline)
+        return wire.DescribeResponse(**await self.pool.run(job))
 
-
-def status_of(error: Exception) -> tuple[str, str]:
-    """What the caller is told. A failure's own text stays in the log."""
-    match error:
-        case Refusal():
-            return error.code, str(error)
-        case TimeoutError():
-            return "DEADLINE_EXCEEDED", "the deadline passed"
-        case DecodeError():
-            return "INVALID_ARGUMENT", "the request is not a message of this method's type"
-        case ParseError():
-            return "INVALID_ARGUMENT", f"the request is not this method's JSON: {error}"
-        case UnknownNameError():
-            return "NOT_FOUND", str(error)
-        case SpecError():
-            return "INVALID_ARGUMENT", str(error)
-        case NoResult():
-            return "UNAVAILABLE", "that player cannot be had now; the server's log has the cause"
-        case BoardError():
-            return "INTERNAL", "the board failed; the server's log has the cause"
-        case Forfeit(code="timeout"):
-            return "DEADLINE_EXCEEDED", "the player ran over its time"
-        case Forfeit(code="illegal_move"):
-            return "INTERNAL", f"the player {error.message}"
-    return "INTERNAL", "the player or the board failed; the server's log has the cause"
+    def _move_request(self, request: wire.ChooseMoveRequest, seed: int) -> MoveRequest:
+        player = self.limits.player_spec(request.player)
+        board, moves = self.limits.position(request.position)
+        limit = request.limit
+        if not limit.HasField("clock"):
+            seconds = self.limits.seconds(limit, _MOVE_SECONDS)
+            return MoveRequest(player, board, moves, seed, seconds)
+        time_left = self.limits.time_left(limit)
+        share = limit.seconds if limit.HasField("seconds") else limit.clock / _MOVES_TO_GO
+        return MoveRequest(player, board, moves, seed, time_left, share, limit.increment)

@@ -1,23 +1,20 @@
-"""What an operator can set."""
+"""What an operator can set, and the limits that are fixed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from plyground_services.backend import DEFAULT_PORT
-
-MAX_MESSAGE_BYTES = 256 << 10
-MAX_BOARD_OPTION = 1000
-DEFAULT_SECONDS = 10.0
-ANALYSE_SECONDS = 1.0
+DEFAULT_PORT = 50051
+MAX_MESSAGE_BYTES = 256 * 1024
 GRACE_SECONDS = 1.0
+"""How long a worker or a published bot may run over its time."""
 STARTUP_SECONDS = 600
-BOT_STARTUP_SECONDS = 500  # within its worker's, so that it is the bot that is found too slow
+BOT_STARTUP_SECONDS = 500  # less than its worker's, so that it is the bot that is found too slow
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """See `plyground serve --help` for each field."""
+    """A server's settings. `plyground serve --help` explains them."""
 
     host: str = "127.0.0.1"
     port: int = DEFAULT_PORT
@@ -41,5 +38,5 @@ class Config:
     http_port: int | None = None
     allowed_origins: Sequence[str] = ()
     allowed_hosts: Sequence[str] = ()
-    warm: bool = True
+    preload_engines: bool = True
     """Whether workers start every engine at once, or each when its game is first played."""

@@ -11,216 +11,224 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 from plyground import Forfeit, PlygroundError
-from plyground.isolation import Killed, Worker
+from plyground.isolation import ChildError, Killed, Overdue, Worker
 from plyground_services.backend.config import GRACE_SECONDS, STARTUP_SECONDS
+from plyground_services.backend.status import CallError, WorkerLost
 
-_WATCH_SECONDS = 0.2
-_RESPAWN_SECONDS = 1.0
-# Of the time to a deadline, this much is kept for the answer to get there.
-_ANSWER_SHARE, _ANSWER_SECONDS = 0.05, 0.02
-WORKER_LOST = "UNAVAILABLE", "the worker that had this call was lost; try again"
-
-
-class Refusal(Exception):
-    """A call ends with this status, such as `UNAVAILABLE`. `forfeit` is a player's fault's code."""
-
-    def __init__(self, code: str, message: str, forfeit: str = "") -> None:
-        super().__init__(message)
-        self.code, self.forfeit = code, forfeit
+_POLL_SECONDS = 0.02
+_CHECK_IDLE_SECONDS = 0.2
+_RESTART_SECONDS = 1.0
+# Of the time until a deadline, this share and these seconds are kept for the answer to get there.
+_ANSWER_SHARE = 0.05
+_ANSWER_SECONDS = 0.02
 
 
-class Timed(NamedTuple):
-    """What a worker answered, and how long it took, the queue and `prepare` aside."""
+class Job(NamedTuple):
+    """A call of a method of `worker.Handler`, which takes the seconds and then the arguments."""
 
-    result: Any
+    method: str
+    seconds: float
+    arguments: Sequence[object]
+    deadline: float = math.inf
+    """When the caller stops waiting, on `time.monotonic`. The seconds are cut down to fit."""
+    prepare: Sequence[object] = ()
+    """If there are any, the arguments of `Handler.prepare`, which runs first and off the clock."""
+    grace: float = GRACE_SECONDS
+    """How long the worker may run over the seconds before it is replaced."""
+
+
+class TimedResult(NamedTuple):
+    """What a worker answered, and how long it took, leaving out the queue and `prepare`."""
+
+    value: Any
     seconds: float
 
 
 class Pool:
-    """Workers, each replaced by `spawn` when it dies. `note` hears of replacements that fail."""
+    """Workers, each replaced by `start_worker` when it dies. `log` hears of starts that fail."""
 
     def __init__(
         self,
         workers: Sequence[Worker],
-        spawn: Callable[[], Worker],
+        start_worker: Callable[[], Worker],
         queue: int,
-        note: Callable[[str], None],
+        log: Callable[[str], None],
     ) -> None:
-        self.calls = 0
-        """How many are thinking or waiting to."""
-        self.replaced = 0
-        self._spawn, self._note = spawn, note
-        self._room, self._alive = len(workers) + queue, len(workers)
-        self._draining = self._cannot_start = False
+        self.active_jobs = 0
+        """How many jobs are running, or waiting for a worker."""
+        self.workers_replaced = 0
+        self._start_worker = start_worker
+        self._log = log
+        self._max_jobs = len(workers) + queue
+        self._live_workers = len(workers)
+        self._is_draining = False
+        self._is_closed = False
+        self._last_start_failed = False
         self._idle = list(workers)  # the last used is taken first, as it has the warmest caches
         self._waiting: deque[asyncio.Future[Worker]] = deque()
         self._threads = ThreadPoolExecutor(len(workers))
         self._loop = asyncio.get_running_loop()
-        self._watcher = self._loop.create_task(self._watch())
+        self._idle_checks = self._loop.create_task(self._check_idle_workers())
 
     @property
-    def trouble(self) -> str:
-        """Why no call can be answered; empty while they can."""
-        if self._draining:
+    def why_unavailable(self) -> str:
+        """Why no job can be run now, or "" while they can."""
+        if self._is_draining:
             return "this server is stopping"
-        broken = self._cannot_start and not self._alive
-        return "this server cannot start a worker; its log has the cause" if broken else ""
+        if self._last_start_failed and not self._live_workers:
+            return "this server cannot start a worker; its log has the cause"
+        return ""
 
-    async def call(
-        self,
-        method: str,
-        seconds: float,
-        *arguments: object,
-        deadline: float = math.inf,
-        prepare: Sequence[object] = (),
-        grace: float = GRACE_SECONDS,
-    ) -> Any:
-        """The result of an `attempt`, which is made once more if its worker is killed."""
+    async def run(self, job: Job) -> Any:
+        """Return a job's result. If its worker is killed, it is given to one more."""
         for _ in range(2):
             with suppress(Killed):
-                timed = await self.attempt(
-                    method, seconds, *arguments, deadline=deadline, prepare=prepare, grace=grace
-                )
-                return timed.result
-        raise Refusal(*WORKER_LOST)
+                result = await self.run_once(job)
+                return result.value
+        raise WorkerLost
 
-    async def attempt(
-        self,
-        method: str,
-        seconds: float,
-        *arguments: object,
-        deadline: float = math.inf,
-        prepare: Sequence[object] = (),
-        grace: float = GRACE_SECONDS,
-    ) -> Timed:
-        """Call an `AnalysisBackend` method. Cancelling this interrupts it, and frees its worker.
-
-        It is given `seconds`, or what is left of them before `deadline` on `time.monotonic`, and
-        is stopped `grace` after that. Any `prepare` are arguments for the method of that name,
-        which runs first and off the clock. A `Forfeit` does not yet say whose fault it was.
-        """
-        if trouble := self.trouble:
-            raise Refusal("UNAVAILABLE", trouble)
-        if self.calls >= self._room:
-            raise Refusal("RESOURCE_EXHAUSTED", "every worker is busy; try again")
-        self.calls += 1
-        answer: asyncio.Future[Timed] = self._loop.create_future()
+    async def run_once(self, job: Job) -> TimedResult:
+        """Give a job to one worker. Cancelling this interrupts the job, and frees the worker."""
+        if reason := self.why_unavailable:
+            raise CallError("UNAVAILABLE", reason)
+        if self.active_jobs >= self._max_jobs:
+            raise CallError("RESOURCE_EXHAUSTED", "every worker is busy; try again")
+        self.active_jobs += 1
         try:
             worker = await self._take()
-            left = (deadline - time.monotonic()) * (1 - _ANSWER_SHARE) - _ANSWER_SECONDS
-            budget = max(0.0, min(seconds, left))
-            request = method, budget, *arguments
-            self._threads.submit(self._ask, worker, answer, prepare, request, budget + grace)
+            answer: asyncio.Future[TimedResult] = self._loop.create_future()
+            self._threads.submit(self._call_in_thread, worker, job, answer)
             return await answer
         finally:
-            self.calls -= 1
+            self.active_jobs -= 1
 
     async def drain(self, seconds: float) -> None:
-        """Refuse new calls, and wait that long for those that are here."""
-        self._draining, until = True, time.monotonic() + seconds
-        while self.calls and time.monotonic() < until:
-            await asyncio.sleep(0.02)
+        """Refuse new jobs, and wait up to that long for those that are here."""
+        self._is_draining = True
+        await _wait_until(lambda: not self.active_jobs, seconds)
 
     async def close(self) -> None:
-        """End the workers, once their calls have been cancelled."""
-        self._watcher.cancel()
-        self._draining, until = True, time.monotonic() + GRACE_SECONDS
-        while len(self._idle) < self._alive and time.monotonic() < until:
-            await asyncio.sleep(0.02)
+        """End the workers, once their jobs have been cancelled."""
+        self._is_draining = True
+        self._is_closed = True
+        self._idle_checks.cancel()
+        await _wait_until(lambda: len(self._idle) >= self._live_workers, GRACE_SECONDS)
         self._threads.shutdown(wait=False)
         for worker in self._idle:
             worker.close()
 
-    def _ask(
-        self,
-        worker: Worker,
-        answer: asyncio.Future[Any],
-        prepare: Sequence[object],
-        request: Sequence[Any],
-        timeout: float,
-    ) -> None:
-        """Runs on a thread. `request` is a method's name and its arguments."""
+    def _call_in_thread(self, worker: Worker, job: Job, answer: asyncio.Future[Any]) -> None:
+        time_left = (job.deadline - time.monotonic()) * (1 - _ANSWER_SHARE) - _ANSWER_SECONDS
+        seconds = max(0.0, min(job.seconds, time_left))
+        outcome: TimedResult | Exception
         try:
-            worker.forget_output()  # it was printed for another call
-            if prepare:
-                worker.call("prepare", *prepare, timeout=STARTUP_SECONDS, wanted=self._is_open)
-            result = worker.call(*request, timeout=timeout, wanted=lambda: not answer.done())
-            settle = partial(answer.set_result, Timed(result, worker.elapsed()))
-        except Exception as error:  # noqa: BLE001
-            if isinstance(error, Forfeit) and error.code == "timeout" and not answer.done():
+            worker.forget_output()  # it was printed for another job
+            if job.prepare:
+                worker.call("prepare", *job.prepare, timeout=STARTUP_SECONDS, wanted=self._is_open)
+            value = worker.call(
+                job.method,
+                seconds,
+                *job.arguments,
+                timeout=seconds + job.grace,
+                wanted=lambda: not answer.cancelled(),
+            )
+            outcome = TimedResult(value, worker.elapsed())
+        except Exception as error:  # noqa: BLE001 - it is raised where the answer is awaited
+            if isinstance(error, Overdue) and not answer.cancelled():
                 worker.close()
-            settle = partial(answer.set_exception, error)
-        with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self._finish, worker, answer, settle)
-
-    def _is_open(self) -> bool:
-        return not self._watcher.done()
+            outcome = error
+        self._on_loop(self._finish, worker, answer, outcome)
 
     def _finish(
-        self, worker: Worker, answer: asyncio.Future[Any], settle: Callable[[], None]
+        self, worker: Worker, answer: asyncio.Future[Any], outcome: TimedResult | Exception
     ) -> None:
         self._give_back(worker)
-        if not answer.done():
-            settle()
+        if answer.cancelled():
+            return
+        if isinstance(outcome, Exception):
+            answer.set_exception(outcome)
+        else:
+            answer.set_result(outcome)
 
     async def _take(self) -> Worker:
         while self._idle:
-            if (worker := self._idle.pop()).alive:
+            worker = self._idle.pop()
+            if worker.alive:
                 return worker
-            self._give_back(worker)
-        turn: asyncio.Future[Worker] = self._loop.create_future()
-        self._waiting.append(turn)
+            self._replace(worker)
+        waiter: asyncio.Future[Worker] = self._loop.create_future()
+        self._waiting.append(waiter)
         try:
-            return await turn
+            return await waiter
         except asyncio.CancelledError:
-            if turn in self._waiting:
-                self._waiting.remove(turn)
-            elif not turn.cancelled() and not turn.exception():
-                self._give_back(turn.result())
+            if waiter in self._waiting:
+                self._waiting.remove(waiter)
+            elif not waiter.cancelled() and not waiter.exception():
+                self._give_back(waiter.result())  # it arrived just as the wait was cancelled
             raise
 
     def _give_back(self, worker: Worker) -> None:
         if not worker.alive:
-            self._alive, self.replaced = self._alive - 1, self.replaced + 1
-            threading.Thread(target=self._replace, args=[worker], daemon=True).start()
+            self._replace(worker)
             return
         while self._waiting:
-            if not (turn := self._waiting.popleft()).done():
-                turn.set_result(worker)
+            waiter = self._waiting.popleft()
+            if not waiter.cancelled():
+                waiter.set_result(worker)
                 return
         self._idle.append(worker)
 
-    async def _watch(self) -> None:
-        """Notice workers that die while idle, so that health is known before a call finds out."""
+    async def _check_idle_workers(self) -> None:
+        """Notice workers that die while idle, so that health is known before a job finds out."""
         while True:
-            await asyncio.sleep(_WATCH_SECONDS)
-            for worker in [worker for worker in self._idle if not worker.alive]:
-                self._idle.remove(worker)
-                self._give_back(worker)
+            await asyncio.sleep(_CHECK_IDLE_SECONDS)
+            for worker in list(self._idle):
+                if not worker.alive:
+                    self._idle.remove(worker)
+                    self._replace(worker)
 
     def _replace(self, worker: Worker) -> None:
-        """Runs on a thread."""
-        worker.close()
-        with suppress(RuntimeError):  # the loop has closed
-            while self._is_open():
-                try:
-                    self._loop.call_soon_threadsafe(self._started, self._spawn())
-                    return
-                except (Forfeit, PlygroundError, OSError) as error:
-                    self._loop.call_soon_threadsafe(self._failed_to_start, error)
-                    time.sleep(_RESPAWN_SECONDS)
+        self._live_workers -= 1
+        self.workers_replaced += 1
+        threading.Thread(target=self._replace_in_thread, args=[worker], daemon=True).start()
 
-    def _started(self, worker: Worker) -> None:
-        self._alive, self._cannot_start = self._alive + 1, False
+    def _replace_in_thread(self, worker: Worker) -> None:
+        worker.close()
+        while self._is_open():
+            try:
+                self._on_loop(self._add, self._start_worker())
+                return
+            except (ChildError, Forfeit, PlygroundError, OSError) as error:
+                self._on_loop(self._note_failed_start, error)
+                time.sleep(_RESTART_SECONDS)
+
+    def _add(self, worker: Worker) -> None:
+        self._live_workers += 1
+        self._last_start_failed = False
         self._give_back(worker)
 
-    def _failed_to_start(self, error: Exception) -> None:
-        self._note(f"a worker failed to start: {error}")
-        self._cannot_start = True
-        while not self._alive and self._waiting:
-            if not (turn := self._waiting.popleft()).done():
-                turn.set_exception(Refusal("UNAVAILABLE", self.trouble))
+    def _note_failed_start(self, error: Exception) -> None:
+        self._log(f"a worker failed to start: {error}")
+        self._last_start_failed = True
+        if self._live_workers:
+            return
+        while self._waiting:
+            waiter = self._waiting.popleft()
+            if not waiter.cancelled():
+                waiter.set_exception(CallError("UNAVAILABLE", self.why_unavailable))
+
+    def _is_open(self) -> bool:
+        return not self._is_closed
+
+    def _on_loop(self, function: Callable[..., None], *arguments: object) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(function, *arguments)
+
+
+async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        await asyncio.sleep(_POLL_SECONDS)

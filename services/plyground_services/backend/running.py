@@ -2,14 +2,14 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing
-from functools import partial
+from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
 from plyground import Forfeit, PlygroundError, Registry
-from plyground.isolation import Worker
+from plyground.isolation import ChildError, Worker
+from plyground.isolation.launch import Launch
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.config import (
@@ -20,15 +20,14 @@ from plyground_services.backend.config import (
 )
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
-from plyground_services.backend.network import allow_many_connections
 from plyground_services.backend.pool import Pool
 
-_NICE = 5
+_MAX_OPEN_FILES = 65_536
 
 
 def run(main: Coroutine[Any, Any, None]) -> None:
-    """Run a server, on uvloop if it is installed."""
-    allow_many_connections()
+    """Run a server, on uvloop if that is installed."""
+    _allow_many_connections()
     new_loop: Callable[[], asyncio.AbstractEventLoop]
     try:
         from uvloop import new_event_loop as new_loop
@@ -38,63 +37,74 @@ def run(main: Coroutine[Any, Any, None]) -> None:
         runner.run(main)
 
 
-def until_terminated() -> Awaitable[object]:
-    """A wait for any SIGTERM from now on. Ctrl-C cancels the wait instead."""
-    loop, terminated = asyncio.get_running_loop(), asyncio.Event()
+def catch_sigterm() -> asyncio.Event:
+    """Return an event that any SIGTERM from now on sets. Ctrl-C cancels a wait for it instead."""
+    loop = asyncio.get_running_loop()
+    terminated = asyncio.Event()
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
-    return terminated.wait()
+    return terminated
 
 
 @asynccontextmanager
-async def started(
-    config: Config, registry: Registry, limits: RequestLimits, bearer: str | None = None
+async def open_backend(
+    config: Config, registry: Registry, limits: RequestLimits, token: str | None = None
 ) -> AsyncIterator[Backend]:
-    """A backend whose workers are ready."""
-    metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, bearer)
-    spawn = partial(
-        Worker,
-        "plyground_services.backend.analysis:AnalysisBackend",
-        registry.files,
-        sorted(limits.bots),
-        list(limits.boards) if config.warm else [],
-        {"moves": config.max_moves, "squares": config.max_squares, "nice": _NICE},
-        _bot_settings(config),
-        startup_time=STARTUP_SECONDS,
-        memory=config.memory,
-    )
-    workers = _first_workers(partial(spawn, False), config.workers)
-    with closing(AccessLog()) as log:
-        pool = Pool(workers, partial(spawn, True), config.queue, log.note)
-        if metrics:
-            metrics.watch(pool)
-        try:
-            yield Backend(limits, pool, log, metrics, bearer)
-        finally:
-            await pool.close()
-
-
-def _bot_settings(config: Config) -> dict[str, object]:
-    """The fields of the published bots' `MatchSettings`."""
-    secrets = [str(file.resolve()) for file in (config.token_file, config.tls_key) if file]
-    return {
+    """Start a backend, and wait until its workers are ready."""
+    metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, token)
+    bot_settings = {
         "sandbox": config.sandbox,
         "memory": config.memory,
-        "private": secrets,
+        "private": [str(file.resolve()) for file in (config.token_file, config.tls_key) if file],
         "grace": GRACE_SECONDS,
         "startup_time": BOT_STARTUP_SECONDS,
     }
 
+    def start_worker(*, is_replacement: bool) -> Worker:
+        return Worker(
+            "plyground_services.backend.worker:Handler",
+            registry.files,
+            sorted(limits.bots),
+            bot_settings,
+            list(limits.boards) if config.preload_engines else [],
+            config.max_moves,
+            config.max_squares,
+            is_replacement,
+            startup_time=STARTUP_SECONDS,
+            launch=Launch(memory=config.memory),
+        )
 
-def _first_workers(spawn: Callable[[], Worker], count: int) -> list[Worker]:
+    workers = _start_workers(lambda: start_worker(is_replacement=False), config.workers)
+    with closing(AccessLog()) as log:
+        pool = Pool(workers, lambda: start_worker(is_replacement=True), config.queue, log.note)
+        if metrics:
+            metrics.watch(pool)
+        try:
+            yield Backend(limits, pool, log, metrics, token)
+        finally:
+            await pool.close()
+
+
+def _start_workers(start_worker: Callable[[], Worker], count: int) -> list[Worker]:
     # Nothing is being served yet, so this may hold up the loop, but Ctrl-C must get through.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    loops_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        # The first alone, so that engines are compiled once and a bad bot is reported once.
-        first = spawn()
-        with ThreadPoolExecutor() as starters:
-            return [first, *starters.map(lambda _: spawn(), range(count - 1))]
-    except Forfeit as forfeit:
-        details = forfeit.traceback or forfeit.output
-        raise PlygroundError(f"a worker could not start: it {forfeit.message}\n{details}") from None
+        # The first starts alone, so that engines are compiled once and a bad bot is reported once.
+        first = start_worker()
+        with ThreadPoolExecutor() as threads:
+            others = [threads.submit(start_worker) for _ in range(count - 1)]
+        return [first] + [other.result() for other in others]
+    except (ChildError, Forfeit) as error:
+        details = error.traceback or error.output
+        raise PlygroundError(f"a worker could not start: it {error.message}\n{details}") from None
     finally:
-        signal.signal(signal.SIGINT, before)
+        signal.signal(signal.SIGINT, loops_handler)
+
+
+def _allow_many_connections() -> None:
+    """Each connection is an open file, and a shell usually allows only 1,024 of those."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource  # Windows has no such module
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))

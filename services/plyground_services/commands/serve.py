@@ -8,19 +8,19 @@ import typer
 
 from plyground import SpecError
 from plyground_services.backend.config import Config
-from plyground_services.backend.network import quieten_grpc
 
 
 def _option(name: str, metavar: str, text: str, **bounds: Any) -> Any:
+    """Make a flag that can also be given as a variable, such as PLYGROUND_MAX_SECONDS."""
     variable = f"PLYGROUND_{name.upper().replace('-', '_')}"
     return typer.Option(f"--{name}", metavar=metavar, help=text, envvar=variable, **bounds)
 
 
-def _port(name: str, text: str, usual: int | None = None) -> Any:
+def _port(name: str, text: str, default: int | None = None) -> Any:
     def read(value: object) -> int | None:
         # Kubernetes sets NAME_PORT like this in every pod, for each Service, not for us.
         if str(value).startswith("tcp://"):
-            return usual
+            return default
         if not (str(value).strip().isdecimal() and int(str(value)) < 65536):
             raise typer.BadParameter(f"{value!r} is not a port from 0 to 65535")
         return int(str(value))
@@ -87,8 +87,7 @@ def serve(
         bool, _option("insecure", "", "Listen beyond loopback without TLS or a token.")
     ] = False,
     metrics_port: Annotated[
-        int | None,
-        _port("metrics-port", "Serve Prometheus metrics here."),
+        int | None, _port("metrics-port", "Serve Prometheus metrics here.")
     ] = None,
     http_port: Annotated[int | None, _port("http-port", "Also answer JSON over HTTP here.")] = None,
     allow_origin: Annotated[
@@ -113,21 +112,27 @@ def serve(
     Then, in another terminal:
       plyground play human minimax@127.0.0.1:50051
     """
-    if math.isnan(max_seconds + drain_seconds):
+    if math.isnan(max_seconds) or math.isnan(drain_seconds):
         raise SpecError("--max-seconds and --drain-seconds must be numbers")
-    quieten_grpc()
+    # Every command loads this module, and must not wait for these.
     from plyground.isolation import cores
-    from plyground_services.backend import credentials, running
+    from plyground_services.backend import credentials, network, running
     from plyground_services.commands import serving
 
-    # typer takes an empty variable as not set, and then each of these would open the server.
-    for name in ("TOKEN_FILE", "TLS_CERT", "TLS_KEY", "TLS_CLIENT_CA", "PLAYER", "SERVE_BOARD"):
-        if not ctx.params[name.lower()]:
-            credentials.variable(name)
-    if not host.strip("[] "):
-        raise SpecError("--host is empty; give an address, such as 127.0.0.1")
+    # typer takes an empty variable as not set, and without any of these the server is more open.
+    protections = {
+        "PLYGROUND_TOKEN_FILE": token_file,
+        "PLYGROUND_TLS_CERT": tls_cert,
+        "PLYGROUND_TLS_KEY": tls_key,
+        "PLYGROUND_TLS_CLIENT_CA": tls_client_ca,
+        "PLYGROUND_PLAYER": player,
+        "PLYGROUND_SERVE_BOARD": serve_board,
+    }
+    for variable, value in protections.items():
+        if not value:
+            credentials.require_not_empty(variable)
     config = Config(
-        host=host.strip("[]"),
+        host=network.host_to_listen_on(host),
         port=port,
         workers=workers or cores(),
         queue=queue,

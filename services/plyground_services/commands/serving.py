@@ -1,4 +1,4 @@
-"""What `plyground serve` does: listen, start the workers, serve on each front, and drain."""
+"""What `plyground serve` does: listen, start the workers, answer calls, and drain."""
 
 from contextlib import AsyncExitStack
 
@@ -8,50 +8,51 @@ from plyground_services.backend import credentials, running
 from plyground_services.backend.config import Config
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.network import is_loopback
-from plyground_services.rpc.server import GrpcFront
+from plyground_services.rpc.server import GrpcServer
 from plyground_services.web import require_extra
 
 
 async def serve(config: Config, registry: Registry) -> None:
-    """Serve until SIGTERM, which drains, or Ctrl-C, which does not."""
-    limits, bearer = RequestLimits(config, registry), credentials.bearer(config.token_file)
-    if credentials.identity(config.tls_cert, config.tls_key) and config.tls_cert:
-        credentials.require_usable_key(config.tls_cert)
-    elif config.tls_client_ca:
-        raise SpecError("--tls-client-ca needs TLS; give --tls-cert and --tls-key too")
-    require_protection(config, has_token=bool(bearer))
-    http = None
+    """Serve until SIGTERM, which lets the calls in hand finish, or Ctrl-C, which does not."""
+    limits = RequestLimits(config, registry)
+    token = credentials.server_token(config.token_file)
+    _check_tls_files(config)
+    require_protection(config, has_token=bool(token))
+    http_server = None
     if config.http_port is not None:
         require_extra("--http-port")
+        # These need the extra.
         from plyground_services.web.connect import connect_app
-        from plyground_services.web.guard import origins
-        from plyground_services.web.server import HttpFront
+        from plyground_services.web.origins import allowed_origins
+        from plyground_services.web.server import HttpServer
 
-        origins(config)
-        http = HttpFront(config, config.http_port, "--http-port")
+        allowed_origins(config)  # so that a bad one is refused before the slow start
+        http_server = HttpServer(config, config.http_port, "--http-port")
     elif config.allowed_origins or config.allowed_hosts:
         raise SpecError("--allow-origin and --allow-host are for HTTP; give --http-port too")
-    rpc = GrpcFront(config)
+    grpc_server = GrpcServer(config)
 
-    async with AsyncExitStack() as stack:
-        backend = await stack.enter_async_context(running.started(config, registry, limits, bearer))
-        await stack.enter_async_context(rpc.serving(backend))
-        lines = [f"Serving on {rpc.address}"]
+    async with (
+        running.open_backend(config, registry, limits, token) as backend,
+        grpc_server.serving(backend),
+        AsyncExitStack() as stack,
+    ):
+        lines = [f"Serving on {grpc_server.address}"]
         if backend.metrics:
             lines.append(f"Metrics at {backend.metrics.url}")
-        if http:
-            await stack.enter_async_context(http.serving(connect_app(config, backend)))
-            lines.append(f"HTTP at {http.url}")
-        terminated = running.until_terminated()
+        if http_server:
+            await stack.enter_async_context(http_server.serving(connect_app(config, backend)))
+            lines.append(f"HTTP at {http_server.url}")
+        terminated = running.catch_sigterm()
         say("\n".join(lines))
-        await terminated
+        await terminated.wait()
         backend.log.note("draining")
-        # The listeners stay open meanwhile, so that health checks can see why.
+        # The ports stay open meanwhile, so that health checks can see why calls are refused.
         await backend.pool.drain(config.drain_seconds)
 
 
 def require_protection(config: Config, *, has_token: bool) -> None:
-    """Refuse to listen beyond loopback where anybody could call, or read the calls."""
+    """Refuse to listen beyond loopback if anybody could then call, or read the calls."""
     if is_loopback(config.host) or config.insecure:
         return
     missing = []
@@ -64,3 +65,11 @@ def require_protection(config: Config, *, has_token: bool) -> None:
             f"other machines can reach {config.host}, so the server needs {' and '.join(missing)}; "
             "or, behind a proxy or on a network that you trust, give --insecure"
         )
+
+
+def _check_tls_files(config: Config) -> None:
+    credentials.key_and_chain(config.tls_cert, config.tls_key)
+    if config.tls_cert:
+        credentials.require_usable_key(config.tls_cert)
+    elif config.tls_client_ca:
+        raise SpecError("--tls-client-ca needs TLS; give --tls-cert and --tls-key too")

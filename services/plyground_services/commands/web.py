@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from plyground import PlygroundError, Registry, SpecError
+from plyground import PlygroundError, Registry
 from plyground_services.backend.config import Config
 from plyground_services.web import require_extra
 
-_USUAL_PORT = 8642
+_DEFAULT_PORT = 8642
 _QUEUE = 64
 
 
@@ -24,7 +24,7 @@ def web(
             metavar="PORT",
             min=0,
             max=65535,
-            help=f"By default {_USUAL_PORT}, or any that is free.",
+            help=f"By default {_DEFAULT_PORT}, or any that is free.",
         ),
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
@@ -54,33 +54,31 @@ def web(
       plyground web --host 0.0.0.0 --sandbox --player ada=bots/ada.py --player bo=bots/bo.py
     """
     require_extra("plyground web")
+    # Every command loads this module, and must not wait for these.
     from plyground.isolation import cores
-    from plyground_services.backend import running
+    from plyground_services.backend import limits, network, running
     from plyground_services.web.app import site
-    from plyground_services.web.server import HttpFront
+    from plyground_services.web.server import HttpServer
 
-    if not host.strip("[] "):
-        raise SpecError("--host is empty; give an address, such as 127.0.0.1")
     registry: Registry = ctx.obj
-    installed = [entry.name for entry in registry.players if not entry.interactive]
     config = Config(
-        host=host.strip("[]"),
+        host=network.host_to_listen_on(host),
         workers=workers or max(2, min(4, cores())),
         queue=_QUEUE,
-        players=[*(name for name in installed if installed.count(name) == 1), *(player or ())],
+        players=limits.computer_players(registry) + (player or []),
         # Only the owner starts games, and may set whatever they could at a terminal.
         allowed_options=[
             f"{board.name}.{key}" for board in registry.boards for key in board.options
         ],
         allowed_hosts=allow_host or (),
         max_moves=100_000,
-        warm=False,
+        preload_engines=False,
         sandbox=sandbox,
     )
     try:
-        front = HttpFront(config, _USUAL_PORT if port is None else port, "--port")
+        server = HttpServer(config, _DEFAULT_PORT if port is None else port, "--port")
     except PlygroundError:
         if port is not None:
             raise
-        front = HttpFront(config, 0, "--port")
-    running.run(site.serve(config, registry, front, show=not no_open))
+        server = HttpServer(config, 0, "--port")
+    running.run(site.serve(config, registry, server, open_browser=not no_open))

@@ -1,7 +1,6 @@
 """The remote player: asks a service for each move, and outlasts the loss of a replica."""
 
 import json
-import math
 import time
 from queue import SimpleQueue
 from typing import Any
@@ -11,6 +10,7 @@ from grpc import StatusCode
 from plyground import (
     Choice,
     Forfeit,
+    Limit,
     NoResult,
     PlygroundError,
     Spec,
@@ -19,15 +19,15 @@ from plyground import (
     UnknownNameError,
 )
 from plyground_api.v1 import plyground_pb2 as wire
-from plyground_services.rpc import failures
-from plyground_services.rpc.question import Question
+from plyground_services.rpc.failover import Failover
+from plyground_services.rpc.failures import FailedCall, cannot_connect
 from plyground_services.rpc.replica import Replica
 
 MAX_REPLICAS = 32
 _CONNECT_SECONDS = 5.0
-_UNLIMITED_SECONDS = 3600.0
+_LONGEST_MOVE_SECONDS = 3600.0
 _LONGEST_OUTAGE_SECONDS = 60.0
-_STILL_DOWN_SECONDS = 1.0
+_KNOWN_OUTAGE_SECONDS = 1.0  # a service that has just been given up is not waited for in full again
 
 
 class BadSettings(SpecError, NoResult):
@@ -37,8 +37,8 @@ class BadSettings(SpecError, NoResult):
 class RemotePlayer:
     """A player on one or more replicas, which take turns. A failure never becomes a move.
 
-    What may pass is raised as the `Forfeit` called `disconnect`, and what will not as a
-    `PlygroundError`. Any other `Forfeit` is the player's own fault.
+    A failure that may pass is raised as the `Forfeit` called `disconnect`, and one that will not
+    as a `PlygroundError`. Any other `Forfeit` is the player's own fault.
     """
 
     def __init__(self, player: str, address: str, grace: float, *, tls: bool = False) -> None:
@@ -50,12 +50,12 @@ class RemotePlayer:
         self._player = player
         self._address = address
         self._grace = grace
-        self._down = False
+        self._is_down = False
         self._replicas: list[Replica] = []
         try:
             for each in addresses:
                 self._replicas.append(_replica(each, tls))
-            self._referees = self._greet()
+            self._referees = self._connect()
         except BaseException:
             self.close()
             raise
@@ -66,21 +66,22 @@ class RemotePlayer:
             replica.close()
 
     def __call__(self, turn: Turn) -> Choice:
-        began, self.delay = time.monotonic(), 0.0
+        began = time.monotonic()
+        self.delay = 0.0
         request = self._request(turn)
-        allowed = turn.limit.seconds if turn.limit.clock is None else turn.limit.clock
-        seconds = self._grace + min(math.inf if allowed is None else allowed, _UNLIMITED_SECONDS)
-        # A service that has just been given up is not waited for in full again.
-        outage = _STILL_DOWN_SECONDS if self._down else min(seconds, _LONGEST_OUTAGE_SECONDS)
-        question = Question(
-            self._replicas, request, seconds=seconds, outage=outage, referees=self._referees
+        seconds = _seconds_allowed(turn.limit) + self._grace
+        max_outage = min(seconds, _LONGEST_OUTAGE_SECONDS)
+        if self._is_down:
+            max_outage = _KNOWN_OUTAGE_SECONDS
+        failover = Failover(
+            self._replicas, request, seconds=seconds, max_outage=max_outage, referees=self._referees
         )
         try:
-            response, own_seconds = question.ask()
+            response, own_seconds = failover.ask()
         except Forfeit as forfeit:
-            self._down = forfeit.code == "disconnect"
+            self._is_down = forfeit.code == "disconnect"
             raise
-        self._down = False
+        self._is_down = False
         self.delay = time.monotonic() - began - own_seconds
         return self._choice(response, request)
 
@@ -109,35 +110,45 @@ class RemotePlayer:
             )
         return Choice(response.move, _info(response.info_json))
 
-    def _greet(self) -> bool:
-        """Find one replica that answers, before any game. Give whether it referees its players."""
-        finished: SimpleQueue[Any] = SimpleQueue()
+    def _connect(self) -> bool:
+        """Find one replica that answers, and return whether it referees its players."""
+        ended: SimpleQueue[Any] = SimpleQueue()
         calls: dict[Any, Replica] = {}
         for replica in self._replicas:
             call = replica.stub.ListPlayers.future(
                 wire.ListPlayersRequest(), timeout=_CONNECT_SECONDS, metadata=replica.metadata
             )
             calls[call] = replica
-            call.add_done_callback(finished.put)
+            call.add_done_callback(ended.put)
         for _ in calls:
-            call = finished.get()
-            if failures.was_cut_off(call) or call.code() is StatusCode.DEADLINE_EXCEEDED:
-                continue
-            if error := failures.no_entry(call, calls[call]):
-                raise error
-            if call.code() is not StatusCode.OK:
+            call = ended.get()
+            replica = calls[call]
+            if call.code() is StatusCode.OK:
+                listing: wire.ListPlayersResponse = call.result()
+                self._require_served(listing, replica)
+                return listing.referees
+            failed = FailedCall(call, replica)
+            if not (failed.was_cut_off or failed.code is StatusCode.DEADLINE_EXCEEDED):
+                failed.raise_if_denied()
                 return False  # a bot need not implement ListPlayers
-            listing: wire.ListPlayersResponse = call.result()
-            self._require_served(listing, calls[call])
-            return listing.referees
-        raise failures.cannot_connect(failures.details_of(call), calls[call])
+        raise cannot_connect(replica, failed.details)
 
     def _require_served(self, listing: wire.ListPlayersResponse, replica: Replica) -> None:
-        name, names = Spec.parse(self._player).name, [player.name for player in listing.players]
-        if names and name not in names:
+        name = Spec.parse(self._player).name
+        served = [player.name for player in listing.players]
+        if served and name not in served:
+            choices = ", ".join(served)[:500]
             raise UnknownNameError(
-                f"{replica.address} serves no player '{name}'; choose from {', '.join(names)[:500]}"
+                f"{replica.address} serves no player '{name}'; choose from {choices}"
             )
+
+
+def _seconds_allowed(limit: Limit) -> float:
+    """Under a game clock, a move may take all the time that is left."""
+    seconds = limit.seconds if limit.clock is None else limit.clock
+    if seconds is None:
+        return _LONGEST_MOVE_SECONDS
+    return min(seconds, _LONGEST_MOVE_SECONDS)
 
 
 def _replica(address: str, tls: bool) -> Replica:
@@ -148,7 +159,7 @@ def _replica(address: str, tls: bool) -> Replica:
 
 
 def _info(text: str) -> dict[str, object]:
-    """Remarks are a courtesy, so bad ones are dropped and cost nothing."""
+    """A move does not depend on its info, so info that is no JSON object is dropped."""
     try:
         info = json.loads(text or "{}")
     except (ValueError, RecursionError):

@@ -1,18 +1,19 @@
-"""One server, as the client sees it: a channel that is kept, and whether to favour it."""
+"""One server, as the client sees it: a channel that is kept open, and probes of its health."""
 
 import json
 import time
 from typing import Any
 
 import grpc
+from grpc import StatusCode
 
 from plyground_api.v1.plyground_pb2_grpc import PlayerServiceStub
 from plyground_services.backend import credentials
+from plyground_services.backend.credentials import file_named_by
 from plyground_services.backend.network import is_loopback, split_address
 
-_REST_SECONDS = 5.0
+_AVOID_SECONDS = 5.0
 _LONGEST_ROUND_TRIP = 0.5  # or a server could buy time to think by answering health checks slowly
-_SILENT = grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.UNAVAILABLE
 _OPTIONS = [
     # By default a channel that has seen an outage waits up to minutes before it looks again,
     # and a new channel inherits the wait.
@@ -27,79 +28,98 @@ _OPTIONS = [
 
 
 class Replica:
-    """The token and the TLS files come from `PLYGROUND_*` variables."""
+    """A connection to one server. Its token and TLS files come from `PLYGROUND_*` variables."""
 
     def __init__(self, address: str, *, tls: bool) -> None:
         self.address = address
-        self.resting_until = 0.0
-        self.round_trip: float | None = None
-        """The seconds that a call spends on the way, once that has been measured."""
-        self.is_local = is_loopback(split_address(address)[0])
-        roots = credentials.authority(credentials.variable("TLS_CA"))
-        files = map(credentials.variable, ("TLS_CLIENT_CERT", "TLS_CLIENT_KEY"))
-        key, chain = credentials.identity(*files) or (None, None)
-        self.tls = tls or bool(roots or key)
-        self._secrets = grpc.ssl_channel_credentials(roots, key, chain) if self.tls else None
-        token = credentials.bearer_for(address, tls=self.tls)
-        self.metadata = (("authorization", token),) if token else ()
+        self.host, self.port = split_address(address)
+        self.is_local = is_loopback(self.host)
+        self.avoid_until = 0.0
+        """Until this time on `time.monotonic`, other replicas are preferred."""
+        self.round_trip = 0.0
+        """The seconds that a call spends on the way, or 0 until that has been measured."""
+        self.tls = _tls_credentials(required=tls)
+        token = credentials.client_token(address, tls=self.tls is not None)
+        self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._channel = self._connect()
-        self._spare: grpc.Channel | None = None
+        self._spare_channel: grpc.Channel | None = None
         self.stub = PlayerServiceStub(self._channel)
 
-    def rest(self) -> None:
+    def avoid(self) -> None:
         """Leave it out of the rotation for a while, unless nothing else answers."""
-        self.resting_until = time.monotonic() + _REST_SECONDS
+        self.avoid_until = time.monotonic() + _AVOID_SECONDS
 
-    def is_frozen(self, patience: float) -> bool:
-        """Whether it gives no answer at all, not even a refusal, to the cheapest of calls."""
-        return _probe(self._channel, patience) is grpc.StatusCode.DEADLINE_EXCEEDED
+    def is_silent(self, seconds: float) -> bool:
+        """Say whether a health check gets nothing back in that time, not even a refusal."""
+        return _check_health(self._channel, seconds) is StatusCode.DEADLINE_EXCEEDED
 
-    def is_awake(self, seconds: float) -> bool:
-        """Whether the server itself answers that call, given so long."""
-        return _probe(self._channel, seconds) not in _SILENT
+    def answers(self, seconds: float) -> bool:
+        """Say whether the server itself answers a health check in that time."""
+        return _answers(self._channel, seconds)
 
     def measure_round_trip(self) -> None:
-        """Connect and time that call, unless it has been done. So no move pays for connecting."""
-        if self.round_trip is not None or not self.is_awake(_LONGEST_ROUND_TRIP):
+        """Connect, and then time a health check, once. So no move pays for connecting."""
+        if self.round_trip or not self.answers(_LONGEST_ROUND_TRIP):
             return
         began = time.monotonic()
-        if self.is_awake(_LONGEST_ROUND_TRIP):
+        if self.answers(_LONGEST_ROUND_TRIP):
             self.round_trip = min(time.monotonic() - began, _LONGEST_ROUND_TRIP)
 
-    def reconnect(self, patience: float) -> bool:
-        """Change to a new connection if that answers, and the old one still does not.
+    def reconnect(self, seconds: float) -> bool:
+        """Change to a new connection if that answers and the old one does not; say if it did.
 
         A router can forget a connection and tell neither end. A server that is merely busy is as
         silent on a new connection, and so is not asked twice.
         """
-        self._spare = self._spare or self._connect()
-        if _probe(self._spare, patience) in _SILENT:
+        spare = self._spare_channel or self._connect()
+        if not _answers(spare, seconds):
+            self._spare_channel = spare  # it may still be connecting, so keep it for next time
             return False
-        spare, self._spare = self._spare, None
-        if not self.is_frozen(patience):
+        self._spare_channel = None
+        if not self.is_silent(seconds):
             spare.close()
             return False
         self._channel.close()
-        self._channel, self.stub = spare, PlayerServiceStub(spare)
+        self._channel = spare
+        self.stub = PlayerServiceStub(spare)
         return True
 
     def close(self) -> None:
         """Drop the connections."""
-        for channel in filter(None, (self._channel, self._spare)):
-            channel.close()
+        self._channel.close()
+        if self._spare_channel:
+            self._spare_channel.close()
 
     def _connect(self) -> grpc.Channel:
-        options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not self.is_local))]
+        options = [*_OPTIONS, ("grpc.enable_http_proxy", 0 if self.is_local else 1)]
         target = f"dns:///{self.address}"  # so that a host called "unix" is still a host
-        if self._secrets:
-            return grpc.secure_channel(target, self._secrets, options)
+        if self.tls:
+            return grpc.secure_channel(target, self.tls, options)
         return grpc.insecure_channel(target, options)
 
 
-def _probe(channel: grpc.Channel, seconds: float) -> grpc.StatusCode:
+def _tls_credentials(*, required: bool) -> grpc.ChannelCredentials | None:
+    """TLS is used if the address asks for it, or if a variable names a file for it."""
+    trusted = credentials.trusted_certificates(file_named_by("PLYGROUND_TLS_CA"))
+    identity = credentials.key_and_chain(
+        file_named_by("PLYGROUND_TLS_CLIENT_CERT"), file_named_by("PLYGROUND_TLS_CLIENT_KEY")
+    )
+    if identity:
+        return grpc.ssl_channel_credentials(trusted, *identity)
+    if required or trusted:
+        return grpc.ssl_channel_credentials(trusted)
+    return None
+
+
+def _answers(channel: grpc.Channel, seconds: float) -> bool:
+    code = _check_health(channel, seconds)
+    return code not in (StatusCode.DEADLINE_EXCEEDED, StatusCode.UNAVAILABLE)
+
+
+def _check_health(channel: grpc.Channel, seconds: float) -> StatusCode:
     check: Any = channel.unary_unary("/grpc.health.v1.Health/Check")
     try:
         check(b"", timeout=seconds)
     except grpc.RpcError as error:
         return error.code()
-    return grpc.StatusCode.OK
+    return StatusCode.OK

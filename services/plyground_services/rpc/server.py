@@ -1,4 +1,4 @@
-"""The gRPC front. It runs on the event loop, so an idle stream holds no thread."""
+"""The gRPC server. It runs on the event loop, so an idle stream holds no thread."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,19 +10,13 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend import credentials
-from plyground_services.backend.calls import METHODS, Backend, Caller
+from plyground_services.backend.calls import METHODS, Backend, Caller, Method
 from plyground_services.backend.config import MAX_MESSAGE_BYTES, Config
-from plyground_services.backend.network import (
-    FORFEIT_KEY,
-    cannot_listen,
-    join_address,
-    listener,
-)
-from plyground_services.backend.pool import Refusal
+from plyground_services.backend.network import cannot_listen, join_address, listen
+from plyground_services.backend.status import FORFEIT_KEY, CallError
 
-_SERVICES = [service.full_name for service in wire.DESCRIPTOR.services_by_name.values()]
+_SERVICES = sorted({method.service for method in METHODS})
 _HEALTH_SECONDS = 0.02
 _LAST_ANSWERS_SECONDS = 0.2
 _OPTIONS = [
@@ -37,7 +31,7 @@ _OPTIONS = [
 ]
 
 
-class GrpcFront:
+class GrpcServer:
     """It takes its port when it is made, so that a port in use is found before any slow start."""
 
     def __init__(self, config: Config) -> None:
@@ -46,18 +40,9 @@ class GrpcFront:
 
     @asynccontextmanager
     async def serving(self, backend: Backend) -> AsyncIterator[None]:
-        """Within this, it answers calls, health checks and reflection."""
+        """Answer calls, health checks and reflection, for as long as this is entered."""
         server = self._server
-        for service in _SERVICES:
-            # Each method parses its own bytes, to give bad ones a fitting status.
-            methods: dict[str, Any] = {
-                name: grpc.unary_unary_rpc_method_handler(partial(_answer, backend, name, kind))
-                for path, (name, kind) in METHODS.items()
-                if path.startswith(f"/{service}/")
-            }
-            server.add_generic_rpc_handlers(
-                [grpc.method_handlers_generic_handler(service, methods)]
-            )
+        server.add_generic_rpc_handlers([_handler(backend, service) for service in _SERVICES])
         checks = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(checks, server)
         reflection.enable_server_reflection(
@@ -73,37 +58,56 @@ class GrpcFront:
 
     def _listen(self, config: Config) -> int:
         address = join_address(config.host, config.port)
-        identity = credentials.identity(config.tls_cert, config.tls_key)
-        clients = credentials.authority(config.tls_client_ca)
+        identity = credentials.key_and_chain(config.tls_cert, config.tls_key)
+        client_ca = credentials.trusted_certificates(config.tls_client_ca)
         try:
-            if identity:
-                secrets = grpc.ssl_server_credentials([identity], clients, bool(clients))
-                return self._server.add_secure_port(address, secrets)
-            return self._server.add_insecure_port(address)
-        except RuntimeError as failure:
-            listener(config.host, config.port, "--port").close()  # it says what gRPC does not
+            if not identity:
+                return self._server.add_insecure_port(address)
+            tls = grpc.ssl_server_credentials([identity], client_ca, bool(client_ca))
+            return self._server.add_secure_port(address, tls)
+        except RuntimeError as error:
+            # gRPC gives no cause. A plain socket on the same port fails too, and says why.
+            listen(config.host, config.port, "--port").close()
             cause = "no reason was given"
-            raise cannot_listen(config.host, config.port, "--port", cause) from failure
+            raise cannot_listen(config.host, config.port, "--port", cause) from error
 
 
-async def _answer(backend: Backend, method: str, kind: Any, data: bytes, context: Any) -> bytes:
-    token = next((v for k, v in context.invocation_metadata() or () if k == "authorization"), "")
-    caller = Caller(context.peer(), str(token), context.time_remaining())
+def _handler(backend: Backend, service: str) -> Any:
+    """Each method takes bytes and parses them itself, so that bad ones get a fitting status."""
+    handlers: dict[str, Any] = {
+        method.name: grpc.unary_unary_rpc_method_handler(partial(_answer, backend, method))
+        for method in METHODS
+        if method.service == service
+    }
+    return grpc.method_handlers_generic_handler(service, handlers)
+
+
+async def _answer(backend: Backend, method: Method, data: bytes, context: Any) -> bytes:
+    authorization = ""
+    for key, value in context.invocation_metadata() or ():
+        if key == "authorization":
+            authorization = value
+            break
+    caller = Caller(context.peer(), authorization, context.time_remaining())
+    parse = partial(method.request_type.FromString, data)
     try:
-        response = await backend.answer(method, partial(kind.FromString, data), caller)
-    except Refusal as refusal:
-        if refusal.forfeit:
-            context.set_trailing_metadata(((FORFEIT_KEY, refusal.forfeit),))
-        context.set_code(grpc.StatusCode[refusal.code])
-        context.set_details(str(refusal))
+        response = await backend.answer(method.name, parse, caller)
+    except CallError as error:
+        if error.forfeit:
+            context.set_trailing_metadata(((FORFEIT_KEY, error.forfeit),))
+        context.set_code(grpc.StatusCode[error.code])
+        context.set_details(str(error))
         return b""
     return response.SerializeToString()
 
 
 async def _report_health(backend: Backend, checks: Any) -> None:
-    statuses, told = health_pb2.HealthCheckResponse, None
+    statuses = health_pb2.HealthCheckResponse
+    reported = None
     while True:
-        if (status := statuses.NOT_SERVING if backend.pool.trouble else statuses.SERVING) != told:
-            for name in ("", *_SERVICES):
-                await checks.set(name, told := status)
+        status = statuses.NOT_SERVING if backend.pool.why_unavailable else statuses.SERVING
+        if status != reported:
+            for service in ("", *_SERVICES):  # the empty name stands for the whole server
+                await checks.set(service, status)
+            reported = status
         await asyncio.sleep(_HEALTH_SECONDS)

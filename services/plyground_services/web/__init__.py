@@ -6,6 +6,6 @@ from plyground import SpecError
 
 
 def require_extra(what: str) -> None:
-    """Say what to install, unless the libraries are here."""
+    """Raise an error that says what to install, unless the libraries for HTTP are here."""
     if not all(map(find_spec, ("starlette", "uvicorn", "httptools", "websockets"))):
         raise SpecError(f'{what} needs an extra; in Plyground\'s folder: pip install ".[web]"')

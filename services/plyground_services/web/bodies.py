@@ -1,13 +1,13 @@
-"""Reading a request's body, within the size that a message may have."""
+"""Reading a request's body, and the HTTP status of a call that fails."""
 
 import zlib
 
 from starlette.requests import ClientDisconnect, Request
 
 from plyground_services.backend.config import MAX_MESSAGE_BYTES
-from plyground_services.backend.pool import Refusal
+from plyground_services.backend.status import CallError
 
-STATUSES = {
+HTTP_STATUSES = {
     "CANCELLED": 499,
     "INVALID_ARGUMENT": 400,
     "DEADLINE_EXCEEDED": 504,
@@ -21,35 +21,42 @@ STATUSES = {
     "UNAVAILABLE": 503,
     "UNAUTHENTICATED": 401,
 }
-"""The HTTP status of each refusal, as the Connect protocol has it."""
+"""The HTTP status for each code of a `CallError`, as the Connect protocol has it."""
 
-_TOO_LARGE = "RESOURCE_EXHAUSTED", f"a message may have at most {MAX_MESSAGE_BYTES:,} bytes"
+_GZIP = 16 + zlib.MAX_WBITS  # how zlib is told to expect gzip's header
 
 
 def media_type(request: Request) -> str:
-    """The content type, less its parameters."""
+    """Return the content type, without its parameters."""
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-async def body_of(request: Request) -> bytes:
-    """The body, unpacked if it came in gzip."""
+async def read_body(request: Request) -> bytes:
+    """Return the body, unpacked if it came in gzip. One that is too large is never held whole."""
     encoding = request.headers.get("content-encoding", "identity").lower()
     if encoding not in ("identity", "gzip"):
-        raise Refusal("UNIMPLEMENTED", "the encodings that this server reads are identity and gzip")
+        raise CallError("UNIMPLEMENTED", "this server reads only the encodings identity and gzip")
     declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > MAX_MESSAGE_BYTES:
-        raise Refusal(*_TOO_LARGE)
+    if declared.isdecimal():
+        _check_size(int(declared))
     body = b""
     try:
         async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_MESSAGE_BYTES:
-                raise Refusal(*_TOO_LARGE)
-        if body and encoding == "gzip":
-            body = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, MAX_MESSAGE_BYTES + 1)
+            body += chunk
+            _check_size(len(body))
     except ClientDisconnect:
-        raise Refusal("CANCELLED", "the request was cut short") from None
+        raise CallError("CANCELLED", "the request was cut short") from None
+    if encoding == "identity" or not body:
+        return body
+    try:
+        body = zlib.decompressobj(_GZIP).decompress(body, MAX_MESSAGE_BYTES + 1)
     except zlib.error:
-        raise Refusal("INVALID_ARGUMENT", "the body is not gzip, as its encoding says") from None
-    if len(body) > MAX_MESSAGE_BYTES:
-        raise Refusal(*_TOO_LARGE)
+        raise CallError("INVALID_ARGUMENT", "the body is not gzip, as its encoding says") from None
+    _check_size(len(body))
     return body
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_MESSAGE_BYTES:
+        message = f"a message may have at most {MAX_MESSAGE_BYTES:,} bytes"
+        raise CallError("RESOURCE_EXHAUSTED", message)

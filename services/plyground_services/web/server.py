@@ -13,41 +13,42 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from plyground_services.backend.config import MAX_MESSAGE_BYTES, Config
-from plyground_services.backend.network import join_address, listener
+from plyground_services.backend.network import join_address, listen
 
 REQUEST_SECONDS = 10.0
 IDLE_SECONDS = 75.0  # longer than load balancers keep a connection, so that they close it first
 MAX_WAITING = 4000
-_MAX_HEAD_BYTES = 32 << 10
+_MAX_HEAD_BYTES = 32 * 1024
 _SWEEP_SECONDS = 0.5
 _OFFER_OF_HTTP2 = re.compile(rb"\r\nupgrade: *h2c(?=\r|$)", re.IGNORECASE)
 
 
 class _Protocol(HttpToolsProtocol):
-    """uvicorn would wait for ever for a request, and keep all of its head, however long."""
+    """One connection. Left alone, uvicorn would wait for ever, and keep a head of any length."""
 
     waiting: ClassVar[dict["_Protocol", float]] = {}
     """The connections that owe us a request, oldest first, each with its deadline."""
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._unread, self._most = 0, _MAX_HEAD_BYTES
+        self._expect_new_request()
         self._wait(IDLE_SECONDS)
         if len(self.waiting) > MAX_WAITING:
-            next(iter(self.waiting)).cut_off()
+            oldest = next(iter(self.waiting))
+            oldest.cut_off()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.waiting.pop(self, None)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        if not self._unread:
+        if not self._request_bytes:
             # curl and Java offer HTTP/2 like this. uvicorn declines, but then loses the body.
             head, gap, body = data.partition(b"\r\n\r\n")
             data = _OFFER_OF_HTTP2.sub(b"", head) + gap + body
-        self._unread += len(data)
+        self._request_bytes += len(data)
         super().data_received(data)
-        if self._unread > self._most:
+        if self._request_bytes > self._max_request_bytes:
             self.cut_off()
 
     def on_message_begin(self) -> None:
@@ -56,11 +57,11 @@ class _Protocol(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         # A body that is a little too large is read to its end, so that its sender hears why.
-        self._most = 8 * MAX_MESSAGE_BYTES
+        self._max_request_bytes = 8 * MAX_MESSAGE_BYTES
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self._unread, self._most = 0, _MAX_HEAD_BYTES
+        self._expect_new_request()
         self.waiting.pop(self, None)
         super().on_message_complete()
         if self.cycle and self.cycle.response_complete and not self.parser.should_upgrade():
@@ -76,30 +77,36 @@ class _Protocol(HttpToolsProtocol):
         self.waiting.pop(self, None)
         self.transport.abort()
 
+    def _expect_new_request(self) -> None:
+        self._request_bytes = 0
+        self._max_request_bytes = _MAX_HEAD_BYTES
+
     def _wait(self, seconds: float) -> None:
-        self.waiting.pop(self, None)
+        self.waiting.pop(self, None)  # so that it goes to the end of the order
         self.waiting[self] = time.monotonic() + seconds
 
 
-class _Server(uvicorn.Server):
+class _Uvicorn(uvicorn.Server):
     def capture_signals(self) -> Any:
-        """The signals are the backend's, since it may have other fronts."""
+        """Leave signals to the command, which may be running other servers too."""
         return nullcontext()
 
 
-class HttpFront:
-    """It takes its port when it is made. `flag` is how the operator chose that."""
+class HttpServer:
+    """It takes its port when it is made. `flag` is the one with which the operator chose that."""
 
     def __init__(self, config: Config, port: int, flag: str) -> None:
-        self._config, self._socket = config, listener(config.host, port, flag)
+        self._config = config
+        self._socket = listen(config.host, port, flag)
         self.port: int = self._socket.getsockname()[1]
         scheme = "https" if config.tls_cert else "http"
         self.url = f"{scheme}://{join_address(config.host, self.port)}"
 
     @asynccontextmanager
     async def serving(self, app: ASGIApp) -> AsyncIterator[None]:
-        """Within this, it serves `app`."""
-        config, clients = self._config, self._config.tls_client_ca
+        """Serve `app`, for as long as this is entered."""
+        config = self._config
+        client_ca = config.tls_client_ca
         settings = uvicorn.Config(
             app,
             http=_Protocol,
@@ -116,23 +123,25 @@ class HttpFront:
             timeout_graceful_shutdown=1,
             ssl_certfile=config.tls_cert,
             ssl_keyfile=config.tls_key,
-            ssl_ca_certs=str(clients) if clients else None,
-            ssl_cert_reqs=ssl.CERT_REQUIRED if clients else ssl.CERT_NONE,
+            ssl_ca_certs=str(client_ca) if client_ca else None,
+            ssl_cert_reqs=ssl.CERT_REQUIRED if client_ca else ssl.CERT_NONE,
         )
-        server = _Server(settings)
+        server = _Uvicorn(settings)
         self._socket.listen(settings.backlog)
-        task, sweeper = map(asyncio.create_task, (server.serve([self._socket]), _sweep()))
+        serving = asyncio.create_task(server.serve([self._socket]))
+        sweeper = asyncio.create_task(_cut_off_late_connections())
         try:
             yield
         finally:
             sweeper.cancel()
             server.should_exit = True
-            await task
+            await serving
 
 
-async def _sweep() -> None:
+async def _cut_off_late_connections() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         now = time.monotonic()
-        for connection in [each for each, until in _Protocol.waiting.items() if until < now]:
-            connection.cut_off()
+        for connection, deadline in list(_Protocol.waiting.items()):
+            if deadline < now:
+                connection.cut_off()

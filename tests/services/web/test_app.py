@@ -86,7 +86,7 @@ def test_nobody_moves_for_another_seat(app):
         ({"seats": [YOU, a_bot("tactician")], "board": "gomoku"}, "plays only tictactoe"),
         ({"seats": [YOU, YOU | {"name": "\x1b[2J"}]}, "printable"),
         ({"board": "mnk:width=900,height=900"}, "at most 676 squares"),
-        ({"board": 5}, "must be a str"),
+        ({"board": 5}, "board must be text"),
         ({"moves": ["1", "1"]}, "taken"),
         ({"moves": list("14253")}, "already over"),
     ],

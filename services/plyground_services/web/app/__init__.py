@@ -1,1 +1,1 @@
-"""The app for browsers. Rules come from `Game`, and searches from the backend."""
+"""The app for browsers. Its rules come from `Game`, and its searches from the backend."""

@@ -11,14 +11,14 @@ import webbrowser
 from pathlib import Path
 
 from plyground import PlygroundError
-from plyground.storage.store import data_folder
+from plyground.storage.places import data_folder
 
 _KEY = re.compile(rb"[A-Za-z0-9_-]{24}")
 _BROWSER_START_SECONDS = 120
 
 
 def owners_key() -> str:
-    """It is kept, so that open pages outlast a restart. One that others could read is replaced."""
+    """Return the key. It outlasts a restart, unless others could have read its file."""
     file = data_folder() / "web.key"
     try:
         if _is_private(file):
@@ -34,7 +34,7 @@ async def open_in_browser(url: str) -> None:
     """Open a private page that leads to `url`, since anybody can read a browser's command line."""
     # Ubuntu's browsers are snaps, which can read neither /tmp nor a hidden folder.
     folder = Path.home() if (Path.home() / "snap").is_dir() else data_folder()
-    page = _private_file(folder, ".html", _redirect(url))
+    page = _write_private(folder, ".html", _redirect_page(url))
     try:
         # In a thread that nothing waits for, as a browser may not return until it is closed.
         threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
@@ -54,19 +54,19 @@ def _is_private(file: Path) -> bool:
 
 def _new_key(file: Path) -> str:
     key = secrets.token_urlsafe(18)
-    _private_file(file.parent, ".key", f"{key}\n").replace(file)
+    _write_private(file.parent, ".key", f"{key}\n").replace(file)
     return key
 
 
-def _private_file(folder: Path, suffix: str, text: str) -> Path:
-    """A new file that only its owner can read, from its first byte."""
+def _write_private(folder: Path, suffix: str, text: str) -> Path:
+    """Write a new file that only its owner can read, from its first byte."""
     descriptor, name = tempfile.mkstemp(suffix, "plyground-", folder)
     with os.fdopen(descriptor, "w", encoding="utf-8") as opened:
         opened.write(text)
     return Path(name)
 
 
-def _redirect(url: str) -> str:
+def _redirect_page(url: str) -> str:
     address = html.escape(url)
     return (
         '<!doctype html>\n<meta charset="utf-8">\n<title>Plyground</title>\n'

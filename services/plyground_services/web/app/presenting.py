@@ -1,134 +1,251 @@
-"""Games and boards as JSON for the pages. Only shapes are markup, and their text is escaped."""
+"""Games and boards as JSON for the pages, whose `state.js` explains each field of a game.
+
+The only markup is in pictures, and any text inside those is escaped.
+"""
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from plyground import Board, Entry, GameRecord, Move, PlygroundError, Registry, Spec, load_board
-from plyground.core.board import move_names
-from plyground.core.diagram import cells
-from plyground.drawing import picture
-from plyground.drawing.scene import Scene
-from plyground.matches.hosted import HostedGame
-from plyground.storage.kept import Kept
+from plyground import (
+    Board,
+    Entry,
+    Game,
+    GameRecord,
+    Move,
+    PlygroundError,
+    Registry,
+    Side,
+    Spec,
+    load_board,
+)
+from plyground.core.board import move_name
+from plyground.core.diagram import Cell
+from plyground.drawing.picture import Picture, key_to_sides
+from plyground.positions.numbering import move_number
+from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
-from plyground_services.backend.describing import move_infos
+from plyground_services.backend.describing import option_infos
+from plyground_services.backend.limits import RequestLimits
 
-_SAMPLE_PLIES = 16
-# A name, with numbers for any options, as in `minimax:level=3`.
-_PLAIN_BOT = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
+_SIDES: tuple[Side, Side] = (0, 1)
+_MAX_SAMPLE_PLIES = 16
+# A name, with numbers for any options. Such a spec can hold no path and no address.
+_HARMLESS_SPEC = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 
 
-def state(found: Kept, game: HostedGame, registry: Registry) -> dict[str, Any]:
-    """A game and the board as it stands, with nothing that a guest may not see."""
-    record, boards = found.game, game.boards
-    start, entry = boards[0].diagram(), registry.boards[Spec.parse(record.board).name]
-    keys, discs = picture.side_keys(start), picture.discs(start)
-    people = [bool(record._people >> side & 1) for side in (0, 1)]
-    names = [
-        plain(player) if is_person else _public_name(player)
-        for player, is_person in zip(record.players, people, strict=True)
+def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, Any]:
+    """Return a game and its board as they stand, with nothing that a guest may not see."""
+    record = saved.record
+    entry = registry.boards[Spec.name_of(record.board)]
+    diagram = game.boards[0].diagram()
+    names = [_player_name(record, side, registry, is_public=True) for side in _SIDES]
+    sides = [
+        {"name": key.name, "disc": key.disc, "player": names[side], "person": side in game.people}
+        for side, key in zip(_SIDES, key_to_sides(diagram), strict=True)
     ]
+    moves, numbers = [], []
+    for ply, move in enumerate(game.moves):
+        moves.append(plain(move_name(game.boards[ply], move)))
+        numbers.append(move_number(record.board, game.boards[ply], ply, registry))
     return {
-        "revision": found.revision,
-        "game": entry.name,
+        "revision": saved.revision,
+        "title": entry.title,
         "help": entry.help,
-        "sides": [
-            {"name": name, "disc": discs[side], "player": names[side], "person": people[side]}
-            for side, (name, _) in enumerate(keys)
-        ],
-        "bottom": start and start.bottom,
-        "withFriend": found.seating.with_friend,
-        "moves": [*map(plain, move_names(boards[0], record.moves))],
+        "sides": sides,
+        "bottom": diagram.bottom if diagram else None,
+        "withFriend": saved.with_friend,
         "played": record.moves,
-        "movers": [board.to_move() for board in boards],
+        "moves": moves,
+        "numbers": numbers,
+        "movers": [board.to_move() for board in game.boards],
         "opening": record.opening_plies,
         "finished": record.finished,
         "winner": record.winner,
         "result": plain(record.result(names)) if record.finished else "",
         "fault": "",
-        "frame": frame(boards, record.moves, len(record.moves)),
+        "frame": frame(game, len(game.moves)),
     }
 
 
-def private_state(found: Kept) -> dict[str, Any]:
-    """What the owner is sent as well. A spec may name a file, and a fault has a bot's own words."""
-    record = found.game
+def private_state(record: GameRecord) -> dict[str, Any]:
+    """Return what the owner is sent too. A spec may name a file, and a fault quotes a bot."""
     return {
         "board": record.board,
-        "players": record.players,
+        "players": [record.name(side) for side in _SIDES],
         "fault": plain(f"It {record.fault.message}.") if record.fault else "",
     }
 
 
-def frame(
-    boards: Sequence[Board], moves: Sequence[Move], ply: int, better: Move | None = None
-) -> dict[str, Any]:
-    """The board after `ply` moves, both ways up, with what can be clicked on it."""
-    board, diagram = boards[ply], boards[ply].diagram()
-    before, move = (boards[ply - 1], moves[ply - 1]) if ply else (board, None)
-    marked = [better] if better and ply and better in before.legal_moves() else []
-    drops, earlier = board.view().get("gravity") is True, before.diagram()
-    scene = Scene(diagram) if diagram else None
-    return {
+def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
+    """Return the board after `ply` moves, both ways up, with what can be clicked on it."""
+    board = game.boards[ply]
+    marked = []
+    if better and ply > 0 and better in game.boards[ply - 1].legal_moves():
+        marked.append(better)
+    picture = _picture(game, ply, turned=False)
+    grid = picture.grid
+    drops = board.view().get("gravity") is True
+    fields: dict[str, Any] = {
         "ply": ply,
-        "pictures": [
-            _shapes(before, move, marked, turned)
-            for turned in ((False, True) if diagram and not drops else (False,))
+        "picture": picture.shapes(marked),
+        "turnedPicture": None,
+        "cells": [],
+        "legal": [
+            {"move": move, "name": picture.move_name(move), "path": _path(picture, move)}
+            for move in board.legal_moves()
         ],
-        "cells": [
-            [*cell, " ".join(filter(None, (scene.name(cell), *scene.held_in(cell))))]
-            for cell in (cells(diagram) if diagram else ())
-            if scene
-        ],
-        "legal": move_infos(board, diagram),
-        "last": picture.whereabouts(before, earlier, move) if earlier and move else [],
-        "better": [name for each in marked for name in move_names(before, [each])],
+        "last": [],
         "drops": drops,
-        "pits": bool(diagram and diagram.counts),
+        "pits": False,
     }
+    if grid:
+        fields["rows"] = grid.height
+        fields["columns"] = grid.width
+        fields["pits"] = bool(grid.diagram.counts)
+        for cell in grid.squares:
+            fields["cells"].append({"cell": _cell_name(cell), "label": grid.spoken(cell)})
+    if grid and not drops:
+        fields["turnedPicture"] = _picture(game, ply, turned=True).shapes(marked)
+    if ply > 0:
+        fields["last"] = _path(Picture(game.boards[ply - 1]), game.moves[ply - 1])
+    return fields
 
 
-def card(entry: Entry, registry: Registry) -> dict[str, Any]:
-    """A board's picture for the first page, or why it cannot be played as it is."""
-    told = {"summary": entry.summary, "picture": None, "problem": ""}
-    try:
-        board, rng = load_board(entry.name, registry=registry), random.Random(4)
-        for _ in range(min(_SAMPLE_PLIES, len(board.legal_moves()) + 2) if board.diagram() else 0):
-            after = board.play(rng.choice(board.promising_moves()[:6] or board.legal_moves()))
-            board = board if after.outcome() else after
-        return told | {"picture": _shapes(board, None, (), False) if board.diagram() else None}
-    except PlygroundError as error:
-        return told | {"problem": str(error).partition("\n")[0]}
-    except Exception:  # noqa: BLE001
-        return told | {"problem": f"it is broken; try: plyground check {entry.name}"}
+def offers(limits: RequestLimits, registry: Registry) -> dict[str, Any]:
+    """Return what the first page offers: the boards, the computer's levels, and the other bots."""
+    boards = [
+        _board_card(entry, registry)
+        for entry in registry.boards.in_menu_order()
+        if entry.name in limits.boards
+    ]
+    boards.sort(key=lambda card: bool(card["problem"]))
+    bots = sorted(limits.players)
+    levels = []
+    # The computer is the first player on the menu that has levels.
+    for entry in registry.players.in_menu_order():
+        if entry.levels and limits.players.get(entry.name) == entry.name:
+            bots.remove(entry.name)
+            levels = [_level(entry, number) for number in entry.levels]
+            break
+    return {"boards": boards, "levels": levels, "bots": bots, "served": sorted(limits.players)}
 
 
-def listed(number: int, game: GameRecord) -> dict[str, Any]:
-    """A game in a list."""
+def list_item(game_id: int, record: GameRecord, registry: Registry) -> dict[str, Any]:
+    """Return a game as the owner's lists show it."""
+    names = [_player_name(record, side, registry, is_public=False) for side in _SIDES]
     return {
-        "id": number,
-        "game": game.board.partition(":")[0],
-        "players": [*map(plain, game.players)],
-        "moves": len(game.moves),
-        "result": plain(game.result()) if game.finished else "",
+        "id": game_id,
+        "title": board_title(record.board, registry),
+        "players": names,
+        "moves": len(record.moves),
+        "result": plain(record.result(names)) if record.finished else "",
     }
 
 
-def _public_name(bot: str) -> str:
+def score_tables(rows: Iterable[Mapping[str, Any]], registry: Registry) -> list[dict[str, Any]]:
+    """Return the rows of the scores as a table for each board."""
+    tables: dict[str, dict[str, Any]] = {}
+    for row in rows:
+        board = row["board"]
+        if board not in tables:
+            options = board.removeprefix(Spec.name_of(board)).removeprefix(":")
+            title = board_title(board, registry)
+            tables[board] = {"title": title, "options": options, "scores": []}
+        tables[board]["scores"].append({**row, "player": _bot_title(row["player"], registry)})
+    return list(tables.values())
+
+
+def board_title(spec: str, registry: Registry) -> str:
+    """Return what people call a board. A stored game may be of one that is not installed now."""
+    name = Spec.name_of(spec)
+    if name in registry.boards and not registry.boards.is_contested(name):
+        return registry.boards[name].title
+    return name
+
+
+def _picture(game: Game, ply: int, *, turned: bool) -> Picture:
+    if ply == 0:
+        return Picture(game.boards[0], turned=turned)
+    return Picture(game.boards[ply - 1], turned=turned).after(game.moves[ply - 1])
+
+
+def _path(picture: Picture, move: Move) -> list[str]:
+    return [_cell_name(cell) for cell in picture.path(move)]
+
+
+def _cell_name(cell: Cell) -> str:
+    row, column = cell
+    return f"{row},{column}"
+
+
+def _board_card(entry: Entry, registry: Registry) -> dict[str, Any]:
+    """A card has a picture of the board, or the reason why it cannot be played as it is."""
+    card: dict[str, Any] = {
+        "name": entry.name,
+        "title": entry.title,
+        "summary": entry.summary,
+        "help": entry.help,
+        "options": option_infos(entry, allowed=()),
+        "picture": None,
+        "problem": "",
+    }
+    try:
+        board = load_board(entry.name, registry=registry)
+        if board.diagram():
+            card["picture"] = Picture(_after_a_few_moves(board)).shapes()
+    except PlygroundError as error:
+        card["problem"] = str(error).partition("\n")[0]
+    except Exception:  # noqa: BLE001 - one plugin's broken board must not hide the others
+        card["problem"] = f"it is broken; try: plyground check {entry.name}"
+    return card
+
+
+def _after_a_few_moves(board: Board) -> Board:
+    """A board with some pieces on it is easier to recognise than an empty one."""
+    rng = random.Random(4)
+    for _ in range(min(_MAX_SAMPLE_PLIES, len(board.legal_moves()) + 2)):
+        after = board.play(rng.choice(board.promising_moves()[:6] or board.legal_moves()))
+        if not after.outcome():
+            board = after
+    return board
+
+
+def _level(entry: Entry, number: int) -> dict[str, Any]:
+    return {
+        "number": number,
+        "spec": entry.at_level(number),
+        "title": _level_title(entry, number),
+        "description": entry.levels[number],
+    }
+
+
+def _level_title(entry: Entry, number: int) -> str:
+    return f"{entry.title} level {number}"
+
+
+def _player_name(record: GameRecord, side: Side, registry: Registry, *, is_public: bool) -> str:
+    name = record.name(side)
+    if side in record.people:
+        return plain(name)
+    if is_public and not _HARMLESS_SPEC.fullmatch(name):
+        return _without_location(name)
+    return plain(_bot_title(name, registry))
+
+
+def _bot_title(spec: str, registry: Registry) -> str:
+    """A player at one of its levels is called by its title, and any other by its spec."""
+    for entry in registry.players:
+        for number in entry.levels:
+            if spec == entry.at_level(number):
+                return _level_title(entry, number)
+    return spec
+
+
+def _without_location(spec: str) -> str:
     """A bot from the terminal is named by its spec, which may hold a path or an address."""
-    if _PLAIN_BOT.fullmatch(bot):
-        return bot
-    file = re.search(r"([\w-]+)\.py$", bot)
-    if file:
+    if file := re.search(r"([\w-]+)\.py$", spec):
         return file[1]
-    kind = re.match(r"([a-z][\w-]+)[:@]", bot)
-    return kind[1] if kind else "Bot"
-
-
-def _shapes(
-    before: Board, move: Move | None, marked: Sequence[Move], turned: bool
-) -> list[tuple[int, int, int, str]]:
-    shapes = picture.move_shapes(before, move, marked=marked, turned=turned)
-    return [(layer, row, column, markup) for layer, (row, column), markup in shapes]
+    name = Spec.name_of(spec)
+    return name if len(name) > 1 else "Bot"  # one letter may be a drive on Windows

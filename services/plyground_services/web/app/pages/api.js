@@ -1,11 +1,25 @@
 // Talking to the server, and what this browser remembers: its key, its choices and its seats.
-const memory = new Map(); // for a browser that refuses storage
 
-export function recall(name, fallback = null) {
+const RECONNECT_MS = 1000;
+
+/** A call that failed. Its `code` is the server's, such as "not_found", or else "offline". */
+export class ApiError extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+// A browser that refuses to store anything remembers only until the page is closed.
+const unstored = new Map();
+
+/** The value that was remembered under a name, or null. */
+export function recall(name) {
+  if (unstored.has(name)) return unstored.get(name);
   try {
-    return memory.get(name) ?? JSON.parse(localStorage.getItem(name)) ?? fallback;
+    return JSON.parse(localStorage.getItem(name));
   } catch {
-    return fallback;
+    return null;
   }
 }
 
@@ -13,72 +27,100 @@ export function remember(name, value) {
   try {
     localStorage.setItem(name, JSON.stringify(value));
   } catch {
-    memory.set(name, value);
+    unstored.set(name, value);
   }
 }
 
-let keyCheck = null;
-
-// Keep the key from the printed address. A wrong one, as in a stranger's link, replaces no other.
-export function takeKey(key) {
-  if (!/^[\w-]+$/.test(key)) return;
-  if (!recall("key")) return remember("key", key);
-  keyCheck = fetch("/api/key", { headers: { authorization: `Bearer ${key}` } }).then(
-    (response) => response.ok && remember("key", key),
-    () => {}, // the next call reports that the server cannot be reached
-  );
+/** This browser's token for a seat in a game, or null. */
+export function seatIn(gameId) {
+  return recall(`seat:${gameId}`);
 }
 
-// With a `body` it is a POST. A failure has the server's `code`, or "offline".
-export async function call(path, body, game) {
-  await keyCheck;
+/** Keep the key from the printed address. A wrong one, from a stranger's link, replaces none. */
+export async function takeKey(key) {
+  if (!/^[\w-]+$/.test(key)) return;
+  if (!recall("key") || (await isOwnersKey(key))) remember("key", key);
+}
+
+async function isOwnersKey(key) {
+  try {
+    const response = await fetch("/api/key", { headers: { authorization: `Bearer ${key}` } });
+    return response.ok;
+  } catch {
+    return false; // the next call reports that the server cannot be reached
+  }
+}
+
+/** Read from the server. `seat` is the token of a seat to show it. */
+export function get(path, seat = null) {
+  return call(path, { method: "GET" }, seat);
+}
+
+/** Ask the server to do something. */
+export function post(path, fields = {}, seat = null) {
+  return call(path, { method: "POST", body: JSON.stringify(fields) }, seat);
+}
+
+async function call(path, options, seat) {
   const headers = { "content-type": "application/json" };
-  if (recall("key")) headers.authorization = `Bearer ${recall("key")}`;
-  if (recall(`seat:${game}`)) headers["plyground-seat"] = recall(`seat:${game}`);
+  const key = recall("key");
+  if (key) headers.authorization = `Bearer ${key}`;
+  if (seat) headers["plyground-seat"] = seat;
   let response, answer;
   try {
-    const method = body ? "POST" : "GET";
-    response = await fetch(`/api${path}`, { method, headers, body: body && JSON.stringify(body) });
+    response = await fetch(`/api${path}`, { ...options, headers });
     answer = await response.json();
   } catch {
-    throw Object.assign(new Error("the server cannot be reached"), { code: "offline" });
+    throw new ApiError("offline", "the server cannot be reached");
   }
-  if (!response.ok) throw Object.assign(new Error(answer.message), { code: answer.code });
+  if (!response.ok) throw new ApiError(answer.code, answer.message);
   return answer;
 }
 
-// The address shows only the link for watching, so sharing it gives no seat away.
-export function enter({ game, seat }, replace = false) {
+/**
+ * Go to a game's page. Its address is the link for watching, so sharing it gives no seat away.
+ * @param {{game: string, seat?: string}} links
+ * @param {{replace?: boolean}} options With `replace`, Back skips the page that we are leaving.
+ */
+export function enterGame({ game, seat }, { replace = false } = {}) {
   if (seat) remember(`seat:${game}`, seat);
-  location[replace ? "replace" : "assign"](`#/game/${game}`);
+  if (replace) location.replace(`#/game/${game}`);
+  else location.assign(`#/game/${game}`);
 }
 
-let starting = false;
+let isStarting = false;
 
+/** Start a game, and go to its page. A double click starts only one. */
 export async function startGame(board, seats, moves = []) {
-  if (starting) return;
-  starting = true;
+  if (isStarting) return;
+  isStarting = true;
   try {
-    enter(await call("/games", { board, seats, moves }));
+    enterGame(await post("/games", { board, seats, moves }));
   } finally {
-    starting = false;
+    isStarting = false;
   }
 }
 
-// Pass on each new state until `signal` ends it. A lost connection is made again.
-export function follow(game, signal, onState, onConnected) {
+/**
+ * Hear of each change to a game, until `signal` ends it. A lost connection is made again.
+ * @param {string} gameId
+ * @param {AbortSignal} signal
+ * @param {{onGame: (game: object) => void, onConnected: (connected: boolean) => void}} listeners
+ */
+export function follow(gameId, signal, listeners) {
+  if (signal.aborted) return;
   const scheme = location.protocol === "https:" ? "wss" : "ws";
-  // A socket can be given no header but its list of protocols.
-  const protocols = ["plyground", `key.${recall("key", "")}`, `seat.${recall(`seat:${game}`, "")}`];
-  const socket = new WebSocket(`${scheme}://${location.host}/api/games/${game}/live`, protocols);
+  // A page can give a socket no header but its list of protocols.
+  const protocols = ["plyground", `key.${recall("key") ?? ""}`, `seat.${seatIn(gameId) ?? ""}`];
+  const socket = new WebSocket(`${scheme}://${location.host}/api/games/${gameId}/live`, protocols);
   const close = () => socket.close();
   signal.addEventListener("abort", close);
-  socket.onopen = () => onConnected(true);
-  socket.onmessage = (event) => onState(JSON.parse(event.data));
+  socket.onopen = () => listeners.onConnected(true);
+  socket.onmessage = (event) => listeners.onGame(JSON.parse(event.data));
   socket.onclose = () => {
     signal.removeEventListener("abort", close);
     if (signal.aborted) return;
-    onConnected(false);
-    setTimeout(() => signal.aborted || follow(game, signal, onState, onConnected), 1000);
+    listeners.onConnected(false);
+    setTimeout(() => follow(gameId, signal, listeners), RECONNECT_MS);
   };
 }

@@ -1,5 +1,28 @@
-// Making elements. Whatever is given as a child is text, and never markup.
-const SVG = "http://www.w3.org/2000/svg";
+// Making elements. A string that is given as a child is always text, and never markup.
+import { sentence } from "./words.js";
+
+/**
+ * An element's children may be nested in lists. `false`, `null`, `undefined` and "" are left out.
+ * @typedef {Node | string | number | false | null | undefined | Child[]} Child
+ */
+
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+const TOAST_MS = 6000;
+
+/**
+ * An HTML element. An attribute whose name starts with "on" is a listener, as in `onclick`.
+ * @param {string} tag
+ * @param {object} attributes
+ * @param {...Child} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/** The same for an SVG element. */
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
+}
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -7,59 +30,87 @@ function filled(element, attributes, children) {
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
-  element.append(...present(children));
+  element.append(...flattened(children));
   return element;
 }
 
-const present = (children) => children.flat(2).filter((child) => child || child === 0);
-
-export const html = (tag, attributes = {}, ...children) =>
-  filled(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS(SVG, tag), attributes, children);
-
-// Replace an element's children. If that removes the focus, it goes to the control of the same name.
-export function fill(element, ...children) {
-  const name = element.contains(document.activeElement) && document.activeElement.name;
-  element.replaceChildren(...present(children));
-  if (name) element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus({ preventScroll: true });
+function flattened(children) {
+  return children.flat(Infinity).filter((child) => child || child === 0);
 }
 
-export const button = (label, onclick, attributes = {}) =>
-  html("button", { type: "button", name: label, onclick, ...attributes }, label);
+/** Replace an element's children. If one had the focus, the new control of its name gets it. */
+export function fill(element, ...children) {
+  const focused = document.activeElement;
+  const hadFocus = element.contains(focused);
+  element.replaceChildren(...flattened(children));
+  if (hadFocus && focused.name) {
+    element.querySelector(`[name="${CSS.escape(focused.name)}"]`)?.focus({ preventScroll: true });
+  }
+}
 
-export const field = (label, control) => html("label", { class: "field" }, html("span", {}, label), control);
+export function button(label, onclick, attributes = {}) {
+  return html("button", { type: "button", name: label, onclick, ...attributes }, label);
+}
 
-export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+/** A control with its label above it. */
+export function field(label, control) {
+  return html("label", { class: "field" }, html("span", {}, label), control);
+}
 
-export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}`.replace(/[^.?!]$/, "$&.");
+/** A paragraph in small grey print. */
+export function note(text) {
+  return html("p", { class: "soft" }, text);
+}
+
+/** A box in the middle of an otherwise empty page. */
+export function notice(heading, text, ...more) {
+  return html("section", { class: "notice" }, html("h1", {}, heading), html("p", {}, text), more);
+}
 
 let toastTimer;
 
+/** Show a message at the bottom of the window for a few seconds. */
 export function toast(text) {
   const element = document.getElementById("toast");
   element.textContent = sentence(text);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element.replaceChildren(), 6000);
+  toastTimer = setTimeout(() => element.replaceChildren(), TOAST_MS);
 }
 
-// A modal question. The answer is one of `choices`, which maps labels to values; or undefined.
+/** Open a modal dialog, which leaves the document when it is closed. */
+export function openDialog(label, ...children) {
+  const dialog = html("dialog", { "aria-label": label, onclose: () => dialog.remove() }, children);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Ask a question in a dialog. The answer is a choice's value, or undefined if it is cancelled.
+ * @param {string} question
+ * @param {{label: string, value: *}[]} choices
+ */
 export function ask(question, choices) {
   return new Promise((resolve) => {
-    const close = (value) => {
+    function answer(value) {
       resolve(value);
       dialog.close();
       dialog.remove();
-    };
-    const buttons = choices.map(([label, value]) => button(label, () => close(value), { class: "primary" }));
-    const dialog = html(
-      "dialog",
-      { "aria-label": question, onclose: () => close() },
-      html("p", {}, question),
-      html("div", { class: "buttons" }, buttons, button("Cancel", () => close())),
+    }
+    const buttons = choices.map(({ label, value }) =>
+      button(label, () => answer(value), { class: "primary" }),
     );
-    document.body.append(dialog);
-    dialog.showModal();
+    buttons.push(button("Cancel", () => answer()));
+    const dialog = openDialog(
+      question,
+      html("p", {}, question),
+      html("div", { class: "buttons" }, buttons),
+    );
+    dialog.addEventListener("close", () => resolve());
   });
+}
+
+/** Ask whether to go ahead. `verb` is the label of the button that does. */
+export function confirmed(question, verb) {
+  return ask(question, [{ label: verb, value: true }]);
 }

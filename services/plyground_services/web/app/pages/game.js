@@ -1,322 +1,374 @@
-// A game's page. The server holds the game, and this shows its latest state and sends requests.
-import { call, enter, follow, recall, startGame } from "./api.js";
-import { ask, button, field, fill, html, sentence, toast } from "./dom.js";
-import { myName } from "./home.js";
-import { gameTitle } from "./names.js";
-import { linkBox, moveButtons, moveList, playerBar, reviewPart, status } from "./panel.js";
-import { Stage } from "./stage.js";
+// A game's page. The server holds the game: this shows its latest state, and sends it requests.
+import { follow, get, post, recall, seatIn, startGame } from "./api.js";
+import { BoardView } from "./board-view.js";
+import { middleLevel, yourName } from "./choices.js";
+import { button, confirmed, fill, html, note, toast } from "./dom.js";
+import * as panel from "./panel.js";
+import { reviewView } from "./review.js";
+import {
+  canMove,
+  canRetry,
+  canUndo,
+  initialState,
+  isWaitingForSearch,
+  playOnFrom,
+  receive,
+  rematchSeats,
+  sameMoves,
+  sideToMove,
+  statusText,
+} from "./state.js";
+import { sentence } from "./words.js";
 
-const STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
-const SLOW_MS = 4000;
+const STEPS = [
+  { label: "Start", symbol: "«", key: "Home", plies: -Infinity },
+  { label: "Back", symbol: "‹", key: "ArrowLeft", plies: -1 },
+  { label: "Forward", symbol: "›", key: "ArrowRight", plies: 1 },
+  { label: "End", symbol: "»", key: "End", plies: Infinity },
+];
+const SLOW_SEARCH_MS = 4000;
+const SLOW_SEARCH =
+  "The first search of each game also compiles its engine, which may take half a minute.";
+const REVIEW_RETRY_MS = 4000;
+const PASSING_ERRORS = ["offline", "resource_exhausted", "unavailable"];
+
+/** `id` is the token of the link for watching a game, or its number in the list of games. */
+export async function gamePage(id, signal) {
+  const opened = await get(`/games/${id}`, seatIn(id));
+  if (signal.aborted) return null;
+  const page = new GamePage(id, initialState(opened), signal);
+  return { title: opened.state.title, content: page.content(), isOwner: opened.owner };
+}
 
 class GamePage {
-  connected = true;
-  stage = new Stage((move) => this.send("move", { move }));
-  parts = {
+  #id;
+  /** @type {import("./state.js").State} */
+  #state;
+  /** @type {AbortSignal} It is aborted when the visitor leaves the page. */
+  #leaving;
+  /** It is aborted to stop following the game. */
+  #following = new AbortController();
+  /** @type {?{name: string, timer: number}} The search that is being waited for. */
+  #wait = null;
+
+  #board = new BoardView((move) => this.#send("move", { move }));
+  /** The elements that `#draw` fills. */
+  #parts = {
     far: html("div", { class: "player" }),
     near: html("div", { class: "player" }),
     status: html("p", { class: "status", role: "status" }),
-    slow: html("p", { class: "soft", hidden: true }, "The first search of each game also compiles its engine, which may take half a minute."),
-    actions: html("div", { class: "buttons" }),
-    invite: html("div"),
+    slow: html("div"),
+    invitation: html("div"),
     choices: html("div"),
+    actions: html("div", { class: "buttons" }),
     review: html("div", { class: "review" }),
     moves: html("ol", { class: "moves", "aria-label": "Moves" }),
+    typing: panel.moveForm((move) => this.#send("move", { move })),
   };
 
-  constructor(game, opened, signal) {
-    Object.assign(this, opened, { game, signal, frame: opened.state.frame, ply: opened.state.frame.ply });
-    const { state, sides } = this;
-    this.near = sides.length === 1 ? sides[0] : (state.bottom ?? 0);
-    this.turned = state.bottom !== null && state.bottom !== this.near;
-    this.following = new AbortController();
-    signal.addEventListener("abort", () => this.following.abort());
-    if (!state.finished) follow(game, this.following.signal, (next) => this.take(next, true), (is) => this.onConnected(is));
-    addEventListener("keydown", (event) => this.onKey(event), { signal });
-    this.draw();
-    this.askForReview();
-  }
-
-  call(action, body) {
-    return call(`/games/${this.game}${action}`, body, this.game);
-  }
-
-  get canMove() {
-    const { state, sides, ply } = this;
-    return !state.finished && !this.sending && ply === state.moves.length && sides.includes(state.movers.at(-1));
-  }
-
-  // States that are `pushed` come in order. An answer to a request may be older than the last of them.
-  take(state, pushed = false) {
-    const old = this.state;
-    const isNews = pushed && state.revision === old.revision && state.trouble !== old.trouble;
-    if (state.revision <= old.revision && !isNews) return;
-    const hasMoved = String(state.played) !== String(old.played);
-    const isFollowing = this.ply === old.moves.length || this.ply >= state.moves.length;
-    this.state = state;
-    if (hasMoved || state.finished) this.hint = null;
-    if (isFollowing) Object.assign(this, { frame: state.frame, ply: state.frame.ply });
-    this.draw(isFollowing && state.moves.length > old.moves.length);
-    this.askForReview();
-    if (this.invite) this.reopen();
-  }
-
-  set(changes) {
-    Object.assign(this, changes);
-    this.draw();
-  }
-
-  // Opening a game also wakes its bot, after a restart of the server.
-  async reopen() {
-    const { state, ...rights } = await this.call("");
-    Object.assign(this, rights, { problem: null });
-    if (state.revision > this.state.revision) this.take(state);
-    else this.draw();
-  }
-
-  onConnected(connected) {
-    this.set({ connected });
-    this.reopen().catch((error) => {
-      if (error.code === "not_found") this.following.abort();
-      if (error.code !== "offline") this.set({ problem: sentence(error.message) });
-    });
-  }
-
-  // Each request names the revision that it is for, so the server acts on it once at most.
-  async send(action, fields = {}) {
-    if (this.sending) return;
-    this.sending = true;
-    const played = String(this.state.played);
-    const attempt = async () => this.take(await this.call(`/${action}`, { revision: this.state.revision, ...fields }));
-    try {
-      await attempt().catch(async (error) => {
-        if (error.code !== "aborted") throw error;
-        await this.reopen();
-        // A hint, or a friend's joining, makes a new revision of the same position.
-        if (played === String(this.state.played) && !this.state.finished) await attempt();
+  constructor(id, state, leaving) {
+    this.#id = id;
+    this.#state = state;
+    this.#leaving = leaving;
+    leaving.addEventListener("abort", () => this.#following.abort());
+    addEventListener("keydown", (event) => this.#onKey(event), { signal: leaving });
+    if (!state.game.finished) {
+      follow(id, this.#following.signal, {
+        onGame: (game) => this.#receive(game, { pushed: true }),
+        onConnected: (connected) => this.#onConnected(connected),
       });
-    } finally {
-      this.set({ sending: false });
     }
+    this.#draw();
+    this.#askForReview();
   }
-
-  async askForHint() {
-    const { revision, played } = this.state;
-    this.set({ hinting: true });
-    try {
-      const { state, hint } = await this.call("/hint", { revision });
-      this.take(state);
-      if (String(played) === String(this.state.played) && !this.state.finished) this.hint = hint;
-    } catch (error) {
-      if (error.code !== "aborted") throw error;
-    } finally {
-      this.set({ hinting: false });
-    }
-  }
-
-  async askForReview() {
-    if (!this.state.finished || !this.state.moves.length || this.reviewAsked) return;
-    this.reviewAsked = true;
-    try {
-      this.review = await this.call("/review", {});
-      await this.goTo(this.ply, true);
-    } catch (error) {
-      this.set({ reviewProblem: sentence(error.message), reviewAsked: false });
-      const isPassing = ["offline", "resource_exhausted", "unavailable"].includes(error.code);
-      if (isPassing) setTimeout(() => this.signal.aborted || this.askForReview(), SLOW_MS);
-    }
-  }
-
-  async goTo(to, again = false) {
-    const last = this.state.moves.length;
-    const ply = (this.wanted = Math.max(0, Math.min(last, to)));
-    if (ply === this.ply && !again) return;
-    const { verdict, better } = this.review?.[ply - 1] ?? {};
-    const query = new URLSearchParams({ ply, better: verdict ? better : "" });
-    const frame = ply === last && !verdict ? this.state.frame : await this.call(`/frame?${query}`);
-    if (this.wanted !== ply) return;
-    const isNext = ply === this.ply + 1;
-    Object.assign(this, { frame, ply, wanted: null });
-    this.draw(isNext);
-  }
-
-  step(by) {
-    return this.goTo((this.wanted ?? this.ply) + by);
-  }
-
-  onKey(event) {
-    const isTyping = event.target.closest("input, select, dialog");
-    if (!(event.key in STEPS) || isTyping || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    this.step(STEPS[event.key]);
-  }
-
-  async resign() {
-    const question = this.invite ? "Nobody has joined, so the game will be withdrawn. Resign?" : "Resign this game?";
-    if (!(await ask(question, [["Resign", true]]))) return;
-    const answer = await this.call("/resign", {});
-    if (!answer.withdrawn) return this.take(answer);
-    location.replace("#/");
-    toast("the game is withdrawn, and has no result");
-  }
-
-  // The side that you played, or null if you played both or neither. A game from the list has no seats.
-  get ownSide() {
-    const { state, sides } = this;
-    const people = [0, 1].filter((side) => state.sides[side].person);
-    const named = people.filter((side) => state.sides[side].player === myName());
-    const candidates = [sides, people, named].find((each) => each.length === 1);
-    return sides.length === 2 || !candidates ? null : candidates[0];
-  }
-
-  // Whether the move in view is an error that you could try again.
-  get canRetry() {
-    const { state, ply, ownSide } = this;
-    return Boolean(this.review?.[ply - 1]?.verdict) && (ownSide === null || ownSide === state.movers[ply - 1]);
-  }
-
-  // A new game from the board in view, or from before your error in view. You keep your own side.
-  async playOn() {
-    const { state, ownSide } = this;
-    const isOver = this.ply === state.moves.length && !state.frame.legal.length;
-    let ply = isOver || this.canRetry ? this.ply - 1 : this.ply;
-    // Nothing can follow the last move, so go back to the last choice that was yours.
-    if (isOver && state.movers.slice(0, -1).includes(ownSide)) ply = state.movers.lastIndexOf(ownSide, ply);
-    const side = ownSide ?? state.movers[ply];
-    const { players } = await call("/offers");
-    const isOffered = (spec) => players.some(({ name }) => name === spec.split(":")[0]);
-    const bots = [1 - side, side].filter((each) => !state.sides[each].person).map((each) => state.players[each]);
-    const seats = [{ kind: "you", name: myName() }, { kind: "bot", name: bots.find(isOffered) ?? "minimax:level=6" }];
-    await startGame(state.board, side ? seats.reverse() : seats, state.played.slice(0, ply));
-  }
-
-  rematch() {
-    const { state, sides } = this;
-    const kind = ({ person }, side) => (!person ? "bot" : sides.includes(side) ? "you" : "friend");
-    const seats = state.sides.map((each, side) => ({ kind: kind(each, side), name: state.players[side] }));
-    return startGame(state.board, seats.reverse(), state.played.slice(0, state.opening));
-  }
-
-  actions() {
-    const { state, sides, owner, canMove } = this;
-    const flip = button("Flip", () => this.set({ turned: !this.turned, near: 1 - this.near }));
-    const flips = state.frame.pictures.length > 1 && flip;
-    if (state.finished) {
-      const label = this.canRetry ? "Try this move again" : "Play on from here";
-      const again = owner && sides.length > 0 && button("Play again", () => this.rematch(), { class: "primary" });
-      return [again, owner && button(label, () => this.playOn(), { name: "play on" }), flips];
-    }
-    const canUndo = state.movers.slice(state.opening, -1).some((side) => sides.includes(side));
-    const helps = sides.length > 0 && !state.withFriend;
-    return [
-      helps && button(this.hinting ? "Wait…" : "Hint", () => this.askForHint(), { name: "hint", disabled: !canMove || this.hinting }),
-      helps && button("Undo", () => this.send("undo"), { disabled: !canUndo }),
-      flips,
-      sides.length > 0 && button("Resign", () => this.resign()),
-      state.trouble && owner && button("Ask again", () => this.reopen(), { class: "primary" }),
-    ];
-  }
-
-  // A long wait for a search gets a word of explanation.
-  watchTheWait() {
-    const { state, hinting, review } = this;
-    const isWaiting = state.finished ? !review && this.reviewAsked : hinting || !state.sides[state.movers.at(-1)].person;
-    const wait = isWaiting && !state.trouble && `${state.revision} ${hinting}`;
-    if (wait === this.wait) return;
-    this.wait = wait;
-    clearTimeout(this.slowTimer);
-    this.parts.slow.hidden = true;
-    if (wait) this.slowTimer = setTimeout(() => (this.parts.slow.hidden = false), SLOW_MS);
-  }
-
-  link(path) {
-    return `${this.address || location.origin}/#/${path}`;
-  }
-
-  draw(animate = false) {
-    const { state, parts, canMove, frame } = this;
-    const hint = canMove ? this.hint : null;
-    frame.finished = state.finished;
-    this.stage.show(frame, { turned: this.turned, canMove, disc: state.sides[state.movers.at(-1)].disc, hint, animate });
-    fill(parts.near, playerBar(this, this.near));
-    fill(parts.far, playerBar(this, 1 - this.near));
-    if (parts.status.textContent !== status(this)) fill(parts.status, status(this));
-    fill(parts.actions, this.actions());
-    const local = !this.address && html("p", { class: "soft" }, "It works on this computer alone. For others, start with: plyground web --host 0.0.0.0");
-    fill(parts.invite, this.invite && !state.finished && [linkBox("Send this link to your friend", this.link(`join/${this.invite}`)), local]);
-    fill(parts.choices, canMove && moveButtons(this, (move) => this.stage.play(move)));
-    fill(parts.review, reviewPart(this, (ply) => this.goTo(ply)));
-    moveList(parts.moves, this, (ply) => this.goTo(ply));
-    this.watchTheWait();
-    this.typing.hidden = state.finished || !this.sides.length;
-  }
-
-  typing = html(
-    "form",
-    {
-      class: "link",
-      onsubmit: async (event) => {
-        event.preventDefault();
-        await this.send("move", { move: event.target.move.value });
-        event.target.reset();
-      },
-    },
-    field("Or type a move", html("input", { name: "move", required: true, maxlength: 200, autocomplete: "off", autocapitalize: "off" })),
-    html("button", {}, "Move"),
-  );
 
   content() {
-    const { parts, state } = this;
-    const steps = [["Start", "«", -Infinity], ["Back", "‹", -1], ["Forward", "›", 1], ["End", "»", Infinity]].map(
-      ([label, symbol, by]) => button(symbol, () => this.step(by), { "aria-label": label }),
+    const { far, near, status, slow, invitation, choices, actions, review, moves } = this.#parts;
+    const { title, help } = this.#state.game;
+    const steps = STEPS.map(({ label, symbol, plies }) =>
+      button(symbol, () => this.#step(plies), { "aria-label": label }),
     );
-    const rules = state.help.split("\n\n").map((paragraph) => html("p", {}, paragraph));
-    const isShared = !/^\d+$/.test(this.game);
+    const rules = help.split("\n\n").map((paragraph) => html("p", {}, paragraph));
+    const beside = [
+      html("h1", {}, title),
+      [status, slow, invitation, choices, actions, review, moves],
+      html("div", { class: "buttons steps" }, steps),
+      this.#parts.typing,
+      panel.folded("Rules", rules),
+    ];
+    const isFromTheList = /^\d+$/.test(this.#id);
+    if (!isFromTheList) {
+      const link = panel.linkBox(this.#state, "Link for watching", `game/${this.#id}`);
+      beside.push(panel.folded("Let others watch", link));
+    }
     return html(
       "div",
       { class: "game" },
-      html("section", { class: "table", "aria-label": "Board" }, parts.far, this.stage.element, parts.near),
-      html(
-        "section",
-        { class: "panel", "aria-label": "Game" },
-        html("h1", {}, gameTitle(state.game)),
-        [parts.status, parts.slow, parts.invite, parts.choices, parts.actions, parts.review, parts.moves],
-        html("div", { class: "buttons steps" }, steps),
-        this.typing,
-        html("details", {}, html("summary", {}, "Rules"), rules),
-        isShared && html("details", {}, html("summary", {}, "Let others watch"), linkBox("Link for watching", this.link(`game/${this.game}`))),
-      ),
+      html("section", { class: "table", "aria-label": "Board" }, far, this.#board.element, near),
+      html("section", { class: "panel", "aria-label": "Game" }, beside),
     );
   }
-}
 
-export async function gamePage(game, signal) {
-  const opened = await call(`/games/${game}`, undefined, game);
-  if (signal.aborted) return null;
-  const page = new GamePage(game, opened, signal);
-  return { title: gameTitle(opened.state.game), content: page.content(), owner: opened.owner };
-}
+  // Drawing
 
-export async function joinPage(invite) {
-  const { game, open, host, board } = await call(`/invitations/${invite}`);
-  if (!open) return enter({ game }, true);
-  if (recall(`seat:${game}`)) {
-    const advice = "This browser already has a seat in this game. Your friend needs another browser, or a private window.";
-    const back = html("a", { class: "button primary", href: `#/game/${game}` }, "Back to the game");
-    return { title: "Join", content: html("section", { class: "notice" }, html("h1", {}, "That is your own invitation"), html("p", {}, advice), back) };
+  #draw({ animate = false } = {}) {
+    const state = this.#state;
+    const parts = this.#parts;
+    const { game } = state;
+    const goTo = (ply) => this.#goTo(ply);
+    const play = (move) => this.#board.play(move);
+    this.#board.show(state.frame, {
+      turned: state.turned,
+      canMove: canMove(state),
+      finished: game.finished,
+      disc: game.sides[sideToMove(game)].disc,
+      hint: canMove(state) ? state.hint : null,
+      animate,
+    });
+    fill(parts.near, panel.playerBar(state, state.near));
+    fill(parts.far, panel.playerBar(state, 1 - state.near));
+    // A screen reader reads the status out whenever it is written, even with the same words.
+    if (parts.status.textContent !== statusText(state)) fill(parts.status, statusText(state));
+    fill(parts.invitation, panel.invitation(state));
+    fill(parts.choices, panel.moveButtons(state, play));
+    fill(parts.actions, game.finished ? this.#buttonsAfterGame() : this.#buttonsInGame());
+    fill(parts.review, reviewView(state, goTo));
+    panel.fillMoveList(parts.moves, state, goTo);
+    parts.typing.hidden = game.finished || state.mySides.length === 0;
+    this.#explainLongWait();
   }
-  async function join(event) {
+
+  #buttonsInGame() {
+    const state = this.#state;
+    const isPlaying = state.mySides.length > 0;
+    const buttons = [];
+    if (isPlaying && !state.game.withFriend) {
+      const label = state.awaitsHint ? "Wait…" : "Hint";
+      const disabled = state.awaitsHint || !canMove(state);
+      buttons.push(button(label, () => this.#askForHint(), { name: "hint", disabled }));
+      buttons.push(button("Undo", () => this.#send("undo"), { disabled: !canUndo(state) }));
+    }
+    buttons.push(this.#flipButton());
+    if (isPlaying) buttons.push(button("Resign", () => this.#resign()));
+    if (state.game.trouble && state.isOwner) {
+      buttons.push(button("Ask again", () => this.#reopen(), { class: "primary" }));
+    }
+    return buttons;
+  }
+
+  #buttonsAfterGame() {
+    const state = this.#state;
+    const buttons = [];
+    if (state.isOwner && state.mySides.length > 0) {
+      buttons.push(button("Play again", () => this.#playAgain(), { class: "primary" }));
+    }
+    if (state.isOwner) {
+      const label = canRetry(state, myName()) ? "Try this move again" : "Play on from here";
+      buttons.push(button(label, () => this.#playOn(), { name: "play on" }));
+    }
+    buttons.push(this.#flipButton());
+    return buttons;
+  }
+
+  #flipButton() {
+    const state = this.#state;
+    if (!state.game.frame.turnedPicture) return null;
+    return button("Flip", () => {
+      state.turned = !state.turned;
+      state.near = 1 - state.near;
+      this.#draw();
+    });
+  }
+
+  /** Each search that is waited for starts a timer of its own, which shows a word on why. */
+  #explainLongWait() {
+    const state = this.#state;
+    const name = isWaitingForSearch(state) ? `${state.game.revision} ${state.awaitsHint}` : null;
+    if (name === this.#wait?.name) return;
+    clearTimeout(this.#wait?.timer);
+    this.#wait = null;
+    fill(this.#parts.slow);
+    if (name === null) return;
+    const timer = setTimeout(() => fill(this.#parts.slow, note(SLOW_SEARCH)), SLOW_SEARCH_MS);
+    this.#wait = { name, timer };
+  }
+
+  // Keeping up with the server
+
+  #get(path) {
+    return get(`/games/${this.#id}${path}`, seatIn(this.#id));
+  }
+
+  #post(path, fields) {
+    return post(`/games/${this.#id}${path}`, fields, seatIn(this.#id));
+  }
+
+  #receive(game, options) {
+    const state = this.#state;
+    const movesBefore = state.game.moves.length;
+    if (!receive(state, game, options)) return;
+    this.#draw({ animate: state.frame === game.frame && game.moves.length > movesBefore });
+    this.#askForReview();
+    if (state.invite) this.#reopen(); // the change may be that the friend has joined
+  }
+
+  /** Opening a game also wakes its bot, as after a restart of the server. */
+  async #reopen() {
+    const opened = await this.#get("");
+    const state = this.#state;
+    state.mySides = opened.sides;
+    state.invite = opened.invite;
+    state.isOwner = opened.owner;
+    state.address = opened.address;
+    state.problem = "";
+    if (opened.state.revision > state.game.revision) this.#receive(opened.state);
+    else this.#draw();
+  }
+
+  async #onConnected(connected) {
+    this.#state.connected = connected;
+    this.#draw();
+    try {
+      await this.#reopen();
+    } catch (error) {
+      if (error.code === "offline") return;
+      if (error.code === "not_found") this.#following.abort();
+      this.#state.problem = sentence(error.message);
+      this.#draw();
+    }
+  }
+
+  // What the visitor does
+
+  /** Each request names the revision that it is for, so the server acts on it at most once. */
+  async #send(action, fields = {}) {
+    const state = this.#state;
+    if (state.isSending) return;
+    const before = state.game;
+    const attempt = async () => {
+      this.#receive(await this.#post(`/${action}`, { revision: state.game.revision, ...fields }));
+    };
+    state.isSending = true;
+    try {
+      await attempt();
+    } catch (error) {
+      if (error.code !== "aborted") throw error;
+      await this.#reopen();
+      // A hint, or a friend's joining, makes a new revision of the same position.
+      if (sameMoves(state.game, before) && !state.game.finished) await attempt();
+    } finally {
+      state.isSending = false;
+      this.#draw();
+    }
+  }
+
+  async #askForHint() {
+    const state = this.#state;
+    const before = state.game;
+    state.awaitsHint = true;
+    this.#draw();
+    try {
+      const answer = await this.#post("/hint", { revision: before.revision });
+      this.#receive(answer.state);
+      if (sameMoves(state.game, before) && !state.game.finished) state.hint = answer.hint;
+    } catch (error) {
+      if (error.code !== "aborted") throw error;
+    } finally {
+      state.awaitsHint = false;
+      this.#draw();
+    }
+  }
+
+  async #askForReview() {
+    const state = this.#state;
+    const isDue = state.game.finished && state.game.moves.length > 0;
+    if (!isDue || state.review || state.awaitsReview || this.#leaving.aborted) return;
+    state.awaitsReview = true;
+    this.#draw();
+    try {
+      state.review = await this.#post("/review");
+    } catch (error) {
+      state.reviewProblem = sentence(error.message);
+      if (PASSING_ERRORS.includes(error.code)) {
+        setTimeout(() => this.#askForReview(), REVIEW_RETRY_MS);
+      }
+    }
+    state.awaitsReview = false;
+    this.#draw();
+    if (state.review) await this.#showPly(state.wantedPly ?? state.frame.ply);
+  }
+
+  async #resign() {
+    let question = "Resign this game?";
+    if (this.#state.invite) question = "Nobody has joined, so the game will be withdrawn. Resign?";
+    if (!(await confirmed(question, "Resign"))) return;
+    const answer = await this.#post("/resign");
+    if (answer.withdrawn) {
+      location.replace("#/");
+      toast("the game is withdrawn, and has no result");
+    } else {
+      this.#receive(answer);
+    }
+  }
+
+  #playAgain() {
+    const { board, played, opening } = this.#state.game;
+    return startGame(board, rematchSeats(this.#state), played.slice(0, opening));
+  }
+
+  /** Start a game from the board on show, against a bot from this one or else the computer. */
+  async #playOn() {
+    const { game } = this.#state;
+    const { ply, side } = playOnFrom(this.#state, myName());
+    const { levels, served } = await get("/offers");
+    const botSides = [1 - side, side].filter((each) => !game.sides[each].person);
+    const specs = botSides.map((each) => game.players[each]);
+    const bot = specs.find((spec) => served.includes(spec.split(":")[0]));
+    const you = { kind: "you", name: myName() };
+    const opponent = { kind: "bot", name: bot ?? middleLevel(levels)?.spec ?? served[0] };
+    const seats = side === 0 ? [you, opponent] : [opponent, you];
+    await startGame(game.board, seats, game.played.slice(0, ply));
+  }
+
+  // Stepping through the moves
+
+  #onKey(event) {
+    const step = STEPS.find(({ key }) => key === event.key);
+    const isTyping = event.target.closest("input, select, dialog");
+    if (!step || isTyping || event.altKey || event.metaKey) return;
     event.preventDefault();
-    event.submitter.disabled = true;
-    const name = event.target.player.value;
-    enter(await call(`/invitations/${invite}/join`, { name }).finally(() => (event.submitter.disabled = false)), true);
+    this.#step(step.plies);
   }
-  const content = html(
-    "form",
-    { class: "notice", onsubmit: join },
-    html("h1", {}, `${host} invites you to ${gameTitle(board)}`),
-    field("Your name", html("input", { name: "player", value: "Friend", required: true, maxlength: 40 })),
-    html("div", { class: "buttons" }, html("button", { class: "primary" }, "Join the game"), html("a", { class: "button", href: `#/game/${game}` }, "Just watch")),
-  );
-  return { title: "Join", content };
+
+  #step(plies) {
+    return this.#goTo((this.#state.wantedPly ?? this.#state.frame.ply) + plies);
+  }
+
+  async #goTo(target) {
+    const state = this.#state;
+    const ply = Math.max(0, Math.min(target, state.game.moves.length));
+    if (ply === state.frame.ply) state.wantedPly = null;
+    else await this.#showPly(ply);
+  }
+
+  /** Show the board after that many moves, with any move that the review says was better. */
+  async #showPly(ply) {
+    const state = this.#state;
+    const reviewed = state.review?.[ply - 1];
+    const better = reviewed?.comment ? (reviewed.better ?? "") : "";
+    state.wantedPly = ply;
+    let frame = state.game.frame;
+    if (ply !== frame.ply || better) {
+      frame = await this.#get(`/frame?${new URLSearchParams({ ply, better })}`);
+    }
+    if (state.wantedPly !== ply) return; // the visitor has asked for another meanwhile
+    const isNextMove = ply === state.frame.ply + 1;
+    state.frame = frame;
+    state.wantedPly = null;
+    this.#draw({ animate: isNextMove });
+  }
+}
+
+function myName() {
+  return yourName(recall("choices"));
 }

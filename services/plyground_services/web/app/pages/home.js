@@ -1,140 +1,150 @@
-// The first page: one click on a game starts it, against the opponent chosen above.
-import { call, recall, remember, startGame } from "./api.js";
+// The first page. One click on a game starts it, against the opponent that is chosen above.
+import { get, recall, remember, startGame } from "./api.js";
 import { drawShapes } from "./board.js";
-import { button, field, fill, html, sentence } from "./dom.js";
-import { unfinishedList } from "./history.js";
-import { gameTitle } from "./names.js";
+import { boardSpec, defaultChoices, relevantChoices, seatsFor } from "./choices.js";
+import { button, field, fill, html, note, openDialog } from "./dom.js";
+import { unfinishedList } from "./lists.js";
+import { sentence } from "./words.js";
 
-const USUAL = { opponent: "computer", level: "4", side: "first", name: "Player", other: "Player 2" };
-const OTHERS = { friend: "A friend, by a link", here: "A friend, at this screen", bots: "Nobody: watch two bots" };
+const UNFINISHED_SHOWN = 5;
+const SIDES = [
+  ["first", "First"],
+  ["second", "Second"],
+  ["either", "At random"],
+];
+const YES_OR_NO = [
+  ["false", "no"],
+  ["true", "yes"],
+];
 
-export const myName = () => recall("choices", USUAL).name?.trim() || USUAL.name;
-
-function select(name, options, value) {
-  const made = html("select", { name }, options.map(([key, label]) => html("option", { value: key }, label)));
-  if (options.some(([key]) => key === value)) made.value = value;
-  return made;
+export async function homePage() {
+  const [offers, unfinished] = await Promise.all([get("/offers"), get("/unfinished")]);
+  const start = (spec) => startGame(spec, seatsFor(recall("choices"), offers.levels));
+  const cards = offers.boards.map((board) => card(board, start));
+  const content = [
+    html("h1", {}, "Choose a game"),
+    choicesForm(offers),
+    html("ul", { class: "cards" }, cards),
+  ];
+  if (unfinished.length > 0) {
+    content.push(html("h2", {}, "Continue"), unfinishedList(unfinished.slice(0, UNFINISHED_SHOWN)));
+  }
+  return { title: "Play", content, isOwner: true };
 }
 
-function settingsForm(players) {
-  const chosen = { ...USUAL, ...recall("choices") };
-  const computer = players.find(({ name }) => name === "minimax") ?? { levels: [] };
-  const levels = computer.levels.map((level) => [`minimax:level=${level}`, `Computer level ${level}`]);
-  const bots = players.filter((each) => !levels.length || each !== computer).map(({ name }) => [name, name]);
+/** A list to choose from. Each option is a value and its label. */
+function select(name, options, chosen) {
+  const elements = options.map(([value, label]) =>
+    html("option", { value, selected: value === chosen }, label),
+  );
+  return html("select", { name }, elements);
+}
+
+/** The bar above the games. Whatever is chosen in it is remembered at once. */
+function choicesForm({ levels, bots }) {
+  const chosen = { ...defaultChoices(levels), ...recall("choices") };
   const opponents = [
-    ...(levels.length ? [["computer", "The computer"]] : []),
-    ...Object.entries(OTHERS),
-    ...bots.map(([name]) => [`bot:${name}`, `Bot: ${name}`]),
+    ["friend", "A friend, by a link"],
+    ["here", "A friend, at this screen"],
+    ["bots", "Nobody: watch two bots"],
+    ...bots.map((name) => [`bot:${name}`, `Bot: ${name}`]),
   ];
-  const text = (name) => html("input", { name, value: chosen[name], maxlength: 40, autocomplete: "off" });
-  const level = html("input", { type: "range", name: "level", min: 1, max: levels.length, value: chosen.level });
+  if (levels.length > 0) opponents.unshift(["computer", "The computer"]);
+  const watchable = [
+    ...levels.map(({ spec, title }) => [spec, title]),
+    ...bots.map((name) => [name, name]),
+  ];
+  const nameBox = (name) =>
+    html("input", { name, value: chosen[name], maxlength: 40, autocomplete: "off" });
+  const range = { type: "range", min: 1, max: levels.length };
   const fields = {
     opponent: field("Opponent", select("opponent", opponents, chosen.opponent)),
-    level: field("", level),
-    side: field("You move", select("side", [["first", "First"], ["second", "Second"], ["either", "At random"]], chosen.side)),
-    name: field("Your name", text("name")),
-    other: field("Their name", text("other")),
-    one: field("First bot", select("one", [...levels, ...bots], chosen.one ?? "minimax:level=3")),
-    two: field("Second bot", select("two", [...levels, ...bots], chosen.two ?? "minimax:level=6")),
+    level: field("", html("input", { ...range, name: "level", value: chosen.level })),
+    side: field("You move", select("side", SIDES, chosen.side)),
+    name: field("Your name", nameBox("name")),
+    other: field("Their name", nameBox("other")),
+    one: field("First bot", select("one", watchable, chosen.one)),
+    two: field("Second bot", select("two", watchable, chosen.two)),
   };
-  const form = html("form", { class: "settings", "aria-label": "Opponent", oninput: update, onsubmit: (event) => event.preventDefault() }, Object.values(fields));
+  const form = html("form", { class: "settings", "aria-label": "Opponent" }, Object.values(fields));
 
   function update() {
-    const now = Object.fromEntries(new FormData(form));
-    remember("choices", now);
-    const shown = { computer: "level side name", here: "side name other", bots: "one two" }[now.opponent] ?? "side name";
-    for (const [name, each] of Object.entries(fields)) each.hidden = name !== "opponent" && !shown.includes(name);
-    const feel = now.level <= 2 ? "a beginner" : now.level <= 5 ? "casual" : now.level <= 8 ? "strong" : "expert";
-    fields.level.firstChild.textContent = `Level ${now.level}: ${feel}`;
+    const choices = Object.fromEntries(new FormData(form));
+    remember("choices", choices);
+    const relevant = relevantChoices(choices.opponent);
+    for (const [name, element] of Object.entries(fields)) element.hidden = !relevant.includes(name);
+    const level = levels[choices.level - 1];
+    if (level) fields.level.firstChild.textContent = `Level ${level.number}: ${level.description}`;
   }
 
+  form.addEventListener("input", update);
+  form.addEventListener("submit", (event) => event.preventDefault());
   update();
   return form;
 }
 
-function seats() {
-  const { opponent, level, side, other, one, two } = recall("choices");
-  if (opponent === "bots") return [one, two].map((name) => ({ kind: "bot", name }));
-  const rival = {
-    computer: { kind: "bot", name: `minimax:level=${level}` },
-    friend: { kind: "friend", name: "Friend" },
-    here: { kind: "you", name: other.trim() || USUAL.other },
-  }[opponent] ?? { kind: "bot", name: opponent.slice("bot:".length) };
-  const both = [{ kind: "you", name: myName() }, rival];
-  return side === "second" || (side === "either" && Math.random() < 0.5) ? both.reverse() : both;
-}
+/** A board's picture and title. `start` begins a game of a board spec. */
+function card(board, start) {
+  const needsOptions = board.options.some((option) => option.default_value === null);
+  const isBlocked = Boolean(board.problem) && !needsOptions;
+  const picture = html("span", { class: "picture", "aria-hidden": "true" });
+  if (board.picture) drawShapes(picture, board.picture);
+  else picture.append(board.title[0].toUpperCase());
 
-function optionControl({ name, type, defaultValue, choices }) {
-  const fixed = type === "bool" ? ["false", "true"] : choices;
-  const usual = defaultValue === "none" ? "" : (defaultValue ?? "");
-  if (fixed.length) {
-    const options = fixed.map((value) => [value, { true: "yes", false: "no" }[value] ?? value]);
-    return select(name, usual ? options : [["", "as usual"], ...options], usual);
+  const askForOptions = () => showOptions(board, start);
+  const play = {
+    class: "start",
+    "aria-label": `Play ${board.title}`,
+    disabled: isBlocked,
+    onclick: needsOptions ? askForOptions : () => start(board.name),
+  };
+  const firstTwoSentences = board.summary.split(/(?<=\.) /, 2).join(" ");
+  const parts = [
+    html("button", play, picture, html("b", {}, board.title)),
+    note(isBlocked ? sentence(board.problem) : firstTwoSentences),
+  ];
+  if (board.options.length > 0 && !isBlocked) {
+    const attributes = { class: "quiet", "aria-label": `Options for ${board.title}` };
+    parts.push(button("Options", askForOptions, attributes));
   }
-  const numeric = type === "str" ? {} : { type: "number", step: type === "int" ? 1 : "any" };
-  return html("input", { name, value: usual, required: defaultValue === undefined, autocomplete: "off", ...numeric });
+  return html("li", { class: "card" }, parts);
 }
 
-function showOptions(board) {
+function showOptions(board, start) {
   const problem = html("p", { class: "problem", role: "alert" });
-  async function start(event) {
+  const fields = board.options.map((option) => field(option.name, optionControl(option)));
+  const play = html("button", { class: "primary" }, "Play");
+  const cancel = button("Cancel", () => dialog.close());
+  const form = html(
+    "form",
+    { onsubmit: submit },
+    html("h2", {}, board.title),
+    note(board.help),
+    html("div", { class: "options" }, fields),
+    problem,
+    html("div", { class: "buttons" }, play, cancel),
+  );
+  const dialog = openDialog(`Options for ${board.title}`, form);
+
+  async function submit(event) {
     event.preventDefault();
-    const given = [...new FormData(event.target)].filter(([, value]) => value.trim());
-    const pairs = given.map(([key, value]) => `${key}=${encodeURIComponent(value.trim())}`).join(",");
     try {
-      await startGame(pairs ? `${board.name}:${pairs}` : board.name, seats());
+      await start(boardSpec(board.name, new FormData(form)));
       dialog.close();
     } catch (error) {
       fill(problem, sentence(error.message));
     }
   }
-  const dialog = html(
-    "dialog",
-    { "aria-label": `Options for ${gameTitle(board.name)}`, onclose: () => dialog.remove() },
-    html(
-      "form",
-      { onsubmit: start },
-      html("h2", {}, gameTitle(board.name)),
-      html("p", { class: "soft" }, board.help),
-      html("div", { class: "options" }, board.options.map((option) => field(option.name, optionControl(option)))),
-      problem,
-      html("div", { class: "buttons" }, html("button", { class: "primary" }, "Play"), button("Cancel", () => dialog.close())),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
 }
 
-function card(board) {
-  const title = gameTitle(board.name);
-  const needsOptions = board.options.some(({ defaultValue }) => defaultValue === undefined);
-  const picture = html("span", { class: "picture", "aria-hidden": "true" }, board.picture ? "" : title[0]);
-  if (board.picture) drawShapes(picture, board.picture);
-  const blocked = board.problem && !needsOptions;
-  const start = () => (needsOptions ? showOptions(board) : startGame(board.name, seats()));
-  return html(
-    "li",
-    { class: "card" },
-    html(
-      "button",
-      { class: "start", "aria-label": `Play ${title}`, onclick: start, disabled: Boolean(blocked) },
-      picture,
-      html("b", {}, title),
-    ),
-    html("p", { class: "soft" }, blocked ? sentence(board.problem) : board.summary.split(/(?<=\.) /, 2).join(" ")),
-    board.options.length > 0 &&
-      !blocked &&
-      button("Options", () => showOptions(board), { class: "quiet", "aria-label": `Options for ${title}` }),
-  );
-}
-
-export async function homePage() {
-  const [{ boards, players }, unfinished] = await Promise.all([call("/offers"), call("/unfinished")]);
-  const content = [
-    html("h1", {}, "Choose a game"),
-    settingsForm(players),
-    html("ul", { class: "cards" }, boards.map(card)),
-    unfinished.length > 0 && [html("h2", {}, "Continue"), unfinishedList(unfinished.slice(0, 5))],
-  ];
-  return { title: "Play", content, owner: true };
+/** The control for one of a board's options, which is an `OptionInfo` of the protos. */
+function optionControl({ name, type, choices, default_value: defaultValue }) {
+  const value = defaultValue === null || defaultValue === "none" ? "" : defaultValue;
+  const options = type === "bool" ? YES_OR_NO : choices.map((choice) => [choice, choice]);
+  if (options.length > 0) {
+    return select(name, value ? options : [["", "as usual"], ...options], value);
+  }
+  const attributes = { name, value, required: defaultValue === null, autocomplete: "off" };
+  if (type === "str") return html("input", attributes);
+  return html("input", { ...attributes, type: "number", step: type === "int" ? 1 : "any" });
 }

@@ -1,82 +1,131 @@
-// The parts of a game's page around the board. Each is a function of the page's state.
-import { button, fill, html, sentence, svg, toast } from "./dom.js";
-import { inWords, worth } from "./names.js";
-import { MARKS, comment, graph, tally } from "./review.js";
+// The parts of a game's page around the board. Each is drawn from the page's state alone.
+import { button, field, fill, html, note, svg, toast } from "./dom.js";
+import { canMove, sideToMove } from "./state.js";
+import { WORTH_KEY, numberLabel } from "./words.js";
 
-export function playerBar({ state, sides }, side) {
-  const { name, player, disc } = state.sides[side];
-  const piece = svg("svg", { viewBox: "-42 -42 84 84", "text-anchor": "middle", "aria-hidden": "true" });
-  piece.innerHTML = disc;
-  const toMove = !state.finished && state.movers.at(-1) === side;
-  const note = toMove ? "to move" : state.winner === side ? "won" : "";
-  const you = sides.length === 1 && sides[0] === side ? ", you" : "";
-  return [piece, html("b", {}, inWords(player)), html("span", { class: "soft" }, name + you), note && html("span", { class: "turn" }, note)];
-}
+/** @import { State } from "./state.js" */
 
-export function status({ state, sides, invite, connected, problem }) {
-  const side = state.movers.at(-1);
-  const mover = state.sides[side];
-  if (problem) return problem;
-  if (!connected && !state.finished) return "The connection is lost, but the game is kept. Trying again…";
-  if (state.finished) return `${inWords(state.result)} ${state.fault}`;
-  if (state.trouble) return sentence(`the game has stopped, and is kept: ${state.trouble}`);
-  const wasOthers = state.moves.length > 0 && !sides.includes(state.movers.at(-2));
-  const last = wasOthers ? `${state.sides[state.movers.at(-2)].name} played ${state.moves.at(-1)}. ` : "";
-  if (sides.includes(side)) return `${last}${sides.length === 1 ? "Your move." : `${mover.player} to move.`}`;
-  if (invite) return "Waiting for your friend to join.";
-  if (mover.person) return `${last}Waiting for ${mover.player}.`;
-  return `${last}${inWords(mover.player)} is thinking…`;
-}
+const LOCAL_ONLY =
+  "It works on this computer alone. For others, start with: plyground web --host 0.0.0.0";
 
-export function moveList(list, { state, ply, review }, onPly) {
-  const items = state.moves.map((name, at) => {
-    const verdict = review?.[at].verdict ?? "";
-    const attributes = {
-      name: `ply ${at}`,
-      class: `${verdict} ${at < state.opening ? "given" : ""}`,
-      "aria-current": String(at + 1 === ply),
-      "aria-label": `Move ${at + 1}: ${name} ${verdict}`,
-      tabindex: at + 1 === Math.max(1, ply) ? 0 : -1,
-    };
-    // A row holds one move of each side, so a side that moves twice leaves a gap.
-    const startsRow = !at || state.movers[at] <= state.movers[at - 1];
-    return html("li", { class: `side${state.movers[at]} ${startsRow ? "row" : ""}` }, button(name + (MARKS[verdict] ?? ""), () => onPly(at + 1), attributes));
+/** @param {State} state */
+export function playerBar({ game, mySides }, side) {
+  const { name, player, disc } = game.sides[side];
+  const icon = svg("svg", {
+    viewBox: "-42 -42 84 84",
+    "text-anchor": "middle",
+    "aria-hidden": "true",
   });
-  fill(list, items);
-  const now = list.children[Math.max(0, ply - 1)];
-  if (now) list.scrollTop = now.offsetTop - list.clientHeight / 2;
-}
-
-// Buttons for the moves that have no cell to click; or, under a hint, for all of them.
-export function moveButtons({ frame, hint }, play) {
-  if (hint) {
-    const names = new Map(frame.legal.map(({ move, name }) => [move, name]));
-    const ranked = [...hint.moves].sort((a, b) => hint.best_moves.includes(b.move) - hint.best_moves.includes(a.move) || b.score - a.score);
-    const buttons = ranked.map((each) => {
-      const attributes = { class: hint.best_moves.includes(each.move) ? "best" : "" };
-      return button(`${names.get(each.move)}: ${worth(each)}`, () => play(each.move), attributes);
-    });
-    const key = "Win 5 wins within five moves of the two sides together. A number is a guess, from -99 to +99.";
-    return [html("div", { class: "choices" }, buttons), html("p", { class: "soft" }, key)];
+  icon.innerHTML = disc;
+  const isYou = mySides.length === 1 && mySides[0] === side;
+  const label = html("span", { class: "soft" }, isYou ? `${name}, you` : name);
+  const parts = [icon, html("b", {}, player), label];
+  if (!game.finished && sideToMove(game) === side) {
+    parts.push(html("span", { class: "turn" }, "to move"));
+  } else if (game.winner === side) {
+    parts.push(html("span", { class: "turn" }, "won"));
   }
-  const loose = frame.legal.filter(({ cells }) => !cells.length);
-  return loose.length > 0 && html("div", { class: "choices" }, loose.map(({ move, name }) => button(name, () => play(move), { class: loose.length === 1 ? "primary" : "" })));
+  return parts;
 }
 
-export function reviewPart({ state, ply, frame, review, reviewProblem }, onPly) {
-  if (!state.finished || !state.moves.length) return [];
-  if (!review) return html("p", { class: "soft" }, reviewProblem ?? "Reviewing the game…");
-  const said = ply ? comment(review[ply - 1], state.moves[ply - 1], frame.better[0]) : html("p", {}, "The start.");
-  return [graph(review, ply, state.sides, onPly), said, tally(review, state.sides)];
+/**
+ * Fill the list of moves, and scroll it to the one on show.
+ * @param {State} state
+ */
+export function fillMoveList(list, state, goTo) {
+  const items = state.game.moves.map((_, index) => moveItem(state, index, goTo));
+  fill(list, items);
+  const current = items[Math.max(0, state.frame.ply - 1)];
+  if (current) list.scrollTop = current.offsetTop - list.clientHeight / 2;
 }
 
-export function linkBox(label, url) {
-  const input = html("input", { value: url, readonly: true, name: label, onfocus: () => input.select() });
+function moveItem({ game, frame, review }, index, goTo) {
+  const ply = index + 1;
+  const name = game.moves[index];
+  const number = numberLabel(game.numbers[index]);
+  const { verdict = "", mark = "" } = review?.[index] ?? {};
+  const move = button(name + mark, () => goTo(ply), {
+    name: `ply ${ply}`,
+    class: verdict,
+    "aria-current": String(ply === frame.ply),
+    "aria-label": `Move ${number}: ${name} ${verdict}`,
+    tabindex: ply === Math.max(1, frame.ply) ? 0 : -1,
+  });
+  move.classList.toggle("given", index < game.opening);
+  // A row holds one move of each side, so a side that moves twice leaves a gap.
+  const side = game.movers[index];
+  const startsRow = index === 0 || side <= game.movers[index - 1];
+  return html("li", { class: `side${side}`, "data-number": startsRow ? number : null }, move);
+}
+
+/**
+ * Buttons for the moves that have no cell to click; or, under a hint, for every move.
+ * @param {State} state
+ */
+export function moveButtons(state, play) {
+  if (!canMove(state)) return null;
+  if (state.hint) return hintButtons(state, play);
+  const moves = state.frame.legal.filter(({ path }) => path.length === 0);
+  if (moves.length === 0) return null;
+  const attributes = moves.length === 1 ? { class: "primary" } : {};
+  const buttons = moves.map(({ move, name }) => button(name, () => play(move), attributes));
+  return html("div", { class: "choices" }, buttons);
+}
+
+function hintButtons({ frame, hint }, play) {
+  const names = new Map(frame.legal.map(({ move, name }) => [move, name]));
+  const buttons = hint.map(({ move, worth, best }) =>
+    button(`${names.get(move)}: ${worth}`, () => play(move), best ? { class: "best" } : {}),
+  );
+  return [html("div", { class: "choices" }, buttons), note(WORTH_KEY)];
+}
+
+/** @param {State} state */
+export function invitation(state) {
+  if (!state.invite || state.game.finished) return null;
+  const box = linkBox(state, "Send this link to your friend", `join/${state.invite}`);
+  return state.address ? box : [box, note(LOCAL_ONLY)];
+}
+
+/** A link to one of the app's pages, with a button that copies it. */
+export function linkBox({ address }, label, path) {
+  const url = `${address || location.origin}/#/${path}`;
+  const input = html("input", { name: label, value: url, readonly: true });
+  input.addEventListener("focus", () => input.select());
+
   async function copy() {
     input.select();
-    // A page that is not on loopback or HTTPS has no clipboard object.
-    await (navigator.clipboard?.writeText(url) ?? document.execCommand("copy"));
+    // A page has the clipboard object only on loopback or over HTTPS.
+    if (navigator.clipboard) await navigator.clipboard.writeText(url);
+    else document.execCommand("copy");
     toast("the link is copied");
   }
-  return html("div", { class: "link" }, html("label", { class: "field" }, html("span", {}, label), input), button("Copy", copy, { name: `copy ${label}` }));
+
+  const copyButton = button("Copy", copy, { name: `copy ${label}` });
+  return html("div", { class: "link" }, field(label, input), copyButton);
+}
+
+/** The box for typing a move. It is emptied once `send` has succeeded. */
+export function moveForm(send) {
+  const input = html("input", {
+    name: "move",
+    required: true,
+    maxlength: 200,
+    autocomplete: "off",
+    autocapitalize: "off",
+  });
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    await send(input.value);
+    input.value = "";
+  }
+
+  const submit = html("button", {}, "Move");
+  return html("form", { class: "link", onsubmit }, field("Or type a move", input), submit);
+}
+
+/** A part of the page that stays folded up until it is clicked. */
+export function folded(summary, content) {
+  return html("details", {}, html("summary", {}, summary), content);
 }

@@ -1,0 +1,62 @@
+"""The status with which a failed call ends. The codes are gRPC's, which Connect shares."""
+
+from google.protobuf.json_format import ParseError
+from google.protobuf.message import DecodeError
+
+from plyground import BoardError, Forfeit, NoResult, SpecError, UnknownNameError
+from plyground.isolation import Overdue
+
+FORFEIT_KEY = "plyground-forfeit"
+"""The trailer that holds a forfeit's code, when a move failed by the player's own fault."""
+
+
+class CallError(Exception):
+    """A call ends with this status `code`, such as `UNAVAILABLE`, and this message."""
+
+    def __init__(self, code: str, message: str, forfeit: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+        self.forfeit = forfeit
+        """The forfeit's code, if the player itself was at fault."""
+
+
+class GameOver(CallError):
+    """A move was asked of a finished game."""
+
+    def __init__(self) -> None:
+        super().__init__("FAILED_PRECONDITION", "the game is over; there is no move")
+
+
+class WorkerLost(CallError):
+    """The worker that had a call was killed, and so was the next."""
+
+    def __init__(self) -> None:
+        super().__init__("UNAVAILABLE", "the worker that had this call was lost; try again")
+
+
+def status_of(error: Exception) -> tuple[str, str]:
+    """Return the code and the message for the caller. A failure's own text is only for the log."""
+    match error:
+        case CallError():
+            return error.code, str(error)
+        case TimeoutError():
+            return "DEADLINE_EXCEEDED", "the deadline passed"
+        case DecodeError():
+            return "INVALID_ARGUMENT", "the request is not a message of this method's type"
+        case ParseError():
+            return "INVALID_ARGUMENT", f"the request is not this method's JSON: {error}"
+        case UnknownNameError():
+            return "NOT_FOUND", str(error)
+        case SpecError():
+            return "INVALID_ARGUMENT", str(error)
+        case Overdue():
+            return "DEADLINE_EXCEEDED", "the search ran over its time"
+        case NoResult():
+            return "UNAVAILABLE", "that player cannot be had now; the server's log has the cause"
+        case BoardError():
+            return "INTERNAL", "the board failed; the server's log has the cause"
+        case Forfeit(code="timeout"):
+            return "DEADLINE_EXCEEDED", "the player ran over its time"
+        case Forfeit(code="illegal_move"):
+            return "INTERNAL", f"the player {error.message}"
+    return "INTERNAL", "the player or the board failed; the server's log has the cause"

@@ -1,0 +1,262 @@
+"""The routes of one game. Its link lets anybody watch, and only a seat's own token moves for it."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+from starlette.requests import HTTPConnection, Request
+from starlette.routing import BaseRoute, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from plyground import Game, PlygroundError, Side, SpecError, other
+from plyground.matches.play import checked_name
+from plyground.storage import saved_games
+from plyground.storage.saved_games import Link
+from plyground_services.backend.status import CallError
+from plyground_services.web.app import presenting
+from plyground_services.web.app.api import (
+    MAX_DIGITS,
+    Api,
+    bad_request,
+    credentials,
+    read_fields,
+    read_number,
+)
+from plyground_services.web.app.live_game import LiveGame
+from plyground_services.web.app.open_games import OpenGames, awaits_friend
+from plyground_services.web.app.store_thread import with_store
+
+MAX_WATCHERS = 300  # of one game
+_PROTOCOL = "plyground"
+_NO_SUCH_GAME = "there is no game at this link; it may have been withdrawn or deleted"
+
+
+@dataclass(frozen=True)
+class _Action:
+    revision: int
+    """The revision of the game that the page was showing."""
+
+
+@dataclass(frozen=True)
+class _Move(_Action):
+    move: Annotated[str, msgspec.Meta(max_length=200, description="up to 200 characters")]
+
+
+@dataclass(frozen=True)
+class _Join:
+    name: str
+
+
+class GameRoutes:
+    """`address` is where other machines reach this server, if they can."""
+
+    def __init__(self, games: OpenGames, api: Api, address: str) -> None:
+        self._games = games
+        self._api = api
+        self._address = address
+        self.routes: list[BaseRoute] = [
+            api.route("GET", "/games/{game}", self.open),
+            api.route("GET", "/games/{game}/frame", self.frame),
+            api.route("POST", "/games/{game}/move", self.move),
+            api.route("POST", "/games/{game}/undo", self.undo),
+            api.route("POST", "/games/{game}/resign", self.resign),
+            api.route("POST", "/games/{game}/hint", self.hint),
+            api.route("POST", "/games/{game}/review", self.review),
+            api.route("GET", "/invitations/{invite}", self.invitation),
+            api.route("POST", "/invitations/{invite}/join", self.join),
+            WebSocketRoute("/api/games/{game}/live", self.follow),
+        ]
+
+    async def open(self, request: Request) -> Any:
+        """Give the game, and what this visitor may do in it."""
+        live = await self._game(request)
+        await live.refresh()
+        seat = await self._seat(request, live)
+        invite = None
+        if seat and seat.role == "host":
+            links = await with_store(saved_games.links_to, live.saved.id)
+            invite = links.get("invite")
+        return {
+            "state": await self._state(request, live),
+            "sides": sorted(seat.sides) if seat else [],
+            "invite": invite.token if invite else None,
+            "owner": self._api.is_owner(request),
+            "address": self._address,
+        }
+
+    async def frame(self, request: Request) -> Any:
+        """Give an earlier board of the game, on which a `better` move may be marked."""
+        game = (await self._game(request)).game
+        ply = min(read_number(request.query_params.get("ply", "")), len(game.moves))
+        return presenting.frame(game, ply, request.query_params.get("better"))
+
+    async def move(self, request: Request) -> Any:
+        """Play a move, as it was clicked or typed."""
+        live, sides = await self._game_and_sides(request)
+        fields = await read_fields(request, _Move)
+        is_alone = live.saved.with_friend and await with_store(awaits_friend, live.saved.id)
+
+        def play(game: Game) -> None:
+            _require_turn(game, sides)
+            game.apply(fields.move, live.seconds_this_turn())
+            if is_alone and game.outcome():
+                message = "that ends the game; let your friend join first"
+                raise CallError("FAILED_PRECONDITION", message)
+
+        await live.change(play, fields.revision)
+        return await self._state(request, live)
+
+    async def undo(self, request: Request) -> Any:
+        """Take back the last move that a person made."""
+        live, _ = await self._game_and_sides(request)
+        if live.saved.with_friend:
+            raise CallError("PERMISSION_DENIED", "against a friend, a move cannot be taken back")
+        fields = await read_fields(request, _Action)
+        await live.change(Game.undo, fields.revision)
+        return await self._state(request, live)
+
+    async def resign(self, request: Request) -> Any:
+        """Give up. At a shared screen, it is the side to move that does.
+
+        A game that no friend has joined yet is withdrawn, as there is nobody to win it.
+        """
+        live, sides = await self._game_and_sides(request)
+        if await self._games.withdraw(live.saved.id):
+            return {"withdrawn": True}
+
+        def give_up(game: Game) -> None:
+            game.resign(game.side if game.side in sides else other(game.side))
+
+        await live.change(give_up)
+        return await self._state(request, live)
+
+    async def hint(self, request: Request) -> Any:
+        """Give what each move is worth, and note that the mover has had help."""
+        live, sides = await self._game_and_sides(request)
+        if live.saved.with_friend:
+            raise CallError("PERMISSION_DENIED", "against a friend, there are no hints")
+        fields = await read_fields(request, _Action)
+
+        def note_hint(game: Game) -> None:
+            _require_turn(game, sides)
+            game.note_hint(game.side)
+
+        await live.change(note_hint, fields.revision)
+        hint = await live.hint()
+        return {"state": await self._state(request, live), "hint": hint}
+
+    async def review(self, request: Request) -> Any:
+        """Give each move's review, once the game is over."""
+        live = await self._game(request)
+        if not live.game.outcome():
+            raise CallError("FAILED_PRECONDITION", "a game is reviewed once it is over")
+        return await self._games.review(live)
+
+    async def invitation(self, request: Request) -> Any:
+        """Say which game an invitation is to, and whether its seat is still free."""
+        invite, live, watch_token = await self._invitation(request)
+        if invite.role == "spent" or live.game.outcome():
+            return {"game": watch_token, "open": False}
+        [side] = invite.sides
+        host = live.saved.record.name(other(side))
+        title = presenting.board_title(live.saved.record.board, self._games.registry)
+        return {"game": watch_token, "open": True, "host": host, "title": title}
+
+    async def join(self, request: Request) -> Any:
+        """Take the seat that an invitation offers."""
+        invite, live, watch_token = await self._invitation(request)
+        fields = await read_fields(request, _Join)
+        try:
+            name = checked_name(fields.name)
+        except SpecError as error:
+            raise bad_request(str(error)) from None
+        seat = await with_store(saved_games.take_seat, invite)
+        [side] = seat.sides
+
+        def rename(game: Game) -> None:
+            game.players[side] = name
+
+        with suppress(CallError):  # the host has resigned meanwhile
+            await live.change(rename)
+        return {"game": watch_token, "seat": seat.token}
+
+    async def follow(self, socket: WebSocket) -> None:
+        """Send the state whenever it changes. A slow reader misses all but the latest."""
+        try:
+            live = await self._watched_game(socket.path_params["game"])
+            private = await self._sees_all(socket, live)
+        except (CallError, PlygroundError):
+            await socket.close()
+            return
+        if len(live.watchers) >= MAX_WATCHERS:
+            await socket.close()
+            return
+        changed = asyncio.Event()
+        live.watchers.add(changed)
+        try:
+            # A browser that offers protocols hangs up unless one of them is chosen.
+            await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope["subprotocols"] else None)
+            left = asyncio.create_task(socket.receive())  # a page sends nothing until it leaves
+            left.add_done_callback(lambda _: changed.set())
+            with suppress(WebSocketDisconnect):
+                while not (left.done() or live.is_deleted):
+                    changed.clear()
+                    await socket.send_json(live.state(private=private))
+                    await changed.wait()
+        finally:
+            live.watchers.discard(changed)
+
+    async def _state(self, request: Request, live: LiveGame) -> dict[str, Any]:
+        return live.state(private=await self._sees_all(request, live))
+
+    async def _sees_all(self, connection: HTTPConnection, live: LiveGame) -> bool:
+        """The host's seat counts as the key does, since only the owner is given it."""
+        if self._api.is_owner(connection):
+            return True
+        seat = await self._seat(connection, live)
+        return seat is not None and seat.role == "host"
+
+    async def _game(self, request: Request) -> LiveGame:
+        """An address names a game by its link for watching, or by its id in the scores."""
+        name: str = request.path_params["game"]
+        if name.isdecimal() and len(name) <= MAX_DIGITS:
+            self._api.require_owner(request)
+            return await self._games.scored_game(max(1, read_number(name)))
+        return await self._watched_game(name)
+
+    async def _watched_game(self, token: str) -> LiveGame:
+        link = await with_store(saved_games.link, token)
+        if not link or link.role != "watch":
+            raise CallError("NOT_FOUND", _NO_SUCH_GAME)
+        return await self._games.saved_game(link.game_id)
+
+    async def _invitation(self, request: Request) -> tuple[Link, LiveGame, str]:
+        """Return the invitation in the address, its game, and the token for watching that."""
+        invite = await with_store(saved_games.link, request.path_params["invite"])
+        if not invite or invite.role not in ("invite", "spent"):
+            raise CallError("NOT_FOUND", _NO_SUCH_GAME)
+        links = await with_store(saved_games.links_to, invite.game_id)
+        return invite, await self._games.saved_game(invite.game_id), links["watch"].token
+
+    async def _seat(self, connection: HTTPConnection, live: LiveGame) -> Link | None:
+        token = credentials(connection).seat
+        link = await with_store(saved_games.link, token) if token else None
+        if link and link.game_id == live.saved.id and link.role in ("host", "friend"):
+            return link
+        return None
+
+    async def _game_and_sides(self, request: Request) -> tuple[LiveGame, frozenset[Side]]:
+        """Return the game and the sides that this visitor plays. A mere watcher is refused."""
+        live = await self._game(request)
+        seat = await self._seat(request, live)
+        if not seat or not seat.sides:
+            message = "you are watching this game, and have no seat in it"
+            raise CallError("PERMISSION_DENIED", message)
+        return live, seat.sides
+
+
+def _require_turn(game: Game, sides: frozenset[Side]) -> None:
+    if game.side not in sides:
+        raise CallError("PERMISSION_DENIED", "it is not your turn")

@@ -1,0 +1,83 @@
+// What the first page's form chooses, and the new game that follows from it.
+
+/**
+ * One of the computer's levels, as the server lists them from the weakest.
+ * @typedef {{number: number, spec: string, title: string, description: string}} Level
+ */
+
+/** @typedef {{kind: "you" | "friend" | "bot", name: string}} Seat */
+/** @typedef {ReturnType<typeof defaultChoices>} Choices */
+
+const DEFAULT_NAME = "Player";
+const DEFAULT_OTHER_NAME = "Player 2";
+
+/** @param {Level[]} levels */
+export function defaultChoices(levels) {
+  return {
+    /** "computer", "friend", "here" for a friend at this screen, "bots", or "bot:NAME". */
+    opponent: "computer",
+    /** The place of the computer's level in the list, counting from 1. */
+    level: String(Math.ceil(0.4 * levels.length)),
+    /** When you move: "first", "second" or "either". */
+    side: "first",
+    /** Your name. */
+    name: DEFAULT_NAME,
+    /** The name of a friend at this screen. */
+    other: DEFAULT_OTHER_NAME,
+    /** The specs of two bots to watch. */
+    one: levels[Math.floor(levels.length / 4)]?.spec,
+    two: middleLevel(levels)?.spec,
+  };
+}
+
+/** @param {Level[]} levels */
+export function middleLevel(levels) {
+  return levels[Math.floor(levels.length / 2)];
+}
+
+/** @param {?Choices} choices */
+export function yourName(choices) {
+  return choices?.name?.trim() || DEFAULT_NAME;
+}
+
+/** The names of the choices that matter against an opponent. */
+export function relevantChoices(opponent) {
+  if (opponent === "computer") return ["opponent", "level", "side", "name"];
+  if (opponent === "here") return ["opponent", "side", "name", "other"];
+  if (opponent === "bots") return ["opponent", "one", "two"];
+  return ["opponent", "side", "name"];
+}
+
+/**
+ * The seats of a new game, with the side that moves first at the front.
+ * @param {Choices} choices
+ * @param {Level[]} levels
+ * @returns {Seat[]}
+ */
+export function seatsFor(choices, levels, random = Math.random) {
+  if (choices.opponent === "bots") {
+    return [choices.one, choices.two].map((name) => ({ kind: "bot", name }));
+  }
+  const you = { kind: "you", name: yourName(choices) };
+  const opponent = opponentsSeat(choices, levels);
+  const youStart = choices.side === "either" ? random() < 0.5 : choices.side === "first";
+  return youStart ? [you, opponent] : [opponent, you];
+}
+
+function opponentsSeat({ opponent, level, other }, levels) {
+  if (opponent === "computer") return { kind: "bot", name: levels[level - 1].spec };
+  if (opponent === "friend") return { kind: "friend", name: "Friend" };
+  if (opponent === "here") return { kind: "you", name: other.trim() || DEFAULT_OTHER_NAME };
+  return { kind: "bot", name: opponent.slice("bot:".length) };
+}
+
+/**
+ * A board's spec. Options that were left empty keep their defaults.
+ * @param {string} name
+ * @param {Iterable<[string, string]>} options
+ */
+export function boardSpec(name, options) {
+  const given = [...options].filter(([, value]) => value.trim());
+  const pairs = given.map(([key, value]) => `${key}=${encodeURIComponent(value.trim())}`);
+  return pairs.length > 0 ? `${name}:${pairs.join(",")}` : name;
+}

@@ -1,0 +1,237 @@
+// All that a game's page knows, and what follows from it. Nothing here touches the document.
+import { sentence } from "./words.js";
+
+/** @import { Cell, LegalMove } from "./picking.js" */
+
+/**
+ * One board of a game, as the server draws it.
+ * @typedef {object} Frame
+ * @property {number} ply How many moves led to it.
+ * @property {Array[]} picture Its shapes, for board.js.
+ * @property {?Array[]} turnedPicture The same upside down, or null if it cannot be turned.
+ * @property {{cell: Cell, label: string}[]} cells Empty if the board is only text.
+ * @property {number} [rows] With `columns`, the size of a board that has cells.
+ * @property {number} [columns]
+ * @property {LegalMove[]} legal
+ * @property {Cell[]} last The path of the move that led to it.
+ * @property {boolean} drops Whether pieces fall down their columns.
+ * @property {boolean} pits Whether cells hold numbers of seeds, and not pieces.
+ */
+
+/**
+ * A game, as the server sends it.
+ * @typedef {object} Game
+ * @property {number} revision It rises with every change that is stored.
+ * @property {string} title
+ * @property {string} help The rules.
+ * @property {{name: string, disc: string, player: string, person: boolean}[]} sides
+ * @property {?number} bottom The side that the board is drawn for, if it has a top and a bottom.
+ * @property {boolean} withFriend Whether the sides are played from two browsers.
+ * @property {string[]} played The moves, as the server takes them.
+ * @property {string[]} moves The same moves, as people write them.
+ * @property {string[]} numbers The number of each, such as "10." or "10...".
+ * @property {number[]} movers The side that made each move, and last the side to move.
+ * @property {number} opening How many of the moves were set up, and not played.
+ * @property {boolean} finished
+ * @property {?number} winner
+ * @property {string} result The ending in a sentence.
+ * @property {string} fault Why a bot forfeited.
+ * @property {string} trouble Why the bot that is to move cannot be asked.
+ * @property {Frame} frame The board as it stands.
+ * @property {string} [board] The board's spec. Only the owner is sent this, and `players`.
+ * @property {string[]} [players] Each side's name, which for a bot is its spec.
+ */
+
+/**
+ * @typedef {object} HintedMove
+ * @property {string} move
+ * @property {string} worth "W3", "D", "L2", or a guess such as "+31".
+ * @property {number} score From -1 to 1, for the mover.
+ * @property {boolean} best
+ */
+
+/**
+ * A move's review, as `plyground replay --review --json` gives it, and with its `worth`.
+ * @typedef {object} ReviewedMove
+ * @property {number} ply
+ * @property {number} side
+ * @property {string} number
+ * @property {string} name
+ * @property {number} score From -1 to 1, for the mover.
+ * @property {string} worth
+ * @property {boolean} judged False if the search could not tell whether it was good.
+ * @property {string} verdict "blunder", "mistake", "inaccuracy" or "".
+ * @property {string} mark The verdict as "??", "?" or "?!".
+ * @property {?string} better
+ * @property {string} comment
+ */
+
+/** @typedef {ReturnType<typeof initialState>} State */
+
+/** The state of a game's page, from the server's answer when the game is opened. */
+export function initialState({ state: game, sides, invite, owner, address }) {
+  const near = sides.length === 1 ? sides[0] : (game.bottom ?? 0);
+  return {
+    /** @type {Game} The latest that the server has sent. */
+    game,
+    /** @type {number[]} The sides that this visitor plays. A watcher has none. */
+    mySides: sides,
+    /** @type {?string} The token of an invitation that no friend has taken up yet. */
+    invite,
+    /** @type {boolean} Whether this visitor has the key. */
+    isOwner: owner,
+    /** @type {string} Where other machines reach the server, or "" if they cannot. */
+    address,
+
+    /** @type {Frame} The board on show, which may be an earlier one. */
+    frame: game.frame,
+    /** @type {?number} The ply of a board that is being fetched to be shown. */
+    wantedPly: null,
+    /** @type {number} The side whose name is under the board. */
+    near,
+    /** Whether the board is upside down. */
+    turned: game.bottom !== null && game.bottom !== near,
+
+    /** Whether the socket that brings changes is open. */
+    connected: true,
+    /** Why the game cannot be shown any more, as when it has been deleted. */
+    problem: "",
+    /** Whether a move or an undo is on its way to the server. */
+    isSending: false,
+    /** Whether a hint has been asked for, and has not come yet. */
+    awaitsHint: false,
+    /** @type {?HintedMove[]} The hint for the latest board, with the best move first. */
+    hint: null,
+    /** Whether the review has been asked for, and has not come yet. */
+    awaitsReview: false,
+    /** @type {?ReviewedMove[]} */
+    review: null,
+    /** Why the review could not be had. */
+    reviewProblem: "",
+  };
+}
+
+/**
+ * Take in a game from the server, and say whether it was news. Those that are `pushed` by the
+ * socket come in order, but the answer to a request may be older than the last of them.
+ * @param {State} state
+ * @param {Game} game
+ */
+export function receive(state, game, { pushed = false } = {}) {
+  const old = state.game;
+  // Trouble is not stored, so it makes no new revision.
+  const hasNewTrouble = pushed && game.revision === old.revision && game.trouble !== old.trouble;
+  if (game.revision <= old.revision && !hasNewTrouble) return false;
+  // Somebody who is looking at an earlier board stays there, for as long as the game has it.
+  const { ply } = state.frame;
+  if (ply === old.moves.length || ply >= game.moves.length) state.frame = game.frame;
+  if (game.finished || !sameMoves(game, old)) state.hint = null;
+  state.game = game;
+  return true;
+}
+
+/** Whether two games have reached the same position by the same moves. */
+export function sameMoves(one, other) {
+  return JSON.stringify(one.played) === JSON.stringify(other.played);
+}
+
+/** @param {Game} game */
+export function sideToMove(game) {
+  return game.movers.at(-1);
+}
+
+/** @param {State} state */
+export function canMove({ game, frame, mySides, isSending }) {
+  const isLatest = frame.ply === game.moves.length;
+  return isLatest && !game.finished && !isSending && mySides.includes(sideToMove(game));
+}
+
+/** @param {State} state */
+export function canUndo({ game, mySides }) {
+  return game.movers.slice(game.opening, -1).some((side) => mySides.includes(side));
+}
+
+/** Whether the visitor is waiting for a search: a review, a hint or a bot's move. */
+export function isWaitingForSearch({ game, awaitsHint, awaitsReview }) {
+  if (game.trouble) return false;
+  if (game.finished) return awaitsReview;
+  return awaitsHint || !game.sides[sideToMove(game)].person;
+}
+
+/**
+ * The line that says how the game stands.
+ * @param {State} state
+ */
+export function statusText(state) {
+  const { game, problem, connected } = state;
+  if (problem) return problem;
+  if (game.finished) return `${game.result} ${game.fault}`;
+  if (!connected) return "The connection is lost, but the game is kept. Trying again…";
+  if (game.trouble) return sentence(`the game has stopped, and is kept: ${game.trouble}`);
+  const { player, person } = game.sides[sideToMove(game)];
+  const lastMove = opponentsLastMove(state);
+  if (state.mySides.length === 2) return `${lastMove}${player} to move.`;
+  if (state.mySides.includes(sideToMove(game))) return `${lastMove}Your move.`;
+  if (state.invite) return "Waiting for your friend to join.";
+  if (person) return `${lastMove}Waiting for ${player}.`;
+  return `${lastMove}${player} is thinking…`;
+}
+
+function opponentsLastMove({ game, mySides }) {
+  const mover = game.movers.at(-2);
+  if (game.moves.length === 0 || mySides.includes(mover)) return "";
+  return `${game.sides[mover].name} played ${game.moves.at(-1)}. `;
+}
+
+/**
+ * The side that you played, or null if that was both or neither. A game from the list has no
+ * seats, so there you are the only person in it, or else the one who has your name.
+ * @param {State} state
+ */
+export function ownSide({ game, mySides }, myName) {
+  if (mySides.length === 2) return null;
+  if (mySides.length === 1) return mySides[0];
+  const people = [0, 1].filter((side) => game.sides[side].person);
+  if (people.length === 1) return people[0];
+  const named = people.filter((side) => game.sides[side].player === myName);
+  return named.length === 1 ? named[0] : null;
+}
+
+/** Whether the move on show is an error of yours, which you could try again. */
+export function canRetry(state, myName) {
+  const reviewed = state.review?.[state.frame.ply - 1];
+  if (!reviewed?.verdict) return false;
+  const side = ownSide(state, myName);
+  return side === null || side === reviewed.side;
+}
+
+/**
+ * Where "Play on from here" starts a new game, and which side is yours in it.
+ * @param {State} state
+ * @returns {{ply: number, side: number}}
+ */
+export function playOnFrom(state, myName) {
+  const { game, frame } = state;
+  const side = ownSide(state, myName);
+  let ply = frame.ply;
+  if (frame.legal.length === 0) {
+    // Nothing can follow the last move, so go back to the last choice that was yours.
+    const yourLast = game.movers.slice(0, -1).lastIndexOf(side);
+    ply = yourLast === -1 ? ply - 1 : yourLast;
+  } else if (canRetry(state, myName)) {
+    ply -= 1;
+  }
+  return { ply, side: side ?? game.movers[ply] };
+}
+
+/**
+ * The seats of a new game between the same players, who trade sides.
+ * @param {State} state
+ */
+export function rematchSeats({ game, mySides }) {
+  return [1, 0].map((side) => {
+    const name = game.players[side];
+    if (!game.sides[side].person) return { kind: "bot", name };
+    return { kind: mySides.includes(side) ? "you" : "friend", name };
+  });
+}

@@ -1,0 +1,46 @@
+// Small helpers for the pages' text.
+
+export const WORTH_KEY =
+  "W5 wins within five moves of the two sides together, L5 loses so, and D draws. " +
+  "A number is a guess, from -99 to +99.";
+
+/** A number with its noun, as in "1 move" and "2 moves". */
+export function counted(number, singular, plural = `${singular}s`) {
+  return `${number} ${number === 1 ? singular : plural}`;
+}
+
+/** One of the server's messages as a sentence, with a capital letter and a full stop. */
+export function sentence(text) {
+  const capitalised = text[0].toUpperCase() + text.slice(1);
+  return /[.?!]$/.test(text) ? capitalised : `${capitalised}.`;
+}
+
+/**
+ * What to say of one move of a review: the move with its number and mark, and a remark on it.
+ * @param {import("./state.js").ReviewedMove} reviewed
+ */
+export function moveComment({ number, name, mark, judged, worth, comment }) {
+  const remark = judged ? `(${worth}) ${comment}`.trim() : comment;
+  return { move: `${number} ${name}${mark}`, remark };
+}
+
+/**
+ * How many errors of each kind a side made, and how many of its moves could not be judged.
+ * @param {import("./state.js").ReviewedMove[]} review
+ */
+export function errorCounts(review, side) {
+  const moves = review.filter((each) => each.side === side);
+  const count = (verdict) => moves.filter((each) => each.verdict === verdict).length;
+  const errors = [
+    counted(count("blunder"), "blunder"),
+    counted(count("mistake"), "mistake"),
+    counted(count("inaccuracy"), "inaccuracy", "inaccuracies"),
+  ].join(", ");
+  const unjudged = moves.filter((each) => !each.judged).length;
+  return unjudged > 0 ? `${errors}; ${counted(unjudged, "move")} cannot be judged` : errors;
+}
+
+/** A move's number as a label: "10." loses its full stop, but "10..." keeps its dots. */
+export function numberLabel(number) {
+  return number.replace(/(\d)\.$/, "$1");
+}
