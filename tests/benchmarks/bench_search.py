@@ -1,14 +1,10 @@
 """The generic search's speed, and minimax's strength and punctuality at 0.1 s a move."""
 
 import statistics
-from collections import defaultdict
 
 import pyspiel
 
-from plyground import Registry, analyse, load_board
-from plyground.core.settings import MatchSettings
-from plyground.matches.play import open_match, run_match
-from plyground.matches.referee import Listener
+from plyground import analyse, load_board, play_match
 from tests.benchmarks import easy_ai
 from tests.benchmarks.measure import report
 
@@ -38,28 +34,20 @@ def mcts(turn):
     return bot.step(state) + 1
 
 
-class Stopwatch(Listener):
-    def __init__(self):
-        self.times = defaultdict(list)
-
-    def moved(self, game, move):
-        self.times[game.seats[move.side].name].append(move.seconds)
-
-
 def strength(board, opponent):
-    players, watch = (f"minimax:seconds={SECONDS}", opponent), Stopwatch()
-    with open_match(
-        players, Registry.load(), MatchSettings(), board=board, seed=1, opening_plies=2
-    ) as match:
-        match.listeners.append(watch)
-        result = run_match(match, GAMES, save=False)
+    minimax = f"minimax:seconds={SECONDS}"
+    result = play_match(minimax, opponent, board=board, games=GAMES, seed=1, opening_plies=2)
     assert not any(game.forfeit for game in result.games)
-    ours, theirs = (watch.times[name] for name in match.names)
+    ours, theirs = times = [], []
+    for game in result.games:
+        for side, seconds in zip(game.movers, game.times, strict=True):
+            if seconds is not None:  # the opening's moves have no time
+                times[game.player_index(side)].append(seconds)
     score = result.score
     detail = f"+{score.wins} ={score.draws} -{score.losses}; slowest move {max(ours):.3f} s"
     detail += f", the opponent's median {statistics.median(theirs):.3f} s"
     report(
-        f"minimax's score against {match.names[1]} at {board}",
+        f"minimax's score against {result.players[1]} at {board}",
         100 * score.share,
         "%",
         detail=detail,
