@@ -51,6 +51,7 @@ from .registry.hooks import RegisterPlayer as RegisterPlayer
 from .registry.hooks import RegisterProtocol as RegisterProtocol
 from .registry.hooks import RegisterSolver as RegisterSolver
 from .registry.hooks import RegisterTransport as RegisterTransport
+from .registry.hooks import Script as Script
 from .registry.hooks import hookimpl as hookimpl
 from .registry.options import Option as Option
 from .registry.registry import Registry as Registry

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyground.core.board import Board
+from plyground.core.board import Board, move_name
 from plyground.core.diagram import MARKS, Diagram
 from plyground.core.moves import Move, Side
 from plyground.drawing.colour import is_paintable, paint
@@ -64,16 +64,26 @@ def draws_itself(board: Board) -> bool:
 def draw(
     board: Board, *, before: Board | None = None, notes: Mapping[Move, str] | None = None
 ) -> None:
-    """Show a board, marking what changed since `before`, and each note where its move lands."""
+    """Show a board, marking what changed since `before`, and each note where its move lands.
+
+    If the notes cannot each have a cell, they are listed under the board.
+    """
     diagram = board.diagram()
     notes = notes or {}
-    can_show_notes = diagram and notes and diagram.targets
-    if diagram is None or (draws_itself(board) and not can_show_notes):
-        say(f"\n{board}\n", wrap=False)
+    cells = {diagram.targets.get(move) for move in notes} if diagram else set()
+    notes_fit = None not in cells and len(cells) == len(notes)
+    if diagram and notes and notes_fit:
+        _draw_diagram(replace(diagram, dotted=()), before, notes)
         return
+    if diagram and not draws_itself(board):
+        _draw_diagram(diagram, before, {})
+    else:
+        say(f"\n{board}\n", wrap=False)
     if notes:
-        diagram = replace(diagram, dotted=())
+        say("  ".join(f"{move_name(board, move)}:{note}" for move, note in notes.items()))
 
+
+def _draw_diagram(diagram: Diagram, before: Board | None, notes: Mapping[Move, str]) -> None:
     viewpoint = _viewpoint.get()
     turned = viewpoint.viewer is not None and diagram.bottom not in (None, viewpoint.viewer)
     grid = Grid(diagram, turned=turned)
@@ -83,11 +93,7 @@ def draw(
         box_drawing=is_fancy(sys.stdout),
         swap_marks=viewpoint.swap_marks,
         last=grid.changed_since(Grid(earlier, turned=turned)) if earlier else (),
-        notes={
-            grid.drawn_at(cell): notes[move]
-            for move, cell in diagram.targets.items()
-            if move in notes
-        },
+        notes={grid.drawn_at(diagram.targets[move]): note for move, note in notes.items()},
     )
     if not is_fancy(sys.stdout):
         say(f"\n{as_text(grid, look)}\n", wrap=False)
