@@ -22,9 +22,11 @@ def takes_fen(board: str, registry: Registry) -> bool:
 
 
 def fen_tag(text: str) -> Token | None:
-    """The `[FEN "..."]` in `text`, if there is one."""
+    """The `[FEN "..."]` among the tags that `text` starts with, if there is one."""
     for token in tokens(text):
-        if token.kind == "tag" and token.name.upper() == "FEN":
+        if token.kind not in ("tag", "comment", "line_comment"):
+            break
+        if token.name.upper() == "FEN":
             return token
     return None
 

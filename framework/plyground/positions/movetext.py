@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 MAX_TAG_CHARS = 4000
 
-# The first alternative that matches names the token's kind.
-_TOKEN = re.compile(
-    rf"""
+# The first alternative that matches names the token's kind. The pattern is slow to compile, so
+# that is left until a text needs it.
+_TOKEN = rf"""(?x)
+    (?=\S) (?:
       \[\s* (?P<name>[^\W\d][\w+\#=:-]*) \s* "(?P<tag>(?:[^"\\]|\\.){{0,{MAX_TAG_CHARS}}})" \s*\]
       # People also write tags in curly quotes, or with a bare quote inside.
     | \[\s* (?P<loose_name>[^\W\d]\w*) \s* ["“](?P<loose_tag>.{{0,{MAX_TAG_CHARS}}}?)["”] \s*\]
@@ -33,9 +34,7 @@ _TOKEN = re.compile(
       # Some programs pad a square's number with a space, as in "1- 7".
     | (?P<word>             (?: [^\s(){{}}\[;$!?*] | (?<=\d[-x:])\s(?=\d) )+ ) [!?*]*
     | (?P<stray>            \[.* | \S )
-    """,
-    re.VERBOSE,
-)
+    )"""
 
 
 class Token(NamedTuple):
@@ -51,7 +50,7 @@ class Token(NamedTuple):
 
 def tokens(text: str, start: int = 0) -> Iterator[Token]:
     """The tokens from index `start` on. Only white space lies between them."""
-    for found in _TOKEN.finditer(text, start):
+    for found in re.compile(_TOKEN).finditer(text, start):
         kind = str(found.lastgroup)
         if kind in ("tag", "loose_tag"):
             value = re.sub(r'\\(["\\])', r"\1", found[kind])

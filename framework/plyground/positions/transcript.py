@@ -49,12 +49,15 @@ class Transcript:
 
     def play(self, word: str) -> None:
         """Play a word as one move."""
-        self._play_all([word])
+        if word in self.legal:
+            self._advance(word)
+        else:
+            self._play_all([word])
 
     def play_run(self, word: str, *, by_character: bool) -> None:
         """Play a word that may be several moves run together, such as `445` or `h8i9`."""
         if word in self.legal:
-            self.play(word)
+            self._advance(word)
         elif by_character and self._is_run_of_characters(word):
             self._play_characters(word)
         else:

@@ -11,7 +11,8 @@ from plyground.registry.options import options_of
 
 def test_parts():
     spec = Spec.parse("minimax:depth=4,note=a%2Cb%40c@a:1,[::1]:2")
-    assert (spec.name, spec.address) == ("minimax", "a:1,[::1]:2")
+    assert spec.name == "minimax"
+    assert spec.address == "a:1,[::1]:2"
     assert spec.options == {"depth": "4", "note": "a,b@c"}
     assert Spec.parse("C:\\my bots\\a@b,c.py").path == "C:\\my bots\\a@b,c.py"
 
@@ -78,7 +79,8 @@ def test_bad_options(given, reason):
 @pytest.mark.parametrize("text", ["4455", "4 4 5 5", "4,4,5,5", " 44, 55 "])
 def test_lists_of_moves(text):
     position = Position.load("connect4", text)
-    assert (position.spec, position.moves) == ("connect4:width=7,height=6", ("4", "4", "5", "5"))
+    assert position.spec == "connect4:width=7,height=6"
+    assert position.moves == ("4", "4", "5", "5")
 
 
 def test_moves_run_together_only_where_each_is_one_character(registry):

@@ -16,8 +16,10 @@ from tests.support import write
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pipes and /dev")
 
 READERS = {
-    "book.txt": lambda name: play_match("random", "random", openings=name),
-    "book.pdn": lambda name: play_match("random", "random", board="checkers", openings=name),
+    "book.txt": lambda name: play_match("random", "random", openings=name, seed=1),
+    "book.pdn": lambda name: play_match(
+        "random", "random", board="checkers", openings=name, seed=1
+    ),
     "games.jsonl": lambda name: list(read_games(name)),
     "positions.txt": lambda name: list(lines_of(name)),
     "rubric.toml": lambda name: read_toml(Path(name)),

@@ -45,7 +45,8 @@ def test_real_games_are_read_but_for_the_one_with_a_bad_move(caplog):
     assert "line 5572 (game 541): move 123 ('32-28')" in caplog.messages[0]
     assert caplog.messages[1].endswith("and read 723")
     on_time = games["London 1992, game 18"]  # its last move has prose stuck to it
-    assert (on_time.moves[-1], on_time.result()) == ("26-22", "MF Tinsley wins.")
+    assert on_time.moves[-1] == "26-22"
+    assert on_time.result() == "MF Tinsley wins."
 
 
 @pytest.mark.parametrize(
@@ -116,13 +117,16 @@ def test_python_chess_reads_what_is_written():
     pgn = library("chess.pgn")
     games = random_games("chess", 3) + random_games(f"chess:fen={ENDING}", 2)
     text = exported(games, "out.pgn")
-    assert "\n40... " in text and max(map(len, text.splitlines())) < 80
+    assert "\n40... " in text
+    assert max(map(len, text.splitlines())) < 80
     stream = io.StringIO(text)
     for game, again in zip(games, read_games("out.pgn"), strict=True):
         theirs = pgn.read_game(stream)
         assert tuple(move.uci() for move in theirs.mainline_moves()) == game.moves
         assert theirs.headers["Result"] == {0: "1-0", 1: "0-1", None: "1/2-1/2"}[game.winner]
-        assert (again.board, again.moves, again.reason) == (game.board, game.moves, game.reason)
+        assert again.board == game.board
+        assert again.moves == game.moves
+        assert again.reason == game.reason
 
 
 def test_pydraughts_reads_what_is_written():
@@ -130,7 +134,8 @@ def test_pydraughts_reads_what_is_written():
     games = random_games("checkers", 2) + random_games("checkers:fen=W:W22 K30:B9 10", 1)
     read = pdn.PDNReader(pdn_text=exported(games, "out.pdn")).games
     for game, theirs in zip(games, read, strict=True):
-        assert (theirs.variant, tuple(theirs.moves)) == ("english", game.moves)
+        assert theirs.variant == "english"
+        assert tuple(theirs.moves) == game.moves
     board = draughts.Board("english")
     for move in read[0].moves:
         board.push(draughts.Move(board, pdn_move=move))
@@ -138,13 +143,14 @@ def test_pydraughts_reads_what_is_written():
 
 
 def test_resignations_forfeits_and_awkward_names_come_back():
-    game = Game("chess", "e4")
+    game = Game("chess", "e4", seed=1)
     unfinished = replace(game.record(), players=('A "B" \\', "}\n[C"))
     game.apply(Choice(None))
     late = replace(game.record(), reason="forfeit", forfeit="timeout")
     games = [unfinished, game.record(), late, replace(late, winner=None)]
     text = exported(games, "out.pgn")
-    assert '[Termination "time forfeit"]' in text and "{White wins: Black resigns.} 1-0" in text
+    assert '[Termination "time forfeit"]' in text
+    assert "{White wins: Black resigns.} 1-0" in text
     again = list(read_games("out.pgn"))
     assert [each.result() for each in again] == [each.result() for each in games]
     assert again[0].players == ('A "B" \\', "} [C")
@@ -163,7 +169,8 @@ def test_the_commands_list_replay_and_convert():
     file = write("in.pgn", f'[White "\x1b[2J"]\n1. e4 *\n\n1. e5 *\n{MATE}')
     listed = run("games", "--file", file)
     assert "    3  René against Bo, chess, 2 moves. Bo wins (checkmate)." in listed.stdout
-    assert "in.pgn, line 4 (game 2)" in listed.stderr and "\x1b" not in listed.text
+    assert "in.pgn, line 4 (game 2)" in listed.stderr
+    assert "\x1b" not in listed.text
     assert "plays Qh4#" in run("replay", "--file", file).stdout
     run("games", "--file", file, "--player", "Bo", "--export", "bo.jsonl")
     assert json.loads(Path("bo.jsonl").read_text()) == run_json("replay", 3, "--file", file)
@@ -181,6 +188,9 @@ def test_a_plugin_adds_a_format():
                     moves = tuple(line.split())
                     yield number, GameRecord(board="tictactoe", players="XO", seed=0, moves=moves)
 
+            def write(self, game):
+                return "".join(game.moves)
+
         @hookimpl
         def register_formats(register):
             register("ttt", lambda registry: Digits())
@@ -188,10 +198,16 @@ def test_a_plugin_adds_a_format():
     registry = Registry.load([write("digits.py", plugin)])
     [game] = read_games(write("a.ttt", "1 4 2 5 3"), registry=registry)
     assert game.result() == "X wins (made a line)."
+    export([(1, game)], Path("b.ttt"), registry)
+    assert Path("b.ttt").read_text() == "14253"
+    [opening] = read_book("a.ttt:plies=2", "tictactoe", 1, registry)
+    assert opening.moves == ("1", "4")
 
 
 def openings(file, board="checkers", games=6):
-    match = play_match("random", "random", board=board, games=games, openings=file, max_plies=4)
+    match = play_match(
+        "random", "random", board=board, games=games, openings=file, max_plies=4, seed=1
+    )
     return [(game.board, game.moves[: game.opening_plies]) for game in match.games[::2]]
 
 
@@ -206,7 +222,8 @@ def test_openings_are_games_cut_short_or_set_ups(caplog):
         (usual, ("9-13",)),
         ("checkers:fen=W:W22:B9", ()),
     ]
-    assert "(game 3): move 1" in caplog.text and "(game 5): the game is over" in caplog.text
+    assert "(game 3): move 1" in caplog.text
+    assert "(game 5): the game is over" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def test_no_damage_to_one_game_reaches_its_neighbours(damage):
     good = '[Event "Good"]\n[Site "Here"]\n1. e4 e5 1-0\n'
     first, *_, last = parsed(f'{good}[Event "Bad"]\n1. d4 {damage}\n{good}')
     for game in (first, last):
-        assert (game.tags, game.moves) == ({"Event": "Good", "Site": "Here"}, ["e4", "e5"])
+        assert game.tags == {"Event": "Good", "Site": "Here"}
+        assert game.moves == ["e4", "e5"]
         assert not game.fault
 
 
@@ -87,4 +88,5 @@ def test_a_tag_may_have_curly_quotes():
 def test_a_fault_is_named_by_its_line(text, fault):
     bad, good = parsed(f'[Event "A"]\n{text}\n[Event "B"]\n1. d4 *')
     assert fault in bad.fault
-    assert (good.moves, good.fault) == (["d4"], "")
+    assert good.moves == ["d4"]
+    assert good.fault == ""

@@ -68,16 +68,15 @@ def test_forty_quiet_moves_each_are_a_draw():
 
 def test_play_on_turns_the_draws_off_and_leaves_the_usual_spec_alone():
     position = Position.load("checkers:fen=B:WK32:BK1,play_on=yes", "1-5 32-28 5-1 28-32 " * 25)
-    assert (position.spec, position.board.outcome()) == (
-        "checkers:fen=B:WK32:BK1,play_on=true",
-        None,
-    )
+    assert position.spec == "checkers:fen=B:WK32:BK1,play_on=true"
+    assert position.board.outcome() is None
     assert Position.load("checkers:play_on=false").spec == "checkers:fen=B:W21-32:B1-12"
 
 
 @pytest.mark.parametrize("fen", ["B:W:B9", "W:W:B9.", "W:B9:W."])
 def test_a_side_with_no_pieces_has_lost_whoever_is_to_move(fen):
-    assert (setup(fen).outcome().winner, setup(fen).legal_moves()) == (0, [])
+    assert setup(fen).outcome().winner == 0
+    assert setup(fen).legal_moves() == []
 
 
 @pytest.mark.parametrize("fen", ["B:W21", "X:W21:B1", "B:W33:B1", "B:W5:B5", "B:W1:B9", "B:W:B"])

@@ -58,7 +58,8 @@ def test_perft_at_three_plies(fen, count):
 )
 def test_endings(fen, moves, winner, reason):
     outcome = setup(fen, moves).outcome()
-    assert (outcome.winner, outcome.reason) == (winner, reason)
+    assert outcome.winner == winner
+    assert outcome.reason == reason
     assert (setup(f"{fen},play_on=true", moves).outcome() is None) == (not reason.endswith("mate"))
 
 
@@ -201,17 +202,23 @@ def test_out_of_time_against_a_side_that_cannot_mate(pieces, is_drawn):
         raise Forfeit("timeout", "ran out of time")
 
     mirrored = "/".join(reversed(pieces.swapcase().split("/")))
-    as_white = play_game(late, "random", board="chess", fen=f"{pieces} w")
-    as_black = play_game("random", late, board="chess", fen=f"{mirrored} b")
+    as_white = play_game(late, "random", board="chess", fen=f"{pieces} w", seed=1)
+    as_black = play_game("random", late, board="chess", fen=f"{mirrored} b", seed=1)
     for game, rival in ((as_white, 1), (as_black, 0)):
-        drawn = None, None, "timeout_against_insufficient_material"
-        lost = rival, "timeout", "forfeit"
-        assert (game.winner, game.forfeit, game.reason) == (drawn if is_drawn else lost)
+        if is_drawn:
+            assert game.winner is None
+            assert game.forfeit is None
+            assert game.reason == "timeout_against_insufficient_material"
+        else:
+            assert game.winner == rival
+            assert game.forfeit == "timeout"
+            assert game.reason == "forfeit"
 
 
 def test_people_read_san_and_programs_get_uci():
     position = Position.load("chess", "e4 e5 Nf3 Nc6 Bb5 a6 O-O")
-    assert (position.spec, position.moves[-1]) == ("chess", "e1g1")
+    assert position.spec == "chess"
+    assert position.moves[-1] == "e1g1"
     assert " ".join(move_names(load_board("chess"), position.moves)) == "e4 e5 Nf3 Nc6 Bb5 a6 O-O"
     text = run(
         "play", "human", "minimax:depth=1", "--board", "chess", "--from", "f3 e5", input="g4\n"
@@ -228,7 +235,9 @@ def test_people_read_san_and_programs_get_uci():
 )
 def test_the_search_finds_a_mate_in_two(fen, move):
     found = analyse(setup(fen), depth=3)
-    assert (found.moves, found.value, found.plies) == ((move,), "win", 3)
+    assert found.moves == (move,)
+    assert found.value == "win"
+    assert found.plies == 3
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

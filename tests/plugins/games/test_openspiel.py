@@ -54,7 +54,9 @@ def test_every_game_keeps_the_contract_and_ends_as_openspiel_says(pyspiel, capfd
         assert board.state().history() == state.history()
         late = boards[-2]
         for twin in (pickle.loads(pickle.dumps(late)), copy.deepcopy(late)):
-            assert (twin, twin.key(), twin.view()) == (late, late.key(), late.view())
+            assert twin == late
+            assert twin.key() == late.key()
+            assert twin.view() == late.view()
         if game not in ("chess", "crazyhouse", "shogi", "hive", "xiangqi"):  # their games are long
             check_board(boards[-10:][0], games=1)
     assert capfd.readouterr().err == ""

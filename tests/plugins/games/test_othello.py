@@ -13,12 +13,15 @@ def test_perft_matches_oeis_a124004():
 
 def test_the_shortest_game_wipes_white_out():
     board = Position.load("othello", "e6 f4 e3 f6 g5 d6 e7 f5 c5").board
-    assert (board.outcome().winner, board.view()["black"], board.view()["white"]) == (0, 13, 0)
+    assert board.outcome().winner == 0
+    assert board.view()["black"] == 13
+    assert board.view()["white"] == 0
 
 
 def test_a_side_with_nothing_to_flip_must_pass_and_nothing_wraps_round_an_edge():
     board = load_board(f"othello:fen=------OX-O{'-' * 54} O")
-    assert board.legal_moves() == ["pass"] and board.parse_move("PA") == "pass"
+    assert board.legal_moves() == ["pass"]
+    assert board.parse_move("PA") == "pass"
     assert board.play("pass").legal_moves() == ["f1"]
     assert board.play("pass").play("f1").outcome().winner == 0
 

@@ -136,11 +136,12 @@ class InARow(Board):
                 return [rules.names[bit] for bit in bits(urgent)]
 
         if rules.gravity or len(rules.names) <= _SMALL:
-            return self._ranked(self.free, my_open, their_open)
+            return [rules.names[bit] for bit in self._ranked(self.free, my_open, their_open)]
         stones = self.mine | self.theirs
         if not stones:
             return [rules.centre]
-        return self._ranked(self.free & rules.around(stones), my_open, their_open)[:_SHORTLIST]
+        ranked = self._ranked(self.free & rules.around(stones), my_open, their_open)
+        return [rules.names[bit] for bit in ranked[:_SHORTLIST]]
 
     def view(self) -> Mapping[str, object]:
         rules = self.rules
@@ -176,8 +177,8 @@ class InARow(Board):
             **labels,
         )
 
-    def _ranked(self, squares: int, my_open: int, their_open: int) -> list[Move]:
-        """The moves onto these squares, best first. A line is worth five times more per stone."""
+    def _ranked(self, squares: int, my_open: int, their_open: int) -> list[int]:
+        """The bits of these squares, best first. Each stone makes a line worth five times more."""
         rules = self.rules
         worth = dict.fromkeys(bits(squares), 0)
         for level, stones in enumerate(range(max(0, rules.k - 4), rules.k - 1)):
@@ -188,7 +189,7 @@ class InARow(Board):
             weight = 5**level
             for bit in worth:
                 worth[bit] += (rules.steps[bit] & lanes).bit_count() * weight
-        return [rules.names[bit] for bit in sorted(worth, key=worth.__getitem__, reverse=True)]
+        return sorted(worth, key=worth.__getitem__, reverse=True)
 
     def _won_lines(self) -> int:
         return (self.their_tally + self.rules.reach[-1]) & self.rules.tops
