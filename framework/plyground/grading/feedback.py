@@ -20,7 +20,7 @@ from plyground.grading.rubric import Rubric
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
 from plyground.text import count, plain
-from plyground.tournaments.standings import in_own_folder
+from plyground.tournaments.report.public import in_own_folder
 
 
 class _Loss(NamedTuple):

@@ -1,6 +1,7 @@
 """The tournament behind a grade, in which each student meets each of the rubric's baselines."""
 
 import contextlib
+import itertools
 import logging
 import os
 import tempfile
@@ -32,8 +33,8 @@ from plyground.tournaments.entrants import (
     entrant_of,
     gather,
     holds_submissions,
+    in_private_copy,
 )
-from plyground.tournaments.entrants import at_home as in_private_copy
 from plyground.tournaments.tournament import Tournament
 
 log = logging.getLogger("plyground")
@@ -105,46 +106,50 @@ def play_gauntlet(
     """
     present = {entrant.label for entrant in config.entrants}
     absent = [each.label for each in students if each.label not in present]
-    with Tournament(config, store, registry, update=True, absent=absent) as tournament:
-        stored = _StoredGames(store, rubric.opponents)
-        tournament.replay([each.label for each in students if stored.are_void(each, registry)])
+    void = _students_with_void_games(students, absent, rubric, store, registry)
+    with Tournament(config, store, registry, update=True, absent=absent, replay=void) as tournament:
         tournament.play()
-
         marks = []
-        for student in students:
-            games = stored.games_of(student)
+        for student, games in _games_of(students, rubric, store).items():
             if len(games) == rubric.games * len(rubric.opponents):
                 marks.append(Marks.of(student.label, student.id, rubric.levels, games, registry))
         losses = [loss for each in marks for loss in each.losses]
         return Results(marks, _lessons(losses, tournament, store))
 
 
-class _StoredGames:
-    """The games in a store that count, by student."""
+def _games_of(
+    students: Sequence[Student], rubric: Rubric, store: Store
+) -> dict[Student, list[Played]]:
+    """Return the games that count of each student, against each of the rubric's baselines."""
+    ids = {each.label: each.id for each in read_roster(store)}
+    games: dict[Student, list[Played]] = {student: [] for student in students}
+    for student, opponent in itertools.product(students, rubric.opponents):
+        baseline = _BASELINE + opponent
+        if student.label in ids and baseline in ids:
+            stored = queries.games_between(store, ids[student.label], ids[baseline])
+            for number, (game_id, game) in enumerate(stored):
+                games[student].append(Played(game_id, number, opponent, game))
+    return games
 
-    def __init__(self, store: Store, opponents: Sequence[str]) -> None:
-        self._store = store
-        self._opponents = opponents
-        self._roster = {each.label: each for each in read_roster(store)}
 
-    def games_of(self, student: Student) -> list[Played]:
-        if student.label not in self._roster:
-            return []
-        games = []
-        for opponent in self._opponents:
-            ids = self._roster[student.label].id, self._roster[_BASELINE + opponent].id
-            for index, (game_id, game) in enumerate(queries.games_between(self._store, *ids)):
-                games.append(Played(game_id, index, opponent, game))
-        return games
-
-    def are_void(self, student: Student, registry: Registry) -> bool:
-        """Whether a student has games that no grade may rest on."""
-        games = self.games_of(student)
+def _students_with_void_games(
+    students: Sequence[Student],
+    absent: Collection[str],
+    rubric: Rubric,
+    store: Store,
+    registry: Registry,
+) -> list[str]:
+    """Return the labels of the students who have stored games that no grade may rest on."""
+    stored_files = {each.label: each.files for each in read_roster(store)}
+    void = []
+    for student, games in _games_of(students, rubric, store).items():
         if not games:
-            return False
+            continue
         # A store that was set aside knows nothing of what has been handed in since.
-        is_outdated = self._roster[student.label].facts["files"] != student.files
-        return is_outdated or any(each.baseline_was_cut_short(registry) for each in games)
+        is_outdated = student.label in absent and stored_files[student.label] != student.files
+        if is_outdated or any(each.baseline_was_cut_short(registry) for each in games):
+            void.append(student.label)
+    return void
 
 
 def _lessons(losses: Sequence[Played], tournament: Tournament, store: Store) -> dict[int, Lesson]:

@@ -41,9 +41,9 @@ def migrate(folder: GradesFolder) -> ClassList:
         if student is None:
             student = class_list.add(entrant.label, "")
             student.withdrawn = entrant.withdrawn
-        student.id = entrant.facts.get("id", "")
-        student.files = dict(entrant.facts["files"])
-        upload = Canvas.read_name(Path(entrant.facts["player"]).name)
+        student.id = entrant.student_id
+        student.files = dict(entrant.files)
+        upload = Canvas.read_name(Path(entrant.player).name)
         if upload and student.id == upload.student.id:
             student.upload = upload.upload
 

@@ -84,7 +84,8 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
                 f"games must be even, so that a bot takes each side as often; write {games + 1}"
             )
         seed = keys.get("seed", 0)
-        limits = {"allow_search": False} | {name: keys[name] for name in _LIMITS if name in keys}
+        limits = {name: keys[name] for name in _LIMITS if name in keys}
+        limits.setdefault("allow_search", False)
         settings = MatchSettings(**limits, isolate=True)
 
         plies = keys.get("opening_plies")

@@ -206,7 +206,7 @@ def _hand_in_with(entry: DiskEntry, finder: BotFinder) -> tuple[Download, HandIn
     owner = owner_of(entry)
     if owner is None:
         return None
-    related = [entry]
+    related: list[Entry] = [entry]
     for each in _siblings(entry):
         if owner_of(each) == owner or (each.name == Gradescope.METADATA and not owner.id):
             related.append(each)

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from plyground.bots.bundle import file_digest
 from plyground.bots.outline import Outline
@@ -18,6 +19,8 @@ from plyground.submissions.zips import MAX_STUDENT_INDEX_BYTES, Scratch, ZipEntr
 from plyground.text import listing, one_line, quoted
 
 MAX_NESTING = 3
+
+_File = TypeVar("_File")
 
 
 class BotFinder:
@@ -180,7 +183,9 @@ def several_versions(versions: Collection[str]) -> Unusable:
     )
 
 
-def without_litter(files: Files, is_litter: Callable[[PurePosixPath], bool] = is_ignored) -> Files:
+def without_litter(
+    files: Mapping[str, _File], is_litter: Callable[[PurePosixPath], bool] = is_ignored
+) -> dict[str, _File]:
     """Leave out the files that are litter, or are in a folder that is."""
     kept = {}
     for name, file in files.items():

@@ -6,14 +6,14 @@ import pytest
 from plyground import SpecError
 from plyground.grading.class_list import ClassList
 from plyground.grading.gauntlet import students_in
-from plyground.seats.botfile import BotFile
+from plyground.seats.botfile import BotFileSource
 from plyground.tournaments.entrants import Entrant
 from tests.support import bot, write
 
 
 def enrol(class_list, *students):
     """Each is a label, an id, and a fingerprint of its file."""
-    source = BotFile(spec="bot.py", kind="file")
+    source = BotFileSource(spec="bot.py", kind="file")
     entrants = [
         Entrant(label=label, student_id=number, digests={"bot.py": file}, source=source, player="")
         for label, number, file in students
@@ -89,7 +89,7 @@ def test_a_folder_never_changes_hands():
 
 
 def work(label, number, file, **more):
-    source = BotFile(spec="bot.py", kind="file")
+    source = BotFileSource(spec="bot.py", kind="file")
     entrant = Entrant(label=label, source=source, player="", digests={"bot.py": file})
     return replace(entrant, student_id=number, **more)
 
@@ -151,7 +151,8 @@ def test_a_change_of_group_never_gives_two_marks():
 
 @pytest.mark.parametrize("given", ["late", "late/Bob", "late/Bob/player.py"])
 def test_a_folder_named_after_a_known_student_is_theirs(given, registry):
-    bot("late/Bob/player.py", ""), bot("late/Bob/ada.py", "pass")
+    bot("late/Bob/player.py", "")
+    bot("late/Bob/ada.py", "pass")
     one = given.endswith(".py")
     found = students_in(Path(given), "tictactoe", registry, one=one, known=["ada", "bob"])
     assert [each.label for each in found] == ["Bob"]

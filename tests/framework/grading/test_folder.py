@@ -13,6 +13,7 @@ import pytest
 from plyground import Registry
 from plyground.grading import grade as grading
 from plyground.grading.rubric import read_rubric
+from plyground.tournaments import tournament
 from tests.support import ROOT, bot, run, run_json, write
 
 RUBRIC = """
@@ -60,7 +61,8 @@ def open_to_others(folder):
 def test_a_student_stays_until_withdrawn():
     grade("class")
     page = Path("grades/students/ada/index.html").read_bytes()
-    bot("late/cy.py", ""), bot("late/baseline random.py", "")
+    bot("late/cy.py", "")
+    bot("late/baseline random.py", "")
     grade("late", "--withdraw", "baseline random (student)")
     grade(bot("bo.py", ""))
     assert gradebook() == {"ada": 40, "bo": 40, "cy": 40}
@@ -74,7 +76,7 @@ def test_a_student_stays_until_withdrawn():
     assert gradebook() == {"cy": 40}
     assert [each.name for each in Path("grades/students/ada").iterdir()] == ["notes.txt"]
     assert not Path("grades/students/bo").exists()
-    assert "0 games to play" in grade("bo.py").stderr
+    assert ": 0 games to play" in grade("bo.py").stderr
     assert gradebook() == {"bo": 40, "cy": 40}
 
 
@@ -181,12 +183,9 @@ def test_a_tournaments_store_is_not_taken_for_grades():
 def test_an_unchanged_class_starts_no_worker(monkeypatch):
     registry = Registry.load()
     grade("class")
-    monkeypatch.setattr(grading, "runner_for", lambda *arguments, **keywords: None)
-    flags = {"one": False, "force": False, "no_sandbox": True, "ponder": False}
+    monkeypatch.delattr(tournament, "start_workers")
     rubric = read_rubric(Path("rubric.toml"), registry)
-    marks = grading.grade(
-        Path("class"), rubric, Path("grades"), registry, withdraw=(), workers=1, **flags
-    )
+    marks = grading.grade(Path("class"), rubric, Path("grades"), registry, no_sandbox=True)
     assert [each.points for each in marks] == [40, 0]
 
 
@@ -206,6 +205,11 @@ def allow_search():
     write("rubric.toml", "allow-search = true\n" + Path("rubric.toml").read_text())
 
 
+def drop_the_minimax_level():
+    """Its moves have changed since release 1.1, and those of `random` have not."""
+    write("rubric.toml", Path("rubric.toml").read_text().rpartition("[[level]]")[0])
+
+
 @pytest.mark.slow
 def test_a_folder_of_release_1_1_loses_nothing(old_folder):
     before = gradebook()
@@ -222,17 +226,28 @@ def test_a_folder_of_release_1_1_loses_nothing(old_folder):
 @pytest.mark.slow
 def test_a_folder_of_release_1_1_takes_a_late_submission(old_folder):
     before = gradebook()
-    assert "0 games to play" in grade("class/ada.py").stderr
-    assert gradebook() == before
-    assert "8 games to play" in grade("class").stderr
+    drop_the_minimax_level()
+    assert ": 0 games to play" in grade("class/ada.py").stderr
+    assert gradebook() == before | {"cheat": 40}
+    assert ": 4 games to play" in grade("class").stderr
     assert gradebook() == before | {"cheat": 0}
+
+
+@pytest.mark.slow
+def test_a_baseline_that_has_changed_since_release_1_1_meets_everyone_again(old_folder):
+    before = gradebook()
+    told = grade("class/ada.py", code=2).stderr
+    assert "Changed: baseline minimax:depth=2" in told
+    assert "not in this download: cheat, crash" in told
+    assert gradebook() == before
 
 
 @pytest.mark.slow
 def test_games_that_release_1_1_set_aside_are_found_again(old_folder):
     Path("grades/games.db").rename("grades/earlier-0123456789ab.db")
     allow_search()
-    assert "0 games to play" in grade("class").stderr
+    drop_the_minimax_level()
+    assert ": 0 games to play" in grade("class").stderr
 
 
 @pytest.mark.slow
@@ -246,8 +261,9 @@ def test_games_that_release_1_1_set_aside_are_found_again(old_folder):
 )
 def test_an_old_game_in_which_the_baseline_failed_is_played_again(old_folder, change):
     allow_search()
+    drop_the_minimax_level()
     with closing(sqlite3.connect("grades/games.db")) as db, db:
         db.execute(f"UPDATE games SET {change} WHERE first = 'ada'")
     assert "not in this download: ada." in grade("class/crash.py", code=2).stderr
-    assert "0 games to play" not in grade("class").stderr
+    assert ": 0 games to play" not in grade("class").stderr
     assert gradebook()["ada"] == 40

@@ -111,17 +111,18 @@ def test_from_a_download_to_a_gradebook_and_a_resubmission(rubric):
         0,
     ]
     write("course/rubric.toml", RUBRIC.replace("60.5", "10"))
-    assert "0 games to play" in run("grade", "class.zip", *rubric).stderr
+    assert ": 0 games to play" in run("grade", "class.zip", *rubric).stderr
 
 
+@pytest.mark.slow
 def test_the_move_that_is_blamed_is_the_one_that_lost(rubric):
     run("grade", bot("first.py", ""), *rubric, "--no-sandbox")
     told = strict_json(Path("grades/results.json").read_text())["tests"][1]["output"]
     moves, ply = re.search(r"side: ([\d ]+)\. The game was lost at move (\d)", told).groups()
-    before, after = (
-        Position.load("tictactoe", moves.split()[:n]).board for n in (int(ply) - 1, int(ply))
-    )
-    assert (solve(before).value, solve(after).value) == ("draw", "win")
+    before = Position.load("tictactoe", moves.split()[: int(ply) - 1]).board
+    after = Position.load("tictactoe", moves.split()[: int(ply)]).board
+    assert solve(before).value == "draw"
+    assert solve(after).value == "win"
 
 
 @pytest.mark.parametrize("what", [["class"], ["class/a.py"], ["class", "--one"]], ids=" ".join)
@@ -146,7 +147,8 @@ def test_a_single_submission_is_sandboxed(rubric, what):
 
 @pytest.mark.slow
 def test_an_unzipped_download_has_a_row_for_each_student_and_old_games_are_set_aside(rubric):
-    bot("class/doejane_12_100_bot.py", ""), bot("class/doejane_12_103_other.py", "")
+    bot("class/doejane_12_100_bot.py", "")
+    bot("class/doejane_12_103_other.py", "")
     write("class/roeali_13_104_bot.toml", "run = \N{LEFT DOUBLE QUOTATION MARK}x")
     command = ("grade", Path("class").absolute(), *rubric, "--no-sandbox")
     assert [(s["label"], s["id"]) for s in run_json(*command)["students"]] == [
@@ -159,7 +161,7 @@ def test_an_unzipped_download_has_a_row_for_each_student_and_old_games_are_set_a
     stores = sorted(Path("grades").glob("*.db"))
     assert [run_json("scores", "--file", file)["games"] for file in stores] == [24, 8]
     write("course/rubric.toml", RUBRIC)
-    assert "0 games to play" in run(*command).stderr
+    assert ": 0 games to play" in run(*command).stderr
 
 
 @pytest.mark.slow
@@ -195,7 +197,8 @@ def test_a_score_of_nothing_still_takes_a_bot_that_plays_its_own_moves(rubric):
     bot("class/crashes.py", "1 / 0")
     bot("class/resigns.py", "return Choice(None)", "from plyground import Choice")
     bot("class/searches.py", *PERFECT)
-    write("class/essay/essay.pdf", "%PDF"), write("class/essay/work.ipynb", "{}")
+    write("class/essay/essay.pdf", "%PDF")
+    write("class/essay/work.ipynb", "{}")
     lenient = RUBRIC.replace("score = 0.5", "score = 0.0")
     write("course/rubric.toml", lenient.replace("allow-search = true", ""))
     command = ("grade", "class", *rubric, "--no-sandbox")
