@@ -1,9 +1,8 @@
-"""Errors whose message is fit to show a user: each names the cause and the way out."""
+"""The framework's errors, and how any exception is shown to a user."""
 
 import os
 import traceback
 from pathlib import Path
-from typing import Any  # TEMPORARY
 
 TRACEBACK_CHARS = 4000
 _HEADLINE_CHARS = 500
@@ -11,7 +10,10 @@ _FRAMEWORK_FOLDER = f"{Path(__file__).parent}{os.sep}"
 
 
 class PlygroundError(Exception):
-    """The run cannot go on. The command line prints the message and exits with `exit_code`."""
+    """The run cannot go on. The message is fit for users: it names the cause and the way out.
+
+    The command line prints it, and exits with `exit_code`.
+    """
 
     exit_code = 1
 
@@ -46,29 +48,14 @@ class StoreError(PlygroundError):
     """A file of stored games cannot be used. It has been left as it was."""
 
 
-class Forfeit(Exception):  # TEMPORARY: this goes back to core.turn
-    """A player failed to give a legal move in time, and loses the game."""
-
-    def __init__(self, code: Any, message: str, traceback: str = "", output: str = "") -> None:
-        super().__init__(code, message)
-        self.code = code
-        self.message = message
-        self.traceback = traceback
-        self.output = output
-
-    def __str__(self) -> str:
-        return f"{self.code}: {self.message}"
-
-
-class ChildError(Forfeit):  # TEMPORARY: its base will be Exception
+class ChildError(Exception):
     """A child process died, or its code raised an exception. This does not say whose fault it is.
 
     `message` completes the sentence "It ...", and `output` is the end of what the child printed.
     """
 
     def __init__(self, message: str, traceback: str = "", output: str = "") -> None:
-        Exception.__init__(self, message)
-        self.code = "timeout" if isinstance(self, Overdue) else "crash"  # TEMPORARY
+        super().__init__(message)
         self.message = message
         self.traceback = traceback
         self.output = output

@@ -152,7 +152,7 @@ class Placer:
             packages=packages,
             returns_files=returns_files,
         )
-        variables = environment.clean(sandbox.TEMPORARY, program[:1])
+        variables = environment.clean(sandbox.TMP_FOLDER, program[:1])
         if packages:
             variables["PYTHONPATH"] = str(sandbox.PACKAGES)
         return replace(launch, sandbox=box, folder=None, environment=variables)

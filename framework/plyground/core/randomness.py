@@ -8,15 +8,6 @@ from random import getstate, seed, setstate  # bound now, as a bot may write `ra
 from types import ModuleType
 from typing import Any, NamedTuple
 
-# TEMPORARY: these belong to the audit.
-SEED = "the turn's seed"
-CLOCK = "the clock"
-DATES = "the datetime module"
-GLOBAL_GENERATOR = "a global generator"
-OWN_GENERATOR = "a generator of its own"
-SYSTEM_RANDOMNESS = "the system's randomness"
-RANDOMNESS = frozenset({SEED, CLOCK, DATES, GLOBAL_GENERATOR, OWN_GENERATOR, SYSTEM_RANDOMNESS})
-
 
 class _Generator(NamedTuple):
     """How to use a library's global generator. Each function is given the library's module."""
@@ -109,17 +100,3 @@ class _SeedOnImport:
 
 
 _import_hook = _SeedOnImport()
-
-
-class Seeded:  # TEMPORARY
-    restores = True
-
-    def __init__(self, number: int | None) -> None:
-        self._number = number
-
-    def __enter__(self) -> None:
-        if self._number is not None:
-            seed_generators(self._number)
-
-    def __exit__(self, *error: object) -> None:
-        pass

@@ -9,8 +9,6 @@ from plyground.core.board import Board
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side
 from plyground.errors import ChildError, Overdue, headline, their_traceback
-from plyground.errors import Forfeit as Forfeit
-from plyground.errors import Killed as Killed  # TEMPORARY
 
 ForfeitCode: TypeAlias = Literal["illegal_move", "crash", "timeout", "disconnect"]
 FORFEIT_CODES = get_args(ForfeitCode)
@@ -72,6 +70,25 @@ class Choice:
 
 Player: TypeAlias = Callable[[Turn], Move | Choice]
 """If it has `prepare(board)` or `close()`, they are called before and after each game."""
+
+
+class Forfeit(Exception):
+    """A player failed to give a legal move in time, and loses the game.
+
+    `message` completes the sentence "It ...", and `output` is the end of what the player printed.
+    """
+
+    def __init__(
+        self, code: ForfeitCode, message: str, traceback: str = "", output: str = ""
+    ) -> None:
+        super().__init__(code, message)
+        self.code: ForfeitCode = code
+        self.message = message
+        self.traceback = traceback
+        self.output = output
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
 
 
 class TakeBack(Exception):

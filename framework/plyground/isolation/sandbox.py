@@ -20,7 +20,7 @@ from plyground.isolation.folders import Files
 from plyground.isolation.obstacles import remedy
 
 FOLDER = PurePosixPath("/bot")
-TEMPORARY = PurePosixPath("/tmp")
+TMP_FOLDER = PurePosixPath("/tmp")
 PACKAGES = PurePosixPath("/packages")
 
 _PAGE_BYTES = 4096  # the least that a file takes
@@ -92,7 +92,7 @@ class Sandbox:
         copied = sum(len(content) + _PAGE_BYTES for _, content in files.values())
         sizes = {
             str(FOLDER): copied + (room << 20),
-            str(TEMPORARY): room << 20,
+            str(TMP_FOLDER): room << 20,
             "/dev/shm": room << 20,
         }
         self.command = bubblewrap.command(sizes, visible, hidden, packages)
@@ -146,7 +146,7 @@ def _working_bubblewrap(program: str) -> Bubblewrap:
 
 def _complaint(bubblewrap: Bubblewrap) -> str:
     """Say why Python does not start in a sandbox, or return "" if it does."""
-    sandbox = bubblewrap.command({str(TEMPORARY): _PAGE_BYTES})
+    sandbox = bubblewrap.command({str(TMP_FOLDER): _PAGE_BYTES})
     command = [*sandbox, sys.executable, "-I", "-S", "-c", ""]
     try:
         done = subprocess.run(

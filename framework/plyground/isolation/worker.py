@@ -3,14 +3,12 @@
 import json
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from plyground import errors
 from plyground.clocks.clock import ChildClock
 from plyground.core.turn import FORFEIT_CODES, Forfeit
-from plyground.errors import ChildError, Killed
-from plyground.errors import Overdue as Overdue  # TEMPORARY
+from plyground.errors import ChildError, Killed, Overdue
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 
@@ -42,10 +40,7 @@ class Worker:
         startup_time: float = 60,
         launch: Launch | None = None,
         on_note: Callable[[str], None] | None = None,
-        memory: int | None = None,  # TEMPORARY
     ) -> None:
-        if memory:  # TEMPORARY
-            launch = replace(launch or Launch(), memory=memory)
         self._on_note = on_note
         self._call_began = 0.0
         self._process = Process(launch or Launch())
@@ -140,7 +135,7 @@ class Worker:
             if self._process.clock.tick() > deadline:
                 return None
 
-    def _error(self, reply: object) -> Exception:
+    def _error(self, reply: Any) -> Exception:
         """Return what to raise for any reply but a result."""
         match reply:
             case ["error", str(name), str(message)]:
@@ -173,8 +168,3 @@ class Worker:
         """The message, traceback and output of an error, each of a bounded size."""
         output = errors.without_our_frames(self._process.output)
         return message[:_MAX_MESSAGE_CHARS], traceback[-errors.TRACEBACK_CHARS :], output
-
-
-class LaunchedWorker(Worker):  # TEMPORARY
-    def __init__(self, launch: Launch, handler: str, *arguments: object, seconds: float) -> None:
-        super().__init__(handler, *arguments, startup_time=seconds, launch=launch)

@@ -37,7 +37,7 @@ class SeatOptions:
     before_launch: Callable[[], None] | None = None
     """Called before each start of its child."""
     dependencies: set[str] | None = None
-    """A set to fill with what its child uses or lacks, by the names of `seats.dependencies`."""
+    """A set to fill with what its child uses or lacks, as `bots.watching` names them."""
     connect_seconds: float = 0.0
     """For how long a first connection is tried. By default, a wrong address fails at once."""
     wrapper: str = ""
@@ -132,7 +132,7 @@ class Seat(ABC):
 
     @property
     def took_a_hint(self) -> bool:
-        """Whether the person who is playing has been shown a hint that no move has yet owned to."""
+        """Whether the player is a person who has been shown a hint."""
         return False
 
     def load(self) -> None:
@@ -181,13 +181,6 @@ class Seat(ABC):
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Return the settings that give the player the same conditions when it is named alone."""
         return replace(settings, sandbox=None)
-
-    def watch(self) -> None:  # TEMPORARY  # noqa: B027
-        """Use `SeatOptions.wrapper`."""
-
-    @property
-    def randomness(self) -> set[str] | None:  # TEMPORARY
-        return self.findings
 
     @abstractmethod
     def _prepare(self, position: Position | None) -> None:

@@ -27,7 +27,6 @@ class BotFileSource(PlayerSource):
     """A folder that is all its own, if it has one."""
     works_in_own_folder: bool = False
     """Whether its working folder is its own, and not the referee's."""
-    runs_at_home: bool = False  # TEMPORARY
     referee_folder: str = field(default_factory=os.getcwd, compare=False)
     """The working folder in which it was named, which a cluster's worker does not share."""
 
@@ -96,8 +95,6 @@ class BotFileSeat(IsolatedSeat):
     def _needs_own_folder(self, bundle: Bundle) -> bool:
         """Whether a copy of the bot must be run from its own folder, as by `python bot.py`."""
         if self._placer.is_restricted or self.source.works_in_own_folder:
-            return True
-        if self.source.runs_at_home:  # TEMPORARY
             return True
         # The files that its options name were copied to beside it.
         copied = {PurePosixPath(name).name for name in bundle.files}

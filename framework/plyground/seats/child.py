@@ -38,12 +38,6 @@ class ChildSeat(Seat):
         )
         self._placement = Placement(Launch())
         self._has_started = False
-        self.group = options.pause_group  # TEMPORARY
-        self.before_launch = options.before_launch  # TEMPORARY
-        self.dependencies = options.dependencies  # TEMPORARY
-
-    def launch(self) -> None:  # TEMPORARY
-        self.load()
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Spell out a submission's conditions, since named alone it is taken for the user's own."""
@@ -81,9 +75,9 @@ class ChildSeat(Seat):
             self.failure = forfeit  # trying again would only cost the whole start-up time again
 
     def _new_launch(self) -> Launch:
-        if self.before_launch:
-            self.before_launch()
-        return Launch(group=self.group)
+        if self._options.before_launch:
+            self._options.before_launch()
+        return Launch(group=self._options.pause_group)
 
     def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
         """Blame the player only for what can have come from its child, and not from our code."""

@@ -35,7 +35,6 @@ class IsolatedSeat(ChildSeat):
         options: SeatOptions,
     ) -> None:
         super().__init__(source, registry, settings, options)
-        self._wrapper = options.wrapper
         if options.wrapper:
             self.findings = set()
         self._worker: Worker | None = None
@@ -45,19 +44,16 @@ class IsolatedSeat(ChildSeat):
         self._childs_moves: tuple[Move, ...] = ()
         """The moves of the last position that the child was told."""
         self._adapter = ""
+        """The name of the adapter that plays a bot file, if one does."""
         self._has_overage = False
         self._wants_finish = False
-
-    def watch(self) -> None:  # TEMPORARY
-        self._wrapper = "plyground.seats.watched:watched"
-        self.findings = set()
 
     def start(self, position: Position) -> None:
         super().start(position)
         self._has_overage = self._adapter in self._registry.adapters and not self._settings.clock
         if self._has_overage:
             adapter = self._registry.adapters[self._adapter].target
-            self.timekeeper.new_game(adapter.overage(position.board))  # type: ignore[attr-defined]
+            self.timekeeper.new_game(adapter.overage(position.board))
 
     def finish(self) -> None:
         if self._wants_finish and self._worker and self._worker.alive:
@@ -88,7 +84,7 @@ class IsolatedSeat(ChildSeat):
             file_options=dict(file_options),
             board=self._first_board,
             plugin_files=self._registry.files,
-            wrapper=self._wrapper,
+            wrapper=self._options.wrapper,
             is_bundled=self.source.is_bundled,
             may_search=self._settings.allow_search or not self.source.is_submission,
         )
@@ -117,14 +113,14 @@ class IsolatedSeat(ChildSeat):
             raise MachineError(f"cannot start a process for {self.name}: {error}") from None
 
     def _add_dependency(self, name: str) -> None:
-        names = self.dependencies
+        names = self._options.dependencies
         if names is None or len(names) >= _MAX_DEPENDENCIES or len(name) > _MAX_DEPENDENCY_CHARS:
             return
         names.add(name)
 
     def _start_game(self, position: Position) -> None:
         assert self._worker
-        is_plain_function = self.kind == "file" and not (self._adapter or self._wrapper)
+        is_plain_function = self.kind == "file" and not (self._adapter or self._options.wrapper)
         if is_plain_function and position.spec == self._childs_board:
             return  # it has nothing to prepare, and each turn brings its own moves
         self._childs_board = position.spec

@@ -67,27 +67,13 @@ class LocalSeat(Seat):
         source: PlayerSource,
         settings: MatchSettings,
         options: SeatOptions,
-        factory: PlayerFactory = None,  # TEMPORARY: no default
+        factory: PlayerFactory,
     ) -> None:
-        if isinstance(source, str):  # TEMPORARY
-            factory = CodeFactory(options, None)
-            source = FunctionSource(spec=source, kind="code", function=options())
-            settings, options = MatchSettings(isolate=False), DEFAULT_OPTIONS
         super().__init__(source, settings, options)
-        self._factory = factory  # TEMPORARY
         self._host = PlayerHost(self.name, factory, options.wrapper)
         self._stopwatch: Stopwatch | None = None
         if options.wrapper:
             self.findings = self._host.findings
-
-    def watch(self) -> None:  # TEMPORARY
-        if self.kind != "remote":
-            self._host = PlayerHost(self.name, self._factory, "plyground.seats.watched:watched")
-            self.findings = self._host.findings
-
-    @property
-    def player(self) -> object:  # TEMPORARY
-        return self._host.player
 
     @property
     def took_a_hint(self) -> bool:

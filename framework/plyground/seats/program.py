@@ -17,7 +17,7 @@ from plyground.bots.manifest import LINES, Manifest, parse_command, read_manifes
 from plyground.core.board import Board
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Turn
-from plyground.errors import Killed, SpecError
+from plyground.errors import SpecError
 from plyground.isolation.launch import Launch
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
@@ -171,10 +171,8 @@ class ProgramSeat(ChildSeat):
             return
         try:
             built = build(source.bundle, source.manifest.build, self._placer)
-        except Killed:  # TEMPORARY
-            raise
         except Forfeit as failure:
-            self.failure = failure
+            self.failure = failure  # building it again would only fail again
             raise
         self.source = replace(source, bundle=built, manifest=replace(source.manifest, build=()))
 

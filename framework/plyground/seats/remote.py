@@ -52,12 +52,12 @@ class RemoteSeat(LocalSeat):
         factory = CodeFactory(lambda: self._host.player or connect(), connect)
         # A wrapper here would see only the transport, and nothing of the player.
         super().__init__(source, settings, replace(options, wrapper=""), factory)
-        self.patience = options.connect_seconds  # TEMPORARY: to be private
+        self._connect_seconds = options.connect_seconds
         self._give_up_at = 0.0
 
     def start(self, position: Position) -> None:
-        self._give_up_at = perf_counter() + self.patience
-        self.patience = 0.0
+        self._give_up_at = perf_counter() + self._connect_seconds
+        self._connect_seconds = 0.0  # only the first game waits
         super().start(position)
 
     def finish(self) -> None:

@@ -8,8 +8,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
 from plyground import Forfeit, PlygroundError, Registry
-from plyground.isolation import ChildError, Worker
-from plyground.isolation.launch import Launch
+from plyground.isolation import ChildError, Launch, Worker
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.config import (

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from plyground import Forfeit
 from plyground.isolation import ChildError, Killed, Overdue, Worker, process
 
 
@@ -37,8 +38,9 @@ def test_an_exception_in_the_handler_leaves_the_worker_running():
         assert worker.call("copy", timeout=60) == {}
 
 
-def test_a_child_that_is_killed_is_told_from_one_that_exits():
+def test_a_child_that_is_killed_has_an_error_of_its_own():
     with closing(Worker("importlib:import_module", "os")) as worker:
         child = worker.call("getpid", timeout=60)
-        with pytest.raises(Killed, match="SIGKILL"):
+        with pytest.raises(Killed, match="SIGKILL") as caught:
             worker.call("kill", child, signal.SIGKILL, timeout=60)
+    assert not isinstance(caught.value, Forfeit)  # nobody has lost a game

@@ -1,1 +1,0 @@
-from plyground.seats.resolving import require_sandbox as require_sandbox  # TEMPORARY
