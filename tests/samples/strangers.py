@@ -87,7 +87,11 @@ class Strip(Board):
     def outcome(self):
         if self.legal_moves():
             return None
-        return Outcome(0 if "XXX" in self.row else 1 if "OOO" in self.row else None)
+        if "XXX" in self.row:
+            return Outcome(0)
+        if "OOO" in self.row:
+            return Outcome(1)
+        return Outcome(None)
 
     def view(self):
         return {"width": len(self.row), "height": 1, "k": 3, "rows": [self.row]}

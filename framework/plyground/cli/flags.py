@@ -8,7 +8,6 @@ import functools
 import inspect
 import os
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypedDict
 
@@ -17,10 +16,7 @@ import typer
 from plyground.core.settings import (
     DESCRIPTIONS,
     MAX_OPENING_PLIES,
-    MAX_PLIES,
     MAX_WORKERS,
-    MEMORY_RANGE,
-    GameClock,
     Limits,
     MatchSettings,
     key_of,
@@ -195,95 +191,3 @@ def with_groups(*, without: Collection[str] = ()) -> Callable[[Command], Command
         return run
 
     return decorate
-
-
-# TEMPORARY: all below
-def limits(ctx: typer.Context) -> dict[str, Any]:
-    """Those of a command's flags that are fields of `MatchSettings`."""
-    names = [field.name for field in fields(MatchSettings)]
-    return {name: ctx.params[name] for name in names if name in ctx.params}
-
-
-def match_settings(ctx: typer.Context, **more: Any) -> MatchSettings:
-    """The settings that a command's flags give."""
-    given: dict[str, Any] = {**limits(ctx), "clock": GameClock.parse(ctx.params.get("clock"))}
-    return MatchSettings(**given, **more)
-
-
-From = Annotated[
-    str, typer.Option("--from", metavar="MOVES", help='Start after these moves, such as "5 1".')
-]
-Fen = Annotated[
-    str | None,
-    typer.Option("--fen", metavar="TEXT", help="Set up this position, on a board that reads FEN."),
-]
-MoveTime = Annotated[float, typer.Option(metavar="SECONDS", help="The time for each move.")]
-Grace = Annotated[
-    float,
-    typer.Option(metavar="SECONDS", help="How late a move may be before it forfeits."),
-]
-StartupTime = Annotated[float, typer.Option(metavar="SECONDS", help="The time for a bot to load.")]
-MaxPlies = Annotated[
-    int, typer.Option(metavar="N", min=1, max=MAX_PLIES, help="Draw a game after this many moves.")
-]
-Memory = Annotated[
-    int | None,
-    typer.Option(
-        metavar="MB",
-        min=MEMORY_RANGE[0],
-        max=MEMORY_RANGE[1],
-        help="Cap an isolated bot's memory (Linux); numpy wants 512.",
-    ),
-]
-Isolate = Annotated[
-    bool | None,
-    typer.Option(
-        "--isolate/--in-process",
-        show_default=False,
-        help="Run every local bot in a child process, or none. By default, bot files alone.",
-    ),
-]
-Sandbox = Annotated[
-    bool | None,
-    typer.Option(
-        "--sandbox/--no-sandbox",
-        show_default=False,
-        help="Keep every bot from your files and the network, or none. By default, submissions.",
-    ),
-]
-ForfeitUnreachable = Annotated[
-    bool,
-    typer.Option("--forfeit-unreachable", help="A remote player that cannot be reached loses."),
-]
-Clock = Annotated[
-    str | None,
-    typer.Option(
-        "--clock", metavar="60+0.5", help="Seconds for a game, and added after each move."
-    ),
-]
-OpeningsFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--openings",
-        metavar="FILE",
-        help="Open each pair of games with a line's moves, or a PGN or PDN game's.",
-    ),
-]
-OpeningPlies = Annotated[
-    int,
-    typer.Option(
-        metavar="N",
-        min=0,
-        max=MAX_OPENING_PLIES,
-        help="Open each pair of games with N random moves.",
-    ),
-]
-VariedPlies = Annotated[
-    int | None,
-    typer.Option(
-        metavar="N",
-        min=0,
-        max=MAX_OPENING_PLIES,
-        help="Random moves before each pair of games; by default, a few to suit the board.",
-    ),
-]

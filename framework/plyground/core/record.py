@@ -1,9 +1,8 @@
 """The record of a game that was played."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from textwrap import indent
-from typing import Self
 
 from plyground.core.board import Board
 from plyground.core.moves import Move, Side, other
@@ -86,26 +85,10 @@ class GameRecord:
     """The side that made each move. A record that was read from a store or a file has none."""
     final_board: Board | None = field(default=None, compare=False)
     """The board after the last move, if this process played the moves."""
-    _people: int = field(default=0, compare=False)  # TEMPORARY
-    _set_up: bool = field(default=False, compare=False)  # TEMPORARY
-
-    def __post_init__(self) -> None:  # TEMPORARY
-        if self._people:
-            people = frozenset(side for side in (0, 1) if self._people >> side & 1)
-            object.__setattr__(self, "people", people)
-        object.__setattr__(self, "_people", sum(1 << side for side in self.people))
-        object.__setattr__(self, "set_up", self.set_up or self._set_up)
-        object.__setattr__(self, "_set_up", self.set_up)
 
     @property
     def _movers(self) -> tuple[Side, ...]:  # TEMPORARY
         return self.movers
-
-    def _stored_json(self, game_id: int) -> dict[str, object]:  # TEMPORARY
-        return self.to_full_json(game_id)
-
-    def _showing(self, last_board: Board) -> Self:  # TEMPORARY
-        return replace(self, final_board=last_board)
 
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""

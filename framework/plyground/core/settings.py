@@ -17,7 +17,6 @@ MAX_GAMES = 1_000_000
 MAX_WORKERS = 256
 MAX_OPENING_PLIES = 1000
 MAX_PLIES = 100_000
-MEMORY_RANGE = (64, 1 << 24)
 
 
 def check_seconds(keyword: str, value: Any, *, or_zero: bool = False) -> float:
@@ -175,7 +174,7 @@ class MatchSettings:
     startup_time: float = _Seconds("The time for a bot to load.").with_default(60.0)
     max_plies: int = _Count("Draw a game after this many moves.", (1, MAX_PLIES)).with_default(2000)
     memory: int | None = _Count(
-        "Cap an isolated bot's memory (Linux); numpy wants 512.", MEMORY_RANGE, metavar="MB"
+        "Cap an isolated bot's memory (Linux); numpy wants 512.", (64, 1 << 24), metavar="MB"
     ).with_default(None)
     isolate: bool | None = _Switch(
         "Run every local bot in a child process, or none. By default, bot files alone.",

@@ -9,11 +9,10 @@ from plyground.core.moves import Move, Side, other
 from plyground.core.replies import accept
 from plyground.core.settings import GameClock
 from plyground.core.spec import Spec
-from plyground.core.turn import Choice, Forfeit, Quit, TakeBack
+from plyground.core.turn import Forfeit, Quit, TakeBack
 from plyground.errors import IllegalMoveError
 from plyground.matches.faults import check_replay, reproduction
 from plyground.matches.game import Game
-from plyground.matches.game import Game as RefereedGame  # noqa: F401  # TEMPORARY
 from plyground.registry.registry import Registry
 from plyground.seats.base import Seat
 from plyground.seats.blame import Role
@@ -32,10 +31,6 @@ class PlayedMove(NamedTuple):
     move: Move
     info: Mapping[str, object]
     seconds: float
-
-    @property
-    def choice(self) -> Choice:  # TEMPORARY
-        return Choice(self.move, self.info)
 
 
 class Listener:

@@ -26,8 +26,17 @@ _UNSAID_SAVED_SETTINGS: dict[str, Any] = {
 
 
 def _rewrite_lessons(db: sqlite3.Connection) -> None:
-    for game, (ply, better, proven) in (_setting(db, "lessons") or {}).items():
-        lesson = json.dumps({"ply": ply, "better": better, "proven": proven})
+    """They were all in one setting, each as a tuple."""
+    row = db.execute("SELECT json FROM settings WHERE name = 'lessons'").fetchone()
+    lessons = json.loads(row[0]) if row else {}
+    for game, (ply, better, proven) in lessons.items():
+        if ply is None:
+            kind = "lost_from_start"
+        elif proven:
+            kind = "held"
+        else:
+            kind = "looks_better"
+        lesson = json.dumps({"kind": kind, "ply": ply, "better": better})
         db.execute("INSERT INTO lessons VALUES (?, ?)", (int(game), lesson))
 
 
@@ -45,11 +54,6 @@ def _rewrite_saved_games(db: sqlite3.Connection) -> None:
             continue  # a damaged game keeps nobody from the others
         seating["settings"] = settings
         db.execute("UPDATE kept_games SET seating = ? WHERE id = ?", (json.dumps(seating), number))
-
-
-def _setting(db: sqlite3.Connection, name: str) -> Any:
-    row = db.execute("SELECT json FROM settings WHERE name = ?", (name,)).fetchone()
-    return json.loads(row[0]) if row else None
 
 
 STEPS: list[str | Callable[[sqlite3.Connection], None]] = [

@@ -8,7 +8,7 @@ from plyground.storage.store import Store
 
 
 def read_lessons(store: Store) -> dict[int, dict[str, Any]]:
-    """Each lesson's `ply`, `better` and `proven`, by its game's id."""
+    """Return each lesson's `kind`, `ply` and `better`, by its game's id."""
     with store.explained():
         return {game: json.loads(text) for game, text in store.rows("SELECT * FROM lessons")}
 

@@ -27,7 +27,8 @@ def restored(name, path="t.db"):
 def changes_from(name, now, but=None):
     released = json.loads((SAMPLES / f"{name}.json").read_text("utf-8"))
     now = dict(now)
-    released.pop(but, None), released.pop("played", None)
+    released.pop(but, None)
+    released.pop("played", None)
     for table in (released, now):
         table["standings"] = {row["label"]: row for row in table["standings"]}
     return list(differences(released, now))
@@ -47,10 +48,13 @@ def listed(*flags):
     ],
 )
 def test_a_tournament_opens_and_resumes(name, whole, flags):
-    rows, before = restored(name), Path("t.db").read_bytes()
-    assert (run_json("report", "t.db")["games"], Path("t.db").read_bytes()) == (len(rows), before)
+    rows = restored(name)
+    before = Path("t.db").read_bytes()
+    assert run_json("report", "t.db")["games"] == len(rows)
+    assert Path("t.db").read_bytes() == before
     resumed = run_json(*COMMAND, *flags)
-    assert (changes_from(whole, resumed), resumed["played"]) == ([], resumed["games"] - len(rows))
+    assert changes_from(whole, resumed) == []
+    assert resumed["played"] == resumed["games"] - len(rows)
     assert (resumed["played"] > 0) == (name != "finished")
     assert listed("--file", "t.db")[: len(rows)] == rows
 
@@ -68,7 +72,8 @@ def test_scores_open_and_go_on(home):
     game = run_json("replay", 1)
     assert game["times"] == game["infos"] == [None] * len(game["moves"])
     run("play", "minimax", "minimax", "--seed", 1)
-    assert (listed()[:-1], run_json("scores")["games"]) == (rows, released["games"] + 1)
+    assert listed()[:-1] == rows
+    assert run_json("scores")["games"] == released["games"] + 1
 
 
 def test_a_kill_during_the_migration_loses_nothing():

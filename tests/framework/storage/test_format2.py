@@ -12,7 +12,8 @@ from tests.support import run_json
 def test_a_tournament_opens_and_has_nothing_left_to_play():
     restored("../format2/tournament")
     resumed = run_json(*COMMAND, "--games", 2)
-    assert (changes_from("../format2/tournament", resumed), resumed["played"]) == ([], 0)
+    assert changes_from("../format2/tournament", resumed) == []
+    assert resumed["played"] == 0
 
 
 def test_scores_links_and_an_unfinished_game_open(home):
@@ -23,4 +24,6 @@ def test_scores_links_and_an_unfinished_game_open(home):
         link = saved_games.link(store, "a-sample-link-for-watching")
         assert link.game_id == saved_games.to_resume(store, None).id
     [game] = run_json("play", "--resume", input="resign\n")["games"]
-    assert (game["moves"][0], len(game["moves"]), game["winner"]) == ("5", 2, 1)
+    assert game["moves"][0] == "5"
+    assert len(game["moves"]) == 2
+    assert game["winner"] == 1

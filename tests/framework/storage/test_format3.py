@@ -11,7 +11,7 @@ import pytest
 
 from plyground import Registry, SpecError, run_tournament
 from plyground.core.settings import GameClock
-from plyground.matches.keeping import resumed
+from plyground.matches.recorder import resume_match
 from plyground.storage.lessons import read_lessons
 from plyground.storage.roster import read_roster, read_tournament, write_dependencies
 from plyground.storage.store import Store
@@ -32,7 +32,8 @@ def rewrite(path, *statements):
 def test_labels_and_keys_stay_and_every_setting_is_written_out(name):
     restored(name)
     with Store(Path("t.db")) as store:
-        flags, roster = read_tournament(store).flags, read_roster(store)
+        flags = read_tournament(store).flags
+        roster = read_roster(store)
     assert [(each.label, each.key) for each in roster] == [
         ("ada", 0),
         ("bo", 1),
@@ -128,7 +129,7 @@ def test_lessons_are_rewritten():
     with Store(Path("t.db")) as store:
         lessons = read_lessons(store)
     assert sorted(lessons) == [1, 2, 4, 6]
-    assert lessons[1] == {"ply": 4, "better": ["8"], "proven": True}
+    assert lessons[1] == {"kind": "held", "ply": 4, "better": ["8"]}
 
 
 @pytest.mark.slow
@@ -145,9 +146,9 @@ def test_an_old_class_is_graded_again_without_a_game():
     assert not list(Path("grades").glob("earlier-*"))
 
 
-def test_a_kept_game_keeps_its_clock_and_the_web_apps_key_goes(home):
+def test_a_saved_game_keeps_its_clock_and_the_web_apps_key_goes(home):
     restored("../format2/clock", home / "scores.db")
-    with resumed(None, Registry.load()) as match:
+    with resume_match(None, Registry.load()) as match:
         assert match.settings.clock == GameClock(60, 0.5)
         assert match.settings.sandbox is None
         assert match.start.moves == ("5", "7")
