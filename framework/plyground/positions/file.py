@@ -135,8 +135,9 @@ class PositionReader:
         whole = self._attempt(line)
         if whole and whole.position.moves[0].startswith(line[0]):
             return whole  # the quote or the bracket is part of a move
+        rest = line[found.end() :]
         is_one_of_many = len(reading.position.moves) == 1 and line.count('"') > 2
-        if is_one_of_many and (whole or self._starts_a_list(reading.field, line, found.end())):
+        if is_one_of_many and (whole or self._starts_a_list(reading.field, rest)):
             return self._whole(line)
         return reading
 
@@ -158,40 +159,42 @@ class PositionReader:
     def _first_word(self, line: str) -> Reading | None:
         """Moves that are packed into one word; or a single move that starts no list."""
         word = _match(_FIRST_WORD, line)
+        rest = line[len(word) :]
         reading = self._attempt(word)
-        if not reading or not _words(line[len(word) :]):
+        if not reading or not _words(rest):
             return reading
         if len(reading.position.moves) == 1:
-            return None if self._starts_a_list(word, line, len(word)) else reading
+            return None if self._starts_a_list(word, rest) else reading
         if word.endswith(",") and len(_words(word)) > 1:
             return None  # as in "4,4, 5"
         return reading
 
-    def _starts_a_list(self, move: str, line: str, end: int) -> bool:
-        """Whether the words after a line's first move, which stops at `end`, are moves too."""
-        later = _words(line[end:])
+    def _starts_a_list(self, move: str, rest: str) -> bool:
+        """Whether what follows a line's first move is meant as more moves, good or bad."""
+        later = _words(rest)
         if not later:
             return False
-        for word in later:
-            if any(map(str.isdigit, word)) and not _SCORE_OR_LABEL.fullmatch(word):
-                return True  # it is a move, though perhaps a bad one
-        second, *more = later
-        both = self._attempt(f"{move} {second}")
+        if not all(map(_SCORE_OR_LABEL.fullmatch, later)):
+            return True
+        both = self._attempt(f"{move} {later[0]}")
         is_move = both is not None and len(both.position.moves) == 2
-        if not second.isdigit():
-            is_a_mark = bool(more) and not _SCORE_OR_LABEL.fullmatch(second)
-            return is_move or is_a_mark or self._attempt(line) is not None
-        if not more:
+        if not later[0].isdigit():
+            return is_move
+        if len(later) == 1:
             # One last number may be a score, unless a comma or a move number shows a list.
             return is_move and (move.endswith(",") or "." in move)
         # "3 0 3" is a list that counts from 0, and must not be read as the move 3.
-        digits = move.rstrip(",")
-        return is_move or (digits.isdigit() and len(second) <= len(digits))
+        return is_move or move.rstrip(",").isdigit()
 
     def _whole(self, line: str) -> Reading:
         """A line that has nothing but moves."""
-        reading = self._load(line)
         first = _match(_FIRST_WORD, line).rstrip(",")
+        try:
+            reading = self._load(line)
+        except SpecError as error:
+            if not self._attempt(first):
+                raise
+            raise SpecError(f"{error} (if the line has other fields, quote its moves)") from None
         # In "4 4 3 12", where each move has a word of its own, 12 is hardly two more moves.
         if first.isdigit() and first in reading.position.moves:
             for found in re.finditer(r"[\s,;]([0-9]{2,})(?![^\s,;])", line):
@@ -210,9 +213,12 @@ class PositionReader:
 
         # A FEN may have spaces in it, so what follows a space may be more of it, or a score.
         split_fen = self._registry.boards[Spec.name_of(self.start.spec)].split_fen
-        fen, rest = split_fen(field) if split_fen else field.partition(" ")[::2]
+        if split_fen:
+            fen, rest = split_fen(field)
+        else:
+            fen, _, rest = field.partition(" ")
         readings = []
-        if self._other_fields and _SCORE_OR_LABEL.fullmatch(rest) and fen[-1] not in ",:":
+        if self._other_fields and _SCORE_OR_LABEL.fullmatch(rest) and not fen.endswith((",", ":")):
             with suppress(SpecError):
                 readings.append(self._load_fen(fen))
         try:

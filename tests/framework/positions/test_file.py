@@ -26,6 +26,7 @@ def test_three_moves_and_perhaps_other_fields(line, registry):
     ("board", "line", "moves"),
     [
         *(("connect4", line, "4") for line in ("4 18", "4 12", "4 -1", "4 0", "4 win", '"4" 4')),
+        ("connect4", "4 -1 1200 0.1", "4"),
         ("connect4", "4, 4", "4 4"),
         ("connect4", "1.4 4", "4 4"),
         ("gomoku", "h8 i9", "h8 i9"),
@@ -63,7 +64,8 @@ def test_a_line_with_two_readings_is_refused_with_both(board, line, shorter, reg
         ("connect4", "4 4 9", "move 3"),
         ("connect4", "3 0 3", "count from 1"),
         ("connect4", "4 4 5 18", "move 5"),
-        ("connect4", "4 4 1200", "move 5"),
+        ("connect4", "4 4 1200", "move 5.*quote its moves"),
+        ("connect4", "4 43 3 9", "move 5"),
         ("checkers", "11-15 23-18x", "move 2"),
         ("connect4", "1 -1" + " 0" * 40, "42 cells"),
         ("tictactoe", "[1,2],[3,3]", "two moves, or a square"),

@@ -14,6 +14,7 @@ def setup(fen, moves=""):
     return Position.load(f"checkers:fen={fen}", moves).board
 
 
+@pytest.mark.slow
 def test_perft_matches_oeis_a133046():
     counts = [perft(load_board("checkers"), depth) for depth in range(1, 9)]
     assert counts == [7, 49, 302, 1469, 7361, 36768, 179740, 845931]

@@ -37,6 +37,7 @@ def test_finished_boards_are_those_of_the_uci_endgame_set():
     assert {"".join(b.view()["rows"]): b.outcome().winner == 0 for b in finished} == theirs
 
 
+@pytest.mark.slow
 def test_connect4_positions_by_ply_match_oeis_a212693():
     layer, counts = {load_board("connect4")}, []
     for _ in range(8):
