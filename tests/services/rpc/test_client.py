@@ -9,7 +9,7 @@ import pytest
 import trustme
 
 from plyground_api.v1 import plyground_pb2 as wire
-from tests.services.rpc.support import mock_bot
+from tests.services.rpc.support import mock_bot, never_answer
 from tests.support import (
     ROOT,
     Service,
@@ -70,7 +70,17 @@ def test_a_restart_before_a_workers_first_connection_costs_no_game():
         )
         entrants = (gate, "random", f"minimax@{before.address}")
         tournament = start(
-            "tournament", *entrants, "--games", 2, "--workers", 1, "--move-time", 60, "--json"
+            "tournament",
+            *entrants,
+            "--games",
+            2,
+            "--workers",
+            1,
+            "--move-time",
+            60,
+            "--seed",
+            1,
+            "--json",
         )
         wait_until(Path("waiting").exists)
         [worker] = workers_of(tournament)
@@ -99,11 +109,17 @@ def test_the_referee_sends_all_that_a_bot_with_no_rules_needs():
         return wire.ChooseMoveResponse(resigned=True, info_json="not json")
 
     with mock_bot(choose) as player:
-        [game] = run_json("play", player, "random", "--from", "51", "--move-time", 3)["games"]
-    assert (game["reason"], game["forfeit"]) == ("resignation", None)
+        [game] = run_json("play", player, "random", "--seed", 1, "--from", "51", "--move-time", 30)[
+            "games"
+        ]
+    assert game["reason"] == "resignation"
+    assert game["forfeit"] is None
     [request] = requests
-    assert (request.position.moves, request.legal_moves) == (["5", "1"], list("2346789"))
-    assert (request.HasField("side"), request.side, request.limit.seconds) == (True, 0, 3)
+    assert request.position.moves == ["5", "1"]
+    assert request.legal_moves == list("2346789")
+    assert request.HasField("side")
+    assert request.side == 0
+    assert request.limit.seconds == 30
     assert strict_json(request.view_json)["rows"] == ["O..", ".X.", "..."]
 
 
@@ -114,13 +130,16 @@ def test_the_referee_sends_all_that_a_bot_with_no_rules_needs():
         (lambda *_: wire.ChooseMoveResponse(), "illegal_move"),
         (lambda *_: wire.ChooseMoveResponse(resigned=False), "illegal_move"),
         (lambda *_: 1 / 0, "crash"),
-        (lambda *_: time.sleep(3), "timeout"),
+        (never_answer, "timeout"),
     ],
 )
 def test_a_failure_never_becomes_a_move(choose, code):
+    seconds = 0.5 if code == "timeout" else 60
     with mock_bot(choose) as player:
-        [game] = run_json("play", player, "random", "--move-time", 0.5)["games"]
-    assert (game["forfeit"], game["moves"], game["winner"]) == (code, [], 1)
+        [game] = run_json("play", player, "random", "--seed", 1, "--move-time", seconds)["games"]
+    assert game["forfeit"] == code
+    assert game["moves"] == []
+    assert game["winner"] == 1
 
 
 def test_a_server_that_goes_away_loses_only_in_a_contest():
@@ -129,16 +148,21 @@ def test_a_server_that_goes_away_loses_only_in_a_contest():
         time.sleep(1)
 
     with mock_bot(leave) as player:
-        assert "no result" in run("play", player, "random", "--move-time", 0.5, code=1).stderr
+        assert (
+            "no result"
+            in run("play", player, "random", "--seed", 1, "--move-time", 0.5, code=1).stderr
+        )
     with mock_bot(leave) as player:
-        match = run_json("play", player, "random", "--move-time", 0.5, "--forfeit-unreachable")
+        match = run_json(
+            "play", player, "random", "--seed", 1, "--move-time", 0.5, "--forfeit-unreachable"
+        )
     assert match["games"][0]["forfeit"] == "disconnect"
 
 
 def test_tokens():
     token = write("token", "right-token\r\n")
     with Service("--workers", 1, "--token-file", token) as server:
-        play = ("play", f"minimax@{server.address}", "random")
+        play = ("play", f"minimax@{server.address}", "random", "--seed", 1)
         assert "wants a token" in run(*play, code=1).stderr
         assert (
             "refused the token" in run(*play, env={"PLYGROUND_TOKEN": "wrong-token"}, code=1).stderr
@@ -166,7 +190,7 @@ def test_tls_on_both_ends():
     identity = {"PLYGROUND_TLS_CLIENT_CERT": "client.pem", "PLYGROUND_TLS_CLIENT_KEY": "client.pem"}
     tls = ("--tls-cert", "server.pem", "--tls-key", "server.pem", "--tls-client-ca", "ca.pem")
     with Service("--workers", 1, *tls) as server:
-        play = ("play", f"minimax@{server.address}", "random")
+        play = ("play", f"minimax@{server.address}", "random", "--seed", 1)
         assert run_json(*play, env=trust | identity)["games"][0]["forfeit"] is None
         assert (
             "not trusted"
@@ -184,6 +208,6 @@ def test_the_javascript_bot_plays_minimax(tmp_path):
     shutil.copytree(ROOT / "protos", tmp_path / "protos")
     subprocess.run([npm, "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
     with Service(command=[node, folder / "bot.js", "0"]) as server:
-        match = run_json("play", f"js@{server.address}", "minimax", "--games", 20)
+        match = run_json("play", f"js@{server.address}", "minimax", "--games", 20, "--seed", 1)
     assert not any(game["forfeit"] for game in match["games"])
     assert match["wins"][0] == 0 < match["wins"][1]

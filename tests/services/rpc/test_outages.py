@@ -70,7 +70,8 @@ def test_a_service_that_stops_in_mid_run(command):
         stopped = start(*words, "--json")
         wait_until(Path("held").exists)
     told = stopped.communicate()[1]
-    assert (stopped.returncode, before.address in told) == (1, True), told
+    assert stopped.returncode == 1, told
+    assert before.address in told, told
 
     Path("hold").unlink()
     with serving("--port", before.address.split(":")[1]):

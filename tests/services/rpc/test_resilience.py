@@ -2,7 +2,6 @@
 
 import os
 import socket
-import subprocess
 import threading
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -11,13 +10,12 @@ import pytest
 from grpc import StatusCode
 
 from plyground import Game, Limit, PlygroundError
-from plyground_services.backend import credentials
 from plyground_services.backend.network import split_address
 from plyground_services.rpc import replica
 from plyground_services.rpc.client import RemotePlayer
-from tests.services.rpc.test_server import NOT_SERVING, SERVING, Caller
+from tests.services.rpc.support import NOT_SERVING, SERVING, Caller
 from tests.services.web.support import request
-from tests.support import PLYGROUND, Service, bot, run, tool, wait_until, write
+from tests.support import PLYGROUND, Service, bot, wait_until, write
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +39,8 @@ def test_idle_streams_of_every_kind_starve_nothing(server):
     )
     idle = [server.channel.stream_stream(path)(silence()) for path in paths for _ in range(60)]
     try:
-        assert (server.health(), server.ask(moves=["1"]).result().move) == (SERVING, "5")
+        assert server.health() == SERVING
+        assert server.ask(moves=["1"]).result().move == "5"
         assert not any(call.done() for call in idle)
     finally:
         release.set()
@@ -51,42 +50,6 @@ def test_a_page_cannot_read_the_metrics_under_its_own_name(server):
     url = server.process.stdout.readline().split()[-1]
     assert request(url, "/metrics", headers={"host": "rebound.example"}).status == 403
     assert request(url, "/metrics").status == 200
-
-
-@pytest.mark.parametrize("name", ["TOKEN", "TOKEN_FILE", "TLS_CERT", "TLS_CLIENT_CA", "PLAYER"])
-def test_an_empty_variable_never_opens_the_server(name):
-    assert (
-        f"PLYGROUND_{name}"
-        in run("serve", "--port", 0, env={f"PLYGROUND_{name}": ""}, code=2).stderr
-    )
-
-
-@pytest.mark.parametrize(
-    ("key", "usable"),
-    [
-        ("ed25519", False),
-        ("ec -pkeyopt ec_paramgen_curve:P-521", False),
-        ("ec -pkeyopt ec_paramgen_curve:P-384", True),
-        ("rsa:2048", True),
-    ],
-)
-def test_a_certificate_that_grpc_cannot_use_is_refused(key, usable):
-    make = f"req -x509 -newkey {key} -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
-    subprocess.run([tool("openssl"), *make.split()], check=True, capture_output=True)
-    if usable:
-        assert credentials.require_usable_key(Path("cert.pem")) is None
-    else:
-        told = run("serve", "--port", 0, "--tls-cert", "cert.pem", "--tls-key", "key.pem", code=2)
-        assert "RSA, ECDSA on P-256" in told.stderr
-
-
-def test_a_token_goes_only_to_its_own_address(monkeypatch):
-    monkeypatch.setenv("PLYGROUND_TOKEN_FILE", write("tokens", "127.0.0.1:1 one\r\n[::1]:2 two\n"))
-    sent = {}
-    for address in ("127.0.0.1:1", "[::1]:2", "127.0.0.1:2"):
-        with closing(replica.Replica(address, tls=False)) as each:
-            sent[address] = dict(each.metadata).get("authorization")
-    assert list(sent.values()) == ["Bearer one", "Bearer two", None]
 
 
 BIG = """
@@ -105,6 +68,7 @@ BIG = """
 """
 
 
+@pytest.mark.slow
 def test_health_tells_the_truth_when_workers_cannot_come_back():
     command = [*PLYGROUND, "--plugin", write("big.py", BIG), "serve", "--port", "0"]
     players = ("--player", f"ada={bot('ada.py', '')}", "--player", "random")
@@ -157,7 +121,7 @@ def test_a_connection_that_falls_silent_costs_no_move(server):
         threading.Thread(target=pump, args=[far, connection, connection], daemon=True).start()
         pump(connection, far, connection)
 
-    turn = Game(moves="1").turn(Limit(seconds=60))
+    turn = Game(moves="1", seed=1).turn(Limit(seconds=60))
     with Listener(forward) as router, closing(RemotePlayer("minimax", router.address, 1)) as player:
         for _ in range(2):
             live.clear()
@@ -181,4 +145,5 @@ def test_a_port_that_kubernetes_sets_is_not_taken_for_ours():
     names = ("PLYGROUND_PORT", "PLYGROUND_METRICS_PORT", "PLYGROUND_HTTP_PORT")
     with Service("--workers", 1, env=dict.fromkeys(names, "tcp://127.0.0.1:9")) as server:
         server.process.terminate()
-        assert (server.process.stdout.read(), server.process.wait()) == ("", 0)
+        assert server.process.stdout.read() == ""
+        assert server.process.wait() == 0

@@ -4,20 +4,17 @@ import signal
 import urllib.request
 from pathlib import Path
 
-import grpc
 import pytest
 from grpc import StatusCode
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
 from plyground_api.v1 import plyground_pb2 as wire
-from plyground_api.v1.plyground_pb2_grpc import AnalysisServiceStub, PlayerServiceStub
+from tests.services.rpc.support import NOT_SERVING, SERVING, Caller
 from tests.support import (
     PLYGROUND,
     STRANGERS,
-    Service,
     bot,
     run,
     run_json,
@@ -25,37 +22,6 @@ from tests.support import (
     wait_until,
     write,
 )
-
-SERVING, NOT_SERVING = (
-    health_pb2.HealthCheckResponse.SERVING,
-    health_pb2.HealthCheckResponse.NOT_SERVING,
-)
-
-
-class Caller(Service):
-    """A server, and stubs for it."""
-
-    def __init__(self, *arguments, **options):
-        super().__init__(*arguments, **options)
-        self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
-        self.players, self.analysis = (
-            PlayerServiceStub(self.channel),
-            AnalysisServiceStub(self.channel),
-        )
-
-    def ask(
-        self, player="minimax", board="tictactoe", moves=(), seconds=None, timeout=60, **fields
-    ):
-        position, limit = wire.Position(board=board, moves=moves), wire.Limit(seconds=seconds)
-        request = wire.ChooseMoveRequest(player=player, position=position, limit=limit, **fields)
-        return self.players.ChooseMove.future(request, timeout=timeout)
-
-    def health(self):
-        return (
-            health_pb2_grpc.HealthStub(self.channel)
-            .Check(health_pb2.HealthCheckRequest(), timeout=10)
-            .status
-        )
 
 
 @pytest.fixture(scope="module")
@@ -98,12 +64,14 @@ def test_audits_and_tournaments_take_remote_players(server):
     entrants = (f"minimax@{server.address}", "random", "gone@127.0.0.1:1")
     flags = ("--games", 6, "--opening-plies", 0, "--seed", 1, "--forfeit-unreachable")
     best, _, gone = run_json("tournament", *entrants, *flags)["standings"]
-    assert (best["losses"], gone["forfeit_codes"]) == (0, {"disconnect": 12})
+    assert best["losses"] == 0
+    assert gone["forfeit_codes"] == {"disconnect": 12}
 
 
 def test_it_trusts_only_the_position(server):
     answer = server.ask(moves=["1"], legal_moves=["9"], side=0, view_json="{").result()
-    assert (answer.move, json.loads(answer.info_json)["value"]) == ("5", "draw")
+    assert answer.move == "5"
+    assert json.loads(answer.info_json)["value"] == "draw"
 
 
 def test_an_app_needs_no_rules(server):
@@ -113,19 +81,21 @@ def test_an_app_needs_no_rules(server):
         )
 
     live, won, drawn = describe(["b2", "1"]), describe("14253"), describe("519328467")
-    assert (live.position.moves, live.legal_moves, live.HasField("side")) == (
-        ["5", "1"],
-        list("2346789"),
-        True,
-    )
+    assert live.position.moves == ["5", "1"]
+    assert live.legal_moves == list("2346789")
+    assert live.HasField("side")
     assert json.loads(live.view_json)["rows"] == ["O..", ".X.", "..."]
     assert describe([f"1. b2 {{{'long ' * 99}}} a3 *"]) == live
-    assert (won.outcome.HasField("winner"), won.outcome.winner, won.legal_moves) == (True, 0, [])
-    assert (drawn.HasField("outcome"), drawn.outcome.HasField("winner")) == (True, False)
+    assert won.outcome.HasField("winner")
+    assert won.outcome.winner == 0
+    assert won.legal_moves == []
+    assert drawn.HasField("outcome")
+    assert not drawn.outcome.HasField("winner")
     solved = server.analysis.Solve(
         wire.SolveRequest(position={"board": "tictactoe", "moves": "12"})
     )
-    assert (solved.value, solved.plies) == (wire.VALUE_WIN, 5)
+    assert solved.value == wire.VALUE_WIN
+    assert solved.plies == 5
     assert [each.move for each in solved.moves if each.value == wire.VALUE_WIN] == ["4", "5", "7"]
     listed = server.players.ListPlayers(wire.ListPlayersRequest())
     assert [each.name for each in listed.players] == [
@@ -239,7 +209,8 @@ def test_thousands_of_malformed_requests_get_proper_statuses(server):
         codes.add(call.code().name)
         assert "Traceback" not in (call.details() or "")
     assert codes - {"DEADLINE_EXCEEDED"} == {"OK", "INVALID_ARGUMENT", "NOT_FOUND"}
-    assert (server.health(), server.ask(moves=["1"]).result().move) == (SERVING, "5")
+    assert server.health() == SERVING
+    assert server.ask(moves=["1"]).result().move == "5"
     assert {worker.pid for worker in server.workers()} == workers
 
 
@@ -280,7 +251,7 @@ def test_a_failing_bot_fails_only_its_own_call(moody):
         (4, "DEADLINE_EXCEEDED"),
         (6, "INTERNAL"),
     ):
-        call = moody.ask("moody", seed=seed, seconds=0.1)
+        call = moody.ask("moody", seed=seed, seconds=0.1 if code == "DEADLINE_EXCEEDED" else 30)
         assert call.code().name == code
         assert "secret" not in call.details()
         assert moody.ask("moody").result().move == "1"

@@ -64,13 +64,14 @@ def test_analyse_scores_every_move_proven_or_not(server):
     found = server(
         ANALYSIS + "Analyse", {"position": MOVE["position"], "limit": {"seconds": 30}}
     ).json
-    assert (found["bestMoves"], found["value"], found["score"]) == (["5"], "VALUE_DRAW", 0)
+    assert found["bestMoves"] == ["5"]
+    assert found["value"] == "VALUE_DRAW"
+    assert found["score"] == 0
     assert [each["score"] for each in found["moves"]] == [-1, -1, -1, 0, -1, -1, -1, -1]
     asked = {"position": {"board": "checkers"}, "limit": {"seconds": 0.05}}
     moves = server(ANALYSIS + "Analyse", asked).json["moves"]
-    assert [(each["value"], abs(each["score"]) < 1) for each in moves] == [
-        ("VALUE_UNKNOWN", True)
-    ] * 7
+    assert [each["value"] for each in moves] == ["VALUE_UNKNOWN"] * 7
+    assert all(abs(each["score"]) < 1 for each in moves)
 
 
 def test_describe_gives_an_app_all_that_it_draws_and_clicks(server):
@@ -79,7 +80,8 @@ def test_describe_gives_an_app_all_that_it_draws_and_clicks(server):
 
     won = describe("tictactoe", "14253")
     assert won["diagram"]["winningCells"] == [{"row": 0, "column": c} for c in range(3)]
-    assert (won["diagram"]["rows"], won["moves"]) == (["XXX", "OO.", "..."], [])
+    assert won["diagram"]["rows"] == ["XXX", "OO.", "..."]
+    assert won["moves"] == []
     jump = describe("checkers", "11-15 22-18")
     cells = [{"row": 3, "column": 4}, {"row": 5, "column": 2}]
     assert jump["moves"] == [{"move": "15x22", "name": "15x22", "cells": cells}]
@@ -90,9 +92,14 @@ def test_the_listing_has_options_and_levels(server):
     listed = server("/plyground_api.v1.PlayerService/ListPlayers", {}).json
     assert {p["name"]: p["levels"] for p in listed["players"]}["minimax"] == list(range(1, 11))
     checkers, mnk, _ = listed["boardInfos"]
-    assert "Captures are forced" in checkers["help"] and not checkers["options"][0]["settable"]
+    assert "Captures are forced" in checkers["help"]
+    assert not checkers["options"][0]["settable"]
     assert mnk["options"][0] == {
-        **{"name": "width", "type": "int", "defaultValue": "4", "choices": [], "settable": True}
+        "name": "width",
+        "type": "int",
+        "defaultValue": "4",
+        "choices": [],
+        "settable": True,
     }
 
 
@@ -130,7 +137,8 @@ def test_the_listing_has_options_and_levels(server):
 )
 def test_errors_are_as_the_connect_protocol_has_them(server, body, headers, status, code):
     answer = server(CHOOSE, body, headers=headers)
-    assert (answer.status, answer.json["code"]) == (status, code)
+    assert answer.status == status
+    assert answer.json["code"] == code
 
 
 def test_an_allowed_origin_passes_the_browsers_checks(server):
@@ -140,7 +148,8 @@ def test_an_allowed_origin_passes_the_browsers_checks(server):
     }
     for method, body, more in (("OPTIONS", None, asking), ("POST", MOVE, {})):
         answer = server(CHOOSE, body, method=method, headers={"origin": FRIEND} | more)
-        assert (answer.status, answer.getheader("access-control-allow-origin")) == (200, FRIEND)
+        assert answer.status == 200
+        assert answer.getheader("access-control-allow-origin") == FRIEND
     assert "no wildcard" in run("serve", "--http-port", 0, "--allow-origin", "*", code=2).stderr
 
 
@@ -174,7 +183,8 @@ def test_slow_requests_are_cut_off_and_idle_connections_make_way():
             b"POST /",
             f"POST {CHOOSE} HTTP/1.1\r\n{head}\r\n\r\n{{".encode(),
         ):
-            (slow := connect()).sendall(start)
+            slow = connect()
+            slow.sendall(start)
             assert is_closed(slow)
         idle = [connect() for _ in range(30)]
         assert server(CHOOSE, MOVE).json["move"] == "5"
@@ -192,10 +202,8 @@ def test_the_token_tls_hanging_up_and_draining_apply_to_http_too():
     )
     flags = ("--tls-cert", "server.pem", "--tls-key", "server.pem", "--player", f"slow={slow}")
     with Http(*flags, "--metrics-port", 0, env={"PLYGROUND_TOKEN": "secret"}) as server:
-        ask, known = (
-            MOVE | {"player": "slow"},
-            {"headers": {"authorization": "Bearer secret"}, "context": context},
-        )
+        ask = MOVE | {"player": "slow"}
+        known = {"headers": {"authorization": "Bearer secret"}, "context": context}
         assert server(CHOOSE, ask, context=context).json["code"] == "unauthenticated"
 
         def thinking():

@@ -1,6 +1,7 @@
 """The web app's server, through the requests that its pages make."""
 
 import json
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,8 +12,10 @@ import pytest
 from plyground.storage.store import Store
 from tests.services.web.support import App, request
 from tests.support import bot, library, run, run_json, sandbox, survivors, wait_until, write
+from tests.support import start as start_command
 
-YOU, FRIEND = {"kind": "you", "name": "Ada"}, {"kind": "friend", "name": "Friend"}
+YOU = {"kind": "you", "name": "Ada"}
+FRIEND = {"kind": "friend", "name": "Friend"}
 
 
 def a_bot(name):
@@ -36,15 +39,55 @@ class Visitor:
     def move(self, move):
         return self("/move", move=move, revision=self.state()["revision"])
 
+    def resign_and_review(self):
+        self("/resign")
+        return self("/review").json
+
 
 def start(app, *seats, board="tictactoe", **fields):
     return Visitor(app, **app("/games", {"board": board, "seats": seats, **fields}).json)
 
 
+# A game with no `evaluate`, and too long to search to its end.
+LONG = """
+    from dataclasses import dataclass
+    from plyground import Board, Outcome, hookimpl
+
+    @dataclass(frozen=True)
+    class Word(Board):
+        letters: str = ""
+        def to_move(self): return len(self.letters) % 2
+        def legal_moves(self): return [] if self.outcome() else list("abcdef")
+        def play(self, move): return Word(self.letters + move)
+        def outcome(self): return Outcome(None, "spelt") if len(self.letters) == 200 else None
+        def view(self): return {"letters": self.letters}
+
+    @hookimpl
+    def register_boards(register):
+        register("word", lambda: Word(), title="A Long Word")
+"""
+
+
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    with App(home=tmp_path_factory.mktemp("home")) as started:
+def shared_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def app(shared_home):
+    with App(home=shared_home, plugins=[write(shared_home / "word.py", LONG)]) as started:
         yield started
+
+
+@pytest.fixture
+def same_store(shared_home, monkeypatch):
+    """The test's own commands use the app's store."""
+    monkeypatch.setenv("PLYGROUND_HOME", str(shared_home))
+
+
+def unfinished_game_of(app, name):
+    [game] = [each for each in app("/unfinished").json if name in each["players"]]
+    return game
 
 
 def test_a_move_that_is_sent_many_times_at_once_is_played_once(app):
@@ -59,7 +102,8 @@ def test_nobody_moves_for_another_seat(app):
     host, other = start(app, YOU, FRIEND), start(app, YOU, YOU)
     invite = host().json["invite"]
     watcher = Visitor(app, host.game)
-    assert (watcher().json["invite"], watcher().json["sides"]) == (None, [])
+    assert watcher().json["invite"] is None
+    assert watcher().json["sides"] == []
     for token in (None, invite, host.game, other.seat):
         assert Visitor(app, host.game, token).move("5").status == 403
     friend = Visitor(app, **app(f"/invitations/{invite}/join", {"name": "Bo"}).json)
@@ -78,6 +122,8 @@ def test_nobody_moves_for_another_seat(app):
     [
         ({"seats": [YOU]}, "two seats"),
         ({"seats": [YOU, 5]}, "JSON object"),
+        ({"seats": [YOU, {"kind": "ghost", "name": "Bo"}]}, "you, friend or bot"),
+        ({"seats": [YOU, {"kind": "you"}]}, "has no name"),
         ({"seats": [FRIEND, FRIEND]}, "against you"),
         ({"seats": [YOU, a_bot("human")]}, "no player"),
         ({"seats": [YOU, a_bot("program:run=true")]}, "no player"),
@@ -93,7 +139,8 @@ def test_nobody_moves_for_another_seat(app):
 )
 def test_a_bad_game_is_refused_with_the_reason(app, body, told):
     answer = app("/games", {"board": "tictactoe", "seats": [YOU, YOU]} | body)
-    assert answer.status in (400, 404) and told in answer.json["message"]
+    assert answer.status in (400, 404)
+    assert told in answer.json["message"]
 
 
 def test_other_sites_and_names_are_refused(app):
@@ -129,11 +176,13 @@ def test_without_the_key_a_visitor_on_loopback_reaches_only_their_links(app, sho
         "/games/1/frame",
     ):
         answer = request(app.url, f"/api{path}", headers=headers)
-        assert answer.status == 403 and "printed in your terminal" in answer.json["message"]
+        assert answer.status == 403
+        assert "printed in your terminal" in answer.json["message"]
     for path in ("/games", "/unfinished/1/resume", "/unfinished/1/delete", "/games/1/review"):
         assert request(app.url, f"/api{path}", {}, headers=headers).status == 403
     guest = request(app.url, f"/api/games/{game.game}", headers=headers)
-    assert (guest.json["state"]["finished"], guest.json["owner"]) == (True, False)
+    assert guest.json["state"]["finished"]
+    assert not guest.json["owner"]
     assert app("/games/1").json["state"]["finished"]
 
 
@@ -167,7 +216,8 @@ def test_a_key_is_kept_for_as_long_as_nobody_else_could_read_it(home):
         assert second.key == first.key
     (home / "web.key").chmod(0o644)
     with App() as third:
-        assert third.key != first.key and third("/scores").status == 200
+        assert third.key != first.key
+        assert third("/scores").status == 200
     assert (home / "web.key").stat().st_mode & 0o777 == 0o600
 
 
@@ -188,7 +238,7 @@ def told_to(visitor, *protocols):
 def test_a_watcher_is_told_no_path_and_none_of_a_bots_words(tmp_path):
     crash = bot(tmp_path / "secret/crash.py", "raise OSError('secret words')")
     absent = bot(tmp_path / "secret/absent.py", "pass")
-    run("play", absent, "human", input="5\nquit\n")
+    run("play", absent, "human", "--seed", 1, input="5\nquit\n")
     with App("--player", f"crash={crash}") as app:
         lost = start(app, a_bot("crash"), YOU)
         wait_until(lambda: lost.state()["finished"])
@@ -241,8 +291,11 @@ def test_a_killed_worker_is_never_the_persons_win():
         deaths = [Path(write(f"death{number}", "")) for number in range(100)]
         with following(game, f"key.{app.key}") as live:
             game.move("a")
-            state = wait_until(lambda: (told := json.loads(live.recv(120)))["trouble"] and told)
-        assert "worker" in state["trouble"] and not state["finished"]
+            state = json.loads(live.recv(120))
+            while not state["trouble"]:
+                state = json.loads(live.recv(120))
+        assert "worker" in state["trouble"]
+        assert not state["finished"]
         assert app("/past").json["games"] == []
 
         for death in deaths:
@@ -269,16 +322,17 @@ def test_a_sandboxed_bot_cannot_read_the_key(home):
         assert "FileNotFoundError" in wait_until(lambda: game.state()["fault"])
 
 
+@pytest.mark.slow
 def test_games_outlive_the_server_and_are_shared_with_the_terminal():
     slow = bot("slow.py", "while not os.path.exists('go'): time.sleep(0.01)")
     crash = bot("crash.py", "1 / 0")
     published = ("--player", f"slow={slow}", "--player", f"crash={crash}")
-    run("play", "human", "minimax", "--name", "Cy", input="5\nquit\n")
+    run("play", "human", "minimax", "--name", "Cy", "--seed", 1, input="5\nquit\n")
     with App(*published) as app:
         game = start(app, YOU, a_bot("slow"))
         assert game.move("5").status == 200
     wait_until(lambda: not survivors())
-    open("go", "w").close()  # noqa: PTH123
+    write("go", "")
     with App(*published) as game.app:
         app = game.app
         wait_until(lambda: game.state()["moves"] == ["5", "1"])
@@ -298,6 +352,89 @@ def test_games_outlive_the_server_and_are_shared_with_the_terminal():
             ["crash", "Ada"],
         ]
     assert run_json("games", "--unfinished")["moves"] == []
+
+
+def test_titles_and_levels_come_from_the_registry(app):
+    offers = app("/offers").json
+    titles = {board["name"]: board["title"] for board in offers["boards"]}
+    assert titles["connect4"] == "Connect Four"
+    assert titles["word"] == "A Long Word"
+    assert [level["number"] for level in offers["levels"]] == list(range(1, 11))
+    assert "minimax" not in offers["bots"]
+    game = start(app, YOU, a_bot(offers["levels"][2]["spec"]), board="word")
+    assert game.state()["title"] == "A Long Word"
+    assert game.state()["sides"][1]["player"] == "Computer level 3"
+
+
+def test_a_browser_game_is_stored_with_each_moves_time(app, same_store):
+    game = start(app, YOU, a_bot("sensible"), moves=["5", "1"])
+    game.move("9")
+    wait_until(lambda: len(game.state()["moves"]) == 4)
+    game("/resign")
+    *opening, persons, bots = run_json("replay")["times"]
+    assert opening == [None, None]
+    assert persons > 0
+    assert bots > 0
+
+
+def test_a_game_on_a_clock_is_sent_back_to_the_terminal(app, same_store):
+    flags = ("--name", "Di", "--clock", "6000+1", "--seed", 1)
+    run("play", "human", "random", *flags, input="5\nquit\n")
+    saved_id = unfinished_game_of(app, "Di")["id"]
+    answer = app(f"/unfinished/{saved_id}/resume", {})
+    assert answer.status == 400
+    assert "on a clock" in answer.json["message"]
+    assert f"plyground play --resume {saved_id}" in answer.json["message"]
+
+
+@pytest.mark.parametrize("first_to_end", ["browser", "terminal"])
+def test_a_game_that_is_ended_in_both_places_has_one_result(app, same_store, first_to_end):
+    name = f"Eve {first_to_end}"
+    game = start(app, YOU | {"name": name}, YOU, moves=list("1425"))
+    revision = game.state()["revision"]
+    saved_id = unfinished_game_of(app, name)["id"]
+    with start_command("play", "--resume", saved_id, stdin=subprocess.PIPE) as terminal:
+        terminal.stdout.read(1)  # it prints only once it has read the game
+        if first_to_end == "browser":
+            assert game("/resign").status == 200
+            assert "somewhere else" in terminal.communicate("3\n")[1]
+            result = f"Ada wins: {name} resigns."
+        else:
+            terminal.communicate("3\n")
+            assert game("/resign").status == 409
+            result = f"{name} wins (made a line)."
+    assert game("/move", move="9", revision=revision).status == 409
+    assert game.state()["result"] == result
+    finished = app("/past").json["games"]
+    assert [each["result"] for each in finished if name in each["players"]] == [result]
+
+
+@pytest.mark.slow
+def test_the_review_is_the_terminals_and_shows_a_lost_side_its_best_defence(app, same_store):
+    library("numba")
+    review = start(
+        app, YOU, YOU, board="connect4", moves=list("65565767557345")
+    ).resign_and_review()
+    assert review[13]["better"] == "7"
+    assert review[13]["comment"] == "Lost anyway, but 7 holds out longer."
+    assert review[13]["worth"] == "L2"
+    in_the_terminal = run_json("replay", "--review")["review"]
+    for ours, theirs in zip(review, in_the_terminal, strict=True):
+        assert ours == theirs | {"worth": ours["worth"]}
+
+
+def test_a_review_says_when_it_cannot_judge(app):
+    [reviewed] = start(app, YOU, YOU, board="word", moves=["a"]).resign_and_review()
+    assert not reviewed["judged"]
+    assert reviewed["comment"] == "This move cannot be judged."
+
+
+def test_chess_moves_have_the_numbers_that_chess_players_give_them(app):
+    library("chess")
+    board = "chess:fen=4k3/8/8/8/8/8/4P3/4K3 b - - 0 19"
+    game = start(app, YOU, YOU, board=board, moves=["Kd7", "e4"])
+    assert game.state()["numbers"] == ["19...", "20."]
+    assert game.state()["moves"] == ["Kd7", "e4"]
 
 
 def test_without_the_extra_it_says_what_to_install():

@@ -16,14 +16,13 @@ from grpc import StatusCode
 from plyground import Forfeit, Limit, PlygroundError, Position, SpecError, Turn
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc.client import RemotePlayer
-from tests.services.rpc.support import mock_bot
-from tests.services.rpc.test_server import Caller
+from tests.services.rpc.support import Caller, mock_bot, never_answer
 from tests.support import PLYGROUND, Service, bot, program, sandbox, wait_until, write
 
 pytestmark = pytest.mark.slow
 
 # What a player does is chosen by its turn's seed.
-DEEDS = {
+FAULTS = {
     "raise ValueError": "crash",
     "return 'nonsense'": "illegal_move",
     "os._exit(3)": "crash",
@@ -34,14 +33,14 @@ DEEDS = {
     "raise plyground.Forfeit('disconnect', 'is away')": "crash",
     "raise plyground.SpecError('is confused')": "crash",
 }
-BOTS_DEEDS = DEEDS | {
+BOTS_FAULTS = FAULTS | {
     "raise plyground.NoResult('is excused')": "crash",
     "raise plyground.BoardError('is not to blame')": "crash",
     "os.kill(os.getpid(), signal.SIGSTOP)": "timeout",
 }
 WAIT, NOISY, COUNT = 100, 101, 102
 PLAYER = (
-    "\n".join(f"if turn.seed == {seed}: {deed}" for seed, deed in enumerate(BOTS_DEEDS, 1))
+    "\n".join(f"if turn.seed == {seed}: {fault}" for seed, fault in enumerate(BOTS_FAULTS, 1))
     + f"""
 if turn.seed == {WAIT}:
     open(f"{{HERE}}/thinking-{{os.getpid()}}", "w").close()
@@ -147,11 +146,11 @@ def thinkers(folder):
 
 
 @pytest.mark.parametrize(
-    ("name", "deed"),
-    [*(("ada", deed) for deed in BOTS_DEEDS), *(("plugin", deed) for deed in DEEDS)],
+    ("name", "fault"),
+    [*(("ada", fault) for fault in BOTS_FAULTS), *(("plugin", fault) for fault in FAULTS)],
 )
-def test_a_served_player_cannot_escape_its_loss(server, name, deed):
-    seed, code = list(BOTS_DEEDS).index(deed) + 1, BOTS_DEEDS[deed]
+def test_a_served_player_cannot_escape_its_loss(server, name, fault):
+    seed, code = list(BOTS_FAULTS).index(fault) + 1, BOTS_FAULTS[fault]
     seconds = 0.1 if code == "timeout" else 30
     assert forfeit_of(f"{name}@{server.address}", turn(seed, seconds)) == code
     assert ask(f"{name}@{server.address}", turn()).move == "1"
@@ -227,7 +226,8 @@ def test_a_full_queue_costs_no_move_and_no_time(server, folder):
         wait_until(lambda: server.log().count("RESOURCE_EXHAUSTED") > refused + 30)
         write(folder / "go", "")
         for given, delay in [each.result() for each in waiting]:
-            assert (given, delay > 1) == (0.2, True)
+            assert given == 0.2
+            assert delay > 1
 
 
 def test_a_frozen_server_is_nobodys_loss(server):
@@ -260,7 +260,8 @@ def test_a_bot_has_a_process_of_its_own(server):
     assert len({each["pid"] for each in before.values()}) == 3
     assert server.ask("ada", seed=NOISY).result().move == "1"
     wait_until(lambda: not psutil.pid_exists(before["ada"]["pid"]))  # its alarm has gone off
-    assert (facts("bo"), facts("plugin")) == (before["bo"], before["plugin"])
+    assert facts("bo") == before["bo"]
+    assert facts("plugin") == before["plugin"]
 
     logged = len(server.log())
     assert server.ask("bo", seed=1).code() is StatusCode.INTERNAL
@@ -300,7 +301,7 @@ def test_a_sandbox_keeps_a_published_bot_from_the_servers_files(make):
     [
         (lambda request, context, _: context.abort(StatusCode.INTERNAL, "x" * 50_000), "crash"),
         (lambda *_: wire.ChooseMoveResponse(move="1", info_json="x" * 5_000_000), "crash"),
-        (lambda *_: time.sleep(5), "timeout"),
+        (never_answer, "timeout"),
         (lambda request, context, _: context.abort(StatusCode.UNAVAILABLE, ""), "disconnect"),
     ],
 )
@@ -312,14 +313,15 @@ def test_a_strangers_server_loses_for_its_own_answers(choose, code):
 
 def test_a_strangers_word_for_its_time_is_not_taken():
     def choose(*_):
-        time.sleep(0.5)
+        time.sleep(1)
         return wire.ChooseMoveResponse(move="1", seconds=0)
 
     with mock_bot(choose) as spec, closing(RemotePlayer(*spec.split("@"), 1)) as player:
         player(turn())
         began = time.monotonic()
         player(turn())
-        assert time.monotonic() - began - player.delay > 0.25
+        # At most half a second is taken off for the round trip, however slow the machine.
+        assert time.monotonic() - began - player.delay >= 0.5
 
 
 ONE_THREAD = """

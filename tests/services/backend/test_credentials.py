@@ -6,8 +6,10 @@
 import os
 import socket
 import ssl
+import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import grpc
 import pytest
@@ -15,13 +17,15 @@ import trustme
 
 from plyground import Game, PlygroundError, SpecError
 from plyground_api.v1 import plyground_pb2 as wire
+from plyground_services.backend import credentials
 from plyground_services.backend.config import Config
 from plyground_services.backend.network import is_loopback
 from plyground_services.commands.serving import require_protection
 from plyground_services.rpc.client import RemotePlayer
+from plyground_services.rpc.replica import Replica
 from tests.services.rpc.support import mock_bot
 from tests.services.web.support import request
-from tests.support import Service, run, run_json
+from tests.support import Service, run, run_json, tool, write
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +53,7 @@ def port(heard):
 
 def ask(address, **options):
     with closing(RemotePlayer("bot", address, 60, **options)) as player:
-        return player(Game().turn()).move
+        return player(Game(seed=1).turn()).move
 
 
 def test_what_counts_as_loopback():
@@ -79,14 +83,14 @@ def test_a_tied_token_needs_tls_beyond_loopback(port, heard, monkeypatch):
         with pytest.raises(SpecError, match=r"grpcs://0\.0\.0\.0:.*--insecure"):
             ask(f"127.0.0.1:{port},0.0.0.0:{port}")
     assert not heard
-    run("play", f"bot@0.0.0.0:{port}", "random", "--insecure")
+    run("play", f"bot@0.0.0.0:{port}", "random", "--seed", 1, "--insecure")
     assert set(heard) == {"Bearer s3cret"}
 
 
 @pytest.mark.slow
 def test_no_contestant_loses_for_our_own_settings(port):
     tied = {"PLYGROUND_TOKEN": f"0.0.0.0:{port} s3cret"}
-    contest = ("play", f"bot@0.0.0.0:{port}", "random", "--forfeit-unreachable")
+    contest = ("play", f"bot@0.0.0.0:{port}", "random", "--seed", 1, "--forfeit-unreachable")
     assert "unencrypted" in run(*contest, env=tied, code=2).stderr
 
 
@@ -128,7 +132,7 @@ def test_an_open_server_is_refused_unless_it_is_asked_for():
     open_ = ("--host", "0.0.0.0", "--workers", 1)
     assert "--insecure" in run("serve", "--port", 0, *open_, code=2).stderr
     with Service(*open_, env={"PLYGROUND_INSECURE": "1"}) as server:
-        assert run_json("play", f"minimax@{server.address}", "random")["wins"][1] == 0
+        assert run_json("play", f"minimax@{server.address}", "random", "--seed", 1)["wins"][1] == 0
 
 
 @pytest.mark.slow
@@ -142,7 +146,7 @@ def test_beyond_loopback_the_calls_and_the_metrics_have_tls_and_the_token():
     with Service(
         "--host", "0.0.0.0", "--workers", 1, "--metrics-port", 0, *tls, env=bare
     ) as server:
-        play = ("play", f"minimax@grpcs://{server.address}", "random")
+        play = ("play", f"minimax@grpcs://{server.address}", "random", "--seed", 1)
         assert f"'{server.address} TOKEN'" in run(*play, env=bare, code=1).stderr
         run(*play, env=bare | {"PLYGROUND_TOKEN": f"{server.address} s3cret"})
 
@@ -156,3 +160,45 @@ def test_beyond_loopback_the_calls_and_the_metrics_have_tls_and_the_token():
         known = {"authorization": "Bearer s3cret"}
         assert b"plyground_calls" in request(url, "/metrics", headers=known, context=context).data
         assert "Traceback" not in server.log()
+
+
+@pytest.mark.parametrize("name", ["TOKEN", "TOKEN_FILE", "TLS_CERT", "TLS_CLIENT_CA", "PLAYER"])
+def test_an_empty_variable_never_opens_the_server(name):
+    assert (
+        f"PLYGROUND_{name}"
+        in run("serve", "--port", 0, env={f"PLYGROUND_{name}": ""}, code=2).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "usable"),
+    [
+        ("ed25519", False),
+        ("ec -pkeyopt ec_paramgen_curve:P-521", False),
+        ("ec -pkeyopt ec_paramgen_curve:P-384", True),
+        ("rsa:2048", True),
+    ],
+)
+def test_a_certificate_that_grpc_cannot_use_is_refused(key, usable):
+    make = f"req -x509 -newkey {key} -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
+    subprocess.run([tool("openssl"), *make.split()], check=True, capture_output=True)
+    if usable:
+        credentials.require_usable_key(Path("cert.pem"))  # it raises if the key is unusable
+    else:
+        told = run("serve", "--port", 0, "--tls-cert", "cert.pem", "--tls-key", "key.pem", code=2)
+        assert "RSA, ECDSA on P-256" in told.stderr
+
+
+def test_a_token_goes_only_to_its_own_address(monkeypatch):
+    monkeypatch.setenv("PLYGROUND_TOKEN_FILE", write("tokens", "127.0.0.1:1 one\r\n[::1]:2 two\n"))
+    sent = {}
+    for address in ("127.0.0.1:1", "[::1]:2", "127.0.0.1:2"):
+        with closing(Replica(address, tls=False)) as each:
+            sent[address] = dict(each.metadata).get("authorization")
+    assert list(sent.values()) == ["Bearer one", "Bearer two", None]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_token_file_may_be_saved_as_any_editor_or_shell_does(encoding):
+    Path("token").write_bytes("s3cret\r\n".encode(encoding))
+    assert credentials.server_token(Path("token")) == "s3cret"

@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 import pytest
 
 from tests.services.web.support import App
-from tests.support import ROOT, library, wait_until, write
+from tests.support import ROOT, bot, library, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -171,7 +171,8 @@ def test_plugins_boards_need_no_code_of_their_own(visit):
     assert moves(page, 1) == ["3"]
     page.get_by_role("link", name="Play", exact=True).click()
     begin(page, "Nim").locator(".choices button").last.click()
-    assert moves(page, 1) == ["c5"] and page.inner_text(".stage pre")
+    assert moves(page, 1) == ["c5"]
+    assert page.inner_text(".stage pre")
     page.get_by_role("link", name="Play", exact=True).click()
     click(begin(page, "Walk"), "0,0", "0,2")
     moves(page, 1)
@@ -204,10 +205,12 @@ def test_the_browser_is_given_the_key_in_a_private_file_and_not_on_its_command_l
     with App(browser=f"{sys.executable} {script} %s") as started:
         address = wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
         redirect = Path(url2pathname(urlsplit(address).path))
-        assert started.key not in address and redirect.stat().st_mode & 0o077 == 0
+        assert started.key not in address
+        assert redirect.stat().st_mode & 0o077 == 0
         page = visit(address)
         page.get_by_label("Play Tic-tac-toe").wait_for()
-        assert page.url == f"{started.url}/#/" and page.context.cookies() == []
+        assert page.url == f"{started.url}/#/"
+        assert page.context.cookies() == []
         started.process.terminate()
         started.process.wait()
         assert not redirect.exists()
@@ -256,14 +259,30 @@ def test_resigning_before_a_friend_has_joined_withdraws_the_game(app, visit):
 
 
 def test_two_bots_are_watched_across_a_restart_of_the_server(visit):
-    with App() as first:
+    wait = "while len(turn.history) == 2 and not os.path.exists('go'): time.sleep(0.01)"
+    published = ("--player", f"ada={bot('ada.py', wait)}")
+    with App(*published) as first:
         page = visit(first.printed)
         page.select_option("[name=opponent]", "bots")
+        page.select_option("[name=one]", "ada")
+        page.select_option("[name=two]", "ada")
         page.get_by_label("Play Tic-tac-toe").click()
-        page.wait_for_selector(".moves li")
+        assert moves(page, 2) == ["1", "2"]
     page.get_by_text("The connection is lost").wait_for()
-    before = page.locator(".moves li").all_inner_texts()
-    with App(port=first.url.rpartition(":")[2]):
-        page.locator(".status", has_text=re.compile("wins|draw")).wait_for()
-        after = [move.rstrip("?!") for move in page.locator(".moves li").all_inner_texts()]
-    assert after[: len(before)] == before and len(after) >= 5
+    write("go", "")
+    with App(*published, port=first.url.rpartition(":")[2]):
+        page.locator(".status", has_text="ada wins").wait_for()
+        assert [move.rstrip("?!") for move in moves(page, 7)] == list("1234567")
+
+
+def test_a_chess_game_and_its_review_count_whole_moves(visit):
+    library("chess")
+    page = begin(visit(), "Chess", fen="6k1/5ppp/8/8/8/8/8/R3K3 b - - 0 19")
+    click(page, "0,6", "0,7")
+    moves(page, 1)
+    click(page, "7,0", "0,0")
+    page.wait_for_selector(".graph .blunder")
+    rows = page.locator(".moves [data-number]").all()
+    assert [row.get_attribute("data-number") for row in rows] == ["19...", "20"]
+    page.get_by_label("Move 19...: Kh8 blunder").click()
+    page.locator(".review p", has_text=re.compile(r"19\.\.\. Kh8\?\? \(L2\) Blunder: ")).wait_for()

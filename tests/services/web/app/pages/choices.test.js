@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import {
+  boardSpec,
+  defaultChoices,
+  seatsFor,
+} from "../../../../../services/plyground_services/web/app/pages/choices.js";
+
+const LEVELS = Array.from({ length: 10 }, (_, index) => ({ spec: `any:level=${index + 1}` }));
+const YOU = { kind: "you", name: "Player" };
+
+function seats(changes, random) {
+  return seatsFor({ ...defaultChoices(LEVELS), ...changes }, LEVELS, random);
+}
+
+test("by default you move first, against the fourth of ten levels", () => {
+  assert.deepEqual(seats({}), [YOU, { kind: "bot", name: "any:level=4" }]);
+});
+
+test("you may move second, or leave it to chance", () => {
+  assert.deepEqual(seats({ side: "second" })[1], YOU);
+  assert.deepEqual(seats({ side: "either" }, () => 0.1)[0], YOU);
+  assert.deepEqual(seats({ side: "either" }, () => 0.9)[1], YOU);
+});
+
+test("a name that is left blank has a default", () => {
+  const chosen = seats({ opponent: "here", name: " ", other: "" });
+  assert.deepEqual(chosen, [YOU, { kind: "you", name: "Player 2" }]);
+});
+
+test("a bot is named by what follows its prefix", () => {
+  assert.deepEqual(seats({ opponent: "bot:ada" })[1], { kind: "bot", name: "ada" });
+});
+
+test("two bots to watch are by default of different levels", () => {
+  const names = seats({ opponent: "bots" }).map(({ name }) => name);
+  assert.deepEqual(names, ["any:level=3", "any:level=6"]);
+});
+
+test("a spec leaves out empty options, and escapes the commas in a value", () => {
+  assert.equal(boardSpec("game", Object.entries({ size: " " })), "game");
+  const options = Object.entries({ fen: " W6,7 ", size: "8" });
+  assert.equal(boardSpec("game", options), "game:fen=W6%2C7,size=8");
+});
