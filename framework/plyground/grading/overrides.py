@@ -98,6 +98,8 @@ def _refuse_a_split_number(cells: list[str]) -> None:
 
 
 def _label_meant(typed: str, labels: Collection[str]) -> str:
+    if not typed:
+        raise SpecError("it has no label")
     if typed in labels:
         return typed
     alike = [label for label in labels if _folded(label) == _folded(typed)]

@@ -9,7 +9,6 @@ Whatever none of these claims is left to `plain_folder.PlainFolder`, which is a 
 
 import logging
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,20 +27,36 @@ log = logging.getLogger("plyground")
 
 @dataclass(frozen=True)
 class HandIn:
-    """All the entries that a download has from one student."""
+    """All the entries that one student has in a download."""
 
     student: Student
     origin: str
     entries: Sequence[Entry]
+    download: "Download"
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether its files lie among the classmates', with no folder of their own."""
+        return self.download.is_loose(self)
+
+    def submission(self, finder: BotFinder) -> Submission:
+        """Find the student's bot. Whatever is wrong with their files becomes the `problem`."""
+        submission = Submission.of(self.student, self.origin, self.download.upload(self))
+        try:
+            return finder.with_bot(submission, self.download.files(self))
+        except Unusable as error:
+            return submission.unusable(str(error))
 
 
-class Download(ABC):
-    """Some of the entries of a folder, as one system lays them out. `origin` is the folder's."""
+class Download:
+    """The entries of a folder, as one system lays them out. `origin` is the folder's.
 
-    def __init__(self, entries: Sequence[Entry], origin: str, finder: BotFinder) -> None:
+    A subclass says whose each entry is, and overrides whatever else its system does differently.
+    """
+
+    def __init__(self, entries: Sequence[Entry], origin: str) -> None:
         self._entries = entries
         self._origin = origin
-        self._finder = finder
 
     @staticmethod
     def owner_of(entry: Entry) -> Student | None:
@@ -55,27 +70,18 @@ class Download(ABC):
             student = self.owner_of(entry)
             if student:
                 owned.setdefault(student, []).append(entry)
-        return [HandIn(student, entries[0].origin, entries) for student, entries in owned.items()]
+        return [HandIn(student, own[0].origin, own, self) for student, own in owned.items()]
 
-    @abstractmethod
     def files(self, hand_in: HandIn) -> Files:
         """Return a student's files, under the names that the student gave them."""
+        return read_files({"" if each.is_folder else each.name: each for each in hand_in.entries})
 
     def is_loose(self, hand_in: HandIn) -> bool:
-        """Whether a student's files lie among the classmates', with no folder of their own."""
         return not any(entry.is_folder for entry in hand_in.entries)
 
     def upload(self, hand_in: HandIn) -> int:
         """Return a number that is higher for later work, or 0 if the system has no such numbers."""
         return 0
-
-    def submission(self, hand_in: HandIn) -> Submission:
-        """Return a student's submission. Whatever is wrong with their files is its `problem`."""
-        submission = Submission.of(hand_in.student, hand_in.origin, self.upload(hand_in))
-        try:
-            return self._finder.with_bot(submission, self.files(hand_in))
-        except Unusable as error:
-            return submission.unusable(str(error))
 
 
 class Moodle(Download):
@@ -285,11 +291,8 @@ class Gradescope(Download):
         for key, student in submitters.items():
             # A zip has no folder for a submission with no files, which still gets a row.
             entries = [each for each in self._entries if key in (each.name, each.stem)]
-            found.append(HandIn(student, f"{self._origin}/{key}", entries))
+            found.append(HandIn(student, f"{self._origin}/{key}", entries, self))
         return found
-
-    def files(self, hand_in: HandIn) -> Files:
-        return read_files({"" if each.is_folder else each.name: each for each in hand_in.entries})
 
     def _submitters(self, metadata: Entry) -> dict[str, Student]:
         """Return the student or group of each submission, by its folder's name."""

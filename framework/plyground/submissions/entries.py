@@ -34,13 +34,10 @@ class Entry(ABC):
 
     def __init__(self, name: str, origin: str, *, is_folder: bool, is_link: bool) -> None:
         self.name = name
+        self.stem = name if is_folder else PurePosixPath(name).stem
         self.origin = origin
         self.is_folder = is_folder
         self.is_link = is_link
-
-    @property
-    def stem(self) -> str:
-        return self.name if self.is_folder else PurePosixPath(self.name).stem
 
     @property
     def is_litter(self) -> bool:

@@ -73,7 +73,7 @@ def find_one(path: Path, scratch: Path, reader: Reader | None = None) -> Submiss
         found = _picked_from_a_download(entry, finder) or _download_of_one(entry, finder)
         if found:
             return found
-        found = _as_one(entry, _owner_above(path, finder) or Student(_own_name(path)), finder)
+        found = _as_one(entry, _owner_above(path) or Student(_own_name(path)), finder)
         if names.is_python(entry.name) and not entry.is_folder:
             return NamedByTheUser(_siblings(entry), finder).added_to(found)
     except Unusable as error:
@@ -96,62 +96,53 @@ def _find(entry: Entry, name: str, finder: BotFinder, depth: int = 0) -> list[Su
     """`name` is the label for the whole folder or zip, if it turns out to be one submission."""
     with _opened(entry, finder.scratch) as folder:
         wrappers, entries = look_inside(folder)
-        inner = wrappers[-1] if wrappers else folder
-        outside = [one_line(path) for each in (folder, *wrappers) for path in each.paths_outside()]
-        if outside:
-            log.warning("Passed over in %s (paths outside it): %s", entry.origin, listing(outside))
+        _warn_of_paths_outside([folder, *wrappers])
+        origin = wrappers[-1].origin if wrappers else folder.origin
         # In a class of one, the student's own folder is what wraps everything.
         people = [each.name for each in wrappers if names.may_be_a_person(each.name)]
-        owner = people[-1] if people and people[-1] != name else ""
-        whole = Student(owner or name)
+        label = people[-1] if people else name
         if any(names.is_manifest(each.name) and not each.is_folder for each in entries):
-            return [_as_one(folder, whole, finder)]
+            return [_as_one(folder, Student(label), finder)]
 
-        handed_in, others = _hand_ins(entries, inner.origin, finder)
-        plain = PlainFolder(others, inner.origin, finder, beside_a_download=bool(handed_in))
-        students = plain.hand_ins()
-        if not handed_in:
-            if plain.is_one_submission(in_a_persons_folder=bool(owner)):
-                log.info(
-                    "All of %s is taken as the work of %s.", entry.origin, one_line(whole.label)
-                )
-                return [_as_one(folder, whole, finder)]
+        hand_ins, others = _from_systems(entries, origin)
+        plain = PlainFolder(others, origin, finder, beside_a_download=bool(hand_ins))
+        if not hand_ins and plain.is_one_submission(in_a_persons_folder=label != name):
+            log.info("All of %s is taken as the work of %s.", entry.origin, one_line(label))
+            return [_as_one(folder, Student(label), finder)]
+
+        hand_ins += plain.hand_ins()
+        if not hand_ins and depth < MAX_NESTING:
             downloads = [each for each in others if is_whole_download(each, finder.scratch)]
-            if not students and len(downloads) == 1 and depth < MAX_NESTING:
+            if len(downloads) == 1:  # as when the download was saved in a folder of its own
                 return _find(downloads[0], downloads[0].stem, finder, depth + 1)
         plain.log_passed_over()
-        return _submissions(handed_in + [(plain, each) for each in students], others, finder)
+        return _submissions(hand_ins, others, finder)
 
 
-def _hand_ins(
-    entries: Sequence[Entry], origin: str, finder: BotFinder
-) -> tuple[list[tuple[Download, HandIn]], list[Entry]]:
-    """Return what students handed in through each system, and the entries that are left."""
-    found = []
+def _from_systems(entries: Sequence[Entry], origin: str) -> tuple[list[HandIn], list[Entry]]:
+    """Return what students handed in through any of the systems, and the entries that are left."""
+    hand_ins = []
     others = list(entries)
     for system in SYSTEMS:
-        download = system(others, origin, finder)
-        hand_ins = download.hand_ins()
-        found += [(download, each) for each in hand_ins]
+        hand_ins += system(others, origin).hand_ins()
         claimed = {entry for each in hand_ins for entry in each.entries}
         others = [entry for entry in others if entry not in claimed]
-    return found, [entry for entry in others if entry.name != Gradescope.METADATA]
+    return hand_ins, [entry for entry in others if entry.name != Gradescope.METADATA]
 
 
 def _submissions(
-    handed_in: Sequence[tuple[Download, HandIn]], others: Sequence[Entry], finder: BotFinder
+    hand_ins: Sequence[HandIn], others: Sequence[Entry], finder: BotFinder
 ) -> list[Submission]:
     """Return everybody's submission. A loose bot also gets its share of the `others`."""
     neighbours: Neighbours
-    if len(handed_in) == 1 and isinstance(handed_in[0][0], PlainFolder):
+    if len(hand_ins) == 1 and isinstance(hand_ins[0].download, PlainFolder):
         neighbours = OnlySubmission(others, finder)
     else:
-        labels = {hand_in.student.label for _, hand_in in handed_in}
-        neighbours = AmongClassmates(others, finder, labels)
+        neighbours = AmongClassmates(others, finder, {each.student.label for each in hand_ins})
     found = []
-    for download, hand_in in handed_in:
-        submission = download.submission(hand_in)
-        if download.is_loose(hand_in):
+    for hand_in in hand_ins:
+        submission = hand_in.submission(finder)
+        if hand_in.is_loose:
             submission = neighbours.added_to(submission)
         found.append(submission)
     return found
@@ -159,26 +150,20 @@ def _submissions(
 
 def _as_one(entry: Entry, student: Student, finder: BotFinder) -> Submission:
     """Return all of a file, a folder or a zip as one student's submission."""
-    submission = Submission.of(student, entry.origin)
-    name = "" if entry.is_folder else entry.name
-    try:
-        return finder.with_bot(submission, read_files({name: entry}))
-    except Unusable as error:
-        return submission.unusable(str(error))
+    return HandIn(student, entry.origin, [entry], Download([], entry.origin)).submission(finder)
 
 
 def _picked_from_a_download(entry: DiskEntry, finder: BotFinder) -> Submission | None:
     """If a download named this entry, return it together with its student's other uploads."""
-    found = _hand_in_with(entry, finder)
-    if found is None:
+    hand_in = _hand_in_with(entry)
+    if hand_in is None:
         return None
-    download, hand_in = found
-    submission = download.submission(hand_in)
+    submission = hand_in.submission(finder)
     if submission.original != entry.path and _is_a_python_bot(entry, finder):
         # To name one of several bots is to choose it.
-        kept = [e for e in hand_in.entries if e is entry or not _is_a_python_bot(e, finder)]
-        submission = download.submission(replace(hand_in, entries=kept))
-    if not download.is_loose(hand_in):
+        not_bots = [each for each in hand_in.entries if not _is_a_python_bot(each, finder)]
+        submission = replace(hand_in, entries=[*not_bots, entry]).submission(finder)
+    if not hand_in.is_loose:
         return submission
     others = [each for each in _siblings(entry) if not owner_of(each)]
     return NamedByTheUser(others, finder).added_to(submission)
@@ -193,16 +178,17 @@ def _download_of_one(entry: Entry, finder: BotFinder) -> Submission | None:
     return found[0] if len(found) == 1 and found[0].student_id else None
 
 
-def _owner_above(path: Path, finder: BotFinder) -> Student | None:
+def _owner_above(path: Path) -> Student | None:
     """Return the student for whom a download made a folder that holds this path."""
     for folder in _absolute(path).parents:
-        found = _hand_in_with(DiskEntry(folder), finder)
-        if found and not isinstance(found[0], Canvas):  # which makes no folders
-            return found[1].student
+        hand_in = _hand_in_with(DiskEntry(folder))
+        if hand_in and not isinstance(hand_in.download, Canvas):  # which makes no folders
+            return hand_in.student
     return None
 
 
-def _hand_in_with(entry: DiskEntry, finder: BotFinder) -> tuple[Download, HandIn] | None:
+def _hand_in_with(entry: DiskEntry) -> HandIn | None:
+    """If a download named this entry, return all that lies beside it from the same student."""
     owner = owner_of(entry)
     if owner is None:
         return None
@@ -211,8 +197,8 @@ def _hand_in_with(entry: DiskEntry, finder: BotFinder) -> tuple[Download, HandIn
         if owner_of(each) == owner or (each.name == Gradescope.METADATA and not owner.id):
             related.append(each)
     related.sort(key=lambda each: each.name)
-    handed_in, _ = _hand_ins(related, str(entry.path.parent), finder)
-    return next((each for each in handed_in if entry in each[1].entries), None)
+    hand_ins, _ = _from_systems(related, str(entry.path.parent))
+    return next((each for each in hand_ins if entry in each.entries), None)
 
 
 def _is_a_python_bot(entry: Entry, finder: BotFinder) -> bool:
@@ -234,6 +220,12 @@ def _opened(entry: Entry, scratch: zips.Scratch) -> Iterator[Entry]:
         if folder.is_encrypted():
             raise Unusable("it is encrypted; unzip it with its password, and give the folder")
         yield folder
+
+
+def _warn_of_paths_outside(folders: Sequence[Entry]) -> None:
+    outside = [one_line(path) for folder in folders for path in folder.paths_outside()]
+    if outside:
+        log.warning("Passed over in %s (paths outside it): %s", folders[0].origin, listing(outside))
 
 
 def _entry_at(path: Path) -> DiskEntry:

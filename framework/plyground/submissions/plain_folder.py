@@ -60,39 +60,47 @@ class _Candidate:
 
 
 class PlainFolder(Download):
-    """Making one reads its entries. `beside_a_download` leaves out all but tries at a bot."""
+    """Making one sorts its entries into students, and things to pass over.
+
+    Beside another system's download, most entries are the instructor's. So there, only what looks
+    like a try at a bot is a student.
+    """
 
     def __init__(
         self, entries: Sequence[Entry], origin: str, finder: BotFinder, *, beside_a_download: bool
     ) -> None:
-        super().__init__(entries, origin, finder)
+        super().__init__(entries, origin)
+        self._finder = finder
         self._beside_a_download = beside_a_download
         self._passed_over: dict[str, list[str]] = {}
-        candidates = []
+        self._candidates: dict[Entry, _Candidate] = {}
         for entry in entries:
             reason = self._why_not_a_student(entry)
             if reason:
                 self._pass_over(entry, reason)
             else:
-                candidates.append(self._examine(entry))
+                self._candidates[entry] = self._examine(entry)
 
-        helpers = self._helpers_among(candidates)
-        self._students: dict[Entry, _Candidate] = {}
-        for each in candidates:
+        helpers = self._helpers()
+        self._students: list[_Candidate] = []
+        for each in self._candidates.values():
             if each.entry.name in helpers or (beside_a_download and not each.is_attempt):
                 self._pass_over(each.entry, each.problem or _HELPERS)
             else:
-                self._students[each.entry] = each
+                self._students.append(each)
 
     def is_one_submission(self, *, in_a_persons_folder: bool) -> bool:
-        """Whether all of the folder is one student's, and takes its label from the folder."""
+        """Whether all of the folder is one student's, and takes its label from the folder.
+
+        `in_a_persons_folder` says that it is wrapped in a folder that may be named after them.
+        """
         project = self._project()
         if project and names.is_generic(project.entry.stem):
             return True
-        students = [project] if project else list(self._students.values())
-        if not (in_a_persons_folder and students and all(each.is_loose for each in students)):
+        students = [project] if project else self._students
+        if not in_a_persons_folder or not all(each.is_loose for each in students):
             return False
-        # A student often leaves one old try beside their bot.py.
+        # It has one loose file, or else a bot.py and one old try beside it.
         return sum(not names.is_bot_py(each.entry.name) for each in students) == 1
 
     def _project(self) -> _Candidate | None:
@@ -101,16 +109,15 @@ class PlainFolder(Download):
         It is a project if it has just one bot, and either that has a generic name, such as `bot.py`
         or `src`, or it is a loose file and nothing else looks like a try at a bot.
         """
-        students = list(self._students.values())
-        generic = [each for each in students if names.is_generic(each.entry.stem)]
-        bots = [each for each in students if each.has_bot]
-        parts = [each for each in bots if any(other.has_as_a_part(each) for other in generic)]
-        bots = [each for each in bots if each not in parts]
+        generic = [each for each in self._students if names.is_generic(each.entry.stem)]
+        bots = [each for each in self._students if each.has_bot]
+        for main in generic:
+            bots = [each for each in bots if not main.has_as_a_part(each)]
         bots = bots or generic  # a project whose bot.py does not work is still a project
         if self._beside_a_download or len({each.entry.stem for each in bots}) != 1:
             return None
         bot = bots[0]
-        attempts = [each for each in students if each.is_attempt]
+        attempts = [each for each in self._students if each.is_attempt]
         if bot in generic or (bot.is_loose and attempts == [bot]):
             return bot
         return None
@@ -119,7 +126,8 @@ class PlainFolder(Download):
         """`ada.py`, `ada.ipynb`, `ada.zip` and `ada/` are all one student's."""
         project = self._project()
         by_stem: dict[str, list[Entry]] = {}
-        for entry in self._students:
+        for each in self._students:
+            entry = each.entry
             if project is None or entry.stem == project.entry.stem:
                 by_stem.setdefault(entry.stem, []).append(entry)
             else:
@@ -130,11 +138,11 @@ class PlainFolder(Download):
             for entry in entries:
                 if entry not in versions:
                     self._pass_over(entry, "more from a student who is entered")
-            found.append(HandIn(Student(stem), versions[0].origin, versions))
+            found.append(HandIn(Student(stem), versions[0].origin, versions, self))
         return found
 
     def files(self, hand_in: HandIn) -> Files:
-        candidate = self._students[hand_in.entries[0]]
+        candidate = self._candidates[hand_in.entries[0]]
         if len(hand_in.entries) > 1:
             raise several_versions(sorted(entry.name for entry in hand_in.entries))
         if candidate.problem:
@@ -142,7 +150,7 @@ class PlainFolder(Download):
         return candidate.files
 
     def is_loose(self, hand_in: HandIn) -> bool:
-        return self._students[hand_in.entries[0]].is_loose
+        return self._candidates[hand_in.entries[0]].is_loose
 
     def log_passed_over(self) -> None:
         for reason, passed in self._passed_over.items():
@@ -179,14 +187,12 @@ class PlainFolder(Download):
         return True
 
     def _examine(self, entry: Entry) -> _Candidate:
-        reader = self._finder.reader
         try:
             files = self._finder.unzipped(read_files({entry.name: entry}))
-            has_bot = self._finder.has_a_bot(files)
+            has_bot = self._finder.has_a_bot(files) and entry.name.lower() not in ("test", "tests")
             outline = Outline()
             if names.is_python(entry.name) and not entry.is_folder:
-                outline = reader.outline(files[entry.name])
-            has_bot = has_bot or _is_a_bot_named_as_a_test(outline)
+                outline = self._finder.reader.outline(files[entry.name])
             is_attempt = has_bot or names.is_zip(entry.name) or self._has_a_try(files)
         except Unusable as error:
             return _Candidate(entry=entry, problem=str(error))
@@ -204,13 +210,15 @@ class PlainFolder(Download):
         others = [name for name in files if name not in python and not names.is_notebook(name)]
         return any(map(names.may_hold_a_bot, others))
 
-    def _helpers_among(self, candidates: Sequence[_Candidate]) -> set[str]:
+    def _helpers(self) -> set[str]:
         """Return the names of the entries that serve a bot, and are no student's."""
+        candidates = self._candidates.values()
         imported = set()
         needed = set()
         for each in candidates:
             imported |= each.imports | self._imports_from_above(each)
-            needed |= each.needs | imported
+            needed |= each.needs
+        needed |= imported
         bots = {each.entry.name for each in candidates if each.has_bot}
 
         helpers = set()
@@ -236,7 +244,7 @@ class PlainFolder(Download):
         """Return the modules that a bot in a folder imports and lacks, such as the course's own."""
         if candidate.is_loose or not candidate.has_bot:
             return set()
-        submission = self._tried(candidate)
+        submission = self._submission_of(candidate)
         if not names.is_python(submission.main):
             return set()
         words = self._finder.reader.outline(submission.files[submission.main]).import_words
@@ -250,10 +258,10 @@ class PlainFolder(Download):
         """
         # Of equal copies, a folder or a loose file is best, since messages can point into it.
         ordered = sorted(entries, key=lambda entry: (not entry.is_folder, names.is_zip(entry.name)))
-        versions = [entry for entry in ordered if self._is_a_version(self._students[entry])]
+        versions = [entry for entry in ordered if self._is_a_version(self._candidates[entry])]
         if len(versions) < 2:
             return versions or ordered[:1]
-        submissions = [self._tried(self._students[entry]) for entry in versions]
+        submissions = [self._submission_of(self._candidates[entry]) for entry in versions]
         if any(each.problem for each in submissions):
             return versions
         bots = {file_digest(each.files[each.main]) for each in submissions}
@@ -268,22 +276,13 @@ class PlainFolder(Download):
         has_code = any(map(names.may_hold_a_bot, candidate.files))
         return bool(candidate.problem) or (candidate.is_attempt and has_code)
 
-    def _tried(self, candidate: _Candidate) -> Submission:
+    def _submission_of(self, candidate: _Candidate) -> Submission:
         """Return the submission that an entry would give by itself."""
-        submission = Submission.of(Student(candidate.entry.stem), candidate.entry.origin)
-        try:
-            return self._finder.with_bot(submission, candidate.files)
-        except Unusable as error:
-            return submission.unusable(str(error))
+        entry = candidate.entry
+        return HandIn(Student(entry.stem), entry.origin, [entry], self).submission(self._finder)
 
     def _pass_over(self, entry: Entry, reason: str) -> None:
         self._passed_over.setdefault(reason, []).append(one_line(entry.name))
-
-
-def _is_a_bot_named_as_a_test(outline: Outline) -> bool:
-    """A student may be called test_user. A real test imports a bot, or a library for testing."""
-    is_a_test = "pytest" in outline.modules or "unittest" in outline.modules
-    return outline.is_bot and outline.move_function == "choose_move" and not is_a_test
 
 
 def _digests(files: Files) -> dict[str, str]:

@@ -49,12 +49,11 @@ class BotFinder:
         return replace(submission, files=own, main=main, original=None if was_zipped else own[main])
 
     def has_a_bot(self, files: Files) -> bool:
-        """Whether any of these files is clearly a bot. A test is not."""
+        """Whether any of these files is clearly a bot."""
         files = without_litter(files)
         if any(map(names.is_manifest, files)):
             return True
-        sources = self._sources(files)
-        return any(sources[name].is_bot for name in sources if not names.is_test(name))
+        return any(outline.is_bot for outline in self._sources(files).values())
 
     def unzipped(self, files: Files) -> Files:
         """Unpack the zips among these files, until there is a bot.
@@ -144,12 +143,7 @@ class BotFinder:
         if any(outline.defines_choose_move for outline in called_bot.values()):
             return called_bot
         sources = self.reader.outlines({name: files[name] for name in python})
-        # A test that merely imports choose_move is no bot, even if it is the only Python file.
-        return {
-            name: outline
-            for name, outline in sources.items()
-            if outline.move_function or outline.adapter or not names.is_test(name)
-        }
+        return {name: each for name, each in sources.items() if not _is_surely_a_test(name, each)}
 
     def _refuse_zipped_versions(self, main: str, files: Files) -> None:
         """Refuse a bot if a zip beside it holds another version, as either may be the one meant.
@@ -192,6 +186,14 @@ def without_litter(
         if not any(is_litter(PurePosixPath(part)) for part in name.split("/")):
             kept[name] = file
     return kept
+
+
+def _is_surely_a_test(name: str, outline: Outline) -> bool:
+    """The name is not enough, since a student may be called test_user."""
+    if not names.is_test(name):
+        return False
+    has_a_bot_of_its_own = outline.move_function or outline.adapter
+    return not has_a_bot_of_its_own or "pytest" in outline.modules or "unittest" in outline.modules
 
 
 def _why_no_bot(files: Files, sources: Mapping[str, Outline]) -> str:

@@ -43,6 +43,7 @@ def test_overrides_as_people_save_them(content):
     [
         ("Josie,5,", "line 2: there is no student 'Josie'"),
         ("José,5,\nJosé,6,", "line 3: José has a line already"),
+        (",5,", "line 2: it has no label"),
         ("José,,late", "points must be a number"),
         ("José,nan,", "points must be a number"),
         ("José,-5,", "points must be a number"),

@@ -73,3 +73,9 @@ def test_the_only_submission_has_what_it_names():
 def test_a_bot_that_the_user_names_has_what_it_names_but_no_other_bot():
     folder = write("class", {"ada.py": f"import bo\n{BOT}'w.json'", "bo.py": BOT, "w.json": ""})
     assert files_of(one_in(folder / "ada.py")) == ["ada.py", "w.json"]
+
+
+def test_a_bot_among_the_instructors_tests_is_given_to_nobody():
+    files = {"ada.py": "import tests.solution\n" + BOT, "bo.py": BOT, "tests/solution.py": BOT}
+    ada, _ = found_both_ways(files)
+    assert files_of(ada) == ["ada.py"]

@@ -196,6 +196,12 @@ def test_a_student_whose_name_starts_as_a_tests_does_gets_a_row():
         "ada.py": BOT,
         "bo.py": BOT,
         "test_user.py": BOT,
+        "test_student/mine.py": BOT,
         "test_it.py": "import pytest\n" + BOT,
     }
-    assert bots(found(files)) == [("ada", "ada.py"), ("bo", "bo.py"), ("test_user", "test_user.py")]
+    assert bots(found(files)) == [
+        ("ada", "ada.py"),
+        ("bo", "bo.py"),
+        ("test_student", "mine.py"),
+        ("test_user", "test_user.py"),
+    ]
