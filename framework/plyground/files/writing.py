@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from plyground.errors import PlygroundError, SpecError
-from plyground.files.inputs import read_toml as read_toml  # TEMPORARY
 from plyground.files.ledger import Ledger
 
 SQLITE_MARK = b"SQLite format 3"

@@ -229,11 +229,11 @@ class PositionReader:
         return readings
 
     def _load_fen(self, field: str) -> Reading:
-        _check_length(field)
+        _check_length(field, "a FEN and its moves")
         return Reading(position_from_fen(self.start.spec, field, self._registry), field)
 
     def _load(self, field: str) -> Reading:
-        _check_length(field)
+        _check_length(field, "a list of moves")
         position = Position.load(self.start.spec, field, registry=self._registry)
         if not position.moves:
             raise SpecError("the first field has no moves")
@@ -266,9 +266,9 @@ def _ambiguous(one: str, other: str) -> SpecError:
     )
 
 
-def _check_length(field: str) -> None:
+def _check_length(field: str, what: str) -> None:
     if len(field) > MAX_FIELD_CHARS:
-        raise SpecError(f"a position may have at most {MAX_FIELD_CHARS:,} characters")
+        raise SpecError(f"{what} may have at most {MAX_FIELD_CHARS:,} characters")
 
 
 def _words(text: str) -> list[str]:

@@ -14,10 +14,15 @@ def setup(fen, moves=""):
     return Position.load(f"checkers:fen={fen}", moves).board
 
 
-@pytest.mark.slow
-def test_perft_matches_oeis_a133046():
-    counts = [perft(load_board("checkers"), depth) for depth in range(1, 9)]
-    assert counts == [7, 49, 302, 1469, 7361, 36768, 179740, 845931]
+@pytest.mark.parametrize(
+    ("depth", "count"),
+    [
+        *enumerate([7, 49, 302, 1469, 7361, 36768, 179740], 1),
+        pytest.param(8, 845931, marks=pytest.mark.slow),
+    ],
+)
+def test_perft_matches_oeis_a133046(depth, count):
+    assert perft(load_board("checkers"), depth) == count
 
 
 @pytest.mark.parametrize(
