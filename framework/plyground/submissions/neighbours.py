@@ -4,6 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from plyground.bots.scan import is_store
 from plyground.submissions import names
@@ -91,14 +92,24 @@ class Neighbours(ABC):
         return {name: file for name, file in files.items() if not is_store(file)}
 
 
+class _Claim(NamedTuple):
+    """The words, as `names.spaced` gives them, that mark a file as one student's."""
+
+    label: str = ""
+    person: str = ""
+    """The part of the label that says who they are: bo_bot.py has a claim on bo_helpers.py."""
+
+
 class AmongClassmates(Neighbours):
     """In a class, a bot has the shared modules, and data that is named after it."""
 
     advice = "give that student a folder, or name the bot's file itself"
 
-    def __init__(self, entries: Sequence[Entry], finder: BotFinder, labels: Collection[str]):
+    def __init__(
+        self, entries: Sequence[Entry], finder: BotFinder, labels: Collection[str]
+    ) -> None:
         super().__init__(entries, finder)
-        self._labels = labels
+        self._claims = {label: _claim_of(label) for label in labels}
 
     def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
         is_its_own = _is_named_after(entry.name, label)
@@ -116,20 +127,15 @@ class AmongClassmates(Neighbours):
     def _is_someone_elses(self, name: str, label: str) -> bool:
         if names.is_instructors_record(name):
             return True
+        words = names.spaced(name)
         is_its_own = _is_named_after(name, label)
-        for other in self._labels:
+        for other, claim in self._claims.items():
             if other == label:
                 continue
-            if name in (other, f"{other}.py"):
+            if name in (other, f"{other}.py") or (claim.label and claim.label in words):
                 return True
-            if names.is_generic(other):  # a bot.py has no claim on bot_utils.py
-                continue
-            if names.spaced(other) in names.spaced(name):
-                return True
-            # bo_bot.py has a claim on bo_helpers.py, but helpers_bot.py has none on helpers.py.
-            person = _personal_part(other)
-            has_a_claim = names.spaced(person) in names.spaced(name) and not names.is_helper(person)
-            if has_a_claim and not is_its_own:
+            # This lets ada_v1.py have ada_v1.json, although ada_v2.py is Ada's too.
+            if claim.person and claim.person in words and not is_its_own:
                 return True
         return False
 
@@ -166,6 +172,10 @@ def _is_named_after(name: str, label: str) -> bool:
     return names.spaced(name).startswith(names.spaced(label))
 
 
-def _personal_part(label: str) -> str:
-    """Return the words of a label that say whose it is: `ada` for `ada_bot`."""
-    return " ".join(word for word in names.spaced(label).split() if not names.is_generic(word))
+def _claim_of(label: str) -> _Claim:
+    if names.is_generic(label):  # a bot.py has no claim on bot_utils.py
+        return _Claim()
+    person = " ".join(word for word in names.spaced(label).split() if not names.is_generic(word))
+    if names.is_helper(person):  # nor has helpers_bot.py on the class's helpers.py
+        return _Claim(names.spaced(label))
+    return _Claim(names.spaced(label), names.spaced(person))
