@@ -1,8 +1,4 @@
-"""Fitting more than two players. Only this module imports numpy, so import it late.
-
-It avoids `np.linalg` and `@`. Their threads wait on each other, which makes them ten times slower
-on a busy machine, and a library may not turn them off for its caller.
-"""
+"""Fitting more than two players. Only this module imports numpy, so import it late."""
 
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -50,17 +46,16 @@ def fit_many(
         now = terms(games, strengths[first] - strengths[second])
         slope = _net(players, first, second, now.expected - now.taken) - PRIOR * strengths
         information = _matrix(players, first, second, now.information)
-        step = _solve(information, slope)
+        step = np.linalg.solve(information, slope)
         longest = float(np.abs(step).max())
         if longest < TOLERANCE:
             break
         strengths = strengths + step / max(1.0, longest / LONGEST_STEP)
 
     # The sandwich: the noise, between two copies of the inverse of the information.
-    centred = _inverse(information)
+    centred = np.linalg.inv(information)
     centred -= centred.mean(axis=0)
-    spread = np.einsum("ij,jk->ik", centred, _matrix(players, first, second, now.noise))
-    covariance = np.einsum("ij,kj->ik", spread, centred)
+    covariance = centred @ _matrix(players, first, second, now.noise) @ centred.T
 
     order = np.argsort(-strengths, kind="stable")
     splits = _splits(games, first, second, strengths, order)
@@ -94,32 +89,3 @@ def _matrix(players: int, first: _Indexes, second: _Indexes, weights: _Floats) -
     links = links + links.T
     matrix: _Floats = np.diag(links.sum(axis=0) + PRIOR) - links
     return matrix
-
-
-def _solve(matrix: _Floats, target: _Floats) -> _Floats:
-    """Conjugate gradients, scaled by the diagonal: good to about six digits, as Newton needs."""
-    answer = np.zeros_like(target)
-    residual = target.copy()
-    direction = residual / matrix.diagonal()
-    error = start = (residual * direction).sum()
-    for _ in range(10 * len(target)):  # without rounding, a tenth of these would be exact
-        if error <= start * 1e-12:
-            break
-        effect = (matrix * direction).sum(axis=1)
-        length = error / (direction * effect).sum()
-        answer += length * direction
-        residual -= length * effect
-        scaled = residual / matrix.diagonal()
-        before = error
-        error = (residual * scaled).sum()
-        direction = scaled + error / before * direction
-    return answer
-
-
-def _inverse(matrix: _Floats) -> _Floats:
-    """The inverse of a positive definite matrix, grown by one row and column at a time."""
-    inverse = np.zeros_like(matrix)
-    for k, row in enumerate(matrix):
-        border = np.append(-np.einsum("ij,j->i", inverse[:k, :k], row[:k]), 1.0)
-        inverse[: k + 1, : k + 1] += np.outer(border, border / (border * row[: k + 1]).sum())
-    return inverse

@@ -5,7 +5,7 @@ seen to write it (see `recording`). Any other file that differs has been edited.
 """
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
@@ -279,7 +279,7 @@ def with_stored_labels(
     return [replace(entrant, label=labels[index]) for index, entrant in enumerate(entrants)]
 
 
-def _recognised(entrants: Sequence[Entrant], roster: Sequence[StoredEntrant]) -> Mapping[int, str]:
+def _recognised(entrants: Sequence[Entrant], roster: Sequence[StoredEntrant]) -> dict[int, str]:
     """Stored labels by the entrants' places, wherever just one submission fits a label."""
     waiting = {index: each for index, each in enumerate(entrants) if each.source.is_submission}
     labels: dict[int, str] = {}
