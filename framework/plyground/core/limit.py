@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextvars import ContextVar
 from dataclasses import dataclass
 from threading import Event
 
@@ -60,6 +61,9 @@ class Limit:
 
 
 NO_LIMIT = Limit()
+
+is_on_the_clock = ContextVar("is_on_the_clock", default=False)
+"""True inside a call that asks a player for a move, where a slow start-up could lose the game."""
 
 
 def time_allowed(limit: Limit) -> float:

@@ -15,16 +15,8 @@ class Lesson(TurningPoint):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        """Read a stored lesson. One from format 2 has `proven` in place of `kind`."""
-        if "kind" in stored:
-            kind = stored["kind"]
-        elif stored["ply"] is None:
-            kind = "lost_from_start"
-        elif stored["proven"]:
-            kind = "held"
-        else:
-            kind = "looks_better"
-        return cls(kind, stored["ply"], tuple(stored["better"]))
+        """Read a stored lesson."""
+        return cls(stored["kind"], stored["ply"], tuple(stored["better"]))
 
     def to_json(self) -> dict[str, object]:
         """The lesson as it is stored."""

@@ -1,5 +1,6 @@
 """The registry: it loads plugins one at a time, so that a broken one spoils nothing else."""
 
+import inspect
 import logging
 import os
 import sys
@@ -134,10 +135,17 @@ class Registry:
                     f"'{name}' is not a hook; {suggestion(name, self._hook_names)}"
                 )
         for name in sorted(self._hook_names - used):
-            if hasattr(plugin, name):
+            if self._looks_like_hook(getattr(plugin, name, None), name):
                 raise PlygroundError(f"put @plyground.hookimpl on the line above {name}")
         if not used:
             raise PlygroundError("it has no hooks (a bot file is a player, and no plugin)")
+
+    def _looks_like_hook(self, function: object, hook_name: str) -> bool:
+        """Whether it takes just what the hook gives. If not, the plugin has its own use for it."""
+        if not inspect.isroutine(function):
+            return False
+        taken = set(signature_of(function).parameters)
+        return bool(taken) and taken <= set(getattr(self._manager.hook, hook_name).spec.argnames)
 
     def _offers_of(self, plugin: object) -> list[tuple[Catalog, Entry]]:
         """All that a plugin registers but its commands, each with the catalog that it goes in."""

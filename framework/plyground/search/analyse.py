@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
-from plyground.core.limit import Limit
+from plyground.core.limit import Limit, is_on_the_clock
 from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed
@@ -47,11 +47,14 @@ def analyse(
     the only block. `each_move` scores every legal move, and so sees less far in the same time.
 
     With `depth` or `nodes` it uses the plain search alone, so it gives the same moves everywhere.
-    Otherwise it uses the engines and solvers that are ready, which may use `threads`. It never
-    starts one, as that can take seconds: call `Registry.prepare_solvers` beforehand.
+    Otherwise it asks the engines and solvers first, which may use `threads`. Starting one can take
+    seconds, which are not counted. So during a player's move it starts none: a bot that wants them
+    calls `Registry.prepare_solvers` in its own `prepare`.
     """
     if depth is None and nodes is None:
         registry = registry or installed()
+        if not is_on_the_clock.get():
+            registry.prepare_solvers(board)
         if seconds is None:
             seconds = 1.0
     else:

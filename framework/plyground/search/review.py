@@ -79,6 +79,11 @@ class ReviewedMove:
         return _MARKS[self.verdict]
 
     @property
+    def worth(self) -> str:
+        """The move's value in brief, as `Analysis.worth` has it."""
+        return Analysis(score=self.score, value=self.value, plies=self.plies).worth
+
+    @property
     def missed_best_defence(self) -> bool:
         """Whether the position was lost, but `better` would have held out longer."""
         return self.better is not None and self.better_value == "loss"
@@ -105,6 +110,7 @@ class ReviewedMove:
             "score": round(self.score, 3),
             "value": self.value,
             "plies": self.plies,
+            "worth": self.worth,
             "judged": self.judged,
             "better": self.better,
             "cost": round(self.cost, 3),

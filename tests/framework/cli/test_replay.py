@@ -19,6 +19,7 @@ def test_it_shows_a_review_with_the_turning_point():
         "score": -1,
         "value": "loss",
         "plies": 6,
+        "worth": "L6",
         "judged": True,
         "better": "5",
         "cost": 1,

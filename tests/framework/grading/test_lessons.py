@@ -38,15 +38,7 @@ def test_the_move_that_is_blamed_had_an_alternative(seed):
     assert set(lesson.better) <= alternatives
 
 
-@pytest.mark.parametrize(
-    ("stored", "lesson"),
-    [
-        ({"ply": 1, "better": ["5"], "proven": True}, Lesson("held", 1, ("5",))),
-        ({"ply": 1, "better": [], "proven": False}, Lesson("looks_better", 1)),
-        ({"ply": None, "better": [], "proven": True}, Lesson("lost_from_start")),
-        ({"ply": None, "better": [], "kind": "unjudged"}, Lesson("unjudged")),
-    ],
-)
-def test_lessons_of_every_format_are_read(stored, lesson):
-    assert Lesson.from_json(stored) == lesson
-    assert Lesson.from_json(lesson.to_json()) == lesson
+def test_a_lesson_has_a_written_format():
+    stored = {"kind": "held", "ply": 1, "better": ["5"]}
+    assert Lesson.from_json(stored) == Lesson("held", 1, ("5",))
+    assert Lesson("held", 1, ("5",)).to_json() == stored

@@ -62,6 +62,11 @@ def test_mistakes_in_a_plugin_are_named(source, cause):
     assert cause in found
 
 
+def test_a_plugin_may_have_its_own_use_for_a_hooks_name():
+    own = "def register_adapters(table, name): ...\ngame_started = False\n"
+    assert Registry.load([write("p.py", player_plugin("mine") + own)]).broken == {}
+
+
 def test_the_listing_gives_options_and_origins():
     [connect4] = [board for board in run_json("plugins")["boards"] if board["name"] == "connect4"]
     assert connect4["options"]["width"] == {
@@ -161,14 +166,15 @@ def test_plugins_and_services_import_only_public_names():
     files = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "services").rglob("*.py")]
     # These present games and boards, as the command line does, from the same storage and drawing.
     files = [f for f in files if f.parent.name != "app" and f.name != "describing.py"]
-    # This one seats bots as a referee does.
-    files = [f for f in files if f.name not in ("published.py", "worker.py")]
+    # These seat and blame players by the referee's own rules.
+    files = [f for f in files if not (f.match("backend/worker.py") or f.match("backend/moves.py"))]
     imports = [(file.name, *each) for file in files for each in imports_from_the_framework(file)]
     assert imports
     assert [
         (file, module, name)
         for file, module, name in imports
         if name not in getattr(importlib.import_module(module), "__all__", ())
+        and (module, name) != ("plyground.text", "decoded")  # the one decoder is for everybody
     ] == []
 
 

@@ -1,19 +1,19 @@
 """How the search uses plugins' engines and solvers."""
 
-import subprocess
-import sys
-
 import pytest
 
 from plyground import (
     Analysis,
+    Choice,
     Engine,
     PlygroundError,
     Position,
     Registry,
     Solution,
     analyse,
+    choose_move,
     load_board,
+    play_match,
     review_game,
     solve,
 )
@@ -76,21 +76,36 @@ def test_an_engine_serves_the_clock_alone_and_cannot_miss_the_only_block():
     assert {each.score for each in scored.each_move.values()} == {-0.1}
 
 
-def test_an_engine_is_started_once_by_prepare_and_only_for_its_own_boards():
+def depth_in_a_game(registry):
+    """How deep a bot's analysis goes, when the bot has prepared nothing."""
+
+    def bot(turn):
+        found = analyse(turn.board, seconds=0, registry=registry)
+        return Choice(found.moves[0], {"depth": found.depth})
+
+    return choose_move(bot, Position.load("tictactoe"), registry=registry).info["depth"]
+
+
+def test_a_script_starts_an_engine_once_and_only_for_its_own_boards():
     spy = Spy()
     registry = with_engine(spy)
-    board = load_board("tictactoe")
-    registry.prepare_solvers(load_board("mnk:width=4,height=4,k=4"))
-    assert analyse(board, seconds=0, registry=registry).depth != 99
+    analyse(load_board("mnk:width=4,height=4,k=4"), seconds=0, registry=registry)
     assert spy.prepared_for == []
 
-    registry.prepare_solvers(board)
-    registry.prepare_solvers(board)
-    assert analyse(board, seconds=0, registry=registry).depth == 99
+    board = load_board("tictactoe")
+    for _ in range(2):
+        assert analyse(board, seconds=0, registry=registry).depth == 99
     assert spy.prepared_for == [board]
 
 
-def test_a_function_with_a_prepare_waits_for_it():
+def test_a_bot_gets_an_engine_only_once_it_is_ready():
+    registry = with_engine(Spy())
+    assert depth_in_a_game(registry) != 99
+    registry.prepare_solvers(load_board("tictactoe"))
+    assert depth_in_a_game(registry) == 99
+
+
+def test_a_function_with_a_prepare_is_ready_once_that_has_been_called():
     plugin = f"""
         from plyground import Analysis, hookimpl
 
@@ -104,22 +119,25 @@ def test_a_function_with_a_prepare_waits_for_it():
             register("slow", slow)
         """
     registry = Registry.load([write("slow.py", plugin)])
-    board = load_board("tictactoe")
-    assert analyse(board, seconds=0, registry=registry).depth != 99
-    registry.prepare_solvers(board)
-    assert analyse(board, seconds=0, registry=registry).depth == 99
+    assert depth_in_a_game(registry) != 99
+    registry.prepare_solvers(load_board("tictactoe"))
+    assert depth_in_a_game(registry) == 99
 
 
-def test_an_unprepared_analysis_starts_no_bundled_engine_or_solver():
-    code = """if True:
+@pytest.mark.parametrize("board", ["connect4", "othello"])
+def test_an_unprepared_bot_in_a_child_starts_no_bundled_engine_or_solver(board):
+    source = """
         import sys
-        from plyground import analyse, load_board
-        for name in "connect4", "othello", "checkers", "gomoku":
-            for each_move in False, True:
-                analyse(load_board(name), seconds=0.05, each_move=each_move)
-        print("numba" in sys.modules)
+        from plyground import Choice, analyse
+
+        def choose_move(turn):
+            analyse(turn.board, seconds=0.05, each_move=True)
+            move = analyse(turn.board, seconds=0.05).moves[0]
+            return Choice(move, {"compiled": "numba" in sys.modules})
         """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+    bot = write("bot.py", source)
+    match = play_match(bot, "random", board=board, seed=1, max_plies=1, isolate=True)
+    assert match.games[0].infos[0] == {"compiled": False}
 
 
 def test_a_review_gives_nodes_to_an_engine_that_knows_its_speed_and_seconds_to_another():
