@@ -63,10 +63,12 @@ def seeded(number: int) -> Iterator[None]:
 
 
 def _imported_libraries() -> dict[str, Any]:
-    """A bot's own file called torch.py has no `seed`, and is left alone."""
-    return {
-        name: sys.modules[name] for name in _GENERATORS if hasattr(sys.modules.get(name), "seed")
-    }
+    libraries = {}
+    for name in _GENERATORS:
+        # A bot's own file called torch.py has no `seed`, and is left alone.
+        if name in sys.modules and hasattr(sys.modules[name], "seed"):
+            libraries[name] = sys.modules[name]
+    return libraries
 
 
 class _SeedOnImport:

@@ -127,6 +127,7 @@ class Seat(ABC):
         """Why it cannot start. A bot that hangs on import costs that time once, not once a game."""
         self.findings: set[str] | None = None
         """What its wrapper has reported. This is None if no wrapper runs."""
+        self._has_started = False
         self._retries = Retries()
         self._opening: Position | None = None
 
@@ -145,8 +146,10 @@ class Seat(ABC):
         self._retries.causes.clear()
         self._opening = position
         self._set_up(position)
-        if self.role is Role.NAMED:
-            self.role = Role.ENTRANT  # it can start, so a later failure is not the user's mistake
+        if not self._has_started:
+            self._has_started = True
+            if self.role is Role.NAMED:  # a later failure to start is not the user's mistake
+                self.role = Role.ENTRANT
 
     def ask(self, turn: Turn) -> object:
         """Return the player's reply as it gave it, if that came in time."""

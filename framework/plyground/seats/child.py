@@ -37,7 +37,6 @@ class ChildSeat(Seat):
             is_sandboxed=source.is_sandboxed(settings),
         )
         self._placement = Placement(Launch())
-        self._has_started = False
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Spell out a submission's conditions, since named alone it is taken for the user's own."""
@@ -60,7 +59,6 @@ class ChildSeat(Seat):
             self._launch()
             if position is not None:
                 self._start_game(position)
-                self._has_started = True
         except BaseException as error:
             self.close()
             if isinstance(error, Forfeit | ChildError) and error is not self.failure:
