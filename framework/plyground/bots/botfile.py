@@ -36,8 +36,11 @@ class ScriptPlayer:
             try:
                 return self._player(turn)
             except OSError as error:
+                advice = self._script.missing_file_advice(error)
+                if not advice:
+                    raise
                 forfeit = as_forfeit(error)
-                forfeit.message += self._script.missing_file_advice(error)
+                forfeit.message += advice
                 raise forfeit from error
 
 

@@ -25,7 +25,6 @@ from plyground.isolation import environment, sandbox
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
 from plyground.isolation.limits import Limits
-from plyground.isolation.runtimes import program_files
 from plyground.registry.registry import Registry
 
 BOT_LIMITS = Limits(memory=1024, threads=256, room=64)
@@ -113,8 +112,8 @@ class Placer:
         if self.is_restricted:
             limits = replace(BOT_LIMITS, memory=self.settings.memory or BOT_LIMITS.memory)
             return self._restricted(replace(launch, limits=limits), bundle)
-        if self.settings.memory:
-            launch = replace(launch, limits=Limits(memory=self.settings.memory))
+        if self.memory:
+            launch = replace(launch, limits=Limits(memory=self.memory))
         if not bundle or bundle.is_here():
             return Placement(launch)
         return _in_a_copy(launch, bundle, subfolder)
@@ -143,7 +142,7 @@ class Placer:
     ) -> Launch:
         assert launch.limits
         packages = needed_from_pythonpath(self.registry)
-        program = program_files(launch.argv)
+        program = environment.program_files(launch.argv)
         box = sandbox.Sandbox(
             files,
             room=launch.limits.room,
@@ -170,7 +169,7 @@ class Placer:
             write_folder(files, copy)
             for package in packages:
                 (links / package.name).symlink_to(package)
-        variables = environment.clean(temporary, program_files(launch.argv)[:1])
+        variables = environment.clean(temporary, environment.program_files(launch.argv)[:1])
         if packages:
             variables["PYTHONPATH"] = str(links)
         return replace(

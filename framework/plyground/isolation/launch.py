@@ -9,10 +9,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plyground.isolation.environment import inherited
+from plyground.isolation.environment import inherited, with_heap_limits
 from plyground.isolation.limits import Limits
 from plyground.isolation.pausing import PauseGroup
-from plyground.isolation.runtimes import with_heap_limits
 
 if TYPE_CHECKING:
     from plyground.isolation.sandbox import Sandbox

@@ -17,9 +17,9 @@ from typing import IO
 from plyground.clocks.clock import TICK_SECONDS, ChildClock
 from plyground.errors import MachineError
 from plyground.isolation.activity import Activity
+from plyground.isolation.environment import without_notices
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import QUICK_SECONDS
-from plyground.isolation.runtimes import without_notices
 from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME
 
 OUTPUT_BYTES = 4000

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter, sleep
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Turn
@@ -45,6 +45,15 @@ class SeatOptions:
 
 
 DEFAULT_OPTIONS = SeatOptions()
+
+
+class SeatContext(NamedTuple):
+    """All that a seat was opened with."""
+
+    board: str
+    registry: Registry
+    settings: MatchSettings
+    options: SeatOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +100,6 @@ class PlayerSource(ABC):
         """Fingerprints of its code. Plyground's own players and remote ones have none."""
         return self.bundle.digests() if self.bundle else {}
 
-    @abstractmethod
     def open(
         self,
         board: str,
@@ -100,6 +108,11 @@ class PlayerSource(ABC):
         options: SeatOptions = DEFAULT_OPTIONS,
     ) -> "Seat":
         """Make a seat for it on the board spec `board`. No process or connection is opened yet."""
+        return self._new_seat(SeatContext(board, registry, settings, options))
+
+    @abstractmethod
+    def _new_seat(self, context: SeatContext) -> "Seat":
+        """Choose the kind of seat that it needs."""
 
 
 class Seat(ABC):
@@ -113,14 +126,14 @@ class Seat(ABC):
     is_child = False
     """Whether the player runs in a child process."""
 
-    def __init__(self, source: PlayerSource, settings: MatchSettings, options: SeatOptions) -> None:
+    def __init__(self, source: PlayerSource, context: SeatContext) -> None:
         self.source = source
         self.spec = source.spec
         self.name = source.spec or source.label
         self.kind = source.kind
         self.interactive = source.kind == "person"
-        self.role = _role(source, settings, options)
-        self.timekeeper = _timekeeper(source, settings)
+        self.role = _role(source, context)
+        self.timekeeper = _timekeeper(source, context.settings)
         self.seconds = 0.0
         """How long its last move took, less any time that was taken from it."""
         self.failure: Forfeit | None = None
@@ -225,15 +238,15 @@ class Seat(ABC):
         return True
 
 
-def _role(source: PlayerSource, settings: MatchSettings, options: SeatOptions) -> Role:
+def _role(source: PlayerSource, context: SeatContext) -> Role:
     if source.kind == "person":
         return Role.PERSON
     if source.is_baseline:
         return Role.BASELINE
-    if source.kind == "remote" and settings.forfeit_unreachable:
+    if source.kind == "remote" and context.settings.forfeit_unreachable:
         return Role.CONTESTANT
     # Even among many, a registered player that refuses its options is the user's mistake.
-    if source.kind == "file" and options.is_entrant:
+    if source.kind == "file" and context.options.is_entrant:
         return Role.ENTRANT
     return Role.NAMED
 

@@ -8,12 +8,10 @@ from pathlib import Path, PurePosixPath
 from plyground.bots.botfile import BotFileFactory
 from plyground.bots.bundle import Bundle
 from plyground.bots.placement import Placement
-from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.isolation.launch import Launch
-from plyground.registry.registry import Registry
-from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
-from plyground.seats.isolated import IsolatedSeat
+from plyground.seats.base import PlayerSource, Seat, SeatContext
+from plyground.seats.child import IsolatedSeat
 from plyground.seats.local import LocalSeat
 
 
@@ -51,17 +49,11 @@ class BotFileSource(PlayerSource):
         own = {name: Path(file) for name, file in bundle.originals.items()}
         return Bundle.of(bundle.path, bundle.name, named | own)
 
-    def open(
-        self,
-        board: str,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions = DEFAULT_OPTIONS,
-    ) -> Seat:
-        values = self.option_values()
-        if settings.isolate is False and not self.is_submission:
-            return LocalSeat(self, settings, options, BotFileFactory(self.path, values, registry))
-        return BotFileSeat(self, board, registry, settings, options)
+    def _new_seat(self, context: SeatContext) -> Seat:
+        if context.settings.isolate is False and not self.is_submission:
+            factory = BotFileFactory(self.path, self.option_values(), context.registry)
+            return LocalSeat(self, context, factory)
+        return BotFileSeat(self, context)
 
     def _files_in_options(self) -> list[Path]:
         """The files that options name below the working folder, as in `weights=w.json`."""

@@ -1,40 +1,52 @@
-"""What the seats whose players run in a child process have in common."""
+"""Seats whose players run in a child process. Only specs and moves cross its pipe."""
 
+import contextlib
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 
 from plyground.bots.placement import Placement, Placer
+from plyground.core.limit import Limit
+from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
-from plyground.core.turn import Forfeit, as_forfeit
-from plyground.errors import ChildError, NoResult, PlygroundError
+from plyground.core.turn import Choice, Forfeit, Turn, as_forfeit
+from plyground.errors import (
+    BoardError,
+    ChildError,
+    Killed,
+    MachineError,
+    NoResult,
+    Overdue,
+    PlygroundError,
+)
 from plyground.isolation.launch import Launch
+from plyground.isolation.worker import Worker
 from plyground.positions.position import Position
-from plyground.registry.registry import Registry
-from plyground.seats.base import PlayerSource, Seat, SeatOptions
+from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.blame import Cause, Stage
+from plyground.seats.child_player import ChildPlayer, ChildSetup
+
+_HANDLER = f"{ChildPlayer.__module__}:{ChildPlayer.__name__}"
+_FINISH_SECONDS = 1.0
+_MAX_DEPENDENCIES = 5000
+_MAX_DEPENDENCY_CHARS = 4096
 
 
 class ChildSeat(Seat):
-    """The child is kept from game to game, and replaced after it hangs or dies."""
+    """What all such seats share. The child is kept for every game, unless it hangs or dies."""
 
     is_child = True
 
-    def __init__(
-        self,
-        source: PlayerSource,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions,
-    ) -> None:
-        super().__init__(source, settings, options)
-        self._registry = registry
-        self._settings = settings
-        self._options = options
+    def __init__(self, source: PlayerSource, context: SeatContext) -> None:
+        super().__init__(source, context)
+        self._registry = context.registry
+        self._settings = context.settings
+        self._options = context.options
         self._placer = Placer(
-            registry=registry,
-            settings=settings,
+            registry=context.registry,
+            settings=context.settings,
             is_submission=source.is_submission,
-            is_sandboxed=source.is_sandboxed(settings),
+            is_sandboxed=source.is_sandboxed(context.settings),
         )
         self._placement = Placement(Launch())
 
@@ -83,3 +95,145 @@ class ChildSeat(Seat):
         if isinstance(error, Forfeit | ChildError) or (is_refusal and stage == "starting"):
             return super()._cause_of(error, stage)
         return Cause.ELSEWHERE
+
+
+class IsolatedSeat(ChildSeat):
+    """Runs a registered player in a `Worker`. A subclass does the same for a bot file."""
+
+    def __init__(self, source: PlayerSource, context: SeatContext) -> None:
+        super().__init__(source, context)
+        if context.options.wrapper:
+            self.findings = set()
+        self._worker: Worker | None = None
+        self._first_board = context.board
+        self._childs_board = ""
+        """The spec of the board on which the child last began a game."""
+        self._childs_moves: tuple[Move, ...] = ()
+        """The moves of the last position that the child was told."""
+        self._adapter = ""
+        """The name of the adapter that plays a bot file, if one does."""
+        self._has_overage = False
+        self._wants_finish = False
+
+    def start(self, position: Position) -> None:
+        super().start(position)
+        self._has_overage = self._adapter in self._registry.adapters and not self._settings.clock
+        if self._has_overage:
+            adapter = self._registry.adapters[self._adapter].target
+            self.timekeeper.new_game(adapter.overage(position.board))
+
+    def finish(self) -> None:
+        if self._wants_finish and self._worker and self._worker.alive:
+            with contextlib.suppress(ChildError, Forfeit, PlygroundError):
+                self._worker.call("finish", timeout=_FINISH_SECONDS)
+        self._wants_finish = False
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    def output(self) -> str:
+        return self._worker.output() if self._worker else ""
+
+    def _place(self, launch: Launch) -> tuple[Placement, str, Mapping[str, str]]:
+        """Place a new child. Also return the path of a bot file there, and that file's options."""
+        return self._placer.place(launch, None), "", {}
+
+    def _launch(self) -> None:
+        if self._worker and self._worker.alive:
+            self._worker.forget_output()
+            return
+        self.close()
+        self._placement, path, file_options = self._place(self._new_launch())
+        setup = ChildSetup(
+            spec=self.spec,
+            path=path,
+            file_options=dict(file_options),
+            board=self._first_board,
+            plugin_files=self._registry.files,
+            wrapper=self._options.wrapper,
+            is_bundled=self.source.is_bundled,
+            may_search=self._settings.allow_search or not self.source.is_submission,
+        )
+        self._childs_board = ""
+        self._worker = self._new_worker(setup)
+        self._adapter = str(self._worker.call("load", timeout=self._settings.startup_time))
+
+    def _new_worker(self, setup: ChildSetup) -> Worker:
+        """None of the player's code runs yet, so a failure here is not the player's."""
+        try:
+            return Worker(
+                _HANDLER,
+                setup,
+                startup_time=max(self._settings.startup_time, MatchSettings.startup_time),
+                launch=self._placement.launch,
+                on_note=self._add_dependency,
+            )
+        except Killed:
+            raise  # so that it is tried again
+        except ChildError as error:
+            raise MachineError(
+                f"cannot start a process for {self.name}: it {error.message}\n"
+                f"{error.traceback or error.output}".rstrip()
+            ) from None
+        except PlygroundError as error:
+            raise MachineError(f"cannot start a process for {self.name}: {error}") from None
+
+    def _add_dependency(self, name: str) -> None:
+        names = self._options.dependencies
+        if names is None or len(names) >= _MAX_DEPENDENCIES or len(name) > _MAX_DEPENDENCY_CHARS:
+            return
+        names.add(name)
+
+    def _start_game(self, position: Position) -> None:
+        assert self._worker
+        is_plain_function = self.kind == "file" and not (self._adapter or self._options.wrapper)
+        if is_plain_function and position.spec == self._childs_board:
+            return  # it has nothing to prepare, and each turn brings its own moves
+        self._childs_board = position.spec
+        self._childs_moves = position.moves
+        timeout = self._settings.startup_time
+        reply = self._worker.call("start", position.spec, position.moves, timeout=timeout)
+        self._wants_finish = bool(reply)
+
+    def _ask(self, turn: Turn) -> object:
+        assert self._worker
+        kept = len(self._childs_moves)
+        if turn.history[:kept] != self._childs_moves:
+            kept = 0
+        self._childs_moves = turn.history
+        limit = self._limit_fields(turn.limit)
+        timeout = self.timekeeper.deadline(turn.limit)
+        try:
+            reply = self._worker.call(
+                "move", kept, turn.history[kept:], turn.seed, limit, timeout=timeout
+            )
+        except Overdue as error:
+            error.message += self.timekeeper.terms(turn.limit)
+            self.close()  # what its process holds cannot be trusted with another game
+            raise
+        except PlygroundError as error:
+            if isinstance(error, BoardError) and self.source.is_bundled:
+                raise
+            raise as_forfeit(error) from None  # nothing that a bot sends can excuse it
+        match reply:
+            case [move, info, list(findings)]:
+                if self.findings is not None:
+                    self.findings.update(map(str, findings))
+                return Choice(move, info)
+        return reply
+
+    def _limit_fields(self, limit: Limit) -> dict[str, float | None]:
+        """The keywords from which the child makes its `Limit`."""
+        fields = {"seconds": limit.seconds}
+        if limit.clock is not None:
+            fields["clock"] = limit.clock
+            fields["opponent_clock"] = limit.opponent_clock
+            fields["increment"] = limit.increment
+        if self._has_overage:
+            fields["overage"] = self.timekeeper.grace_left
+        return fields
+
+    def _lost_since(self, began: float) -> float:
+        assert self._worker
+        return self._worker.clock.lost_since_start()

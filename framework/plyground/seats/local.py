@@ -10,13 +10,12 @@ from plyground.clocks.clock import Stopwatch, stopwatch
 from plyground.clocks.interrupts import Interrupted, Interrupter
 from plyground.core.limit import Limit
 from plyground.core.randomness import seeded
-from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Player, Turn
 from plyground.errors import SpecError, their_traceback
 from plyground.frontend import setting
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
+from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.host import CodeFactory, PlayerFactory, PlayerHost
 from plyground.seats.timing import Untimed
 
@@ -43,36 +42,25 @@ class FunctionSource(PlayerSource):
             code = marshal.dumps(getattr(function, "__code__", None), 2)
         return {self.label: hashlib.sha256(code).hexdigest()[:16]}
 
-    def open(
-        self,
-        board: str,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions = DEFAULT_OPTIONS,
-    ) -> Seat:
-        if settings.sandbox:
+    def _new_seat(self, context: SeatContext) -> Seat:
+        if context.settings.sandbox:
             raise SpecError(
                 f"{self.label} is a function, which {setting('sandbox')} cannot hold; "
                 "put it in a bot file"
             )
-        factory = CodeFactory(lambda: self.function, self.function)
-        return InterruptingSeat(self, settings, options, factory)
+        return InterruptingSeat(self, context, CodeFactory(lambda: self.function, self.function))
 
 
 class LocalSeat(Seat):
     """It asks its player directly, and judges a late move once that returns."""
 
-    def __init__(
-        self,
-        source: PlayerSource,
-        settings: MatchSettings,
-        options: SeatOptions,
-        factory: PlayerFactory,
-    ) -> None:
-        super().__init__(source, settings, options)
-        self._host = PlayerHost(self.name, factory, options.wrapper)
+    def __init__(self, source: PlayerSource, context: SeatContext, factory: PlayerFactory) -> None:
+        super().__init__(source, context)
+        # A wrapper round a remote player would see only its transport.
+        wrapper = "" if self.kind == "remote" else context.options.wrapper
+        self._host = PlayerHost(self.name, factory, wrapper)
         self._stopwatch: Stopwatch | None = None
-        if options.wrapper:
+        if wrapper:
             self.findings = self._host.findings
 
     @property

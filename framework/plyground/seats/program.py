@@ -21,7 +21,7 @@ from plyground.errors import SpecError
 from plyground.isolation.launch import Launch
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
+from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.child import ChildSeat
 
 
@@ -70,14 +70,8 @@ class ProgramSource(PlayerSource):
             return command_bundle(self.manifest.run, others)
         return Bundle.gather(self.path, folder=Path(self.path).parent, others=others, keep_all=True)
 
-    def open(
-        self,
-        board: str,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions = DEFAULT_OPTIONS,
-    ) -> Seat:
-        return ProgramSeat(self, registry, settings, options)
+    def _new_seat(self, context: SeatContext) -> Seat:
+        return ProgramSeat(self, context)
 
 
 class ProgramSeat(ChildSeat):
@@ -86,15 +80,9 @@ class ProgramSeat(ChildSeat):
     source: ProgramSource
     """Once the program has been built, this holds the built files."""
 
-    def __init__(
-        self,
-        source: ProgramSource,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions,
-    ) -> None:
-        super().__init__(source, registry, settings, options)
-        self._connect = source.manifest.adapter(registry)
+    def __init__(self, source: ProgramSource, context: SeatContext) -> None:
+        super().__init__(source, context)
+        self._connect = source.manifest.adapter(context.registry)
         self._conversation: Conversation | None = None
         self._adapter: Any = None
 

@@ -6,14 +6,13 @@ are imported only where they are used, which shortens the start of such a match.
 
 import inspect
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.registry.registry import Registry
-from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
+from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.host import registered_factory
 from plyground.seats.local import InterruptingSeat, LocalSeat
 
@@ -38,33 +37,23 @@ class RegisteredSource(PlayerSource):
             return {name: file_digest(path) for name, path in plugin_files(entry, registry).items()}
         return Bundle.gather(file).digests()
 
-    def open(
-        self,
-        board: str,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions = DEFAULT_OPTIONS,
-    ) -> Seat:
+    def _new_seat(self, context: SeatContext) -> Seat:
         if self.boards:
-            _check_board(self.spec, board, registry)
-        factory = registered_factory(self.spec, registry)
+            self._check_board(Spec.parse(context.board).name)
+        factory = registered_factory(self.spec, context.registry)
         if self.kind == "person":
-            return LocalSeat(self, settings, options, factory)
-        if settings.isolate or self.is_sandboxed(settings):
-            from plyground.seats.isolated import IsolatedSeat
+            return LocalSeat(self, context, factory)
+        if context.settings.isolate or self.is_sandboxed(context.settings):
+            from plyground.seats.child import IsolatedSeat
 
-            return IsolatedSeat(self, board, registry, settings, options)
+            return IsolatedSeat(self, context)
         if self.is_bundled:  # it watches its own time
-            return LocalSeat(self, settings, options, factory)
-        return InterruptingSeat(self, settings, options, factory)
+            return LocalSeat(self, context, factory)
+        return InterruptingSeat(self, context, factory)
 
-
-@lru_cache(maxsize=128)
-def _check_board(player: str, board: str, registry: Registry) -> None:
-    entry = registry.players[Spec.parse(player).name]
-    name = Spec.parse(board).name
-    if entry.boards and name not in entry.boards:
-        raise SpecError(
-            f"{entry.name} plays only {', '.join(entry.boards)}, not {name}; "
-            "choose another player or board"
-        )
+    def _check_board(self, board: str) -> None:
+        if board not in self.boards:
+            raise SpecError(
+                f"{Spec.name_of(self.spec)} plays only {', '.join(self.boards)}, not {board}; "
+                "choose another player or board"
+            )

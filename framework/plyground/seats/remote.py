@@ -1,7 +1,7 @@
 """Players that are behind a transport, such as gRPC."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from time import perf_counter, sleep
 
@@ -9,8 +9,7 @@ from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Forfeit, Player, Turn
 from plyground.positions.position import Position
-from plyground.registry.registry import Registry
-from plyground.seats.base import DEFAULT_OPTIONS, PlayerSource, Seat, SeatOptions
+from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.blame import Cause, Role, Stage, remote_cause_of
 from plyground.seats.host import CodeFactory
 from plyground.seats.local import LocalSeat
@@ -26,33 +25,24 @@ class RemoteSource(PlayerSource):
     def is_sandboxed(self, settings: MatchSettings) -> bool:
         return False
 
-    def open(
-        self,
-        board: str,
-        registry: Registry,
-        settings: MatchSettings,
-        options: SeatOptions = DEFAULT_OPTIONS,
-    ) -> Seat:
+    def _new_seat(self, context: SeatContext) -> Seat:
         spec = Spec.parse(self.spec)
-        transport = registry.transports[spec.scheme or DEFAULT_TRANSPORT].target
-        connect = partial(transport, str(spec.without_address()), spec.hosts, settings.grace)
-        return RemoteSeat(self, settings, options, connect)
+        transport = context.registry.transports[spec.scheme or DEFAULT_TRANSPORT].target
+        connect = partial(
+            transport, str(spec.without_address()), spec.hosts, context.settings.grace
+        )
+        return RemoteSeat(self, context, connect)
 
 
 class RemoteSeat(LocalSeat):
     """The transport's player runs in this process, and its one connection serves every game."""
 
     def __init__(
-        self,
-        source: PlayerSource,
-        settings: MatchSettings,
-        options: SeatOptions,
-        connect: Callable[[], Player],
+        self, source: PlayerSource, context: SeatContext, connect: Callable[[], Player]
     ) -> None:
         factory = CodeFactory(lambda: self._host.player or connect(), connect)
-        # A wrapper here would see only the transport, and nothing of the player.
-        super().__init__(source, settings, replace(options, wrapper=""), factory)
-        self._connect_seconds = options.connect_seconds
+        super().__init__(source, context, factory)
+        self._connect_seconds = context.options.connect_seconds
         self._give_up_at = 0.0
 
     def start(self, position: Position) -> None:

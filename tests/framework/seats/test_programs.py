@@ -124,6 +124,7 @@ def test_a_second_answer_is_not_taken_for_the_next_move():
     assert play_game(ada, ada, seed=1).moves == tuple("1234567")
 
 
+@pytest.mark.slow
 def test_a_build_runs_once_and_its_failure_is_a_forfeit_in_the_compilers_words(tmp_path):
     program("class/ada/source")
     build = f"echo >> {tmp_path}/builds; cp source built"
@@ -197,6 +198,7 @@ def test_a_plugins_player_keeps_a_name_that_programs_use():
     assert play_game("program:run=x", "random", registry=registry, seed=1).reason == "resignation"
 
 
+@pytest.mark.slow
 def test_programs_are_audited_checked_and_served():
     ada = f"program:run={sys.executable} {program('ada.py')}"
     found = audit_player(ada, seed=1)

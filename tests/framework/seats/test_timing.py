@@ -116,7 +116,7 @@ def test_a_bot_that_kills_itself_is_not_shown_the_position_off_the_clock():
         "if turn.history and not os.path.exists('died'): open('died', 'w'); os.kill(os.getpid(), 9)"
     )
     header = """
-from plyground.seats.isolated_child import ChildPlayer
+from plyground.seats.child_player import ChildPlayer
 start = ChildPlayer.start
 ChildPlayer.start = lambda *told: open('shown', 'a').write(str(told[2])) and start(*told)
 """
