@@ -87,7 +87,7 @@ class ChildPlayer:
         turn = history.turn(seed, self._limit)
         seed_generators(seed)
         try:
-            reply = self._host.player(turn)
+            reply = self._host.ask(turn)
         except PlygroundError as error:
             raise self._failure(error) from None
         board = history.boards[-1]

@@ -8,8 +8,9 @@ from functools import lru_cache, partial
 from typing import Any, Protocol
 
 from plyground.core.board import Board
+from plyground.core.limit import is_on_the_clock
 from plyground.core.spec import Spec
-from plyground.core.turn import Player
+from plyground.core.turn import Player, Turn
 from plyground.errors import headline
 from plyground.registry.registry import Registry
 
@@ -51,7 +52,7 @@ def registered_factory(player: str, registry: Registry) -> CodeFactory:
 
 
 class PlayerHost:
-    """Builds a player for each game, prepares it, and closes it afterwards.
+    """Builds a player for each game, prepares it, asks it for moves, and closes it afterwards.
 
     A `wrapper` is the `module:name` of a function. Before any of the player's code runs, it is
     called with the factory and the set `findings`. It returns a function to use as the factory
@@ -78,6 +79,14 @@ class PlayerHost:
         self.player = self._make()
         if hasattr(self.player, "prepare"):
             self.player.prepare(board)
+
+    def ask(self, turn: Turn) -> object:
+        """Return the player's reply. Meanwhile, no search of its will stop to start an engine."""
+        token = is_on_the_clock.set(True)
+        try:
+            return self.player(turn)
+        finally:
+            is_on_the_clock.reset(token)
 
     def finish(self) -> None:
         """End a game. It has its result by now, so a failure here is only logged."""

@@ -87,8 +87,8 @@ class LocalSeat(Seat):
     def _ask(self, turn: Turn) -> object:
         if self.kind == "file":  # which plays the same games here as in a child
             with seeded(turn.seed):
-                return self._host.player(turn)
-        return self._host.player(turn)
+                return self._host.ask(turn)
+        return self._host.ask(turn)
 
     def _lost_since(self, began: float) -> float:
         return self._stopwatch.lost_since(began) if self._stopwatch else 0.0
@@ -122,7 +122,7 @@ class InterruptingSeat(LocalSeat):
         try:
             try:
                 self._move = perf_counter(), turn.limit
-                return self._host.player(turn)
+                return self._host.ask(turn)
             finally:
                 self._move = None
         except Interrupted as interruption:

@@ -57,7 +57,7 @@ class RemoteSeat(LocalSeat):
     def _ask(self, turn: Turn) -> object:
         suspended_before = self._seconds_suspended()
         try:
-            reply = self._host.player(turn)
+            reply = self._host.ask(turn)
         except Forfeit as forfeit:
             missed_its_deadline = forfeit.code in ("timeout", "disconnect")
             if missed_its_deadline and self._seconds_suspended() > suspended_before:
