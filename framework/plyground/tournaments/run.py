@@ -140,7 +140,7 @@ def _default_file(config: TournamentConfig, registry: Registry) -> Path:
     if own.exists():
         return own
     # Their names are shorter, and were made from labels and files as those releases found them.
-    earlier = sorted(folder.glob("?" * 12 + ".db"), key=lambda file: file.stat().st_mtime)
+    earlier = sorted(folder.glob("????????????.db"), key=lambda file: file.stat().st_mtime)
     for file in reversed(earlier):
         if _holds(file, config, registry):
             return file

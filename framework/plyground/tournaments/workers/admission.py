@@ -59,6 +59,7 @@ class Needs:
 
     conditions: Conditions
     fingerprints: Mapping[str, str]
+    """Those of the dependencies, by name, as they are on the machine that runs the tournament."""
     sandbox: bool
     system: str | None
     """The kind of machine, if there are programs, which may be compiled for it."""
@@ -94,7 +95,7 @@ class Admission:
         self._entrants = entrants
         self._fingerprints = Fingerprints(registry)
         self._written: set[str] = set()
-        """The paths that bots have written on any worker. Such files differ, and may."""
+        """The paths that bots have written on any worker. Those files are allowed to differ."""
 
         sources = [entrant.source for entrant in entrants.values() if not entrant.failure]
         programs = [source for source in sources if isinstance(source, ProgramSource)]
