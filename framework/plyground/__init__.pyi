@@ -62,7 +62,7 @@ from .search.solve import solve as solve
 from .search.tactics import has_won as has_won
 from .search.tactics import is_safe as is_safe
 from .search.tactics import winning_moves as winning_moves
-from .seats.sources import load_bot as load_bot
+from .seats.resolving import load_bot as load_bot
 from .stats.score import Score as Score
 from .tournaments.run import run_tournament as run_tournament
 from .tournaments.standings import Standing as Standing

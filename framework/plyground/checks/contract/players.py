@@ -60,8 +60,9 @@ def check(
     def play(seat: Seat, indexes: Iterable[int], advance: Advance) -> list[GameRecord]:
         """The games with these indexes, up to the first forfeit."""
         played = []
+        opponent = resolve(_any_move, registry).open(start.spec, registry, MatchSettings())
         with Match(
-            seats=(seat, resolve(_any_move, registry).open(start.spec, registry, settings)),
+            seats=(seat, opponent),
             names=(seat.name, "random"),
             start=start,
             registry=registry,
