@@ -161,7 +161,7 @@ def different_boards():
 
 
 class Both(Service):
-    """A server with both fronts."""
+    """A server that answers over gRPC and over HTTP."""
 
     def __init__(self, *arguments):
         super().__init__("--workers", 2, "--http-port", 0, *arguments, boards=BOARDS)
@@ -218,7 +218,7 @@ def health_p99(check, moves):
     return percentiles(latencies)[1]
 
 
-def two_fronts(server):
+def grpc_against_http(server):
     requests, near = tictactoe_requests(), channel(server)
     bodies = [MessageToDict(request) for request in requests]
     for callers in (1, 8):
@@ -230,10 +230,15 @@ def two_fronts(server):
         )
 
     stub, connection = health_pb2_grpc.HealthStub(near), http.client.HTTPConnection(server.http)
-    checks = (
-        lambda: stub.Check(health_pb2.HealthCheckRequest(), timeout=10),
-        lambda: connection.request("GET", "/healthz") or connection.getresponse().read(),
-    )
+
+    def check_grpc():
+        stub.Check(health_pb2.HealthCheckRequest(), timeout=10)
+
+    def check_http():
+        connection.request("GET", "/healthz")
+        connection.getresponse().read()
+
+    checks = (check_grpc, check_http)
     for name, job, check in zip(("gRPC", "HTTP"), jobs, checks, strict=True):
         clear, crowded, slowest = [], [], []
         for _ in range(4):
@@ -262,7 +267,7 @@ def memory(name, requests, over_http=False):
 def main():
     with Both() as server:
         throughput(server)
-        two_fronts(server)
+        grpc_against_http(server)
         scaling(server)
         health_when_busy(server)
     repeated = list(itertools.islice(itertools.cycle(tictactoe_requests()), CALLS))
@@ -272,4 +277,7 @@ def main():
 
 
 if __name__ == "__main__":
-    serve_nothing() if sys.argv[1:] else main()
+    if sys.argv[1:] == ["empty"]:
+        serve_nothing()
+    else:
+        main()

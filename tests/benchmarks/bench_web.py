@@ -37,9 +37,11 @@ def measure(name, page, url):
         report(f"{name}: a move {what} after", statistics.median(taken), "ms", detail=detail)
 
 
-if __name__ == "__main__":
-    if not (chromium := shutil.which("chromium")):
-        raise SystemExit(print("Left out: this needs Chromium."))
+def main():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        print("Left out: this needs Chromium.")
+        return
     with App() as app, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         measure("alone", page, app.printed)
@@ -47,3 +49,7 @@ if __name__ == "__main__":
         for _ in range(20):
             assert app("/games", {"board": "othello", "seats": seats}).status == 200
         measure("with twenty games of bots that think", page, app.printed)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,7 @@ from plyground import BoardError, Forfeit, NoResult
 from plyground.core.turn import as_forfeit
 from plyground.isolation import ChildError, Killed
 from plyground.seats.blame import Cause, Retries
-from plyground_services.backend.config import BOT_STARTUP_SECONDS
+from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.status import GameOver, WorkerLost
@@ -50,12 +50,13 @@ class ServedPlayers:
             prepare = True
 
     async def _ask_once(self, request: MoveRequest, deadline: float, prepare: bool) -> MoveAnswer:
-        job = Job("choose", request.seconds, (request,), deadline)
-        if prepare or request.player in self._limits.bots:
-            job = job._replace(prepare=(request.board, request.player))
+        grace = GRACE_SECONDS
         if request.player in self._limits.bots:
             # Its seat times it, and may start it again to ask once more.
-            job = job._replace(grace=request.seconds + BOT_STARTUP_SECONDS)
+            grace = request.seconds + BOT_STARTUP_SECONDS
+            prepare = True
+        preparation = (request.board, request.player) if prepare else ()
+        job = Job("choose", request.seconds, (request,), deadline, preparation, grace)
         reply, workers_seconds = await self._pool.run_once(job)
         if reply is None:
             raise GameOver

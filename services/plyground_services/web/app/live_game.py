@@ -27,7 +27,7 @@ Change: TypeAlias = Callable[[Game], None]
 # A move that comes any sooner is hard to see, and two bots are there to be watched.
 _REPLY_SECONDS = 0.35
 _WATCHED_MOVE_SECONDS = 0.7
-_BUSY_RETRY_SECONDS = 1.0
+_RETRY_SECONDS = 1.0
 _HINT_SECONDS = 1.0
 _TROUBLE_FOR_GUESTS = "its bot cannot be asked for a move; your host's page says why"
 
@@ -217,7 +217,7 @@ class LiveGame:
             except CallError as error:
                 if error.code != "RESOURCE_EXHAUSTED":
                     raise
-            await asyncio.sleep(_BUSY_RETRY_SECONDS)
+            await asyncio.sleep(_RETRY_SECONDS)
 
     def _served_spec(self, spec: str) -> str:
         """A game from the terminal may have a bot that this server was not told to run."""

@@ -39,6 +39,10 @@ class Participant:
     name: str
     """A person's name, or a bot's spec."""
 
+    def display_name(self) -> str:
+        """Return its name in the game's record, or raise `SpecError`."""
+        return self.name if self.kind == "bot" else checked_name(self.name)
+
 
 class OpenGames:
     """A game is opened when it is asked for, and closed once it is idle and room is needed."""
@@ -64,12 +68,11 @@ class OpenGames:
         if not yours and bot_games >= MAX_BOT_GAMES:
             raise _no_room(f"{bot_games} pairs of bots are playing; wait for one")
         self.backend.limits.check_board(board)
-        names = [p.name if p.kind == "bot" else checked_name(p.name) for p in participants]
         game = Game(
             board,
             moves,
             registry=self.registry,
-            players=names,
+            players=[each.display_name() for each in participants],
             people=yours | friends,
             set_up=bool(moves),
         )

@@ -20,7 +20,7 @@ from plyground import (
     Spec,
     load_board,
 )
-from plyground.core.board import move_name
+from plyground.core.board import move_names
 from plyground.core.diagram import Cell
 from plyground.drawing.picture import Picture, key_to_sides
 from plyground.positions.numbering import move_number
@@ -45,10 +45,10 @@ def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, An
         {"name": key.name, "disc": key.disc, "player": names[side], "person": side in game.people}
         for side, key in zip(_SIDES, key_to_sides(diagram), strict=True)
     ]
-    moves, numbers = [], []
-    for ply, move in enumerate(game.moves):
-        moves.append(plain(move_name(game.boards[ply], move)))
-        numbers.append(move_number(record.board, game.boards[ply], ply, registry))
+    numbers = [
+        move_number(record.board, board, ply, registry)
+        for ply, board in enumerate(game.boards[:-1])
+    ]
     return {
         "revision": saved.revision,
         "title": entry.title,
@@ -57,7 +57,7 @@ def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, An
         "bottom": diagram.bottom if diagram else None,
         "withFriend": saved.with_friend,
         "played": record.moves,
-        "moves": moves,
+        "moves": [plain(name) for name in move_names(game.boards[0], game.moves)],
         "numbers": numbers,
         "movers": [board.to_move() for board in game.boards],
         "opening": record.opening_plies,
@@ -81,10 +81,15 @@ def private_state(record: GameRecord) -> dict[str, Any]:
 def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
     """Return the board after `ply` moves, both ways up, with what can be clicked on it."""
     board = game.boards[ply]
-    marked = []
-    if better and ply > 0 and better in game.boards[ply - 1].legal_moves():
-        marked.append(better)
-    picture = _picture(game, ply, turned=False)
+    if ply == 0:
+        picture = Picture(board)
+        last_path = []
+        marked = []
+    else:
+        before = Picture(game.boards[ply - 1])
+        picture = before.after(game.moves[ply - 1])
+        last_path = _path(before, game.moves[ply - 1])
+        marked = [move for move in before.board.legal_moves() if move == better]
     grid = picture.grid
     drops = board.view().get("gravity") is True
     fields: dict[str, Any] = {
@@ -96,7 +101,7 @@ def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
             {"move": move, "name": picture.move_name(move), "path": _path(picture, move)}
             for move in board.legal_moves()
         ],
-        "last": [],
+        "last": last_path,
         "drops": drops,
         "pits": False,
     }
@@ -107,9 +112,7 @@ def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
         for cell in grid.squares:
             fields["cells"].append({"cell": _cell_name(cell), "label": grid.spoken(cell)})
     if grid and not drops:
-        fields["turnedPicture"] = _picture(game, ply, turned=True).shapes(marked)
-    if ply > 0:
-        fields["last"] = _path(Picture(game.boards[ply - 1]), game.moves[ply - 1])
+        fields["turnedPicture"] = _turned_picture(game, ply).shapes(marked)
     return fields
 
 
@@ -165,10 +168,10 @@ def board_title(spec: str, registry: Registry) -> str:
     return name
 
 
-def _picture(game: Game, ply: int, *, turned: bool) -> Picture:
+def _turned_picture(game: Game, ply: int) -> Picture:
     if ply == 0:
-        return Picture(game.boards[0], turned=turned)
-    return Picture(game.boards[ply - 1], turned=turned).after(game.moves[ply - 1])
+        return Picture(game.boards[0], turned=True)
+    return Picture(game.boards[ply - 1], turned=True).after(game.moves[ply - 1])
 
 
 def _path(picture: Picture, move: Move) -> list[str]:
