@@ -64,13 +64,6 @@ class StoredEntrant:
     dependencies: Mapping[str, str] = field(default_factory=dict)
     """The fingerprint of each other thing that decided the games of this version, by its name."""
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        """What the `facts` column holds."""
-        optional = {"id": self.student_id, "folder": self.folder, "release": self.release}
-        given = {name: value for name, value in optional.items() if value}
-        return {"player": self.player, "files": dict(self.files), **given}
-
 
 def read_tournament(store: Store) -> StoredTournament | None:
     """The settings of the store's tournament, if it holds one."""
@@ -172,6 +165,13 @@ def _from_row(row: sqlite3.Row, dependencies: Mapping[str, str]) -> StoredEntran
 
 
 def _to_row(entrant: StoredEntrant) -> tuple[object, ...]:
+    facts = {
+        "player": entrant.player,
+        "files": dict(entrant.files),
+        "id": entrant.student_id,
+        "folder": entrant.folder,
+        "release": entrant.release,
+    }
     return (
         entrant.id,
         entrant.label,
@@ -179,5 +179,5 @@ def _to_row(entrant: StoredEntrant) -> tuple[object, ...]:
         entrant.challenger,
         entrant.withdrawn,
         entrant.version,
-        json.dumps(entrant.facts),
+        json.dumps(facts),
     )

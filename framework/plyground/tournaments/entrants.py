@@ -282,6 +282,3 @@ def _has_its_own_name(submission: Submission) -> bool:
 def _unable_to_play(entrant: Entrant, why: str) -> Entrant:
     failure = Forfeit("crash", f"could not play: {why}")
     return replace(entrant, failure=failure, digests={NO_BOT: why})
-
-
-at_home = in_private_copy  # TEMPORARY

@@ -239,9 +239,3 @@ def _as_html(standings: Standings) -> str:
             sentences.append(f"{row.label} forfeited ({forfeit_counts(row)}). It {message}.")
     table = html.table(HEADERS, map(cells, standings.rows))
     return html.paragraph(title(standings)) + table + "".join(map(html.paragraph, sentences))
-
-
-def in_own_folder(fault: Any, folder: str) -> Any:  # TEMPORARY
-    from plyground.tournaments.report import public
-
-    return public.in_own_folder(fault, folder)

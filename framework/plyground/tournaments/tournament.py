@@ -63,7 +63,6 @@ class Tournament:
         keep: Collection[str] = (),
         absent: Collection[str] = (),
     ) -> None:
-        self._again = config, store, registry, update, absent  # TEMPORARY
         self._store = store
         self._registry = registry
         self._is_replay = bool(replay)
@@ -104,13 +103,6 @@ class Tournament:
 
     def __exit__(self, *error: Any) -> None:
         self._workers.__exit__(*error)
-
-    def replay(self, labels: Collection[str]) -> None:  # TEMPORARY
-        config, store, registry, update, absent = self._again
-        if labels:
-            Tournament.__init__(
-                self, config, store, registry, update=update, absent=absent, replay=labels
-            )
 
     def play(self) -> None:
         """Say what is to be done, and play all the games that the store lacks."""
