@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
-
 from plyground.core.spec import Spec
 from plyground.core.turn import Player
 from plyground.errors import SpecError
@@ -27,8 +25,8 @@ _OPTION = "option."
 _SHELL_WORDS = {"&&", "||", "|", ";", "<", ">", ">>"}
 _A_COMMAND = 'a command, such as "./mybot" or ["java", "MyBot"]'
 _A_TABLE = "a table: a line with its name in [brackets], and then lines of NAME = VALUE"
-_Command = Annotated[str | list[str], msgspec.Meta(description=_A_COMMAND)]
-_Table = Annotated[dict[str, Any], msgspec.Meta(description=_A_TABLE)]
+_Command = Annotated[str | list[str], _A_COMMAND]
+_Table = Annotated[dict[str, Any], _A_TABLE]
 _KEYS = {"run": _Command, "build": _Command, "protocol": str, "options": _Table, "settings": _Table}
 
 

@@ -1,8 +1,9 @@
 """Checking the fields of a table that a user wrote, such as a TOML file or a JSON request.
 
-A field is described by its type, which `msgspec` checks. `Annotated` adds bounds, and the words
-that a message uses for them:
+A field is described by its type, which `msgspec` checks. `Annotated` adds the words that a
+message uses for it, with or without bounds:
 
+    Command = Annotated[str | list[str], "a command"]
     Share = Annotated[float, msgspec.Meta(ge=0, le=1, description="a share from 0 to 1")]
 """
 
@@ -10,8 +11,6 @@ import dataclasses
 import types
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
-
-import msgspec
 
 from plyground.errors import SpecError
 from plyground.text import one_line, quoted, suggestion
@@ -77,6 +76,8 @@ def check_not_too_large(key: str, value: object) -> None:
 
 
 def _checked(key: str, value: object, field_type: Any) -> Any:
+    import msgspec  # slow to import, and most tournaments and their workers read no such table
+
     check_not_too_large(key, value)
     try:
         return msgspec.convert(value, field_type)
@@ -93,6 +94,8 @@ def _description(field_type: Any) -> str:
     origin = get_origin(field_type) or field_type
     if origin is Annotated:
         plain_type, meta = get_args(field_type)
+        if isinstance(meta, str):
+            return meta
         return meta.description or _description(plain_type)
     if origin in (Union, types.UnionType):
         choices = [each for each in get_args(field_type) if each is not types.NoneType]
