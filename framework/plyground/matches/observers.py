@@ -17,10 +17,12 @@ class _ToObservers(Listener):
     def started(self, game: Game) -> None:
         self._observers.tell("game_started", game=_so_far(game.record(), len(game.moves)))
 
+    def wants_moves(self, game: Game) -> bool:
+        return "move_played" in self._observers
+
     def moved(self, game: Game, move: PlayedMove) -> None:
-        if "move_played" in self._observers:
-            record = _so_far(game.record(), len(game.moves))
-            self._observers.tell("move_played", game=record, move=move.move, board=game.boards[-1])
+        record = _so_far(game.record(), len(game.moves))
+        self._observers.tell("move_played", game=record, move=move.move, board=game.boards[-1])
 
     def finished(self, game: Game) -> None:
         self._observers.tell("game_finished", game=game.record())

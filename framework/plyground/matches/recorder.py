@@ -61,8 +61,11 @@ class Recorder(Listener):
         self.saved = saved_games.write(store, changed)
         return self.saved
 
+    def wants_moves(self, game: Game) -> bool:
+        return self._can_be_continued(game)
+
     def moved(self, game: Game, move: PlayedMove) -> None:
-        if self._can_be_continued(game) and not game.outcome():
+        if not game.outcome():
             self._save_or_stop(game)
 
     def took_back(self, game: Game) -> None:

@@ -39,6 +39,10 @@ class Listener:
     def started(self, game: Game) -> None:
         """Called before any seat is started."""
 
+    def wants_moves(self, game: Game) -> bool:
+        """Say whether to call `moved` in this game. Between quick bots, the calls take time."""
+        return True
+
     def moved(self, game: Game, move: PlayedMove) -> None:
         """Called after each move."""
 
@@ -128,6 +132,7 @@ def _play_out(
     script = (*game.moves, *follow)
     clocks = Clocks(game.settings.clock) if game.settings.clock else None
     limits = [_limit_for_each_move(seat.role, game.settings.move_time) for seat in seats]
+    followers = [listener for listener in listeners if listener.wants_moves(game)]
     while not game.outcome():
         side = game.side
         seat = seats[side]
@@ -155,7 +160,7 @@ def _play_out(
             game.resign(side)
             return
         game.play(move, info, seat.seconds)
-        for listener in listeners:
+        for listener in followers:
             listener.moved(game, PlayedMove(side, move, info, seat.seconds))
 
 

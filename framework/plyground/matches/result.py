@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from plyground.core.record import GameRecord
-from plyground.drawing import html
 from plyground.stats.elo import compare, variety
 from plyground.stats.repeats import independent_games
 from plyground.stats.score import Score
@@ -77,6 +76,8 @@ class MatchResult:
         return f"<MatchResult on {self.board}, {self._tally()}>"
 
     def _repr_html_(self) -> str:
+        from plyground.drawing import html  # only notebooks need it, and commands start sooner
+
         parts = [html.paragraph(line) for line in str(self).splitlines()]
         rows = [
             (index, game.name(0), game.name(1), len(game.moves), game.result())
