@@ -104,6 +104,3 @@ class BotFileSeat(IsolatedSeat):
         if folder != referees and Path.cwd() == referees:
             return None  # it was edited in mid-run, and may use more of that folder than its own
         return folder.relative_to(referees)
-
-
-BotFile = BotFileSource  # TEMPORARY

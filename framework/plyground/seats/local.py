@@ -72,8 +72,9 @@ class LocalSeat(Seat):
         self._host.finish()
 
     def close(self) -> None:
-        self._stop_timing()
-        self._host.finish()
+        if self._host.player is not None:
+            self._stop_timing()
+            self._host.finish()
 
     def _prepare(self, position: Position | None) -> None:
         if position is None:
@@ -85,6 +86,8 @@ class LocalSeat(Seat):
             self._stopwatch.add_user()
 
     def _ask(self, turn: Turn) -> object:
+        if self.source.is_bundled:  # it starts its engines in `prepare`, so it can skip a step
+            return self._host.player(turn)
         if self.kind == "file":  # which plays the same games here as in a child
             with seeded(turn.seed):
                 return self._host.ask(turn)

@@ -33,9 +33,9 @@ _STARTS_AS_A_PATH = re.compile(r"[^:@]*[/\\]")
 
 def resolve(player: PlayerLike, registry: Registry) -> PlayerSource:
     """Find what `player` stands for. `SpecError` says why there is no such player."""
-    if isinstance(player, os.PathLike):
-        player = os.fspath(player)
     if not isinstance(player, str):
+        if isinstance(player, os.PathLike):
+            return resolve(os.fspath(player), registry)
         if not callable(player):
             raise SpecError(f"a player is a spec or a function of the turn, not {player!r}")
         return FunctionSource(spec="", kind="code", function=player)
