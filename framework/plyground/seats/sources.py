@@ -1,1 +1,0 @@
-from plyground.seats.resolving import load_bot as load_bot  # TEMPORARY
