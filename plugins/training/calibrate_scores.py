@@ -1,42 +1,93 @@
-"""Compare the checkers or the Othello engine's scores with how its games against itself end.
+"""Compare an engine's scores with how its games against itself end. It takes a minute or two.
 
-    python training/calibrate_scores.py othello
+    python -m training.calibrate_scores othello
 
-An analysis gives the expected result as tanh(score / doubt). For each stage of the game, this
-prints the doubt that fits best, which belongs in that engine's `analyst.py`.
+An analysis gives the result to expect as tanh(score / scale), so +0.5 means three points in four.
+For each stage of the game, this prints the scale that fits best. Write it into the engine's
+`searcher.py`.
 """
 
-import argparse
+import math
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from selfplay import SUBJECTS, SelfPlay
 
-from plyground_plugins.engines.alphabeta.driver import read_weights
+from plyground_plugins.engines.alphabeta.patterns import read_weights
+from plyground_plugins.engines.gomoku import network
+from plyground_plugins.engines.gomoku.state import LIKELY
+from training import gomoku_play
+from training.common import argument_parser
+from training.selfplay import GAMES, SelfPlay
 
-STAGE = 8  # pieces on the board
+_STAGE_PIECES = 8
+_SCALES = np.arange(4, 2000, 4)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("game", choices=SUBJECTS)
+class Forecast(NamedTuple):
+    """A position's score, and the result that followed. Both are for the side to move."""
+
+    stage: int
+    """The most pieces that a board has at this stage of the game."""
+    score: int
+    result: float
+    """It is 1 for a win, 0 for a draw and -1 for a loss."""
+
+
+def pattern_forecasts(name: str, games: int, nodes: int) -> Iterator[Forecast]:
+    """From games of checkers or Othello."""
+    game = GAMES[name]
+    player = SelfPlay(game, read_weights(game.weights_file), nodes, seed=1000)
+    for _ in range(games):
+        searched, last_score = player.play(is_training=False)
+        result = np.sign(last_score)
+        for (mine, theirs, _), score, _ in reversed(searched):
+            result = -result
+            pieces = (mine | theirs).bit_count()
+            stage = _STAGE_PIECES * math.ceil(pieces / _STAGE_PIECES)
+            yield Forecast(stage, score, result)
+
+
+def gomoku_forecasts(games: int, nodes: int) -> Iterator[Forecast]:
+    """From games of gomoku, whose engine has one scale for the whole game."""
+    player = gomoku_play.Player(network.read_weights(), nodes)
+    rng = random.Random(0)
+    for _ in range(games):
+        opening = gomoku_play.random_opening(player, rng, max_score=450)
+        searched, result = gomoku_play.play((player, player), opening)
+        for each in searched:
+            if abs(each.score) < LIKELY:
+                movers_result = result if len(each.moves) % 2 == 0 else -result
+                yield Forecast(gomoku_play.SIZE**2, each.score, movers_result)
+
+
+def best_scale(forecasts: Sequence[Forecast]) -> tuple[int, float]:
+    """The scale that foretells the results best, and its mean squared error."""
+    _, scores, results = np.array(forecasts).T
+    errors = [np.mean((np.tanh(scores / scale) - results) ** 2) for scale in _SCALES]
+    return int(_SCALES[np.argmin(errors)]), float(min(errors))
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Play the games, and print a line for each stage."""
+    parser = argument_parser(__doc__)
+    parser.add_argument("game", choices=[*GAMES, "gomoku"])
     parser.add_argument("--games", type=int, default=400)
-    parser.add_argument("--nodes", type=int, default=10_000, help="for a move")
-    arguments = parser.parse_args()
-    subject, rows = SUBJECTS[arguments.game], []
-    player = SelfPlay(subject, read_weights(subject.weights), arguments.nodes, seed=1000)
-    for _ in range(arguments.games):
-        notes, last = player.play(practice=False)
-        for back, ((mine, theirs, _), score, _) in enumerate(reversed(notes), 1):
-            rows.append(((mine | theirs).bit_count(), score, np.sign(last) * (-1) ** back))
+    parser.add_argument("--nodes", type=int, default=10_000, help="for each move")
+    given = parser.parse_args(arguments)
+    if given.game == "gomoku":
+        forecasts = list(gomoku_forecasts(given.games, given.nodes))
+    else:
+        forecasts = list(pattern_forecasts(given.game, given.games, given.nodes))
 
-    pieces, scores, results = np.array(rows).T
-    doubts = np.arange(4, 400, 4)[:, None]
-    for stage in np.unique((pieces - 1) // STAGE):
-        chosen = (pieces - 1) // STAGE == stage
-        errors = ((np.tanh(scores[chosen] / doubts) - results[chosen]) ** 2).mean(axis=1)
+    for stage in sorted({forecast.stage for forecast in forecasts}):
+        in_stage = [forecast for forecast in forecasts if forecast.stage == stage]
+        scale, error = best_scale(in_stage)
+        error_of_no_score = np.mean([forecast.result**2 for forecast in in_stage])
         print(
-            f"up to {STAGE * (stage + 1)} pieces: doubt {doubts[errors.argmin(), 0]}, squared "
-            f"error {errors.min():.2f}, and {(results[chosen] ** 2).mean():.2f} with no score"
+            f"up to {stage} pieces: scale {scale}, squared error {error:.2f}, "
+            f"and {error_of_no_score:.2f} with no score"
         )
 
 

@@ -1,27 +1,30 @@
-"""Train the gomoku engine from nothing but the rules, by its games against itself.
+"""Train the gomoku engine by its games against itself.
 
-    python training/gomoku.py train FOLDER       the network, and the search's settings with it
-    python training/gomoku.py tune               the settings alone, in longer searches
-    python training/gomoku.py calibrate          how sure a score should sound
+    python -m training.gomoku train FOLDER    the network, and the search's settings with it
+    python -m training.gomoku tune            the settings alone, in longer searches
 
-Each generation plays some games, and then fits the network to those and to recent ones. `train`
-takes about twenty minutes on one core. It keeps every generation in the folder, so the same command
-goes on after Ctrl-C. docs/gomoku.md says what to do with the results.
+The network starts as random numbers. Each generation plays some games, and then fits the network to
+those and to recent ones; the better network then plays better games to learn from. `train` takes
+about twenty minutes on one core, and more games in `PLAN` make a stronger engine. It keeps every
+generation in the folder, so the same command goes on after Ctrl-C.
+
+Afterwards, copy the folder's weights.npz over the engine's. Then run `tune`, write the `SETTINGS`
+that it prints into the engine's state.py, and run `calibrate_scores`.
 """
 
-import argparse
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import gomoku_fit as fitting
 import numpy as np
-from gomoku_play import Note, Player, opening, play, samples_of, slips
 
-from plyground_plugins.engines.gomoku.network import POINTS, Weights, read_weights
-from plyground_plugins.engines.gomoku.state import LIKELY, SETTINGS
+from plyground_plugins.engines.gomoku.network import Weights, read_weights
+from plyground_plugins.engines.gomoku.state import SETTINGS
+from training.common import argument_parser, saving
+from training.gomoku_fit import fit, losses_and_gradients, random_parameters, weights_of
+from training.gomoku_play import Player, Searched, after_mistakes, play, random_opening, samples_of
 
 
 class Generation(NamedTuple):
@@ -31,12 +34,12 @@ class Generation(NamedTuple):
     """Of games. Each opening is played from both sides."""
     nodes: int
     """For each move."""
-    foresight: float
+    td_lambda: float
     steps: int
     """Of gradient descent."""
-    memory: int
+    window: int
     """How many generations' games it learns from."""
-    tuning: float
+    tuning_rate: float
     """How far one pair of games moves the settings."""
 
 
@@ -55,112 +58,101 @@ PLAN = [
     Generation(4000, 1500, 0.7, 2500, 3, 0.015),
     Generation(1500, 2000, 0.7, 6000, 4, 0.01),
 ]
-RATE = 0.02
-_LEAST = {"four_cost": 8, "defence_cost": 8, "window": 20}  # or a search might never end
+# With less than these, a search with nudged settings might never end.
+_LEAST_SETTINGS = {"four_cost": 16, "defence_cost": 16, "aspiration_window": 40}
 
 
-def games(
-    weights: Weights, settings: dict[str, float], plan: Generation, rng: random.Random
-) -> Iterator[tuple[Player, list[Note]]]:
-    """Play, and tune `settings` meanwhile by SPSA.
+def play_and_tune(
+    weights: Weights,
+    settings: dict[str, float],
+    pairs: int,
+    nodes: int,
+    tuning_rate: float,
+    rng: random.Random,
+) -> Iterator[tuple[Player, list[Searched]]]:
+    """Play games, each given with its first player, and tune `settings` meanwhile by SPSA.
 
     The two players' settings are nudged at random, in opposite directions. After each pair of
     games, the settings move a little towards the winner's.
     """
-    one, two = Player(weights, plan.nodes), Player(weights, plan.nodes)
-    for _ in range(plan.pairs):
-        nudges = {name: rng.choice((-1, 1)) * (abs(x) / 4 + 8) for name, x in settings.items()}
-        one.use({name: value + nudges[name] for name, value in settings.items()})
-        two.use({name: value - nudges[name] for name, value in settings.items()})
-        moves = opening(one, rng, 330)
-        (first, won), (second, lost) = play((one, two), moves), play((two, one), moves)
+    plus = Player(weights, nodes)
+    minus = Player(weights, nodes)
+    for _ in range(pairs):
+        nudges = {name: rng.choice((-1, 1)) * (abs(settings[name]) / 4 + 8) for name in settings}
+        plus.use_settings({name: settings[name] + nudges[name] for name in settings})
+        minus.use_settings({name: settings[name] - nudges[name] for name in settings})
+        opening = random_opening(plus, rng, max_score=330)
+        first_game, result_for_plus = play((plus, minus), opening)
+        second_game, result_for_minus = play((minus, plus), opening)
         for name, nudge in nudges.items():
-            settings[name] += plan.tuning * nudge * (won - lost)
-        settings |= {name: max(settings[name], 2 * least) for name, least in _LEAST.items()}
-        yield from ((one, first), (two, second))
+            settings[name] += tuning_rate * nudge * (result_for_plus - result_for_minus) / 2
+        for name, least in _LEAST_SETTINGS.items():
+            settings[name] = max(settings[name], least)
+        yield plus, first_game
+        yield minus, second_game
 
 
-def train(folder: Path) -> None:
-    """Follow the plan, and leave each generation's network in `weights.npz`."""
+def train(plan: Sequence[Generation], folder: Path) -> dict[str, float]:
+    """Follow a plan, and give the tuned settings. The latest network is left in weights.npz."""
     folder.mkdir(parents=True, exist_ok=True)
-    parameters = fitting.first_parameters(np.random.default_rng(0))
+    parameters = random_parameters(np.random.default_rng(0))
     settings: dict[str, float] = dict(SETTINGS)
-    history = []
-    for number, plan in enumerate(PLAN):
-        path = folder / f"generation{number}.npz"
-        if path.exists():
-            with np.load(path) as saved:
+    samples = []  # of each generation
+    for number, generation in enumerate(plan):
+        checkpoint = folder / f"generation{number}.npz"
+        if checkpoint.exists():
+            with np.load(checkpoint) as saved:
                 parameters = {name: saved[name] for name in parameters}
-                settings |= json.loads(saved["settings"].item())
-                history.append(saved["samples"])
+                settings.update(json.loads(saved["settings"].item()))
+                samples.append(saved["samples"])
             continue
-        rng, made = random.Random(number), []
-        for player, notes in games(fitting.weights_of(parameters), settings, plan, rng):
-            made.append(samples_of(notes, plan.foresight))
-            made += [samples_of([note], 0) for note in slips(player, notes, rng)]
-        history.append(np.concatenate(made))
-        unseen, _ = fitting.errors(parameters, history[-1][::10].copy())
-        recent = np.concatenate(history[-plan.memory :])
-        seen = fitting.fit(parameters, recent, plan.steps, RATE, np.random.default_rng(number))
-        print(f"{number}: {len(recent)} boards, errors {unseen.round(4)} to {np.round(seen, 4)}")
-        weights: Any = {k: v.astype(np.float16) for k, v in fitting.weights_of(parameters).items()}
+
+        samples.append(_new_samples(weights_of(parameters), settings, generation, seed=number))
+        before, _ = losses_and_gradients(parameters, samples[-1][::10].copy())
+        recent = np.concatenate(samples[-generation.window :])
+        after = fit(parameters, recent, generation.steps, np.random.default_rng(number))
+        print(f"{number}: {len(recent)} boards, losses {before.round(4)} to {after.round(4)}")
+
+        weights: Any = {name: w.astype(np.float16) for name, w in weights_of(parameters).items()}
         np.savez_compressed(folder / "weights.npz", **weights)
-        unfinished = folder / "unfinished.npz"
-        np.savez(unfinished, samples=history[-1], settings=json.dumps(settings), **parameters)
-        unfinished.replace(path)
-    _show(settings)
+        with saving(checkpoint) as file:
+            np.savez(file, samples=samples[-1], settings=json.dumps(settings), **parameters)
+    return settings
 
 
-def tune(pairs: int, nodes: int) -> None:
-    """Tune the settings for the engine's own network."""
+def _new_samples(weights: Weights, settings: dict[str, float], plan: Generation, seed: int) -> Any:
+    rng = random.Random(seed)
+    games = play_and_tune(weights, settings, plan.pairs, plan.nodes, plan.tuning_rate, rng)
+    samples = []
+    for player, game in games:
+        samples.append(samples_of(game, plan.td_lambda))
+        for board in after_mistakes(player, game, rng):
+            samples.append(samples_of([board], td_lambda=0))
+    return np.concatenate(samples)
+
+
+def tune(pairs: int, nodes: int) -> dict[str, float]:
+    """The settings, tuned for the engine's own network."""
     settings: dict[str, float] = dict(SETTINGS)
-    for _ in games(
-        read_weights(), settings, Generation(pairs, nodes, 0, 0, 0, 0.03), random.Random(0)
-    ):
-        pass
-    _show(settings)
+    for _ in play_and_tune(read_weights(), settings, pairs, nodes, 0.03, random.Random(0)):
+        pass  # only what the games do to the settings is wanted
+    return settings
 
 
-def calibrate(count: int, nodes: int) -> None:
-    """Find the factor on scores that best foretells the results of games, and show how well."""
-    player, rng, scores, results = Player(read_weights(), nodes), random.Random(0), [], []
-    for _ in range(count):
-        notes, points = play((player, player), opening(player, rng, 450))
-        for note in notes:
-            if abs(note.score) < LIKELY:
-                scores.append(note.score / POINTS / 2)
-                results.append((2 * points - 1) * (-1) ** len(note.moves))
-    guesses = {c / 20: np.tanh(c / 20 * np.array(scores)) for c in range(6, 60)}
-    confidence = min(guesses, key=lambda c: np.mean((guesses[c] - results) ** 2))
-    print(f"_CONFIDENCE = {confidence}")
-    bands = np.digitize(guesses[confidence], (-0.75, -0.45, -0.15, 0.15, 0.45, 0.75))
-    for band in np.unique(bands):
-        said, got = guesses[confidence][bands == band], np.array(results)[bands == band]
-        print(
-            f"{len(said):6} boards with a mean score of {said.mean():+.2f} gave {got.mean():+.2f}"
-        )
-
-
-def _show(settings: dict[str, float]) -> None:
-    print("SETTINGS =", json.dumps({name: round(x) for name, x in settings.items()}, indent=4))
-
-
-def main() -> None:
-    """Run one of the commands."""
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    commands = parser.add_subparsers(required=True)
-    command = commands.add_parser("train")
-    command.add_argument("folder", type=Path)
-    command.set_defaults(run=lambda given: train(given.folder))
-    for job, number in (tune, 1000), (calibrate, 400):
-        command = commands.add_parser(job.__name__)
-        command.add_argument("--openings", type=int, default=number)
-        command.add_argument("--nodes", type=int, default=10_000, help="for each move")
-        command.set_defaults(run=lambda given, job=job: job(given.openings, given.nodes))
-    given = parser.parse_args()
-    given.run(given)
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one of the commands, and print the settings."""
+    parser = argument_parser(__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("train").add_argument("folder", type=Path)
+    tuning = commands.add_parser("tune")
+    tuning.add_argument("--openings", type=int, default=1000)
+    tuning.add_argument("--nodes", type=int, default=10_000, help="for each move")
+    given = parser.parse_args(arguments)
+    if given.command == "train":
+        settings = train(PLAN, given.folder)
+    else:
+        settings = tune(given.openings, given.nodes)
+    print("SETTINGS =", json.dumps({name: round(settings[name]) for name in settings}, indent=4))
 
 
 if __name__ == "__main__":

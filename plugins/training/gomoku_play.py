@@ -1,4 +1,7 @@
-"""The gomoku engine's games against itself, each move limited by nodes. See gomoku.py."""
+"""The gomoku engine's games against itself, with a number of nodes for each move.
+
+A move is the number of a square, as in the engine's `grid`.
+"""
 
 import math
 import random
@@ -6,22 +9,34 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from gomoku_fit import SAMPLE, SIZE
 
 from plyground import Limit
-from plyground_plugins.engines.alphabeta.state import WIN
-from plyground_plugins.engines.gomoku.driver import Driver
+from plyground_plugins.engines.gomoku.grid import NOWHERE
 from plyground_plugins.engines.gomoku.network import POINTS, Weights
-from plyground_plugins.engines.gomoku.state import LIKELY, SETTINGS
+from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
+from plyground_plugins.engines.gomoku.state import LIKELY
+from plyground_plugins.engines.jit.table import WIN, Table
+from training.common import td_targets
 
-_STRIDE = SIZE + 1
-_STEPS = [sign * step for sign in (1, -1) for step in (1, _STRIDE - 1, _STRIDE, _STRIDE + 1)]
-_LONGEST = SAMPLE["stones"].shape[0] - 2
-_NO_CLOCK = Limit()
+SIZE = 15
+STRIDE = SIZE + 1
+"""From a square to the one on its right."""
+_MAX_STONES = 118
+
+SAMPLE = np.dtype(
+    [
+        ("stones", np.uint8, _MAX_STONES + 2),  # the game's moves so far
+        ("count", np.int16),  # how many those are
+        ("best", np.int16),  # the search's move, or `NOWHERE` if every move loses
+        ("target", np.float32),  # the points that the mover can expect, from 0 to 1
+    ]
+)
+
+_STEPS = (1, STRIDE - 1, STRIDE, STRIDE + 1, -1, -STRIDE + 1, -STRIDE, -STRIDE - 1)
 
 
-class Note(NamedTuple):
-    """A search's verdict on the board after some moves."""
+class Searched(NamedTuple):
+    """What a search found on the board after some moves."""
 
     moves: Sequence[int]
     best: int
@@ -30,81 +45,87 @@ class Note(NamedTuple):
 
 
 class Player:
-    """A network and the search's settings, with a table of its own."""
+    """A network and the search's settings, with a small table of its own."""
 
     def __init__(self, weights: Weights, nodes: int) -> None:
-        self.driver, self.nodes = Driver(weights, table_bits=nodes.bit_length() + 2), nodes
+        self._searcher = GomokuSearcher(weights)
+        self._nodes = nodes
+        self.table = Table(nodes.bit_length() + 2)
 
-    def use(self, settings: Mapping[str, float]) -> None:
+    def use_settings(self, settings: Mapping[str, float]) -> None:
         """Search with other settings from now on."""
-        self.driver.settings = tuple(round(settings[name]) for name in SETTINGS)
+        self._searcher.settings.update({name: round(value) for name, value in settings.items()})
 
-    def look(self, moves: Sequence[int], share: float = 1) -> Note:
-        """Search, with a share of the usual nodes."""
-        stones = sum(1 << m for m in moves[::2]), sum(1 << m for m in moves[1::2])
-        nodes = int(share * self.nodes)
-        found = self.driver.search((SIZE, SIZE), stones, _NO_CLOCK, nodes, result_only=True)
-        return Note(moves, found.line[0], found.score, found.nodes)
+    def search(self, moves: Sequence[int], share: float = 1) -> Searched:
+        """Search the board after these moves, with a share of the usual nodes."""
+        first_side = sum(1 << move for move in moves[::2])
+        second_side = sum(1 << move for move in moves[1::2])
+        limit = Limit(nodes=int(share * self._nodes), exact=True)  # any win will do, however slow
+        result = self._searcher.search((SIZE, SIZE), (first_side, second_side), limit, self.table)
+        return Searched(moves, result.pv[0], result.score, result.nodes)
 
 
-def opening(player: Player, rng: random.Random, most: int) -> list[int]:
-    """A few random stones, close together, which give neither side a score above `most`."""
+def random_opening(player: Player, rng: random.Random, max_score: int) -> list[int]:
+    """A few random stones, close together, which seldom give either side more than `max_score`."""
     for _ in range(40):
         reach = rng.choice((2, 3, 3, 4, 4, 5))
-        columns, rows = (
-            range(max(0, middle - reach), min(SIZE, middle + reach + 1))
-            for middle in (rng.randrange(2, SIZE - 2), rng.randrange(2, SIZE - 2))
-        )
-        area = [column * _STRIDE + row for column in columns for row in rows]
+        columns = _random_span(reach, rng)
+        rows = _random_span(reach, rng)
+        area = [column * STRIDE + row for column in columns for row in rows]
         moves = rng.sample(area, rng.choice((1, 2, 3, 4, 4, 5, 5, 6, 6, 7)))
-        if abs(player.look(moves, 0.25).score) < most:
+        if abs(player.search(moves, share=0.25).score) < max_score:
             break
     return moves
 
 
-def play(players: Sequence[Player], moves: Sequence[int]) -> tuple[list[Note], float]:
-    """Each move's note, and the first player's points. It stops once the result is plain."""
+def _random_span(reach: int, rng: random.Random) -> range:
+    middle = rng.randrange(2, SIZE - 2)
+    return range(max(0, middle - reach), min(SIZE, middle + reach + 1))
+
+
+def play(players: Sequence[Player], moves: Sequence[int]) -> tuple[list[Searched], int]:
+    """Each move's search, and the first side's result: 1, 0 or -1. It stops once that is plain."""
     for player in players:
-        player.driver.table.fill(0)
-    notes = []
-    while len(moves) < _LONGEST:
-        notes.append(note := players[len(moves) % 2].look(moves))
-        if abs(note.score) >= WIN - 5 or (note.score > LIKELY and note.nodes < 30):
-            return notes, float((note.score > 0) == (len(moves) % 2 == 0))
-        if len(moves) > 70 and all(abs(each.score) < 60 for each in notes[-8:]):
+        player.table.clear()
+    searched = []
+    while len(moves) < _MAX_STONES:
+        side = len(moves) % 2
+        last = players[side].search(moves)
+        searched.append(last)
+        is_nearly_over = abs(last.score) >= WIN - 5
+        is_easy_win = last.score > LIKELY and last.nodes < 30
+        if is_nearly_over or is_easy_win:
+            winner = side if last.score > 0 else 1 - side
+            return searched, (1 if winner == 0 else -1)
+        if len(moves) > 70 and all(abs(each.score) < 60 for each in searched[-8:]):
             break
-        moves = [*moves, note.best]
-    return notes, 0.5
+        moves = [*moves, last.best]
+    return searched, 0
 
 
-def slips(player: Player, notes: Sequence[Note], rng: random.Random) -> list[Note]:
-    """Boards just after a careless move, which games seldom reach and searches often do."""
+def after_mistakes(player: Player, game: Sequence[Searched], rng: random.Random) -> list[Searched]:
+    """Some boards just after a careless move, which games seldom reach and searches often do."""
     found = []
-    for note in notes:
-        if abs(note.score) < LIKELY and rng.random() < 0.2:
-            near = rng.choice([*note.moves[-4:], note.best, note.best])
+    for each in game:
+        if abs(each.score) < LIKELY and rng.random() < 0.2:
+            near = rng.choice([*each.moves[-4:], each.best, each.best])
             move = near + rng.choice(_STEPS) * rng.choice((1, 1, 2))
-            if 0 <= move < SIZE * _STRIDE and move % _STRIDE < SIZE and move not in note.moves:
-                found.append(player.look([*note.moves, move], 0.5))
+            is_on_board = 0 <= move < SIZE * STRIDE and move % STRIDE < SIZE
+            if is_on_board and move not in each.moves:
+                found.append(player.search([*each.moves, move], share=0.5))
     return found
 
 
-def samples_of(notes: Sequence[Note], foresight: float) -> Any:
-    """What to learn from a game. This is TD(lambda), with `foresight` as lambda.
-
-    A board's target is partly its own score, and partly the next board's target. So it learns from
-    what happened later, with less noise than the result alone would bring.
-    """
-    samples, later = np.zeros(len(notes), SAMPLE), points_of(notes[-1].score)
-    for sample, note in zip(samples, reversed(notes), strict=True):
-        share = 0 if abs(note.score) > LIKELY else foresight
-        target = share * later + (1 - share) * points_of(note.score)
-        sample["stones"][: len(note.moves)], sample["count"] = note.moves, len(note.moves)
-        sample["best"], sample["target"] = note.best if note.score > -LIKELY else -1, target
-        later = 1 - target
+def samples_of(game: Sequence[Searched], td_lambda: float) -> Any:
+    """A `SAMPLE` for each board of a game."""
+    values = [math.tanh(each.score / POINTS / 2) for each in game]
+    # Once the search sees the end, later boards have nothing to add.
+    lambdas = [0 if abs(each.score) > LIKELY else td_lambda for each in game]
+    targets = td_targets(values, lambdas, last=-values[-1])
+    samples = np.zeros(len(game), SAMPLE)
+    for sample, each, target in zip(samples, game, targets, strict=True):
+        sample["stones"][: len(each.moves)] = each.moves
+        sample["count"] = len(each.moves)
+        sample["best"] = each.best if each.score > -LIKELY else NOWHERE
+        sample["target"] = (1 + target) / 2
     return samples
-
-
-def points_of(score: float) -> float:
-    """What a score promises, from 0 to 1."""
-    return (1 + math.tanh(score / POINTS / 2)) / 2

@@ -2,8 +2,8 @@
 
 import os
 
-from plyground_plugins.engines.checkers.plugin import ENGINE
-from tests.benchmarks.compiled_search import match, memory, openings, speed
+from plyground_plugins.engines.checkers.plugin import CheckersEngine
+from tests.benchmarks.compiled_search import match, memory, middlegames, openings, speed
 
 
 def main():
@@ -11,7 +11,7 @@ def main():
         match("checkers", peer, "CHECKERS_PEER", openings("checkers", [], plies=3, count=100))
     else:
         print("checkers: the match was left out; give an opponent's spec in CHECKERS_PEER")
-    speed("checkers", ENGINE)
+    speed("checkers", CheckersEngine, middlegames("checkers"))
     memory("checkers")
 
 

@@ -7,15 +7,16 @@ import time
 import bitbully
 import numpy as np
 
-from plyground import Limit, Position, load_board, play_match
-from plyground_plugins.engines.connect4 import book
-from plyground_plugins.engines.connect4.bounds import Bounds, Budget
-from plyground_plugins.engines.connect4.solver import Connect4Solver
+from plyground import Position, load_board, play_match
+from plyground_plugins.engines.connect4.book import BOOK_FILE, Book, key_of
+from plyground_plugins.engines.connect4.bounds import Bounds, Budget, empties_of
+from plyground_plugins.engines.connect4.null_window import NullWindowSolver
 from tests.benchmarks.measure import report
 
 GAMES = 200
 DEEP_SAMPLE = 100  # past its book, BitBully needs a second or so for one of our hard boards
 HUNTED = 1500
+BOOK = Book(BOOK_FILE)
 JUDGE = bitbully.BitBully(opening_book="12-ply-dist")
 
 
@@ -24,7 +25,7 @@ def main():
     first_against_perfect_play()
     for seconds in 1.0, 0.1:
         from_random_openings(seconds)
-    solver = Connect4Solver()
+    solver = NullWindowSolver([(7, 6)])
     hunt_for_slow_boards(solver)
     rng = random.Random(0)
     openings = ["".join(rng.choices("1234567", k=5)) for _ in range(100)]
@@ -33,20 +34,22 @@ def main():
 
 def check_book():
     """Every board that the judge can look up, and a sample of the rest, read by the format."""
-    with np.load(book.FILE) as saved:
+    with np.load(BOOK_FILE) as saved:
         keys = np.cumsum(256 ** np.arange(8) @ saved["steps"])
         rows = np.column_stack([keys, saved["answers"][saved["choices"]]]).tolist()
     deep = [row for row in rows if sum(heights_of(row[0])) > 11]
     checked = [row for row in rows if sum(heights_of(row[0])) <= 11]
     checked += random.Random(0).sample(deep, min(DEEP_SAMPLE, len(deep)))
     wrong = 0
-    for key, least, most, column in checked:
+    for key, lower, upper, column in checked:
         board = bitbully.Board(grid_of(key))
-        wrong += not least <= score_of(board) <= most
-        wrong += column > 0 and move_score(board, column) < least
+        if not lower <= score_of(board) <= upper:
+            wrong += 1
+        if column > 0 and move_score(board, column) < lower:
+            wrong += 1
     detail = f"{len(checked):,} of {len(rows):,} boards checked"
     report("book: wrong values and moves", wrong, "", detail=detail)
-    report("book: size", book.FILE.stat().st_size / 1e6, "MB")
+    report("book: size", BOOK_FILE.stat().st_size / 1e6, "MB")
 
 
 def heights_of(key):
@@ -55,11 +58,13 @@ def heights_of(key):
 
 def grid_of(key):
     """Columns from the bottom up, with 1 for the first player's stones and 2 for the second's."""
-    heights, grid = heights_of(key), [[0] * 6 for _ in range(7)]
+    heights = heights_of(key)
+    grid = [[0] * 6 for _ in range(7)]
     mover = 1 + sum(heights) % 2
     for column in reversed(range(7)):
         for row in range(heights[column]):
-            grid[column][row], key = mover if key & 1 else 3 - mover, key >> 1
+            grid[column][row] = mover if key & 1 else 3 - mover
+            key >>= 1
     return grid
 
 
@@ -97,7 +102,8 @@ def first_against_perfect_play():
 
 def from_random_openings(seconds):
     """Either side, after 1 to 12 random plies, against perfect play."""
-    player, moves, mistakes = f"minimax:seconds={seconds}", 0, 0
+    player = f"minimax:seconds={seconds}"
+    moves = mistakes = 0
     for plies in range(1, 13):
         match = play_match(
             player, perfect, board="connect4", games=GAMES // 10, seed=plies, opening_plies=plies
@@ -107,7 +113,9 @@ def from_random_openings(seconds):
             for ply in range(plies + (plies + side) % 2, len(game.moves), 2):
                 board = judges_board(game.moves[:ply])
                 kept = move_score(board, int(game.moves[ply]))
-                moves, mistakes = moves + 1, mistakes + (np.sign(kept) != np.sign(score_of(board)))
+                moves += 1
+                if np.sign(kept) != np.sign(score_of(board)):
+                    mistakes += 1
     name = f"minimax at {seconds} s from random openings: results given up"
     report(name, mistakes, "", detail=f"in {moves:,} moves")
 
@@ -115,7 +123,8 @@ def from_random_openings(seconds):
 def hunt_for_slow_boards(solver):
     """Climb from random boards to their slowest neighbours. Each is solved with an empty table."""
     rng = random.Random(0)
-    driver, costs, waiting = solver.driver.get(), {}, []
+    costs = {}  # by key: the nodes, the seconds and the moves
+    waiting = []
 
     def try_board(moves):
         board = load_board("connect4")
@@ -123,12 +132,13 @@ def hunt_for_slow_boards(solver):
             if move not in board.legal_moves():
                 return
             board = board.play(move)
-        key, _ = book.key_of(board)
-        if board.outcome() or key in costs or solver.book.bounds(board).decided:
+        key, _ = key_of(board)
+        if board.outcome() or key in costs or BOOK.bounds(board).is_decided:
             return
-        driver.table.fill(0)
-        budget, began = Budget(), time.process_time()
-        driver.decide(board, Bounds.widest(board), budget)
+        solver.table.fill(0)
+        budget = Budget()
+        began = time.process_time()
+        solver.decide(board, Bounds.widest(board), budget)
         costs[key] = budget.spent, time.process_time() - began, moves
         heapq.heappush(waiting, (-budget.spent, moves))
 
@@ -138,7 +148,8 @@ def hunt_for_slow_boards(solver):
     while len(costs) < 3 * HUNTED:
         _, moves = heapq.heappop(waiting)
         for _ in range(12):  # change a move, and perhaps drop or add the last
-            at, column, extra = rng.randrange(len(moves)), *rng.choices("1234567", k=2)
+            at = rng.randrange(len(moves))
+            column, extra = rng.choices("1234567", k=2)
             changed = moves[:at] + column + moves[at + 1 :]
             try_board(rng.choice([changed, changed, changed[:-1], moves + extra]))
 
@@ -153,9 +164,10 @@ def time_exact_values(solver, title, openings):
     times = {}
     for moves in openings:
         board = Position.load("connect4", list(moves)).board
-        solver.driver.get().table.fill(0)
+        solver.table.fill(0)
         began = time.process_time()
-        solver(board, Limit())
+        if solver.quick_score(board, empties_of(board)) is None:
+            solver.narrow(board, BOOK.bounds(board), Budget())
         times[moves] = time.process_time() - began
     slowest = max(times, key=times.get)
     detail = f"{slowest}, of {len(times)}"

@@ -11,16 +11,18 @@ import statistics
 import time
 from pathlib import Path
 
-from plyground import load_board, play_match
-from plyground_plugins.engines.othello.analyst import (
-    MOVES,
-    OthelloAnalyst,
+import numpy as np
+
+from plyground import Limit, load_board, play_match
+from plyground_plugins.engines.othello.evaluation import DISC
+from plyground_plugins.engines.othello.plugin import OthelloEngine
+from plyground_plugins.engines.othello.searcher import (
+    MOVE_NAMES,
+    OthelloSearcher,
     empties_of,
     position_of,
 )
-from plyground_plugins.engines.othello.evaluation import DISC
-from plyground_plugins.engines.othello.plugin import ENGINE
-from tests.benchmarks.compiled_search import SECONDS, match, memory, openings, speed
+from tests.benchmarks.compiled_search import SECONDS, match, memory, middlegames, openings, speed
 from tests.benchmarks.measure import report
 
 MOST_EMPTIES = 24  # each further square takes two or three times as long
@@ -63,21 +65,28 @@ def problems(folder):
             yield number, load_board(f"othello:fen={line.partition(';')[0]}"), leads
 
 
+def timed_search(board, limit):
+    """The result of a search from an empty table, and its processor time."""
+    searcher = OthelloSearcher()
+    began = time.process_time()
+    found = searcher.search(position_of(board), limit)
+    return found, time.process_time() - began
+
+
 def endgames(folder):
     for number, board, leads in problems(folder):
         if empties_of(board) > MOST_EMPTIES:
             print(f"FFO {number}: left out, with {empties_of(board)} empty squares")
             continue
-        lead, seconds = max(leads.values()), []
-        for result_only in (True, False):
-            driver, began = OthelloAnalyst().driver, time.process_time()
-            found = driver.search(position_of(board), result_only=result_only)
-            seconds.append(time.process_time() - began)
-            assert (found.score > 0, found.score < 0) == (lead > 0, lead < 0), number
-        assert found.score == DISC * lead == DISC * leads[MOVES[found.line[0]]], number
+        lead = max(leads.values())
+        winner, winner_seconds = timed_search(board, Limit(exact=True))
+        assert np.sign(winner.score) == np.sign(lead), number
+        found, seconds = timed_search(board, Limit())
+        assert found.score == DISC * lead, number
+        assert leads[MOVE_NAMES[found.pv[0]]] == lead, number
         name = f"FFO {number}: {empties_of(board)} empty squares, exact lead {lead:+}"
-        detail = f"{found.nodes / 1e6:.1f} M nodes; the winner alone in {seconds[0]:.2f} s"
-        report(name, seconds[1], "s", detail=detail)
+        detail = f"{found.nodes / 1e6:.1f} M nodes; the winner alone in {winner_seconds:.2f} s"
+        report(name, seconds, "s", detail=detail)
 
 
 def main():
@@ -85,7 +94,7 @@ def main():
         matches()
     else:
         print("othello: the matches were left out; install GRhino")
-    speed("othello", ENGINE)
+    speed("othello", OthelloEngine, middlegames("othello"))
     memory("othello")
     if folder := os.environ.get("FFO_POSITIONS"):
         endgames(folder)

@@ -19,7 +19,7 @@ from multiprocessing import get_context
 
 from plyground import Limit, Registry, load_board, solve
 from plyground.registry.catalog import Entry
-from plyground_plugins.engines.connect4.solver import Connect4Solver
+from plyground_plugins.engines.connect4.plugin import Connect4Engine
 from tests.benchmarks.measure import report
 from tests.support import DATA
 
@@ -95,7 +95,7 @@ def random_positions():
 @functools.cache
 def prepared_registry():
     registry = Registry()
-    solver = Connect4Solver(use_book=False)
+    solver = Connect4Engine(book_file=None)
     registry.solvers.add(Entry(name="connect4", origin=__name__, target=solver))
     registry.prepare_solvers(load_board("connect4"))
     return registry

@@ -1,4 +1,4 @@
-"""What the checkers and Othello benchmarks share."""
+"""What the checkers, Othello and gomoku benchmarks share."""
 
 import os
 import random
@@ -17,10 +17,13 @@ SECONDS = 0.1
 
 _PLAY_AND_MEASURE = """
 import resource, sys, time
-from plyground import analyse, load_board
-analyse(load_board(sys.argv[1]), seconds=0.01)
+from plyground import Registry, analyse, load_board
+registry = Registry.load()
+board = load_board(sys.argv[1])
+registry.prepare_solvers(board)
+analyse(board, seconds=0.01, registry=registry)
 started = time.process_time()
-analyse(load_board(sys.argv[1]), seconds=1, threads=2)
+analyse(board, seconds=1, threads=2, registry=registry)
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 if sys.platform == "linux":  # where the figure above includes the parent's peak
     peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
@@ -35,7 +38,11 @@ def openings(game, start, plies, count):
         board = board.play(move)
     lines = {board: start}
     for _ in range(plies):
-        lines = {b.play(m): [*line, m] for b, line in lines.items() for m in b.legal_moves()}
+        longer = {}
+        for board, line in lines.items():
+            for move in board.legal_moves():
+                longer[board.play(move)] = [*line, move]
+        lines = longer
     return random.Random(1).sample(list(lines.values()), count)
 
 
@@ -44,33 +51,42 @@ def match(game, opponent, name, lines, **flags):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "openings.txt")
         path.write_text("".join(" ".join(line) + "\n" for line in lines))
-        games, name = 2 * len(lines), f"minimax against {name}"
         return strength(
             game,
             "minimax",
             opponent,
-            games=games,
+            games=2 * len(lines),
             seconds=SECONDS,
-            name=name,
+            name=f"minimax against {name}",
             openings=path,
             **flags,
         )
 
 
-def speed(game, engine):
-    """Nodes a second and depth on middlegames, on one thread and on two, from an empty table."""
-    rng, boards = random.Random(1), []
+def middlegames(game):
+    """Thirty boards after 14 random plies, on which there is a choice of moves."""
+    rng = random.Random(1)
+    boards = []
     while len(boards) < 30:
         board = load_board(game)
         for _ in range(14):
-            board = board if board.outcome() else board.play(rng.choice(board.legal_moves()))
-        boards += [board] * (len(board.legal_moves()) > 1)
+            if not board.outcome():
+                board = board.play(rng.choice(board.legal_moves()))
+        if len(board.legal_moves()) > 1:
+            boards.append(board)
+    return boards
+
+
+def speed(game, engine_class, boards):
+    """Nodes a second and the depth that they reach, on one thread and on two."""
     for threads in (1, 2):
-        analyst = type(engine.analyst_for(boards[0]))()
+        engine = engine_class()  # with an empty table
+        engine.prepare(boards[0])
+        limit = Limit(seconds=SECONDS, threads=threads)
         began = time.perf_counter()
-        found = [analyst.analyse(b, Limit(seconds=SECONDS, threads=threads)) for b in boards]
+        found = [engine.analyse(board, limit) for board in boards]
         rate = sum(each.nodes for each in found) / (time.perf_counter() - began)
-        depth = statistics.mean(each.depth for each in found if each.value == "unknown")
+        depth = statistics.mean(each.depth for each in found if not each.is_proven)
         detail = f"mean depth {depth:.1f} in {SECONDS} s"
         report(f"{game}: nodes a second, threads={threads}", rate / 1e6, "M", detail=detail)
 

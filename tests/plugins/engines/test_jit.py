@@ -1,13 +1,20 @@
-"""The cache of compiled code, in real processes, with functions of one line that compile soon."""
+"""The cache of compiled code, with functions of one line that compile soon."""
 
 import functools
+import runpy
 import sys
 
+import numba
 import pytest
 
-from tests.plugins.engines.test_connect4 import python
-from tests.support import library
+from plyground_plugins.engines.jit.compiling import load
+from plyground_plugins.engines.jit.intrinsics import Int
+from tests.plugins.engines.support import python
 
+DOUBLE = """
+def double(n):
+    return 2 * n
+"""
 FACTORY = """
 import numpy as np
 from plyground_plugins.engines.jit.compiling import compiled
@@ -34,14 +41,13 @@ from plyground_plugins.engines.jit.compiling import load
 logging.basicConfig(level="INFO", format="%(message).13s", stream=sys.stdout)
 for name in NAMES:
     game = importlib.import_module(name + ".game")
-    print(load(game.twice, numpy.dtype("int64"), title=name)(0))
+    print(load(game.twice, numpy.int64, title=name)(0))
 """
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="cannot redirect the user's cache folder")
 @pytest.mark.slow
 def test_each_games_code_is_reused_unless_damaged_or_stale(tmp_path):
-    library("numba")
     files = {"shared/factory.py": FACTORY, "one/game.py": GAME, "ten/game.py": GAME}
     files |= {"one/size.py": "SIZE = 1", "ten/size.py": "SIZE = 10"}
     files["shared/__pycache__"] = ""  # as in a read-only install
@@ -69,3 +75,30 @@ def test_each_games_code_is_reused_unless_damaged_or_stale(tmp_path):
     (tmp_path / "shared/factory.py").write_text(FACTORY.replace("np.int64(2)", "2"))
     assert run("one")[::2] == ["Compiling one", "2"]  # with a warning between them
     assert ones_file.exists()  # so no file that would crash has taken its place
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="cannot redirect the user's cache folder")
+def test_it_works_with_nowhere_to_cache(tmp_path):
+    (tmp_path / "double.py").write_text(DOUBLE)
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # a file in the folder's place stops even root
+    code = "import double, numpy\n"
+    code += "from plyground_plugins.engines.jit.compiling import load\n"
+    code += "print(load(double.double, numpy.int64)(21))"
+    assert python(code, tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == "42"
+    assert not list(tmp_path.rglob("*.nb?"))
+
+
+def test_if_numba_moves_its_cache_file_then_nothing_is_cached(tmp_path, monkeypatch, caplog):
+    class LaterCache(numba.core.caching.FunctionCache):
+        def __init__(self, function):
+            super().__init__(function)
+            vars(self)["moved"] = vars(self).pop("_cache_file")
+
+    monkeypatch.setattr(numba.core.dispatcher, "FunctionCache", LaterCache)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    (tmp_path / "double.py").write_text(DOUBLE)
+    double = runpy.run_path(tmp_path / "double.py")["double"]
+    assert load(double, Int)(21) == 42
+    assert "must compile the engines on every run" in caplog.text
+    assert not list(tmp_path.rglob("*.nb?"))

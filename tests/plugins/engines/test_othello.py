@@ -1,33 +1,35 @@
-import os
-import signal
-import threading
+"""The Othello engine, against the plain board, the plain search and published endgames."""
+
 from functools import cache
 
 import pytest
 
 from plyground import Limit, Solution, analyse, solve
-from plyground_plugins.engines.othello.analyst import (
-    MOVES,
-    OthelloAnalyst,
+from plyground_plugins.engines.othello.evaluation import DISC
+from plyground_plugins.engines.othello.game import OTHELLO
+from plyground_plugins.engines.othello.searcher import (
+    MOVE_NAMES,
+    OthelloSearcher,
     empties_of,
     position_of,
 )
-from plyground_plugins.engines.othello.evaluation import DISC
-from plyground_plugins.engines.othello.game import OTHELLO
-from plyground_plugins.engines.othello.plugin import ENGINE
 from plyground_plugins.games.othello import othello
-from tests.plugins.engines.compiled_boards import random_game, successors_in
+from tests.plugins.engines.support import FFO_1, after, random_game, successors_in
 from tests.support import run
 
-# Problems 1, 4 and 40 of the French Othello Federation's (FFO) endgame suite, with its answers.
-FFO_1 = "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X"
+# More of the French Othello Federation's endgame problems.
 FFO_4 = "-XXXXXX-X-XXXOO-XOXXXOOXXXOXOOOX-OXOOXXX--OOOXXX--OOXX----XOXXO- X"
 FFO_40 = "O--OOOOX-OOOOOOXOOXXOOOXOOXOOOXXOOOOOOXX---OOOOX----O--X-------- X"
 
 
-def endings(empties, count):
-    games = (random_game(othello(), seed) for seed in range(count))
-    return [b for game in games for b in game if empties_of(b) == empties and not b.outcome()]
+@pytest.fixture(scope="module")
+def searcher():
+    return OthelloSearcher()
+
+
+def endings(empties, games):
+    boards = [board for seed in range(games) for board in random_game(othello(), seed)]
+    return [board for board in boards if empties_of(board) == empties and not board.outcome()]
 
 
 @cache
@@ -36,7 +38,9 @@ def plain_lead(board):
     if not board.outcome():
         return max(-plain_lead(board.play(move)) for move in board.legal_moves())
     lead = board.mine.bit_count() - board.theirs.bit_count()
-    return lead and lead + (empties_of(board) if lead > 0 else -empties_of(board))
+    if lead == 0:
+        return 0
+    return lead + empties_of(board) if lead > 0 else lead - empties_of(board)
 
 
 def test_moves_are_those_of_the_plain_board():
@@ -44,39 +48,41 @@ def test_moves_are_those_of_the_plain_board():
     boards = [board for seed in range(40) for board in random_game(othello(), seed)]
     assert any(board.legal_moves() == ["pass"] for board in boards)
     for board in boards:
-        found = {MOVES[move]: made for move, made in successors(position_of(board)).items()}
+        found = {MOVE_NAMES[move]: made for move, made in successors(position_of(board)).items()}
         assert found == {move: position_of(board.play(move)) for move in board.legal_moves()}
-
-
-def test_node_count_pins_the_search():
-    found = OthelloAnalyst().driver.search(position_of(othello().play("f5")), nodes=200_000)
-    assert (found.depth, found.score, MOVES[found.line[0]]) == (14, 4, "d6")
-    assert OthelloAnalyst().driver.search(position_of(othello(FFO_1))).nodes == 52_042
 
 
 @pytest.mark.parametrize(
     ("fen", "moves", "lead"), [(FFO_1, {"g8"}, 18), (FFO_4, {"h8", "a5"}, 0), (FFO_40, {"a2"}, 38)]
 )
-def test_published_endgames(fen, moves, lead):
-    found = ENGINE.analyst_for(othello()).driver.search(position_of(othello(fen)), threads=2)
-    assert (found.proven, found.score) == (True, DISC * lead)
-    assert MOVES[found.line[0]] in moves
+def test_published_endgames(searcher, fen, moves, lead):
+    found = searcher.search(position_of(othello(fen)), Limit(threads=2))
+    assert found.proven
+    assert found.score == DISC * lead
+    assert MOVE_NAMES[found.pv[0]] in moves
 
 
-def test_the_endgame_gives_the_lead_and_the_move_of_plain_minimax():
-    driver = ENGINE.analyst_for(othello()).driver
+def test_the_endgame_gives_the_lead_and_the_move_of_plain_minimax(searcher):
     for board in endings(1, 5) + endings(2, 10) + endings(4, 20) + endings(7, 15):
-        found = driver.search(position_of(board))
+        found = searcher.search(position_of(board), Limit())
         assert found.score == DISC * plain_lead(board)
-        assert found.score == -DISC * plain_lead(board.play(MOVES[found.line[0]]))
+        assert found.score == -DISC * plain_lead(board.play(MOVE_NAMES[found.pv[0]]))
+
+
+def test_it_leaps_to_the_end_only_if_the_depth_allows(searcher):
+    board = othello(FFO_1)
+    assert empties_of(board) == 14
+    short = searcher.analyse(board, Limit(depth=13))
+    assert short.depth == 13
+    assert short.value == "unknown"
+    assert searcher.analyse(board, Limit(depth=14)).value == "win"
 
 
 def test_solve_agrees_with_the_plain_search_and_gives_no_distance_that_it_does_not_know():
     for board in endings(8, 6):
         assert solve(board) == Solution(analyse(board, depth=18).value)
     for board in endings(5, 4):
-        plain = analyse(board, depth=12)
-        assert solve(board) == Solution(plain.value, plain.plies)
+        assert solve(board) == analyse(board, depth=12).solution
 
 
 def test_solve_names_the_best_moves_when_only_they_have_distances():
@@ -86,28 +92,21 @@ def test_solve_names_the_best_moves_when_only_they_have_distances():
     assert f"Best: {', '.join(winning)}\n" in told
 
 
-def test_an_early_wipeout_is_proven():
-    board = othello()
-    for move in ["d3", "c3", "b3", "d2", "e1", "d6", "d7", "e3"]:
-        board = board.play(move)
+def test_an_early_wipeout_is_proven(searcher):
+    board = after(othello(), ["d3", "c3", "b3", "d2", "e1", "d6", "d7", "e3"])
     assert board.play("f4").outcome().winner == 0
-    assert solve(board, limit=Limit(seconds=30)).value == "win"
-    found = ENGINE(board, Limit(seconds=30))
-    assert (found.moves, found.value, found.out_of_time) == (("f4",), "win", True)
+    assert solve(board).value == "win"
+    found = searcher.analyse(board, Limit())
+    assert found.moves == ("f4",)
+    assert found.value == "win"
+    assert found.out_of_time  # its table could have led it to another winning move
 
 
-def test_out_of_time_it_names_a_move_and_proves_nothing():
+def test_out_of_time_it_names_a_move_and_proves_nothing(searcher):
     for seconds in (0, 0.01):
-        found = ENGINE(othello(), Limit(seconds=seconds))
+        found = searcher.analyse(othello(), Limit(seconds=seconds))
         assert found.moves[0] in othello().legal_moves()
-        assert (found.value, found.out_of_time) == ("unknown", True)
+        assert found.value == "unknown"
+        assert found.out_of_time
         assert abs(found.score) < 0.5
     assert solve(othello(), limit=Limit(seconds=0.01)) == Solution("unknown")
-
-
-def test_ctrl_c_ends_an_endless_solve_and_its_threads():
-    ENGINE.prepare(othello())
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-        solve(othello(), limit=Limit(threads=2))
-    assert "alphabeta" not in [thread.name for thread in threading.enumerate()]

@@ -1,7 +1,7 @@
 """An evaluation that is a sum of weights, which are fitted to the engine's own games.
 
-A game *describes* a position in three words. Bits 0 to 159 say where the pieces are, and hold a
-few counts. The bits from 160 give the phase of the game, and each phase has weights of its own.
+A game gives a position's *features* in three words. Bits 0 to 159 say where the pieces are, and
+hold a few counts. The bits from 160 give the phase of the game, and each phase has its own weights.
 
 A *pattern* gives a number to some of those bits, and the sum over the bits that are set is an
 index into a table of weights. For three squares the numbers might be 1, 3 and 9 for my pieces and
@@ -12,98 +12,120 @@ then gives the indices of all the patterns at once.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_plugins.engines.alphabeta.machine import (
-    LANES,
-    load_lanes,
-    on_stack,
-    pointer,
-    store_lanes,
-)
-from plyground_plugins.engines.alphabeta.state import Position, State
-from plyground_plugins.engines.jit.compiling import inlined
+from plyground_plugins.engines.jit.compiling import inlined, record
+from plyground_plugins.engines.jit.intrinsics import Int, on_stack, pointer, record_reader
+from plyground_plugins.engines.jit.table import State
+from plyground_plugins.engines.jit.vectors import load_row, store_lanes
 
-COUNTS = 128
-"""The first bit of the third word."""
+Features: TypeAlias = tuple[Any, Any, Any]
+
+MAX_PATTERNS = 48
 PHASE_SHIFT = 32
-"""Where the phase is in the third word."""
+"""Where the phase is in the third word. The counts are the bytes below it."""
 
-_BYTES = 20
-_ROW = 2 * LANES  # bytes
+_FEATURE_BYTES = 20
+_FIRST_COUNT_BIT = 128
+
+_INDEXER = np.dtype(
+    [
+        # For each value of each byte of the features, what it adds to each pattern's index.
+        ("partial_sums", np.uint16, (_FEATURE_BYTES * 256, MAX_PATTERNS)),
+        ("starts", np.int32, MAX_PATTERNS),  # of each pattern's table, among a phase's weights
+        ("weight_count", np.int64),  # in one phase
+    ]
+)
+indexer_at = record_reader(_INDEXER)
 
 
 class Pattern(NamedTuple):
-    """Patterns with one `name` share a table, which has `size` weights."""
+    """A way to choose one of `size` weights. Patterns with the same `name` share their weights."""
 
     name: str
     size: int
     numbers: Mapping[int, int]
-    """What each bit of the description adds to the index."""
+    """What each bit of the features adds to the index."""
     base: int = 0
     """The index when no bit is set."""
 
 
 def of_squares(name: str, squares: Sequence[int], kinds: Sequence[int]) -> Pattern:
-    """Every way to fill some squares. `kinds` has the first bit of each kind of piece."""
-    ways = len(kinds) + 1
-    numbers = {
-        first + square: digit * ways**place
-        for place, square in enumerate(squares)
-        for digit, first in enumerate(kinds, 1)
-    }
+    """A weight for every way to fill some squares. `kinds` has each kind of piece's first bit."""
+    ways = len(kinds) + 1  # a square may also be empty
+    numbers = {}
+    for place, square in enumerate(squares):
+        for digit, first_bit in enumerate(kinds, 1):
+            numbers[first_bit + square] = digit * ways**place
     return Pattern(name, ways ** len(squares), numbers)
 
 
-def of_counts(name: str, *sizes: tuple[int, int]) -> Pattern:
-    """Every combination of some counts, each given as its byte of the third word and its size."""
-    numbers, step = dict[int, int](), 1
-    for byte, size in sizes:
-        numbers |= {COUNTS + 8 * byte + bit: step << bit for bit in range((size - 1).bit_length())}
-        step *= size
-    return Pattern(name, step, numbers)
+def of_counts(name: str, sizes: Mapping[int, int]) -> Pattern:
+    """A weight for every combination of some counts.
 
-
-def lay_out(patterns: Sequence[Pattern]) -> tuple[NDArray[np.uint16], NDArray[np.int32]]:
-    """The `parts` that each value of each byte adds to the indices, and the tables' `starts`.
-
-    The last of the starts is the number of weights in a phase.
+    `sizes` says how many values each count can have, by its byte in the third word.
     """
-    numbers = np.zeros((_BYTES * 8, LANES), np.int64)
-    starts, tables = np.zeros(LANES + 1, np.int32), dict[str, int]()
+    numbers = {}
+    combinations = 1
+    for byte, size in sizes.items():
+        for bit in range((size - 1).bit_length()):
+            numbers[_FIRST_COUNT_BIT + 8 * byte + bit] = combinations << bit
+        combinations *= size
+    return Pattern(name, combinations, numbers)
+
+
+def make_indexer(patterns: Sequence[Pattern]) -> Any:
+    """The record by which compiled code finds the weights that some features choose."""
+    indexer = record(_INDEXER)
+    numbers = np.zeros((_FEATURE_BYTES * 8, MAX_PATTERNS), np.int64)
+    starts: dict[str, int] = {}
     for lane, pattern in enumerate(patterns):
         numbers[list(pattern.numbers), lane] = list(pattern.numbers.values())
-        if pattern.name not in tables:
-            tables[pattern.name] = int(starts[LANES])
-            starts[LANES] += pattern.size
-        starts[lane] = tables[pattern.name]
-    bits = np.arange(256)[:, None] >> np.arange(8) & 1
-    parts = bits @ numbers.reshape(_BYTES, 8, LANES)
-    parts[0, :, : len(patterns)] += [pattern.base for pattern in patterns]
-    return parts.astype(np.uint16), starts
+        if pattern.name not in starts:
+            starts[pattern.name] = int(indexer["weight_count"])
+            indexer["weight_count"] += pattern.size
+        indexer["starts"][lane] = starts[pattern.name]
+    bits_of_each_value = np.arange(256)[:, None] >> np.arange(8) & 1
+    sums = bits_of_each_value @ numbers.reshape(_FEATURE_BYTES, 8, MAX_PATTERNS)
+    sums[0, :, : len(patterns)] += [pattern.base for pattern in patterns]
+    indexer["partial_sums"] = sums.reshape(-1, MAX_PATTERNS)
+    return indexer
+
+
+def read_weights(path: Path) -> NDArray[np.int8]:
+    """A row of weights for each phase."""
+    with np.load(path) as file:
+        return np.cumsum(file["changes"], axis=0, dtype=np.int8)
+
+
+def write_weights(path: Path, weights: NDArray[np.int8]) -> None:
+    """Save the changes from each row to the next, which compress better than the rows."""
+    np.savez_compressed(path, changes=np.diff(weights, axis=0, prepend=np.int8(0)))
 
 
 @inlined
-def find_indices(parts: int, words: Position, indices: Any) -> None:
+def find_indices(indexer: Any, features: Features, indices: Any) -> None:
     """Write each pattern's index through the pointer `indices`."""
-    total = load_lanes(parts + np.int64(words[0] & 255) * _ROW)
-    for byte in range(1, _BYTES):
-        value = np.int64(words[byte >> 3] >> 8 * (byte & 7) & 255)
-        total = total + load_lanes(parts + (256 * byte + value) * _ROW)
+    total = load_row(indexer.partial_sums, Int(features[0] & 255))
+    for byte in range(1, _FEATURE_BYTES):
+        value = Int(features[byte >> 3] >> 8 * (byte & 7) & 255)
+        total = total + load_row(indexer.partial_sums, 256 * byte + value)
     store_lanes(indices, total)
 
 
 @inlined
-def weigh(state: State, words: Position, patterns: int) -> Any:
-    """The sum of the weights that a description selects, in a game with that many patterns."""
-    indices = on_stack(np.uint16)
-    find_indices(state.parts, words, indices)
-    phase = np.int64(words[2] >> PHASE_SHIFT)
-    weights = pointer(state.weights + phase * state.starts[LANES], np.int8)
+def sum_of_weights(state: State, features: Features, pattern_count: int) -> Any:
+    """The fitted part of a position's score."""
+    indexer = indexer_at(state.indexer)
+    indices = on_stack(np.uint16, MAX_PATTERNS)
+    find_indices(indexer, features, indices)
+    phase = Int(features[2] >> PHASE_SHIFT)
+    weights = pointer(state.weights + phase * indexer.weight_count, np.int8)
     total = 0
-    for lane in range(patterns):
-        total += weights[np.int64(state.starts[lane]) + indices[lane]]
+    for lane in range(pattern_count):
+        total += weights[Int(indexer.starts[lane]) + indices[lane]]
     return total

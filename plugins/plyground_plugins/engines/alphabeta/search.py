@@ -1,92 +1,61 @@
-"""Iterative deepening and principal variation search, compiled once for each game."""
+"""Principal variation search, compiled once for each game.
+
+The principal variation, or PV, is the line of best play. A *PV node* may be on it, and needs an
+exact score. Any other node gets a *null window*, which asks only whether its score reaches beta.
+
+Moves are tried in this order: the hash move, and then by the history heuristic, the killer move and
+the game's own bonus. Late move reductions and ProbCut can overlook a move. They never invent a win,
+so a `DECISIVE` score is a proof.
+
+Numba builds a function into its caller only if it is a plain variable of the closure. That is why
+each `make_` function starts by naming the game's functions that it needs.
+"""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from plyground_plugins.engines.alphabeta import table
-from plyground_plugins.engines.alphabeta.machine import nanoseconds, on_stack
 from plyground_plugins.engines.alphabeta.state import (
-    DECISIVE,
-    FINISHED,
     HISTORY_SLOTS,
     INFINITE,
-    MAX_LINE,
-    MAX_PLY,
-    PROOF,
-    WIN,
-    Int,
+    MAX_MOVES,
+    NO_SCORE,
+    CompiledGame,
     Position,
-    State,
-    Word,
-    state_at,
 )
-from plyground_plugins.engines.alphabeta.table import LOWER, NO_MOVE, UPPER
-from plyground_plugins.engines.jit.compiling import compiled, inlined
-from plyground_plugins.engines.jit.intrinsics import prefetch
+from plyground_plugins.engines.jit import table
+from plyground_plugins.engines.jit.compiling import compiled, expanded, inlined
+from plyground_plugins.engines.jit.intrinsics import on_stack, perf_counter_ns, prefetch
+from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY
+from plyground_plugins.engines.jit.table import DECISIVE, EXACT, LOWER, NO_MOVE, UPPER, WIN, State
 
-UNSETTLED = INFINITE + 1
-_MAX_HISTORY, _KILLER = 4096, 1000  # what each can add to a move's rank
-_CHECK_NODES = 256  # between two looks at the clock
+# A move's rank decides how soon it is tried.
+_MAX_HISTORY = 4096
+_KILLER_BONUS = 1000
 _TRIED = -(1 << 30)
 
 
-class Game(NamedTuple):
-    """The compiled functions that make the search a game's own. Every move changes the mover."""
-
-    list_moves: Callable[[Position, Any], int]
-    """Write the moves, a word each, through a pointer, and count them. With none, it is over."""
-    play: Callable[[Position, Word], Position]
-    key_of: Callable[[Position], Word]
-    final_score: Callable[[Position, int], int]
-    """Of a position with no moves, at a ply."""
-    settle: Callable[[State, Position, int, int, int, int], int]
-    """Given depth, ply, alpha and beta: a score that needs no more search, or `UNSETTLED`."""
-    evaluate: Callable[[State, Position], int]
-    cost: Callable[[Word, int], int]
-    """The depth that a move uses up, if it is one of that many."""
-    slot_of: Callable[[Word], int]
-    """A move's place in the history."""
-    promise: Callable[[State, Position, Word, int], int]
-    """What to add to a move's history at a depth. The highest sum is tried first."""
-    reduction: Callable[[Position, int, int, bool], int]
-    """Given the depth, the moves tried and whether it is on the best line: plies to leave out."""
-    probcut: Callable[[Position, int], tuple[int, int]]
-    """A lesser depth, and a margin by which its score seldom misses. No margin means no test."""
-    next_depth: Callable[[Position, int, int], int]
-    """The depth to search after one that gave this score, or `FINISHED`."""
-    window: int
-    """How far the score usually moves from one depth to the next."""
-
-
-@inlined
-def _must_stop(state: State) -> Any:
-    state.nodes += 1
-    if state.nodes >= state.next_check:
-        state.next_check = state.nodes + _CHECK_NODES
-        state.stopped = state.nodes >= state.max_nodes or nanoseconds() >= state.deadline
-    return state.stopped
-
-
-@inlined
-def _highest(ranks: Any, count: int) -> int:
-    best = 0
-    for place in range(1, count):
-        best = place if ranks[place] > ranks[best] else best
-    return best
-
-
-@inlined
-def _credit(state: State, slot: int, bonus: int) -> None:
-    """Move a history towards its limit, by less the nearer it is."""
-    state.history[slot] += bonus - state.history[slot] * abs(bonus) // _MAX_HISTORY
-
-
-def make_search(game: Game) -> Callable[[State, Position, int, int, int, int], int]:
+def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int, int], int]:
     """The recursive part of a game's search."""
-    list_moves, play, key_of, final_score, settle, evaluate = game[:6]
-    cost, slot_of, promise, reduction, probcut = game[6:11]
+    list_moves = game.list_moves
+    play = game.play
+    key_of = game.key_of
+    final_score = game.final_score
+    leaf_score = game.leaf_score
+    evaluate = game.evaluate
+    depth_cost = game.depth_cost
+    history_slot = game.history_slot
+    order_bonus = game.order_bonus
+    reduction = game.reduction
+    probcut = game.probcut
+
+    @expanded
+    def rank_of(state: State, position: Position, move: Any, depth: int, ply: int) -> Any:
+        rank = state.history[_history_start(ply) + history_slot(move)]
+        if move == state.killers[ply]:
+            rank += _KILLER_BONUS
+        return rank + order_bonus(state, position, move, depth)
 
     @compiled
     def search(
@@ -94,148 +63,150 @@ def make_search(game: Game) -> Callable[[State, Position, int, int, int, int], i
     ) -> Any:
         """The mover's score: exact between alpha and beta, and a bound outside them.
 
-        It means nothing once `state.stopped` is set. At ply 0 it keeps `state.best` up to date.
+        It means nothing once `state.stopped` is set. At ply 0 it also sets `state.root_move`.
         """
-        if _must_stop(state):
+        if _count_node_and_must_stop(state):
             return 0
-        if ply:
-            settled = settle(state, position, depth, ply, alpha, beta)
-            if settled != UNSETTLED:
-                return settled
+        if ply > 0:
+            score = leaf_score(state, position, depth, ply, alpha, beta)
+            if score != NO_SCORE:
+                return score
             if ply >= MAX_PLY:
                 return evaluate(state, position)
-            if alpha >= WIN - ply:  # a quicker win is already known
+            if alpha >= WIN - ply:  # mate distance pruning: a quicker win is already known
                 return alpha
 
-        key, first, principal = key_of(position), NO_MOVE, beta - alpha > 1 or ply == 0
+        key = key_of(position)
+        is_pv = beta - alpha > 1 or ply == 0
+        hash_move = NO_MOVE
         if depth > 0:
-            entry = table.look_up(state, key)
-            first = table.move_of(entry) if ply else state.best
-            if ply and table.settles(entry, depth, ply, beta, principal):
+            entry = table.probe(state, key)
+            hash_move = table.move_of(entry) if ply > 0 else state.root_move
+            if ply > 0 and _can_cut_off(entry, depth, ply, beta, is_pv):
                 return table.score_of(entry, ply)
-            if not principal:
-                # ProbCut: trust a shallow search whose score is far outside the window.
-                shallow, margin = probcut(position, depth)
-                if margin and abs(beta) + margin < DECISIVE:
-                    high = evaluate(state, position) >= beta
-                    bar = beta + margin if high else beta - margin
-                    if (search(state, position, shallow, ply, bar - 1, bar) >= bar) == high:
-                        return beta if high else alpha
+        if depth > 0 and not is_pv:
+            # ProbCut: trust a shallow search whose score is far outside the window.
+            shallow, margin = probcut(position, depth)
+            if margin and abs(beta) + margin < DECISIVE:
+                looks_high = evaluate(state, position) >= beta
+                target = beta + margin if looks_high else beta - margin
+                is_high = search(state, position, shallow, ply, target - 1, target) >= target
+                if is_high == looks_high:
+                    return beta if is_high else alpha
 
-        moves, ranks = on_stack(np.uint64), on_stack(np.int32)
+        moves = on_stack(np.uint64, MAX_MOVES)
         count = list_moves(position, moves)
         if not count:
             return final_score(position, ply)
-        side, ranked = (ply & 1) * HISTORY_SLOTS, False
-        best, best_place, kind = -INFINITE, first, UPPER
+        ranks = on_stack(np.int32, MAX_MOVES)
+        is_ranked = False
+        best_score = -INFINITE
+        best_index = hash_move
+        bound = UPPER
         for tried in range(count):
             if count == 1:
-                place = 0
-            elif tried == 0 and first < count:
-                place = first  # it is usually enough, so the others are not ranked until it fails
+                index = 0
+            elif tried == 0 and hash_move < count:
+                index = hash_move  # it usually cuts off, so the others are not ranked yet
             else:
-                if not ranked:
+                if not is_ranked:
                     for other in range(count):
-                        move = moves[other]
-                        rank = state.history[side + slot_of(move)]
-                        rank += _KILLER * (move == state.killers[ply])
-                        ranks[other] = rank + promise(state, position, move, depth)
-                    if first < count:
-                        ranks[first] = _TRIED
-                    ranked = True
-                place = _highest(ranks, count)
-                ranks[place] = _TRIED
+                        ranks[other] = rank_of(state, position, moves[other], depth, ply)
+                    if hash_move < count:
+                        ranks[hash_move] = _TRIED
+                    is_ranked = True
+                index = _index_of_highest(ranks, count)
+                ranks[index] = _TRIED
 
-            move = moves[place]
-            child, left = play(position, move), depth - cost(move, count)
-            if left > 0:
+            child = play(position, moves[index])
+            child_depth = depth - depth_cost(moves[index], count)
+            if child_depth > 0:
                 prefetch(table.bucket_of(state, key_of(child)))
-            score = alpha + 1
-            if tried:  # a later move is expected to be worse, which a narrow window shows cheaply
-                less = reduction(position, depth, tried, principal)
-                score = -search(state, child, left - less, ply + 1, -alpha - 1, -alpha)
-                if less and score > alpha:
-                    score = -search(state, child, left, ply + 1, -alpha - 1, -alpha)
-            if not tried or alpha < score < beta:
-                score = -search(state, child, left, ply + 1, -beta, -alpha)
+            if tried == 0:
+                score = -search(state, child, child_depth, ply + 1, -beta, -alpha)
+            else:
+                # A later move is expected to be worse, which a reduced, null window search shows
+                # cheaply. If it is not, it is searched again: first deeper, and then wider.
+                reduced = child_depth - reduction(position, depth, tried, is_pv)
+                score = -search(state, child, reduced, ply + 1, -alpha - 1, -alpha)
+                if score > alpha and reduced < child_depth:
+                    score = -search(state, child, child_depth, ply + 1, -alpha - 1, -alpha)
+                if alpha < score < beta:
+                    score = -search(state, child, child_depth, ply + 1, -beta, -alpha)
             if state.stopped:
                 return 0
 
-            best = max(best, score)
+            best_score = max(best_score, score)
             if score > alpha:
-                best_place, alpha, kind = place, score, LOWER | UPPER
+                alpha = score
+                best_index = index
+                bound = EXACT
                 if ply == 0:
-                    state.best = place
+                    state.root_move = index
                 if score >= beta:
-                    kind = LOWER
+                    bound = LOWER
                     break
 
-        if depth > 0:
-            if kind == LOWER and count > 1:
-                state.killers[ply], bonus = moves[best_place], min(16 * depth * depth, 1024)
-                _credit(state, side + slot_of(moves[best_place]), bonus)
-                for other in range(count if ranked else 0):
-                    if ranks[other] == _TRIED and other != best_place:
-                        _credit(state, side + slot_of(moves[other]), -bonus)
-            table.store(state, key, ply, depth, best_place, best, kind)
-        return best
+        if depth <= 0:
+            return best_score
+        if bound == LOWER and count > 1:
+            # Try this move sooner in future, and those that failed before it later.
+            state.killers[ply] = moves[best_index]
+            bonus = min(16 * depth * depth, 1024)
+            _update_history(state, ply, history_slot(moves[best_index]), bonus)
+            if is_ranked:
+                for other in range(count):
+                    if ranks[other] == _TRIED and other != best_index:
+                        _update_history(state, ply, history_slot(moves[other]), -bonus)
+        table.store(state, key, ply, depth, best_index, best_score, bound)
+        return best_score
 
     return search
 
 
-def make_think(game: Game) -> Callable[[int, int, int, int], int]:
-    """The function that Python calls, which deepens the search until it must stop."""
-    search, window = make_search(game), game.window
-    list_moves, play, key_of, next_depth = game.list_moves, game.play, game.key_of, game.next_depth
+@inlined
+def _count_node_and_must_stop(state: State) -> Any:
+    state.nodes += 1
+    if state.nodes >= state.next_check:
+        state.next_check = state.nodes + CHECK_NODES
+        state.stopped = state.nodes >= state.max_nodes or perf_counter_ns() >= state.deadline
+    return state.stopped
 
-    def think(address: int, mine: Word, theirs: Word, rest: Word) -> int:
-        """Answer in the state at an address, and give the length of its line. There is a move."""
-        state, root, zero = state_at(address), (mine, theirs, rest), Int(0)
-        known = table.move_of(table.look_up(state, key_of(root)))
-        state.best = 0 if known == NO_MOVE else known
-        state.nodes = state.score = state.depth = 0
-        state.stopped = state.proven = False
-        state.next_check = _CHECK_NODES
-        for slot in range(2 * HISTORY_SLOTS):
-            state.history[slot] = 0
-        for ply in range(MAX_PLY):
-            state.killers[ply] = 0
 
-        depth = zero + 1
-        while depth != FINISHED:
-            if depth > PROOF and not state.proven:  # who wins is cheaper to prove than by how much
-                score = search(state, root, depth, zero, zero - 1, zero + 1)
-                if state.stopped:
-                    break
-                if score * state.score <= 0:
-                    state.score = score
-                state.proven, state.depth = True, depth
-                if state.result_only or score == 0:
-                    break
-            # Expect the last score again, and widen the window on whichever side that is wrong.
-            width = window if depth > 3 else 2 * INFINITE
-            alpha, beta = max(state.score - width, -INFINITE), min(state.score + width, INFINITE)
-            while True:
-                score = search(state, root, depth, zero, alpha, beta)
-                if state.stopped or alpha < score < beta:
-                    break
-                width *= 2
-                if score <= alpha:
-                    alpha = max(score - width, -INFINITE)
-                else:
-                    beta = min(score + width, INFINITE)
-            if state.stopped:
-                break
-            state.score, state.depth = score, depth
-            depth = next_depth(root, depth, score)
-            if state.helper and depth < PROOF and (depth + state.helper) % 2:
-                depth = next_depth(root, depth, zero)  # so that threads fill the table for another
+@inlined
+def _can_cut_off(entry: int, depth: int, ply: int, beta: int, is_pv: bool) -> bool:
+    """Whether a table entry's score can stand in for a search.
 
-        moves, position, place, length = on_stack(np.uint64), root, state.best, 0
-        while length < min(max(state.depth, 1), MAX_LINE) and place < list_moves(position, moves):
-            state.line[length] = moves[place]
-            position = play(position, moves[place])
-            place, length = table.move_of(table.look_up(state, key_of(position))), length + 1
-        return length
+    A proof holds at any depth. Were it searched again too shallowly, a won game could slip away.
+    """
+    score = table.score_of(entry, ply)
+    is_proof = abs(score) > DECISIVE and entry & (LOWER if score > 0 else UPPER) != 0
+    mate_distance = WIN - abs(score) - ply
+    if is_proof and mate_distance > depth:
+        return True
+    if is_pv or not entry & (LOWER if score >= beta else UPPER):
+        return False
+    return table.depth_of(entry) >= depth or (is_proof and (score > 0) == (score >= beta))
 
-    return think
+
+@inlined
+def _index_of_highest(ranks: Any, count: int) -> int:
+    """Most nodes need only a move or two, so a full sort would be wasted."""
+    best = 0
+    for index in range(1, count):
+        if ranks[index] > ranks[best]:
+            best = index
+    return best
+
+
+@inlined
+def _history_start(ply: int) -> int:
+    """Where the mover's half of the history table starts."""
+    return (ply & 1) * HISTORY_SLOTS
+
+
+@inlined
+def _update_history(state: State, ply: int, slot: int, bonus: int) -> None:
+    """Move a history score towards its limit, by less the nearer it is."""
+    index = _history_start(ply) + slot
+    state.history[index] += bonus - state.history[index] * abs(bonus) // _MAX_HISTORY

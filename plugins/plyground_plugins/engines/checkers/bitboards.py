@@ -19,27 +19,28 @@ A move has the pieces that it takes, from bit 40 its first square, and from bit 
 
 from typing import Any
 
-from plyground_plugins.engines.alphabeta.machine import STACK_ITEMS, lowest, reverse
-from plyground_plugins.engines.alphabeta.state import Int, Position, Word
+from plyground_plugins.engines.alphabeta.state import MAX_MOVES, Position
 from plyground_plugins.engines.jit.compiling import compiled, inlined
+from plyground_plugins.engines.jit.intrinsics import ONE, ZERO, Int, Word, lowest_bit, reverse_bits
 
 SQUARES = Word(sum(0xFF << 9 * group for group in range(4)))
 PLAY_ON = Word(1 << 40)
-QUIET_SHIFT, START_SHIFT, END_SHIFT = 48, 40, 48
-ONE = Word(1)
+"""Set if the draw rules are off."""
+QUIET_SHIFT = 48
+START_SHIFT, END_SHIFT = 40, 48
 
 _LAST_ROW = Word(0xF << 31)
 
 
 @inlined
-def turned(pieces: Word) -> Word:
+def rotated(pieces: Word) -> Word:
     """The same pieces, as the other side sees them."""
-    return reverse(pieces) >> 29
+    return reverse_bits(pieces) >> 29
 
 
 @inlined
 def packed(pieces: Word) -> Word:
-    """Without the three bits that are no squares."""
+    """The same pieces in 32 bits, without the three bits that are no squares."""
     low = pieces & 0xFF | pieces >> 1 & 0xFF00
     return Word(low | pieces >> 2 & 0xFF0000 | pieces >> 3 & 0xFF000000)
 
@@ -57,45 +58,20 @@ def above(pieces: Word) -> Word:
 
 
 @inlined
-def jumpers(downwards: Word, upwards: Word, prey: Word, empty: Word) -> Word:
-    """The pieces that can capture, given those that may move in each direction."""
-    down = (empty >> 4 & prey) >> 4 | (empty >> 5 & prey) >> 5
-    up = (empty << 4 & prey) << 4 | (empty << 5 & prey) << 5
+def jumpers(downwards: Word, upwards: Word, targets: Word, empty: Word) -> Word:
+    """The pieces that can capture one of the targets, given those that may move each way."""
+    down = (empty >> 4 & targets) >> 4 | (empty >> 5 & targets) >> 5
+    up = (empty << 4 & targets) << 4 | (empty << 5 & targets) << 5
     return down & downwards | up & upwards
-
-
-@compiled
-def _add_captures(
-    moves: Any, count: int, move: Word, at: int, prey: Word, empty: Word, directions: int
-) -> int:
-    """Add every way to finish a capture that has come as far as `at`, and give the new count."""
-    before = count
-    for direction in range(directions):
-        step = 4 + direction if direction < 2 else -2 - direction
-        end = at + 2 * step
-        if end >= 0 and prey >> (at + step) & empty >> end & ONE:
-            taken = ONE << (at + step)
-            count = _add_captures(moves, count, move | taken, end, prey ^ taken, empty, directions)
-    if count == before and count < STACK_ITEMS:
-        moves[count] = move | Word(at << END_SHIFT)
-        count += 1
-    return count
-
-
-@inlined
-def _add_steps(moves: Any, count: int, ends: Word, step: int) -> int:
-    while ends:
-        end = lowest(ends)
-        moves[count] = (end - step) << START_SHIFT | end << END_SHIFT
-        ends, count = ends & (ends - ONE), count + 1
-    return count
 
 
 @compiled
 def list_moves(position: Position, moves: Any) -> Any:
     """The captures if there are any, since capturing is forced, and otherwise the steps."""
     mine, theirs, rest = position
-    kings, empty, count = mine & rest, SQUARES ^ mine ^ theirs, Int(0)
+    kings = mine & rest
+    empty = SQUARES ^ mine ^ theirs
+    count = Int(0)
     starts = jumpers(mine, kings, theirs, empty)
     if not starts:
         count = _add_steps(moves, count, mine << 4 & empty, Int(4))
@@ -103,11 +79,43 @@ def list_moves(position: Position, moves: Any) -> Any:
         count = _add_steps(moves, count, kings >> 4 & empty, Int(-4))
         return _add_steps(moves, count, kings >> 5 & empty, Int(-5))
     while starts:
-        start = lowest(starts)
-        piece, move = ONE << start, Word(start << START_SHIFT)
+        start = lowest_bit(starts)
+        piece = ONE << start
+        starts ^= piece
+        move = Word(start << START_SHIFT)
         directions = Int(4 if piece & kings else 2)
         count = _add_captures(moves, count, move, start, theirs, empty | piece, directions)
-        starts ^= piece
+    return count
+
+
+@inlined
+def _add_steps(moves: Any, count: int, ends: Word, step: int) -> int:
+    """Add a move to each of the `ends` from one `step` before it, and give the new count."""
+    while ends:
+        end = lowest_bit(ends)
+        ends &= ends - ONE
+        moves[count] = (end - step) << START_SHIFT | end << END_SHIFT
+        count += 1
+    return count
+
+
+@compiled
+def _add_captures(
+    moves: Any, count: int, move: Word, at: int, targets: Word, empty: Word, directions: int
+) -> int:
+    """Add every way to finish a capture that has come as far as `at`, and give the new count."""
+    count_before = count
+    for direction in range(directions):
+        step = 4 + direction if direction < 2 else -2 - direction  # 4 and 5; a king's -4 and -5
+        over = at + step
+        end = over + step
+        if end >= 0 and targets >> over & empty >> end & ONE:
+            taken = ONE << over
+            longer = move | taken
+            count = _add_captures(moves, count, longer, end, targets ^ taken, empty, directions)
+    if count == count_before and count < MAX_MOVES:
+        moves[count] = move | Word(at << END_SHIFT)
+        count += 1
     return count
 
 
@@ -115,13 +123,12 @@ def list_moves(position: Position, moves: Any) -> Any:
 def play(position: Position, move: Word) -> Position:
     """The position after a move, as the other side sees it."""
     mine, theirs, rest = position
-    start, end, taken = (
-        ONE << (move >> START_SHIFT & 63),
-        ONE << (move >> END_SHIFT),
-        move & SQUARES,
-    )
+    start = ONE << (move >> START_SHIFT & 63)
+    end = ONE << (move >> END_SHIFT)
+    taken = move & SQUARES
     was_king = rest & start != 0
-    kings = rest & SQUARES & ~(start | taken) | (end if was_king else end & _LAST_ROW)
-    quiet = (rest >> QUIET_SHIFT) + ONE if was_king and not taken else Word(0)
-    rest = turned(kings) | rest & PLAY_ON | quiet << QUIET_SHIFT
-    return turned(theirs ^ taken), turned(mine ^ start | end), rest
+    kings = rest & SQUARES & ~(start | taken)
+    kings |= end if was_king else end & _LAST_ROW
+    quiet_plies = (rest >> QUIET_SHIFT) + ONE if was_king and not taken else ZERO
+    rest = rotated(kings) | rest & PLAY_ON | quiet_plies << QUIET_SHIFT
+    return rotated(theirs ^ taken), rotated(mine ^ start | end), rest

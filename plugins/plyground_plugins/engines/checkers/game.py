@@ -1,12 +1,20 @@
-"""What the shared search needs to know about checkers."""
+"""What the shared search needs to know about checkers. `CompiledGame` explains each function.
+
+The search knows both draws. It is given the positions since the last capture or move of a man, so
+a losing side seeks a third repetition, and a winning side avoids that and the fortieth quiet move.
+It scores a draw as 0, and never proves one. Under `PLAY_ON` the board keeps no past, and the
+fortieth move does not count.
+"""
 
 from typing import Any
 
-import numpy as np
-
-from plyground_plugins.engines.alphabeta.search import UNSETTLED, Game
-from plyground_plugins.engines.alphabeta.state import FINISHED, PROOF, WIN, Position, State, Word
-from plyground_plugins.engines.alphabeta.table import mixed
+from plyground_plugins.engines.alphabeta.state import (
+    FINISHED,
+    NO_SCORE,
+    PROOF,
+    CompiledGame,
+    Position,
+)
 from plyground_plugins.engines.checkers.bitboards import (
     END_SHIFT,
     PLAY_ON,
@@ -22,13 +30,16 @@ from plyground_plugins.engines.checkers.bitboards import (
 )
 from plyground_plugins.engines.checkers.evaluation import evaluate
 from plyground_plugins.engines.jit.compiling import inlined
+from plyground_plugins.engines.jit.intrinsics import Int, Word
+from plyground_plugins.engines.jit.table import WIN, State, hash_words
 
 DRAW_PLIES = 80
-_LATE_PLIES = 56  # from here on, the plies that are left decide too much for the table to ignore
+"""The game is drawn after this many plies with no capture and no man moved."""
+_NEAR_DRAW_PLIES = 56  # from here on, the plies that are left matter too much for a key to omit
 
 
 @inlined
-def kings_key(position: Position) -> Word:
+def repetition_key(position: Position) -> Word:
     """Both sides' kings. Between positions that could be a repetition, no man has moved."""
     mine, theirs, rest = position
     return packed(mine & rest) | packed(theirs & rest) << 32
@@ -37,8 +48,9 @@ def kings_key(position: Position) -> Word:
 @inlined
 def _key_of(position: Position) -> Word:
     mine, theirs, rest = position
-    late = rest >> QUIET_SHIFT >= _LATE_PLIES
-    return mixed(mine, theirs, rest if late else rest & (SQUARES | PLAY_ON))
+    if rest >> QUIET_SHIFT < _NEAR_DRAW_PLIES:
+        rest &= SQUARES | PLAY_ON
+    return hash_words(mine, theirs, rest)
 
 
 @inlined
@@ -47,87 +59,106 @@ def _final_score(position: Position, ply: int) -> int:
 
 
 @inlined
-def _must_capture(position: Position) -> Any:
+def must_capture(position: Position) -> Any:
+    """Whether the mover has a capture, which is then forced."""
     mine, theirs, rest = position
     return jumpers(mine, mine & rest, theirs, SQUARES ^ mine ^ theirs) != 0
 
 
 @inlined
-def _repeats(state: State, position: Position, ply: int) -> bool:
-    """Is this a third occurrence? Within the search a second is enough: it could be done again."""
-    here, key, seen = state.past + ply, kings_key(position), 0
+def _is_repetition(state: State, position: Position, ply: int) -> bool:
+    """Whether this is a third occurrence. Within the search a second will do: it could recur."""
+    here = state.past + ply
+    key = repetition_key(position)
     state.keys[here] = key
-    for back in range(4, min(np.int64(position[2] >> QUIET_SHIFT), here) + 1, 2):
+    quiet_plies = Int(position[2] >> QUIET_SHIFT)
+    occurrences = 1
+    for back in range(4, min(quiet_plies, here) + 1, 2):
         if state.keys[here - back] == key:
-            seen += 2 if back < ply else 1
-    return seen >= 2
+            occurrences += 2 if back < ply else 1
+    return occurrences >= 3
 
 
 @inlined
-def _settle(state: State, position: Position, depth: int, ply: int, alpha: int, beta: int) -> Any:
-    """The ends of the game, in the board's order. A search goes on while a capture is due."""
+def _leaf_score(
+    state: State, position: Position, depth: int, ply: int, alpha: int, beta: int
+) -> Any:
+    """The ends of the game are tested in the plain board's order."""
     mine, theirs, rest = position
-    empty, capture = SQUARES ^ mine ^ theirs, _must_capture(position)
-    if not (capture or (below(mine) | above(mine & rest)) & empty):
-        return ply - WIN
-    if rest & SQUARES:
-        if _repeats(state, position, ply):
+    can_capture = must_capture(position)
+    empty = SQUARES ^ mine ^ theirs
+    steps = (below(mine) | above(mine & rest)) & empty
+    if not can_capture and not steps:
+        return _final_score(position, ply)
+    if rest & SQUARES:  # only kings can draw
+        if _is_repetition(state, position, ply):
             return 0
         if rest >> QUIET_SHIFT >= DRAW_PLIES and not rest & PLAY_ON:
             return 0
-    return UNSETTLED if depth > 0 or capture else evaluate(state, position)
+    if depth > 0 or can_capture:  # quiescence: the search goes on until the captures are over
+        return NO_SCORE
+    return evaluate(state, position)
 
 
 @inlined
-def _cost(move: Word, count: int) -> int:
+def _depth_cost(move: Word, count: int) -> int:
     """A capture with no alternative is free, so that exchanges are seen through."""
     return 0 if count == 1 and move & SQUARES else 1
 
 
 @inlined
-def _slot_of(move: Word) -> Any:
-    start, end = np.int64(move >> START_SHIFT & 63), np.int64(move >> END_SHIFT)
-    return 4 * start + 2 * (end < start) + ((end - start) & 1)
+def _history_slot(move: Word) -> Any:
+    """There are four slots for each first square, one for each direction."""
+    start = Int(move >> START_SHIFT & 63)
+    end = Int(move >> END_SHIFT)
+    direction = (end - start) & 1
+    if end < start:
+        direction += 2
+    return 4 * start + direction
 
 
 @inlined
-def _promise(state: State, position: Position, move: Word, depth: int) -> Any:
-    """The history is enough: sorting by the evaluation costs time and gains nothing."""
+def _order_bonus(state: State, position: Position, move: Word, depth: int) -> Any:
+    """The history is enough: ordering by the evaluation costs time and gains nothing."""
     return 0
 
 
 @inlined
-def _reduction(position: Position, depth: int, tried: int, principal: bool) -> int:
-    if depth < 3 or tried < 2 + 2 * principal or _must_capture(position):
+def _reduction(position: Position, depth: int, tried: int, is_pv: bool) -> int:
+    unreduced_moves = 4 if is_pv else 2
+    if depth < 3 or tried < unreduced_moves or must_capture(position):
         return 0
-    return 2 if tried >= 6 and depth >= 5 and not principal else 1
+    return 2 if tried >= 6 and depth >= 5 and not is_pv else 1
 
 
 @inlined
 def _probcut(position: Position, depth: int) -> tuple[int, int]:
-    if depth < 3 or _must_capture(position):
+    if depth < 3 or must_capture(position):
         return 0, 0
     return depth * 2 // 5, 10 + 3 * depth
 
 
 @inlined
 def _next_depth(position: Position, depth: int, score: int) -> int:
-    """Go on past a first win, which need not be the quickest."""
-    return FINISHED if depth >= min(PROOF - 1, WIN - abs(score) + 4) else depth + 1
+    """Go on a little past the first win that is found, as it need not be the quickest."""
+    mate_distance = WIN - abs(score)
+    if depth >= min(PROOF - 1, mate_distance + 4):
+        return FINISHED
+    return depth + 1
 
 
-CHECKERS = Game(
+CHECKERS = CompiledGame(
     list_moves=list_moves,
     play=play,
     key_of=_key_of,
     final_score=_final_score,
-    settle=_settle,
+    leaf_score=_leaf_score,
     evaluate=evaluate,
-    cost=_cost,
-    slot_of=_slot_of,
-    promise=_promise,
+    depth_cost=_depth_cost,
+    history_slot=_history_slot,
+    order_bonus=_order_bonus,
     reduction=_reduction,
     probcut=_probcut,
     next_depth=_next_depth,
-    window=10,
+    aspiration_window=10,
 )

@@ -14,48 +14,36 @@ A shift by 1 moves every cell up; by `stride` (here 7), right; and by one more o
 along a diagonal. The spare bits keep lines from wrapping round, and catch carries, so that one
 addition does a job in every column at once. The `even` rows have an even number of rows above them.
 
-Words are unsigned, as 8x7 needs bit 63. Numba makes a signed number or a float of an unsigned one
-that meets a plain integer, except in a shift: hence `NONE` and `ONE`.
+Words are unsigned, as 8x7 needs bit 63.
 """
 
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from plyground_plugins.engines.jit.compiling import inlined, record
-from plyground_plugins.engines.jit.intrinsics import count
+from plyground_plugins.engines.jit.intrinsics import ONE, ZERO, Word, popcount
 
-Bits: TypeAlias = np.uint64
-NONE, ONE = Bits(0), Bits(1)
-
-
-class Shape(Protocol):
-    """A size of board. It is data, so that one compilation serves every size."""
-
-    width: int
-    stride: int
-    area: int
-    cells: Bits
-    bottom: Bits
-    spare: Bits
-    even: Bits
-    tag: Bits
-    """Tells this size's entries in the table from those of other sizes."""
-    table_bits: int
-    """The table's large region has 2 ** table_bits buckets."""
-    centrality: list[int]
-    """By bit: the number of columns between a cell and the nearer side."""
-
-
+Shape: TypeAlias = Any
+"""A record for one size of board. It is data, so that one compilation serves every size."""
 SHAPE = np.dtype(
-    [(name, np.int64) for name in ("width", "stride", "area", "table_bits")]
-    + [(name, Bits) for name in ("cells", "bottom", "spare", "even", "tag")]
-    + [("centrality", np.int8, 64)]
+    [
+        ("width", np.int64),
+        ("stride", np.int64),
+        ("area", np.int64),
+        ("table_bits", np.int64),  # the table's large region has 2 ** table_bits buckets
+        ("tag", np.uint64),  # tells this size's entries in the table from those of other sizes
+        ("cells", np.uint64),
+        ("bottom", np.uint64),
+        ("spare", np.uint64),
+        ("even", np.uint64),
+        ("centrality", np.int8, 64),  # by bit: the columns between a cell and the nearer side
+    ]
 )
 
 
-def make_shape(width: int, height: int, tag: int, table_bits: int) -> Any:
-    """The record that compiled code reads as a `Shape`."""
+def make_shape(width: int, height: int, tag: int, table_bits: int) -> Shape:
+    """The record for a size of board."""
     stride = height + 1
     bottom = sum(1 << column * stride for column in range(width))
     return record(
@@ -63,94 +51,99 @@ def make_shape(width: int, height: int, tag: int, table_bits: int) -> Any:
         width=width,
         stride=stride,
         area=width * height,
+        table_bits=table_bits,
+        tag=tag,
         cells=(bottom << height) - bottom,
         bottom=bottom,
         spare=bottom << height,
         even=sum(bottom << row for row in range(height - 1, -1, -2)),
-        tag=tag,
-        table_bits=table_bits,
         centrality=[min(bit // stride, width - 1 - bit // stride) for bit in range(64)],
     )
 
 
 @inlined
-def playable(shape: Shape, stones: Bits) -> Bits:
+def playable(shape: Shape, stones: Word) -> Word:
     """The lowest empty cell of each column."""
     return (stones + shape.bottom) & shape.cells
 
 
 @inlined
-def several(cells: Bits) -> bool:
-    """Are there two or more?"""
+def has_several(cells: Word) -> bool:
+    """Whether there are two cells or more."""
     return bool(cells & (cells - ONE))
 
 
 @inlined
-def above(shape: Shape, marks: Bits) -> Bits:
+def above(shape: Shape, marks: Word) -> Word:
     """The cells higher than their column's lowest mark."""
     marks |= shape.spare  # so that every column's borrow stops inside it
     return shape.cells & ~(marks ^ (marks - shape.bottom))
 
 
 @inlined
-def columns_of(shape: Shape, marks: Bits) -> Bits:
+def columns_of(shape: Shape, marks: Word) -> Word:
     """Every cell of the columns that hold a mark."""
     carried = (shape.cells + marks) & shape.spare
     return carried - (carried >> (shape.stride - 1))
 
 
 @inlined
-def mirrored(shape: Shape, word: Bits) -> Bits:
+def mirrored(shape: Shape, word: Word) -> Word:
     """The columns in reverse order."""
-    column, image = (ONE << shape.stride) - ONE, NONE
+    first_column = (ONE << shape.stride) - ONE
+    image = ZERO
     for _ in range(shape.width):
-        image = (image << shape.stride) | (word & column)
+        image = (image << shape.stride) | (word & first_column)
         word >>= shape.stride
     return image
 
 
 @inlined
-def _fours(cells: Bits, step: int) -> Bits:
+def _fours(cells: Word, step: int) -> Word:
     """The first cell of each line of four in one direction."""
     pairs = cells & (cells >> step)
     return pairs & (pairs >> 2 * step)
 
 
 @inlined
-def has_four(shape: Shape, cells: Bits) -> bool:
-    """Do the cells hold a line of four?"""
+def has_four(shape: Shape, cells: Word) -> bool:
+    """Whether the cells hold a line of four."""
     right = shape.stride
     straight = _fours(cells, 1) | _fours(cells, right)
-    return bool(straight | _fours(cells, right - 1) | _fours(cells, right + 1))
+    diagonal = _fours(cells, right - 1) | _fours(cells, right + 1)
+    return bool(straight | diagonal)
 
 
 @inlined
-def _fours_through(cells: Bits, cell: Bits, step: int) -> Any:
+def _fours_through(cells: Word, cell: Word, step: int) -> Any:
     starts = cell | (cell >> step)
-    return count(_fours(cells, step) & (starts | (starts >> 2 * step)))
+    starts |= starts >> 2 * step
+    return popcount(_fours(cells, step) & starts)
 
 
 @inlined
-def fours_through(shape: Shape, cells: Bits, cell: Bits) -> Any:
+def fours_through(shape: Shape, cells: Word, cell: Word) -> Any:
     """The number of lines of four within `cells` that pass through `cell`."""
     right = shape.stride
     straight = _fours_through(cells, cell, 1) + _fours_through(cells, cell, right)
-    rising = _fours_through(cells, cell, right + 1)
-    return straight + rising + _fours_through(cells, cell, right - 1)
+    diagonal = _fours_through(cells, cell, right - 1) + _fours_through(cells, cell, right + 1)
+    return straight + diagonal
 
 
 @inlined
-def _gaps(own: Bits, step: int) -> Bits:
+def _gaps(own: Word, step: int) -> Word:
     """The cells marked _ in XXX_, XX_X, X_XX and _XXX, in one direction."""
-    before, after = own << step, own >> step
-    two_before, two_after = before & (before << step), after & (after >> step)
-    return (two_before & ((two_before << step) | after)) | (
-        two_after & ((two_after >> step) | before)
-    )
+    one_before = own << step
+    one_after = own >> step
+    two_before = one_before & (one_before << step)
+    two_after = one_after & (one_after >> step)
+    late_gaps = two_before & ((two_before << step) | one_after)
+    early_gaps = two_after & ((two_after >> step) | one_before)
+    return late_gaps | early_gaps
 
 
 @inlined
-def threats_of(shape: Shape, own: Bits, stones: Bits) -> Bits:
+def threats_of(shape: Shape, own: Word, stones: Word) -> Word:
     """The empty cells, playable yet or not, that would give `own` a line of four."""
     right = shape.stride
     upright = (own << 1) & (own << 2) & (own << 3)
@@ -159,10 +152,10 @@ def threats_of(shape: Shape, own: Bits, stones: Bits) -> Bits:
 
 
 @inlined
-def safe_moves(shape: Shape, stones: Bits, threats: Bits) -> Bits:
+def safe_moves(shape: Shape, stones: Word, threats: Word) -> Word:
     """The moves after which an opponent who has these threats cannot win at once."""
     moves = playable(shape, stones)
     blocks = moves & threats
     if blocks:
-        moves = NONE if several(blocks) else blocks
+        moves = ZERO if has_several(blocks) else blocks
     return moves & ~(threats >> 1)

@@ -1,47 +1,44 @@
-"""Which boards the gomoku engine takes. This module imports neither Numba nor NumPy."""
+"""Registers the gomoku engine."""
 
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, Any
 
-from plyground import Analysis, Board, Limit, RegisterEngine, hookimpl
-from plyground_plugins.engines.jit.optional import OnDemand
+from plyground import Board, RegisterEngine, hookimpl
+from plyground_plugins.engines.lazy import LazyEngine
 from plyground_plugins.games.in_a_row.board import InARow
 
 if TYPE_CHECKING:
-    from plyground_plugins.engines.gomoku.driver import Driver
+    from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
 
-_ENDING = 12  # with so few squares left the plain search sees to the end, and can prove a draw
-
-
-class GomokuEngine:
-    """Five or more in a row, on a board of any size. Safe across threads."""
-
-    def __init__(self) -> None:
-        self._maker = OnDemand(_make_driver, "Five in a row is played far better")
-        self._driver: Driver | None = None
-
-    def prepare(self, board: Board) -> None:
-        """Compile, the first time on a machine. After that it takes about a second."""
-        if _suits(board) and (driver := self._maker.get()):
-            driver.prepare(board)
-            self._driver = driver
-
-    def __call__(self, board: Board, limit: Limit) -> Analysis | None:
-        # Connect Four has the same class of board, so this can be asked without being prepared.
-        return self._driver.analyse(board, limit) if self._driver and _suits(board) else None
+_PLAIN_EMPTIES = 12  # with so few left the plain search sees to the end, and can prove a draw
 
 
-def _suits(board: Board) -> TypeGuard[InARow]:
-    if type(board) is not InARow:  # a subclass may have other rules
-        return False
-    rules = board.rules
-    ordinary = rules.k == 5 and not rules.gravity and not rules.misere
-    return ordinary and board.free.bit_count() > _ENDING
+class GomokuEngine(LazyEngine["GomokuSearcher"]):
+    """A compiled search for five or more in a row, on a board of any size."""
 
+    benefit = "Five in a row is played far better"
+    nodes_per_second = 1_000_000
 
-def _make_driver() -> "Driver":
-    from plyground_plugins.engines.gomoku.driver import Driver
+    def accepts(self, board: Board) -> bool:
+        if type(board) is not InARow:  # a subclass may have other rules
+            return False
+        rules = board.rules
+        is_gomoku = rules.k == 5 and not rules.gravity and not rules.misere
+        return is_gomoku and board.free.bit_count() > _PLAIN_EMPTIES
 
-    return Driver()
+    def load_searcher(self) -> "GomokuSearcher":
+        from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
+
+        return GomokuSearcher()
+
+    def prepare(self, board: Any) -> None:
+        super().prepare(board)
+        if self.searcher is not None:
+            self.searcher.grid_for((board.rules.width, board.rules.height))
+
+    def is_ready(self, board: Any) -> bool:
+        if self.searcher is None:
+            return super().is_ready(board)
+        return (board.rules.width, board.rules.height) in self.searcher.grids
 
 
 _ENGINE = GomokuEngine()  # one table for the process, however many registries it builds

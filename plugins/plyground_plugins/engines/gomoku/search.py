@@ -1,198 +1,243 @@
-"""Alpha-beta search that spends its depth on the moves that the network thinks likely.
+"""Alpha-beta search that spends its depth on the moves that the network's policy thinks likely.
+
+A board has about 200 moves. Against a four it tries only the block, and against the threat of a
+double only the defences. Otherwise, the lower a move's policy, the more of the depth it costs. So
+the depth that it reports is that of the likeliest lines, and most others are much shorter.
 
 A win needs one good move, so pruning cannot make a false one. A loss needs every move to fail, so
-it is scored as `PROVEN` only where none was left out, and otherwise as `LIKELY`. Once the root's
-score is that, the search goes on `proving`: it leaves nothing out while every move has lost.
+it is scored as `DECISIVE` only where none was pruned, and otherwise as `LIKELY`. Once the root's
+score is that, the search starts *proving*: it prunes nothing while every move has lost.
+
+The mover is *defending* if the opponent threatens to make a `DOUBLE` or a five.
 """
 
 from typing import Any
 
-import numpy as np
-
-from plyground_plugins.engines.alphabeta import table
-from plyground_plugins.engines.alphabeta.machine import nanoseconds
-from plyground_plugins.engines.alphabeta.state import WIN, Int
-from plyground_plugins.engines.alphabeta.table import LOWER, UPPER
-from plyground_plugins.engines.gomoku.forcing import double_for, five_for, win_by_fours
 from plyground_plugins.engines.gomoku.grid import NOWHERE
-from plyground_plugins.engines.gomoku.moves import credit, next_move
+from plyground_plugins.engines.gomoku.ordering import next_move, update_history
 from plyground_plugins.engines.gomoku.patterns import FOUR
 from plyground_plugins.engines.gomoku.position import (
-    MAX_PLY,
     evaluate,
-    grid_at,
-    play,
-    take_back,
+    key_after,
+    make_move,
+    ply_of,
     threat_at,
+    unmake_move,
 )
-from plyground_plugins.engines.gomoku.state import LIKELY, PLY, PROVEN, State
+from plyground_plugins.engines.gomoku.state import LIKELY, ONE_PLY
+from plyground_plugins.engines.gomoku.threats import double_for, five_for, win_by_fours
+from plyground_plugins.engines.jit import table
 from plyground_plugins.engines.jit.compiling import compiled, inlined
-from plyground_plugins.engines.jit.intrinsics import bit_length, prefetch
+from plyground_plugins.engines.jit.intrinsics import (
+    Int,
+    Word,
+    bit_length,
+    perf_counter_ns,
+    prefetch,
+)
+from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY
+from plyground_plugins.engines.jit.table import DECISIVE, EXACT, LOWER, UPPER, WIN, State
 
-_UNSETTLED = WIN + 1
-_CHECK_NODES = 256  # between two looks at the clock
-_TABLE_DEPTH, _FOR_EVER = PLY // 4, 255  # the table's unit of depth, and a proof's depth in it
+_NO_SCORE = WIN + 1
+_TABLE_DEPTH_UNIT = ONE_PLY // 4
+_PROOF_DEPTH = 255  # the greatest that the table holds
 
 
 @compiled
-def search(s: State, depth: int, alpha: int, beta: int) -> Any:
+def search(state: State, depth: int, alpha: int, beta: int) -> Any:
     """The mover's score: exact inside the window, and a bound outside it. Ignore it if `stopped`.
 
-    The window must be within `PROVEN`, so any win ends the search and no loss does. The best move
-    is left in `chosen`.
+    The window must be within `DECISIVE`, so any win ends the search and no loss does. The best move
+    is left in `best_moves`.
     """
-    if _is_over(s):
+    ply = ply_of(state)
+    if _count_node_and_must_stop(state) or not state.empties or ply + 2 > state.horizon:
         return 0
-    ply, them = s.ply & 127, 1 - s.side
-    defending = double_for(s, them) != NOWHERE
-    block = five_for(s, them) if defending else NOWHERE
+    opponent = 1 - state.side
+    is_defending = double_for(state, opponent) != NOWHERE
+    block = five_for(state, opponent) if is_defending else NOWHERE
     if block != NOWHERE:  # it is the only move, and costs no depth
-        s.chosen[ply], score = block, ply + 2 - WIN
-        play(s, block)
-        if five_for(s, them) == NOWHERE:
-            score = -search(s, depth, -beta, -alpha)
-        take_back(s, block)
+        state.best_moves[ply] = block
+        make_move(state, block)
+        if five_for(state, opponent) == NOWHERE:
+            score = -search(state, depth, -beta, -alpha)
+        else:
+            score = ply + 2 - WIN
+        unmake_move(state, block)
         return score
-    settled, first = _settle(s, depth, alpha, beta, defending)
-    if settled != _UNSETTLED:
-        return settled
+    score, hash_move = _score_without_search(state, depth, alpha, beta, is_defending)
+    if score != _NO_SCORE:
+        return score
 
-    if not ply:
-        first = s.move  # the table may have lost it
-    elif first == NOWHERE and depth > 2 * PLY:
-        depth -= s.settings.unknown_cost
-    best, best_move, floor = ply + 4 - WIN, NOWHERE, alpha  # a defender with no move loses in 4
-    tried, main_line = 0, beta - alpha > 1
-    s.untaken[ply] = -1
-    while best < beta:
-        move, doubt = next_move(s, first, Int(tried), defending)
+    if ply == 0:
+        hash_move = state.root_move  # the table may have lost it
+    elif hash_move == NOWHERE and depth > 2 * ONE_PLY:
+        depth -= state.settings.no_hash_move_cost
+    is_pv = beta - alpha > 1
+    original_alpha = alpha
+    best_score = ply + 4 - WIN  # a defender with no move loses in four plies
+    best_move = NOWHERE
+    tried = Int(0)
+    state.is_listed[ply] = False
+    while best_score < beta:
+        move, policy_gap = next_move(state, hash_move, tried, is_defending)
         if move == NOWHERE:
             break
-        full, reduced = _depths(s, depth, move, doubt, Int(tried), defending, main_line)
-        if tried and _is_too_late(s, depth, reduced, best, defending):
-            break
-        if not tried:
-            s.chosen[ply] = best_move = move  # now, in case time runs out before it has a score
-        prefetch(table.bucket_of(s, s.key ^ grid_at(s.grid).keys[move & 1023, s.side & 1]))
-        play(s, move)
-        # A later move is expected to be worse, which a shallow search in a narrow window shows.
-        high = alpha + 1 if tried else beta
-        while True:
-            score = -search(s, reduced, -high, -alpha)
-            if not alpha < score < PROVEN:
+        full_depth = depth - _depth_cost(state, move, is_defending)
+        child_depth = full_depth
+        child_beta = beta
+        if tried == 0:
+            state.best_moves[ply] = best_move = move  # in case time runs out before it has a score
+        else:
+            # A later move is expected to be worse, which a reduced, null window search shows.
+            child_depth -= _reduction(state, policy_gap, tried, is_defending, is_pv)
+            child_beta = alpha + 1
+            if _can_prune_the_rest(state, depth, child_depth, best_score, is_defending):
                 break
-            if reduced < full and full > 0:
-                reduced = full
-            elif high <= score < beta:
-                high = beta
+
+        prefetch(table.bucket_of(state, key_after(state, move)))
+        make_move(state, move)
+        while True:  # a move that beats alpha is searched again: first deeper, and then wider
+            score = -search(state, child_depth, -child_beta, -alpha)
+            if not alpha < score < DECISIVE:
+                break
+            if child_depth < full_depth and full_depth > 0:
+                child_depth = full_depth
+            elif child_beta <= score < beta:
+                child_beta = beta
             else:
                 break
-        take_back(s, move)
-        if s.stopped:
+        unmake_move(state, move)
+        if state.stopped:
             return 0
-        if WIN - s.horizon > abs(score) > PROVEN:
-            score = 0
-        if score > alpha or (score > best and best <= -LIKELY):
-            s.chosen[ply] = best_move = move
-        if score <= alpha:
-            credit(s, move, -min(8 + depth // 8, 128))
-        best, alpha, tried = max(best, score), max(alpha, score), tried + 1
 
-    if not (defending or s.proving):
-        best = max(best, -LIKELY)
-    if tried:
-        _remember(s, depth, best_move, best, floor, beta)
-    return best
+        if DECISIVE < abs(score) < WIN - state.horizon:  # that five is beyond the horizon
+            score = 0
+        loses_less_badly = best_score <= -LIKELY and score > best_score
+        if score > alpha or loses_less_badly:
+            state.best_moves[ply] = best_move = move
+        if score <= alpha:
+            update_history(state, move, -min(8 + depth // 8, 128))
+        best_score = max(best_score, score)
+        alpha = max(alpha, score)
+        tried += 1
+
+    if not (is_defending or state.is_proving):  # some moves were never listed
+        best_score = max(best_score, -LIKELY)
+    if tried > 0:
+        _store_result(state, depth, best_move, best_score, original_alpha, beta)
+    return best_score
 
 
 @inlined
-def _is_over(s: State) -> Any:
-    s.nodes += 1
-    if s.nodes >= s.next_check:
-        s.next_check = min(s.nodes + _CHECK_NODES, s.last_node)
-        s.stopped = s.nodes >= s.last_node or nanoseconds() >= s.deadline
-    return s.stopped or not s.room or s.ply + 2 > s.horizon
+def _count_node_and_must_stop(state: State) -> Any:
+    state.nodes += 1
+    if state.nodes >= state.next_check:
+        state.next_check = min(state.nodes + CHECK_NODES, state.max_nodes)
+        state.stopped = state.nodes >= state.max_nodes or perf_counter_ns() >= state.deadline
+    return state.stopped
 
 
 @compiled
-def _settle(s: State, depth: int, alpha: int, beta: int, defending: bool) -> tuple[Any, Any]:
-    """A score that needs no search, or else `_UNSETTLED` and the table's move, if it has one."""
-    ply, settings = s.ply & 127, s.settings
-    double = double_for(s, s.side)
+def _score_without_search(
+    state: State, depth: int, alpha: int, beta: int, is_defending: bool
+) -> tuple[Any, Any]:
+    """The score if no move needs to be tried, or else `_NO_SCORE`; and the hash move, if any."""
+    ply = ply_of(state)
+    double = double_for(state, state.side)
     if double != NOWHERE:
-        s.chosen[ply] = double
+        state.best_moves[ply] = double
         return WIN - ply - 3, NOWHERE
     if depth <= 0:
-        guess = _guess(s)
-        plies = win_by_fours(s) if guess < beta else 0
-        return WIN - ply - plies if plies else guess, NOWHERE
+        guess = _static_guess(state)
+        plies = win_by_fours(state) if guess < beta else 0
+        return (WIN - ply - plies if plies else guess), NOWHERE
 
-    entry, narrow = table.look_up(s, s.key), beta - alpha == 1
-    first = table.move_of(entry) if entry & (LOWER | UPPER) else NOWHERE
-    known = table.score_of(entry, ply)
-    if first != NOWHERE and abs(known) > PROVEN:
-        if WIN - abs(known) <= s.horizon:
-            s.chosen[ply] = first
-            return known, first
-    elif narrow and entry & (LOWER if known >= beta else UPPER):
-        deep_enough = table.depth_of(entry) >= depth // _TABLE_DEPTH
-        if deep_enough and not (s.proving and abs(known) == LIKELY):
-            return known, first
+    is_null_window = beta - alpha == 1
+    entry = table.probe(state, state.key)
+    hash_move = table.move_of(entry) if table.is_hit(entry) else NOWHERE
+    hash_score = table.score_of(entry, ply)
+    if hash_move != NOWHERE and abs(hash_score) > DECISIVE:
+        if WIN - abs(hash_score) <= state.horizon:
+            state.best_moves[ply] = hash_move
+            return hash_score, hash_move
+    elif is_null_window and entry & (LOWER if hash_score >= beta else UPPER):
+        is_deep_enough = table.depth_of(entry) >= depth // _TABLE_DEPTH_UNIT
+        needs_proof = state.is_proving and abs(hash_score) == LIKELY
+        if is_deep_enough and not needs_proof:
+            return hash_score, hash_move
 
-    guess, prunable = _guess(s), narrow and abs(beta) < LIKELY - 1
-    if entry & (LOWER if known > guess else UPPER) and abs(known) < LIKELY:
-        guess = known  # even a shallow search knows better than the network
-    margin = settings.above + settings.above_per_ply * depth // PLY
-    if prunable and guess - margin - defending * settings.above_defending >= beta:
-        return guess, first
-    plies = win_by_fours(s) if first == NOWHERE else 0
-    if 0 < plies <= s.horizon - ply:
-        return WIN - ply - plies, first
-    if prunable and guess + settings.below + settings.below_per_ply * depth // PLY <= alpha:
-        return guess, first
-    return _UNSETTLED, first
-
-
-@inlined
-def _guess(s: State) -> Any:
-    return min(max(evaluate(s), 10 - LIKELY), LIKELY - 10)
-
-
-@inlined
-def _depths(
-    s: State, depth: int, move: int, doubt: int, tried: int, defending: bool, main_line: bool
-) -> tuple[Any, Any]:
-    """The depth that is left after a move: if it is the best so far, and if it is a later one."""
-    settings = s.settings
-    if threat_at(s, s.side, move) >= FOUR:
-        full = depth - settings.four_cost
-    else:
-        full = depth - (settings.defence_cost if defending else PLY)
-    if not tried:
-        return full, full
-    less = doubt * (settings.per_defence_doubt if defending else settings.per_doubt) >> 8
-    less += settings.per_turn * (bit_length(np.uint64(tried)) - 1) + settings.later_cost
-    return full, full - max(0, less - main_line * settings.main_line_relief)
+    guess = _static_guess(state)
+    if entry & (LOWER if hash_score > guess else UPPER) and abs(hash_score) < LIKELY:
+        guess = hash_score  # even a shallow search knows better than the network
+    settings = state.settings
+    may_prune = is_null_window and abs(beta) < LIKELY - 1
+    futility_margin = settings.futility_margin + settings.futility_per_ply * depth // ONE_PLY
+    if is_defending:
+        futility_margin += settings.futility_defending
+    if may_prune and guess - futility_margin >= beta:
+        return guess, hash_move
+    plies = win_by_fours(state) if hash_move == NOWHERE else 0
+    if 0 < plies <= state.horizon - ply:
+        return WIN - ply - plies, hash_move
+    razoring_margin = settings.razoring_margin + settings.razoring_per_ply * depth // ONE_PLY
+    if may_prune and guess + razoring_margin <= alpha:
+        return guess, hash_move
+    return _NO_SCORE, hash_move
 
 
 @inlined
-def _is_too_late(s: State, depth: int, reduced: int, best: int, defending: bool) -> Any:
-    """Whether to leave out a move, and all that follow it."""
-    overdraft = s.settings.defence_overdraft if defending else s.settings.overdraft
-    if best <= -LIKELY:
-        return not (defending or s.proving) and reduced < -overdraft - s.settings.losing_overdraft
-    # At the root every move gets a glance, however little it promises.
-    return reduced < -overdraft and (s.ply > 0 or depth <= 2 * PLY)
+def _static_guess(state: State) -> Any:
+    """The network's value, kept short of the scores that only a search can give."""
+    return min(max(evaluate(state), 10 - LIKELY), LIKELY - 10)
+
+
+@inlined
+def _depth_cost(state: State, move: int, is_defending: bool) -> Any:
+    """Forcing moves and their answers are extended: they cost less than a ply."""
+    if threat_at(state, state.side, move) >= FOUR:
+        return state.settings.four_cost
+    return state.settings.defence_cost if is_defending else ONE_PLY
+
+
+@inlined
+def _reduction(state: State, policy_gap: int, tried: int, is_defending: bool, is_pv: bool) -> Any:
+    """The late move reduction. It grows with the moves tried, and as the policy falls."""
+    settings = state.settings
+    rate = settings.defence_reduction_per_policy if is_defending else settings.reduction_per_policy
+    doublings = bit_length(Word(tried)) - 1
+    reduction = settings.reduction_base + (policy_gap * rate >> 8)
+    reduction += settings.reduction_per_doubling * doublings
+    if is_pv:
+        reduction -= settings.pv_reduction_relief
+    return max(0, reduction)
+
+
+@inlined
+def _can_prune_the_rest(
+    state: State, depth: int, child_depth: int, best_score: int, is_defending: bool
+) -> Any:
+    """Late move pruning: whether to leave out a move with this depth, and all that follow it."""
+    settings = state.settings
+    margin = settings.defence_pruning_margin if is_defending else settings.pruning_margin
+    if best_score <= -LIKELY:
+        if is_defending or state.is_proving:
+            return False
+        return child_depth < -margin - settings.losing_pruning_margin
+    if state.ply == 0 and depth > 2 * ONE_PLY:  # at the root every move gets a short search
+        return False
+    return child_depth < -margin
 
 
 @compiled
-def _remember(s: State, depth: int, move: int, score: int, alpha: int, beta: int) -> None:
+def _store_result(state: State, depth: int, move: int, score: int, alpha: int, beta: int) -> None:
+    """Update the killer, the history and the transposition table."""
+    bound = UPPER if score <= alpha else EXACT
     if score >= beta:
-        s.killers[s.ply & 127] = move
-        credit(s, move, min(32 + depth // 2, 512))
-    proven = abs(score) > PROVEN
-    if proven or s.horizon == MAX_PLY:  # a nearer horizon makes nonsense of the guesses
-        bound = (score > alpha) * LOWER | (score < beta) * UPPER
-        table.store(
-            s, s.key, s.ply, _FOR_EVER if proven else depth // _TABLE_DEPTH, move, score, bound
-        )
+        bound = LOWER
+        state.killers[ply_of(state)] = move
+        update_history(state, move, min(32 + depth // 2, 512))
+    if abs(score) > DECISIVE:
+        table.store(state, state.key, state.ply, Int(_PROOF_DEPTH), move, score, bound)
+    elif state.horizon == MAX_PLY:  # a nearer horizon makes nonsense of the guesses
+        table.store(state, state.key, state.ply, depth // _TABLE_DEPTH_UNIT, move, score, bound)

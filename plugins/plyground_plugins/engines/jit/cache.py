@@ -20,7 +20,7 @@ from numba.core import serialize
 
 log = logging.getLogger("plyground")
 
-_LINKED_LATE = b".numba.unresolved$"  # marks a call that would crash once loaded from a file
+_UNRESOLVED_CALL = b".numba.unresolved$"  # marks a call that would crash once loaded from a file
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -39,65 +39,82 @@ class CacheFile:
         except OSError:
             return None
         checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        return pickle.loads(pickled) if hashlib.sha256(pickled).digest() == checksum else None
+        if hashlib.sha256(pickled).digest() != checksum:
+            return None
+        return pickle.loads(pickled)
 
     def save(self, key: tuple[object, ...], code: object) -> None:
         """Keep the code in place of any from older sources. A full disk is no error."""
-        pickled, path = serialize.dumps(code), self._path(key)  # type: ignore[no-untyped-call]
-        if _LINKED_LATE in pickled:
+        pickled = serialize.dumps(code)  # type: ignore[no-untyped-call]
+        if _UNRESOLVED_CALL in pickled:
             log.warning(
                 "%s is compiled on every run, as Numba cannot keep a recursion through two "
                 "functions, or through two signatures of one: pass np.int64(1) and not 1",
                 self._name,
             )
             return
+        path = self._path(key)
         unfinished = path.with_suffix(f".{os.getpid()}")
         try:
             with suppress(OSError):
                 unfinished.write_bytes(hashlib.sha256(pickled).digest() + pickled)
                 unfinished.replace(path)
-                for other in self._folder.glob(f"{self._name}-*.nbc"):
-                    if self._sources not in other.name:
-                        other.unlink()
+                self._remove_stale_files()
         finally:
             with suppress(OSError):
                 unfinished.unlink()
 
+    def _remove_stale_files(self) -> None:
+        for path in self._folder.glob(f"{self._name}-*.nbc"):
+            if self._sources not in path.name:
+                path.unlink()
+
     def _path(self, key: tuple[object, ...]) -> Path:
         signature, processor = key[:2]
-        setting = _digest(signature, processor, numba.__version__, sys.version)
-        return self._folder / f"{self._name}-{self._sources}-{setting}.nbc"
+        platform = _digest(signature, processor, numba.__version__, sys.version)
+        return self._folder / f"{self._name}-{self._sources}-{platform}.nbc"
 
 
 def identity_of(function: Callable[..., Any]) -> str:
-    """A name that is the same in every process, and differs between one factory's functions."""
-    enclosed = [
-        (helper.__module__, helper.__qualname__) if (helper := _source_of(value)) else value
-        for value in _enclosed_by(function)
-        if _source_of(value) is not function
-    ]
+    """A name that is the same in every process, and differs between one factory's closures."""
+    enclosed: list[object] = []
+    for value in _enclosed_by(function):
+        helper = _python_function(value)
+        if helper is None:
+            enclosed.append(value)
+        elif helper is not function:
+            enclosed.append((helper.__module__, helper.__qualname__))
     return _digest(function.__module__, function.__qualname__, enclosed)
 
 
 def _digest_of_sources(function: Callable[..., Any]) -> str:
-    """Covers the Python files in this folder, and in that of any compiled function within reach."""
-    reached, waiting = {function}, [function]
+    """A digest of the Python files here, and beside each compiled function that this one uses."""
+    reached = {function}
+    waiting = [function]
     while waiting:
-        caller = waiting.pop()
-        names = caller.__code__.co_names
-        values = [*map(caller.__globals__.get, names), *_enclosed_by(caller)]
-        modules = [vars(value) for value in values if isinstance(value, ModuleType)]
-        for value in *values, *(module.get(name) for module in modules for name in names):
-            if (helper := _source_of(value)) and helper not in reached:
+        for value in _values_used_by(waiting.pop()):
+            helper = _python_function(value)
+            if helper and helper not in reached:
                 reached.add(helper)
                 waiting.append(helper)
-    folders = {Path(__file__).parent, *(Path(f.__code__.co_filename).parent for f in reached)}
+    folders = {Path(helper.__code__.co_filename).parent for helper in reached}
+    folders.add(Path(__file__).parent)
     sources = sorted(source for folder in folders for source in folder.glob("*.py"))
     return _digest(*(source.read_bytes() for source in sources))
 
 
-def _source_of(value: object) -> FunctionType | None:
-    """The Python function behind a compiled one."""
+def _values_used_by(function: Callable[..., Any]) -> list[object]:
+    """The globals that a function names, what it encloses, and those modules' members it names."""
+    names = function.__code__.co_names
+    values = [function.__globals__.get(name) for name in names] + _enclosed_by(function)
+    modules = [value for value in values if isinstance(value, ModuleType)]
+    for module in modules:
+        values += [vars(module).get(name) for name in names]
+    return values
+
+
+def _python_function(value: object) -> FunctionType | None:
+    """The Python function behind a compiled one, or None for any other value."""
     return getattr(value, "__dict__", {}).get("py_func")
 
 

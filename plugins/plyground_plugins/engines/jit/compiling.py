@@ -1,4 +1,4 @@
-"""Compiled functions, inlined helpers and records."""
+"""Compiled functions, and the memory that they share with Python."""
 
 import logging
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numpy.typing import NDArray
 
 from plyground_plugins.engines.jit.cache import CacheFile, identity_of
 
@@ -14,60 +15,65 @@ log = logging.getLogger("plyground")
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _njit: Any = numba.njit
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # they slow compilation
 _CACHE_LINE = 64  # bytes; a vector that straddles two lines takes twice as long to read
+_HUGE_PAGE = 2 << 20  # bytes; a large table is quicker to reach on huge pages
 
 
 def compiled(function: _Function) -> _Function:
-    """Compile a function that only compiled code calls. From Python it would crash."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, _njit(**options)(_named_apart(function)))
+    """Compile a function that only compiled code calls. A call from Python would crash."""
+    return cast(_Function, _njit(**_NO_WRAPPERS)(_uniquely_named(function)))
 
 
 def inlined(function: _Function) -> _Function:
-    """As `compiled`, and copied into each caller."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, _njit(**options)(_named_apart(function)))
+    """As `compiled`, but the function is copied into each caller."""
+    return cast(_Function, _njit(forceinline=True, **_NO_WRAPPERS)(_uniquely_named(function)))
 
 
-def record(layout: np.dtype[np.void], **fields: object) -> Any:
-    """A struct that Python and compiled code share, zero but for `fields`.
+def expanded(function: _Function) -> _Function:
+    """As `inlined`, but the function is copied like a macro, before anything is compiled.
 
-    Numba passes a record as a bare pointer, where an array would cost seven words and an atomic
-    reference count at every call.
+    Numba optimises a function together with all that it calls. So this is for a step that has one
+    caller and calls much code itself, which would otherwise be optimised once more.
     """
-    memory = np.zeros(layout.itemsize + _CACHE_LINE, np.uint8)
-    made = memory[-memory.ctypes.data % _CACHE_LINE :][: layout.itemsize].view(layout)[0]
-    for name, value in fields.items():
-        made[name] = value
-    return made
+    return cast(_Function, _njit(inline="always")(_uniquely_named(function)))
 
 
-def address_of(made: Any) -> int:
-    """Where a `record` is in memory."""
-    return int(made.base.ctypes.data)
+def load(function: _Function, *argument_types: Any, title: str = "") -> _Function:
+    """Compile a function for Python to call, or fetch it from disk. Its calls release the GIL.
 
-
-def load(function: _Function, *arguments: np.dtype[Any], title: str = "") -> _Function:
-    """Compile `function` and all that it calls, or fetch them from disk. It releases the GIL.
-
-    An edit to a Python file beside any of those functions makes it compile again. Other files are
-    not watched, so pass weights as arguments. A factory's function may enclose compiled functions
-    and plain constants.
+    An edit to a Python file beside any function that it calls makes it compile again. Other files
+    are not watched, so pass weights as arguments. A closure may enclose compiled functions and
+    plain constants. If there is a `title`, a line of the log says what is being compiled.
     """
-    signature = tuple(numba.from_dtype(argument) for argument in arguments)
-    try:
-        loaded = _njit(nogil=True, cache=True)(_named_apart(function))
-        loaded._cache._cache_file = CacheFile(loaded.stats.cache_path, function)
-    except RuntimeError:  # no folder can be written
-        loaded = _njit(nogil=True)(function)
-    with event.install_listener("numba:compile", _Notice(title)):
-        loaded.compile(signature)
+    _uniquely_named(function)
+    loaded = _with_disk_cache(function) or _njit(nogil=True)(function)
+    with event.install_listener("numba:compile", _CompilingNotice(title)):
+        loaded.compile(tuple(numba.from_dtype(np.dtype(each)) for each in argument_types))
     loaded.disable_compile()  # convert Python's integers, and never compile again for their type
     return cast(_Function, loaded)
 
 
-class _Notice(event.Listener):
-    """Says why there is a wait. Numba starts no compilation for what it finds in its cache."""
+def _with_disk_cache(function: Callable[..., Any]) -> Any:
+    """Numba's wrapper for a function, which keeps its code in a `CacheFile`; or None if it cannot.
+
+    Numba has no public way to replace its cache file. If a later version has moved the private
+    attribute, no cache is better than Numba's own, which could run stale code.
+    """
+    try:
+        loaded = _njit(nogil=True, cache=True)(function)
+    except RuntimeError:  # no folder can be written
+        return None
+    cache: Any = getattr(loaded, "_cache", None)
+    if not hasattr(cache, "_cache_file"):
+        log.warning("Numba %s must compile the engines on every run", numba.__version__)
+        return None
+    cache._cache_file = CacheFile(loaded.stats.cache_path, function)  # noqa: SLF001
+    return loaded
+
+
+class _CompilingNotice(event.Listener):
+    """Says once why there is a wait. Numba reports nothing for code that it finds in its cache."""
 
     def __init__(self, title: str) -> None:
         self._title = title
@@ -81,8 +87,38 @@ class _Notice(event.Listener):
         pass
 
 
-def _named_apart(function: _Function) -> _Function:
+def _uniquely_named(function: _Function) -> _Function:
     """Machine code is linked by name, so two games' copies of one search must not share a name."""
     if function.__closure__:
         function.__qualname__ += f"_{identity_of(function)}"
     return function
+
+
+def record(layout: np.dtype[np.void], **fields: object) -> Any:
+    """A struct that Python and compiled code share. Fields that are not given start as zero.
+
+    Numba passes a record as a bare pointer, where an array would cost seven words and an atomic
+    reference count at every call.
+    """
+    struct = _aligned_zeros(layout.itemsize, _CACHE_LINE).view(layout)[0]
+    for name, value in fields.items():
+        struct[name] = value
+    return struct
+
+
+def address_of(struct: Any) -> int:
+    """Where a `record` is in memory."""
+    return int(struct.base.ctypes.data)
+
+
+def table_memory(size: int) -> NDArray[np.uint8]:
+    """Zero bytes for a transposition table. Keep them alive while their address is in use."""
+    return _aligned_zeros(size, _HUGE_PAGE)
+
+
+def _aligned_zeros(size: int, alignment: int) -> NDArray[np.uint8]:
+    memory = np.empty(size + alignment, np.uint8)
+    start = -memory.ctypes.data % alignment
+    aligned = memory[start : start + size]
+    aligned.fill(0)  # unlike `np.zeros`, this takes the page faults now and not on a move's clock
+    return aligned

@@ -1,9 +1,10 @@
 """Machine instructions that Numba does not offer, written in LLVM's portable form.
 
-Each definition returns a signature and a function that emits the instruction. Only compiled code
-can call them.
+Numba calls each definition with the types of the arguments. It returns a signature, and a function
+that emits the instruction. Only compiled code can call an intrinsic.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -12,90 +13,152 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from numba import extending, from_dtype, types
 from numba.core import cgutils
 
-_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
-_WORD, _INT = ir.IntType(64), ir.IntType(32)
-_SCRATCH_ITEMS = 16  # more than the columns of the widest board
+Word: Any = np.uint64
+"""64 bits with no sign, as for a bitboard or a key."""
+Int: Any = np.int64
+"""Numba compiles a function again for each constant that it is given, unless that is an `Int`."""
+ZERO, ONE = Word(0), Word(1)
+"""Numba makes a signed number or a float of a `Word` that meets a plain 0 or 1, but in a shift."""
+
+I32, I64 = ir.IntType(32), ir.IntType(64)
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic(
+    prefer_literal=True  # so that `on_stack` sees its length while it is compiled
+)
 
 
-@_intrinsic
-def count(_typing: Any, bits: Any) -> Any:
-    """The number of set bits."""
-    return types.int64(types.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])
-
-
-@_intrinsic
-def bit_length(_typing: Any, bits: Any) -> Any:
-    """As `int.bit_length`."""
+@intrinsic
+def popcount(_typing: Any, bits: Any) -> Any:
+    """The number of bits that are set."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.sub(_WORD(64), builder.ctlz(args[0], cgutils.false_bit))
+        return builder.ctpop(args[0])
 
     return types.int64(types.uint64), emit
 
 
-@_intrinsic
-def read(_typing: Any, address: Any) -> Any:
-    """The word at an address, never a mixture of two threads' writes."""
+@intrinsic
+def lowest_bit(_typing: Any, bits: Any) -> Any:
+    """The number of the lowest bit that is set, or 64 if none is."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_pointer(builder, args[0]), "monotonic", 8, typ=_WORD)
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def bit_length(_typing: Any, bits: Any) -> Any:
+    """As `int.bit_length`."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.sub(I64(64), builder.ctlz(args[0], cgutils.false_bit))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def reverse_bits(_typing: Any, bits: Any) -> Any:
+    """A word with its 64 bits in the opposite order."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.bitreverse(args[0])
+
+    return types.uint64(types.uint64), emit
+
+
+@intrinsic
+def atomic_load(_typing: Any, address: Any) -> Any:
+    """The word at an address. It is never a mixture of two threads' writes."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.load_atomic(_word_pointer(builder, args[0]), "monotonic", 8, typ=I64)
 
     return types.uint64(types.int64), emit
 
 
-@_intrinsic
-def write(_typing: Any, address: Any, word: Any) -> Any:
+@intrinsic
+def atomic_store(_typing: Any, address: Any, word: Any) -> Any:
     """Replace the word at an address, all at once."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        builder.store_atomic(args[1], _pointer(builder, args[0]), "monotonic", 8)
+        builder.store_atomic(args[1], _word_pointer(builder, args[0]), "monotonic", 8)
 
     return types.void(types.int64, types.uint64), emit
 
 
-@_intrinsic
+@intrinsic
 def prefetch(_typing: Any, address: Any) -> Any:
     """Start to bring an address into the processor's cache, and do not wait for it."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        pointer = _pointer(builder, args[0])
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
-        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        for_reading, keep_close, data = _INT(0), _INT(3), _INT(1)
-        builder.call(function, [pointer, for_reading, keep_close, data])
+        for_reading, keep_close, is_data = I32(0), I32(3), I32(1)
+        target = _word_pointer(builder, args[0])
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), target, for_reading, keep_close, is_data)
 
     return types.void(types.int64), emit
 
 
-@_intrinsic
-def scratch(_typing: Any, kind: Any) -> Any:
-    """Sixteen uninitialised numbers of a NumPy type, on the caller's stack. Unchecked."""
-    item = kind.instance_type
+@intrinsic
+def on_stack(_typing: Any, dtype: Any, length: Any) -> Any:
+    """A pointer to `length` uninitialised numbers, which last until the caller returns.
+
+    It costs nothing, where a NumPy array would have to be allocated. The length must be a constant,
+    and indices are not checked.
+    """
 
     def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
         with builder.goto_entry_block():
-            return builder.alloca(context.get_data_type(item), _SCRATCH_ITEMS)
+            return builder.alloca(context.get_data_type(dtype.instance_type), length.literal_value)
 
-    return types.CPointer(item)(kind), emit  # type: ignore[no-untyped-call]
+    return types.CPointer(dtype.instance_type)(dtype, length), emit  # type: ignore[no-untyped-call]
+
+
+@intrinsic
+def pointer(_typing: Any, address: Any, dtype: Any) -> Any:
+    """The numbers of a NumPy type that start at an address. Indices are not checked."""
+    result = types.CPointer(dtype.instance_type)  # type: ignore[no-untyped-call]
+    return result(types.int64, dtype), _emit_cast
 
 
 def record_reader(layout: np.dtype[np.void]) -> Callable[[int], Any]:
-    """A function from an address to the record there.
+    """Make the function that turns an address into the record there.
 
     Python takes over a microsecond to pass a record to compiled code, and next to none to pass
     its `address_of`. The caller must keep the record alive.
     """
-    kind = from_dtype(layout)
 
-    @_intrinsic
+    @intrinsic
     def record_at(_typing: Any, address: Any) -> Any:
-        def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            return builder.inttoptr(args[0], context.get_value_type(kind))
-
-        return kind(types.int64), emit
+        return from_dtype(layout)(types.int64), _emit_cast
 
     return record_at
 
 
-def _pointer(builder: Any, address: Any) -> Any:
-    return builder.inttoptr(address, _WORD.as_pointer())
+@intrinsic
+def perf_counter_ns(_typing: Any) -> Any:
+    """As `time.perf_counter_ns`. It calls the C function behind that, which needs no GIL."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+        if sys.version_info < (3, 13):
+            return call(builder, "_PyTime_GetPerfCounter", I64)
+        result = cgutils.alloca_once(builder, I64)
+        call(builder, "PyTime_PerfCounterRaw", I32, result)
+        return builder.load(result, typ=I64)
+
+    return types.int64(), emit
+
+
+def call(builder: Any, name: str, result_type: Any, *args: Any) -> Any:
+    """Emit a call to a function of C or of LLVM itself."""
+    signature = ir.FunctionType(result_type, [argument.type for argument in args])
+    function = cgutils.get_or_insert_function(builder.module, signature, name)  # type: ignore[no-untyped-call]
+    return builder.call(function, args)
+
+
+def _emit_cast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.inttoptr(args[0], context.get_value_type(signature.return_type))
+
+
+def _word_pointer(builder: Any, address: Any) -> Any:
+    return builder.inttoptr(address, I64.as_pointer())

@@ -7,96 +7,116 @@ from typing import Any
 
 import numpy as np
 
-from plyground_plugins.engines.alphabeta.machine import lowest
-from plyground_plugins.engines.alphabeta.state import State, Word
 from plyground_plugins.engines.jit.compiling import compiled, inlined
-from plyground_plugins.engines.jit.intrinsics import count, scratch
-from plyground_plugins.engines.othello.bitboards import CORNERS, ONE, final_lead, flips, openings
+from plyground_plugins.engines.jit.intrinsics import ONE, ZERO, Word, lowest_bit, on_stack, popcount
+from plyground_plugins.engines.jit.table import State
+from plyground_plugins.engines.othello.bitboards import CORNERS, final_lead, flips, legal_squares
 
+_MAX_EMPTIES = 16
+_UNSORTED_EMPTIES = 5  # with no more than these, sorting the moves costs more than it saves
 _WORST = -65
-_UNSORTED = 5  # with no more empty squares than this, sorting the moves costs more than it saves
-_QUARTERS = tuple(Word(0x0F0F0F0F << shift) for shift in (0, 4, 32, 36))
-
-
-@inlined
-def replies(mine: Word, theirs: Word) -> Any:
-    """The mover's moves, with a corner counted twice. The fewer, the smaller the search."""
-    squares = openings(mine, theirs)
-    return count(squares) + count(squares & CORNERS)
-
-
-@inlined
-def _odd_quarters(empty: Word) -> Word:
-    """Who moves first in a quarter with an odd number of empty squares tends to move last too."""
-    odd = Word(0)
-    for quarter in _QUARTERS:
-        odd |= quarter if count(empty & quarter) & 1 else Word(0)
-    return odd
-
-
-@inlined
-def _last_one(mine: Word, theirs: Word, disc: Word) -> Any:
-    lead, gained = 2 * count(mine) - 63, count(flips(disc, mine, theirs))
-    if gained:
-        return lead + 1 + 2 * gained
-    lost = count(flips(disc, theirs, mine))
-    return lead - 1 - 2 * lost if lost or lead < 0 else lead + 1
+_QUADRANTS = tuple(Word(0x0F0F0F0F << shift) for shift in (0, 4, 32, 36))
 
 
 @compiled
-def _last_few(state: State, mine: Word, theirs: Word, alpha: int, beta: int) -> Any:
-    """For two empty squares or more."""
-    state.nodes += 1
-    empty, squares = ~(mine | theirs), openings(mine, theirs)
-    if not squares:
-        if openings(theirs, mine):
-            return -_last_few(state, theirs, mine, -beta, -alpha)
-        return final_lead(mine, theirs)
-    best, two_left = _WORST, count(empty) == 2
-    odd = empty if two_left else _odd_quarters(empty)
-    while squares and best < beta:
-        disc = ONE << lowest(squares & odd if squares & odd else squares)
-        flipped = flips(disc, mine, theirs)
-        squares, us, them = squares ^ disc, mine | flipped | disc, theirs ^ flipped
-        if two_left:
-            state.nodes += 1
-            best = max(best, -_last_one(them, us, empty ^ disc))
-        else:
-            best = max(best, -_last_few(state, them, us, -beta, -max(alpha, best)))
-    return best
-
-
-@compiled
-def finish(state: State, mine: Word, theirs: Word, alpha: int, beta: int) -> Any:
+def solve_endgame(state: State, mine: Word, theirs: Word, alpha: int, beta: int) -> Any:
     """The final lead with best play, for at most 16 empty squares. It never looks at the clock."""
     empty = ~(mine | theirs)
-    if count(empty) <= _UNSORTED:
-        if count(empty) == 1:
-            return _last_one(mine, theirs, empty)
-        return _last_few(state, mine, theirs, alpha, beta)
+    if popcount(empty) == 1:
+        return _solve_last_square(mine, theirs, empty)
+    if popcount(empty) <= _UNSORTED_EMPTIES:
+        return _solve_unsorted(state, mine, theirs, alpha, beta)
     state.nodes += 1
-    squares = openings(mine, theirs)
+    squares = legal_squares(mine, theirs)
     if not squares:
-        if openings(theirs, mine):
-            return -finish(state, theirs, mine, -beta, -alpha)
+        if legal_squares(theirs, mine):
+            return -solve_endgame(state, theirs, mine, -beta, -alpha)
         return final_lead(mine, theirs)
 
-    changes, ranks = scratch(np.uint64), scratch(np.int64)
-    total, odd = count(squares), _odd_quarters(empty)
-    for place in range(total):
-        disc = ONE << lowest(squares)
-        squares, flipped = squares ^ disc, flips(disc, mine, theirs)
-        changes[place] = flipped | disc
-        rank = 2 * replies(theirs ^ flipped, mine | flipped | disc)
-        rank += (disc & odd == 0) + (disc & CORNERS == 0)
-        ranks[place] = rank << 4 | place
+    # Fastest first: the move that leaves the fewest replies has the lowest cost, and goes first.
+    gains = on_stack(np.uint64, _MAX_EMPTIES)  # each move's own disc, and those that it flips
+    order = on_stack(np.int64, _MAX_EMPTIES)  # each move's cost, above four bits of its index
+    count = popcount(squares)
+    odd = _odd_quadrants(empty)
+    for index in range(count):
+        disc = ONE << lowest_bit(squares)
+        squares ^= disc
+        gain = disc | flips(disc, mine, theirs)
+        cost = 2 * mobility(theirs & ~gain, mine | gain)
+        if not disc & odd:
+            cost += 1
+        if not disc & CORNERS:
+            cost += 1
+        gains[index] = gain
+        order[index] = cost << 4 | index
+
     best = _WORST
-    for tried in range(total):
-        for other in range(tried + 1, total):
-            low, high = ranks[tried], ranks[other]
-            ranks[tried], ranks[other] = min(low, high), max(low, high)
-        change = changes[ranks[tried] & 15]
-        best = max(best, -finish(state, theirs & ~change, mine | change, -beta, -max(alpha, best)))
+    for tried in range(count):
+        for later in range(tried + 1, count):  # one pass of a selection sort
+            first, second = order[tried], order[later]
+            order[tried] = min(first, second)
+            order[later] = max(first, second)
+        gain = gains[order[tried] & 15]
+        score = -solve_endgame(state, theirs & ~gain, mine | gain, -beta, -max(alpha, best))
+        best = max(best, score)
         if best >= beta:
             break
     return best
+
+
+@compiled
+def _solve_unsorted(state: State, mine: Word, theirs: Word, alpha: int, beta: int) -> Any:
+    """As `solve_endgame`, for two empty squares or more. Only parity orders the moves."""
+    state.nodes += 1
+    squares = legal_squares(mine, theirs)
+    if not squares:
+        if legal_squares(theirs, mine):
+            return -_solve_unsorted(state, theirs, mine, -beta, -alpha)
+        return final_lead(mine, theirs)
+    empty = ~(mine | theirs)
+    two_left = popcount(empty) == 2
+    odd = empty if two_left else _odd_quadrants(empty)
+    best = _WORST
+    while squares and best < beta:
+        disc = ONE << lowest_bit(squares & odd if squares & odd else squares)
+        squares ^= disc
+        flipped = flips(disc, mine, theirs)
+        mine_after = mine | flipped | disc
+        theirs_after = theirs ^ flipped
+        if two_left:
+            state.nodes += 1
+            score = -_solve_last_square(theirs_after, mine_after, empty ^ disc)
+        else:
+            score = -_solve_unsorted(state, theirs_after, mine_after, -beta, -max(alpha, best))
+        best = max(best, score)
+    return best
+
+
+@inlined
+def _solve_last_square(mine: Word, theirs: Word, square: Word) -> Any:
+    """I take the square if I can, or else the opponent does, or else it goes to the leader."""
+    lead = 2 * popcount(mine) - 63
+    gained = popcount(flips(square, mine, theirs))
+    if gained:
+        return lead + 1 + 2 * gained
+    lost = popcount(flips(square, theirs, mine))
+    if lost or lead < 0:
+        return lead - 1 - 2 * lost
+    return lead + 1
+
+
+@inlined
+def mobility(mine: Word, theirs: Word) -> Any:
+    """The number of my moves, with a corner counted twice. The fewer, the smaller the search."""
+    squares = legal_squares(mine, theirs)
+    return popcount(squares) + popcount(squares & CORNERS)
+
+
+@inlined
+def _odd_quadrants(empty: Word) -> Word:
+    """Parity: whoever moves first where an odd number of squares is empty tends to move last."""
+    odd = ZERO
+    for quadrant in _QUADRANTS:
+        if popcount(empty & quadrant) & 1:
+            odd |= quadrant
+    return odd

@@ -1,22 +1,31 @@
-"""How good an Othello position is for the mover: the final lead that fitted weights predict."""
+"""How good an Othello position is for the mover: the final lead that fitted weights predict.
 
+The patterns are 42 edges, corners, rows and diagonals, and each side's number of moves. Each phase
+has its own weights, since a corner matters more early than late.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
 from plyground_plugins.engines.alphabeta.patterns import (
     PHASE_SHIFT,
+    Features,
     Pattern,
     of_counts,
     of_squares,
-    weigh,
+    sum_of_weights,
 )
-from plyground_plugins.engines.alphabeta.state import Position, State, Word
+from plyground_plugins.engines.alphabeta.state import Position
 from plyground_plugins.engines.jit.compiling import compiled, inlined
-from plyground_plugins.engines.jit.intrinsics import count
-from plyground_plugins.engines.othello.bitboards import final_lead, openings
+from plyground_plugins.engines.jit.intrinsics import Word, popcount
+from plyground_plugins.engines.jit.table import State
+from plyground_plugins.engines.othello.bitboards import count_empties, final_lead, legal_squares
 from plyground_plugins.games.othello import NAMES
 
 DISC = 8
 """The score for a lead of one disc."""
+WIPEOUT = 64 * DISC
+"""The highest score."""
 PHASES = 6
 
 _SHAPES = {
@@ -31,42 +40,54 @@ _SHAPES = {
     "diagonal 6": "c1 d2 e3 f4 g5 h6",
     "diagonal 5": "d1 e2 f3 g4 h5",
 }
-_MY_MOVES, _THEIR_MOVES, _EMPTIES = range(3)  # the counts of a description
+# The features: the first bit of each side's discs, and each count's byte.
+_DISCS = 0, 64
+_MY_MOBILITY, _THEIR_MOBILITY, _EMPTIES = 0, 1, 2
 
 
-def _images(name: str) -> list[Pattern]:
-    """A shape in each place to which turning or mirroring the board can bring it."""
-    shape = [NAMES.index(square) for square in _SHAPES[name].split()]
-    places: dict[frozenset[int], list[int]] = {}
-    for squares in shape, [square % 8 * 8 + square // 8 for square in shape]:
-        for mirror in 0, 7, 56, 63:
+def _patterns() -> Iterator[Pattern]:
+    """The patterns, in the order of the weights' file."""
+    for name, square_names in _SHAPES.items():
+        shape = [NAMES.index(square) for square in square_names.split()]
+        for squares in _symmetries(shape):
+            yield of_squares(name, squares, _DISCS)
+    yield of_counts("my mobility", {_MY_MOBILITY: 32, _EMPTIES: 64})
+    yield of_counts("their mobility", {_THEIR_MOBILITY: 32, _EMPTIES: 64})
+
+
+def _symmetries(shape: list[int]) -> list[list[int]]:
+    """A shape in each distinct place to which turning or mirroring the board can bring it."""
+    transposed = [square % 8 * 8 + square // 8 for square in shape]
+    images: dict[frozenset[int], list[int]] = {}
+    for squares in (shape, transposed):
+        for mirror in (0, 7, 56, 63):  # an XOR with 7 swaps left and right, and 56 top and bottom
             image = [square ^ mirror for square in squares]
-            places.setdefault(frozenset(image), image)
-    return [of_squares(name, image, (0, 64)) for image in places.values()]
+            images.setdefault(frozenset(image), image)
+    return list(images.values())
 
 
-PATTERNS = [
-    *(pattern for name in _SHAPES for pattern in _images(name)),
-    of_counts("my moves", (_MY_MOVES, 32), (_EMPTIES, 64)),
-    of_counts("their moves", (_THEIR_MOVES, 32), (_EMPTIES, 64)),
-]
+PATTERNS = list(_patterns())
 _PATTERN_COUNT = len(PATTERNS)
-
-
-@inlined
-def describe(position: Position) -> Position:
-    """Both sides' discs; their moves, the empty squares and the phase."""
-    mine, theirs, _ = position
-    empties = min(count(~(mine | theirs)), 63)
-    moves = min(count(openings(mine, theirs)), 31) | min(count(openings(theirs, mine)), 31) << 8
-    phase = min(max(empties - 5, 0) // 8, PHASES - 1)
-    return mine, theirs, Word(moves | empties << 16 | phase << PHASE_SHIFT)
 
 
 @compiled
 def evaluate(state: State, position: Position) -> Any:
-    """Exact if the game is over, and otherwise short of the largest lead."""
-    words = describe(position)
-    if not words[2] & 0xFFFF:
+    """The exact score if the game is over, and otherwise a guess that is short of a wipeout."""
+    features = features_of(position)
+    both_mobilities = features[2] & 0xFFFF
+    if not both_mobilities:
         return DISC * final_lead(position[0], position[1])
-    return min(max(weigh(state, words, _PATTERN_COUNT), 1 - 64 * DISC), 64 * DISC - 1)
+    guess = sum_of_weights(state, features, _PATTERN_COUNT)
+    return min(max(guess, 1 - WIPEOUT), WIPEOUT - 1)
+
+
+@inlined
+def features_of(position: Position) -> Features:
+    """Both sides' discs; their numbers of moves, the empty squares and the phase."""
+    mine, theirs, _ = position
+    empties = min(count_empties(position), 63)
+    counts = min(popcount(legal_squares(mine, theirs)), 31) << 8 * _MY_MOBILITY
+    counts |= min(popcount(legal_squares(theirs, mine)), 31) << 8 * _THEIR_MOBILITY
+    counts |= empties << 8 * _EMPTIES
+    phase = min(max(empties - 5, 0) // 8, PHASES - 1)
+    return mine, theirs, Word(counts | phase << PHASE_SHIFT)

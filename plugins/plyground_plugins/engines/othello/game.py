@@ -1,30 +1,40 @@
-"""What the shared search needs to know about Othello."""
+"""What the shared search needs to know about Othello. `CompiledGame` explains each function.
+
+When the search comes within ten plies of the end, it goes straight there. It first proves who wins,
+and then finds the move that ends with the most discs. It counts discs and not plies, so it knows no
+mate distance. Twenty empty squares take under a second, and each further one two or three times as
+long.
+"""
 
 from typing import Any
 
-import numpy as np
-
-from plyground_plugins.engines.alphabeta.search import UNSETTLED, Game
-from plyground_plugins.engines.alphabeta.state import FINISHED, PROOF, Position, State, Word
-from plyground_plugins.engines.alphabeta.table import mixed
+from plyground_plugins.engines.alphabeta.state import (
+    FINISHED,
+    NO_SCORE,
+    PROOF,
+    CompiledGame,
+    Position,
+)
 from plyground_plugins.engines.jit.compiling import inlined
-from plyground_plugins.engines.jit.intrinsics import count
-from plyground_plugins.engines.othello.bitboards import PASS, final_lead, list_moves, play
-from plyground_plugins.engines.othello.endgame import finish, replies
-from plyground_plugins.engines.othello.evaluation import DISC, evaluate
+from plyground_plugins.engines.jit.intrinsics import Int, Word
+from plyground_plugins.engines.jit.table import State, hash_words
+from plyground_plugins.engines.othello.bitboards import (
+    PASS,
+    count_empties,
+    final_lead,
+    list_moves,
+    play,
+)
+from plyground_plugins.engines.othello.endgame import mobility, solve_endgame
+from plyground_plugins.engines.othello.evaluation import DISC, WIPEOUT, evaluate
 
-_FINISH_EMPTIES = 10  # with no more than these, the table costs more time than it saves
-_OUTWEIGH_HISTORY = 256
-
-
-@inlined
-def _empties(position: Position) -> Any:
-    return count(~(position[0] | position[1]))
+_ENDGAME_EMPTIES = 10  # with no more than these, the table costs more time than it saves
+_ORDER_WEIGHT = 256  # so that the evaluation outweighs the history
 
 
 @inlined
 def _key_of(position: Position) -> Word:
-    return mixed(position[0], position[1], position[2])
+    return hash_words(position[0], position[1], position[2])
 
 
 @inlined
@@ -33,40 +43,48 @@ def _final_score(position: Position, ply: int) -> Any:
 
 
 @inlined
-def _settle(state: State, position: Position, depth: int, ply: int, alpha: int, beta: int) -> Any:
-    if alpha >= 64 * DISC or beta <= -64 * DISC:  # no lead is larger
-        return alpha if alpha > 0 else beta
-    if _empties(position) <= min(depth, _FINISH_EMPTIES):
-        return DISC * finish(state, position[0], position[1], alpha // DISC, -(-beta // DISC))
-    return UNSETTLED if depth > 0 else evaluate(state, position)
+def _leaf_score(
+    state: State, position: Position, depth: int, ply: int, alpha: int, beta: int
+) -> Any:
+    if alpha >= WIPEOUT:
+        return alpha
+    if beta <= -WIPEOUT:
+        return beta
+    if count_empties(position) <= min(depth, _ENDGAME_EMPTIES):
+        # The window is rounded outwards to whole discs.
+        low, high = alpha // DISC, (beta + DISC - 1) // DISC
+        return DISC * solve_endgame(state, position[0], position[1], low, high)
+    return NO_SCORE if depth > 0 else evaluate(state, position)
 
 
 @inlined
-def _cost(move: Word, count: int) -> int:
+def _depth_cost(move: Word, count: int) -> int:
     """A pass is free, so a depth of as many plies as there are empty squares reaches the end."""
     return 0 if move == PASS else 1
 
 
 @inlined
-def _slot_of(move: Word) -> Any:
-    return np.int64(move)
+def _history_slot(move: Word) -> Any:
+    return Int(move)
 
 
 @inlined
-def _promise(state: State, position: Position, move: Word, depth: int) -> Any:
-    """A good move, which leaves the opponent few replies."""
+def _order_bonus(state: State, position: Position, move: Word, depth: int) -> Any:
+    """Prefer a move that leaves the opponent a bad position, with few replies."""
     if depth < 3:
         return 0
     child = play(position, move)
-    weight = 2 * DISC if depth >= _empties(position) else DISC // 4
-    return -_OUTWEIGH_HISTORY * (evaluate(state, child) + weight * replies(child[0], child[1]))
+    reaches_the_end = depth >= count_empties(position)
+    per_reply = 2 * DISC if reaches_the_end else DISC // 4
+    return -_ORDER_WEIGHT * (evaluate(state, child) + per_reply * mobility(child[0], child[1]))
 
 
 @inlined
-def _reduction(position: Position, depth: int, tried: int, principal: bool) -> int:
-    if depth < 3 or depth >= _empties(position) or tried < 3 + 2 * principal:
+def _reduction(position: Position, depth: int, tried: int, is_pv: bool) -> int:
+    unreduced_moves = 5 if is_pv else 3
+    if depth < 3 or depth >= count_empties(position) or tried < unreduced_moves:
         return 0
-    return 1 + (depth > 5 and tried >= 7)
+    return 2 if depth > 5 and tried >= 7 else 1
 
 
 @inlined
@@ -79,27 +97,27 @@ def _probcut(position: Position, depth: int) -> tuple[int, int]:
 
 @inlined
 def _next_depth(position: Position, depth: int, score: int) -> Any:
-    """Near the end, go straight there: first with ProbCut, and then leaving nothing out."""
-    empties = _empties(position)
+    """Near the end, go straight there: first with ProbCut, and then with nothing pruned."""
+    empties = count_empties(position)
     if depth > PROOF:
         return FINISHED
-    if depth >= empties or empties <= 12 or abs(score) == 64 * DISC:
+    if depth >= empties or empties <= 12 or abs(score) == WIPEOUT:
         return min(PROOF + empties, FINISHED - 1)
     return empties if depth >= empties - 10 else depth + 1
 
 
-OTHELLO = Game(
+OTHELLO = CompiledGame(
     list_moves=list_moves,
     play=play,
     key_of=_key_of,
     final_score=_final_score,
-    settle=_settle,
+    leaf_score=_leaf_score,
     evaluate=evaluate,
-    cost=_cost,
-    slot_of=_slot_of,
-    promise=_promise,
+    depth_cost=_depth_cost,
+    history_slot=_history_slot,
+    order_bonus=_order_bonus,
     reduction=_reduction,
     probcut=_probcut,
     next_depth=_next_depth,
-    window=DISC + 1,
+    aspiration_window=DISC + 1,
 )

@@ -1,0 +1,123 @@
+"""From a plain checkers board to the compiled search, and back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from plyground import Analysis, Limit, Move
+from plyground_plugins.engines.alphabeta.deepening import PatternSearcher
+from plyground_plugins.engines.alphabeta.patterns import read_weights
+from plyground_plugins.engines.alphabeta.state import Position
+from plyground_plugins.engines.checkers.bitboards import (
+    END_SHIFT,
+    PLAY_ON,
+    QUIET_SHIFT,
+    SQUARES,
+    START_SHIFT,
+)
+from plyground_plugins.engines.checkers.evaluation import PATTERNS
+from plyground_plugins.engines.checkers.game import CHECKERS, DRAW_PLIES
+from plyground_plugins.engines.jit.table import DECISIVE, WIN
+from plyground_plugins.games.checkers import Checkers
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+_BLACK, _WHITE = 0, 1
+
+
+class CheckersSearcher(PatternSearcher):
+    """The compiled search, ready for use."""
+
+    def __init__(self) -> None:
+        super().__init__(CHECKERS, PATTERNS, read_weights(WEIGHTS), "the checkers engine")
+
+    def analyse(self, board: Checkers, limit: Limit) -> Analysis:
+        """The best move on a board whose game is not over."""
+        keys = repetition_keys(board)
+        result = self.search(position_of(board), limit, keys)
+        mate_distance = WIN - abs(result.score)
+        if abs(result.score) > DECISIVE and _no_draw_comes_first(board, keys, mate_distance):
+            result = result._replace(proven=True)
+        return result.to_analysis(_named_line(board, result.pv), _score_scale(board), mate_distance)
+
+
+def position_of(board: Checkers) -> Position:
+    """The board in the layout of `bitboards`."""
+    black, white, kings = (_bitboard(pieces, board.side) for pieces in board.pieces)
+    rest = kings | len(board.past) << QUIET_SHIFT
+    if board.play_on:
+        rest |= int(PLAY_ON)
+    if board.side == _WHITE:
+        return white, black, rest
+    return black, white, rest
+
+
+def repetition_keys(board: Checkers) -> list[int]:
+    """The `game.repetition_key` of each position in the board's past, and then of its own."""
+    keys = []
+    side = (board.side + len(board.past)) % 2
+    for black, white, kings in (*board.past, board.pieces):
+        key = (black & kings) >> 1 | (white & kings) << 31
+        keys.append(_reversed_bits(key, 64) if side == _WHITE else key)
+        side = 1 - side
+    return keys
+
+
+def name_of(board: Checkers, move: int) -> Move:
+    """The plain board's name for a compiled move."""
+    start = _square_number(move >> START_SHIFT & 63, board.side)
+    end = _square_number(move >> END_SHIFT, board.side)
+    captured = move & int(SQUARES)
+    if not captured:
+        return f"{start}-{end}"
+    # A capture's name has its whole path, and two paths can have the same ends.
+    opponent = 1 - board.side
+    for name in board.legal_moves():
+        if name.startswith(f"{start}x") and name.endswith(f"x{end}"):
+            lost = board.pieces[opponent] ^ board.play(name).pieces[opponent]
+            if _bitboard(lost, board.side) == captured:
+                return name
+    raise ValueError(f"no capture from {start} to {end} is legal in {board!r}")
+
+
+def _no_draw_comes_first(board: Checkers, keys: Sequence[int], mate_distance: int) -> bool:
+    """Whether a win holds with this board's past. The table may have seen it with another.
+
+    It holds if it is quick enough, and if no position on the way can have come twice already.
+    """
+    if board.play_on or mate_distance <= 2:
+        return True
+    distinct_positions = {(key, ply % 2) for ply, key in enumerate(keys)}
+    return len(distinct_positions) == len(keys) and len(board.past) + mate_distance <= DRAW_PLIES
+
+
+def _score_scale(board: Checkers) -> float:
+    """As measured by training/calibrate_scores.py. On an emptier board, more leads are drawn."""
+    return 104 - 2.6 * (board.pieces[_BLACK] | board.pieces[_WHITE]).bit_count()
+
+
+def _named_line(board: Checkers, moves: Sequence[int]) -> tuple[Move, ...]:
+    names = []
+    for move in moves:
+        names.append(name_of(board, move))
+        board = board.play(names[-1])
+        if board.outcome():
+            break
+    return tuple(names)
+
+
+def _bitboard(pieces: int, side: int) -> int:
+    """A set of the plain board's squares, which start at bit 1, as one side sees it."""
+    bits = pieces >> 1
+    if side == _WHITE:
+        bits = _reversed_bits(bits, 32)
+    return bits & 0xFF | (bits & 0xFF00) << 1 | (bits & 0xFF0000) << 2 | (bits & 0xFF000000) << 3
+
+
+def _square_number(bit: int, side: int) -> int:
+    """The square, from 1 to 32, that a side sees at a bit of its bitboards."""
+    squares_before = bit - bit // 9
+    return 32 - squares_before if side == _WHITE else 1 + squares_before
+
+
+def _reversed_bits(bits: int, length: int) -> int:
+    return int(f"{bits:0{length}b}"[::-1], 2)
