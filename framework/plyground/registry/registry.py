@@ -4,7 +4,7 @@ import inspect
 import logging
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial
 from typing import Any, Self
 
@@ -172,10 +172,16 @@ class Registry:
         functions = self._functions_of(plugin, hook_name)
         if not functions:
             return []
-        registrar = _Registrar(functions[0].plugin_name, observers.priority(functions[0]))
+        entries = []
+
+        def register(*arguments: object, **keywords: object) -> None:
+            given = _signature_of_register(kind).bind(None, *arguments, **keywords).arguments
+            del given["self"]
+            entries.append(_new_entry(kind, functions[0], given))
+
         others = self._manager.get_plugins() - {plugin}
-        self._manager.subset_hook_caller(hook_name, others)(register=getattr(registrar, kind))
-        return registrar.entries
+        self._manager.subset_hook_caller(hook_name, others)(register=register)
+        return entries
 
     def _functions_of(self, plugin: object, hook_name: str) -> list[pluggy.HookImpl]:
         caller: pluggy.HookCaller = getattr(self._manager.hook, hook_name)
@@ -203,77 +209,30 @@ def _cause(error: BaseException) -> str:
     return str(error) if isinstance(error, PlygroundError) else headline(error)
 
 
-class _Registrar:
-    """Collects one plugin's entries. Each public method is the `register` of one hook.
-
-    Their parameters have the names that `hooks.py` promises, and their keywords go to `Entry`.
-    """
-
-    def __init__(self, origin: str, priority: int) -> None:
-        self.entries: list[Entry] = []
-        self._origin = origin
-        self._priority = priority
-
-    def board(self, name: str, factory: Callable[..., object], **keywords: Any) -> None:
-        self._add_factory(name, factory, keywords)
-
-    def player(
-        self,
-        name: str,
-        factory: Callable[..., object],
-        *,
-        boards: Collection[str] | None = None,
-        **keywords: Any,
-    ) -> None:
-        if isinstance(boards, str):
-            boards = [boards]
-        if boards is not None:
-            keywords["boards"] = tuple(boards)
-        self._add_factory(name, factory, keywords)
-
-    def solver(self, name: str, solver: Any, **keywords: Any) -> None:
-        if not isinstance(solver, Engine):
-            solver = FunctionSolver(_checked_callable(name, solver))
-        self._add(name, solver, keywords)
-
-    def engine(self, name: str, engine: Any, **keywords: Any) -> None:
-        if not isinstance(engine, Engine):
-            engine = FunctionEngine(_checked_callable(name, engine))
-        self._add(name, engine, keywords)
-
-    def transport(self, scheme: str, connect: object, **keywords: Any) -> None:
-        self._add(scheme, _checked_callable(scheme, connect), keywords)
-
-    def protocol(self, name: str, connect: object, **keywords: Any) -> None:
-        self._add(name, _checked_callable(name, connect), keywords)
-
-    def format(self, suffix: str, factory: object, **keywords: Any) -> None:
-        self._add(suffix, _checked_callable(suffix, factory), keywords)
-
-    def adapter(self, name: str, adapter: object, **keywords: Any) -> None:
-        self._add(name, _checked_callable(name, adapter), keywords)
-
-    def command(self, name: str, function: object, **keywords: Any) -> None:
-        self._add(name, _checked_callable(name, function), keywords)
-
-    def _add_factory(self, name: str, factory: object, keywords: dict[str, Any]) -> None:
-        factory = _checked_callable(name, factory)
-        keywords["options"] = options_of(factory)
-        keywords["wants_registry"] = "registry" in signature_of(factory).parameters
-        self._add(name, factory, keywords)
-
-    def _add(self, name: str, target: object, keywords: dict[str, Any]) -> None:
-        if not NAME.fullmatch(name):
-            raise PlygroundError(f"the name {name!r} must match {NAME.pattern}")
-        keywords["title"] = keywords.get("title") or name
-        self.entries.append(
-            Entry(
-                name=name, origin=self._origin, target=target, priority=self._priority, **keywords
-            )
-        )
+@cache
+def _signature_of_register(kind: str) -> inspect.Signature:
+    """The parameters that `hooks.py` promises for this kind's `register`, `self` among them."""
+    return signature_of(getattr(hooks, f"Register{kind.capitalize()}").__call__)
 
 
-def _checked_callable(name: str, target: object) -> Callable[..., Any]:
-    if not callable(target):
-        raise PlygroundError(f"what is registered as '{name}' must be a function or a class")
-    return target
+def _new_entry(kind: str, hook: pluggy.HookImpl, arguments: dict[str, Any]) -> Entry:
+    """The entry for one call of `register`, whose keywords are all fields of `Entry`."""
+    (_, name), (_, target), *others = arguments.items()
+    keywords = dict(others)
+    if not NAME.fullmatch(name):
+        raise PlygroundError(f"the name {name!r} must match {NAME.pattern}")
+    if not (callable(target) or isinstance(target, Engine)):
+        raise PlygroundError(f"the {kind} '{name}' must be a function or a class")
+
+    if kind in ("board", "player"):
+        keywords["options"] = options_of(target)
+        keywords["wants_registry"] = "registry" in signature_of(target).parameters
+    elif kind == "solver" and not isinstance(target, Engine):
+        target = FunctionSolver(target)
+    elif kind == "engine" and not isinstance(target, Engine):
+        target = FunctionEngine(target)
+    if boards := keywords.get("boards"):
+        keywords["boards"] = (boards,) if isinstance(boards, str) else tuple(boards)
+    keywords["title"] = keywords.get("title") or name
+    priority = observers.priority(hook)
+    return Entry(name=name, origin=hook.plugin_name, target=target, priority=priority, **keywords)

@@ -53,6 +53,7 @@ def test_broken_entry_points_are_listed_and_the_rest_work(tmp_path):
             "@hookimpl\ndef register_players(register): register('a', lambda turn: 1)",
             "lambda: my_player",
         ),
+        ("@hookimpl\ndef register_boards(register): register('a', print, menu='A')", "'menu'"),
         ("def choose_move(turn): ...", "no hooks"),
         ("def (", "line 2"),
     ],

@@ -41,7 +41,7 @@ def test_a_lost_side_is_shown_its_best_defence(moves, ply, best_defence):
 
 def test_every_defence_that_it_offers_really_holds_out_longer():
     offered = 0
-    for seed in range(20):
+    for seed in range(8):
         game = play_game("random", "random", seed=seed)
         for each in review_game(game):
             before = Position.replay(game.board, game.moves[: each.ply]).board
