@@ -12,8 +12,9 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from plyground import Registry, load_board, play_game, solve
 from plyground.core.settings import MatchSettings
+from plyground.files.places import scores_file
 from plyground.matches.play import open_match
-from plyground.storage.store import Store, scores_file
+from plyground.storage.store import Store
 from plyground_plugins.games.in_a_row.rules import rules
 from tests.benchmarks import easy_ai
 from tests.benchmarks.measure import report, side_by_side

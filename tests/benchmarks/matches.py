@@ -22,7 +22,7 @@ def strength(board, ours, theirs, *, games, seconds, name=None, seed=1, **flags)
         points.append(0.5 if game.winner is None else float(players[game.winner] == 0))
         if game.forfeit and game.winner is not None:
             forfeits[players[1 - game.winner]] += 1
-        for side, taken in zip(game._movers, game.times, strict=True):
+        for side, taken in zip(game.movers, game.times, strict=True):
             if taken is not None:
                 times[players[side]].append(taken)
     pairs = [(one + two) / 2 for one, two in zip(points[::2], points[1::2], strict=True)]

@@ -1,16 +1,13 @@
 """Building the typer app, from the built-in commands and those that plugins register."""
 
 import pkgutil
-from collections.abc import Callable
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import typer
 
-from plyground.errors import headline
+from plyground.cli.plugin_commands import Command, new_app, plugin_commands
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry
-
-Command: TypeAlias = Callable[..., object]
 
 BUILT_IN = (
     "play",
@@ -74,36 +71,6 @@ def build_app(registry: Registry, wanted: str) -> typer.Typer:
         if name not in built_in:
             app.command(name)(command)
     return app
-
-
-def plugin_commands(registry: Registry, wanted: str = "") -> dict[str, Command]:
-    """The plugins' commands that work. The others are noted in `registry.broken`.
-
-    If the `wanted` one does not work, its error is raised.
-    """
-    commands = {}
-    for entry in registry.commands:
-        try:
-            # Typer finds fault with a function's parameters only when it builds the command.
-            trial = new_app()
-            trial.command(entry.name)(registry.commands[entry.name].target)
-            typer.main.get_command(trial)
-        except Exception as error:
-            if entry.name == wanted:
-                raise
-            registry.broken[entry.origin] = f"its command '{entry.name}': {headline(error)}"
-        else:
-            commands[entry.name] = entry.target
-    return commands
-
-
-def new_app() -> typer.Typer:
-    """A typer app with no commands yet."""
-    return typer.Typer(
-        add_completion=False,
-        rich_markup_mode=None,  # brackets in help are text
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
 
 
 def _add_built_in(app: typer.Typer, name: str, registry: Registry) -> None:

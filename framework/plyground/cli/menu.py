@@ -8,11 +8,11 @@ from functools import partial
 
 import typer
 
-from plyground.cli.app import Command, new_app, plugin_commands
 from plyground.cli.commands.games import summary
 from plyground.cli.commands.replay import show_review, step_through
 from plyground.cli.commands.scores import show_scores
 from plyground.cli.game_view import GameView
+from plyground.cli.plugin_commands import Command, new_app, plugin_commands
 from plyground.cli.questions import (
     Item,
     ask_name,
@@ -27,6 +27,7 @@ from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
+from plyground.files.places import scores_file
 from plyground.matches.play import open_match, run_match
 from plyground.matches.recorder import resume_match
 from plyground.positions.position import DEFAULT_BOARD, load_board
@@ -34,7 +35,6 @@ from plyground.registry.catalog import Entry
 from plyground.registry.options import REQUIRED
 from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
-from plyground.storage.places import scores_file
 from plyground.storage.store import Store
 from plyground.terminal import EndOfInput, say
 

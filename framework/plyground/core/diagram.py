@@ -51,20 +51,3 @@ class Diagram:
     """The colours of the two sides in pictures, if `sides` does not give them."""
     bottom: Side | None = None
     """The side that sits at the bottom. For the other, the board is turned round."""
-
-
-# TEMPORARY: all below
-def cells(diagram):
-    return [(r, c) for r, row in enumerate(diagram.rows) for c in range(len(row))]
-
-
-def contents(diagram):
-    from plyground.drawing.grid import Grid
-
-    return Grid(diagram).pieces
-
-
-def as_text(diagram):
-    from plyground.drawing import grid, text
-
-    return text.as_text(grid.Grid(diagram))

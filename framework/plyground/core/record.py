@@ -86,10 +86,6 @@ class GameRecord:
     final_board: Board | None = field(default=None, compare=False)
     """The board after the last move, if this process played the moves."""
 
-    @property
-    def _movers(self) -> tuple[Side, ...]:  # TEMPORARY
-        return self.movers
-
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""
         return self.first if side == 0 else self.second

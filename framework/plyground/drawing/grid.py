@@ -1,17 +1,13 @@
 """A diagram as the renderers want it: one list of squares, each with all that is known of it."""
 
-from __future__ import annotations  # TEMPORARY
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from plyground.core.board import Board
 from plyground.core.diagram import MARKS, Cell, Diagram
 from plyground.core.moves import Move, Side
 from plyground.drawing.palette import GROUNDS
-
-if TYPE_CHECKING:  # TEMPORARY
-    from plyground.core.board import Board
 
 EMPTY, UNUSED = ".", " "
 
@@ -66,7 +62,7 @@ class Grid:
         row, column = cell
         return self.height - 1 - row, self.width - 1 - column
 
-    def changed_since(self, before: Grid) -> list[Cell]:
+    def changed_since(self, before: "Grid") -> list[Cell]:
         """The cells where a move put or changed a piece."""
         return [cell for cell, piece in self.pieces.items() if piece != before.pieces.get(cell)]
 

@@ -1,19 +1,15 @@
 """A board's picture: which shapes make it up, and where each goes."""
 
-from __future__ import annotations  # TEMPORARY
-
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from plyground.core.board import Board
 from plyground.core.diagram import Cell, Diagram
 from plyground.core.moves import Move, Side, other
-from plyground.drawing import svg as _svg
+from plyground.drawing import svg
 from plyground.drawing.grid import UNUSED, Grid, Piece, move_cells
-from plyground.drawing.html import paragraph, preformatted, table  # noqa: F401  # TEMPORARY
+from plyground.drawing.html import preformatted
 from plyground.text import listing
-
-if TYPE_CHECKING:  # TEMPORARY
-    from plyground.core.board import Board
 
 # The layers, from the bottom up.
 _FRAME, _TINTS, _WINNING, _LABELS, _PATHS, _PIECES, _NOTES = range(7)
@@ -39,7 +35,7 @@ class Picture:
         board: Board,
         *,
         turned: bool = False,
-        before: Picture | None = None,
+        before: "Picture | None" = None,
         last_move: Move | None = None,
     ) -> None:
         self.board = board
@@ -49,7 +45,7 @@ class Picture:
         self._before = before
         self._last_move = last_move
 
-    def after(self, move: Move) -> Picture:
+    def after(self, move: Move) -> "Picture":
         """The picture of the next board, which shows the move's path and what it captured."""
         return Picture(self.board.play(move), turned=self._turned, before=self, last_move=move)
 
@@ -84,7 +80,7 @@ class Picture:
         if grid is None:
             return [Shape(_FRAME, 0, 0, preformatted(f"{self.board}\n{remark}".rstrip()))]
         description = grid.summary() if brief else self._description(grid, remark)
-        frame = _svg.frame(_bare_board(grid), (grid.diagram.caption, remark), description)
+        frame = svg.frame(_bare_board(grid), (grid.diagram.caption, remark), description)
         shapes = [Shape(_FRAME, 0, 0, frame), *_position(grid)]
         before = self._before or self
         for move in better:
@@ -133,15 +129,15 @@ def key_to_sides(diagram: Diagram | None) -> list[SideKey]:
     keys = []
     sides: tuple[Side, Side] = (0, 1)
     for side in sides:
-        disc = _svg.piece(Piece("XO"[side], side), grid.colour_names)
+        disc = svg.piece(Piece("XO"[side], side), grid.colour_names)
         opening = '<svg viewBox="-42 -42 84 84" width="20" text-anchor="middle" aria-hidden="true">'
         keys.append(SideKey(grid.side_name(side), disc, f"{opening}{disc}</svg>"))
     return keys
 
 
-def _bare_board(grid: Grid) -> _svg.BareBoard:
+def _bare_board(grid: Grid) -> svg.BareBoard:
     squares = grid.squares.items()
-    return _svg.BareBoard(
+    return svg.BareBoard(
         width=grid.width,
         height=grid.height,
         cells=tuple(cell for cell, square in squares if square.character != UNUSED),
@@ -157,17 +153,17 @@ def _position(grid: Grid) -> Iterator[Shape]:
     """The pieces, the cells' labels and the winning line."""
     for (row, column), square in grid.squares.items():
         if square.piece:
-            yield Shape(_PIECES, row, column, _svg.piece(square.piece, grid.colour_names))
+            yield Shape(_PIECES, row, column, svg.piece(square.piece, grid.colour_names))
         if square.is_dotted:
-            yield Shape(_LABELS, row, column, _svg.DOT)
+            yield Shape(_LABELS, row, column, svg.DOT)
         if square.label:
-            label = _svg.cell_label(square.label, is_occupied=square.piece is not None)
+            label = svg.cell_label(square.label, is_occupied=square.piece is not None)
             yield Shape(_LABELS, row, column, label)
         # A tint would hardly show behind a disc that fills its hole.
         if square.is_winning and grid.has_holes:
-            yield Shape(_NOTES, row, column, _svg.IN_LINE)
+            yield Shape(_NOTES, row, column, svg.IN_LINE)
         elif square.is_winning:
-            yield Shape(_WINNING, row, column, _svg.WINNING)
+            yield Shape(_WINNING, row, column, svg.WINNING)
 
 
 def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> Iterator[Shape]:
@@ -175,65 +171,30 @@ def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> 
     ends = {path[0], path[-1]} if path else set()
     for cell in sorted(ends):
         if after.has_holes:
-            yield Shape(_NOTES, *cell, _svg.DROPPED)
+            yield Shape(_NOTES, *cell, svg.DROPPED)
         else:
-            yield Shape(_TINTS, *cell, _svg.MOVED)
+            yield Shape(_TINTS, *cell, svg.MOVED)
     if len(path) > 1:
-        yield Shape(_PATHS, 0, 0, _svg.arrow(path, _svg.PLAYED))
+        yield Shape(_PATHS, 0, 0, svg.arrow(path, svg.PLAYED))
 
     differences = before.pieces.items() ^ after.pieces.items()
     for cell in sorted({cell for cell, _ in differences}):
         old = before.pieces.get(cell)
         was_rival = old is not None and old.owner == other(mover) and old.number is None
         if old and was_rival and cell not in after.pieces:
-            yield Shape(_PIECES, *cell, _svg.faded(_svg.piece(old, after.colour_names)))
-            yield Shape(_NOTES, *cell, _svg.TAKEN)
+            yield Shape(_PIECES, *cell, svg.faded(svg.piece(old, after.colour_names)))
+            yield Shape(_NOTES, *cell, svg.TAKEN)
         elif was_rival and path and cell == path[-1]:
-            yield Shape(_LABELS, *cell, _svg.TAKEN_HERE)
+            yield Shape(_LABELS, *cell, svg.TAKEN_HERE)
         elif not path:
-            yield Shape(_TINTS, *cell, _svg.MOVED)
+            yield Shape(_TINTS, *cell, svg.MOVED)
         elif cell not in ends:
-            yield Shape(_TINTS, *cell, _svg.CHANGED)
+            yield Shape(_TINTS, *cell, svg.CHANGED)
 
 
 def _better_move(path: Sequence[Cell]) -> Iterator[Shape]:
     """A ring where the move ends, and an arrow along its path."""
     if path:
-        yield Shape(_NOTES, *path[-1], _svg.SUGGESTED)
+        yield Shape(_NOTES, *path[-1], svg.SUGGESTED)
     if len(path) > 1:
-        yield Shape(_NOTES, 0, 0, _svg.arrow(path, _svg.BETTER))
-
-
-# TEMPORARY: all below
-whereabouts = move_cells
-
-
-def svg(diagram):
-    from types import SimpleNamespace
-
-    return Picture(SimpleNamespace(diagram=lambda: diagram)).html()
-
-
-def move_picture(before, move=None, *, marked=()):
-    return (Picture(before) if move is None else Picture(before).after(move)).html(marked)
-
-
-def move_shapes(before, move, *, marked=(), turned=False):
-    picture = Picture(before, turned=turned)
-    picture = picture if move is None else picture.after(move)
-    return [(a, (b, c), d) for a, b, c, d in picture.shapes(marked)]
-
-
-def game_shapes(boards, moves):
-    picture = Picture(boards[0])
-    for move in (None, *moves):
-        picture = picture if move is None else picture.after(move)
-        yield [(a, (b, c), d) for a, b, c, d in picture.shapes(brief=True)]
-
-
-def discs(diagram):
-    return [key.disc for key in key_to_sides(diagram)]
-
-
-def side_keys(diagram):
-    return [(key.name, key.icon) for key in key_to_sides(diagram)]
+        yield Shape(_NOTES, 0, 0, svg.arrow(path, svg.BETTER))

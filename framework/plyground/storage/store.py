@@ -10,8 +10,7 @@ from typing import Any, Self
 
 from plyground.core.record import GameRecord
 from plyground.errors import StoreError
-from plyground.files.places import create_private, keep_private
-from plyground.files.places import scores_file as scores_file  # TEMPORARY
+from plyground.files.places import create_private, keep_private, scores_file
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
 from plyground.storage.rows import Fixture, Row, from_row, to_row
 

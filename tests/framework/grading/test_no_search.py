@@ -17,7 +17,7 @@ FORBIDDEN = [
     "from plyground import search",
     "from plyground_plugins.players.minimax import analyse",
     "from plyground_plugins import players",
-    "import plyground_plugins.engines.connect4.solver",
+    "import plyground_plugins.engines.connect4.plugin",
 ]
 ALLOWED = [
     "from plyground import analyse, solve",

@@ -11,7 +11,7 @@ import webbrowser
 from pathlib import Path
 
 from plyground import PlygroundError
-from plyground.storage.places import data_folder
+from plyground.files.places import data_folder
 
 _KEY = re.compile(rb"[A-Za-z0-9_-]{24}")
 _BROWSER_START_SECONDS = 120

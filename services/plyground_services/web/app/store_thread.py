@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Concatenate, ParamSpec, TypeVar
 
-from plyground.storage.places import scores_file
+from plyground.files.places import scores_file
 from plyground.storage.store import Store
 
 _Arguments = ParamSpec("_Arguments")
