@@ -7,6 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+__all__ = ["decoded", "one_line", "quoted", "suggestion"]
+
 # They are tried in this order, after any byte order mark. Latin-1 can read every byte, so the
 # library never goes on to guess.
 _EXPECTED_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
