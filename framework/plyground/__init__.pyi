@@ -8,12 +8,14 @@ from .core.analysis import Solution as Solution
 from .core.analysis import Value as Value
 from .core.board import Board as Board
 from .core.board import Outcome as Outcome
+from .core.board import move_names as move_names
 from .core.diagram import Diagram as Diagram
 from .core.engine import Engine as Engine
 from .core.limit import Limit as Limit
 from .core.moves import Move as Move
 from .core.moves import Side as Side
 from .core.moves import other as other
+from .core.playout import Played as Played
 from .core.playout import Playout as Playout
 from .core.record import Fault as Fault
 from .core.record import GameRecord as GameRecord

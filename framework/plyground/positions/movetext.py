@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+__all__ = ["Token", "tokens"]
+
 MAX_TAG_CHARS = 4000
 
 # The first alternative that matches names the token's kind. The pattern is slow to compile, so

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from plyground import Board, SpecError
-from plyground.core.board import move_names
+from plyground import Board, SpecError, move_names
 from plyground_plugins.archives.portable import PortableNotation, numbered
 from plyground_plugins.archives.syntax import WrittenGame
 

@@ -6,8 +6,17 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from plyground import Board, Forfeit, Limit, Move, SpecError, Turn, hookimpl
-from plyground.registry.hooks import RegisterAdapter, Script
+from plyground import (
+    Board,
+    Forfeit,
+    Limit,
+    Move,
+    RegisterAdapter,
+    Script,
+    SpecError,
+    Turn,
+    hookimpl,
+)
 from plyground.text import one_line
 
 OVERAGE_SECONDS = 60.0

@@ -175,7 +175,6 @@ def test_plugins_and_services_import_only_public_names():
         (file, module, name)
         for file, module, name in imports
         if name not in getattr(importlib.import_module(module), "__all__", ())
-        and (module, name) != ("plyground.text", "decoded")  # the one decoder is for everybody
     ] == []
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from plyground import Move
 
 if TYPE_CHECKING:
-    from plyground.core.playout import Played
+    from plyground import Played
     from plyground_plugins.games.openspiel.board import OpenSpiel
 
 _MAX_PLIES = 600  # some games never end
