@@ -14,6 +14,11 @@ from plyground.text import quoted, suggestion
 LAST_IN_MENU = 1000
 
 
+def is_bundled(origin: str) -> bool:
+    """Whether a plugin comes with Plyground. An installed one's origin starts with its package."""
+    return origin.startswith("plyground ")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     """One thing that a plugin registered. `hooks.py` explains the keywords that it came with."""
@@ -66,7 +71,7 @@ class Entry:
     @property
     def is_bundled(self) -> bool:
         """Whether it comes with Plyground."""
-        return self.origin.startswith("plyground ")
+        return is_bundled(self.origin)
 
     def at_level(self, level: int) -> str:
         """The spec of this player at one of its `levels`."""

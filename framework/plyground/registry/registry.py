@@ -15,7 +15,7 @@ from plyground.core.engine import Engine, FunctionEngine, FunctionSolver
 from plyground.core.spec import NAME
 from plyground.errors import PlygroundError, headline
 from plyground.registry import hooks, observers
-from plyground.registry.catalog import Catalog, Entry
+from plyground.registry.catalog import Catalog, Entry, is_bundled
 from plyground.registry.loader import existing_file, run_file
 from plyground.registry.options import options_of, signature_of
 from plyground.text import suggestion
@@ -76,6 +76,14 @@ class Registry:
             except (Exception, SystemExit) as error:  # noqa: BLE001
                 self.broken[origin] = _cause(error)
         return catalog
+
+    def replaces_command(self, name: str) -> bool:
+        """Whether a plugin takes the name of one of the command line's own commands."""
+        # The bundled plugins take none, and collecting their commands would slow every start.
+        functions = self._manager.hook.register_commands.get_hookimpls()
+        if all(is_bundled(function.plugin_name) for function in functions):
+            return False
+        return any(entry.name == name and not entry.fallback for entry in self.commands)
 
     def prepare_solvers(self, board: Board) -> None:
         """Let the engines and solvers for this board do their slow start-up, off any clock."""

@@ -14,7 +14,6 @@ from os.path import isdir, isfile
 from pathlib import Path
 from typing import TypeAlias
 
-from plyground.bots.botfile import BotFileFactory, SeededPlayer
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import MAX_SPEC_CHARS, Spec
 from plyground.core.turn import Player
@@ -89,6 +88,8 @@ def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) 
     A bot file runs in this process, with the global `random` seeded from each turn while it
     moves. A program runs in a supervised child, for as long as the player is kept.
     """
+    from plyground.bots.botfile import BotFileFactory, SeededPlayer
+
     spec = os.fspath(path)
     # A Python file is a bot file whatever it is called, unless it can be run as a program.
     if isfile(spec) and (spec.endswith(".py") or not os.access(spec, os.X_OK)):
