@@ -112,6 +112,10 @@ def audited(header, body=""):
         ("", "analyse(turn.board, depth=9, seconds=60)", "the clock"),
         ("def think(board): return analyse(board)", "think(turn.board)", "the clock"),
         ("import plyground\ndef f(b): return plyground.analyse(b)", "f(turn.board)", "the clock"),
+        ("", "Choice('2', {'depth': analyse(turn.board).depth})", "the clock"),
+        ("HURRY = {'seconds': 60}", "analyse(turn.board, depth=9, **HURRY)", "the clock"),
+        ("import functools\nf = functools.partial(analyse)", "f(turn.board)", "the clock"),
+        ("", "from plyground import analyse as a; a(turn.board)", "the clock"),
         ("from plyground import analyse as a\ndef f(b): a(b)", "f(turn.board)", "the clock"),
         (
             "import dataclasses as d\n@d.dataclass\n"
@@ -145,6 +149,8 @@ def test_whatever_else_a_move_could_depend_on_is_no_proof(header, body, doubt):
             "class P: x: int = 1\nA = P()",
             "P(2) == A",
         ),
+        ("import plyground", "plyground.analyse(turn.board, nodes=50)"),
+        ("", "from plyground import analyse; Choice('2', {'seconds': 0})"),
         ("class Search:\n def run(self): self.nodes = 1", "Search().run()"),
     ],
 )

@@ -25,7 +25,7 @@ _MODULES = """
 """.split()  # noqa: SIM905
 _PLYGROUND = """
     errors core.analysis core.board core.diagram core.moves core.record core.turn
-    positions.position registry.hooks search.analyse search.solve search.tactics
+    positions.position registry.hooks search.solve search.tactics
 """.split()  # noqa: SIM905
 _PURE = {
     "builtins",
@@ -47,6 +47,7 @@ _IMPURE = {
     "functools.singledispatch": "functools.singledispatch",
     "statistics.NormalDist": GLOBAL_GENERATOR,
     "plyground.core.limit.Limit": CLOCK,
+    "plyground.search.analyse": CLOCK,  # but `Reach` allows a call with `depth` or `nodes`
     "time": CLOCK,
     "datetime": DATES,
     "random": GLOBAL_GENERATOR,

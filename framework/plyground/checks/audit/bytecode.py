@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 _LOADS_A_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
 _LOADS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
+_LOADS_A_LOCAL = {"LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW", "LOAD_DEREF"}
+_LOADS_A_NAME = _LOADS_A_GLOBAL | _LOADS_A_LOCAL | _LOADS_AN_ATTRIBUTE
 _SET_OPERATORS = {"-", "&", "|", "^", "-=", "&=", "|=", "^="}
 _CHANGES_AN_ITEM = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
 _PYTHONS_OWN_SET = "__conditional_annotations__"  # from 3.14, in a module with annotations
@@ -42,8 +44,7 @@ class Uses:
     imports: set[Import] = field(default_factory=set)
     attributes_read: set[str] = field(default_factory=set)
     attributes_written: set[str] = field(default_factory=set)
-    strings: set[str] = field(default_factory=set)
-    """Its string constants, which include the keywords of its calls."""
+    may_search_by_the_clock: bool = False
     makes_a_set: bool = False
     rebinds: bool = False
     """Whether a function assigns to an attribute, or to a variable that is not its own."""
@@ -65,7 +66,7 @@ def uses_of(code: CodeType) -> Uses:
                 uses.attributes_written.add(step.argval)
             elif step.opname == "IMPORT_NAME":
                 uses.imports.update(_imports_at(steps, index, part.co_name == "<module>"))
-        uses.strings.update(_strings_in(part.co_consts))
+        uses.may_search_by_the_clock |= _may_search_by_the_clock(steps, part)
         uses.makes_a_set |= _makes_a_set(steps)
         if part.co_name != "<module>":
             uses.rebinds |= any(_rebinds(step, part) for step in steps)
@@ -105,12 +106,28 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _strings_in(constants: tuple[object, ...]) -> Iterator[str]:
-    for constant in constants:
-        if isinstance(constant, str):
-            yield constant
-        elif isinstance(constant, tuple):
-            yield from _strings_in(constant)
+def _may_search_by_the_clock(steps: list[dis.Instruction], code: CodeType) -> bool:
+    """Whether it does anything with the name `analyse` but call it with a fixed effort.
+
+    A call starts at the same place in the source as the name that it calls.
+    """
+    mentions = set()
+    fixed_efforts = set()
+    for step, following in pairwise(steps):
+        if step.opname == "KW_NAMES" or following.opname == "CALL_KW":
+            keywords = set(code.co_consts[step.arg or 0])
+            if keywords & {"depth", "nodes"} and "seconds" not in keywords:
+                fixed_efforts.add(_place_of(following))
+        elif step.argval == "analyse":
+            is_renamed = step.opname == "IMPORT_FROM" and following.argval != "analyse"
+            if is_renamed or step.opname in _LOADS_A_NAME:
+                mentions.add(_place_of(step))
+    return bool(mentions - fixed_efforts)
+
+
+def _place_of(step: dis.Instruction) -> tuple[int | None, int | None]:
+    assert step.positions
+    return step.positions.lineno, step.positions.col_offset
 
 
 def _attributes_after(steps: list[dis.Instruction], index: int) -> Iterator[str]:
@@ -153,7 +170,7 @@ def _makes_a_set(steps: list[dis.Instruction]) -> bool:
         is_pythons_own = following.argval == _PYTHONS_OWN_SET
         if is_set and following.opname != "CONTAINS_OP" and not is_pythons_own:
             return True
-        line = step.positions.lineno if step.positions else None
+        line, _ = _place_of(step)
         if step.opname in _LOADS_AN_ATTRIBUTE and step.argval in ("keys", "items"):
             lines_with_views.add(line)
         if step.opname == "BINARY_OP" and step.argrepr in _SET_OPERATORS:

@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 
 from plyground.checks.audit.allowed import CLOCK, SET, doubt_about, is_players_own, is_reflective
-from plyground.checks.audit.bytecode import Import, Uses, top_level_code, uses_of
+from plyground.checks.audit.bytecode import Import, top_level_code, uses_of
 from plyground.checks.audit.state import (
     ATOMS,
     MAPPINGS,
@@ -82,6 +82,8 @@ class Reach:
         self._rebinds = False
         self._changes_containers = False
         self._has_containers = False
+        self._has_analyse = False
+        self._may_search_by_the_clock = False
 
         while self._waiting and self._state.size < MAX_VALUES:
             name, value = self._waiting.pop()
@@ -91,6 +93,9 @@ class Reach:
                 self.doubts.add(f"something that cannot be examined ({name})")
         if self._state.size >= MAX_VALUES:
             self.doubts.add(_TOO_MUCH)
+        # Even if such a search ends in time here, a slower machine would see less.
+        if self._has_analyse and self._may_search_by_the_clock:
+            self.doubts.add(CLOCK)
         # Data that is put back before the move ends is never seen to change. That is harmless,
         # unless a cache has kept a result that depended on it.
         could_change = self._rebinds or (self._changes_containers and self._has_containers)
@@ -113,6 +118,9 @@ class Reach:
 
     def _visit(self, name: str, value: Any) -> None:
         """`name` is that of the variable by which the player reaches the value."""
+        if name == "analyse" and getattr(value, "__module__", "") == "plyground.search.analyse":
+            self._has_analyse = True  # under any other name, its calls could not be picked out
+            return
         if id(value) in self._visited:
             return
         self._visited[id(value)] = value
@@ -221,8 +229,7 @@ class Reach:
         uses = uses_of(code)
         if uses.makes_a_set:
             self.doubts.add(SET)
-        if _searches_by_the_clock(code, uses, namespace):
-            self.doubts.add(CLOCK)
+        self._may_search_by_the_clock |= uses.may_search_by_the_clock
         self.doubts.update(filter(is_reflective, uses.attributes_read | uses.attributes_written))
         self._attributes_written |= uses.attributes_written
         self._rebinds |= uses.rebinds
@@ -285,25 +292,6 @@ class Reach:
     def _is_own(self, namespace: Mapping[str, object]) -> bool:
         name, file = str(namespace.get("__name__")), namespace.get("__file__")
         return is_players_own(name, file, self._package)
-
-
-def _searches_by_the_clock(code: types.CodeType, uses: Uses, namespace: dict[str, Any]) -> bool:
-    """Whether it gives a search `seconds`, or calls `analyse` with neither `depth` nor `nodes`.
-
-    Even if such a search ends in time here, a slower machine would see less.
-    """
-    if "seconds" in uses.strings:
-        return True
-    called = [namespace.get(name) for name, *_ in uses.names]
-    analyses = any(_is_analyse(each) for each in called) or "analyse" in uses.attributes_read
-    if code.co_name != "<module>":
-        analyses |= any(imported.member == "analyse" for imported in uses.imports)
-    return analyses and not uses.strings & {"depth", "nodes"}
-
-
-def _is_analyse(value: object) -> bool:
-    is_function = isinstance(value, types.FunctionType)
-    return is_function and _full_name(value) == "plyground.search.analyse.analyse"
 
 
 def _is_inert(value: object) -> bool:
