@@ -99,7 +99,8 @@ class Conversation:
 
     def _read(self, pattern: str, deadline: float) -> re.Match[str] | None:
         while (line := self.process.receive(deadline)) is not None:
-            # Protocols are in UTF-8, which .NET begins with a byte order mark.
+            # A C# bot that writes through `new StreamWriter(stdout, Encoding.UTF8)` puts a byte
+            # order mark before its first line, which would then never match.
             if found := re.fullmatch(pattern, line.decode("utf-8-sig", "replace").strip(" \t")):
                 return found
             self.process.log(line + b"\n")

@@ -54,7 +54,7 @@ class Confinement:
     def __init__(self, settings: str) -> None:
         given = json.loads(settings)
         self._folder = Path(given["folder"])
-        self._working_folder = given["working_folder"]
+        self._working_folder = given["working_folder"] or self._folder
         self._returns_files = given["returns_files"]
         _call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)  # nothing may read this process
         if given["to_mount"]:

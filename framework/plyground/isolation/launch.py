@@ -54,10 +54,11 @@ class Launch:
         modules = ""
         if self.added_modules is not None:
             modules = " ".join(["plyground", *self.added_modules])
-        words = [*python, str(control), str(self.memory or 0), str(self.scratch or "")]
+        words = [*python, str(control), str(self.memory or ""), str(self.scratch or "")]
         words += [limits, modules]
         if self.sandbox:
-            return [*self.sandbox.command, *words, self.sandbox.settings(self.folder), *self.argv]
+            settings = self.sandbox.settings | {"working_folder": str(self.folder or "")}
+            return [*self.sandbox.command, *words, json.dumps(settings), *self.argv]
         return [*words, "", *self.argv]
 
     def variables(self) -> Mapping[str, str]:

@@ -5,6 +5,7 @@ use. A limit on what they reserve would stop Java, and any program with many thr
 """
 
 import contextlib
+import json
 import os
 import re
 import time
@@ -32,10 +33,10 @@ class Limits:
 
 
 class Monitor:
-    """Checks the processes that `pids` gives against the limits, whenever a check is due."""
+    """Checks the processes that `pids` gives against `Limits` in JSON, when a check is due."""
 
-    def __init__(self, limits: Limits, pids: Callable[[], Collection[int]]) -> None:
-        self._limits = limits
+    def __init__(self, limits_json: str, pids: Callable[[], Collection[int]]) -> None:
+        self._limits = limits = Limits(**json.loads(limits_json))
         self._pids = pids
         self._check_at = self._measure_at = time.monotonic() + _LONGEST_WAIT
         self._max_bytes = {folder: _size(folder) + (limits.room << 20) for folder in limits.folders}

@@ -39,7 +39,7 @@ class Process:
         self._lines = _LineBuffer(launch.max_line)  # from its standard output
         self._output = b""  # from its standard error, and whatever else is logged
         self._new_output_bytes = 0
-        self._reports = b""  # from its supervisor
+        self._reports = bytearray()  # from its supervisor
         self._is_paused = False
         self._pause_others_at = 0.0
         self._has_ended = False
@@ -52,11 +52,13 @@ class Process:
         self._stdin = self._popen.stdin
         self._pipes = self._popen.stdin, self._popen.stdout, self._popen.stderr
         self._selector = selectors.DefaultSelector()
-        self._listen(*pipe_reader(self._popen.stdout), self._take_lines)
+        # Windows has no supervisor to report the end, so there the child ends with its output.
+        self._listen(*pipe_reader(self._popen.stdout), self._lines.add, is_last=not _POSIX)
         self._listen(*pipe_reader(self._popen.stderr), self.log)
         if sys.platform != "win32":
             os.set_blocking(self._stdin.fileno(), False)
-            self._listen(self._control.fileno(), self._control.recv, self._take_reports)
+            control = self._control
+            self._listen(control.fileno(), control.recv, self._reports.extend, is_last=True)
         self._wake()
 
     @property
@@ -256,9 +258,13 @@ class Process:
         return None
 
     def _listen(
-        self, descriptor: int, read: Callable[[int], bytes], take: Callable[[bytes], None]
+        self,
+        descriptor: int,
+        read: Callable[[int], bytes],
+        take: Callable[[bytes], None],
+        is_last: bool = False,
     ) -> None:
-        """Pass to `take` whatever arrives, and at the end an empty chunk."""
+        """Pass to `take` whatever arrives. The end of a stream that `is_last` is the child's."""
 
         def read_some() -> bool:
             try:
@@ -266,6 +272,8 @@ class Process:
             except ConnectionError:
                 chunk = b""
             take(chunk)
+            if is_last and not chunk:
+                self._has_ended = True
             return bool(chunk)
 
         self._selector.register(descriptor, selectors.EVENT_READ, read_some)
@@ -293,16 +301,6 @@ class Process:
         self._unsent = self._unsent[written:]
         return bool(self._unsent)
 
-    def _take_lines(self, chunk: bytes) -> None:
-        self._lines.add(chunk or b"\n")  # the end of the stream also ends its last line
-        if not chunk and not _POSIX:  # where no supervisor reports the end
-            self._has_ended = True
-
-    def _take_reports(self, chunk: bytes) -> None:
-        self._reports += chunk
-        if not chunk:
-            self._has_ended = True
-
 
 class _LineBuffer:
     """Turns chunks of bytes into lines."""
@@ -313,7 +311,8 @@ class _LineBuffer:
         self._searched = 0  # there is no newline before this, so a long line is searched only once
 
     def add(self, chunk: bytes) -> None:
-        self._bytes += chunk.replace(b"\r", b"\n")
+        """An empty chunk is the end of the stream, which also ends its last line."""
+        self._bytes += chunk.replace(b"\r", b"\n") or b"\n"
 
     def pop(self) -> bytes | None:
         """Take the first whole line that is not blank, or the start of one that is too long."""

@@ -1,6 +1,5 @@
 """The sandbox, from outside: what bubblewrap lets a child see. `confine.py` has the inside."""
 
-import json
 import marshal
 import os
 import re
@@ -97,23 +96,17 @@ class Sandbox:
         }
         self.command = bubblewrap.command(sizes, visible, hidden, packages)
         """The words that go before the supervisor's command."""
-        self._to_mount = {} if bubblewrap.has_size else sizes
-        self._returns_files = returns_files
         # Files go in and out through this. It has no name, so nothing is left to clear up.
         self.transfer_file = tempfile.TemporaryFile()  # noqa: SIM115
         marshal.dump(dict(files), self.transfer_file)
         self.transfer_file.seek(0)
-
-    def settings(self, working_folder: Path | None) -> str:
-        """What the supervisor is told, for its `Confinement`."""
-        settings = {
+        self.settings = {
             "transfer_file": self.transfer_file.fileno(),
             "folder": str(FOLDER),
-            "working_folder": str(working_folder or FOLDER),
-            "to_mount": self._to_mount,
-            "returns_files": self._returns_files,
+            "to_mount": {} if bubblewrap.has_size else sizes,
+            "returns_files": returns_files,
         }
-        return json.dumps(settings)
+        """What the supervisor is told, for its `Confinement`."""
 
     def files_afterwards(self) -> Files:
         """What the supervisor, which the child cannot touch, found in the folder."""

@@ -257,35 +257,6 @@ else:
         os.execvp(argv[0], argv)
 
 
-def _confinement(settings: str) -> "Confinement | None":
-    if not settings:
-        return None
-    from plyground.isolation.confine import Confinement
-
-    if os.getpid() != 1:  # anywhere else, a signal to -1 would reach the user's own programs
-        sys.exit("the sandbox did not start")
-    return Confinement(settings)
-
-
-def _monitor(limits: str, confinement: "Confinement | None") -> "Monitor | None":
-    if not limits or sys.platform != "linux":
-        return None
-    import json
-
-    from plyground.isolation.limits import Limits, Monitor
-
-    processes = confinement or Descendants(os.getpid())
-    return Monitor(Limits(**json.loads(limits)), processes.pids)
-
-
-def _cap_memory(megabytes: int) -> None:
-    if megabytes and sys.platform == "linux":
-        import resource
-
-        # RLIMIT_AS would count address space that libraries reserve and never use.
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
-
-
 def _run_worker(control: int, added_modules: str) -> None:
     from plyground.isolation.child import serve
 
@@ -308,15 +279,33 @@ def _run_program(control: int, argv: list[str]) -> None:
 
 def _main() -> None:
     """The arguments are those of `Launch.command`. An empty one means that there is none."""
-    control, memory, scratch, limits, added_modules, sandbox, *argv = sys.argv[1:]
+    descriptor, memory, scratch, limits, added_modules, sandbox, *argv = sys.argv[1:]
     del sys.argv[1:]
-    confinement = _confinement(sandbox)
-    _start_child(int(control), scratch, confinement, _monitor(limits, confinement))
-    _cap_memory(int(memory))
+    control = int(descriptor)
+    confinement = None
+    if sandbox:
+        from plyground.isolation.confine import Confinement
+
+        if os.getpid() != 1:  # anywhere else, a signal to -1 would reach the user's own programs
+            sys.exit("the sandbox did not start")
+        confinement = Confinement(sandbox)
+    monitor = None
+    if limits and sys.platform == "linux":
+        from plyground.isolation.limits import Monitor
+
+        processes = confinement or Descendants(os.getpid())
+        monitor = Monitor(limits, processes.pids)
+
+    _start_child(control, scratch, confinement, monitor)
+    if memory and sys.platform == "linux":
+        import resource
+
+        # RLIMIT_AS would count address space that libraries reserve and never use.
+        resource.setrlimit(resource.RLIMIT_DATA, (int(memory) << 20, int(memory) << 20))
     if argv:
-        _run_program(int(control), argv)
+        _run_program(control, argv)
     else:
-        _run_worker(int(control), added_modules)
+        _run_worker(control, added_modules)
 
 
 if __name__ == "__main__":

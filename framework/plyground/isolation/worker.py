@@ -18,6 +18,8 @@ _ERRORS_BY_NAME = {error.__name__: error for error in _BELIEVED}
 _INTERRUPT_SECONDS = 0.25
 _POLL_SECONDS = 0.02
 _MAX_MESSAGE_CHARS = 1000
+_encode = json.JSONEncoder().encode  # at every move, these cost less than `dumps` and `loads`
+_decode = json.JSONDecoder().decode
 
 
 class Worker:
@@ -73,7 +75,7 @@ class Worker:
         `Overdue`. A child that ignores the interruption is killed.
         """
         self._call_began = self._process.clock.start(has_deadline=timeout < math.inf)
-        self._process.send(json.dumps((method, *arguments)).encode() + b"\n")
+        self._process.send(_encode((method, *arguments)).encode() + b"\n")
         reply = self._wait_for_reply(self._call_began + timeout, wanted)
         match reply:
             case ["ok", result]:
@@ -104,22 +106,9 @@ class Worker:
         clock = self._process.clock
         while True:
             until = min(deadline, clock.tick() + _POLL_SECONDS) if wanted else deadline
-            reply = self._next_reply(until)
-            if reply is not None:
-                return reply
-            if wanted and not wanted():
-                return None
-            if clock.has_passed(deadline):
-                return None
-
-    def _next_reply(self, deadline: float) -> Any:
-        """Return the next message that is not a note, or None if there is none by `deadline`."""
-        while True:
             try:
-                line = self._process.receive(deadline)
-                if line is None:
-                    return None
-                message = json.loads(line.decode())
+                line = self._process.receive(until)
+                message = _decode(line.decode()) if line else None
             except EOFError:
                 return ["ended"]
             except (ValueError, RecursionError):
@@ -128,11 +117,9 @@ class Worker:
                 case ["note", str(text)]:
                     if self._on_note:
                         self._on_note(text)
-                case None:
-                    return ["garbled"]
-                case _:
-                    return message
-            if self._process.clock.tick() > deadline:
+                case _ if line:
+                    return message or ["garbled"]
+            if (wanted and not wanted()) or clock.has_passed(deadline):
                 return None
 
     def _error(self, reply: Any) -> Exception:

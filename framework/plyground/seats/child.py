@@ -110,6 +110,7 @@ class IsolatedSeat(ChildSeat):
         """The spec of the board on which the child last began a game."""
         self._childs_moves: tuple[Move, ...] = ()
         """The moves of the last position that the child was told."""
+        self._childs_limit: Limit | None = None
         self._adapter = ""
         """The name of the adapter that plays a bot file, if one does."""
         self._has_overage = False
@@ -156,6 +157,7 @@ class IsolatedSeat(ChildSeat):
             may_search=self._settings.allow_search or not self.source.is_submission,
         )
         self._childs_board = ""
+        self._childs_limit = None
         self._worker = self._new_worker(setup)
         self._adapter = str(self._worker.call("load", timeout=self._settings.startup_time))
 
@@ -202,7 +204,10 @@ class IsolatedSeat(ChildSeat):
         if turn.history[:kept] != self._childs_moves:
             kept = 0
         self._childs_moves = turn.history
-        limit = self._limit_fields(turn.limit)
+        limit = None
+        if turn.limit is not self._childs_limit or self._has_overage:
+            self._childs_limit = turn.limit
+            limit = self._limit_fields(turn.limit)
         timeout = self.timekeeper.deadline(turn.limit)
         try:
             reply = self._worker.call(

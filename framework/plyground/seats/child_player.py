@@ -46,9 +46,13 @@ class ChildPlayer:
         self._registry = Registry.load(setup.plugin_files)
         if setup.board:
             self._history = History(setup.board, (), self._registry)
-        self._factory = self._new_factory()
+        self._factory: PlayerFactory
+        if setup.path:
+            options = setup.file_options
+            self._factory = BotFileFactory(setup.path, options, self._registry, owns_process=True)
+        else:
+            self._factory = registered_factory(setup.spec, self._registry)
         self._host = PlayerHost(setup.spec, self._factory, setup.wrapper)
-        self._limit_fields: dict[str, Any] = {}
         self._limit = Limit()
         # Bots' folders stay free of litter, and an edit within the same second is not missed.
         sys.dont_write_bytecode = self._factory.is_file
@@ -72,18 +76,18 @@ class ChildPlayer:
             raise self._failure(error) from None
         return hasattr(self._host.player, "close")
 
-    def move(self, kept: int, moves: list[Move], seed: int, limit: dict[str, Any]) -> object:
+    def move(self, kept: int, moves: list[Move], seed: int, limit: dict[str, Any] | None) -> object:
         """Ask for the move after the first `kept` moves of the last position, and then `moves`.
 
-        Return the move alone if there is no more to say, or else with its info and the findings.
+        With no `limit`, the last one holds. Return the move alone if there is no more to say, or
+        else with its info and the findings.
         """
+        if limit:
+            self._limit = Limit(**limit)
         history = self._history
         history.rewind(kept)
         for played in moves:
             history.play(played)
-        if limit != self._limit_fields:
-            self._limit_fields = limit
-            self._limit = Limit(**limit)
         turn = history.turn(seed, self._limit)
         seed_generators(seed)
         try:
@@ -101,12 +105,6 @@ class ChildPlayer:
     def finish(self) -> None:
         """End a game."""
         self._host.finish()
-
-    def _new_factory(self) -> PlayerFactory:
-        setup = self._setup
-        if setup.path:
-            return BotFileFactory(setup.path, setup.file_options, self._registry, owns_process=True)
-        return registered_factory(setup.spec, self._registry)
 
     def _failure(self, error: PlygroundError) -> Exception:
         """A worker sends such an error without its traceback, which a forfeit must show."""

@@ -48,7 +48,8 @@ def ask(prompt: str) -> str:
         ) from None
     if not is_terminal:
         say(answer, wrap=False)  # nothing echoed it
-    # PowerShell starts what it pipes with a byte order mark.
+    # Windows PowerShell puts a byte order mark before the answers that it pipes as UTF-8, and
+    # Python leaves that in the first of them.
     return answer.replace("\ufeff", "").strip()
 
 

@@ -57,6 +57,11 @@ def test_what_is_sent():
     ]
 
 
+def test_a_byte_order_mark_before_the_first_line_is_ignored():
+    marked = program("marked", header=r"sys.stdout.buffer.write(b'\xef\xbb\xbf')")
+    assert play_game(marked, "random", seed=1).forfeit is None
+
+
 @pytest.mark.parametrize(("language", "needs"), [("c", "cc"), ("java", "javac")])
 @pytest.mark.parametrize("sandboxed", [False, True])
 def test_the_examples_build_and_play(language, needs, sandboxed):
