@@ -161,6 +161,29 @@ def test_ordinary_pure_code_keeps_its_proof(header, body):
 
 
 @pytest.mark.parametrize(
+    ("statements", "verdict"),
+    [
+        ("mine = []; mine.append(n)", "unbeatable"),
+        ("mine = list(LINES); mine[0] = n", "unbeatable"),
+        ("total = 0; total += n", "unbeatable"),
+        ("mine = LINES; mine[0] = mine[0]", "unbeaten"),
+        ("mine = LINES if n else []; mine += []", "unbeaten"),
+        ("mine = list(LINES); mine[0][0] = 1", "unbeaten"),
+        ("mine = list(LINES); mine[0] += []", "unbeaten"),
+        ("mine = list(LINES); mine.pop().extend([])", "unbeaten"),
+        ("mine = {1: LINES}; mine.get(1).extend([])", "unbeaten"),
+        ("mine = []; (LINES if n else mine).extend([])", "unbeaten"),
+        ("mine = []; LINES[:0] = mine", "unbeaten"),
+        ("given[0] = given[0]; given = []", "unbeaten"),
+    ],
+)
+def test_beside_a_cache_a_function_may_change_only_what_it_made(statements, verdict):
+    header = f"import functools\nLINES = [[1]]\ndef f(n, given):\n {statements}\n"
+    found = audited(header + MINIMAX.format(cache="cache"), f"f(1, LINES)\n{BEST}")
+    assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(
     ("helper", "verdict"),
     [
         ("from datetime import date\ndef tired(): return date.today().year > 9000", "unbeaten"),

@@ -2,6 +2,8 @@
 
 import ast
 import dis
+import inspect
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,10 +14,11 @@ from typing import NamedTuple
 
 _LOADS_A_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
 _LOADS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
-_LOADS_A_LOCAL = {"LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW", "LOAD_DEREF"}
-_LOADS_A_NAME = _LOADS_A_GLOBAL | _LOADS_A_LOCAL | _LOADS_AN_ATTRIBUTE
+_LOADS_A_NAME = {"LOAD_FAST", "LOAD_DEREF", *_LOADS_A_GLOBAL, *_LOADS_AN_ATTRIBUTE}
+_LOADS_A_CONSTANT = {"LOAD_CONST", "LOAD_SMALL_INT"}
+_MAKES_A_VALUE = {"BUILD_LIST", "BUILD_MAP", *_LOADS_A_CONSTANT}
 _SET_OPERATORS = {"-", "&", "|", "^", "-=", "&=", "|=", "^="}
-_CHANGES_AN_ITEM = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
+_CHANGES_AN_ITEM = {"STORE_SUBSCR", "DELETE_SUBSCR"}
 _PYTHONS_OWN_SET = "__conditional_annotations__"  # from 3.14, in a module with annotations
 _CHANGING_WORDS = (
     *("append", "clear", "delitem", "extend", "heap", "iadd", "insert", "insort", "move_to_end"),
@@ -49,6 +52,7 @@ class Uses:
     rebinds: bool = False
     """Whether a function assigns to an attribute, or to a variable that is not its own."""
     changes_containers: bool = False
+    """Whether a function may change a list or a dictionary that it did not make."""
 
 
 @lru_cache(maxsize=1024)
@@ -56,7 +60,7 @@ def uses_of(code: CodeType) -> Uses:
     """The result is shared, and must not be changed."""
     uses = Uses()
     for part in _nested(code):
-        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        steps = list(_steps_of(part))
         for index, step in enumerate(steps):
             if step.opname in _LOADS_A_GLOBAL:
                 uses.names.add((step.argval, *_attributes_after(steps, index)))
@@ -70,7 +74,7 @@ def uses_of(code: CodeType) -> Uses:
         uses.makes_a_set |= _makes_a_set(steps)
         if part.co_name != "<module>":
             uses.rebinds |= any(_rebinds(step, part) for step in steps)
-            uses.changes_containers |= any(map(_may_change_a_container, steps))
+            uses.changes_containers |= _may_change_a_shared_container(steps, part)
     return uses
 
 
@@ -106,11 +110,19 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _may_search_by_the_clock(steps: list[dis.Instruction], code: CodeType) -> bool:
-    """Whether it does anything with the name `analyse` but call it with a fixed effort.
+def _steps_of(code: CodeType) -> Iterator[dis.Instruction]:
+    """Its instructions, with those for local variables as the oldest Python has them."""
+    for step in dis.get_instructions(code):
+        if actions := re.findall("(?:LOAD|STORE)_FAST", step.opname):
+            # From 3.13, one instruction can do two things, as STORE_FAST_LOAD_FAST does.
+            for action, variable in zip(actions, step.argrepr.split(", "), strict=True):
+                yield step._replace(opname=action, argval=variable)
+        elif step.opname != "EXTENDED_ARG":
+            yield step
 
-    A call starts at the same place in the source as the name that it calls.
-    """
+
+def _may_search_by_the_clock(steps: list[dis.Instruction], code: CodeType) -> bool:
+    """Whether it does anything with the name `analyse` but call it with a fixed effort."""
     mentions = set()
     fixed_efforts = set()
     for step, following in pairwise(steps):
@@ -126,6 +138,7 @@ def _may_search_by_the_clock(steps: list[dis.Instruction], code: CodeType) -> bo
 
 
 def _place_of(step: dis.Instruction) -> tuple[int | None, int | None]:
+    """Where its source starts. That is the same for each step of `name.method(x)[0]`."""
     assert step.positions
     return step.positions.lineno, step.positions.col_offset
 
@@ -139,7 +152,8 @@ def _attributes_after(steps: list[dis.Instruction], index: int) -> Iterator[str]
 
 def _imports_at(steps: list[dis.Instruction], index: int, top_level: bool) -> Iterator[Import]:
     # The two steps before an import give its level, and the names after `from ... import`.
-    level, members = steps[index - 2].argval, steps[index - 1].argval
+    level = steps[index - 2].argval
+    members = steps[index - 1].argval
     module = "." * level + steps[index].argval
     if members:
         yield from (Import(module, member, None) for member in members)
@@ -154,12 +168,43 @@ def _rebinds(step: dis.Instruction, code: CodeType) -> bool:
     return step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR")
 
 
-def _may_change_a_container(step: dis.Instruction) -> bool:
-    if step.opname in _LOADS_AN_ATTRIBUTE | _LOADS_A_GLOBAL:
-        return step.argval.startswith(_CHANGING_WORDS) and step.argval not in ("sorted", "reversed")
-    if step.opname == "BINARY_OP":
-        return step.argrepr in ("+=", "*=", "|=")
-    return step.opname in _CHANGES_AN_ITEM
+def _may_change_a_shared_container(steps: list[dis.Instruction], code: CodeType) -> bool:
+    """If the function made `mine`, then `mine[0] = 1` is harmless, but `mine[0][0] = 1` is not."""
+    own = _own_variables(steps, code)
+    for index, step in enumerate(steps):
+        is_a_changing_function = step.opname in _LOADS_A_GLOBAL and _is_changing_word(step.argval)
+        if is_a_changing_function or step.opname == "STORE_SLICE":
+            return True
+        if step.opname in _LOADS_AN_ATTRIBUTE and _is_changing_word(step.argval):
+            target = steps[index - 1]
+        elif step.opname == "BINARY_OP" and step.argrepr in ("+=", "*=", "|="):
+            target = steps[index + 1]
+        elif step.opname in _CHANGES_AN_ITEM:
+            key = steps[index - 1]
+            if key.opname not in ("LOAD_FAST", *_LOADS_A_CONSTANT) or key.is_jump_target:
+                return True
+            target = steps[index - 2]
+        else:
+            continue
+        if step.is_jump_target or not (target.opname.endswith("_FAST") and target.argval in own):
+            return True
+    return False
+
+
+def _own_variables(steps: list[dis.Instruction], code: CodeType) -> set[str]:
+    """The variables that are only ever given a constant, `[...]`, `{...}` or `list(...)`."""
+    own = set(code.co_varnames) - set(inspect.getargs(code).args)
+    copies = {_place_of(step) for step in steps if step.argval == "list"}
+    for source, step in pairwise(steps):
+        is_a_copy = source.opname == "CALL" and _place_of(source) in copies
+        is_new = is_a_copy or source.opname in _MAKES_A_VALUE or source.argrepr in ("+=", "-=")
+        if step.opname == "STORE_FAST" and (step.is_jump_target or not is_new):
+            own.discard(step.argval)
+    return own
+
+
+def _is_changing_word(name: str) -> bool:
+    return name.startswith(_CHANGING_WORDS) and name not in ("sorted", "reversed")
 
 
 def _makes_a_set(steps: list[dis.Instruction]) -> bool:
