@@ -104,7 +104,9 @@ def _face(cell: Cell, square: Square, look: Look) -> Span:
     """What to write in a cell."""
     if cell in look.notes:
         return look.notes[cell], "yellow"
-    piece, label, style = square.piece, square.label, "dim"
+    piece = square.piece
+    label = square.label
+    style = "dim"
     if square.is_dotted:
         label = label or "+"
         style = ""

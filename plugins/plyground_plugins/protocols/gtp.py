@@ -177,15 +177,18 @@ class Gtp:
         """
         if limit.clock is not None:
             seconds = _whole_seconds(limit.clock)
+            stones = 0
             if not self._time_settings:  # settings restart the engine's clock
                 self._set_time(f"{seconds} 0 0", limit.clock)
-            self._tell_time_left(f"{colour} {seconds} 0")
         elif limit.seconds is not None:
             seconds = _whole_seconds(limit.seconds)
+            stones = 1
             self._set_time(f"0 {seconds} 1", limit.seconds)
-            self._tell_time_left(f"{colour} {seconds} 1")
         else:
             self._set_time("0 1 0", math.inf)
+            return
+        if self._time_settings:
+            self._ask(f"time_left {colour} {seconds} {stones}")
 
     def _set_time(self, settings: str, seconds: float) -> None:
         """Under a second cannot be said: 1 is too much, and engines take 0 to mean no limit."""
@@ -197,10 +200,6 @@ class Gtp:
         if seconds >= 1 and settings != self._time_settings:
             self._ask(f"time_settings {settings}")
             self._time_settings = settings
-
-    def _tell_time_left(self, left: str) -> None:
-        if self._time_settings:
-            self._ask(f"time_left {left}")
 
     def _ask(self, command: str) -> _Response:
         """Send a command, and return the first line of the response. Any others go to the log."""

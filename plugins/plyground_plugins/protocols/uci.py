@@ -6,7 +6,7 @@ Its moves, such as `e2e4` and `a7a8q`, are written just as our chess board's are
 import math
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from plyground import (
@@ -73,19 +73,20 @@ class Uci:
         self._program.send(f"go {limits}")
         stop_at = time.monotonic() + seconds
         was_stopped = False
-        reports = _Reports(turn.board)
+        legal = turn.board.legal_moves()
+        reports: dict[Move | None, dict[str, object]] = {}
         while True:
-            reply = None if was_stopped else self._reply_before(stop_at)
-            if not reply:
-                if not was_stopped:
-                    self._program.send("stop")
-                    was_stopped = True
-                reply = self._program.expect(_REPLY)
+            seconds = stop_at - time.monotonic()
+            reply = self._program.poll(_REPLY, seconds) if seconds > 0 else None
+            if not reply and not was_stopped:
+                self._program.send("stop")
+                was_stopped = True
+            reply = reply or self._program.expect(_REPLY)
             if reply["info"] is None:
                 break
-            reports.add(reply["info"])
+            _add_report(reports, reply["info"], legal)
         move = (reply["move"] or "").lower()
-        info = reports.about(move)
+        info = reports.get(move) or reports.get(None, {})
         if was_stopped or not self._fixed_limits:
             info["out_of_time"] = True
         return Choice(None if move == "resign" else move, info)
@@ -106,10 +107,6 @@ class Uci:
         """Send lines, and wait until the engine has dealt with them."""
         self._program.send(*lines, "isready")
         self._program.expect("readyok")
-
-    def _reply_before(self, moment: float) -> re.Match[str] | None:
-        seconds = moment - time.monotonic()
-        return self._program.poll(_REPLY, seconds) if seconds > 0 else None
 
     def _limits(self, turn: Turn, spent: float) -> tuple[str, float]:
         """Return what follows `go`, and the seconds after which to send `stop`."""
@@ -170,26 +167,17 @@ def _initial_fen(spec: str) -> str | None:
         return None
 
 
-class _Reports:
-    """The last that an engine said about each move. A weakened one may not play its best line."""
-
-    def __init__(self, board: Board) -> None:
-        self._legal = board.legal_moves()
-        self._by_move: dict[Move | None, dict[str, object]] = {}
-
-    def add(self, info: str) -> None:
-        """Read what follows `info`. It is kept if it has a score."""
-        move, report = _parse_info(info)
-        if "score" not in report or (move and move not in self._legal):
-            return
-        earlier = self._by_move.get(move)
-        if earlier and "bound" in report and "bound" not in earlier:
-            return  # an exact score says more than a later bound does
-        self._by_move[move] = report
-
-    def about(self, move: Move) -> dict[str, object]:
-        """The report on this move, or else one that named no move."""
-        return self._by_move.get(move) or self._by_move.get(None, {})
+def _add_report(
+    reports: dict[Move | None, dict[str, object]], info: str, legal: Sequence[Move]
+) -> None:
+    """Keep the last score for each move, as a weakened engine may not play its best line."""
+    move, report = _parse_info(info)
+    if "score" not in report or (move and move not in legal):
+        return
+    earlier = reports.get(move)
+    if earlier and "bound" in report and "bound" not in earlier:
+        return  # an exact score says more than a later bound does
+    reports[move] = report
 
 
 def _parse_info(info: str) -> tuple[Move | None, dict[str, object]]:

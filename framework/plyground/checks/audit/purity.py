@@ -54,6 +54,7 @@ _INERT = (
     *(types.MemberDescriptorType, types.GetSetDescriptorType, types.MethodDescriptorType),
     *(types.WrapperDescriptorType, types.GenericAlias, types.UnionType, logging.Logger),
 )
+_METHODS = (types.FunctionType, staticmethod, classmethod, property, CachedFunction)
 _INERT_PACKAGES = {"__future__", "_abc", "dataclasses", "fractions", "pluggy", "typing"}
 _TUPLE_FIELD = type(vars(Import)["module"])
 
@@ -165,7 +166,8 @@ class Reach:
         self._follow(kind.__name__, functools.partial(_members, vars(kind)))
 
     def _visit_function(self, function: types.FunctionType) -> None:
-        name, namespace = function.__name__, function.__globals__
+        name = function.__name__
+        namespace = function.__globals__
         if namespace.get("__name__") == "reprlib" and "__wrapped__" in vars(function):
             # Newer Pythons put this guard against endless recursion round a dataclass's repr.
             self._queue(name, [vars(function)["__wrapped__"]])
@@ -290,8 +292,8 @@ class Reach:
         self._others_objects.append(holder)
 
     def _is_own(self, namespace: Mapping[str, object]) -> bool:
-        name, file = str(namespace.get("__name__")), namespace.get("__file__")
-        return is_players_own(name, file, self._package)
+        name = str(namespace.get("__name__"))
+        return is_players_own(name, namespace.get("__file__"), self._package)
 
 
 def _is_inert(value: object) -> bool:
@@ -325,15 +327,9 @@ def _members(namespace: Mapping[str, object]) -> list[object]:
         if name.startswith("__annotate"):  # from 3.14, a function that makes the annotations
             continue
         is_dunder = name.startswith("__") and name.endswith("__")
-        if not is_dunder or _is_method(value):
+        if not is_dunder or isinstance(value, _METHODS):
             members.append(value)
     return members
-
-
-def _is_method(value: object) -> bool:
-    return isinstance(
-        value, types.FunctionType | staticmethod | classmethod | property | CachedFunction
-    )
 
 
 def _held_by(function: types.FunctionType) -> list[object]:

@@ -138,7 +138,8 @@ class Questions:
         if line.moves in self._replies:
             return self._replies[line.moves]
         replies: dict[tuple[Move, ...], Line] = {}
-        patience, repeats, attempt = 1, 0, 0
+        patience = 1
+        repeats = attempt = 0
         while repeats < patience:
             attempt += 1
             reply = self.one_reply(line, attempt)
@@ -184,10 +185,12 @@ class Questions:
 
     def _judged(self, line: Line, move: Move | None) -> Line:
         """The line after a reply, which is compared with perfect play. None is a resignation."""
-        findings, key = self.findings, line.board.key()
+        findings = self.findings
+        key = line.board.key()
         before = self._perfect_play.value(line.side, line.board)
         if move is None:
-            reply, now = replace(line, resigned=True), "loss"
+            reply = replace(line, resigned=True)
+            now = "loss"
         else:
             reply = line.after(move)
             now = self._perfect_play.value(line.side, reply.board)

@@ -13,6 +13,10 @@ from plyground.frontend import setting
 from plyground.text import count, listing
 
 Verdict: TypeAlias = Literal["unbeatable", "unbeaten", "inconclusive", "beatable"]
+_PLAIN_FIELDS = (
+    *("exhaustive", "sampled", "out_of_time", "random", "positions", "judged", "questions"),
+    *("blunders", "missed_wins", "lost_by_force"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,16 +126,7 @@ class AuditResult:
             "fault": loss.fault.to_json() if loss and loss.fault else None,
             "randomness": None if self.randomness is None else list(self.randomness),
             "doubts": list(self.doubts),
-            "exhaustive": self.exhaustive,
-            "sampled": self.sampled,
-            "out_of_time": self.out_of_time,
-            "random": self.random,
-            "positions": self.positions,
-            "judged": self.judged,
-            "questions": self.questions,
-            "blunders": self.blunders,
-            "missed_wins": self.missed_wins,
-            "lost_by_force": self.lost_by_force,
+            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
         }
 
     def __repr__(self) -> str:

@@ -147,7 +147,8 @@ def _legal_moves(visit: _Visit) -> str | None:
 
 
 def _endings(visit: _Visit) -> str | None:
-    outcome, legal = visit.board.outcome(), visit.board.legal_moves()
+    outcome = visit.board.outcome()
+    legal = visit.board.legal_moves()
     if outcome is None:
         return None if legal else "there is no legal move, yet no outcome; add a pass or a draw"
     if not isinstance(outcome, Outcome) or outcome.winner not in (0, 1, None):
