@@ -1,11 +1,13 @@
 """Building the typer app, from the built-in commands and those that plugins register."""
 
 import pkgutil
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from plyground.cli.plugin_commands import Command, new_app, plugin_commands
+from plyground.errors import headline
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry
 
@@ -48,37 +50,58 @@ def root(
     if ctx.invoked_subcommand is None:
         from plyground.cli.menu import Menu  # no command needs it
 
-        Menu(ctx.obj).run()
+        Menu(ctx.obj).run(_plugin_commands(ctx.obj))
 
 
-def build_app(registry: Registry, wanted: str) -> typer.Typer:
+def build_app(registry: Registry, wanted: str) -> TyperGroup:
     """The app with every command; or with the `wanted` one alone, which starts twice as fast.
 
     A plugin's command takes the place of a built-in one that has its name.
     """
-    app = new_app()
-    app.callback(invoke_without_command=True, help=_help(root, registry))(root)
     replaced = {entry.name for entry in registry.commands if not entry.fallback}
     built_in = [name for name in BUILT_IN if name not in replaced]
     if wanted in built_in:
-        _add_built_in(app, wanted, registry)
-        if wanted == "plugins":  # which lists the broken commands too
-            plugin_commands(registry)
-        return app
+        built_in = [wanted]
+
+    app = _new_app()
+    app.callback(invoke_without_command=True, help=_help(root, registry))(root)
     for name in built_in:
-        _add_built_in(app, name, registry)
-    for name, command in plugin_commands(registry, wanted).items():
-        if name not in built_in:
-            app.command(name)(command)
-    return app
+        function = pkgutil.resolve_name(f"plyground.cli.commands.{name}:{name}")
+        app.command(name, help=_help(function, registry))(function)
+    group = typer.main.get_group(app)
+    if wanted == "plugins" or wanted not in built_in:  # `plugins` lists the broken commands too
+        for name, command in _plugin_commands(registry, wanted).items():
+            group.commands.setdefault(name, command)
+    return group
 
 
-def _add_built_in(app: typer.Typer, name: str, registry: Registry) -> None:
-    command = pkgutil.resolve_name(f"plyground.cli.commands.{name}:{name}")
-    app.command(name, help=_help(command, registry))(command)
+def _plugin_commands(registry: Registry, wanted: str = "") -> dict[str, Any]:
+    """Build the plugins' commands one at a time, so that a broken one spoils no other.
+
+    It is noted in `registry.broken`; or, if it is the `wanted` one, its error is raised.
+    """
+    commands = {}
+    for entry in registry.commands:
+        try:
+            app = _new_app()
+            app.command(entry.name)(registry.commands[entry.name].target)
+            commands[entry.name] = typer.main.get_command(app)
+        except Exception as error:
+            if entry.name == wanted:
+                raise
+            registry.broken[entry.origin] = f"its command '{entry.name}': {headline(error)}"
+    return commands
 
 
-def _help(command: Command, registry: Registry) -> str:
+def _new_app() -> typer.Typer:
+    return typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,  # brackets in help are text
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def _help(command: Callable[..., None], registry: Registry) -> str:
     """A command's docstring, with some installed game in its examples."""
     others = (entry.name for entry in registry.boards if entry.name != DEFAULT_BOARD)
     return (command.__doc__ or "").replace("{board}", next(others, DEFAULT_BOARD))

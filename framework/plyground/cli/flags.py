@@ -9,7 +9,7 @@ import inspect
 import os
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias, TypedDict
+from typing import Annotated, TypeAlias, TypedDict
 
 import typer
 
@@ -78,20 +78,38 @@ def store_path(file: Path | None) -> Path:
 class Start(TypedDict):
     """The position that a command starts from, as the library's keywords."""
 
-    opening: str
-    fen: str | None
+    opening: Annotated[
+        str, typer.Option("--from", metavar="MOVES", help='Start after these moves, such as "5 1".')
+    ]
+    fen: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Set up this position, on a board that reads FEN."),
+    ]
 
 
 class Openings(TypedDict):
     """How the games of a pair of players are varied, as the library's keywords."""
 
-    opening_plies: int | None
-    openings: Path | None
+    opening_plies: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            max=MAX_OPENING_PLIES,
+            help="Open each pair of games with N random moves. By default `play` has none, and "
+            "other commands a few to suit the board.",
+        ),
+    ]
+    openings: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Open each pair of games with a line's moves, or a PGN or PDN game's.",
+        ),
+    ]
 
 
-def _flag(name: str, kind: Any, default: object, *spelling: str, **more: Any) -> inspect.Parameter:
-    """Make the parameter that typer reads as one flag. `more` is for `typer.Option`."""
-    annotation = Annotated[kind, typer.Option(*spelling, **more)]
+def _flag(name: str, annotation: object, default: object = None) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )
@@ -105,58 +123,20 @@ def _limit_flags() -> Iterator[inspect.Parameter]:
         if description.opposite_flag:
             spelling += f"/{description.opposite_flag}"
         least, most = description.bounds
-        yield _flag(
-            name,
-            description.written_as | None,
-            getattr(MatchSettings, name),
-            spelling,
-            metavar=description.metavar,
-            min=least,
-            max=most,
-            help=description.help,
+        option = typer.Option(
+            spelling, metavar=description.metavar, min=least, max=most, help=description.help
         )
+        kind = description.written_as | None
+        yield _flag(name, Annotated[kind, option], getattr(MatchSettings, name))
 
 
 _GROUPS: dict[type, list[inspect.Parameter]] = {
     Limits: list(_limit_flags()),
     Start: [
-        _flag(
-            "opening",
-            str,
-            "",
-            "--from",
-            metavar="MOVES",
-            help='Start after these moves, such as "5 1".',
-        ),
-        _flag(
-            "fen",
-            str | None,
-            None,
-            "--fen",
-            metavar="TEXT",
-            help="Set up this position, on a board that reads FEN.",
-        ),
+        _flag("opening", Start.__annotations__["opening"], default=""),
+        _flag("fen", Start.__annotations__["fen"]),
     ],
-    Openings: [
-        _flag(
-            "opening_plies",
-            int | None,
-            None,
-            metavar="N",
-            min=0,
-            max=MAX_OPENING_PLIES,
-            help="Open each pair of games with N random moves. By default `play` has none, and "
-            "other commands a few to suit the board.",
-        ),
-        _flag(
-            "openings",
-            Path | None,
-            None,
-            "--openings",
-            metavar="FILE",
-            help="Open each pair of games with a line's moves, or a PGN or PDN game's.",
-        ),
-    ],
+    Openings: [_flag(name, annotation) for name, annotation in Openings.__annotations__.items()],
 }
 
 

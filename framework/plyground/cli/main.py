@@ -9,8 +9,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
-import typer
-
 from plyground import frontend
 from plyground.cli.app import build_app
 from plyground.cli.progress import progress_bar, progress_lines
@@ -19,15 +17,16 @@ from plyground.registry.registry import Registry
 from plyground.terminal import say
 from plyground.version import VERSION
 
-_FLAGS = {"opening": "--from"}
-"""The keywords whose flag has another name."""
 _INTERRUPTED = 130  # the exit code that typer turns Ctrl-C into
 
 
 def run() -> None:
     """Run the command line, and exit."""
     _prepare_streams()
-    _print_the_log()
+    log = logging.getLogger("plyground")
+    log.addHandler(_LogPrinter())
+    log.setLevel(logging.INFO)
+    log.propagate = False
     try:
         with frontend.using(CommandLine()):
             _run_command(sys.argv[1:])
@@ -59,7 +58,7 @@ def _run_command(arguments: list[str]) -> None:
     for file in registry.files:
         if file in registry.broken and wanted != "plugins":
             say(f"Warning: the plugin {file} is broken: {registry.broken[file]}", error=True)
-    typer.main.get_command(app).main(arguments, "plyground", obj=registry)
+    app.main(arguments, "plyground", obj=registry)
 
 
 def _read_ahead(arguments: Sequence[str]) -> tuple[list[str], str]:
@@ -90,13 +89,6 @@ def _prepare_streams() -> None:
             stream.reconfigure(errors="replace")
 
 
-def _print_the_log() -> None:
-    log = logging.getLogger("plyground")
-    log.addHandler(_LogPrinter())
-    log.setLevel(logging.INFO)
-    log.propagate = False
-
-
 class _LogPrinter(logging.Handler):
     """Prints what the library logs, on standard error."""
 
@@ -113,7 +105,7 @@ class CommandLine(frontend.FrontEnd):
     _is_showing_progress = False
 
     def setting(self, keyword: str) -> str:
-        return _FLAGS.get(keyword, f"--{keyword.replace('_', '-')}")
+        return "--from" if keyword == "opening" else f"--{keyword.replace('_', '-')}"
 
     def again_with(self, keyword: str) -> str:
         flag = self.setting(keyword)

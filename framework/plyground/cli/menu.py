@@ -2,9 +2,10 @@
 
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import typer
 
@@ -12,7 +13,6 @@ from plyground.cli.commands.games import summary
 from plyground.cli.commands.replay import show_review, step_through
 from plyground.cli.commands.scores import show_scores
 from plyground.cli.game_view import GameView
-from plyground.cli.plugin_commands import Command, new_app, plugin_commands
 from plyground.cli.questions import (
     Item,
     ask_name,
@@ -51,8 +51,8 @@ class Menu:
         self._registry = registry
         self._name = "Player"
 
-    def run(self) -> None:
-        """Show the menu, and show it again after each choice."""
+    def run(self, commands: Mapping[str, Any]) -> None:
+        """Show the menu, with those of the plugins' `commands` that have a title for it."""
         actions: dict[str, Callable[[], object]] = {
             "Human against the computer": self._one_person,
             "Human against human": self._two_people,
@@ -61,7 +61,7 @@ class Menu:
             "Past games and reviews": self._past_games,
             "High scores": lambda: show_scores(scores_file()),
         }
-        for name, command in plugin_commands(self._registry).items():
+        for name, command in commands.items():
             if title := self._registry.commands[name].menu:
                 actions[title] = partial(self._run_command, name, command)
         titles = [*actions, "Exit"]
@@ -114,14 +114,14 @@ class Menu:
             return
         titles = []
         for saved in games[:_GAMES_ON_A_PAGE]:
-            without_result = summary(saved.record).rpartition(". ")[0]
+            without_result = summary(saved.record, self._registry).rpartition(". ")[0]
             titles.append(f"{without_result} (ID {saved.id})")
         chosen = games[choose("Which game?", titles)]
         with resume_match(chosen.id, self._registry) as match:
             run_match(match, 1, save=True, view=GameView(match=match))
 
     def _past_games(self) -> None:
-        chosen = _ask_past_game()
+        chosen = _ask_past_game(self._registry)
         if chosen is None:
             say("\nNo games have been stored yet.")
             return
@@ -131,11 +131,8 @@ class Menu:
         else:
             step_through(game_id, game, self._registry)
 
-    def _run_command(self, name: str, function: Command) -> None:
+    def _run_command(self, name: str, command: Any) -> None:
         say()
-        app = new_app()
-        app.command(name)(function)
-        command = typer.main.get_command(app)
         with suppress(typer.Exit):
             command.invoke(command.make_context(name, [], obj=self._registry))
 
@@ -193,7 +190,7 @@ class Menu:
                 return
 
 
-def _ask_past_game() -> tuple[int, GameRecord] | None:
+def _ask_past_game(registry: Registry) -> tuple[int, GameRecord] | None:
     """Ask for a stored game, a page at a time. It gives the game with its id, or None."""
     before_id = None
     while True:
@@ -202,7 +199,7 @@ def _ask_past_game() -> tuple[int, GameRecord] | None:
         if not found:
             return None
         page = found[:_GAMES_ON_A_PAGE]
-        titles = [f"{summary(game)} (ID {game_id})" for game_id, game in page]
+        titles = [f"{summary(game, registry)} (ID {game_id})" for game_id, game in page]
         if len(found) > len(page):
             titles.append("Older games")
         index = choose("Which game?", titles)

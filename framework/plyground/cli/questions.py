@@ -9,13 +9,13 @@ from typing import TypeAlias
 from plyground.core.spec import Spec
 from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
-from plyground.matches.play import MAX_NAME_CHARS
+from plyground.matches.play import checked_name
 from plyground.registry.options import Option, as_text
 from plyground.terminal import EndOfInput, ask, say
 from plyground.terminal.console import width
 
-SpecCheck: TypeAlias = Callable[[str], object]
-"""Raises `PlygroundError` for a spec that will not do."""
+Check: TypeAlias = Callable[[str], object]
+"""Raises `PlygroundError` for an answer that will not do."""
 
 _WORDS_TO_LEAVE = ("q", "quit", "exit", "back")
 _NUMBER_WIDTH = 8  # with the spaces around the columns
@@ -44,20 +44,20 @@ def choose(question: str, choices: Sequence[str]) -> int:
     items = [Item(choice) for choice in choices]
     _show(question, items)
     while True:
-        index = _index_meant(_ask_number(items, 0), items)
+        index = _index_meant(ask(f"Choose 1-{len(items)} [1]: ") or "1", items)
         if index is not None:
             return index
         say(f"Type a number from 1 to {len(items)}, or quit.")
 
 
-def choose_spec(question: str, items: Sequence[Item], default: str, check: SpecCheck) -> str:
+def choose_spec(question: str, items: Sequence[Item], default: str, check: Check) -> str:
     """Ask for one of the items, or for any spec with options, and give the spec."""
     specs = [item.spec for item in items]
-    default_index = specs.index(default) if default in specs else 0
+    number = specs.index(default) + 1 if default in specs else 1
     _show(question, items)
     say("Or type a name with its options, as NAME:OPTION=VALUE.")
     while True:
-        typed = _ask_number(items, default_index)
+        typed = ask(f"Choose 1-{len(items)} [{number}]: ") or str(number)
         index = _index_meant(typed, items)
         if index is not None:
             return specs[index]
@@ -67,7 +67,7 @@ def choose_spec(question: str, items: Sequence[Item], default: str, check: SpecC
             return typed
 
 
-def ask_option(spec: str, option: Option, check: SpecCheck) -> str:
+def ask_option(spec: str, option: Option, check: Check) -> str:
     """Ask for the value of one option, and give the spec with that added."""
     while answer := ask(f"{option.name} [{as_text(option.default)}]: "):
         if answer.lower() in _WORDS_TO_LEAVE:
@@ -82,10 +82,9 @@ def ask_name(question: str, default: str) -> str:
     """Ask for a person's name."""
     say()
     while True:
-        name = ask(f"{question} [{default}]: ")
-        if len(name) <= MAX_NAME_CHARS and name.isprintable():
-            return name or default
-        say(f"Please use at most {MAX_NAME_CHARS} printable characters.")
+        name = ask(f"{question} [{default}]: ") or default
+        if _passes(checked_name, name):
+            return name
 
 
 def ask_to_play_again() -> bool:
@@ -114,12 +113,6 @@ def _show(question: str, items: Sequence[Item]) -> None:
         say(line.rstrip())
 
 
-def _ask_number(items: Sequence[Item], default_index: int) -> str:
-    """What was typed. Enter alone stands for the default's number."""
-    default = str(default_index + 1)
-    return ask(f"Choose 1-{len(items)} [{default}]: ") or default
-
-
 def _index_meant(typed: str, items: Sequence[Item]) -> int | None:
     """The item with that number or name, or the only one whose name starts so; or else None."""
     answer = typed.lower()
@@ -141,9 +134,9 @@ def _index_meant(typed: str, items: Sequence[Item]) -> int | None:
     return None
 
 
-def _passes(check: SpecCheck, spec: str) -> bool:
+def _passes(check: Check, answer: str) -> bool:
     try:
-        check(spec)
+        check(answer)
     except PlygroundError as error:
         say(f"{error}.")
         return False

@@ -36,3 +36,42 @@ def test_the_default_game_comes_first_and_plugins_last():
     games = told.partition("Which game?\n")[2].partition("\nOr type")[0].splitlines()
     assert "tictactoe" in games[0]
     assert "oxo" in games[-1]
+
+
+COMMANDS = """
+    from plyground import hookimpl
+
+    def broken(what: int | str = 0):
+        "Typer has no flag for two types."
+
+    def greet():
+        print("Hello from the plugin.")
+
+    @hookimpl
+    def register_commands(register):
+        register("broken", broken, menu="Break something")
+        register("greet", greet, menu="Greet me")
+    """
+
+
+def test_a_broken_command_hides_only_itself():
+    shown = run("--plugin", write("mine.py", COMMANDS), input="greet\nexit\n")
+    assert "Break something" not in shown.stdout
+    assert "Hello from the plugin." in shown.stdout
+    assert "its command 'broken'" in shown.stderr
+
+
+NUMBERED = """
+    from plyground import hookimpl, load_board
+
+    @hookimpl
+    def register_boards(register):
+        register("oxo", lambda: load_board("tictactoe"), move_number=lambda board, ply: "1.")
+    """
+
+
+def test_a_plugins_games_are_listed_as_the_command_lists_them():
+    plugin = ("--plugin", write("mine.py", NUMBERED))
+    run(*plugin, "play", "minimax", "minimax", "--board", "oxo", "--seed", 1)
+    assert "oxo, 5 moves" in run(*plugin, "games").stdout
+    assert "oxo, 5 moves" in run(*plugin, input="past\nquit\nexit\n").stdout

@@ -16,7 +16,7 @@ from plyground.errors import SpecError
 from plyground.files.places import scores_file
 from plyground.files.writing import check_output
 from plyground.frontend import progress
-from plyground.registry.registry import Registry, installed
+from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
 from plyground.storage.store import Store
 from plyground.terminal import say
@@ -65,7 +65,7 @@ def games(
     archive = archives.archive_or_none(file, registry)
     with json_output(as_json) as emit, ExitStack() as stack:
         found: Iterable[tuple[int, GameRecord]]
-        counted = None
+        counted = None  # the ids of the games that count, unless all do
         if archive:
             found = _archived(archive, player)
         else:
@@ -86,10 +86,18 @@ def games(
         elif as_json:
             for game_id, game in found:
                 emit(game.to_full_json(game_id))
-        elif unfinished:
-            _list(found, counted, registry, if_none="There is no game to continue.")
         else:
-            _list(found, counted, registry, if_none="No games have been stored yet.")
+            is_empty = True
+            for game_id, game in found:
+                is_empty = False
+                line = f"{game_id:>5}  {summary(game, registry)}"
+                if counted is not None and game_id not in counted:
+                    line += " (No longer counted.)"
+                say(line, wrap=False)
+            if is_empty and unfinished:
+                say("There is no game to continue. `plyground play` starts one.")
+            elif is_empty:
+                say("No games have been stored yet. `plyground play` starts one.")
 
 
 def _archived(archive: archives.Archive, player: str | None) -> Iterator[tuple[int, GameRecord]]:
@@ -108,30 +116,11 @@ def _check_player(player: str | None, names: Collection[str]) -> None:
         raise SpecError(f"there are no games of {quoted(player)}; {advice}")
 
 
-def _list(
-    found: Iterable[tuple[int, GameRecord]],
-    counted: Collection[int] | None,
-    registry: Registry,
-    *,
-    if_none: str,
-) -> None:
-    """Print a line for each game. `counted` has the ids of those that count, unless all do."""
-    is_empty = True
-    for game_id, game in found:
-        is_empty = False
-        line = f"{game_id:>5}  {summary(game, registry)}"
-        if counted is not None and game_id not in counted:
-            line += " (No longer counted.)"
-        say(line, wrap=False)
-    if is_empty:
-        say(f"{if_none} `plyground play` starts one.")
-
-
-def summary(game: GameRecord, registry: Registry | None = None) -> str:
+def summary(game: GameRecord, registry: Registry) -> str:
     """Give a game's players, board, length and result in one line."""
     players = " against ".join(game.players)
     board = Spec.name_of(game.board)
     length = len(game.moves)
-    if any(entry.name == board and entry.move_number for entry in (registry or installed()).boards):
+    if any(entry.name == board and entry.move_number for entry in registry.boards):
         length = (length + 1) // 2  # its players count a move by each side as one
     return one_line(f"{players}, {board}, {count(length, 'move')}. {game.result()}", 2000)

@@ -2,11 +2,10 @@
 
 import shutil
 from contextlib import ExitStack
-from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,14 +16,11 @@ from plyground.terminal import say
 from plyground.text import quoted
 
 
-class Kind(StrEnum):
-    PLAYER = "player"
-    BOARD = "board"
-
-
 def new(
     ctx: typer.Context,
-    kind: Annotated[Kind, typer.Argument(metavar="player|board", help="What to make.")],
+    kind: Annotated[
+        Literal["player", "board"], typer.Argument(metavar="player|board", help="What to make.")
+    ],
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="Its name in specs, and the new folder's.")
     ],
@@ -40,9 +36,9 @@ def new(
     # The prefix keeps a name such as "json" or "class" from hiding a module or being a keyword.
     module = f"plyground_{kind}_{name.replace('-', '_')}"
     play = f"plyground play --board {name}"
-    if kind is Kind.PLAYER:
+    if kind == "player":
         play = f"plyground play {name} random"
-    words = {"name": name, "kind": kind.value, "module": module, "play": play}
+    words = {"name": name, "kind": kind, "module": module, "play": play}
     templates = {
         "pyproject.toml": "pyproject.toml.in",
         "README.md": "README.md.in",
@@ -55,7 +51,7 @@ def new(
     say(f'  pip install -e "./{name}[test]"\n  {play}\n  pytest {name}', wrap=False)
 
 
-def _check_name(name: str, kind: Kind, registry: Registry) -> None:
+def _check_name(name: str, kind: str, registry: Registry) -> None:
     if not NAME.fullmatch(name) or not name[-1].isalnum() or len(name) > 50:
         raise SpecError(
             f"{quoted(name)} cannot be a name; use up to 50 lower-case letters, digits, '-' and "
@@ -63,7 +59,7 @@ def _check_name(name: str, kind: Kind, registry: Registry) -> None:
         )
     if Path(name).exists() or Path(name).is_symlink():
         raise SpecError(f"./{name} already exists; choose another name, or move it away")
-    catalog = registry.boards if kind is Kind.BOARD else registry.players
+    catalog = registry.boards if kind == "board" else registry.players
     if name in catalog:
         raise SpecError(f"there is already a {kind} called {name}; choose another name")
 
