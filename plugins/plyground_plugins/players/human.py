@@ -14,6 +14,7 @@ from plyground import (
     Turn,
     analyse,
     hookimpl,
+    move_names,
 )
 from plyground.terminal import ask, draw, move_name, say, who
 
@@ -77,7 +78,7 @@ class Human:
             return
         if history_at_undo:
             taken_back = history_at_undo[len(turn.history) :]
-            say(f"Took back {_named_line(turn.board, taken_back)}.")
+            say(f"Took back {' '.join(move_names(turn.board, taken_back))}.")
         draw(turn.board, before=self._previous_board(turn))
         if turn.board.diagram() is None:
             say(f"Moves: {_listed_moves(turn.board)}")
@@ -119,14 +120,6 @@ class Human:
         else:
             best = " or ".join(move_name(board, move) for move in found.moves[:3])
             say(f"Hint: play {best}. {prospect}.")
-
-
-def _named_line(board: Board, moves: tuple[Move, ...]) -> str:
-    names = []
-    for move in moves:
-        names.append(move_name(board, move))
-        board = board.play(move)
-    return " ".join(names)
 
 
 def _listed_moves(board: Board) -> str:

@@ -1,8 +1,10 @@
-"""The player that searches."""
+"""The player that searches, and its levels: how far each looks, and how often it has a lapse."""
 
 import math
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from random import Random
 from typing import Literal
 
 from plyground import (
@@ -17,9 +19,10 @@ from plyground import (
     analyse,
     has_won,
     hookimpl,
+    is_safe,
     other,
+    winning_moves,
 )
-from plyground_plugins.players.levels import LEVELS, Level, hasty_move
 
 _MAX_THREADS = 64
 _DEFAULT_SECONDS = 1.0
@@ -28,6 +31,36 @@ _LEAST_SECONDS = 0.02  # with less, one pause of the machine leaves no search at
 _MAX_PROOFS = 6000  # enough for all of tic-tac-toe
 _proofs: OrderedDict[Hashable, Analysis] = OrderedDict()
 """What any game in this process has proven. A match meets the same positions again and again."""
+
+
+@dataclass(frozen=True)
+class Level:
+    """One way to play. Most of its moves come from a search, and the others are lapses."""
+
+    description: str
+    limit: Limit
+    """With no depth or nodes here, it searches by the clock."""
+    time_share: float = 1.0
+    """The share of a move's time that it uses, if it searches by the clock."""
+    lapse_rate: float = 0.0
+    lapse_limit: Limit | None = None
+    """A lapse is a search with this limit or, if there is none, a `_hasty_move`."""
+
+
+_LEVEL_6 = Limit(depth=4, nodes=4000)
+LEVELS = {
+    1: Level("A beginner", Limit(depth=1), lapse_rate=0.74),
+    2: Level("A beginner", Limit(depth=1), lapse_rate=0.46),
+    3: Level("Careless at times", Limit(depth=2, nodes=1500), lapse_rate=0.3),
+    4: Level("Careless at times", Limit(depth=2, nodes=1500), lapse_rate=0.11),
+    5: Level("Careless at times", Limit(depth=3, nodes=2500), lapse_rate=0.045),
+    6: Level("Looks a few moves ahead", _LEVEL_6),
+    7: Level("Strong, with lapses", Limit(), 0.03, lapse_rate=0.55, lapse_limit=_LEVEL_6),
+    8: Level("Strong, with lapses", Limit(), 0.05, lapse_rate=0.28, lapse_limit=_LEVEL_6),
+    9: Level("Expert", Limit(), 0.2, lapse_rate=0.1, lapse_limit=_LEVEL_6),
+    10: Level("Expert", Limit()),
+}
+_OVERLOOK_FACTOR = 0.25  # times the lapse rate: the chance that a hasty move ignores a threat
 
 
 class Minimax:
@@ -70,7 +103,7 @@ class Minimax:
         limit = level.limit
         if level.lapse_rate and turn.rng.random() < level.lapse_rate:
             if level.lapse_limit is None:
-                return Choice(hasty_move(turn.board, level, turn.rng), {"depth": 0})
+                return Choice(_hasty_move(turn.board, level, turn.rng), {"depth": 0})
             limit = level.lapse_limit
         if limit.has_fixed_effort:
             found = self._search_with_fixed_effort(turn, limit)
@@ -125,6 +158,27 @@ def _within_turn(seconds: float, turn: Turn) -> float:
     if turn.limit.seconds is None:
         return seconds
     return min(seconds, turn.limit.seconds)
+
+
+def _hasty_move(board: Board, level: Level, rng: Random) -> Move:
+    """A beginner's move: it takes a win, and otherwise plays what looks natural, with no plan.
+
+    It nearly always sees a threat to win at once. On a large board it stays near the action.
+    """
+    if wins := winning_moves(board):
+        return rng.choice(wins)
+    legal = board.legal_moves()
+    natural = board.promising_moves() or legal
+    shuffled = rng.sample(natural, len(natural))
+    if rng.random() < _OVERLOOK_FACTOR * level.lapse_rate:
+        # A board that sees a threat offers only the block. So take a move that would be natural
+        # once the block had been made.
+        planned = [move for move in board.play(shuffled[0]).promising_moves() if move in legal]
+        return rng.choice(planned or shuffled)
+    for move in shuffled:
+        if is_safe(board, move):
+            return move
+    return shuffled[0]
 
 
 def _most_stubborn(board: Board, moves: Sequence[Move]) -> list[Move]:
