@@ -1,10 +1,12 @@
 """A service that stops in mid-run leaves no result, and the same command ends as a quiet run."""
 
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.support import Service, bot, run_json, start, wait_until, write
+from tests.services.rpc.support import Caller
+from tests.support import Service, bot, run_json, start, strict_json, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -80,14 +82,27 @@ def test_a_service_that_stops_in_mid_run(command):
     assert results(resumed) == results(quiet)
 
 
-@pytest.mark.parametrize("queue", [0, 4])
+@pytest.mark.parametrize("queue", [1, 4])
 def test_our_own_calls_filling_the_queue_end_in_the_quiet_table(queue):
-    slow = bot("slow.py", "time.sleep(0.2)\nreturn turn.rng.choice(turn.board.legal_moves())")
-    flags = ("--games", 8, "--seed", 1, "--move-time", 0.3, "--grace", 0.3, "--workers", 4)
-    with Service("--workers", 1, "--queue", queue, "--player", f"slow={slow}") as server:
-        entrants = (f"slow@{server.address}", "random")
-        crowded = run_json("tournament", *entrants, *flags, "--out", "crowded")
-        assert ("RESOURCE_EXHAUSTED" in server.log()) == (queue == 0)
-        quiet = run_json("tournament", *entrants, *flags, "--workers", 1, "--out", "quiet")
-    assert results(crowded) == results(quiet)
-    assert [row["forfeits"] for row in crowded["standings"]] == [0, 0]
+    """Another caller keeps the one worker for longer than a move may take, so four games wait."""
+    write("hold", "")
+    holder = bot("holder.py", SERVED, "MOVES = [1] * 10")
+    rival = bot("rival.py", "open('began', 'w').close()\nreturn turn.board.legal_moves()[0]")
+    flags = ("--games", 8, "--seed", 1, "--move-time", 3, "--grace", 1, "--json")
+    served = ("--player", "random", "--player", f"holder={holder}")
+    with Caller("--workers", 1, "--queue", queue, "--max-seconds", 600, *served) as server:
+        holding = server.ask("holder", seconds=600, timeout=600)
+        wait_until(Path("held").exists)
+        words = ("tournament", f"random@{server.address}", rival, *flags)
+        crowded = start(*words, "--workers", 4, "--out", "crowded")
+        wait_until(Path("began").exists)
+        if queue == 1:
+            wait_until(lambda: "RESOURCE_EXHAUSTED" in server.log())
+        time.sleep(5)  # at least this long, which is more than the move time and the grace
+        Path("hold").unlink()
+        assert holding.result().move
+        table = strict_json(crowded.communicate()[0])
+        assert ("RESOURCE_EXHAUSTED" in server.log()) == (queue == 1)
+        quiet = run_json(*words, "--workers", 1, "--out", "quiet")
+    assert results(table) == results(quiet)
+    assert [row["forfeits"] for row in table["standings"]] == [0, 0]
