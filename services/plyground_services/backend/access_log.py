@@ -23,7 +23,7 @@ class AccessLog:
         self._writer.start()
 
     def record(self, fields: dict[str, object]) -> None:
-        """Add a line."""
+        """Add a line with these fields, and the time."""
         self._waiting.append((time.time(), fields))
 
     def note(self, message: str) -> None:

@@ -5,6 +5,7 @@ import math
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
@@ -13,10 +14,10 @@ from plyground import Forfeit
 from plyground.isolation import ChildError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.access_log import AccessLog
-from plyground_services.backend.credentials import TokenCheck
+from plyground_services.backend.credentials import is_authorized
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
-from plyground_services.backend.moves import ServedPlayers
+from plyground_services.backend.moves import ask_player
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.status import CallError, GameOver, status_of
 from plyground_services.backend.worker import MoveRequest
@@ -62,23 +63,15 @@ class Caller(NamedTuple):
     """For how many seconds they will wait."""
 
 
+@dataclass(frozen=True)
 class Backend:
     """Answers calls, however they came. The methods that do so are named as in the protos."""
 
-    def __init__(
-        self,
-        limits: RequestLimits,
-        pool: Pool,
-        log: AccessLog,
-        metrics: Metrics | None,
-        token: str | None,
-    ) -> None:
-        self.limits = limits
-        self.pool = pool
-        self.log = log
-        self.metrics = metrics
-        self.players = ServedPlayers(pool, limits)
-        self._token = TokenCheck(token)
+    limits: RequestLimits
+    pool: Pool
+    log: AccessLog
+    metrics: Metrics | None
+    token: str | None = field(repr=False)
 
     async def answer(self, method: str, parse: Callable[[], Any], caller: Caller) -> Message:
         """Return the response, or raise `CallError`. Only a caller who is let in is `parse`d."""
@@ -86,7 +79,7 @@ class Backend:
         deadline = math.inf if caller.timeout is None else began + caller.timeout
         logged: dict[str, Any] = {"method": method, "code": "OK", "peer": caller.peer}
         try:
-            if not self._token.admits(caller.authorization):
+            if not is_authorized(caller.authorization, self.token):
                 raise CallError(
                     "UNAUTHENTICATED", "send 'authorization: Bearer TOKEN', with the right token"
                 )
@@ -124,7 +117,8 @@ class Backend:
         seed = secrets.randbits(53) if request.random_seed else request.seed
         if request.full_time:
             deadline = math.inf
-        answer = await self.players.ask(self._move_request(request, seed), deadline=deadline)
+        move_request = self._move_request(request, seed)
+        answer = await ask_player(self.pool, self.limits, move_request, deadline=deadline)
 
         response = wire.ChooseMoveResponse(info_json=answer.info)
         if answer.move is None:

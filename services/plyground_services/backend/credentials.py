@@ -23,15 +23,9 @@ _KEY_KINDS = {
 }
 
 
-class TokenCheck:
-    """Checks callers' `authorization` headers. With no `token`, everybody is let in."""
-
-    def __init__(self, token: str | None) -> None:
-        self._digest = _digest(f"Bearer {token}") if token else None
-
-    def admits(self, authorization: str) -> bool:
-        """Say whether a caller who sent this header may come in."""
-        return not self._digest or hmac.compare_digest(_digest(authorization), self._digest)
+def is_authorized(header: str, token: str | None) -> bool:
+    """Check a caller's `authorization` header. With no `token`, everybody is let in."""
+    return not token or hmac.compare_digest(_digest(header), _digest(f"Bearer {token}"))
 
 
 def require_not_empty(variable: str) -> None:

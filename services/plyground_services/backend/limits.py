@@ -1,9 +1,10 @@
 """What a request may ask for. That is settled here, before any worker is troubled."""
 
 import math
+from collections.abc import Collection
 from functools import lru_cache
 
-from plyground import Entry, Registry, Spec, SpecError, UnknownNameError
+from plyground import Catalog, Entry, Registry, Spec, SpecError, UnknownNameError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.config import Config
 from plyground_services.backend.describing import check_squares, option_infos
@@ -17,15 +18,16 @@ class RequestLimits:
     """The players and boards that are served. Its checks raise `SpecError` for all else."""
 
     def __init__(self, config: Config, registry: Registry) -> None:
-        self._config = config
-        self._registry = registry
+        self.config = config
+        self.registry = registry
         self.players: dict[str, str] = {}
         """The spec that each served name stands for."""
         self.bots: set[str] = set()
         """Those of the specs that are published bot files and programs."""
         for text in config.players or computer_players(registry):
             self._publish(text)
-        self.boards = {name: registry.boards[name] for name in config.boards or _boards(registry)}
+        board_names = config.boards or _usable_names(registry.boards)
+        self.boards = {name: registry.boards[name] for name in board_names}
         self._check_allowed_options()
         # Most calls repeat a few specs.
         self.player_spec = lru_cache(maxsize=256)(self._player_spec)
@@ -33,7 +35,7 @@ class RequestLimits:
 
     def listing(self) -> wire.ListPlayersResponse:
         """Return the answer to ListPlayers."""
-        allowed = self._config.allowed_options
+        allowed = self.config.allow_option
         response = wire.ListPlayersResponse(referees=True, boards=sorted(self.boards))
         for name, entry in sorted(self.boards.items()):
             options = option_infos(entry, allowed)
@@ -42,7 +44,7 @@ class RequestLimits:
             info = response.players.add(name=name)
             if spec in self.bots:
                 continue
-            entry = self._entry_of(spec)
+            entry = self.entry_of(spec)
             info.help = entry.help
             info.boards.extend(entry.boards or ())
             if self._takes_options(name):
@@ -54,8 +56,8 @@ class RequestLimits:
 
     def position(self, position: wire.Position) -> tuple[str, list[str]]:
         """Return a request's board spec and moves."""
-        if len(position.moves) > self._config.max_moves:
-            raise SpecError(f"this server takes at most {self._config.max_moves} moves")
+        if len(position.moves) > self.config.max_moves:
+            raise SpecError(f"this server takes at most {self.config.max_moves} moves")
         moves = list(position.moves)
         most = _MAX_GAME_CHARS if len(moves) == 1 else _MAX_MOVE_CHARS
         if max(map(len, moves), default=0) > most:
@@ -69,7 +71,7 @@ class RequestLimits:
     def seconds(self, limit: wire.Limit, default: float) -> float:
         """Return how long a call may think."""
         if not limit.HasField("seconds"):
-            return min(default, self._config.max_seconds)
+            return min(default, self.config.max_seconds)
         self._check_seconds(limit.seconds)
         return limit.seconds
 
@@ -77,17 +79,21 @@ class RequestLimits:
         """Return how long a move may take under a game clock."""
         if not all(0 <= time < math.inf for time in (limit.clock, limit.seconds, limit.increment)):
             raise SpecError("a clock, its increment and the seconds must be numbers from 0")
-        return min(limit.clock, self._config.max_seconds)
+        return min(limit.clock, self.config.max_seconds)
+
+    def entry_of(self, spec: str) -> Entry:
+        """Return the registered player of a served spec that is no published bot."""
+        return self.registry.players[Spec.name_of(spec)]
 
     def is_bundled(self, spec: str) -> bool:
         """Say whether a served spec names one of Plyground's own players."""
-        return spec not in self.bots and self._entry_of(spec).is_bundled
+        return spec not in self.bots and self.entry_of(spec).is_bundled
 
     def _publish(self, text: str) -> None:
         """Serve what one `--player` names."""
         name, _, spec = text.partition("=")
         target = Spec.name_of(spec or name)
-        is_registered = not spec or target in self._registry.players
+        is_registered = not spec or target in self.registry.players
         is_remote = spec.startswith(f"{target}@")
         if is_registered and spec:
             is_remote = bool(Spec.parse(spec).address)
@@ -99,7 +105,7 @@ class RequestLimits:
         if not is_registered:
             self.bots.add(spec)
             return
-        entry = self._registry.players[target]
+        entry = self.registry.players[target]
         if entry.interactive:
             raise SpecError(f"{entry.name} needs a person at the terminal; it cannot be served")
         if spec:
@@ -107,24 +113,20 @@ class RequestLimits:
 
     def _check_allowed_options(self) -> None:
         known: set[str] = set()
-        for entry in (*self._registry.boards, *self._registry.players):
+        for entry in (*self.registry.boards, *self.registry.players):
             known.update(f"{entry.name}.{option}" for option in entry.options)
-        for option in self._config.allowed_options:
+        for option in self.config.allow_option:
             if option not in known:
                 raise SpecError(f"--allow-option {option}: choose from {', '.join(sorted(known))}")
 
     def _player_spec(self, text: str) -> str:
         """Return the spec that a worker is given for the player that a request names."""
-        spec = _parse_name(text, "player")
-        if spec.name not in self.players:
-            raise UnknownNameError(
-                f"there is no player '{spec.name[:60]}'; choose from {', '.join(self.players)}"
-            )
+        spec = _served_spec(text, "player", self.players)
         if not self._takes_options(spec.name):
             if spec.options:
                 raise SpecError(f"{spec.name} takes no options")
             return self.players[spec.name]
-        values = self._option_values(self._registry.players[spec.name], spec)
+        values = self._option_values(self.registry.players[spec.name], spec)
         if "threads" in spec.options and values["threads"] != 1:
             raise SpecError("on a server, each search has one thread; drop the option `threads`")
         if "seconds" in spec.options and isinstance(values["seconds"], int | float):
@@ -133,11 +135,7 @@ class RequestLimits:
 
     def _check_board(self, text: str) -> None:
         """Check a board by its options, so that a huge one is never built."""
-        spec = _parse_name(text, "board")
-        if spec.name not in self.boards:
-            raise UnknownNameError(
-                f"there is no board '{spec.name[:60]}'; choose from {', '.join(self.boards)}"
-            )
+        spec = _served_spec(text, "board", self.boards)
         entry = self.boards[spec.name]
         values = self._option_values(entry, spec)
         for key in spec.options:
@@ -147,12 +145,12 @@ class RequestLimits:
                 most = max(most, abs(default))
             if isinstance(value, int | float) and abs(value) > most:
                 raise SpecError(f"on this server, a board's {key} is at most {most}")
-        check_squares(values, self._config.max_squares)
+        check_squares(values, self.config.max_squares)
 
     def _check_seconds(self, seconds: float) -> None:
-        if not 0 <= seconds <= self._config.max_seconds:
+        if not 0 <= seconds <= self.config.max_seconds:
             raise SpecError(
-                f"this server thinks for 0 to {self._config.max_seconds:g} s, not {seconds:g}; "
+                f"this server thinks for 0 to {self.config.max_seconds:g} s, not {seconds:g}; "
                 "ask for less (--move-time)"
             )
 
@@ -163,7 +161,7 @@ class RequestLimits:
             option = entry.options[key]
             name = f"{spec.name}.{key}"
             is_free_text = option.type is str and values[key] != option.default
-            if is_free_text and name not in self._config.allowed_options:
+            if is_free_text and name not in self.config.allow_option:
                 raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
         return values
 
@@ -171,19 +169,15 @@ class RequestLimits:
         """Only a registered player that is served under its own name takes a request's options."""
         return self.players[name] == name and name not in self.bots
 
-    def _entry_of(self, spec: str) -> Entry:
-        return self._registry.players[Spec.name_of(spec)]
-
 
 def computer_players(registry: Registry) -> list[str]:
     """Return the names of the registered players that a server can offer."""
-    names = [entry.name for entry in registry.players if not entry.interactive]
-    return [name for name in names if not registry.players.is_contested(name)]
+    players = registry.players
+    return [name for name in _usable_names(players) if not players[name].interactive]
 
 
-def _boards(registry: Registry) -> list[str]:
-    names = [entry.name for entry in registry.boards]
-    return [name for name in names if not registry.boards.is_contested(name)]
+def _usable_names(catalog: Catalog) -> list[str]:
+    return [entry.name for entry in catalog if not catalog.is_contested(entry.name)]
 
 
 def _levels(entry: Entry) -> list[int]:
@@ -192,10 +186,14 @@ def _levels(entry: Entry) -> list[int]:
     return list(entry.levels) or [level for level in choices if type(level) is int and level >= 0]
 
 
-def _parse_name(text: str, kind: str) -> Spec:
+def _served_spec(text: str, kind: str, names: Collection[str]) -> Spec:
     if not text:
         raise SpecError(f"the request names no {kind}")
     spec = Spec.parse(text)
     if spec.path or spec.address:
         raise SpecError(f"a request may not name a file or an address; give the {kind}'s name")
+    if spec.name not in names:
+        raise UnknownNameError(
+            f"there is no {kind} '{spec.name[:60]}'; choose from {', '.join(names)}"
+        )
     return spec

@@ -9,7 +9,7 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 from plyground import SpecError
 from plyground_services.backend.config import Config
-from plyground_services.backend.credentials import TokenCheck
+from plyground_services.backend.credentials import is_authorized
 from plyground_services.backend.network import host_of, is_loopback, join_address, listen
 from plyground_services.backend.pool import Pool
 
@@ -42,7 +42,7 @@ class Metrics:
         )
         self._page = prometheus.make_wsgi_app()
         self._is_local = is_loopback(config.host)
-        self._token = TokenCheck(token)
+        self._token = token
 
         listener = listen(config.host, port, "--metrics-port")
         scheme = "http"
@@ -69,7 +69,7 @@ class Metrics:
             if not is_loopback(host_of(environ.get("HTTP_HOST", "localhost"))):
                 start_response("403 Forbidden", [_PLAIN_TEXT])
                 return [b"Ask for the metrics at localhost, or at a loopback address.\n"]
-        elif not self._token.admits(environ.get("HTTP_AUTHORIZATION", "")):
+        elif not is_authorized(environ.get("HTTP_AUTHORIZATION", ""), self._token):
             start_response("401 Unauthorized", [_PLAIN_TEXT, ("WWW-Authenticate", "Bearer")])
             return [b"Send 'Authorization: Bearer TOKEN', with the server's token.\n"]
         return self._page(environ, start_response)

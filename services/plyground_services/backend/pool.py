@@ -7,7 +7,6 @@ import asyncio
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -40,13 +39,6 @@ class Job(NamedTuple):
     """How long the worker may run over the seconds before it is replaced."""
 
 
-class TimedResult(NamedTuple):
-    """What a worker answered, and how long it took, leaving out the queue and `prepare`."""
-
-    value: Any
-    seconds: float
-
-
 class Pool:
     """Workers, each replaced by `start_worker` when it dies. `log` hears of starts that fail."""
 
@@ -68,7 +60,8 @@ class Pool:
         self._is_closed = False
         self._last_start_failed = False
         self._idle = list(workers)  # the last used is taken first, as it has the warmest caches
-        self._waiting: deque[asyncio.Future[Worker]] = deque()
+        self._queue = asyncio.Lock()  # it is given to jobs in the order in which they came
+        self._has_changed = asyncio.Event()
         self._threads = ThreadPoolExecutor(len(workers))
         self._loop = asyncio.get_running_loop()
         self._idle_checks = self._loop.create_task(self._check_idle_workers())
@@ -86,12 +79,15 @@ class Pool:
         """Return a job's result. If its worker is killed, it is given to one more."""
         for _ in range(2):
             with suppress(Killed):
-                result = await self.run_once(job)
-                return result.value
+                value, _seconds = await self.run_once(job)
+                return value
         raise WorkerLost
 
-    async def run_once(self, job: Job) -> TimedResult:
-        """Give a job to one worker. Cancelling this interrupts the job, and frees the worker."""
+    async def run_once(self, job: Job) -> tuple[Any, float]:
+        """Return one worker's result and seconds, which leave out the queue and `prepare`.
+
+        Cancelling this interrupts the job, and frees the worker.
+        """
         if reason := self.why_unavailable:
             raise CallError("UNAVAILABLE", reason)
         if self.active_jobs >= self._max_jobs:
@@ -99,7 +95,7 @@ class Pool:
         self.active_jobs += 1
         try:
             worker = await self._take()
-            answer: asyncio.Future[TimedResult] = self._loop.create_future()
+            answer: asyncio.Future[tuple[Any, float]] = self._loop.create_future()
             self._threads.submit(self._call_in_thread, worker, job, answer)
             return await answer
         finally:
@@ -123,7 +119,7 @@ class Pool:
     def _call_in_thread(self, worker: Worker, job: Job, answer: asyncio.Future[Any]) -> None:
         time_left = (job.deadline - time.monotonic()) * (1 - _ANSWER_SHARE) - _ANSWER_SECONDS
         seconds = max(0.0, min(job.seconds, time_left))
-        outcome: TimedResult | Exception
+        outcome: object
         try:
             worker.forget_output()  # it was printed for another job
             if job.prepare:
@@ -135,16 +131,14 @@ class Pool:
                 timeout=seconds + job.grace,
                 wanted=lambda: not answer.cancelled(),
             )
-            outcome = TimedResult(value, worker.elapsed())
+            outcome = value, worker.elapsed()
         except Exception as error:  # noqa: BLE001 - it is raised where the answer is awaited
             if isinstance(error, Overdue) and not answer.cancelled():
                 worker.close()
             outcome = error
         self._on_loop(self._finish, worker, answer, outcome)
 
-    def _finish(
-        self, worker: Worker, answer: asyncio.Future[Any], outcome: TimedResult | Exception
-    ) -> None:
+    def _finish(self, worker: Worker, answer: asyncio.Future[Any], outcome: object) -> None:
         self._give_back(worker)
         if answer.cancelled():
             return
@@ -154,32 +148,24 @@ class Pool:
             answer.set_result(outcome)
 
     async def _take(self) -> Worker:
-        while self._idle:
-            worker = self._idle.pop()
-            if worker.alive:
-                return worker
-            self._replace(worker)
-        waiter: asyncio.Future[Worker] = self._loop.create_future()
-        self._waiting.append(waiter)
-        try:
-            return await waiter
-        except asyncio.CancelledError:
-            if waiter in self._waiting:
-                self._waiting.remove(waiter)
-            elif not waiter.cancelled() and not waiter.exception():
-                self._give_back(waiter.result())  # it arrived just as the wait was cancelled
-            raise
+        async with self._queue:
+            while True:
+                while self._idle:
+                    worker = self._idle.pop()
+                    if worker.alive:
+                        return worker
+                    self._replace(worker)
+                if self._last_start_failed and not self._live_workers:
+                    raise CallError("UNAVAILABLE", self.why_unavailable)
+                self._has_changed.clear()
+                await self._has_changed.wait()
 
     def _give_back(self, worker: Worker) -> None:
-        if not worker.alive:
+        if worker.alive:
+            self._idle.append(worker)
+            self._has_changed.set()
+        else:
             self._replace(worker)
-            return
-        while self._waiting:
-            waiter = self._waiting.popleft()
-            if not waiter.cancelled():
-                waiter.set_result(worker)
-                return
-        self._idle.append(worker)
 
     async def _check_idle_workers(self) -> None:
         """Notice workers that die while idle, so that health is known before a job finds out."""
@@ -213,12 +199,7 @@ class Pool:
     def _note_failed_start(self, error: Exception) -> None:
         self._log(f"a worker failed to start: {error}")
         self._last_start_failed = True
-        if self._live_workers:
-            return
-        while self._waiting:
-            waiter = self._waiting.popleft()
-            if not waiter.cancelled():
-                waiter.set_exception(CallError("UNAVAILABLE", self.why_unavailable))
+        self._has_changed.set()
 
     def _is_open(self) -> bool:
         return not self._is_closed

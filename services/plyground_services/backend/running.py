@@ -7,16 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
-from plyground import Forfeit, PlygroundError, Registry
-from plyground.isolation import ChildError, Launch, Worker
+from plyground import Forfeit, PlygroundError
+from plyground.isolation import ChildError, Launch, Worker, cores
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.calls import Backend
-from plyground_services.backend.config import (
-    BOT_STARTUP_SECONDS,
-    GRACE_SECONDS,
-    STARTUP_SECONDS,
-    Config,
-)
+from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS, STARTUP_SECONDS
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
 from plyground_services.backend.pool import Pool
@@ -45,10 +40,9 @@ def catch_sigterm() -> asyncio.Event:
 
 
 @asynccontextmanager
-async def open_backend(
-    config: Config, registry: Registry, limits: RequestLimits, token: str | None = None
-) -> AsyncIterator[Backend]:
+async def open_backend(limits: RequestLimits, token: str | None = None) -> AsyncIterator[Backend]:
     """Start a backend, and wait until its workers are ready."""
+    config = limits.config
     metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, token)
     bot_settings = {
         "sandbox": config.sandbox,
@@ -61,7 +55,7 @@ async def open_backend(
     def start_worker(*, is_replacement: bool) -> Worker:
         return Worker(
             "plyground_services.backend.worker:Handler",
-            registry.files,
+            limits.registry.files,
             sorted(limits.bots),
             bot_settings,
             list(limits.boards) if config.preload_engines else [],
@@ -72,7 +66,7 @@ async def open_backend(
             launch=Launch(memory=config.memory),
         )
 
-    workers = _start_workers(lambda: start_worker(is_replacement=False), config.workers)
+    workers = _start_workers(lambda: start_worker(is_replacement=False), config.workers or cores())
     with closing(AccessLog()) as log:
         pool = Pool(workers, lambda: start_worker(is_replacement=True), config.queue, log.note)
         if metrics:

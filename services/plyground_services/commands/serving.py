@@ -16,8 +16,8 @@ async def serve(config: Config, registry: Registry) -> None:
     """Serve until SIGTERM, which lets the calls in hand finish, or Ctrl-C, which does not."""
     limits = RequestLimits(config, registry)
     token = credentials.server_token(config.token_file)
-    _check_tls_files(config)
     require_protection(config, has_token=bool(token))
+    grpc_server = GrpcServer(config)
     http_server = None
     if config.http_port is not None:
         require_extra("--http-port")
@@ -28,12 +28,11 @@ async def serve(config: Config, registry: Registry) -> None:
 
         allowed_origins(config)  # so that a bad one is refused before the slow start
         http_server = HttpServer(config, config.http_port, "--http-port")
-    elif config.allowed_origins or config.allowed_hosts:
+    elif config.allow_origin or config.allow_host:
         raise SpecError("--allow-origin and --allow-host are for HTTP; give --http-port too")
-    grpc_server = GrpcServer(config)
 
     async with (
-        running.open_backend(config, registry, limits, token) as backend,
+        running.open_backend(limits, token) as backend,
         grpc_server.serving(backend),
         AsyncExitStack() as stack,
     ):
@@ -41,7 +40,7 @@ async def serve(config: Config, registry: Registry) -> None:
         if backend.metrics:
             lines.append(f"Metrics at {backend.metrics.url}")
         if http_server:
-            await stack.enter_async_context(http_server.serving(connect_app(config, backend)))
+            await stack.enter_async_context(http_server.serving(connect_app(backend)))
             lines.append(f"HTTP at {http_server.url}")
         terminated = running.catch_sigterm()
         say("\n".join(lines))
@@ -65,11 +64,3 @@ def require_protection(config: Config, *, has_token: bool) -> None:
             f"other machines can reach {config.host}, so the server needs {' and '.join(missing)}; "
             "or, behind a proxy or on a network that you trust, give --insecure"
         )
-
-
-def _check_tls_files(config: Config) -> None:
-    credentials.key_and_chain(config.tls_cert, config.tls_key)
-    if config.tls_cert:
-        credentials.require_usable_key(config.tls_cert)
-    elif config.tls_client_ca:
-        raise SpecError("--tls-client-ca needs TLS; give --tls-cert and --tls-key too")

@@ -67,10 +67,8 @@ def web(
         queue=_QUEUE,
         players=limits.computer_players(registry) + (player or []),
         # Only the owner starts games, and may set whatever they could at a terminal.
-        allowed_options=[
-            f"{board.name}.{key}" for board in registry.boards for key in board.options
-        ],
-        allowed_hosts=allow_host or (),
+        allow_option=[f"{board.name}.{key}" for board in registry.boards for key in board.options],
+        allow_host=allow_host or (),
         max_moves=100_000,
         preload_engines=False,
         sandbox=sandbox,

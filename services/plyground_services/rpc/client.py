@@ -73,9 +73,7 @@ class RemotePlayer:
         max_outage = min(seconds, _LONGEST_OUTAGE_SECONDS)
         if self._is_down:
             max_outage = _KNOWN_OUTAGE_SECONDS
-        failover = Failover(
-            self._replicas, request, seconds=seconds, max_outage=max_outage, referees=self._referees
-        )
+        failover = Failover(self._replicas, request, seconds, max_outage)
         try:
             response, own_seconds = failover.ask()
         except Forfeit as forfeit:

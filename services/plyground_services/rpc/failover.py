@@ -44,17 +44,15 @@ class Failover:
         self,
         replicas: list[Replica],
         request: wire.ChooseMoveRequest,
-        *,
         seconds: float,
         max_outage: float,
-        referees: bool,
     ) -> None:
         self._replicas = replicas
         """Shared between moves, and kept in the order in which they were last used."""
         self._request = request
         self._seconds = seconds
         self._max_outage = max_outage
-        self._referees = referees
+        self._referees = request.full_time  # which only a referee is asked for
         self._probe_seconds = min(_PROBE_SECONDS, seconds / 8)
         self._began = time.monotonic()
         self._last_sign_of_life = self._began

@@ -104,11 +104,10 @@ def _tls_credentials(*, required: bool) -> grpc.ChannelCredentials | None:
     identity = credentials.key_and_chain(
         file_named_by("PLYGROUND_TLS_CLIENT_CERT"), file_named_by("PLYGROUND_TLS_CLIENT_KEY")
     )
-    if identity:
-        return grpc.ssl_channel_credentials(trusted, *identity)
-    if required or trusted:
-        return grpc.ssl_channel_credentials(trusted)
-    return None
+    if not (required or trusted or identity):
+        return None
+    key, chain = identity or (None, None)
+    return grpc.ssl_channel_credentials(trusted, key, chain)
 
 
 def _answers(channel: grpc.Channel, seconds: float) -> bool:

@@ -10,6 +10,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from plyground import SpecError
 from plyground_services.backend import credentials
 from plyground_services.backend.calls import METHODS, Backend, Caller, Method
 from plyground_services.backend.config import MAX_MESSAGE_BYTES, Config
@@ -59,6 +60,10 @@ class GrpcServer:
     def _listen(self, config: Config) -> int:
         address = join_address(config.host, config.port)
         identity = credentials.key_and_chain(config.tls_cert, config.tls_key)
+        if config.tls_cert:
+            credentials.require_usable_key(config.tls_cert)
+        elif config.tls_client_ca:
+            raise SpecError("--tls-client-ca needs TLS; give --tls-cert and --tls-key too")
         client_ca = credentials.trusted_certificates(config.tls_client_ca)
         try:
             if not identity:
@@ -83,11 +88,7 @@ def _handler(backend: Backend, service: str) -> Any:
 
 
 async def _answer(backend: Backend, method: Method, data: bytes, context: Any) -> bytes:
-    authorization = ""
-    for key, value in context.invocation_metadata() or ():
-        if key == "authorization":
-            authorization = value
-            break
+    authorization = dict(context.invocation_metadata() or ()).get("authorization", "")
     caller = Caller(context.peer(), authorization, context.time_remaining())
     parse = partial(method.request_type.FromString, data)
     try:

@@ -1,6 +1,7 @@
 """Reading a request's body, and the HTTP status of a call that fails."""
 
 import zlib
+from contextlib import suppress
 
 from starlette.requests import ClientDisconnect, Request
 
@@ -48,11 +49,12 @@ async def read_body(request: Request) -> bytes:
         raise CallError("CANCELLED", "the request was cut short") from None
     if encoding == "identity" or not body:
         return body
-    try:
-        body = zlib.decompressobj(_GZIP).decompress(body, MAX_MESSAGE_BYTES + 1)
-    except zlib.error:
-        raise CallError("INVALID_ARGUMENT", "the body is not gzip, as its encoding says") from None
+    unpacker = zlib.decompressobj(_GZIP)
+    with suppress(zlib.error):
+        body = unpacker.decompress(body, MAX_MESSAGE_BYTES + 1)
     _check_size(len(body))
+    if not unpacker.eof:
+        raise CallError("INVALID_ARGUMENT", "the body is not whole gzip, as its encoding says")
     return body
 
 

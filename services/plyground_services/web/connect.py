@@ -15,7 +15,6 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
 from plyground_services.backend.calls import METHODS, Backend, Caller, Method
-from plyground_services.backend.config import Config
 from plyground_services.backend.network import join_address
 from plyground_services.backend.status import FORFEIT_KEY, CallError
 from plyground_services.web.bodies import HTTP_STATUSES, media_type, read_body
@@ -28,8 +27,9 @@ _QUICK_SECONDS = 0.02
 _Result = TypeVar("_Result")
 
 
-def connect_app(config: Config, backend: Backend) -> ASGIApp:
+def connect_app(backend: Backend) -> ASGIApp:
     """Return the app that has the calls, and a path for load balancers to check."""
+    config = backend.limits.config
     routes = [Route("/healthz", partial(_health, backend))]
     for method in METHODS:
         routes.append(Route(method.path, partial(_call, backend, method), methods=["POST"]))

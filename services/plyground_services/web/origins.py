@@ -25,7 +25,7 @@ _DEFAULT_PORTS = {("http", ":80"), ("https", ":443")}
 def allowed_origins(config: Config) -> list[str]:
     """Return the origins that `--allow-origin` names, as a browser writes them."""
     origins = []
-    for text in config.allowed_origins:
+    for text in config.allow_origin:
         found = _ORIGIN.fullmatch(text.strip().lower())
         if not found:
             raise SpecError(
@@ -51,7 +51,7 @@ class OriginCheck:
         self._is_local = is_loopback(config.host)
         self._origins = allowed_origins(config)
         self._names = {config.host.lower()}
-        for text in config.allowed_hosts:
+        for text in config.allow_host:
             site = text.lower().rstrip("/")
             name = host_of(site.rpartition("://")[2])
             if not name:

@@ -20,6 +20,7 @@ from tests.support import ROOT, Service, bot, library, run, tool, wait_until, wr
 CHOOSE = "/plyground_api.v1.PlayerService/ChooseMove"
 ANALYSIS = "/plyground_api.v1.AnalysisService/"
 MOVE = {"player": "minimax", "position": {"board": "tictactoe", "moves": ["1"]}}
+MOVE_JSON = json.dumps(MOVE).encode()
 FRIEND = "https://friend.example"
 
 
@@ -123,6 +124,8 @@ def test_the_listing_has_options_and_levels(server):
         (b"[" * 100_000, {}, 400, "invalid_argument"),
         (b" " * 300_000, {}, 429, "resource_exhausted"),
         (gzip.compress(b" " * 10**7), {"content-encoding": "gzip"}, 429, "resource_exhausted"),
+        (gzip.compress(MOVE_JSON)[:-8], {"content-encoding": "gzip"}, 400, "invalid_argument"),
+        (MOVE_JSON, {"content-encoding": "gzip"}, 400, "invalid_argument"),
         (MOVE, {"content-encoding": "br"}, 501, "unimplemented"),
         (MOVE, {"content-type": "text/plain"}, 415, "invalid_argument"),
         (MOVE, {"connect-protocol-version": "2"}, 400, "invalid_argument"),

@@ -1,10 +1,10 @@
 """What every request from a page goes through: the key, its fields, its errors and its headers."""
 
 import hmac
-import json
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import msgspec
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import JSONResponse, Response
@@ -12,7 +12,6 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plyground import IllegalMoveError, SpecError, StoreError
-from plyground.files.fields import as_dataclass
 from plyground.storage.saved_games import Stale
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.status import CallError, status_of
@@ -114,13 +113,10 @@ def bad_request(message: str) -> CallError:
 
 async def read_fields(request: Request, kind: type[_Fields]) -> _Fields:
     """Read a request's JSON as the dataclass `kind`."""
-    body = await read_body(request)
     try:
-        return as_dataclass(json.loads(body), kind)
-    except SpecError as error:
+        return msgspec.json.decode(await read_body(request), type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise bad_request(f"the request is wrong: {error}") from None
-    except (ValueError, RecursionError):
-        raise bad_request("the request is not JSON") from None
 
 
 def read_number(text: str) -> int:

@@ -41,7 +41,7 @@ class _Action:
 
 @dataclass(frozen=True)
 class _Move(_Action):
-    move: Annotated[str, msgspec.Meta(max_length=200, description="up to 200 characters")]
+    move: Annotated[str, msgspec.Meta(max_length=200)]
 
 
 @dataclass(frozen=True)
@@ -187,10 +187,9 @@ class GameRoutes:
         try:
             live = await self._watched_game(socket.path_params["game"])
             private = await self._sees_all(socket, live)
+            if len(live.watchers) >= MAX_WATCHERS:
+                raise CallError("RESOURCE_EXHAUSTED", "this game has too many watchers")
         except (CallError, PlygroundError):
-            await socket.close()
-            return
-        if len(live.watchers) >= MAX_WATCHERS:
             await socket.close()
             return
         changed = asyncio.Event()

@@ -15,6 +15,13 @@ from plyground.files.places import data_folder
 
 _KEY = re.compile(rb"[A-Za-z0-9_-]{24}")
 _BROWSER_START_SECONDS = 120
+_REDIRECT_PAGE = """\
+<!doctype html>
+<meta charset="utf-8">
+<title>Plyground</title>
+<meta http-equiv="refresh" content="0;url={address}">
+<a href="{address}">Open Plyground</a>
+"""
 
 
 def owners_key() -> str:
@@ -25,7 +32,9 @@ def owners_key() -> str:
             key = file.read_bytes().strip()
             if _KEY.fullmatch(key):
                 return key.decode()
-        return _new_key(file)
+        new_key = secrets.token_urlsafe(18)
+        _write_private(file.parent, ".key", f"{new_key}\n").replace(file)
+        return new_key
     except OSError as error:
         raise PlygroundError(f"cannot keep the app's key in {file}: {error.strerror}") from error
 
@@ -34,7 +43,7 @@ async def open_in_browser(url: str) -> None:
     """Open a private page that leads to `url`, since anybody can read a browser's command line."""
     # Ubuntu's browsers are snaps, which can read neither /tmp nor a hidden folder.
     folder = Path.home() if (Path.home() / "snap").is_dir() else data_folder()
-    page = _write_private(folder, ".html", _redirect_page(url))
+    page = _write_private(folder, ".html", _REDIRECT_PAGE.format(address=html.escape(url)))
     try:
         # In a thread that nothing waits for, as a browser may not return until it is closed.
         threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
@@ -52,24 +61,9 @@ def _is_private(file: Path) -> bool:
     return status.st_uid == os.geteuid() and not status.st_mode & 0o077
 
 
-def _new_key(file: Path) -> str:
-    key = secrets.token_urlsafe(18)
-    _write_private(file.parent, ".key", f"{key}\n").replace(file)
-    return key
-
-
 def _write_private(folder: Path, suffix: str, text: str) -> Path:
     """Write a new file that only its owner can read, from its first byte."""
     descriptor, name = tempfile.mkstemp(suffix, "plyground-", folder)
     with os.fdopen(descriptor, "w", encoding="utf-8") as opened:
         opened.write(text)
     return Path(name)
-
-
-def _redirect_page(url: str) -> str:
-    address = html.escape(url)
-    return (
-        '<!doctype html>\n<meta charset="utf-8">\n<title>Plyground</title>\n'
-        f'<meta http-equiv="refresh" content="0;url={address}">\n'
-        f'<a href="{address}">Open Plyground</a>\n'
-    )

@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyground import Forfeit, Game, PlygroundError, Registry, SpecError
+from plyground import Forfeit, Game, PlygroundError, SpecError
 from plyground.matches.observers import replay_to_observers
 from plyground.matches.recorder import Recorder
 from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground_services.backend.calls import Backend
-from plyground_services.backend.moves import MoveAnswer
+from plyground_services.backend.moves import MoveAnswer, ask_player
 from plyground_services.backend.pool import Job
 from plyground_services.backend.status import CallError
 from plyground_services.backend.worker import MoveRequest
@@ -42,11 +42,11 @@ class MovedOn(CallError):
 class LiveGame:
     """A game in play, or a finished one on show. Each change is stored before anybody is told."""
 
-    def __init__(self, saved: SavedGame, backend: Backend, registry: Registry) -> None:
+    def __init__(self, saved: SavedGame, backend: Backend) -> None:
         self._backend = backend
-        self._registry = registry
+        self._registry = backend.limits.registry
         self.saved = saved
-        self.game = Game.from_record(saved.record, registry, saved.settings)
+        self.game = self._game_of(saved)
         self.watchers: set[asyncio.Event] = set()
         """An event for each page that follows it, which is set when `state` changes."""
         self.review: asyncio.Task[Any] | None = None
@@ -105,7 +105,7 @@ class LiveGame:
                 raise CallError("FAILED_PRECONDITION", "the game is over")
             self.require_no_clock()
             # This is a copy, so that nobody sees a change that then fails to be stored.
-            game = Game.from_record(self.saved.record, self._registry, self.saved.settings)
+            game = self._game_of(self.saved)
             make(game)
             try:
                 saved = await with_store(Recorder(saved=self.saved).save, game)
@@ -140,13 +140,16 @@ class LiveGame:
             self._bots_turn.cancel()
         self._bots_turn = None
 
+    def _game_of(self, saved: SavedGame) -> Game:
+        return Game.from_record(saved.record, self._registry, saved.settings)
+
     async def _reload(self) -> None:
         saved = await with_store(saved_games.read, self.saved.id)
         if saved is None:
             self.stop_bot()
             raise CallError("NOT_FOUND", "this game has been deleted")
         if saved.revision != self.saved.revision:
-            self._adopt(saved, Game.from_record(saved.record, self._registry, saved.settings))
+            self._adopt(saved, self._game_of(saved))
         elif not self._bots_turn:
             self._go_on()
 
@@ -211,9 +214,10 @@ class LiveGame:
 
     async def _ask(self, request: MoveRequest) -> MoveAnswer:
         """Wait for as long as the workers are busy. The backend retries what else may pass."""
+        backend = self._backend
         while True:
             try:
-                return await self._backend.players.ask(request, prepare=True)
+                return await ask_player(backend.pool, backend.limits, request, prepare=True)
             except CallError as error:
                 if error.code != "RESOURCE_EXHAUSTED":
                     raise

@@ -4,11 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-import msgspec
-
-from plyground import Game, Registry, Side, Spec, SpecError
+from plyground import Game, Side, Spec, SpecError
 from plyground.matches.play import checked_name
 from plyground.storage import queries, saved_games
 from plyground.storage.saved_games import Link, Role, SavedGame
@@ -24,7 +22,6 @@ MAX_OPEN = 200
 MAX_BOT_GAMES = 32
 MAX_REVIEWS = 8
 MAX_REVIEW_SECONDS = 120.0
-_REVIEW_GRACE_SECONDS = 10.0
 _PERSON_SPEC = "human"  # who plays a person's side if the game is continued in a terminal
 
 _Key: TypeAlias = tuple[Literal["saved", "scored"], int]
@@ -35,7 +32,7 @@ _Key: TypeAlias = tuple[Literal["saved", "scored"], int]
 class Participant:
     """Who is to play one side of a new game."""
 
-    kind: Annotated[Literal["you", "friend", "bot"], msgspec.Meta(description="you, friend or bot")]
+    kind: Literal["you", "friend", "bot"]
     name: str
     """A person's name, or a bot's spec."""
 
@@ -47,19 +44,17 @@ class Participant:
 class OpenGames:
     """A game is opened when it is asked for, and closed once it is idle and room is needed."""
 
-    def __init__(self, backend: Backend, registry: Registry) -> None:
+    def __init__(self, backend: Backend) -> None:
         self.backend = backend
-        self.registry = registry
+        self.registry = backend.limits.registry
         self._games: dict[_Key, LiveGame] = {}
         self._reviews_in_hand = 0
         self._review_lock = asyncio.Lock()
 
     async def start(
-        self, board: str, participants: Sequence[Participant], moves: Sequence[str]
+        self, board: str, participants: tuple[Participant, Participant], moves: Sequence[str]
     ) -> dict[Role, Link]:
         """Store a new game, and return its links."""
-        if len(participants) != 2:
-            raise SpecError("a game has two seats, each for you, a friend or a bot")
         yours = _sides_of("you", participants)
         friends = _sides_of("friend", participants)
         if friends and not yours:
@@ -132,13 +127,7 @@ class OpenGames:
 
     async def _make_review(self, saved: SavedGame) -> Any:
         board, moves = saved.record.board, saved.record.moves
-        job = Job(
-            "review",
-            MAX_REVIEW_SECONDS,
-            (board, moves),
-            prepare=(board, None),
-            grace=_REVIEW_GRACE_SECONDS,
-        )
+        job = Job("review", MAX_REVIEW_SECONDS, (board, moves), prepare=(board, None), grace=10)
         try:
             async with self._review_lock:  # one at a time, so that a worker is left for moves
                 return await self.backend.pool.run(job)
@@ -153,7 +142,7 @@ class OpenGames:
             if not idle:
                 raise _no_room(f"{MAX_OPEN} games are open; close one")
             del self._games[idle[0]]
-        self._games[key] = LiveGame(saved, self.backend, self.registry)
+        self._games[key] = LiveGame(saved, self.backend)
         return self._games[key]
 
     def _close_deleted(self, saved_id: int) -> None:
@@ -165,7 +154,7 @@ class OpenGames:
             return _PERSON_SPEC
         spec = self.backend.limits.player_spec(participant.name)
         if spec not in self.backend.limits.bots:
-            entry = self.registry.players[Spec.name_of(spec)]
+            entry = self.backend.limits.entry_of(spec)
             if entry.boards and Spec.name_of(board) not in entry.boards:
                 raise SpecError(f"{entry.name} plays only {', '.join(entry.boards)}")
         return spec

@@ -1,6 +1,6 @@
 """The routes for whoever runs the server: what is on offer, new games, and the lists of games."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -8,7 +8,6 @@ import msgspec
 from starlette.requests import Request
 from starlette.routing import Route
 
-from plyground.files.fields import as_dataclass
 from plyground.storage import queries, saved_games
 from plyground_services.web.app import presenting
 from plyground_services.web.app.api import Api, read_fields, read_number
@@ -22,10 +21,8 @@ _MAX_SCORES = 1000
 @dataclass(frozen=True)
 class _NewGame:
     board: str
-    seats: Annotated[list[dict[str, Any]], msgspec.Meta(description="a list of JSON objects")]
-    moves: Annotated[
-        list[str], msgspec.Meta(max_length=2000, description="up to 2,000 moves, each of them text")
-    ] = field(default_factory=list)
+    seats: tuple[Participant, Participant]
+    moves: Annotated[tuple[str, ...], msgspec.Meta(max_length=2000)] = ()
 
 
 class OwnerRoutes:
@@ -97,10 +94,9 @@ class OwnerRoutes:
     async def start(self, request: Request) -> Any:
         """Begin a game, and give its links."""
         new = await read_fields(request, _NewGame)
-        participants = [as_dataclass(seat, Participant) for seat in new.seats]
-        links = await self._games.start(new.board, participants, new.moves)
+        links = await self._games.start(new.board, new.seats, new.moves)
         return {"game": links["watch"].token, "seat": links["host"].token}
 
     @cached_property
     def _offers(self) -> dict[str, Any]:
-        return presenting.offers(self._games.backend.limits, self._registry)
+        return presenting.offers(self._games.backend.limits)

@@ -116,8 +116,9 @@ def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
     return fields
 
 
-def offers(limits: RequestLimits, registry: Registry) -> dict[str, Any]:
+def offers(limits: RequestLimits) -> dict[str, Any]:
     """Return what the first page offers: the boards, the computer's levels, and the other bots."""
+    registry = limits.registry
     boards = [
         _board_card(entry, registry)
         for entry in registry.boards.in_menu_order()

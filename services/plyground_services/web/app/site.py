@@ -40,8 +40,8 @@ async def serve(
     key = owners_key()
     host = "127.0.0.1" if config.host in _ALL_ADDRESSES else config.host
     url = f"http://{join_address(host, server.port)}/#key={key}"
-    async with running.open_backend(config, registry, limits) as backend:
-        with closing(OpenGames(backend, registry)) as games:
+    async with running.open_backend(limits) as backend:
+        with closing(OpenGames(backend)) as games:
             app = _app(config, games, Api(key, backend.log), _guests_address(config, server.port))
             async with server.serving(app):
                 await _run_until_stopped(url, open_browser)
@@ -74,8 +74,8 @@ def _app(config: Config, games: OpenGames, api: Api, address: str) -> ASGIApp:
 
 def _guests_address(config: Config, port: int) -> str:
     """Return where a friend's machine is likeliest to reach this one, or "" if it cannot."""
-    if config.allowed_hosts:  # even on loopback, as guests may come by a tunnel or a proxy
-        given = config.allowed_hosts[0].rstrip("/")
+    if config.allow_host:  # even on loopback, as guests may come by a tunnel or a proxy
+        given = config.allow_host[0].rstrip("/")
         if "://" in given:
             return given
         has_port = re.search(r":\d+$", given)

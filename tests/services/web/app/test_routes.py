@@ -120,10 +120,10 @@ def test_nobody_moves_for_another_seat(app):
 @pytest.mark.parametrize(
     ("body", "told"),
     [
-        ({"seats": [YOU]}, "two seats"),
-        ({"seats": [YOU, 5]}, "JSON object"),
-        ({"seats": [YOU, {"kind": "ghost", "name": "Bo"}]}, "you, friend or bot"),
-        ({"seats": [YOU, {"kind": "you"}]}, "has no name"),
+        ({"seats": [YOU]}, "length 2"),
+        ({"seats": [YOU, 5]}, "Expected `object`"),
+        ({"seats": [YOU, {"kind": "ghost", "name": "Bo"}]}, "ghost"),
+        ({"seats": [YOU, {"kind": "you"}]}, "missing required field `name`"),
         ({"seats": [FRIEND, FRIEND]}, "against you"),
         ({"seats": [YOU, a_bot("human")]}, "no player"),
         ({"seats": [YOU, a_bot("program:run=true")]}, "no player"),
@@ -132,7 +132,7 @@ def test_nobody_moves_for_another_seat(app):
         ({"seats": [YOU, a_bot("tactician")], "board": "gomoku"}, "plays only tictactoe"),
         ({"seats": [YOU, YOU | {"name": "\x1b[2J"}]}, "printable"),
         ({"board": "mnk:width=900,height=900"}, "at most 676 squares"),
-        ({"board": 5}, "board must be text"),
+        ({"board": 5}, "Expected `str`"),
         ({"moves": ["1", "1"]}, "taken"),
         ({"moves": list("14253")}, "already over"),
     ],
