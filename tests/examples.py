@@ -11,6 +11,7 @@ from tests.support import run, write
 _PROMPT = r"<<exit (\d+)>>"
 _UNTIL_STOPPED = {
     r"make web|plyground web": r"http://127\.0\.0\.1:\d+/#key=",
+    r"plyground replay .*": r"\[0/\d+\]",
     r"plyground|make play|plyground play human .*": r"(\]:|move:|\?) $",
 }
 """The commands that wait for a person, and what each prints once it is ready for one."""
@@ -57,7 +58,7 @@ class Terminal:
         environment = environment | {"PS1": "<<exit $?>>", "NO_COLOR": "1", "BROWSER": "true"}
         environment["VIRTUAL_ENV_DISABLE_PROMPT"] = "1"
         self._shell = pexpect.spawn(
-            "bash --norc --noediting", env=environment, encoding="utf-8", timeout=600, echo=False
+            "bash --norc --noediting", env=environment, encoding="utf-8", timeout=300, echo=False
         )
         self._shell.expect(_PROMPT)
 
@@ -65,10 +66,10 @@ class Terminal:
         """Run a line, which must succeed. One that waits for a person is stopped with Ctrl-C."""
         for command, ready in _UNTIL_STOPPED.items():
             if re.fullmatch(command, line):
-                self.start(line, ready)
+                printed = self.start(line, ready)
                 self._shell.sendintr()
                 self._shell.expect(_PROMPT)
-                return ""
+                return printed
         self._shell.sendline(line)
         self._shell.expect(_PROMPT)
         assert self._shell.match[1] == "0", f"{line}\n{self._shell.before}"
@@ -78,6 +79,7 @@ class Terminal:
         """Run a line until it prints `ready`, and leave it running."""
         self._shell.sendline(line)
         assert self._shell.expect([ready, _PROMPT]) == 0, f"{line}\n{self._shell.before}"
+        return self._shell.before
 
     def close(self):
         self._shell.close(force=True)

@@ -43,14 +43,14 @@ class Turn:
         history: tuple[Move, ...] = (),
     ) -> None:
         # A turn is made for every move, and a frozen dataclass's own __init__ is slower than this.
-        fields = self.__dict__
-        fields["board"] = board
-        fields["side"] = side
-        fields["seed"] = seed
-        fields["limit"] = limit
-        fields["board_spec"] = board_spec
-        fields["history"] = history
-        fields["_rng"] = rng
+        attributes = self.__dict__  # this gets round the freezing
+        attributes["board"] = board
+        attributes["side"] = side
+        attributes["seed"] = seed
+        attributes["limit"] = limit
+        attributes["board_spec"] = board_spec
+        attributes["history"] = history
+        attributes["_rng"] = rng
 
     @property
     def rng(self) -> random.Random:
@@ -62,20 +62,22 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A move, with JSON-ready remarks that `play --explain` shows. The move None resigns."""
+    """A move, with JSON-ready remarks that `play --explain` shows. `Choice(None)` resigns."""
 
     move: Move | None
     info: Mapping[str, object] = field(default_factory=dict)
 
 
 Player: TypeAlias = Callable[[Turn], Move | Choice]
-"""If it has `prepare(board)` or `close()`, they are called before and after each game."""
+"""A function from a turn to a move. It may have `prepare(board)` and `close()` too, which are
+called before and after each game."""
 
 
 class Forfeit(Exception):
     """A player failed to give a legal move in time, and loses the game.
 
     `message` completes the sentence "It ...", and `output` is the end of what the player printed.
+    A transport raises one with the code `disconnect`, which `seats.blame` seldom makes a loss.
     """
 
     def __init__(

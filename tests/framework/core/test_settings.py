@@ -36,7 +36,7 @@ def test_the_stored_format():
         ' "memory": 512, "isolate": true, "sandbox": false, "forfeit-unreachable": true,'
         ' "allow-search": true}'
     )
-    assert json.dumps(settings.to_json()) == written
+    assert json.loads(written).items() <= settings.to_json().items()  # a new limit may add a key
     assert MatchSettings.from_json(json.loads(written)) == settings
     assert settings.clock == GameClock(60, 0.5)
 

@@ -225,7 +225,8 @@ def test_a_game_in_pieces_is_the_same_drawing():
     _, *placed = sorted(last)
     assert len(placed) == whole.count("<g transform")
     for shape in placed:
-        assert (shape.row, shape.column) in cells_with(whole, shape.markup)
+        cell = shape.row, shape.column
+        assert cell in cells_with(whole, shape.markup)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,10 @@ STATE = np.dtype(
 _MAX_MOVES = 16  # more than the columns of the widest board
 _PARALLEL_EMPTIES = 20  # with fewer, a search is over too soon to be worth dividing between threads
 _DEFERRED = -1000  # is added to a move's rank
+_LEAST_RANK = _DEFERRED // 2  # of a move that has not been deferred
 _DONE = -2000  # replaces a move's rank
+_LOWER_BOUND, _UPPER_BOUND = True, False  # what a stored score is
+_ONE_NODE = 1  # the cost of a result that came straight from the table
 
 _next_target = inlined(next_target)
 _shape_at = record_reader(SHAPE)
@@ -95,7 +98,7 @@ def _search(
 ) -> Any:
     """A lower bound that is `target` or more, an upper bound that is less, or `STOPPED`.
 
-    The mover has no win in one, and as only safe moves are tried, neither has any mover below.
+    Here and at every deeper board, the side to move cannot win at once: only safe moves are tried.
     """
     state.nodes += 1
     safe = safe_moves(shape, stones, their_threats)
@@ -104,12 +107,12 @@ def _search(
     if empties <= 2:
         return 0
     # Mate distance pruning: neither side wins with its next move.
-    worst = 1 - empties // 2
-    best = (empties - 1) // 2
-    if worst >= target:
-        return worst
-    if best < target:
-        return best
+    floor = 1 - empties // 2
+    ceiling = (empties - 1) // 2
+    if floor >= target:
+        return floor
+    if ceiling < target:
+        return ceiling
     theirs = mine ^ stones
 
     if not has_several(safe):  # following a forced move costs less than a visit to the table
@@ -141,7 +144,7 @@ def _search(
         safe ^= move
         threats = threats_of(shape, mine | move, stones | move)
         if not safe_moves(shape, stones | move, threats):
-            return best
+            return ceiling
         score = parity_bound(shape, mine | move, stones | move, threats)
         if score >= target:
             return score
@@ -150,8 +153,8 @@ def _search(
         keys[count] = key_of(shape, theirs, stones | move, empties - 1)
         prefetch(bucket_of(shape, table, keys[count], empties - 1))
         count += 1
-    if best == target and best > 0:  # only a move that left no safe reply could have won so soon
-        return best - 1
+    if ceiling == target and ceiling > 0:  # only a move that left no safe reply wins so soon
+        return ceiling - 1
 
     # The moves are ranked before they are probed, to give the prefetches time to arrive.
     ranks = on_stack(np.int64, _MAX_MOVES)
@@ -163,7 +166,7 @@ def _search(
     for i in range(count):
         lower, upper = probe(shape, table, keys[i], empties - 1)
         if -upper >= target:
-            store(shape, table, key, empties, -upper, True, 1)
+            store(shape, table, key, empties, -upper, _LOWER_BOUND, _ONE_NODE)
             return -upper
         if -lower < target:
             best_score = max(best_score, -lower)
@@ -173,7 +176,8 @@ def _search(
     is_parallel = state.threads > 1 and empties >= _PARALLEL_EMPTIES
     for tried in range(unknown):
         # If any move succeeds it is most often the first, so all threads work on that one. Once it
-        # has failed they probably all will, and the threads take one each. This is ABDADA.
+        # has failed they probably all will, and the threads take one each, putting off any that
+        # another has claimed. This is the method known as ABDADA.
         if is_parallel and tried > 0:
             i = _best_unclaimed(table, keys, ranks, count)
         else:
@@ -188,14 +192,14 @@ def _search(
         if reply == STOPPED:
             return STOPPED
         if -reply >= target:
-            store(shape, table, key, empties, -reply, True, state.nodes - nodes_before)
+            store(shape, table, key, empties, -reply, _LOWER_BOUND, state.nodes - nodes_before)
             return -reply
         best_score = max(best_score, -reply)
         if is_parallel:
             lower, _ = probe(shape, table, key, empties)
             if lower >= target:  # another thread has found the move
                 return lower
-    store(shape, table, key, empties, best_score, False, state.nodes - nodes_before)
+    store(shape, table, key, empties, best_score, _UPPER_BOUND, state.nodes - nodes_before)
     return best_score
 
 
@@ -217,6 +221,7 @@ def _rank_moves(
     """
     # When the board fills up in the ordinary way, the side that moves last gets the even rows.
     their_rows = ~shape.even if empties & 1 else shape.even
+    # A threat of mine is worth less if the opponent would win on a square below it first.
     reachable = ~((their_threats << 1) | above(shape, their_threats & their_rows))
     below_my_threats = threats_of(shape, mine, stones) >> 1  # the opponent could then block one
     not_theirs = shape.cells ^ stones ^ mine
@@ -246,7 +251,7 @@ def _best_unclaimed(table: int, keys: Any, ranks: Any, count: int) -> int:
     """As `_index_of_highest`, but a move that another thread is searching is deferred, once."""
     while True:
         i = _index_of_highest(ranks, count)
-        was_deferred = ranks[i] < _DEFERRED // 2
+        was_deferred = ranks[i] < _LEAST_RANK
         if was_deferred or atomic_load(claim_of(table, keys[i])) != keys[i]:
             return i
         ranks[i] += _DEFERRED
