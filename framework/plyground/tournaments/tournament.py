@@ -140,9 +140,7 @@ class Tournament:
         self, function: Callable[[_Item, Registry], _Answer], items: Iterable[_Item]
     ) -> Iterator[tuple[_Item, _Answer]]:
         """Call `function` for each item, with a worker's registry, and yield the two together."""
-        waiting = list(items)
-        if waiting:
-            yield from self._dispatcher.map(function, waiting)
+        return self._dispatcher.map(function, items)
 
     def _refuse_a_mixture(self, stored: StoredTournament) -> None:
         """Raise `SpecError` unless this run's games can join the stored ones."""
@@ -291,9 +289,9 @@ def _games_to_annul(stored: StoredTournament | None, config: TournamentConfig) -
     """The ids of the forfeits in an earlier release's store that were no player's fault."""
     if stored is None or stored.migration is None:
         return set()
-    ids = set(stored.migration.baseline_forfeits)
+    ids = set(stored.migration["baseline_forfeits"])
     if not config.settings.forfeit_unreachable:
-        ids.update(stored.migration.unanswered)
+        ids.update(stored.migration["unanswered"])
     return ids
 
 

@@ -12,7 +12,6 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Self
 
 from plyground.bots import installed
 from plyground.bots.bundle import ABSENT
@@ -63,7 +62,8 @@ class Needs:
     sandbox: bool
     system: str | None
     """The kind of machine, if there are programs, which may be compiled for it."""
-    remote_entrants: Mapping[int, Entrant]
+    services: Mapping[int, Entrant]
+    """The remote entrants that a worker must be able to play against, by id."""
 
     def check(self) -> Folders:
         """On a worker: raise `NoResult` with the cause, if this machine falls short."""
@@ -79,7 +79,7 @@ class Needs:
                 if _is_stale(name, pool.registry):
                     what = dependencies.described(name)
                     raise NoResult(f"it started before {what} last changed; restart it")
-        for entrant_id, entrant in self.remote_entrants.items():
+        for entrant_id, entrant in self.services.items():
             problem = _cannot_start(self.conditions, entrant_id, entrant)
             if problem:
                 raise NoResult(f"it cannot play against {entrant.label}: {problem}")
@@ -104,12 +104,19 @@ class Admission:
             names |= dependencies.of_player(source)
         for program in programs:
             names.update(_system_files(program))
+        services = {key: each for key, each in entrants.items() if each.source.kind == "remote"}
+        if conditions.settings.forfeit_unreachable:  # one that is down from here too must lose
+            services = {
+                key: each
+                for key, each in services.items()
+                if not _cannot_start(conditions, key, each)
+            }
         self.needs = Needs(
             conditions=conditions,
             fingerprints=self._fingerprints.of_all(sorted(names)),
             sandbox=any(source.is_sandboxed(conditions.settings) for source in sources),
             system=_system() if programs else None,
-            remote_entrants=_services_to_reach(conditions, entrants),
+            services=services,
         )
 
     def confirmed(
@@ -121,19 +128,19 @@ class Admission:
         """
         entrant = self._entrants[entrant_id]
         self._written |= dependencies.subjects(used, "wrote")
-        copy = _Copy.of(entrant, used)
+        root, travelled = _copy_of(entrant, used)
         confirmed = {}
         for name, found in used.items():
             kind, _, path = name.partition(":")
             if kind == "wrote" or (kind == "file" and path in self._written):
                 confirmed[name] = found
             elif kind == "file":
-                files = self._files_meant_by(Path(path), found, folders, copy)
-                confirmed |= self._confirmed_file(entrant, found, *files)
+                files = _files_meant_by(Path(path), folders, root)
+                confirmed[self._same_file(entrant, found, files)] = found
             elif kind == "copy":
-                if not copy.has_all_of(copy.root / path):
-                    files = [copy.root / path, Path.cwd() / path]
-                    confirmed |= self._confirmed_file(entrant, found, *files)
+                place = root / path
+                if not (place.exists() and travelled.issuperset(files_in(place))):
+                    confirmed[self._same_file(entrant, found, [place, Path.cwd() / path])] = found
             elif found == self._fingerprints[name]:
                 confirmed[name] = found
             else:
@@ -141,62 +148,44 @@ class Admission:
                 raise NoResult(f"{difference}; {entrant.label} uses that")
         return confirmed
 
-    def _files_meant_by(
-        self, path: Path, found: str, folders: Folders, copy: "_Copy"
-    ) -> list[Path]:
-        """The files here that a path on a worker may stand for, the likeliest first.
-
-        The bot may have named it outright, from its working folder, or from its copy.
-        """
-        from_working = _moved(path, folders.working, Path.cwd())
-        from_copy = _moved(path, f"{folders.temporary}/copy", copy.root)
-        # A path that climbs with `..` nearly always ends at some folder, so only files count.
-        others = [file for file in (from_working, from_copy) if file.is_file()]
-        if not path.is_relative_to(folders.working):
-            return [path, *others]
-        if self._fingerprints[f"file:{from_working}"] == found:
-            return [from_working, *others]
-        return [path, *others, from_working]
-
-    def _confirmed_file(
-        self, entrant: Entrant, found: str, meant: Path, *others: Path
-    ) -> dict[str, str]:
-        """Hold a worker's file to the one `meant` here, and to those of the `others` that exist."""
-        for file in (meant, *filter(os.path.exists, others)):
+    def _same_file(self, entrant: Entrant, found: str, candidates: list[Path]) -> str:
+        """Hold a worker's file to each of the `candidates` that exists here, and name the first."""
+        files = list(filter(os.path.exists, candidates)) or candidates
+        for file in files:
             if self._fingerprints[f"file:{file}"] != found:
                 raise NoResult(
                     f"{entrant.label} reads {file}, which did not travel and is not the same "
                     "there; put that file in a folder of the bot's own, beside its bot.py"
                 )
-        return {f"file:{meant}": found}
+        return f"file:{files[0]}"
 
 
-@dataclass(frozen=True)
-class _Copy:
-    """What a worker's copy of a bot's files stands for on this machine."""
+def _copy_of(entrant: Entrant, used: Collection[str]) -> tuple[Path, set[Path]]:
+    """The folder here that a worker's copy of a bot stands for, and the files that travelled."""
+    bundle = entrant.source.bundle
+    if bundle is None:
+        return Path.cwd(), set()
+    main = Path(os.path.abspath(bundle.path))  # noqa: PTH100 - which also takes out any `..`
+    own_folder = main.parents[len(PurePosixPath(bundle.name).parts) - 1]
+    travelled = {own_folder / name for name in bundle.files}
+    # It copies the working folder or the bot's own. Where the main file was shows which.
+    if f"copy:{Path(os.path.relpath(main)).as_posix()}" in used:
+        return Path.cwd(), travelled
+    return own_folder, travelled
 
-    root: Path
-    """The folder here that the top of the copy stands for."""
-    travelled: set[Path]
-    """The files that are in it."""
 
-    def has_all_of(self, place: Path) -> bool:
-        """Whether that file is in the copy; or, of a folder, all that it holds."""
-        return place.exists() and all(file in self.travelled for file in files_in(place))
+def _files_meant_by(path: Path, folders: Folders, root: Path) -> list[Path]:
+    """The files here that a path on a worker may stand for, the likeliest first.
 
-    @classmethod
-    def of(cls, entrant: Entrant, used: Collection[str]) -> Self:
-        """The copy that an entrant ran in, from the dependencies that it `used` there."""
-        bundle = entrant.source.bundle
-        if bundle is None:
-            return cls(Path.cwd(), set())
-        main = Path(os.path.abspath(bundle.path))  # noqa: PTH100 - which also takes out any `..`
-        own_folder = main.parents[len(PurePosixPath(bundle.name).parts) - 1]
-        travelled = {own_folder / name for name in bundle.files}
-        # It copies the working folder or the bot's own. Where the main file was shows which.
-        if f"copy:{Path(os.path.relpath(main)).as_posix()}" in used:
-            return cls(Path.cwd(), travelled)
-        return cls(own_folder, travelled)
+    The bot may have named it outright, from its working folder, or from its copy of `root`.
+    """
+    from_working = _moved(path, folders.working, Path.cwd())
+    from_copy = _moved(path, f"{folders.temporary}/copy", root)
+    # A path that climbs with `..` nearly always ends at some folder, so only files count.
+    others = [file for file in (from_working, from_copy) if file.is_file()]
+    if path.is_relative_to(folders.working):
+        return [from_working, path, *others]
+    return [path, *others]
 
 
 def _moved(path: Path, old_folder: str, new_folder: Path) -> Path:
@@ -236,21 +225,6 @@ def _is_stale(name: str, registry: Registry) -> bool:
         return False
     files = installed.plugin_files(entry, registry).values()
     return any(file.stat().st_ctime > _LOADED_AT for file in files)
-
-
-def _services_to_reach(
-    conditions: Conditions, entrants: Mapping[int, Entrant]
-) -> dict[int, Entrant]:
-    """The remote entrants that a worker must be able to play against."""
-    services = {}
-    for entrant_id, entrant in entrants.items():
-        if entrant.source.kind != "remote":
-            continue
-        # In a contest, one that is down from here too must lose its games.
-        may_lose = conditions.settings.forfeit_unreachable
-        if not (may_lose and _cannot_start(conditions, entrant_id, entrant)):
-            services[entrant_id] = entrant
-    return services
 
 
 def _cannot_start(conditions: Conditions, entrant_id: int, entrant: Entrant) -> str | None:

@@ -54,21 +54,13 @@ class _Worker:
     threads: int
     last_seen: float
     """When its heartbeat was last heard, by the scheduler's clock."""
-    tasks: int = 0
-    """How many of this run's tasks it is working on."""
     silent_seconds: float = 0.0
+    check: asyncio.Task[None] = field(init=False)
     folders: Folders | None = None
-    """These are known once it has passed its checks."""
-    dropped: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set when it is lost or refused. Nothing that it answers after that is heard."""
-
-    @property
-    def has_passed(self) -> bool:
-        return self.folders is not None
-
-    @property
-    def free_threads(self) -> int:
-        return self.threads - self.tasks if self.has_passed else 0
+    """These are known once it has passed its check."""
+    dropped: asyncio.Future[None] = field(default_factory=asyncio.Future)
+    """Done when it is lost or refused. Nothing that it answers after that is heard."""
+    is_refused: bool = False
 
 
 class Cluster(Runner):
@@ -83,20 +75,17 @@ class Cluster(Runner):
         self._client: Any = None
         self._admission = admission
         self._workers: dict[str, _Worker] = {}
-        self._refused: dict[str, str] = {}
-        """Why each worker was refused, by its address."""
-        self._frozen: dict[str, float] = {}
-        """When each frozen worker was last seen, by its address."""
+        """All that the scheduler lists, by address."""
+        self._free: asyncio.Queue[_Worker] = asyncio.Queue()
+        """Each worker that has passed its check, once for each of its idle threads."""
+        self._refusals: dict[str, list[str]] = {}
+        """The addresses that have been refused, by the cause."""
         self._has_lost_one = False
-        self._changed = asyncio.Event()
-        """This is set whenever a worker may have become free."""
-        self._checks: set[asyncio.Task[None]] = set()
         self._watching: Future[None] = Future()
 
     def open(self) -> None:
         """Connect, and check the workers that are there. Later ones are checked as they join."""
         self._start(self._connect()).result()
-        self._start(self._check_first_workers()).result()
         self._watching = self._start(self._watch())
 
     def close(self) -> None:
@@ -109,11 +98,13 @@ class Cluster(Runner):
     def count(self) -> int:
         if self._watching.done():
             self._watching.result()  # it ends only by raising why the run cannot go on
+        return sum(worker.threads for worker in self._live_workers() if worker.folders)
+
+    def _live_workers(self) -> list[_Worker]:
         workers = list(self._workers.values())  # a copy, as the loop's thread may change them
-        return sum(worker.threads for worker in workers if worker.has_passed)
+        return [worker for worker in workers if not worker.dropped.done()]
 
     async def _connect(self) -> None:
-        """Raise `PlygroundError` if no scheduler answers."""
         try:
             self._client = self._dask.Client(
                 self._address, timeout=_CONNECT_SECONDS, set_as_default=False, asynchronous=True
@@ -124,6 +115,10 @@ class Cluster(Runner):
                 f"no Dask scheduler answers at {self._address}; check the address, or start one "
                 "with `dask scheduler`"
             ) from error
+        await self._poll()
+        if self._workers:  # even a short run should name each worker that is refused
+            checks = [worker.check for worker in self._workers.values()]
+            await asyncio.wait(checks, timeout=_SILENCE_SECONDS)
 
     async def _disconnect(self) -> None:
         if self._client:
@@ -138,83 +133,53 @@ class Cluster(Runner):
     def _start(self, work: Coroutine[Any, Any, _Result]) -> Future[_Result]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    async def _check_first_workers(self) -> None:
-        """Wait for their checks, so that even a short run names each worker that is refused."""
-        await self._poll()
-        if self._checks:
-            await asyncio.wait(self._checks, timeout=_SILENCE_SECONDS)
-
     async def _watch(self) -> None:
         """Follow the workers as they come and go, until there is no hope of playing on."""
         waited = 0.0
         while True:
             await self._poll()
-            if self._workers:
+            all_were_refused = self._refusals and not self._has_lost_one
+            patience = _WAIT_FOR_BETTER_SECONDS if all_were_refused else _WAIT_FOR_ANY_SECONDS
+            if self._live_workers():
                 waited = 0.0
-            elif self._refused and not self._has_lost_one:
-                if waited >= _WAIT_FOR_BETTER_SECONDS:
-                    raise self._no_workers()
-            elif waited >= _WAIT_FOR_ANY_SECONDS:
-                raise self._no_workers()
-            elif not waited:
-                log.warning(
-                    "the cluster has no workers to play on; waiting %s s for `dask worker %s`",
-                    _WAIT_FOR_ANY_SECONDS,
-                    self._address,
-                )
-            await asyncio.sleep(_POLL_SECONDS)
-            if not self._workers:
+            elif waited >= patience:
+                raise NoResult(self._why_no_workers())
+            else:
+                if not (waited or all_were_refused):
+                    log.warning(
+                        "the cluster has no workers to play on; waiting %s s for `dask worker %s`",
+                        patience,
+                        self._address,
+                    )
                 waited += _POLL_SECONDS
+            await asyncio.sleep(_POLL_SECONDS)
 
-    def _no_workers(self) -> NoResult:
-        by_cause: dict[str, list[str]] = {}
-        for address, cause in self._refused.items():
-            by_cause.setdefault(cause, []).append(address)
-        if not by_cause:
-            return NoResult(
-                f"the cluster at {self._address} has no workers; start some with "
-                f"`dask worker {self._address}`"
-            )
-        lines = [f"\n  {listing(addresses, 3)}: {cause}" for cause, addresses in by_cause.items()]
-        return NoResult(
-            f"no worker of the cluster at {self._address} can play these games:{''.join(lines)}\n"
-            "Mend that, and restart the workers."
-        )
+    def _why_no_workers(self) -> str:
+        cluster = f"the cluster at {self._address}"
+        if not self._refusals:
+            return f"{cluster} has no workers; start some with `dask worker {self._address}`"
+        lines = [f"no worker of {cluster} can play these games:"]
+        lines += [f"  {listing(workers, 3)}: {cause}" for cause, workers in self._refusals.items()]
+        return "\n".join([*lines, "Mend that, and restart the workers."])
 
     async def _poll(self) -> None:
         """Bring the list of workers up to date with the scheduler's."""
         listed = await self._listed_workers()
-        self._drop_silent_workers(listed)
-        self._check_new_workers(listed)
-
-    def _drop_silent_workers(self, listed: Mapping[str, Any]) -> None:
-        for worker in list(self._workers.values()):
-            facts = listed.get(worker.address)
-            if facts is None:
-                self._lose(worker, "has gone")
-            elif facts["last_seen"] != worker.last_seen:
+        for address in self._workers.keys() - listed.keys():
+            self._lose(self._workers.pop(address), "has gone")
+        for address, facts in listed.items():
+            worker = self._workers.get(address)
+            if worker and worker.last_seen == facts["last_seen"]:
+                worker.silent_seconds += _POLL_SECONDS
+                if worker.silent_seconds > _SILENCE_SECONDS:
+                    self._lose(worker, f"has been silent for {_SILENCE_SECONDS} s")
+            elif worker and (worker.is_refused or not worker.dropped.done()):
                 worker.last_seen = facts["last_seen"]
                 worker.silent_seconds = 0.0
-            elif worker.silent_seconds < _SILENCE_SECONDS:
-                worker.silent_seconds += _POLL_SECONDS
-            else:
-                self._frozen[worker.address] = worker.last_seen
-                self._lose(worker, f"has been silent for {_SILENCE_SECONDS} s")
-
-    def _check_new_workers(self, listed: Mapping[str, Any]) -> None:
-        # A new worker may take the address of a refused one that has left. But while there is no
-        # other worker, the causes are kept, to say why the run stops.
-        if self._workers or listed.keys() - self._refused.keys():
-            self._refused = {key: cause for key, cause in self._refused.items() if key in listed}
-        for address, facts in listed.items():
-            is_known = address in self._workers or address in self._refused
-            if is_known or self._frozen.get(address) == facts["last_seen"]:
-                continue
-            worker = _Worker(address, facts["nthreads"], facts["last_seen"])
-            self._workers[address] = worker
-            check = asyncio.create_task(self._admit(worker))
-            self._checks.add(check)
-            check.add_done_callback(self._checks.discard)
+            else:  # it is new, or was lost and has woken
+                worker = _Worker(address, facts["nthreads"], facts["last_seen"])
+                worker.check = asyncio.create_task(self._admit(worker))
+                self._workers[address] = worker
 
     async def _listed_workers(self) -> dict[str, Any]:
         """What the scheduler knows of each worker, by address."""
@@ -239,7 +204,9 @@ class Cluster(Runner):
             self._lose(worker, "has gone")
         except PlygroundError as error:
             self._refuse(worker, str(error))
-        self._changed.set()
+        else:
+            for _ in range(worker.threads):
+                self._free.put_nowait(worker)
 
     async def _check_build(self, worker: _Worker) -> None:
         found = "no Plyground that loads"
@@ -252,26 +219,18 @@ class Cluster(Runner):
     async def _run(self, task: bytes) -> object:
         """A task's result. If it is one worker that cannot give one, the next is asked."""
         while True:
-            worker = await self._free_worker()
-            worker.tasks += 1
+            worker = await self._free.get()
+            if worker.dropped.done():
+                continue
             try:
                 return self._confirmed(await self._call(worker, task), worker)
             except NoResult as failure:
                 self._refuse(worker, str(failure))
             except WorkerLost:
-                if worker.address not in self._refused:
+                if not worker.is_refused:
                     raise
             finally:
-                worker.tasks -= 1
-                self._changed.set()
-
-    async def _free_worker(self) -> _Worker:
-        while True:
-            free = [each for each in self._workers.values() if each.free_threads]
-            if free:
-                return max(free, key=lambda worker: worker.free_threads)
-            self._changed.clear()
-            await self._changed.wait()
+                self._free.put_nowait(worker)
 
     def _confirmed(self, result: object, worker: _Worker) -> object:
         """Raise `NoResult` unless the games would have gone the same way on this machine."""
@@ -291,20 +250,16 @@ class Cluster(Runner):
 
     async def _evaluate(self, worker: _Worker, expression: str, **variables: bytes) -> Any:
         """The value of a Python expression on that worker. `NoResult` if it raises there."""
-        dropped = asyncio.ensure_future(worker.dropped.wait())
         answer = asyncio.ensure_future(self._submit(worker, partial(eval, expression, variables)))
-        try:
-            await asyncio.wait([answer, dropped], return_when=asyncio.FIRST_COMPLETED)
-        finally:
+        await asyncio.wait([answer, worker.dropped], return_when=asyncio.FIRST_COMPLETED)
+        if worker.dropped.done():
             answer.cancel()
-            dropped.cancel()
-        if worker.dropped.is_set():
             raise WorkerLost(f"the last was {worker.address}")
         return answer.result()
 
     async def _submit(self, worker: _Worker, call: Task) -> Any:
         if self._client.status != "running":
-            await worker.dropped.wait()  # for ever: `_watch` is about to end the run
+            await asyncio.Future()  # for ever: `_watch` is about to end the run
         key = f"plyground-{secrets.token_hex(8)}"
         future = self._client.submit(call, key=key, workers=[worker.address])
         try:
@@ -317,22 +272,20 @@ class Cluster(Runner):
             future.release()
 
     def _lose(self, worker: _Worker, how: str) -> None:
-        if self._drop(worker) and worker.has_passed:
+        if worker.dropped.done():
+            return
+        worker.dropped.set_result(None)
+        if worker.folders:
             self._has_lost_one = True
             log.warning("the worker %s %s; its games go to the others", worker.address, how)
 
     def _refuse(self, worker: _Worker, cause: str) -> None:
-        if self._drop(worker):
-            self._refused[worker.address] = cause
-            log.warning("the worker %s is refused: %s", worker.address, cause.partition("\n")[0])
-
-    def _drop(self, worker: _Worker) -> bool:
-        """Stop using a worker. This returns False if it has been dropped already."""
-        if worker.dropped.is_set():
-            return False
-        worker.dropped.set()
-        del self._workers[worker.address]
-        return True
+        if worker.dropped.done():
+            return
+        worker.dropped.set_result(None)
+        worker.is_refused = True
+        self._refusals.setdefault(cause, []).append(worker.address)
+        log.warning("the worker %s is refused: %s", worker.address, cause.partition("\n")[0])
 
 
 @contextlib.contextmanager

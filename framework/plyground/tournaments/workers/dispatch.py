@@ -1,7 +1,6 @@
 """Handing work to a run's workers, and bringing back the results."""
 
 import secrets
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -39,6 +38,8 @@ class Dispatcher:
         self._entrants = dict(entrants)
         self._conditions = conditions
         self._runner = runner
+        self._needing_files: set[Fixture] = set()
+        """The games that a worker could not begin, as it lacked an entrant's large files."""
 
     def try_entrants(self, ids: Sequence[int]) -> Iterator[tasks.Trial]:
         """Build and start each of these once. What comes of that holds for all its games."""
@@ -54,20 +55,35 @@ class Dispatcher:
                 advance(1)
 
     def map(
-        self, function: Callable[[_Item, Registry], _Answer], items: Sequence[_Item]
+        self, function: Callable[[_Item, Registry], _Answer], items: Iterable[_Item]
     ) -> Iterator[tuple[_Item, _Answer]]:
         """Call `function` for each item, and yield each with its answer as that arrives."""
         call = partial(tasks.call_with_registry, self._conditions, function)
-        calls = (partial(call, index, item) for index, item in enumerate(items))
-        for index, answer in self._run_all(calls):
-            yield items[index], answer
+        return self._run_all(partial(call, item) for item in items)
 
     def play(self, queue: GameQueue, most: int) -> Iterator[tasks.Batch]:
         """Play the queue's games, at `most` so many in a batch, and yield each batch as it ends."""
-        batches = _Batches(queue, most, self._entrants, self._conditions, self._runner)
-        for batch in self._run(batches.next_task):
-            batches.take_back(batch)
+        for batch in self._run(lambda: self._next_batch(queue, most)):
+            if batch.unplayed:
+                queue.hand_back(batch.unplayed)
+            if not batch.games:
+                self._needing_files.add(batch.unplayed[0])
             yield batch
+
+    def _next_batch(self, queue: GameQueue, most: int) -> Task | None:
+        # Batches get smaller towards the end, so that no worker is left with a long one.
+        share = queue.remaining // (4 * max(1, self._runner.count()))
+        fixtures = queue.take(max(1, min(most, share)))
+        if not fixtures:
+            return None
+        first = fixtures[0]
+        # Large files are sent only to a worker that has turned out to lack them.
+        ids = {each for each in tasks.entrants_in(fixtures) if not _is_large(self._entrants[each])}
+        if first in self._needing_files:
+            ids |= {first.one, first.two}
+        entrants = {each: self._entrants[each] for each in ids}
+        keep = queue.worth_keeping(first)
+        return partial(tasks.play_batch, self._conditions, fixtures, entrants, keep)
 
     def _run_all(self, all_tasks: Iterable[Task]) -> Iterator[Any]:
         waiting = iter(all_tasks)
@@ -101,62 +117,6 @@ class Dispatcher:
                 else:
                     losses = 0
                     yield result
-
-
-class _Batches:
-    """Cuts a queue's games into tasks. The games that a worker hands back go out again first."""
-
-    def __init__(
-        self,
-        queue: GameQueue,
-        most: int,
-        entrants: Mapping[int, Entrant],
-        conditions: Conditions,
-        runner: Runner,
-    ) -> None:
-        self._queue = queue
-        self._most = most
-        self._entrants = entrants
-        self._conditions = conditions
-        self._runner = runner
-        self._handed_back: deque[list[Fixture]] = deque()
-        self._large = {each for each, entrant in entrants.items() if _is_large(entrant)}
-        self._needing_files: set[Fixture] = set()
-        """The games that a worker could not begin, as it lacked an entrant's large files."""
-
-    def next_task(self) -> Task | None:
-        """The task of playing the next batch, if there is one for now."""
-        fixtures = self._next_fixtures()
-        if not fixtures:
-            return None
-        first = fixtures[0]
-        # Large files are sent only to a worker that has turned out to lack them.
-        to_send = tasks.entrants_in(fixtures) - self._large
-        if first in self._needing_files:
-            to_send |= {first.one, first.two}
-        entrants = {each: self._entrants[each] for each in to_send}
-        keep = self._queue.worth_keeping(first)
-        return partial(tasks.play_batch, self._conditions, fixtures, entrants, keep)
-
-    def take_back(self, batch: tasks.Batch) -> None:
-        """Take the games that a worker did not play."""
-        if batch.unplayed:
-            self._handed_back.appendleft(batch.unplayed)
-        if not batch.games:
-            self._needing_files.add(batch.unplayed[0])
-
-    def _next_fixtures(self) -> list[Fixture]:
-        """Batches get smaller towards the end, so that no worker is left with a long one."""
-        if not self._handed_back:
-            share = self._queue.remaining // (4 * max(1, self._runner.count()))
-            return self._queue.take(max(1, min(self._most, share)))
-        fixtures = self._handed_back.popleft()
-        must_stay_whole = self._conditions.whole_pairs or fixtures[0] in self._needing_files
-        if self._queue.remaining or must_stay_whole or len(fixtures) == 1:
-            return fixtures
-        half = len(fixtures) // 2
-        self._handed_back.appendleft(fixtures[half:])
-        return fixtures[:half]
 
 
 def _is_large(entrant: Entrant) -> bool:

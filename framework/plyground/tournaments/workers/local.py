@@ -37,7 +37,7 @@ class InThisProcess(Runner):
 
 
 class LocalWorkers(Runner):
-    """`count` processes, each fed by a thread of its own.
+    """`count` processes, and as many threads to feed them.
 
     If `pinned`, and there are enough, each keeps to its own share of the processors. A bot with
     many threads then takes nothing from another game.
@@ -49,31 +49,30 @@ class LocalWorkers(Runner):
             processors = sorted(os.sched_getaffinity(0))
         if len(processors) < count:
             processors = []
-        self._count = count
-        self._free_shares = [processors[start::count] for start in range(count)]
-        self._workers: dict[int, _LocalWorker] = {}
-        """Each thread's process, by the thread's id."""
         self._closing = threading.Event()
+        self._workers = [_LocalWorker(processors[n::count], self._closing) for n in range(count)]
+        self._idle = self._workers.copy()
         self._threads = ThreadPoolExecutor(count)
 
     def submit(self, task: Task) -> Future[Any]:
         return self._threads.submit(self._run, task)
 
     def count(self) -> int:
-        return self._count
+        return len(self._workers)
 
     def close(self) -> None:
         """End them at once."""
         self._closing.set()
         self._threads.shutdown(cancel_futures=True)
-        for worker in self._workers.values():
+        for worker in self._workers:
             worker.close()
 
     def _run(self, task: Task) -> object:
-        thread = threading.get_ident()
-        if thread not in self._workers:
-            self._workers[thread] = _LocalWorker(self._free_shares.pop(), self._closing)
-        return self._workers[thread].run(task)
+        worker = self._idle.pop()
+        try:
+            return worker.run(task)
+        finally:
+            self._idle.append(worker)
 
 
 class _LocalWorker:
@@ -109,7 +108,6 @@ class _LocalWorker:
         return result_of(base64.b64decode(answer))
 
     def close(self) -> None:
-        """End the process, if there is one."""
         if self._child:
             self._child.close()
 
@@ -161,5 +159,4 @@ class TaskHandler:
         return os.getpid()
 
     def run(self, task: str) -> str:
-        """The result of a task."""
         return base64.b64encode(run_task(base64.b64decode(task))).decode()

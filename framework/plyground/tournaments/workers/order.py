@@ -27,7 +27,7 @@ class GameQueue:
         self._whole_pairs = whole_pairs
         self._pairings = [pairing for pairing in pairings if not results.is_finished(pairing)]
         self.remaining = sum(1 for pairing in self._pairings for _ in results.unplayed(pairing))
-        """How many games have not been taken yet."""
+        """How many games have never been taken."""
 
         opponents = Counter(entrant for one, two, _ in self._pairings for entrant in (one, two))
         self.entrants = sorted(opponents)
@@ -42,9 +42,17 @@ class GameQueue:
         else:
             self._fixtures = self._taking_turns()
         self._next = next(self._fixtures, None)
+        self._handed_back: list[list[Fixture]] = []
 
     def take(self, wanted: int) -> list[Fixture]:
         """About that many games, or none if all have been taken."""
+        if self._handed_back:
+            batch = self._handed_back.pop()
+            if self.remaining or self._whole_pairs or len(batch) == 1:
+                return batch
+            half = len(batch) // 2  # so that the workers share the last games
+            self.hand_back(batch[half:])
+            return batch[:half]
         if self._next is None:
             return []
         batch = [self._next]
@@ -57,6 +65,10 @@ class GameQueue:
             self._next = next(self._fixtures, None)
         self.remaining -= len(batch)
         return batch
+
+    def hand_back(self, unplayed: list[Fixture]) -> None:
+        """Have these games, which a worker did not get to, taken again before any others."""
+        self._handed_back.append(unplayed)
 
     def worth_keeping(self, fixture: Fixture) -> list[int]:
         """The entrants that a worker should keep running at about the time of this game."""

@@ -188,12 +188,7 @@ _idle: dict[SeatPool, threading.Timer] = {}
 def borrow(conditions: Conditions) -> Iterator[SeatPool]:
     """An idle pool of this run, or a new one. One that is left idle closes itself."""
     with _lock:
-        pools = _idle_pools(conditions.run)
-        if pools:
-            pool = pools[0]
-            _idle.pop(pool).cancel()
-        else:
-            pool = SeatPool(conditions)
+        pool = _take_idle(conditions.run) or SeatPool(conditions)
     try:
         yield pool
     finally:
@@ -207,12 +202,17 @@ def borrow(conditions: Conditions) -> Iterator[SeatPool]:
 
 def close_run(run: str) -> None:
     """Close this process's idle pools of a run that is over."""
-    for pool in _idle_pools(run):
-        _close_if_idle(pool)
+    with _lock:
+        while pool := _take_idle(run):
+            pool.close()
 
 
-def _idle_pools(run: str) -> list[SeatPool]:
-    return [pool for pool in list(_idle) if pool.conditions.run == run]
+def _take_idle(run: str) -> SeatPool | None:
+    for pool in _idle:
+        if pool.conditions.run == run:
+            _idle.pop(pool).cancel()
+            return pool
+    return None
 
 
 def _close_if_idle(pool: SeatPool) -> None:

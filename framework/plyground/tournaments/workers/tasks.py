@@ -58,11 +58,11 @@ def try_entrant(conditions: Conditions, entrant_id: int, entrant: Entrant) -> Tr
 
 
 def call_with_registry(
-    conditions: Conditions, function: Callable[[Any, Registry], object], index: int, item: object
-) -> tuple[int, object]:
-    """Call a function that needs the run's plugins. `index` comes back with its answer."""
+    conditions: Conditions, function: Callable[[Any, Registry], object], item: object
+) -> tuple[object, object]:
+    """Call a function that needs the run's plugins. The item comes back with its answer."""
     with borrow(conditions) as pool:
-        return index, function(item, pool.registry)
+        return item, function(item, pool.registry)
 
 
 def play_batch(
