@@ -1,16 +1,36 @@
 """The step from format 2 to format 3.
 
-It describes the stores of two releases, so it has its own copies of their names and defaults,
-and uses none of the code that reads and writes today's.
+It describes the stores of releases 1.0 and 1.1, so it has its own copies of their names and
+defaults, and uses none of the code that reads and writes today's.
 """
 
+import hashlib
 import json
+import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from plyground.storage.format3_tournament import rewrite_tournament
-
+_BOARDS_OF_1_0 = {"tictactoe", "connect4", "gomoku", "mnk", "checkers"}
+_BOARDS_OF_1_1 = _BOARDS_OF_1_0 | {"othello", "chess", "openspiel"}
+_PLAYERS = {"random", "sensible", "tactician", "minimax", "mcts"}
+_UNSAID_FLAGS = {
+    "isolate": True,
+    "sandbox": None,
+    "ponder": False,
+    "clock": None,
+    "openings": None,
+    "forfeit-unreachable": False,
+    "allow-search": True,
+}
+_NOT_FOUND = {
+    "module": re.compile(r"No module named '(\w{1,80})"),
+    "program": re.compile(
+        r"(?<![\w/.+-])(\w[\w.+-]{0,79})[`']?: (?:(?:command )?not found|No such file)"
+    ),
+}
+_NETWORK_FAILURE = re.compile(r"failed at \S+ with (?!INTERNAL|UNKNOWN)")
 _UNSAID_SAVED_SETTINGS: dict[str, Any] = {
     "move-time": 10.0,
     "clock": None,
@@ -25,10 +45,113 @@ _UNSAID_SAVED_SETTINGS: dict[str, Any] = {
 }
 
 
+def _rewrite_tournament(db: sqlite3.Connection) -> None:
+    """Write out all that an old store left unsaid about its tournament, if it has one."""
+    old = _setting(db, "tournament")
+    if not old:
+        return
+    # Release 1.1 added `rules` whenever it wrote a tournament.
+    release = "1.1" if "rules" in old else "1.0"
+    flags = _UNSAID_FLAGS | old["flags"]
+    is_gauntlet = flags.pop("gauntlet")
+    board = flags["board"].partition(":")[0]
+    bundled = _BOARDS_OF_1_1 if release == "1.1" else _BOARDS_OF_1_0
+    is_from_a_plugin = bool(old.get("rules")) or board not in bundled
+    new = {
+        "flags": flags,
+        "schedule": {
+            "format": "gauntlet" if is_gauntlet else "round-robin",
+            "shares_starts": False,
+            "options": {},
+        },
+        "scheduled": old["scheduled"],
+        "plugins": old["plugins"],
+        "board_plugin": "a plugin" if is_from_a_plugin else None,
+        "migration": _blameless_forfeits(db),
+    }
+    db.execute("REPLACE INTO settings VALUES ('tournament', ?)", (json.dumps(new),))
+    _rewrite_entrants(db, release, _board_dependency(board, old, is_from_a_plugin))
+
+
+def _board_dependency(board: str, old: dict[str, Any], is_from_a_plugin: bool) -> dict[str, str]:
+    """The fingerprint of the rules that the games were played under, if that can be told."""
+    rules = old.get("rules", {})
+    # With a board in one file, release 1.1 also listed the packages that the file imports.
+    packages = {name.partition("/")[0] for name in rules}
+    if len(packages) == 1:
+        digest = hashlib.sha256(json.dumps(sorted(rules.items())).encode()).hexdigest()[:16]
+        return {f"board:{board}": f"revision 1, files {digest}"}
+    may_be_replaced = old["plugins"] and board not in _BOARDS_OF_1_0
+    if is_from_a_plugin or may_be_replaced:
+        return {}
+    return {f"board:{board}": "revision 1"}
+
+
+def _rewrite_entrants(db: sqlite3.Connection, release: str, of_board: dict[str, str]) -> None:
+    lacked = _lacked(db)
+    for entrant_id, label, text in db.execute("SELECT id, label, facts FROM entrants").fetchall():
+        facts = json.loads(text)
+        facts["release"] = release
+        # Release 1.1 listed some files twice, the second time with this ending.
+        files = facts["files"].items()
+        facts["files"] = {name.removesuffix(" (its own)"): digest for name, digest in files}
+        db.execute("UPDATE entrants SET facts = ? WHERE id = ?", (json.dumps(facts), entrant_id))
+
+        dependencies = of_board | dict.fromkeys(lacked[label], "absent")
+        name = facts["player"].partition(":")[0]
+        if name in _PLAYERS and not facts["files"] and not _is_remote(facts):
+            dependencies[f"player:{name}"] = "revision 1"
+        rows = [(entrant_id, *dependency) for dependency in dependencies.items()]
+        db.executemany("INSERT INTO dependencies VALUES (?, ?, ?)", rows)
+
+
+def _lacked(db: sqlite3.Connection) -> defaultdict[str, set[str]]:
+    """The packages and programs that each entrant's faults say could not be found, by label."""
+    lacked = defaultdict(set)
+    # If neither could start, the fault is that of side 0.
+    query = "SELECT DISTINCT iif(winner IS 0, second, first), fault FROM current_games"
+    for label, text in db.execute(f"{query} WHERE fault IS NOT NULL"):
+        fault = json.loads(text)
+        words = f"{fault['message']}\n{fault.get('output', '')}"
+        for kind, pattern in _NOT_FOUND.items():
+            lacked[label].update(f"{kind}:{name}" for name in pattern.findall(words)[:10])
+    return lacked
+
+
+def _blameless_forfeits(db: sqlite3.Connection) -> dict[str, list[int]]:
+    """The ids of the games that a service lost through its network or server, or a baseline."""
+    entrants = db.execute("SELECT label, facts, challenger FROM entrants").fetchall()
+    services = {label for label, facts, _ in entrants if _is_remote(json.loads(facts))}
+    baselines = set()
+    if _setting(db, "settings_fingerprint"):  # only a store of grades has this
+        baselines = {label for label, _, is_challenger in entrants if not is_challenger}
+
+    unanswered, baseline_forfeits = [], []
+    query = "SELECT id, first, second, winner, forfeit, fault FROM current_games"
+    for game_id, *players, winner, code, fault in db.execute(f"{query} WHERE forfeit IS NOT NULL"):
+        message = json.loads(fault)["message"] if fault else ""
+        losers = {label for side, label in enumerate(players) if side != winner}
+        was_cut_off = code == "disconnect" or _NETWORK_FAILURE.match(message)
+        neither_started = winner is None
+        if losers & services and (was_cut_off or neither_started):
+            unanswered.append(game_id)
+        if losers & baselines:
+            baseline_forfeits.append(game_id)
+    return {"unanswered": unanswered, "baseline_forfeits": baseline_forfeits}
+
+
+def _is_remote(facts: dict[str, Any]) -> bool:
+    return "@" in facts["player"] and not facts["files"]
+
+
+def _setting(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("SELECT json FROM settings WHERE name = ?", (name,)).fetchone()
+    return json.loads(row[0]) if row else None
+
+
 def _rewrite_lessons(db: sqlite3.Connection) -> None:
     """They were all in one setting, each as a tuple."""
-    row = db.execute("SELECT json FROM settings WHERE name = 'lessons'").fetchone()
-    lessons = json.loads(row[0]) if row else {}
+    lessons = _setting(db, "lessons") or {}
     for game, (ply, better, proven) in lessons.items():
         if ply is None:
             kind = "lost_from_start"
@@ -75,7 +198,7 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
         CROSS JOIN entrants AS a ON a.id = one AND a.version = one_version AND NOT a.withdrawn
         CROSS JOIN entrants AS b ON b.id = two AND b.version = two_version AND NOT b.withdrawn
         WHERE one IS NOT NULL AND NOT annulled""",
-    rewrite_tournament,
+    _rewrite_tournament,
     _rewrite_lessons,
     _rewrite_saved_games,
     "DELETE FROM settings WHERE name IN ('last_run', 'lessons', 'web_key')",

@@ -1,5 +1,6 @@
 """The questions that are asked of a store."""
 
+import sqlite3
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -19,15 +20,6 @@ class Tally(NamedTuple):
     distinct: int
     earliest: int
     """The id of the first of them to be scheduled."""
-    order: tuple[int, ...]
-    """Sorts tallies by that game."""
-
-
-class Timing(NamedTuple):
-    """How long a player's timed moves took, in seconds."""
-
-    mean: float
-    longest: float
 
 
 def totals(store: Store) -> dict[str, Any]:
@@ -120,24 +112,51 @@ def entrants_with_games(store: Store) -> set[int]:
     return {number for (number,) in store.rows(query)}
 
 
-def tallies(store: Store) -> Iterator[Tally]:
-    """Yield a tournament's results, added up."""
+def tallies(store: Store) -> list[Tally]:
+    """Return a tournament's results, added up, in the order of their earliest games."""
     # With min(), SQLite takes the bare columns from the row that has the least value.
     query = (
         "SELECT first, second, winner, forfeit, count(*), count(DISTINCT board || moves), id,"
-        " two, one, min(round) FROM current_games GROUP BY 1, 2, 3, 4"
+        " min(round) AS earliest FROM current_games GROUP BY 1, 2, 3, 4 ORDER BY two, one, earliest"
     )
-    for first, second, winner, forfeit, games, distinct, earliest, *order in store.rows(query):
-        yield Tally(first, second, winner, forfeit, games, distinct, earliest, tuple(order))
+    return [Tally(*row[:-1]) for row in store.rows(query)]
 
 
-def timings(store: Store) -> dict[str, Timing]:
-    """Return the timing of each entrant whose moves were timed, by its label."""
+def repeats(store: Store, line_plies: int) -> Iterator[sqlite3.Row]:
+    """Yield the two labels, `squares`, `shared` and `starts` of each pair that has any repeat.
+
+    Lines are as in `stats.repeats`. `squares` adds up, for each game, how many of the pair's games
+    are on its line. `shared` does so with either player's games against anyone, except for
+    forfeits, which owe little to the line.
+    """
+    query = """
+        WITH lines AS (
+            SELECT one, two, first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
+                opening_plies,
+                board || ' ' || opening_of(moves, opening_plies + ?) AS line
+            FROM current_games GROUP BY line, winner, first, second
+        ), sizes AS (
+            SELECT one, two, first, second, games, opening_of(line, 1 + opening_plies) AS start,
+            iif(forfeits, games, max(
+                sum(games) OVER (PARTITION BY line, winner, first),
+                sum(games) OVER (PARTITION BY line, winner, second)
+            )) AS against_anyone
+            FROM lines
+        )
+        SELECT min(first, second), max(first, second),
+            sum(games * games) AS squares, sum(games * against_anyone) AS shared,
+            count(DISTINCT first || ' ' || start) AS starts
+        FROM sizes GROUP BY one, two HAVING shared > sum(games)
+    """
+    return store.rows(query, line_plies)
+
+
+def timings(store: Store) -> Iterator[sqlite3.Row]:
+    """Yield the label of each entrant that was timed, and its mean and longest move in seconds."""
     sides = " UNION ALL ".join(
         f"SELECT {side} AS label, {side}_moves AS moves, {side}_seconds AS seconds,"
         f" {side}_longest AS longest FROM current_games"
         for side in ("first", "second")
     )
     columns = "label, total(seconds) / sum(moves), max(longest)"
-    query = f"SELECT {columns} FROM ({sides}) WHERE moves GROUP BY 1"
-    return {label: Timing(mean, longest) for label, mean, longest in store.rows(query)}
+    return store.rows(f"SELECT {columns} FROM ({sides}) WHERE moves GROUP BY 1")

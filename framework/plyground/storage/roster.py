@@ -13,16 +13,6 @@ from plyground.storage.store import Store
 _SETTING = "tournament"
 
 
-@dataclass(frozen=True)
-class Migration:
-    """Games that an earlier release stored as forfeits, and that today would have no result."""
-
-    unanswered: Sequence[int]
-    """The ids of the games that a service lost by being out of reach."""
-    baseline_forfeits: Sequence[int]
-    """The ids of the games that a baseline forfeited."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class StoredTournament:
     """The settings that a store's games were played under."""
@@ -38,8 +28,12 @@ class StoredTournament:
     """The digests of the plugin files' code, by name."""
     board_plugin: str | None
     """The plugin that has the board, or None if the board is bundled."""
-    migration: Migration | None = None
-    """An earlier release's store has this until the tournament is next run."""
+    migration: Mapping[str, Sequence[int]] | None = None
+    """An earlier release's store has this until the tournament is next run.
+
+    It has the ids of the forfeits that today would have no result: those that a service left
+    `unanswered`, and the `baseline_forfeits`.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,10 +64,6 @@ def read_tournament(store: Store) -> StoredTournament | None:
     written = store.setting(_SETTING)
     if not written:
         return None
-    migration = None
-    if "migration" in written:
-        games = written["migration"]
-        migration = Migration(games["unanswered"], games["baseline_forfeits"])
     return StoredTournament(
         flags=written["flags"],
         format=written["schedule"]["format"],
@@ -82,7 +72,7 @@ def read_tournament(store: Store) -> StoredTournament | None:
         scheduled=written["scheduled"],
         plugins=written["plugins"],
         board_plugin=written["board_plugin"],
-        migration=migration,
+        migration=written.get("migration"),
     )
 
 

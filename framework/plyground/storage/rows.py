@@ -24,41 +24,6 @@ class Fixture(NamedTuple):
     round: int
 
 
-class Row(NamedTuple):
-    """The columns that describe any game. To change one takes a migration."""
-
-    board: str
-    first: str
-    """The name of the player on side 0."""
-    second: str
-    seed: int
-    moves: str
-    """With a space between them."""
-    opening_plies: int
-    winner: int | None
-    reason: str
-    forfeit: str | None
-    fault: str | None
-    """A JSON object, with the keys that `--json` gives a fault."""
-    assisted: bool
-    times: str
-    """Each move's microseconds, or a dash where they are not known, with a space between them."""
-    infos: str | None
-    """A JSON array, which may be shorter than the game."""
-    first_moves: int
-    """How many of side 0's moves were timed. This and the next five let SQL add up the times."""
-    first_seconds: float
-    first_longest: float | None
-    second_moves: int
-    second_seconds: float
-    second_longest: float | None
-    set_up: bool
-    people: int
-    """A set of sides, as `sides_to_bits` writes it."""
-    helped: int | None
-    """The same; or null, and then `assisted` counts for both sides."""
-
-
 def sides_to_bits(sides: Collection[Side]) -> int:
     """Write a set of sides as a store holds it: 1 for side 0, plus 2 for side 1."""
     return sum(1 << side for side in sides)
@@ -70,38 +35,36 @@ def sides_from_bits(bits: int | None) -> frozenset[Side]:
     return frozenset(side for side in both if (bits or 0) & (1 << side))
 
 
-def to_row(game: GameRecord) -> Row:
-    """Write a game as a row."""
-    times_by_side: tuple[list[float], list[float]] = ([], [])
-    for side, seconds in zip(game.movers, game.times, strict=False):
-        if seconds is not None:
-            times_by_side[side].append(seconds)
-    first_times, second_times = times_by_side
+def to_row(game: GameRecord) -> dict[str, object]:
+    """Write a game as the columns that describe it. To change one takes a migration."""
     microseconds = [_UNTIMED if each is None else str(round(each * 1e6)) for each in game.times]
-    return Row(
-        board=game.board,
-        first=plain(game.name(0)),
-        second=plain(game.name(1)),
-        seed=game.seed,
-        moves=" ".join(game.moves),
-        opening_plies=game.opening_plies,
-        winner=game.winner,
-        reason=plain(str(game.reason)),
-        forfeit=game.forfeit,
-        fault=json.dumps(game.fault.to_json()) if game.fault else None,
-        assisted=game.assisted,
-        times=" ".join(microseconds),
-        infos=_infos_that_fit(game.infos) if any(game.infos) else None,
-        first_moves=len(first_times),
-        first_seconds=sum(first_times),
-        first_longest=max(first_times, default=None),
-        second_moves=len(second_times),
-        second_seconds=sum(second_times),
-        second_longest=max(second_times, default=None),
-        set_up=game.set_up,
-        people=sides_to_bits(game.people),
-        helped=sides_to_bits(game.helped) if game.helped else None,
-    )
+    row: dict[str, object] = {
+        "board": game.board,
+        "first": plain(game.name(0)),
+        "second": plain(game.name(1)),
+        "seed": game.seed,
+        "moves": " ".join(game.moves),
+        "opening_plies": game.opening_plies,
+        "winner": game.winner,
+        "reason": plain(str(game.reason)),
+        "forfeit": game.forfeit,
+        "fault": json.dumps(game.fault.to_json()) if game.fault else None,
+        "assisted": game.assisted,
+        "times": " ".join(microseconds),
+        "infos": _infos_that_fit(game.infos) if any(game.infos) else None,
+        "set_up": game.set_up,
+        "people": sides_to_bits(game.people),
+        # If this is null, `assisted` counts for both sides.
+        "helped": sides_to_bits(game.helped) if game.helped else None,
+    }
+    # These columns let SQL add up each side's timed moves.
+    for side, name in enumerate(["first", "second"]):
+        moves = zip(game.movers, game.times, strict=False)
+        times = [seconds for mover, seconds in moves if mover == side and seconds is not None]
+        row[f"{name}_moves"] = len(times)
+        row[f"{name}_seconds"] = sum(times)
+        row[f"{name}_longest"] = max(times, default=None)
+    return row
 
 
 def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:

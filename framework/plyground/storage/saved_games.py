@@ -1,7 +1,7 @@
 """Games that are saved as they are played, so that they can be continued, and the links to them.
 
 A saved game is a row of `kept_games`. Its `game` is a JSON object with the columns of
-`rows.Row`, and its `seating` is one with `specs`, `folder`, `settings` and `with_friend`.
+`to_row`, and its `seating` is one with `specs`, `folder`, `settings` and `with_friend`.
 """
 
 import json
@@ -73,7 +73,7 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
         "id": saved.id,
         "updated_at": saved.updated_at,
         "revision": saved.revision,
-        "game": json.dumps(to_row(saved.record)._asdict()),
+        "game": json.dumps(to_row(saved.record)),
         "seating": json.dumps(seating),
     }
     with store.transaction() as db:

@@ -12,11 +12,10 @@ from plyground.core.record import GameRecord
 from plyground.errors import StoreError
 from plyground.files.places import create_private, keep_private, scores_file
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
-from plyground.storage.rows import Fixture, Row, from_row, to_row
+from plyground.storage.rows import Fixture, from_row, to_row
 
 _BUSY_SECONDS = 30
 _HEADER_BYTES = 100
-_APPLICATION_ID_IN_HEADER = slice(68, 72)
 _SIDE_FILES = {
     "-journal": (b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7", bytes(8)),
     "-wal": (b"\x37\x7f\x06",),
@@ -72,18 +71,17 @@ class Store:
 
     def add(self, games: Iterable[GameRecord]) -> None:
         """Store games that belong to no tournament, all or none."""
-        self._insert(Row._fields, map(to_row, games))
+        self._insert([to_row(game) for game in games])
 
     def add_fixtures(
         self, games: Iterable[tuple[Fixture, GameRecord]], versions: Mapping[int, int]
     ) -> None:
         """Store a tournament's games, all or none. `versions` are the entrants', by id."""
-        columns = (*Row._fields, "one", "two", "round", "one_version", "two_version")
-        rows = (
-            (*to_row(game), one, two, number, versions[one], versions[two])
-            for (one, two, number), game in games
-        )
-        self._insert(columns, rows)
+        rows = []
+        for fixture, game in games:
+            played_as = {"one_version": versions[fixture.one], "two_version": versions[fixture.two]}
+            rows.append(to_row(game) | fixture._asdict() | played_as)
+        self._insert(rows)
 
     def annul(self, game_ids: Iterable[int]) -> None:
         """Stop counting these games of a tournament, so that they can be played again."""
@@ -152,13 +150,15 @@ class Store:
             problem = _PROBLEMS.get(code) or _why_unreadable(self.path)
             raise StoreError(f"{self.path} {problem} ({error})") from error
 
-    def _insert(self, columns: Sequence[str], rows: Iterable[tuple[object, ...]]) -> None:
-        placeholders = ", ".join("?" for _ in columns)
+    def _insert(self, rows: Sequence[Mapping[str, object]]) -> None:
+        if not rows:
+            return
+        placeholders = ", ".join("?" for _ in rows[0])
         with self.transaction() as db:
             db.executemany(
-                f"INSERT INTO games (finished_at, {', '.join(columns)})"
+                f"INSERT INTO games (finished_at, {', '.join(rows[0])})"
                 f" VALUES ('{now()}', {placeholders}) ON CONFLICT DO NOTHING",
-                rows,
+                [tuple(row.values()) for row in rows],
             )
 
     def _version(self) -> int:
@@ -237,13 +237,13 @@ def _prepare_to_write(path: Path) -> None:
 
 def _why_unreadable(path: Path | None) -> str:
     """Only a file that is surely a store is called damaged, and is to be moved away."""
-    if path is None or path == scores_file():
-        is_a_store = True
-    else:
-        is_a_store = _header_of(path)[_APPLICATION_ID_IN_HEADER] == APPLICATION_ID.to_bytes(4)
-    if is_a_store:
+    if path is None or path == scores_file() or _has_our_id(path):
         return "is damaged; move it away to start afresh"
     return "is not a Plyground store, such as a tournament's file; use another file"
+
+
+def _has_our_id(path: Path) -> bool:
+    return _header_of(path)[68:72] == APPLICATION_ID.to_bytes(4)  # where SQLite keeps it
 
 
 def _header_of(path: Path) -> bytes:

@@ -1,6 +1,6 @@
 """Adding a tournament's stored games up into standings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 
 from plyground.errors import SpecError
@@ -17,30 +17,6 @@ from plyground.tournaments.standings import Standing, Standings
 
 _SURE = 0.95
 
-# `lines` has a row for each line of each pair, as `stats.repeats.line_of` has them. The result has
-# a row for each pair that has any repeat. `squares` adds up, for each game, how many of the pair's
-# games are on its line. `shared` does so with either player's games against anyone, except for
-# forfeits, which owe little to the line.
-_REPEATS = """
-    WITH lines AS (
-        SELECT one, two, first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
-            opening_plies,
-            board || ' ' || opening_of(moves, opening_plies + ?) AS line
-        FROM current_games GROUP BY line, winner, first, second
-    ), sizes AS (
-        SELECT one, two, first, second, games, opening_of(line, 1 + opening_plies) AS start,
-        iif(forfeits, games, max(
-            sum(games) OVER (PARTITION BY line, winner, first),
-            sum(games) OVER (PARTITION BY line, winner, second)
-        )) AS against_anyone
-        FROM lines
-    )
-    SELECT min(first, second), max(first, second),
-        sum(games * games) AS squares, sum(games * against_anyone) AS shared,
-        count(DISTINCT first || ' ' || start) AS starts
-    FROM sizes GROUP BY one, two HAVING shared > sum(games)
-"""
-
 
 def standings_in(store: Store) -> Standings:
     """The table of the tournament in a store, however far it has got."""
@@ -55,21 +31,20 @@ def standings_in(store: Store) -> Standings:
             each.label: Standing(label=each.label, player=each.player, student_id=each.student_id)
             for each in roster
         }
-        tallies = sorted(queries.tallies(store), key=lambda tally: tally.order)
+        tallies = queries.tallies(store)
         for tally in tallies:
             _add(tally, rows, store)
-        for label, timing in queries.timings(store).items():
-            rows[label].mean_seconds = round(timing.mean, 6)
-            rows[label].longest_seconds = round(timing.longest, 6)
-        overlaps = _discount_repeats(rows, store)
-        ratings = _rate(list(rows.values()), overlaps)
+        for label, mean, longest in queries.timings(store):
+            rows[label].mean_seconds = round(mean, 6)
+            rows[label].longest_seconds = round(longest, 6)
+        place = {label: index for index, label in enumerate(rows)}
+        ratings = _rate(rows, place, store)
 
         schedule, results = schedule_of(tournament, roster), Results(store)
         current_round(schedule, results)
         merits = schedule.rank(results, {each.id: rows[each.label].elo for each in roster})
 
     ranked = _ranked(rows, {each.label: merits[each.id] for each in roster})
-    place = {label: index for index, label in enumerate(rows)}
     leads = []
     for row, next_row in pairwise(ranked):
         leads.append(ratings.sureness(place[row.label], place[next_row.label]))
@@ -110,34 +85,25 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
             score.losses += tally.games
 
 
-def _discount_repeats(rows: Mapping[str, Standing], store: Store) -> dict[tuple[str, str], float]:
-    """Lower what repeated games count for, and return each such pair's overlap, as for `rate`."""
+def _rate(rows: Mapping[str, Standing], place: Mapping[str, int], store: Store) -> Ratings:
+    """Lower what repeated games count for, and rate each row. `Ratings` know it by its `place`."""
     overlaps = {}
-    for one, two, squares, shared, starts in store.rows(_REPEATS, LINE_PLIES):
+    for *labels, squares, shared, starts in queries.repeats(store, LINE_PLIES):
+        one, two = sorted(labels, key=lambda label: place[label])
         games = rows[one].against[two].games
         if not shows_chance(games, squares, starts):
             counted = effective_size(games, squares)
             rows[one].against[two].counted = counted
             rows[two].against[one].counted = counted
-            overlaps[one, two] = shared / squares
-    return overlaps
+            overlaps[place[one], place[two]] = shared / squares
 
-
-def _rate(rows: Sequence[Standing], overlaps: Mapping[tuple[str, str], float]) -> Ratings:
-    """Give each row its rating. The ratings that are returned know the rows by their places."""
-    place = {row.label: index for index, row in enumerate(rows)}
     scores = {}
-    for index, row in enumerate(rows):
-        for opponent in row.against:
-            if index < place[opponent]:
-                scores[index, place[opponent]] = row.contest_with(rows[place[opponent]])
-    overlaps_by_place = {}
-    for labels, overlap in overlaps.items():
-        one, two = sorted(place[label] for label in labels)
-        overlaps_by_place[one, two] = overlap
-
-    ratings = rate(len(rows), scores, overlaps_by_place)
-    for row, rating in zip(rows, ratings, strict=True):
+    for one, row in rows.items():
+        for two in row.against:
+            if place[one] < place[two]:
+                scores[place[one], place[two]] = row.contest_with(rows[two])
+    ratings = rate(len(rows), scores, overlaps)
+    for row, rating in zip(rows.values(), ratings, strict=True):
         row.elo = round(rating.elo, 1)
         row.elo_low = round(rating.low, 1)
         row.elo_high = round(rating.high, 1)
