@@ -8,7 +8,7 @@ import re
 import site
 import sys
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from importlib.metadata import Distribution
 from itertools import islice
@@ -56,8 +56,10 @@ def _search_path(with_pythonpath: bool) -> list[str]:
     """A child's `sys.path`. It lacks the folders that this process has added to its own."""
     given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     pythonpath = [str(Path(each).absolute()) for each in given if each]
-    folders = list(_standard_folders())
-    for packages in _site_folders():
+    library = Path(os.__file__).parent
+    folders = [str(each) for each in (library, library / "lib-dynload", library.parent / "DLLs")]
+    user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    for packages in map(Path, user_site + site.getsitepackages()):
         if packages.is_dir():
             folders += _with_added_folders(packages, packages.stat().st_mtime_ns)
     # A `.pth` file can also run code, which is how one environment is laid over another.
@@ -78,20 +80,6 @@ def _with_added_folders(packages: Path, changed_at: int) -> list[str]:
             if line.strip() and not line.startswith(("#", "import ", "import\t")):
                 folders.append(packages / line.rstrip())
     return [str(folder) for folder in folders]
-
-
-@cache
-def _standard_folders() -> list[str]:
-    library = Path(os.__file__).parent
-    return [str(each) for each in (library, library / "lib-dynload", library.parent / "DLLs")]
-
-
-@cache
-def _site_folders() -> list[Path]:
-    folders = site.getsitepackages()
-    if site.ENABLE_USER_SITE:
-        folders = [site.getusersitepackages(), *folders]
-    return [Path(folder) for folder in folders]
 
 
 def module_fingerprint(name: str) -> str:

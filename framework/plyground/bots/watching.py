@@ -12,7 +12,7 @@ import builtins
 import io
 import os
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import update_wrapper
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -56,21 +56,18 @@ class _Notes:
     def __init__(self, tell: Callable[[str], None]) -> None:
         self.own_packages: set[str] = set()
         """The top-level modules that were found in the bot's own folders."""
+        self.told: defaultdict[str, set[str]] = defaultdict(set)
+        """The subjects of the names so far, by their kind."""
         self._tell = tell
-        self._told: set[tuple[str, str]] = set()
-        self._counts: Counter[str] = Counter()
         folders = [*_SYSTEM_FOLDERS, os.path.dirname(os.__file__)]
         for package in OUR_PACKAGES & sys.modules.keys():
             folders += sys.modules[package].__path__
         self._system_prefixes = tuple(folder + os.sep for folder in folders)
 
-    def has(self, kind: str, subject: str) -> bool:
-        return (kind, subject) in self._told
-
     def add(self, kind: str, subject: str) -> None:
-        if not self.has(kind, subject) and self._counts[kind] < MAX_NAMES:
-            self._told.add((kind, subject))
-            self._counts[kind] += 1
+        told = self.told[kind]
+        if subject not in told and len(told) < MAX_NAMES:
+            told.add(subject)
             self._tell(f"{kind}:{subject}")
 
     def read(self, file: object) -> None:
@@ -92,13 +89,13 @@ class _Notes:
         # A file that could not be imported under its own name has one of these.
         return package in self.own_packages or package.startswith(("__", "_plyground_file_"))
 
-    def _path_to_note(self, kind: str, file: object) -> str | None:
+    def _path_to_note(self, kind: str, file: Any) -> str | None:
         """A file's whole path, unless it is a part of the system or of a library."""
-        if not isinstance(file, str | bytes | os.PathLike) or self._counts[kind] >= MAX_NAMES:
+        if len(self.told[kind]) >= MAX_NAMES:
             return None
         try:
             path = _absolute(os.fsdecode(file))
-        except (OSError, TypeError, ValueError):
+        except (OSError, TypeError, ValueError):  # it may be a descriptor, or no path at all
             return None
         is_in_a_library = not _LIBRARY_FOLDERS.isdisjoint(path.split(os.sep))
         if is_in_a_library or path.startswith(self._system_prefixes):
@@ -172,7 +169,7 @@ class _ImportWatcher:
     def _is_in_a_noted_package(self, module: str) -> bool:
         """A folder with no `__init__.py` is no such package, so its files count one by one."""
         package = module.partition(".")[0]
-        is_noted = self._notes.has("module", package) and module in sys.modules
+        is_noted = package in self._notes.told["module"] and module in sys.modules
         return is_noted and bool(getattr(sys.modules.get(package), "__file__", None))
 
     def _watch_writer_once_loaded(self, loader: Any) -> None:

@@ -87,10 +87,6 @@ class Sprt:
             return "not_stronger"
         return "undecided"
 
-    def to_json(self) -> dict[str, float]:
-        """The test's settings, as a store has them."""
-        return {"elo0": self.elo0, "elo1": self.elo1, "alpha": self.alpha, "beta": self.beta}
-
 
 def estimate(pairs: Sequence[float]) -> Rating:
     """The new player's lead in Elo points, with a 95% interval. All three are always finite.

@@ -107,7 +107,7 @@ def _rewrite_entrants(db: sqlite3.Connection, release: str, of_board: dict[str, 
 
 def _lacked(db: sqlite3.Connection) -> defaultdict[str, set[str]]:
     """The packages and programs that each entrant's faults say could not be found, by label."""
-    lacked = defaultdict(set)
+    lacked: defaultdict[str, set[str]] = defaultdict(set)
     # If neither could start, the fault is that of side 0.
     query = "SELECT DISTINCT iif(winner IS 0, second, first), fault FROM current_games"
     for label, text in db.execute(f"{query} WHERE fault IS NOT NULL"):

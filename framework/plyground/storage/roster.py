@@ -76,8 +76,10 @@ def read_tournament(store: Store) -> StoredTournament | None:
     )
 
 
-def write_tournament(store: Store, tournament: StoredTournament) -> None:
-    """Replace the settings of the store's tournament."""
+def write_tournament(
+    store: Store, tournament: StoredTournament, roster: Sequence[StoredEntrant], annul: set[int]
+) -> None:
+    """Replace the settings and the roster, and stop counting the games to `annul`: all or none."""
     written = {
         "flags": tournament.flags,
         "schedule": {
@@ -89,7 +91,10 @@ def write_tournament(store: Store, tournament: StoredTournament) -> None:
         "plugins": tournament.plugins,
         "board_plugin": tournament.board_plugin,
     }
-    store.set(_SETTING, written)
+    with store.transaction() as db:
+        store.set(_SETTING, written)
+        write_roster(store, roster)
+        db.executemany("UPDATE games SET annulled = 1 WHERE id = ?", [(each,) for each in annul])
 
 
 def stored_board(store: Store) -> str | None:

@@ -83,12 +83,6 @@ class Store:
             rows.append(to_row(game) | fixture._asdict() | played_as)
         self._insert(rows)
 
-    def annul(self, game_ids: Iterable[int]) -> None:
-        """Stop counting these games of a tournament, so that they can be played again."""
-        with self.transaction() as db:
-            for game_id in game_ids:
-                db.execute("UPDATE games SET annulled = 1 WHERE id = ?", (game_id,))
-
     def games(self, source: str, *values: object) -> Iterator[tuple[int, GameRecord]]:
         """Yield the ids and games of a query's FROM clause, such as `games WHERE id = ?`."""
         with self.explained():

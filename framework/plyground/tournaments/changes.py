@@ -5,8 +5,8 @@ seen to write it (see `recording`). Any other file that differs has been edited.
 """
 
 import os
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 from plyground.bots.bundle import ABSENT, file_digest
@@ -24,34 +24,8 @@ from plyground.tournaments.entrants import NO_BOT, Entrant, real_path, unused_la
 from plyground.tournaments.recording import CHANGING
 
 
-@dataclass
 class Changes:
-    """The roster as it would be after an update, and the labels that the update touches."""
-
-    roster: list[StoredEntrant] = field(default_factory=list)
-    new: list[str] = field(default_factory=list)
-    withdrawn: list[str] = field(default_factory=list)
-    changed: dict[str, str] = field(default_factory=dict)
-    """What differs about each entrant whose games no longer count."""
-    rules: set[str] = field(default_factory=set)
-    """What differs about the board. If anything does, nobody's games count."""
-    learnt: dict[str, str] = field(default_factory=dict)
-    """The files that each entrant rewrote as it played, which is no change."""
-
-    def differences(self) -> Iterator[str]:
-        """What stands in the way of simply resuming, in words."""
-        if self.rules:
-            yield f"the board has changed ({listing(sorted(self.rules))})"
-        for label in self.new:
-            yield f"{label} is new"
-        for label in self.withdrawn:
-            yield f"{label} is missing"
-        for label, what in self.changed.items():
-            yield f"{label} has changed ({what})"
-
-
-class ChangeFinder:
-    """Compares a run's entrants with a store's, by label.
+    """What it takes to turn a store's `roster` into this run's entrants, who are known by label.
 
     The labels in `replay` are treated as changed, and those in `keep` as unchanged. Those in
     `absent` stay in the tournament, although they are not among this run's entrants.
@@ -59,6 +33,7 @@ class ChangeFinder:
 
     def __init__(
         self,
+        roster: Sequence[StoredEntrant],
         config: TournamentConfig,
         store: Store,
         registry: Registry,
@@ -67,39 +42,51 @@ class ChangeFinder:
         keep: Collection[str] = (),
         absent: Collection[str] = (),
     ) -> None:
-        known = [*(entrant.label for entrant in config.entrants), *absent]
-        _check_labels("replay", replay, known)
-        _check_labels("keep", keep, known)
+        entrants = {entrant.label: entrant for entrant in config.entrants}
+        _check_labels("replay", replay, [*entrants, *absent])
+        _check_labels("keep", keep, [*entrants, *absent])
         self._config = config
         self._replay = replay
         self._keep = keep
-        self._absent = absent
         self._challengers = set(config.challengers)
         self._fingerprints = Fingerprints(registry)
         self._of_board = dependencies.of_board(config.board, registry)
         self._have_played = queries.entrants_with_games(store)
-        self._changes = Changes()
 
-    def changes_from(self, roster: Sequence[StoredEntrant]) -> Changes:
-        """What it takes to turn the stored `roster` into this run's."""
-        changes = self._changes = Changes()
-        entrants = {entrant.label: entrant for entrant in self._config.entrants}
+        self.roster: list[StoredEntrant] = []
+        """The roster as it would be after an update."""
+        self.new: list[str] = []
+        self.withdrawn: list[str] = []
+        self.changed: dict[str, str] = {}
+        """What differs about each entrant whose games no longer count."""
+        self.rules: set[str] = set()
+        """What differs about the board. If anything does, nobody's games count."""
+        self.learnt: dict[str, str] = {}
+        """The files that each entrant rewrote as it played, which is no change."""
+
         for stored in roster:
-            entrant = entrants.pop(stored.label, None)
-            if entrant or stored.label in self._absent:
-                changes.roster.append(self._updated(stored, entrant))
-                continue
-            if not stored.withdrawn:
-                changes.withdrawn.append(stored.label)
-            changes.roster.append(replace(stored, withdrawn=True))
-
+            if stored.label in entrants or stored.label in absent:
+                self.roster.append(self._updated(stored, entrants.pop(stored.label, None)))
+            else:
+                self._withdraw(stored)
         for entrant in entrants.values():
-            key = entrant.key
-            if roster and not self._config.for_grades:
-                key = entrant.label  # its place in the list may be another's seed key already
-            changes.new.append(entrant.label)
-            changes.roster.append(self._to_store(entrant, len(changes.roster) + 1, key))
-        return changes
+            # A latecomer's place in the list may be another's seed key already.
+            key = entrant.label if roster and not config.for_grades else entrant.key
+            self.new.append(entrant.label)
+            self.roster.append(self._to_store(entrant, len(self.roster) + 1, key))
+
+    def differences(self) -> list[str]:
+        """What stands in the way of simply resuming, in words."""
+        words = [f"the board has changed ({listing(sorted(self.rules))})"] if self.rules else []
+        words += [f"{label} is new" for label in self.new]
+        words += [f"{label} is missing" for label in self.withdrawn]
+        words += [f"{label} has changed ({what})" for label, what in self.changed.items()]
+        return words
+
+    def _withdraw(self, stored: StoredEntrant) -> None:
+        if not stored.withdrawn:
+            self.withdrawn.append(stored.label)
+        self.roster.append(replace(stored, withdrawn=True))
 
     def _to_store(self, entrant: Entrant, entrant_id: int, key: int | str) -> StoredEntrant:
         """An entrant as it is now, with the dependencies that are known before it plays."""
@@ -119,7 +106,7 @@ class ChangeFinder:
     def _updated(self, stored: StoredEntrant, entrant: Entrant | None) -> StoredEntrant:
         """A stored entrant brought up to date. `entrant` is None if it is absent from this run."""
         if stored.withdrawn:
-            self._changes.new.append(stored.label)
+            self.new.append(stored.label)
         if entrant:
             stored = self._moved_to(entrant.folder, stored)
         differing = {
@@ -136,9 +123,9 @@ class ChangeFinder:
             still_used = self._fingerprints.of_all(stored.dependencies)
         elif stored.id in self._have_played:
             version += 1
-            self._changes.rules.update(map(dependencies.described, rules))
+            self.rules.update(map(dependencies.described, rules))
             if reasons:
-                self._changes.changed[stored.label] = listing(reasons, 5)
+                self.changed[stored.label] = listing(reasons, 5)
 
         if entrant is None:
             return replace(stored, withdrawn=False, version=version, dependencies=still_used)
@@ -149,9 +136,14 @@ class ChangeFinder:
         self, stored: StoredEntrant, entrant: Entrant | None, differing: set[str]
     ) -> list[str]:
         """Why an entrant's games must be played again, apart from the board."""
-        reasons = []
-        if stored.label not in self._keep:
-            reasons += sorted(self._what_differs(stored, entrant, differing))
+        words = set(map(dependencies.described, differing))
+        if entrant:
+            short_names = {path: name for name, path in entrant.paths().items()}
+            words = {short_names.get(each, each) for each in words}
+            words |= self._edited_files(stored, entrant)
+            if NO_BOT in words and NO_BOT in entrant.digests:
+                words = {"it has no usable bot"}
+        reasons = [] if stored.label in self._keep else sorted(words - {NO_BOT})
         if entrant and stored.challenger != (stored.label in self._challengers):
             reasons.append("its side of the gauntlet")
         was_unchecked = stored.release and not self._config.settings.allow_search
@@ -160,20 +152,6 @@ class ChangeFinder:
         if stored.label in self._replay and not reasons:
             reasons.append("as asked")
         return reasons
-
-    def _what_differs(
-        self, stored: StoredEntrant, entrant: Entrant | None, differing: set[str]
-    ) -> set[str]:
-        """Its edited files and its `differing` dependencies, in words."""
-        words = set(map(dependencies.described, differing))
-        if entrant is None:
-            return words
-        short_names = {path: name for name, path in entrant.paths().items()}
-        words = {short_names.get(each, each) for each in words}
-        edited = self._edited_files(stored, entrant)
-        if NO_BOT in edited and NO_BOT in entrant.digests:
-            return words | {"it has no usable bot"}
-        return words | (edited - {NO_BOT})
 
     def _edited_files(self, stored: StoredEntrant, entrant: Entrant) -> set[str]:
         """The names of its own files that differ, apart from those that it writes itself."""
@@ -185,7 +163,7 @@ class ChangeFinder:
         memory = {name for name in differing if _is_memory(name, entrant, written)}
         rewritten = sorted(memory & old.keys())
         if rewritten:
-            self._changes.learnt[stored.label] = listing(rewritten, 5)
+            self.learnt[stored.label] = listing(rewritten, 5)
         return differing - memory
 
     def _moved_to(self, folder: str, stored: StoredEntrant) -> StoredEntrant:

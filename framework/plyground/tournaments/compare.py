@@ -1,7 +1,7 @@
 """Asking whether one bot is stronger than another, with no more games than that takes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -124,7 +124,7 @@ def compare_players(
         seed=seed,
         openings=Openings.given(start, opening_plies, openings, registry, max_games),
         format="sequential",
-        format_options=test.to_json(),
+        format_options=asdict(test),
         settings=settings,
         plugins=tuple(map(Bundle.gather, registry.files)),
         ponder=ponder,

@@ -133,7 +133,7 @@ class TournamentConfig:
         if stored is None:
             return []
         differences = _differences(self.completed_by(stored), stored, more_games)
-        return list(dict.fromkeys(differences))
+        return list(dict.fromkeys(differences))  # two flags may have the same words
 
     def _check_entrants(self) -> None:
         entrants = len(self.entrants)
@@ -224,11 +224,8 @@ def _change_in_words(flag: str, before: object, now: object, config: TournamentC
     name = flag if is_in_rubric else setting(flag.replace("-", "_"))
     if flag == "openings":
         return f"{name} has changed"
-    return f"{name} was {_value_in_words(before)}, and is now {_value_in_words(now)}"
-
-
-def _value_in_words(value: object) -> str:
-    return "not given" if value is None else as_text(value)
+    before, now = ("not given" if value is None else as_text(value) for value in (before, now))
+    return f"{name} was {before}, and is now {now}"
 
 
 def _code_only(digests: Mapping[str, str]) -> dict[str, str]:

@@ -38,7 +38,7 @@ from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
 
-_MODULE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 _STORE_FILE = re.compile(r"(\.db|-lock|-journal)$")
 _PROGRAM = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}")
 # A student's file is never parsed here, as a syntax tree can take a hundred times its size.
@@ -68,17 +68,15 @@ _KINDS_IN_WORDS = {
 }
 
 
-class Fingerprints:
+class Fingerprints(dict[str, str]):
     """The fingerprints of things on this machine, by their names. Each is worked out only once."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self._known: dict[str, str] = {}
 
-    def __getitem__(self, name: str) -> str:
-        if name not in self._known:
-            self._known[name] = fingerprint(name, self._registry)
-        return self._known[name]
+    def __missing__(self, name: str) -> str:
+        self[name] = fingerprint(name, self._registry)
+        return self[name]
 
     def of_all(self, names: Iterable[str]) -> dict[str, str]:
         """Each of these names with its fingerprint."""
@@ -233,7 +231,7 @@ def _as_packages(modules: Iterable[str]) -> set[str]:
 
 
 def _is_package(name: str) -> bool:
-    return bool(_MODULE.fullmatch(name)) and name not in OUR_PACKAGES
+    return bool(_IDENTIFIER.fullmatch(name)) and name not in OUR_PACKAGES
 
 
 def believed(source: PlayerSource, told: Collection[str], *, sandboxed: bool = False) -> set[str]:
@@ -243,7 +241,7 @@ def believed(source: PlayerSource, told: Collection[str], *, sandboxed: bool = F
     are all in its bundle. A bundled player counts by its revision, and by the extras that it found.
     """
 
-    def valid(kind: str, is_valid: Callable[[str], bool]) -> list[str]:
+    def valid(kind: str, is_valid: Callable[[str], object]) -> list[str]:
         return sorted(filter(is_valid, subjects(told, kind)))[:MAX_NAMES]
 
     names = {f"extra:{name}" for name in valid("extra", _is_package)}
@@ -252,16 +250,12 @@ def believed(source: PlayerSource, told: Collection[str], *, sandboxed: bool = F
     names |= {f"module:{name}" for name in valid("module", _is_package)}
     if source.is_submission or sandboxed:
         return names
-    names |= {f"variable:{name}" for name in valid("variable", _is_variable)}
+    names |= {f"variable:{name}" for name in valid("variable", _IDENTIFIER.fullmatch)}
     names |= {f"wrote:{path}" for path in valid("wrote", _is_path) if not _in_a_copy(path)}
     for path in valid("file", _is_path):
         in_copy = _in_a_copy(path)
         names.add(f"copy:{in_copy['place'] or ''}" if in_copy else f"file:{path}")
     return names
-
-
-def _is_variable(name: str) -> bool:
-    return bool(_MODULE.fullmatch(name))
 
 
 def _is_path(text: str) -> bool:

@@ -52,7 +52,7 @@ class Entrant:
     student_id: str = ""
     emails: tuple[str, ...] = ()
     upload: int = 0
-    """These three are its `Submission`'s."""
+    """This and the two fields above are as in its `Submission`."""
     digests: Mapping[str, str] = field(default_factory=dict)
     """The fingerprint of each of its own files, by name."""
     failure: Forfeit | None = None

@@ -42,7 +42,6 @@ class DependencyRecorder:
         self._ids = {entrant.label: entrant_id for entrant_id, entrant in entrants.items()}
         self._stored = {each.id: dict(each.dependencies) for each in roster if each.id in entrants}
         self._reported: dict[int, set[str]] = {entrant_id: set() for entrant_id in entrants}
-        self._faults_seen: set[tuple[int, str]] = set()
         self._began = self._next_look = time.monotonic()
 
     def begin(self) -> None:
@@ -60,11 +59,9 @@ class DependencyRecorder:
             stored = self._stored[entrant_id]
             # Its own files are compared as a part of the entrant, unless it writes them.
             own = {f"file:{path}" for path in self._entrants[entrant_id].paths().values()}
-            new = {}
-            for name, fingerprint in fingerprints.items():
-                is_in_a_copy = name.startswith("copy:")  # which is gone when the run ends
-                if name not in stored and name not in own and not is_in_a_copy:
-                    new[name] = fingerprint
+            in_a_copy = {name for name in fingerprints if name.startswith("copy:")}  # soon gone
+            new_names = fingerprints.keys() - stored.keys() - own - in_a_copy
+            new = {name: fingerprints[name] for name in new_names}
             memory = _memory({*stored, *self._reported[entrant_id]})
             self._write(entrant_id, new | dict.fromkeys(memory, CHANGING))
 
@@ -90,10 +87,8 @@ class DependencyRecorder:
 
     def _note_fault(self, entrant_id: int, output: str) -> None:
         """A program that fails may say what it lacked."""
-        is_program = isinstance(self._entrants[entrant_id].source, ProgramSource)
-        if not is_program or (entrant_id, output) in self._faults_seen:
+        if not isinstance(self._entrants[entrant_id].source, ProgramSource):
             return
-        self._faults_seen.add((entrant_id, output))
         stored = self._stored[entrant_id]
         for name in dependencies.lacked_in(output) - stored.keys():
             if len(stored) < MAX_NAMES and dependencies.fingerprint(name, self._registry) == ABSENT:

@@ -19,7 +19,7 @@ from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in, read_roster
 from plyground.storage.store import Store
-from plyground.tournaments.changes import ChangeFinder, with_stored_labels
+from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import gather, holds_submissions
 from plyground.tournaments.standings import Standings
@@ -158,7 +158,7 @@ def _holds(file: Path, config: TournamentConfig, registry: Registry) -> bool:
         with Store(file) as store:
             roster = read_roster(store)
             config = replace(config, entrants=with_stored_labels(config.entrants, roster))
-            changes = ChangeFinder(config, store, registry).changes_from(roster)
-            return not (config.differences_from(store) or any(changes.differences()))
+            changes = Changes(roster, config, store, registry)
+            return not (config.differences_from(store) or changes.differences())
     except StoreError:
         return False

@@ -70,8 +70,11 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
         score.counted += tally.games
         if tally.winner == side:
             score.wins += tally.games
-        elif tally.forfeit:
+        elif tally.winner is None and not tally.forfeit:
+            score.draws += tally.games
+        else:
             score.losses += tally.games
+        if tally.forfeit and tally.winner != side:
             row.forfeit_codes[tally.forfeit] += tally.games
             is_new_kind = all(game.forfeit != tally.forfeit for game in row.first_forfeits.values())
             # When both lose, the game has only the fault of side 0.
@@ -79,10 +82,6 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
             if is_new_kind and is_own_fault:
                 game_id, game = queries.game_by_id(store, tally.earliest)
                 row.first_forfeits[game_id] = game
-        elif tally.winner is None:
-            score.draws += tally.games
-        else:
-            score.losses += tally.games
 
 
 def _rate(rows: Mapping[str, Standing], place: Mapping[str, int], store: Store) -> Ratings:

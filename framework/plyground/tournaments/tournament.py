@@ -23,12 +23,11 @@ from plyground.storage.roster import (
     StoredTournament,
     read_roster,
     read_tournament,
-    write_roster,
     write_tournament,
 )
 from plyground.storage.store import Store
 from plyground.text import count, listing
-from plyground.tournaments.changes import ChangeFinder, with_stored_labels
+from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.formats import FORMATS, schedule_of
@@ -48,7 +47,7 @@ class Tournament:
     """A tournament and its store. Use it in `with`, which stops any workers that it started.
 
     The entrants may differ from the stored ones only with `update`, which also allows more games,
-    or with `update_if_changed`. `replay`, `keep` and `absent` are as for `ChangeFinder`.
+    or with `update_if_changed`. `replay`, `keep` and `absent` are as for `Changes`.
     """
 
     def __init__(
@@ -78,8 +77,9 @@ class Tournament:
             config = replace(config, entrants=with_stored_labels(config.entrants, roster))
         self._config = config
 
-        finder = ChangeFinder(config, store, registry, replay=replay, keep=keep, absent=absent)
-        self._changes = finder.changes_from(roster)
+        self._changes = Changes(
+            roster, config, store, registry, replay=replay, keep=keep, absent=absent
+        )
         self._is_update = False
         if stored:
             self._is_update = update or (update_if_changed and any(self._changes.differences()))
@@ -155,7 +155,7 @@ class Tournament:
             settings.append(
                 f"its board came from {stored.board_plugin}, and this one is Plyground's own"
             )
-        entrants = [] if self._is_update else list(self._changes.differences())
+        entrants = [] if self._is_update else self._changes.differences()
         if not (settings or entrants):
             return
         lines = [f"{path} holds a different tournament:"]
@@ -183,10 +183,7 @@ class Tournament:
             board_plugin=config.board_plugin(self._registry),
         )
         settings = replace(settings, scheduled=schedule_of(settings, roster).total())
-        with self._store.transaction():
-            write_tournament(self._store, settings)
-            write_roster(self._store, roster)
-            self._store.annul(self._annulled)
+        write_tournament(self._store, settings, roster, annul=self._annulled)
         return settings
 
     def _next_queue(self) -> GameQueue:
@@ -208,9 +205,14 @@ class Tournament:
             )
         if self._is_update:
             changed = [f"{label} ({what})" for label, what in changes.changed.items()]
-            _log_list("New", changes.new)
-            _log_list("Changed", sorted(changes.rules) + changed)
-            _log_list("Withdrawn", changes.withdrawn)
+            lists = {
+                "New": changes.new,
+                "Changed": sorted(changes.rules) + changed,
+                "Withdrawn": changes.withdrawn,
+            }
+            for title, items in lists.items():
+                if items:
+                    log.info("%s: %s", title, listing(items))
             to_play = count(total - self._kept, "game")
             log.info("Updating: %s to play, and %s kept.", to_play, f"{self._kept:,}")
         elif self._kept:
@@ -293,8 +295,3 @@ def _games_to_annul(stored: StoredTournament | None, config: TournamentConfig) -
     if not config.settings.forfeit_unreachable:
         ids.update(stored.migration["unanswered"])
     return ids
-
-
-def _log_list(title: str, items: list[str]) -> None:
-    if items:
-        log.info("%s: %s", title, listing(items))

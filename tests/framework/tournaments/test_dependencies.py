@@ -44,10 +44,11 @@ def tournament(*entrants, **options):
     return run_tournament([*entrants, "random"], **usual | options)
 
 
-def updated(*entrants, **options):
-    """How many games an update plays, and how many forfeits the table then has."""
+def updated(*entrants, forfeits=0, **options):
+    """How many games an update plays. The table must then have so many `forfeits`."""
     table = tournament(*entrants, update=True, **options)
-    return table.to_json()["played"], sum(row.forfeits for row in table.rows)
+    assert sum(row.forfeits for row in table.rows) == forfeits
+    return table.played
 
 
 def source_of(argument):
@@ -86,9 +87,9 @@ def test_a_folder_on_the_path_counts_by_the_files_that_were_imported(monkeypatch
     ada = bot("ada.py", "", "import common.brain")
     tournament(ada)
     write(site / "common/other.py", "DEPTH = 2")
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 0
     write(site / "common/brain.py", "DEPTH = 2")
-    assert updated(ada) == (2, 0)
+    assert updated(ada) == 2
 
 
 def test_a_submission_is_believed_only_about_a_bounded_number_of_packages():
@@ -136,15 +137,15 @@ def test_a_missing_program_is_read_from_the_output(output):
 def test_a_package_that_comes_or_changes_plays_just_its_users_games_again(header, forfeits, site):
     install(site, "slate", "1", "import abacus")
     bots = bot("ada.py", "", header), bot("bo.py", "")
-    assert updated(*bots) == (6, 2 * forfeits)
+    assert updated(*bots, forfeits=2 * forfeits) == 6
     install(site, "unrelated", "1")
-    assert updated(*bots)[0] == 0
+    assert updated(*bots, forfeits=2 * forfeits) == 0
     install(site, "abacus", "1")
     with pytest.raises(SpecError, match=r"ada has changed \(the package abacus\)"):
         tournament(*bots)
-    assert updated(*bots) == (4, 0)
+    assert updated(*bots) == 4
     install(site, "abacus", "2")
-    assert [updated(*bots)[0] for _ in range(2)] == [4, 0]
+    assert [updated(*bots) for _ in range(2)] == [4, 0]
 
 
 @slow
@@ -205,10 +206,10 @@ def test_with_no_file_of_the_users_the_same_command_plays_them_again(site):
 )
 def test_a_named_bots_other_files_count_when_they_come_and_when_they_change(header, file):
     ada = bot("me/ada.py", "", f"HERE = os.path.dirname(__file__)\n{header}")
-    assert updated(ada) == (2, 2)
+    assert updated(ada, forfeits=2) == 2
     write(file, "1")
-    assert updated(ada) == (2, 0)
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 2
+    assert updated(ada) == 0
 
 
 @slow
@@ -217,11 +218,11 @@ def test_an_edited_helper_is_named_even_after_the_project_was_copied():
     write("one/common/brain.py", "DEPTH = 1")
     tournament(bot("one/me/ada.py", "", header))
     shutil.copytree("one", "plyground")
-    assert updated("plyground/me/ada.py") == (0, 0)
+    assert updated("plyground/me/ada.py") == 0
     write("plyground/common/brain.py", "DEPTH = 2")
     with pytest.raises(SpecError, match=r"ada has changed \(.*plyground/common/brain.py\)"):
         tournament("plyground/me/ada.py")
-    assert updated("plyground/me/ada.py", keep="ada") == updated("plyground/me/ada.py") == (0, 0)
+    assert updated("plyground/me/ada.py", keep="ada") == updated("plyground/me/ada.py") == 0
 
 
 @slow
@@ -229,9 +230,9 @@ def test_an_edited_helper_is_named_even_after_the_project_was_copied():
 def test_a_compiler_that_was_missing(build, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path('bin').resolve()}{os.pathsep}{os.environ['PATH']}")
     write("class/hal/bot.toml", f'build = "{build}"\nrun = "python bot"')
-    assert [updated("class") for _ in range(2)] == [(2, 2), (0, 2)]
+    assert [updated("class", forfeits=2) for _ in range(2)] == [2, 0]
     Path(write("bin/forge", f"#!{tool('sh')}\ntouch bot")).chmod(0o755)
-    assert updated("class")[0] == 2
+    assert tournament("class", update=True).played == 2
 
 
 LEARNERS = {
@@ -247,7 +248,7 @@ LEARNERS = {
 @pytest.mark.parametrize("way", LEARNERS)
 def test_what_a_bot_writes_is_no_change_but_a_persons_edit_of_it_is(way):
     ada = bot("ada/bot.py", LEARNERS[way], "MEMORY = os.path.dirname(__file__) + '/q.db'")
-    assert [updated(ada, games=games) for games in (2, 2, 4, 4)] == [(2, 0), (0, 0)] * 2
+    assert [updated(ada, games=games) for games in (2, 2, 4, 4)] == [2, 0, 2, 0]
     write("ada/q.db", "")
     with pytest.raises(SpecError, match=r"ada has changed \(q.db\)"):
         tournament(ada, games=4)
@@ -258,9 +259,9 @@ def test_a_file_that_a_bot_only_writes_never_counts():
     ada = bot("ada/bot.py", "open(os.path.dirname(__file__) + '/moves.txt', 'a').write('x')")
     tournament(ada)
     write("ada/moves.txt", "edited")
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 0
     Path("ada/moves.txt").unlink()
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 0
 
 
 @slow
@@ -268,9 +269,9 @@ def test_a_program_that_learns_resumes():
     write("hal/q.txt", "")
     spec = "program:run=python main.py hal"
     write("main.py", "open('hal/q.txt', 'a').write('x')")
-    assert [updated(spec)[0] for _ in range(2)] == [2, 0]
+    assert [tournament(spec, update=True).played for _ in range(2)] == [2, 0]
     write("hal/q.txt", "edited")
-    assert updated(spec)[0] == 2
+    assert tournament(spec, update=True).played == 2
 
 
 @slow
@@ -351,9 +352,9 @@ def test_a_new_checkpoint_in_a_folder_that_it_lists_is_a_change():
     write("1.ckpt", "")
     ada = bot("ada.py", "max(glob.glob('*.ckpt'))", "import glob")
     tournament(ada)
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 0
     write("2.ckpt", "")
-    assert updated(ada) == (2, 0)
+    assert updated(ada) == 2
 
 
 @slow
@@ -361,17 +362,17 @@ def test_a_folder_that_it_lists_and_writes_to_is_its_memory():
     write("memory/0", "")
     ada = bot("ada.py", "open(f'memory/{len(os.listdir(\"memory\"))}', 'w')")
     tournament(ada)
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 0
 
 
 @slow
 def test_a_variable_counts_if_its_own_code_reads_it(monkeypatch):
     ada = bot("ada.py", "int(os.getenv('DEPTH')); os.path.expanduser('~')")
-    assert updated(ada) == (2, 2)
+    assert updated(ada, forfeits=2) == 2
     monkeypatch.setenv("DEPTH", "3")
-    assert updated(ada) == (2, 0)
+    assert updated(ada) == 2
     monkeypatch.setenv("HOME", str(Path.cwd()))
-    assert updated(ada) == (0, 0)
+    assert updated(ada) == 0
 
 
 @slow
@@ -381,4 +382,4 @@ def test_a_file_that_a_fork_reads_counts():
     ada = bot("bots/ada.py", forks)
     tournament(ada)
     write("data/depth", "2")
-    assert updated(ada) == (2, 0)
+    assert updated(ada) == 2

@@ -176,7 +176,9 @@ def test_namesakes_are_known_by_their_ids():
     assert played == 4
     assert "_12_" in players["doejane"]
     assert "_11_" in players["doejane #2"]
-    assert download(11) == (0, {key: players[key] for key in ("doejane #2", "random")})
+    played, remaining = download(11)
+    assert played == 0
+    assert remaining == {key: players[key] for key in ("doejane #2", "random")}
 
 
 def test_a_file_that_an_option_names_is_part_of_the_bot():

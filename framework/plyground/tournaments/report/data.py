@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from plyground.core.board import Board
 from plyground.core.moves import Move
@@ -28,14 +28,6 @@ _WHAT_HAPPENED = {
 }
 
 
-class _Example(NamedTuple):
-    """A kind of game that a reader will look for."""
-
-    entrant: str
-    opponent: str
-    result: str
-
-
 def chosen_games(standings: Standings, store: Store) -> dict[int, GameRecord]:
     """The games that a reader will look for, and then others until a limit is reached, by id.
 
@@ -43,14 +35,14 @@ def chosen_games(standings: Standings, store: Store) -> dict[int, GameRecord]:
     each entrant to each opponent who beat it, and a game of each pair that only drew.
     """
     chosen: dict[int, GameRecord] = {}
-    wanted = set()
+    wanted = set()  # of an entrant, its opponent and its result
     for row in standings.rows:
         chosen |= row.first_forfeits
         for opponent, score in row.against.items():
             if score.losses:
-                wanted.add(_Example(row.label, opponent, "loss"))
+                wanted.add((row.label, opponent, "loss"))
             elif not score.wins:
-                wanted.add(_Example(row.label, opponent, "draw"))
+                wanted.add((row.label, opponent, "draw"))
 
     spare: dict[int, GameRecord] = {}
     for game_id, game in queries.current_games(store):
@@ -153,12 +145,12 @@ def _losers(game: GameRecord) -> list[int]:
     return [1 - game.winner]
 
 
-def _examples_in(game: GameRecord) -> set[_Example]:
+def _examples_in(game: GameRecord) -> set[tuple[str, str, str]]:
     names = (game.name(0), game.name(1))
     losers = _losers(game)
     if losers:
-        return {_Example(names[side], names[1 - side], "loss") for side in losers}
-    return {_Example(names[side], names[1 - side], "draw") for side in (0, 1)}
+        return {(names[side], names[1 - side], "loss") for side in losers}
+    return {(names[side], names[1 - side], "draw") for side in (0, 1)}
 
 
 def _score_against(opponent: str, row: Standing) -> tuple[int, int, int] | None:

@@ -78,3 +78,11 @@ def test_few_bots_are_restarted(entrants, most):
 def test_whole_pairs_come_one_at_a_time_and_in_order():
     taken = batches(product((1, 2), (3, 4)), 70, whole_pairs=True)
     assert [[fixture.round for fixture in batch] for batch in taken] == [[*range(70)]] * 4
+
+
+@pytest.mark.parametrize(("whole_pairs", "sizes"), [(False, [4, 2, 1, 1]), (True, [8])])
+def test_the_last_games_are_shared_out_when_handed_back_unless_pairs_stay_whole(whole_pairs, sizes):
+    with empty_results() as results:
+        queue = GameQueue([Pairing(1, 2, range(8))], results, whole_pairs=whole_pairs)
+        queue.hand_back(queue.take(8))
+        assert [len(batch) for batch in iter(lambda: queue.take(8), [])] == sizes
