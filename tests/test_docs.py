@@ -44,7 +44,9 @@ def test_the_instructors_page_works_as_typed():
     with closing(Terminal(os.environ | {"PATH": path})) as terminal:
         printed = "".join(terminal.type(line) for line in shell_lines(page))
     assert "Game 12" in printed
-    assert len(Path("grades/gradebook.csv").read_text("utf-8").splitlines()) == 1 + 3
+    gradebook = Path("grades/gradebook.csv").read_text("utf-8")
+    for student in ("Jane Doe", "Rick Roe", "Ann Poe"):
+        assert student in gradebook
     assert "Jane Doe" in Path("class.html").read_text("utf-8")
 
 

@@ -51,8 +51,13 @@ def test_a_function_plays_a_tournament_as_its_bot_file_would():
     assert [(r.label, r.against) for r in here.rows] == [(r.label, r.against) for r in there.rows]
 
 
+def test_a_misspelt_keyword_is_named():
+    with pytest.raises(TypeError, match="did you mean 'move_time'"):
+        play_match("random", "random", seed=1, movetime=1)
+
+
 def test_a_match_can_be_saved():
-    play_match("random", "random", games=3, no_save=False)
+    play_match("random", "random", seed=1, games=3, no_save=False)
     assert run_json("scores")["games"] == 3
 
 

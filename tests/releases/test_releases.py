@@ -1,6 +1,7 @@
 """What each release promised still holds: the examples of its manual, and its protos.
 
-Each folder here has the examples of one release's manual, page by page.
+Each folder here has the examples of one release's manual, page by page. Where a later release
+reworded a sentence that was printed for people, `...` stands in its place.
 """
 
 import shutil

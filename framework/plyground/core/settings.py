@@ -10,7 +10,7 @@ from typing import Any, Self, TypedDict, Unpack
 
 from plyground.errors import SpecError
 from plyground.frontend import setting
-from plyground.text import quoted
+from plyground.text import quoted, suggestion
 
 MAX_SECONDS = 1_000_000
 MAX_GAMES = 1_000_000
@@ -209,6 +209,9 @@ class MatchSettings:
     @classmethod
     def from_keywords(cls, **limits: Unpack[Limits]) -> Self:
         """Make the settings that a caller of the library asked for."""
+        for name in limits:
+            if name not in DESCRIPTIONS:
+                raise TypeError(f"unexpected keyword {name!r}; {suggestion(name, DESCRIPTIONS)}")
         return cls(**limits)  # type: ignore[arg-type]  # a clock's text is parsed as it is checked
 
     @classmethod

@@ -95,7 +95,10 @@ class Game:
 
     @classmethod
     def from_record(
-        cls, record: GameRecord, registry: Registry, settings: MatchSettings = _AS_LONG_AS_POSSIBLE
+        cls,
+        record: GameRecord,
+        registry: Registry | None = None,
+        settings: MatchSettings = _AS_LONG_AS_POSSIBLE,
     ) -> Self:
         """Take up a recorded game where it stands. If it is finished, it keeps its result."""
         game = cls(

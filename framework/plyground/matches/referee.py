@@ -129,7 +129,7 @@ def _start_seats(game: Game, seats: Sequence[Seat]) -> None:
 def _play_out(
     game: Game, seats: Sequence[Seat], listeners: Sequence[Listener], follow: Sequence[Move]
 ) -> None:
-    script = (*game.moves, *follow)
+    script = dict(enumerate(follow, len(game.moves)))  # by ply
     clocks = Clocks(game.settings.clock) if game.settings.clock else None
     limits = [_limit_for_each_move(seat.role, game.settings.move_time) for seat in seats]
     followers = [listener for listener in listeners if listener.wants_moves(game)]
@@ -153,7 +153,7 @@ def _play_out(
         if seat.interactive and info.get("hint"):
             game.note_hint(side)
         ply = len(game.moves)
-        if ply < len(script) and move != script[ply]:
+        if ply in script and move != script[ply]:
             move = script[ply]
             info = {}
         if move is None:

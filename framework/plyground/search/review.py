@@ -89,6 +89,12 @@ class ReviewedMove:
         return self.better is not None and self.better_value == "loss"
 
     @property
+    def hastens_a_loss(self) -> bool:
+        """Whether the move loses, and all that is known of `better` is that it lasts longer."""
+        has_better = self.better is not None and self.cost == 0
+        return has_better and self.value == "loss" and self.better_value == "unknown"
+
+    @property
     def comment(self) -> str:
         """What there is to say of the move, in a sentence. It is empty for a good move."""
         if not self.judged:
@@ -97,6 +103,8 @@ class ReviewedMove:
             return f"{self.verdict.capitalize()}: {self.better_name} was better."
         if self.missed_best_defence:
             return f"Lost anyway, but {self.better_name} holds out longer."
+        if self.hastens_a_loss:
+            return f"This loses by force; {self.better_name} holds out longer."
         return ""
 
     def to_json(self) -> dict[str, object]:
@@ -256,13 +264,19 @@ class Review:
             return replace(reviewed, judged=before.is_proven or _has_opinion(board, before))
         if not played.is_proven and self._was_borne_out(reviewed, rival):
             return replace(reviewed, judged=False)
+        cost = rival.score - played.score
+        if not rival.is_proven and not _has_opinion(board, rival):
+            # All that is known of the rival is that it does not lose within the depth searched.
+            if played.plies is None or played.plies > rival.depth:
+                return replace(reviewed, judged=False)
+            cost = 0.0
         return replace(
             reviewed,
             better=rival.moves[0],
             better_name=move_name(board, rival.moves[0]),
             better_value=rival.value,
             better_plies=rival.plies,
-            cost=rival.score - played.score,
+            cost=cost,
         )
 
     def _played(self, ply: int) -> Analysis:
@@ -395,7 +409,7 @@ def turning_point(review: Review, side: Side) -> TurningPoint:
     for each in review.backwards():
         if each.side != side:
             continue
-        if each.cost >= _MISTAKE:
+        if each.cost >= _MISTAKE or each.hastens_a_loss:
             return _at_error(review, each)
         own_moves.append(each)
 

@@ -230,3 +230,9 @@ def test_a_list_counts_moves_as_the_games_players_do():
     listed = run("games").stdout
     assert "chess, 2 moves" in listed
     assert "tictactoe, 5 moves" in listed
+
+
+def test_after_a_resume_an_undone_move_can_be_played_differently():
+    run("play", "human", "sensible", "--board", "connect4", "--seed", 1, input="1\n2\nquit\n")
+    run("play", "--resume", input="undo\nundo\n7\nquit\n")
+    assert run_json("games", "--unfinished")["moves"][0] == "7"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyground import Limit, Position, Registry, analyse, play_game, review_game
+from plyground import Limit, Position, Registry, analyse, play_game, review_game, solve
 from plyground.search.review import Review, TurningPoint, turning_point
 from tests.support import ROOT, library
 
@@ -121,3 +121,22 @@ def test_moves_of_the_opening_are_not_blamed():
     moves = Position.load("tictactoe", "1 2 5 9 4 6 7").moves
     review = Review("tictactoe", moves, Registry.load(), opening_plies=2)
     assert turning_point(review, 1) == TurningPoint("lost_from_start")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_no_evaluation_every_verdict_is_a_true_one(seed):
+    registry = Registry.load([ROOT / "tests/samples/hexgame.py"])
+    game = play_game("random", "random", board="hex:size=3", seed=seed, registry=registry)
+    review = Review(game.board, game.moves, registry, Limit(nodes=60))
+    for each in review.all_moves():
+        if each.verdict:
+            values = solve(review.boards[each.ply], registry=registry, each_move=True).moves
+            assert values[each.move].value == "loss"
+            assert values[each.better].value == "win"
+
+
+def test_a_move_of_which_nothing_is_known_is_not_called_better():
+    library("pyspiel")
+    moves = "c4 b3 a4 d3 b2 a3 c3 b1 d1 c1 d2"  # lost before a4, so a4 is no blunder
+    review = review_game(Position.load("openspiel:game=hex,board_size=4", moves))
+    assert review[2].verdict == ""
