@@ -4,7 +4,7 @@ Canvas      doejane_LATE_12345_67890_bot-1.py         name, user id, file id, fi
 Moodle      Jane Doe_123_assignsubmission_file_/      or, with no folders, ..._file_bot.py
 Gradescope  submission_901/                           named in submission_metadata.yml
 
-Whatever none of these claims is left to `plain_folder.PlainFolder`, which is a `Download` too.
+Whatever none of these claims is left to `plain_folder`.
 """
 
 import logging
@@ -12,13 +12,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from plyground.errors import SpecError
 from plyground.submissions import names
 from plyground.submissions.entries import MAX_FOLDER_DEPTH, Entry, list_files, read_files
 from plyground.submissions.student import BotFinder
-from plyground.submissions.submission import Files, Student, Submission, Unusable
+from plyground.submissions.submission import MAX_LABEL, Files, Student, Submission, Unusable
 from plyground.submissions.zips import Scratch, open_zip
 from plyground.text import decoded, listing, one_line
 
@@ -27,64 +27,60 @@ log = logging.getLogger("plyground")
 
 @dataclass(frozen=True)
 class HandIn:
-    """All the entries that one student has in a download."""
+    """All the entries that one student has in a download.
+
+    Each system is a subclass, which says whose an entry is, and overrides whatever else differs.
+    """
 
     student: Student
     origin: str
     entries: Sequence[Entry]
-    download: "Download"
-
-    @property
-    def is_loose(self) -> bool:
-        """Whether its files lie among the classmates', with no folder of their own."""
-        return self.download.is_loose(self)
-
-    def submission(self, finder: BotFinder) -> Submission:
-        """Find the student's bot. Whatever is wrong with their files becomes the `problem`."""
-        submission = Submission.of(self.student, self.origin, self.download.upload(self))
-        try:
-            return finder.with_bot(submission, self.download.files(self))
-        except Unusable as error:
-            return submission.unusable(str(error))
-
-
-class Download:
-    """The entries of a folder, as one system lays them out. `origin` is the folder's.
-
-    A subclass says whose each entry is, and overrides whatever else its system does differently.
-    """
-
-    def __init__(self, entries: Sequence[Entry], origin: str) -> None:
-        self._entries = entries
-        self._origin = origin
 
     @staticmethod
     def owner_of(entry: Entry) -> Student | None:
         """Return the student whom this system has named an entry after, if it has."""
         return None
 
-    def hand_ins(self) -> list[HandIn]:
-        """Return each student's entries. Those that are nobody's are in none."""
+    @classmethod
+    def among(cls, entries: Sequence[Entry], origin: str) -> list[Self]:
+        """Sort the entries of the folder at `origin` by student. Some may be nobody's."""
         owned: dict[Student, list[Entry]] = {}
-        for entry in self._entries:
-            student = self.owner_of(entry)
+        for entry in entries:
+            student = cls.owner_of(entry)
             if student:
                 owned.setdefault(student, []).append(entry)
-        return [HandIn(student, own[0].origin, own, self) for student, own in owned.items()]
+        return [cls(student, own[0].origin, own) for student, own in owned.items()]
 
-    def files(self, hand_in: HandIn) -> Files:
-        """Return a student's files, under the names that the student gave them."""
-        return read_files({"" if each.is_folder else each.name: each for each in hand_in.entries})
+    @property
+    def is_loose(self) -> bool:
+        """Whether its files lie among the classmates', with no folder of their own."""
+        return not any(entry.is_folder for entry in self.entries)
 
-    def is_loose(self, hand_in: HandIn) -> bool:
-        return not any(entry.is_folder for entry in hand_in.entries)
-
-    def upload(self, hand_in: HandIn) -> int:
-        """Return a number that is higher for later work, or 0 if the system has no such numbers."""
+    @property
+    def upload(self) -> int:
+        """A number that is higher for later work, or 0 if the system has no such numbers."""
         return 0
 
+    def files(self) -> Files:
+        """Return its files, under the names that the student gave them."""
+        return read_files({"" if each.is_folder else each.name: each for each in self.entries})
 
-class Moodle(Download):
+    def submission(self, finder: BotFinder) -> Submission:
+        """Find the student's bot. Whatever is wrong with their files becomes the `problem`."""
+        submission = Submission(
+            label=one_line(names.composed(self.student.label), MAX_LABEL),
+            student_id=one_line(self.student.id),
+            emails=tuple(map(one_line, self.student.emails)),
+            upload=self.upload,
+            origin=one_line(self.origin, 1000),
+        )
+        try:
+            return finder.with_bot(submission, self.files())
+        except Unusable as error:
+            return submission.unusable(str(error))
+
+
+class Moodle(HandIn):
     """A student has a folder for their files and others for online text, or else no folders."""
 
     _NAME = re.compile(
@@ -97,17 +93,17 @@ class Moodle(Download):
         found = _match(Moodle._NAME, entry.name)
         return Student(found["name"].strip(), found["id"] or "") if found else None
 
-    def files(self, hand_in: HandIn) -> Files:
+    def files(self) -> Files:
         loose = {}
         folders = {}
-        for entry in hand_in.entries:
+        for entry in self.entries:
             found = _match(self._NAME, entry.name)
             assert found
             if entry.is_folder and not found["file"]:
                 folders[found["kind"]] = entry
             else:
                 loose[found["file"] or entry.name] = entry
-        return read_files(loose or {"": folders.get("file", hand_in.entries[0])})
+        return read_files(loose or {"": folders.get("file", self.entries[0])})
 
 
 class CanvasName(NamedTuple):
@@ -119,7 +115,7 @@ class CanvasName(NamedTuple):
     file: str
 
 
-class Canvas(Download):
+class Canvas(HandIn):
     """All the files lie side by side. Canvas adds -1 or -2 to a name that it has seen before."""
 
     _LEAST_UPLOAD = 100
@@ -170,25 +166,27 @@ class Canvas(Download):
         name = Canvas.read_name(entry.name)
         return name.student if name else None
 
-    def hand_ins(self) -> list[HandIn]:
+    @classmethod
+    def among(cls, entries: Sequence[Entry], origin: str) -> list[Self]:
         """Names such as `net_10_20_best.pt` fit by chance, so they must also look like a class."""
-        found = super().hand_ins()
-        uploads = [entry for hand_in in found for entry in hand_in.entries]
+        found = super().among(entries, origin)
+        uploads = filter(cls.owner_of, entries)
         if len(found) > 1 and any(names.may_hold_a_bot(entry.name) for entry in uploads):
             return found
-        others = [each for each in self._entries if not (self.owner_of(each) or each.is_litter)]
+        others = [each for each in entries if not (cls.owner_of(each) or each.is_litter)]
         if any(each.is_folder or names.is_code(each.name) for each in others):
             return []
-        if len(found) == 1 and 0 < self.upload(found[0]) < self._LEAST_UPLOAD:
+        if len(found) == 1 and 0 < found[0].upload < cls._LEAST_UPLOAD:
             return []
         return found
 
-    def upload(self, hand_in: HandIn) -> int:
-        return max(self._name_of(entry).upload for entry in hand_in.entries)
+    @property
+    def upload(self) -> int:
+        return max(self._name_of(entry).upload for entry in self.entries)
 
-    def files(self, hand_in: HandIn) -> Files:
-        list_files({entry.name: entry for entry in hand_in.entries})  # before any code is read
-        oldest_first = sorted(hand_in.entries, key=lambda entry: self._name_of(entry).upload)
+    def files(self) -> Files:
+        list_files({entry.name: entry for entry in self.entries})  # before any code is read
+        oldest_first = sorted(self.entries, key=lambda entry: self._name_of(entry).upload)
         mentions = _Mentions(self._code_in(oldest_first))
         versions: dict[str, list[Entry]] = {}
         for entry in oldest_first:
@@ -255,123 +253,54 @@ class _Mentions:
         return words[-1] if words else name
 
 
-class Gradescope(Download):
+class Gradescope(HandIn):
     """Each submission has a numbered folder, and one file of metadata says who handed it in."""
 
     METADATA = "submission_metadata.yml"
-    _FOLDER = re.compile(r"submission_\d+")
-    _LINE = re.compile(r"(?<![^\r\n])( *+)([^\s#][^\r\n]*)")
-    _RECORD = re.compile(r"""["']?\w[^:]{0,255}:""")
-    _SUBMITTERS = re.compile(r"""["']?:?submitters["']?:""")
 
     @staticmethod
     def owner_of(entry: Entry) -> Student | None:
-        if entry.is_folder and Gradescope._FOLDER.fullmatch(entry.name):
+        if entry.is_folder and re.fullmatch(r"submission_\d+", entry.name):
             return Student(entry.name)
         return None
 
-    def hand_ins(self) -> list[HandIn]:
+    @classmethod
+    def among(cls, entries: Sequence[Entry], origin: str) -> list[Self]:
         """Raises `SpecError` if the metadata is there, and leaves a submission with no name."""
-        metadata = next((each for each in self._entries if each.name == self.METADATA), None)
-        folders = super().hand_ins()
+        metadata = next((each for each in entries if each.name == cls.METADATA), None)
+        folders = super().among(entries, origin)
         if metadata is None:
             if folders:
-                log.info(
-                    "%s has no %s, so students are named after their folders",
-                    self._origin,
-                    self.METADATA,
-                )
+                message = "%s has no %s, so students are named after their folders"
+                log.info(message, origin, cls.METADATA)
             return folders
 
-        submitters = self._submitters(metadata)
-        unnamed = [each.student.label for each in folders if each.student.label not in submitters]
-        if unnamed:
-            raise self._refusal(metadata, f"it does not say who handed in {listing(unnamed, 3)}")
+        try:
+            submitters = _submitters(metadata)
+            unnamed = {each.student.label for each in folders} - submitters.keys()
+            if unnamed:
+                raise Unusable(f"it does not say who handed in {listing(sorted(unnamed), 3)}")
+        except Unusable as error:
+            cause = str(error).partition(";")[0]  # the rest is advice for a student
+            raise SpecError(
+                f"cannot use {metadata.origin}: {cause}; export the submissions again, "
+                "or remove that file to have students named after their folders"
+            ) from error
         found = []
         for key, student in submitters.items():
             # A zip has no folder for a submission with no files, which still gets a row.
-            entries = [each for each in self._entries if key in (each.name, each.stem)]
-            found.append(HandIn(student, f"{self._origin}/{key}", entries, self))
+            own = [each for each in entries if key in (each.name, each.stem)]
+            found.append(cls(student, f"{origin}/{key}", own))
         return found
 
-    def _submitters(self, metadata: Entry) -> dict[str, Student]:
-        """Return the student or group of each submission, by its folder's name."""
-        found = {}
-        for key, record in self._records(metadata).items():
-            people = _field(record, "submitters")
-            if not isinstance(people, list):
-                continue
-            labels = [_text(each, "name") or _text(each, "email") for each in people]
-            ids = [_text(each, "sid") or _text(each, "email") for each in people]
-            emails = [_text(each, "email") for each in people]
-            found[key] = Student(
-                label=" & ".join(filter(None, labels)) or key,
-                id=",".join(filter(None, ids)),
-                emails=tuple(filter(None, emails)),
-            )
-        return found
 
-    def _records(self, metadata: Entry) -> dict[str, object]:
-        import yaml  # which is slow to import, and only Gradescope needs
-
-        try:
-            [file] = read_files({metadata.name: metadata}).values()
-            text = "\n".join(self._lines_about_people(decoded(file.read_bytes())))
-            # The base loader builds only strings, lists and dicts, whatever tags Ruby wrote.
-            # That is safe, and it keeps an id such as 0123 from being read as an octal number.
-            records = yaml.load(text, Loader=yaml.BaseLoader)
-        except Unusable as error:
-            cause = str(error).partition(";")[0]  # the rest is advice for a student
-            raise self._refusal(metadata, cause) from error
-        except OSError as error:
-            raise self._refusal(metadata, str(error.strerror)) from error
-        except (yaml.YAMLError, RecursionError) as error:
-            cause = getattr(error, "problem", None) or "it has a character that is not text"
-            raise self._refusal(metadata, f"its YAML is damaged ({one_line(cause)})") from error
-        return records if isinstance(records, dict) else {}
-
-    def _lines_about_people(self, text: str) -> Iterator[str]:
-        """Yield each record's first line, and the lines of its `submitters`.
-
-        The rest holds what the students' programs printed. That can be huge, or not be valid YAML,
-        and where it ends with blank lines Ruby writes `...`, which ends the document.
-        """
-        field_indent = 0
-        is_wanted = False
-        for line in self._LINE.finditer(text):
-            indent = len(line[1])
-            content = line[2].rstrip()
-            if indent == 0:
-                if self._RECORD.match(content):
-                    field_indent = 0
-                    is_wanted = False
-                    yield content
-                continue
-            if field_indent == 0:
-                field_indent = indent
-            if indent <= field_indent and not content.startswith("-"):
-                is_wanted = bool(self._SUBMITTERS.match(content))
-            if is_wanted:
-                yield line[0]
-
-    def _refusal(self, metadata: Entry, cause: str) -> SpecError:
-        return SpecError(
-            f"cannot use {metadata.origin}: {cause}; export the submissions again, "
-            "or remove that file to have students named after their folders"
-        )
-
-
-SYSTEMS: tuple[type[Download], ...] = (Moodle, Canvas, Gradescope)
+SYSTEMS: tuple[type[HandIn], ...] = (Moodle, Canvas, Gradescope)
 """Each is offered the entries that those before it have left."""
 
 
 def owner_of(entry: Entry) -> Student | None:
     """Return the student whom any of the systems has named an entry after."""
-    for system in SYSTEMS:
-        student = system.owner_of(entry)
-        if student:
-            return student
-    return None
+    return next(filter(None, (system.owner_of(entry) for system in SYSTEMS)), None)
 
 
 class Inside(NamedTuple):
@@ -416,6 +345,63 @@ def is_whole_download(entry: Entry, scratch: Scratch) -> bool:
 def _match(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:
     """A zip can have names far longer than any file's, over which these patterns would be slow."""
     return pattern.fullmatch(name) if len(name) < 1000 else None
+
+
+def _submitters(metadata: Entry) -> dict[str, Student]:
+    """Return the student or group of each Gradescope submission, by its folder's name."""
+    found = {}
+    for key, record in _records(metadata).items():
+        people = _field(record, "submitters")
+        if isinstance(people, list):
+            labels = [_text(each, "name") or _text(each, "email") for each in people]
+            ids = [_text(each, "sid") or _text(each, "email") for each in people]
+            emails = [_text(each, "email") for each in people]
+            found[key] = Student(
+                label=" & ".join(filter(None, labels)) or key,
+                id=",".join(filter(None, ids)),
+                emails=tuple(filter(None, emails)),
+            )
+    return found
+
+
+def _records(metadata: Entry) -> dict[str, object]:
+    import yaml  # which is slow to import, and only Gradescope needs
+
+    try:
+        [file] = read_files({metadata.name: metadata}).values()
+        text = "\n".join(_lines_about_people(decoded(file.read_bytes())))
+        # The base loader builds only strings, lists and dicts, whatever tags Ruby wrote.
+        # That is safe, and it keeps an id such as 0123 from being read as an octal number.
+        records = yaml.load(text, Loader=yaml.BaseLoader)
+    except OSError as error:
+        raise Unusable(error.strerror) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = getattr(error, "problem", None) or "it has a character that is not text"
+        raise Unusable(f"its YAML is damaged ({one_line(cause)})") from error
+    return records if isinstance(records, dict) else {}
+
+
+def _lines_about_people(text: str) -> Iterator[str]:
+    """Yield each record's first line, and the lines of its `submitters`.
+
+    The rest holds what the students' programs printed. That can be huge, or not be valid YAML,
+    and where it ends with blank lines Ruby writes `...`, which ends the document.
+    """
+    field_indent = 0
+    is_wanted = False
+    for line in re.finditer(r"(?<![^\r\n])( *+)([^\s#][^\r\n]*)", text):
+        indent = len(line[1])
+        content = line[2].rstrip()
+        if indent:
+            field_indent = field_indent or indent
+            if indent <= field_indent and not content.startswith("-"):
+                is_wanted = bool(re.match(r"""["']?:?submitters["']?:""", content))
+            if is_wanted:
+                yield line[0]
+        elif re.match(r"""["']?\w[^:]{0,255}:""", content):  # the start of a record
+            field_indent = 0
+            is_wanted = False
+            yield content
 
 
 def _field(record: object, key: str) -> object:

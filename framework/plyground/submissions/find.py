@@ -1,6 +1,6 @@
 """Finding the submissions in a folder or a zip. The two give the same.
 
-A folder is a class, in which each kind of `Download` finds its own students. It is one student's
+A folder is a class, in which each of the `SYSTEMS` finds its own students. It is one student's
 submission instead if it has a bot.toml at the top, or if `PlainFolder` says so.
 """
 
@@ -12,11 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from plyground.errors import SpecError
-from plyground.submissions import names, zips
+from plyground.submissions import names, neighbours, zips
 from plyground.submissions.downloads import (
     SYSTEMS,
     Canvas,
-    Download,
     Gradescope,
     HandIn,
     is_whole_download,
@@ -25,12 +24,6 @@ from plyground.submissions.downloads import (
     top_level,
 )
 from plyground.submissions.entries import DiskEntry, Entry, read_files
-from plyground.submissions.neighbours import (
-    AmongClassmates,
-    NamedByTheUser,
-    Neighbours,
-    OnlySubmission,
-)
 from plyground.submissions.plain_folder import PlainFolder
 from plyground.submissions.reader import Reader
 from plyground.submissions.student import MAX_NESTING, BotFinder
@@ -73,12 +66,12 @@ def find_one(path: Path, scratch: Path, reader: Reader | None = None) -> Submiss
         found = _picked_from_a_download(entry, finder) or _download_of_one(entry, finder)
         if found:
             return found
-        found = _as_one(entry, _owner_above(path) or Student(_own_name(path)), finder)
+        hand_in = HandIn(_owner_above(path) or Student(_own_name(path)), entry.origin, [entry])
         if names.is_python(entry.name) and not entry.is_folder:
-            return NamedByTheUser(_siblings(entry), finder).added_to(found)
+            return neighbours.NamedByTheUser(_siblings(entry), finder).submission_of(hand_in)
+        return hand_in.submission(finder)
     except Unusable as error:
         raise SpecError(f"cannot use {path}: {error}") from error
-    return found
 
 
 def names_around(path: Path) -> list[str]:
@@ -101,22 +94,29 @@ def _find(entry: Entry, name: str, finder: BotFinder, depth: int = 0) -> list[Su
         # In a class of one, the student's own folder is what wraps everything.
         people = [each.name for each in wrappers if names.may_be_a_person(each.name)]
         label = people[-1] if people else name
+        whole = HandIn(Student(label), folder.origin, [folder])
         if any(names.is_manifest(each.name) and not each.is_folder for each in entries):
-            return [_as_one(folder, Student(label), finder)]
+            return [whole.submission(finder)]
 
         hand_ins, others = _from_systems(entries, origin)
-        plain = PlainFolder(others, origin, finder, beside_a_download=bool(hand_ins))
+        plain = PlainFolder(others, finder, beside_a_download=bool(hand_ins))
         if not hand_ins and plain.is_one_submission(in_a_persons_folder=label != name):
             log.info("All of %s is taken as the work of %s.", entry.origin, one_line(label))
-            return [_as_one(folder, Student(label), finder)]
+            return [whole.submission(finder)]
 
-        hand_ins += plain.hand_ins()
-        if not hand_ins and depth < MAX_NESTING:
+        plain_ones = plain.hand_ins()
+        if not (hand_ins or plain_ones) and depth < MAX_NESTING:
             downloads = [each for each in others if is_whole_download(each, finder.scratch)]
             if len(downloads) == 1:  # as when the download was saved in a folder of its own
                 return _find(downloads[0], downloads[0].stem, finder, depth + 1)
-        plain.log_passed_over()
-        return _submissions(hand_ins, others, finder)
+        for reason, passed in plain.passed_over.items():
+            log.info("Passed over in %s (%s): %s", origin, reason, listing(passed))
+
+        beside: neighbours.Neighbours = neighbours.OnlySubmission(others, finder)
+        if hand_ins or len(plain_ones) > 1:
+            labels = {each.student.label for each in hand_ins + plain_ones}
+            beside = neighbours.AmongClassmates(others, finder, labels)
+        return [beside.submission_of(each) for each in hand_ins + plain_ones]
 
 
 def _from_systems(entries: Sequence[Entry], origin: str) -> tuple[list[HandIn], list[Entry]]:
@@ -124,33 +124,10 @@ def _from_systems(entries: Sequence[Entry], origin: str) -> tuple[list[HandIn], 
     hand_ins = []
     others = list(entries)
     for system in SYSTEMS:
-        hand_ins += system(others, origin).hand_ins()
+        hand_ins += system.among(others, origin)
         claimed = {entry for each in hand_ins for entry in each.entries}
         others = [entry for entry in others if entry not in claimed]
     return hand_ins, [entry for entry in others if entry.name != Gradescope.METADATA]
-
-
-def _submissions(
-    hand_ins: Sequence[HandIn], others: Sequence[Entry], finder: BotFinder
-) -> list[Submission]:
-    """Return everybody's submission. A loose bot also gets its share of the `others`."""
-    neighbours: Neighbours
-    if len(hand_ins) == 1 and isinstance(hand_ins[0].download, PlainFolder):
-        neighbours = OnlySubmission(others, finder)
-    else:
-        neighbours = AmongClassmates(others, finder, {each.student.label for each in hand_ins})
-    found = []
-    for hand_in in hand_ins:
-        submission = hand_in.submission(finder)
-        if hand_in.is_loose:
-            submission = neighbours.added_to(submission)
-        found.append(submission)
-    return found
-
-
-def _as_one(entry: Entry, student: Student, finder: BotFinder) -> Submission:
-    """Return all of a file, a folder or a zip as one student's submission."""
-    return HandIn(student, entry.origin, [entry], Download([], entry.origin)).submission(finder)
 
 
 def _picked_from_a_download(entry: DiskEntry, finder: BotFinder) -> Submission | None:
@@ -158,15 +135,12 @@ def _picked_from_a_download(entry: DiskEntry, finder: BotFinder) -> Submission |
     hand_in = _hand_in_with(entry)
     if hand_in is None:
         return None
-    submission = hand_in.submission(finder)
-    if submission.original != entry.path and _is_a_python_bot(entry, finder):
+    if _is_a_python_bot(entry, finder) and hand_in.submission(finder).original != entry.path:
         # To name one of several bots is to choose it.
         not_bots = [each for each in hand_in.entries if not _is_a_python_bot(each, finder)]
-        submission = replace(hand_in, entries=[*not_bots, entry]).submission(finder)
-    if not hand_in.is_loose:
-        return submission
+        hand_in = replace(hand_in, entries=[*not_bots, entry])
     others = [each for each in _siblings(entry) if not owner_of(each)]
-    return NamedByTheUser(others, finder).added_to(submission)
+    return neighbours.NamedByTheUser(others, finder).submission_of(hand_in)
 
 
 def _download_of_one(entry: Entry, finder: BotFinder) -> Submission | None:
@@ -182,7 +156,7 @@ def _owner_above(path: Path) -> Student | None:
     """Return the student for whom a download made a folder that holds this path."""
     for folder in _absolute(path).parents:
         hand_in = _hand_in_with(DiskEntry(folder))
-        if hand_in and not isinstance(hand_in.download, Canvas):  # which makes no folders
+        if hand_in and not isinstance(hand_in, Canvas):  # which makes no folders
             return hand_in.student
     return None
 

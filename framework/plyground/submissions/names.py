@@ -10,26 +10,9 @@ from pathlib import PurePosixPath
 
 from plyground.bots.scan import MANIFEST
 
-_OTHER_LANGUAGES = {
-    "C": (".c",),
-    "C++": (".cc", ".cpp", ".cxx"),
-    "C#": (".cs",),
-    "Go": (".go",),
-    "Haskell": (".hs",),
-    "Java": (".java", ".jar", ".class"),
-    "JavaScript": (".js", ".mjs"),
-    "Julia": (".jl",),
-    "Kotlin": (".kt",),
-    "Lua": (".lua",),
-    "OCaml": (".ml",),
-    "Ruby": (".rb",),
-    "Racket": (".rkt",),
-    "Rust": (".rs",),
-    "Scala": (".scala",),
-    "Swift": (".swift",),
-    "TypeScript": (".ts",),
-    "Zig": (".zig",),
-}
+_OTHER_LANGUAGE = re.compile(
+    r"\.(c|cc|cpp|cxx|cs|go|hs|java|jar|class|m?js|jl|kt|lua|ml|rb|rkt|rs|scala|swift|ts|zig)$"
+)
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _TEST = re.compile(r"(^|/)(tests?[/_.]|conftest\.)|_tests?\.py$", re.IGNORECASE)
 _SAVED_AS_TEXT = re.compile(r"(\.py|(^|/)bot\.toml)\.(txt|rtf)$", re.IGNORECASE)
@@ -86,17 +69,13 @@ def is_saved_as_text(name: str) -> bool:
     return bool(_SAVED_AS_TEXT.search(name))
 
 
-def other_language(name: str) -> str:
-    """Return the language of a program that is not in Python, or else an empty string."""
-    for language, endings in _OTHER_LANGUAGES.items():
-        if name.lower().endswith(endings):
-            return language
-    return ""
+def is_other_language(name: str) -> bool:
+    return bool(_OTHER_LANGUAGE.search(name.lower()))
 
 
 def is_code(name: str) -> bool:
     """Whether this is a program, or something that a student may hand in for one."""
-    kinds = (is_python, is_notebook, is_manifest, is_saved_as_text, other_language)
+    kinds = (is_python, is_notebook, is_manifest, is_saved_as_text, is_other_language)
     return any(is_kind(name) for is_kind in kinds)
 
 

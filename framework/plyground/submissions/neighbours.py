@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from plyground.bots.scan import is_store
 from plyground.submissions import names
-from plyground.submissions.downloads import is_whole_download
+from plyground.submissions.downloads import HandIn, is_whole_download
 from plyground.submissions.entries import Allowance, Entry, read_files
 from plyground.submissions.student import BotFinder, without_litter
 from plyground.submissions.submission import Files, Submission, Unusable
@@ -27,9 +27,10 @@ class Neighbours(ABC):
         self._entries = {each.name: each for each in entries if not each.is_litter}
         self._finder = finder
 
-    def added_to(self, submission: Submission) -> Submission:
-        """Add what a bot's code imports or names, if it may have it. The rest is logged."""
-        if not names.is_python(submission.main) or "/" in submission.main:
+    def submission_of(self, hand_in: HandIn) -> Submission:
+        """A loose bot also gets what it imports or names, if it may have it. The rest is logged."""
+        submission = hand_in.submission(self._finder)
+        if not hand_in.is_loose or not names.is_python(submission.main) or "/" in submission.main:
             return submission
         try:
             files, withheld = self._files_for(submission)
@@ -146,9 +147,8 @@ class OnlySubmission(Neighbours):
     advice = "name the bot's file itself"
 
     def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
-        if names.is_instructors_record(entry.name) or is_whole_download(
-            entry, self._finder.scratch
-        ):
+        is_a_record = names.is_instructors_record(entry.name)
+        if is_a_record or is_whole_download(entry, self._finder.scratch):
             return {}
         return self._read(entry)
 
@@ -160,9 +160,8 @@ class NamedByTheUser(Neighbours):
 
     def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
         files = self._read(entry)
-        if any(names.is_zip(name) or names.is_notebook(name) for name in files):
-            return {}
-        if self._finder.has_a_bot(files):
+        may_hide_a_bot = any(names.is_zip(name) or names.is_notebook(name) for name in files)
+        if may_hide_a_bot or self._finder.has_a_bot(files):
             return {}
         return files
 

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -23,12 +23,12 @@ MAX_NESTING = 3
 _File = TypeVar("_File")
 
 
+@dataclass(frozen=True)
 class BotFinder:
     """Looks through students' files. Whatever is wrong with them raises `Unusable`."""
 
-    def __init__(self, scratch: Scratch, reader: Reader) -> None:
-        self.scratch = scratch
-        self.reader = reader
+    scratch: Scratch
+    reader: Reader
 
     def with_bot(self, submission: Submission, files: Files) -> Submission:
         """Return the submission with the bot that is among `files`, and the files that it gets."""
@@ -38,9 +38,8 @@ class BotFinder:
         if names.is_manifest(main):
             # A program may need hidden files and libraries, but nothing above its own folder.
             full_name = next(name for name in files if files[name] == visible[main])
-            own = without_litter(
-                _inside(posixpath.dirname(full_name), files), is_ignored_by_programs
-            )
+            own = _inside(posixpath.dirname(full_name), files)
+            own = without_litter(own, is_ignored_by_programs)
             main = posixpath.basename(main)
         else:
             self._refuse_zipped_versions(main, visible)
@@ -107,9 +106,8 @@ class BotFinder:
         if manifests:
             folders = sorted({posixpath.dirname(name) for name in manifests})
             if len(folders) > 1:
-                raise Unusable(
-                    f"several folders have a bot.toml ({_listed(folders)}); keep only one"
-                )
+                shown = _listed(folders)
+                raise Unusable(f"several folders have a bot.toml ({shown}); keep only one")
             return max(manifests)  # which is bot.toml, if there is a Bot.toml too
 
         sources = self._sources(files)
@@ -161,20 +159,16 @@ class BotFinder:
             with suppress(Unusable), self._open(name, files, only=is_a_rival) as zipped:
                 zipped_code |= read_files({name: zipped}, allowance)
         outlines = self.reader.outlines(zipped_code)
+        bots = {name: file for name, file in zipped_code.items() if outlines[name].is_bot}
         for name in filter(names.is_zip, files):
-            bots = [
-                each for each in outlines if each.startswith(f"{name}/") and outlines[each].is_bot
-            ]
-            versions = {file_digest(zipped_code[each]) for each in bots}
+            versions = set(map(file_digest, _inside(name, bots).values()))
             if versions and file_digest(files[main]) not in versions:
-                raise several_versions([main, name])
+                raise Unusable(several_versions([main, name]))
 
 
-def several_versions(versions: Collection[str]) -> Unusable:
-    """Return the error for a student who has handed in these versions of their bot."""
-    return Unusable(
-        f"there are several possible bots, which differ ({_listed(versions)}); keep only one"
-    )
+def several_versions(versions: Collection[str]) -> str:
+    """Return the problem of a student who has handed in these versions of their bot."""
+    return f"there are several possible bots, which differ ({_listed(versions)}); keep only one"
 
 
 def without_litter(
@@ -222,9 +216,9 @@ def _why_no_bot(files: Files, sources: Mapping[str, Outline]) -> str:
             f"a notebook cannot be run ({_listed(found)}); "
             "export the code as a .py file that defines choose_move(turn)"
         )
-    if found := list(filter(names.other_language, files)):
+    if found := list(filter(names.is_other_language, files)):
         return (
-            f"there is {names.other_language(found[0])} code ({_listed(found)}) "
+            f"there is code that is not Python ({_listed(found)}) "
             'but no bot.toml; add one beside it, with the line run = "the command that starts it"'
         )
     if found := list(filter(names.is_other_archive, files)):

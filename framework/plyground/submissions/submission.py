@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from plyground.submissions import names
-from plyground.text import one_line
 
 MAX_LABEL = 80
 
@@ -49,17 +48,6 @@ class Submission:
     """The main file in the user's own folder. It is None if that came out of a zip."""
     problem: str = ""
     """Why there is no usable bot, for the student. It follows the words "could not play: "."""
-
-    @classmethod
-    def of(cls, student: Student, origin: str, upload: int = 0) -> Self:
-        """Start a student's submission, with no files yet. Its text is made safe to show."""
-        return cls(
-            label=one_line(names.composed(student.label), MAX_LABEL),
-            student_id=one_line(student.id),
-            emails=tuple(map(one_line, student.emails)),
-            upload=upload,
-            origin=one_line(origin, 1000),
-        )
 
     @property
     def is_program(self) -> bool:

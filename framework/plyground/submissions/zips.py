@@ -14,8 +14,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from plyground.errors import MachineError, SpecError
 from plyground.submissions.entries import MAX_PATH_BYTES, NEVER_NEEDED, TRIM, Allowance, Entry
@@ -77,34 +77,22 @@ class Scratch:
         return file
 
 
-class _Member(NamedTuple):
-    """One line of a zip's index."""
+class _Member:
+    """One line of an open zip's index."""
 
-    info: zipfile.ZipInfo
-    name: str
-    parts: tuple[str, ...]
-
-    @classmethod
-    def of(cls, info: zipfile.ZipInfo) -> "_Member":
+    def __init__(self, info: zipfile.ZipInfo, archive: zipfile.ZipFile, scratch: Scratch) -> None:
+        self.info = info
+        self._archive = archive
+        self._scratch = scratch
         name = info.filename
         if not info.flag_bits & _UTF8_FLAG:  # macOS and others write UTF-8 without saying so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        name = composed(name).replace("\\", "/")  # PowerShell separates folders with backslashes
-        return cls(info, name, tuple(part for part in name.split("/") if part not in ("", ".")))
-
-    @property
-    def is_folder(self) -> bool:
-        return self.name.endswith("/")
-
-    @property
-    def is_encrypted(self) -> bool:
-        return bool(self.info.flag_bits & _ENCRYPTED_FLAG)
-
-    @property
-    def mode(self) -> int:
-        """Its Unix file type and permissions."""
-        return self.info.external_attr >> 16
+        self.name = composed(name).replace("\\", "/")  # PowerShell writes backslashes
+        self.parts = tuple(part for part in self.name.split("/") if part not in ("", "."))
+        self.is_folder = self.name.endswith("/")
+        self.is_encrypted = bool(info.flag_bits & _ENCRYPTED_FLAG)
+        self.unix_mode = info.external_attr >> 16
 
     def is_file_at(self, depth: int) -> bool:
         return len(self.parts) == depth and not self.is_folder
@@ -115,32 +103,22 @@ class _Member(NamedTuple):
             return False
         return self.name.startswith("/") or bool(_LEADS_OUTSIDE.match(self.parts[depth]))
 
-
-class _OpenZip:
-    """A zip whose members can be read. Each is unpacked at most once."""
-
-    def __init__(self, archive: zipfile.ZipFile, scratch: Scratch) -> None:
-        self._archive = archive
-        self._scratch = scratch
-        self._unpacked: dict[_Member, Path] = {}
-
-    def chunks(self, member: _Member) -> Iterator[bytes]:
-        """Yield a member's contents. zipfile gives no more bytes than the index says it has."""
+    def chunks(self) -> Iterator[bytes]:
+        """Yield its contents. zipfile gives no more bytes than the index says it has."""
         try:
-            with self._archive.open(member.info) as stream:
+            with self._archive.open(self.info) as stream:
                 while chunk := stream.read(_CHUNK_BYTES):
                     yield chunk
         except _ZIP_DAMAGE as error:
-            problem = f"{quoted(member.name)} is damaged in the zip; make the zip again"
+            problem = f"{quoted(self.name)} is damaged in the zip; make the zip again"
             raise Unusable(problem) from error
 
-    def unpack(self, member: _Member) -> Path:
-        if member not in self._unpacked:
-            file = self._scratch.write(member.parts[-1], self.chunks(member))
-            if member.mode & stat.S_IXUSR:
-                file.chmod(0o755)
-            self._unpacked[member] = file
-        return self._unpacked[member]
+    @cached_property
+    def unpacked(self) -> Path:
+        file = self._scratch.write(self.parts[-1], self.chunks())
+        if self.unix_mode & stat.S_IXUSR:
+            file.chmod(0o755)
+        return file
 
 
 class ZipEntry(Entry):
@@ -149,13 +127,10 @@ class ZipEntry(Entry):
     A file has one member. A folder has all those that are below it.
     """
 
-    def __init__(
-        self, name: str, origin: str, zip: _OpenZip, members: list[_Member], depth: int
-    ) -> None:
+    def __init__(self, name: str, origin: str, members: list[_Member], depth: int) -> None:
         is_file = len(members) == 1 and members[0].is_file_at(depth)
-        is_link = is_file and stat.S_ISLNK(members[0].mode)
+        is_link = is_file and stat.S_ISLNK(members[0].unix_mode)
         super().__init__(name, origin, is_folder=not is_file, is_link=is_link)
-        self._zip = zip
         self._members = members
         self._depth = depth
 
@@ -175,11 +150,11 @@ class ZipEntry(Entry):
                 continue
             name = member.parts[depth]
             if member.is_file_at(depth + 1):
-                yield ZipEntry(name, f"{self.origin}/{name}", self._zip, [member], depth + 1)
+                yield ZipEntry(name, f"{self.origin}/{name}", [member], depth + 1)
             else:
                 folders.setdefault(name, []).append(member)
         for name, members in folders.items():
-            yield ZipEntry(name, f"{self.origin}/{name}", self._zip, members, depth + 1)
+            yield ZipEntry(name, f"{self.origin}/{name}", members, depth + 1)
 
     def check(self) -> None:
         outside = self.paths_outside()
@@ -206,12 +181,12 @@ class ZipEntry(Entry):
         return self._members[0].info.file_size
 
     def link_target(self) -> str:
-        content = next(self._zip.chunks(self._members[0]), b"")
+        content = next(self._members[0].chunks(), b"")
         return composed(decoded(content[:MAX_PATH_BYTES]))
 
     def on_disk(self) -> Path:
         Allowance().add(self.size())  # a zip in a zip is opened before its owner is known
-        return self._zip.unpack(self._members[0])
+        return self._members[0].unpacked
 
 
 class _BoundedReader(io.BufferedReader):
@@ -247,8 +222,8 @@ def open_zip(
             problem = f"{quoted(file.name)} is damaged or is not a zip; make the zip again"
             raise Unusable(problem) from error
         stream.max_bytes = MAX_DOWNLOAD_INDEX_BYTES  # from here on, it reads only chunks
-        members = [_Member.of(info) for info in archive.infolist()]
+        members = [_Member(info, archive, scratch) for info in archive.infolist()]
         members = [each for each in members if each.parts and NEVER_NEEDED.isdisjoint(each.parts)]
         if only:
             members = [each for each in members if only(each.name)]
-        yield ZipEntry(file.stem, file.origin, _OpenZip(archive, scratch), members, 0)
+        yield ZipEntry(file.stem, file.origin, members, 0)

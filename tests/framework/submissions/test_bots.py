@@ -57,7 +57,7 @@ def test_the_bot_is_chosen(files, bot, name):
         ({"a.py": KAGGLE + HELPER}, "move act to the end of the file"),
         ({"a.ipynb": "{}"}, "a notebook cannot be run (a.ipynb)"),
         ({"a.ipynb": "{}", "test_a.py": "from a import choose_move"}, "a notebook"),
-        ({"Main.java": ""}, "Java code (Main.java) but no bot.toml"),
+        ({"Main.java": ""}, "not Python (Main.java) but no bot.toml"),
         ({"bot.toml.txt": TOML, "a.c": ""}, "named bot.toml"),
         ({"work.rar": ""}, "hand in a .zip"),
     ],
