@@ -12,6 +12,7 @@ from plyground.core.moves import Move
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
+from plyground.files.inputs import naming
 from plyground.frontend import progress, setting
 from plyground.positions.file import PositionReader, lines_of
 from plyground.positions.position import Position, is_set_up
@@ -76,7 +77,7 @@ def _book_of_lines(name: str, board: str, registry: Registry) -> tuple[Opening, 
     reader = PositionReader(board, registry, other_fields=False)
     book: list[Opening] = []
     for number, line in lines_of(name):
-        try:
+        with naming(f"{name}, line {number}"):
             if len(book) == MAX_OPENINGS:
                 raise SpecError(f"a file may have at most {MAX_OPENINGS:,} openings")
             position = reader.read(line).position
@@ -84,8 +85,6 @@ def _book_of_lines(name: str, board: str, registry: Registry) -> tuple[Opening, 
                 raise SpecError("the game is already over there; take off a move")
             if position.spec != reader.start.spec and is_set_up(board, registry):
                 raise _two_starts()
-        except SpecError as error:
-            raise SpecError(f"{name}, line {number}: {error}") from None
         book.append(Opening(position.spec, position.moves))
     if not book:
         raise SpecError(f"{name} has no openings; put the moves of one on each line")

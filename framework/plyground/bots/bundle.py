@@ -1,9 +1,8 @@
 """Bundles: a bot's files as they were at one moment, to fingerprint, copy and send to workers."""
 
-import contextlib
 import hashlib
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -16,6 +15,7 @@ from plyground.bots.scan import (
     needed_by,
 )
 from plyground.errors import SpecError
+from plyground.files.inputs import reading
 
 ABSENT = "absent"
 """The fingerprint of what is not there."""
@@ -62,7 +62,7 @@ class Bundle:
                 return True
             return folder is None and is_someone_elses(file)
 
-        with _reading():
+        with reading():
             if folder:
                 found = list(files_in(folder, is_ignored_by_programs if keep_all else is_ignored))
             else:
@@ -74,7 +74,7 @@ class Bundle:
     @classmethod
     def of(cls, path: str, name: str, named: Mapping[str, Path]) -> Self:
         """Read these files. If they are too large, the smallest are the ones that are kept."""
-        with _reading():
+        with reading():
             sizes = {key: file.stat().st_size for key, file in named.items()}
             kept = set()
             total = 0
@@ -171,11 +171,3 @@ def _is_outside_or_among(file: Path, root: Path, others: Collection[Path]) -> bo
     if not real.is_relative_to(inside):
         return True
     return any(each in others for each in (real, *real.parents) if inside in each.parents)
-
-
-@contextlib.contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SpecError(f"cannot read {error.filename}: {error.strerror}") from error

@@ -10,7 +10,7 @@ from plyground.core.spec import Spec
 from plyground.core.turn import Player
 from plyground.errors import SpecError
 from plyground.files.fields import check_not_too_large, checked_fields
-from plyground.files.inputs import read_toml
+from plyground.files.inputs import naming, read_toml
 from plyground.registry.catalog import Entry
 from plyground.registry.hooks import Program
 from plyground.registry.options import REQUIRED, as_text, options_by_default
@@ -88,7 +88,7 @@ def read_manifest(file: Path) -> Manifest:
             "keep only the lines that say how to build and run the bot"
         )
     table = read_toml(file)
-    try:
+    with naming(file):
         keys = checked_fields(table, _KEYS)
         if "run" not in keys:
             raise SpecError('it needs a line such as: run = "./mybot" (above any [table])')
@@ -99,8 +99,6 @@ def read_manifest(file: Path) -> Manifest:
             options=_as_texts(keys.get("options", {}), "options"),
             settings=_as_texts(keys.get("settings", {}), "settings"),
         )
-    except SpecError as error:
-        raise SpecError(f"{file}: {error}") from None
 
 
 def _as_texts(table: Mapping[str, object], key: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ import select
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +23,32 @@ MAX_PIPE_SECONDS = 10
 _CTRL_Z = "\x1a"  # DOS programs end a text file with it
 
 
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Start the message of any `SpecError` with the place in the input that is being read."""
+    try:
+        yield
+    except SpecError as error:
+        raise SpecError(f"{place}: {error}") from None
+
+
+@contextmanager
+def reading(path: Path | None = None) -> Iterator[None]:
+    """Turn a failure of the system into a `SpecError` that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise SpecError(f"cannot read {path or error.filename}: {error.strerror}") from error
+
+
 def read_whole(path: Path, limit: int = MAX_BYTES) -> bytes:
     """All of a file, a pipe or a device. `SpecError` says that it is too large or too slow."""
-    try:
+    with reading(path):
         if path.is_file() or sys.platform == "win32":
             with path.open("rb") as opened:
                 content = opened.read(limit + 1)
         else:
             content = _read_pipe(path, limit + 1)
-    except OSError as error:
-        raise SpecError(f"cannot read {path}: {error.strerror}") from error
     check_size(str(path), len(content), limit)
     return content
 
@@ -59,15 +76,11 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a text file of any size, one at a time."""
-    if not os.path.isfile(path):  # noqa: PTH113 - which, unlike Path's, never raises
+    with reading(path):
         # A pipe or a device may have no end, so it is read within the limits first.
-        yield from lines_in(as_stream(read_whole(path)), str(path))
-        return
-    try:
-        with path.open("rb") as stream:
+        stream = path.open("rb") if path.is_file() else as_stream(read_whole(path))
+        with stream:
             yield from lines_in(stream, str(path))
-    except OSError as error:
-        raise SpecError(f"cannot read {path}: {error.strerror}") from error
 
 
 def lines_in(stream: io.BufferedReader, name: str) -> Iterator[str]:

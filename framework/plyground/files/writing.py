@@ -10,14 +10,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from plyground.errors import PlygroundError, SpecError
-from plyground.files.ledger import Ledger
+from plyground.files.ledger import is_ours, remember
 
 SQLITE_MARK = b"SQLite format 3"
-
-
-def is_ours(path: Path, ledger: Path | None = None) -> bool:
-    """Whether Plyground wrote this file, and nobody has changed it since."""
-    return Ledger(ledger).has(path)
 
 
 @contextlib.contextmanager
@@ -51,7 +46,7 @@ def written(
             # The user may have saved something there while we wrote.
             check_output(path, force=force, ledger=ledger)
             # The ledger comes first, so a kill between the two steps leaves a file that is ours.
-            Ledger(ledger).add(draft)
+            remember(draft, ledger)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -5,11 +5,12 @@ import logging
 import re
 import shlex
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 from plyground.errors import SpecError
+from plyground.files.inputs import naming
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
 from plyground.submissions.names import composed, is_generic, spaced
@@ -19,6 +20,7 @@ from plyground.tournaments.entrants import Entrant
 log = logging.getLogger("plyground")
 
 FORMAT = 1
+_STORED_KEYS = ("label", "id", "folder", "files", "withdrawn", "emails", "replaced", "upload")
 _MAX_FOLDER_NAME = 60
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -38,31 +40,6 @@ class Student:
     """The fingerprints of their earlier submissions."""
     upload: int = 0
     """The highest of Canvas's numbers that a file of theirs has had."""
-
-    @classmethod
-    def from_json(cls, written: Mapping[str, Any]) -> Self:
-        return cls(
-            label=written["label"],
-            id=written["id"],
-            folder=written["folder"],
-            files=written["files"],
-            withdrawn=written["withdrawn"],
-            emails=written["emails"],
-            replaced=written["replaced"],
-            upload=written["upload"],
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "label": self.label,
-            "id": self.id,
-            "folder": self.folder,
-            "files": self.files,
-            "withdrawn": self.withdrawn,
-            "emails": self.emails,
-            "replaced": self.replaced,
-            "upload": self.upload,
-        }
 
     def has_later_work_than(self, entrant: Entrant) -> bool:
         """Go by Canvas's numbers. Without them, work that has been replaced is the earlier."""
@@ -99,11 +76,11 @@ class ClassList:
         content = json.loads(text)
         if content["format"] != FORMAT:
             raise ValueError(f"its format is {content['format']}")
-        students = [Student.from_json(each) for each in content["students"]]
+        students = [Student(**each) for each in content["students"]]
         return cls(students, content["gradebook"])
 
     def to_json(self) -> str:
-        students = [each.to_json() for each in self.students]
+        students = [{key: getattr(each, key) for key in _STORED_KEYS} for each in self.students]
         return json.dumps({"format": FORMAT, "students": students, "gradebook": self.gradebook})
 
     @property
@@ -192,15 +169,8 @@ class ClassList:
 
     def _labelled(self, label: str, keyword: str) -> Student:
         """Return the student whom the setting `keyword` names."""
-        by_label = {each.label: each for each in self.students}
-        by_composed = {composed(each.label): each for each in self.students}
-        student = by_label.get(label) or by_composed.get(composed(label))
-        if student is None:
-            raise SpecError(
-                f"{setting(keyword)}: there is no student {quoted(label)}; "
-                f"{suggestion(label, by_label)}"
-            )
-        return student
+        with naming(setting(keyword)):
+            return self.students[self.labels.index(label_meant(label, self.labels))]
 
     def _refuse_a_nameless_replacement(self, entrant: Entrant, student: Student) -> None:
         """In a class, a second `agent.py` may well be another student's."""
@@ -225,6 +195,22 @@ class ClassList:
             number += 1
             name = f"{stem}_{number}"
         return name
+
+
+def label_meant(typed: str, labels: Collection[str]) -> str:
+    """Return the label that the instructor means, however they typed or pasted it."""
+    if typed in labels:
+        return typed
+    alike = [label for label in labels if _folded(label) == _folded(typed)]
+    if len(alike) != 1:
+        raise SpecError(f"there is no student {quoted(typed)}; {suggestion(typed, labels)}")
+    return alike[0]
+
+
+def _folded(label: str) -> str:
+    label = composed(label).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    # The gradebook puts an apostrophe before a label that a spreadsheet would run.
+    return " ".join(label.removeprefix("'").split()).casefold()
 
 
 def plain_name(label: str) -> str:

@@ -1,9 +1,8 @@
 """What a student is given: a page of their own, and Gradescope's results.json."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from importlib.resources import files
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -14,43 +13,36 @@ from plyground.core.moves import Move
 from plyground.core.record import Fault
 from plyground.drawing.picture import Picture
 from plyground.errors import blaming_board
-from plyground.grading.lessons import Lesson, explanation
 from plyground.grading.marks import LevelResult, Marks, Played, in_figures, percent
 from plyground.grading.rubric import Rubric
-from plyground.positions.position import History
+from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
+from plyground.search.review import TurningPoint
 from plyground.text import count, plain
 from plyground.tournaments.report.public import in_own_folder
 
-
-class _Loss(NamedTuple):
-    """A lost game, as the page shows it."""
-
-    heading: str
-    lesson: str
-    turning_point: Markup | None
-    """A picture of the move that lost the game, if that is known."""
-    end: Markup
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("plyground.grading", ""),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+)
+_TEMPLATES.filters |= {"plain": plain, "percent": percent, "figures": in_figures}
 
 
+@dataclass(frozen=True)
 class Feedback:
     """Writes up a student's marks. `lessons` are by the game's id."""
 
-    def __init__(self, rubric: Rubric, lessons: Mapping[int, Lesson], registry: Registry) -> None:
-        self._rubric = rubric
-        self._lessons = lessons
-        self._registry = registry
-        environment = jinja2.Environment(
-            autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-        )
-        environment.filters |= {"plain": plain, "percent": percent, "figures": in_figures}
-        self._page = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
+    rubric: Rubric
+    lessons: Mapping[int, TurningPoint]
+    registry: Registry
 
     def page(self, marks: Marks) -> str:
         """Return the student's page. It loads nothing from anywhere, and has no script."""
-        return self._page.render(
+        return _TEMPLATES.get_template("page.html").render(
             marks=marks,
-            rubric=self._rubric,
+            rubric=self.rubric,
             faults=_faults(marks),
             losses=[self._loss(each) for each in marks.losses],
             override=_about_override(marks),
@@ -86,18 +78,23 @@ class Feedback:
             "visibility": "visible",
         }
 
-    def _loss(self, played: Played) -> _Loss:
-        lesson = self._lessons[played.game_id]
+    def _loss(self, played: Played) -> dict[str, str | None]:
+        """Return what the page shows of a lost game."""
+        lesson = self.lessons[played.game_id]
         turning_point = None
         if lesson.ply is not None:
             turning_point = self._picture(played, lesson.ply, lesson.better)
-        end = self._picture(played, max(0, len(played.game.moves) - 1))
-        return _Loss(self._heading(played), self._lesson(played), turning_point, end)
+        return {
+            "heading": self._heading(played),
+            "lesson": self._lesson(played),
+            "turning_point": turning_point,
+            "end": self._picture(played, max(0, len(played.game.moves) - 1)),
+        }
 
     def _heading(self, played: Played) -> str:
         game = played.game
         with blaming_board():
-            start = History(game.board, (), self._registry).boards[0]
+            start = Position.replay(game.board, registry=self.registry).board
             moves = " ".join(move_names(start, game.moves)) or "no moves"
         order = "second" if played.side else "first"
         return (
@@ -106,13 +103,13 @@ class Feedback:
         )
 
     def _lesson(self, played: Played) -> str:
-        return explanation(played, self._lessons[played.game_id], self._registry)
+        return self.lessons[played.game_id].sentence(played.review(self.registry), "you")
 
     def _picture(self, played: Played, ply: int, better: Sequence[Move] = ()) -> Markup:
         """Draw the move at index `ply`, or just the position if the student resigned there."""
         moves = played.game.moves
         with blaming_board():
-            picture = Picture(History(played.game.board, moves[:ply], self._registry).boards[-1])
+            picture = Picture(History(played.game.board, moves[:ply], self.registry).boards[-1])
             if ply < len(moves):
                 picture = picture.after(moves[ply])
             return Markup(picture.html(better))
@@ -129,11 +126,14 @@ def _about_override(marks: Marks) -> str:
 
 def _faults(marks: Marks) -> list[tuple[str, Fault]]:
     """Return a heading for each cause of forfeits, and the first such fault."""
+    by_cause: dict[str, list[Fault]] = {}
+    for each in marks.lost:
+        if each.game.forfeit and each.game.fault:
+            by_cause.setdefault(each.game.forfeit, []).append(each.game.fault)
     faults = []
-    for number, played in marks.faults:
-        assert played.game.fault
-        heading = f"Your bot forfeited {count(number, 'game')} ({played.game.forfeit})."
-        fault = in_own_folder(played.game.fault, "")
+    for cause, alike in by_cause.items():
+        heading = f"Your bot forfeited {count(len(alike), 'game')} ({cause})."
+        fault = in_own_folder(alike[0], "")
         if no_search.RULE in fault.message:  # `play` has no such rule, and would show no fault
             fault = replace(fault, reproduce="")
         faults.append((heading, fault))

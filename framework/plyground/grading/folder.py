@@ -6,13 +6,14 @@ It has a store for each set of settings that the rubric has had. The one in use 
 import contextlib
 import json
 import logging
-import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from plyground.core.spec import Spec
 from plyground.errors import PlygroundError, SpecError, StoreError
-from plyground.files.writing import is_ours, written
+from plyground.files.ledger import is_ours
+from plyground.files.places import keep_private
+from plyground.files.writing import written
 from plyground.frontend import setting
 from plyground.grading import gradebook
 from plyground.grading.class_list import ClassList, Student
@@ -146,10 +147,9 @@ class GradesFolder:
         """Keep the stores from other users, and the folder too unless it holds other things."""
         own = {file for name in _OWN_NAMES for file in self.path.glob(name)}
         with _explained():
-            if own.issuperset(self.path.iterdir()):
-                _keep_from_others(self.path)
+            _keep_private_if_ours(self.path, own)
             for store in (*self.path.glob(GAMES), *self.path.glob(EARLIER_GAMES)):
-                _keep_from_others(store)
+                keep_private(store)
 
     def write(
         self,
@@ -165,16 +165,20 @@ class GradesFolder:
         """
         rows = []
         with _explained():
-            self._make_student_folders(class_list)
+            students = self.path / STUDENTS
+            students.mkdir(mode=0o700, exist_ok=True)
+            _keep_private_if_ours(students, set(map(self._folder_of, class_list.students)))
             if results_of is None:
                 self._remove(self.path / RESULTS)
             for student, own in zip(class_list.current, marks, strict=True):
                 folder = self._folder_of(student)
+                folder.mkdir(mode=0o700, exist_ok=True)
+                _keep_private_if_ours(folder, (folder / PAGE, folder / RESULTS))
                 results = json.dumps(feedback.results(own), indent=2).encode()
-                self._write(folder / PAGE, feedback.page(own).encode(), force=self._force)
-                self._write(folder / RESULTS, results, force=self._force)
+                self._write(folder / PAGE, feedback.page(own).encode())
+                self._write(folder / RESULTS, results)
                 if student.label == results_of:
-                    self._write(self.path / RESULTS, results, force=self._force)
+                    self._write(self.path / RESULTS, results)
                 rows.append(gradebook.row_of(own, page_of(student)))
             # `checked_overrides` has shown that whatever was changed in it may go.
             self._write(self.path / GRADEBOOK, gradebook.as_csv(rows), force=True)
@@ -230,17 +234,6 @@ class GradesFolder:
                 f"Rename it to keep them, or add {setting('force')} to replace it"
             )
 
-    def _make_student_folders(self, class_list: ClassList) -> None:
-        students = self.path / STUDENTS
-        students.mkdir(mode=0o700, exist_ok=True)
-        if {self._folder_of(each) for each in class_list.students}.issuperset(students.iterdir()):
-            _keep_from_others(students)
-        for student in class_list.current:
-            folder = self._folder_of(student)
-            folder.mkdir(mode=0o700, exist_ok=True)
-            if {folder / PAGE, folder / RESULTS}.issuperset(folder.iterdir()):
-                _keep_from_others(folder)
-
     def _remove_feedback(self, student: Student) -> None:
         folder = self._folder_of(student)
         self._remove(folder / PAGE)
@@ -258,7 +251,8 @@ class GradesFolder:
         if is_ours(file, self._ledger):
             file.unlink()
 
-    def _write(self, file: Path, content: bytes, *, force: bool) -> None:
+    def _write(self, file: Path, content: bytes, *, force: bool = False) -> None:
+        force = force or self._force
         with written(file, force=force, private=True, ledger=self._ledger) as out:
             out.write(content)
 
@@ -268,9 +262,10 @@ def page_of(student: Student) -> str:
     return f"{STUDENTS}/{student.folder}/{PAGE}"
 
 
-def _keep_from_others(path: Path) -> None:
-    with contextlib.suppress(PermissionError):  # it is another user's, who has let us write in it
-        path.chmod(path.stat().st_mode & stat.S_IRWXU)
+def _keep_private_if_ours(folder: Path, own: Collection[Path]) -> None:
+    """A folder that holds other things too may be meant for other users."""
+    if all(each in own for each in folder.iterdir()):
+        keep_private(folder)
 
 
 @contextlib.contextmanager

@@ -8,16 +8,16 @@ import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
+from plyground.files.inputs import naming
 from plyground.frontend import progress
 from plyground.grading.class_list import Student, plain_name
-from plyground.grading.lessons import Lesson, find_lesson
 from plyground.grading.marks import Marks, Played
 from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
+from plyground.search.review import TurningPoint
 from plyground.seats.base import PlayerSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
@@ -41,15 +41,6 @@ log = logging.getLogger("plyground")
 
 _BASELINE = "baseline "
 """In a store, a baseline's label is this and then the rubric's name for it."""
-
-
-class Results(NamedTuple):
-    """What a gauntlet gives."""
-
-    marks: list[Marks]
-    """The marks of the students who have played all their games."""
-    lessons: dict[int, Lesson]
-    """The lessons of the losses that those marks show, by the game's id."""
 
 
 def students_in(
@@ -84,11 +75,8 @@ def baselines_of(rubric: Rubric, registry: Registry) -> list[Entrant]:
     """Return an entrant for each opponent that a level names. They are the instructor's own."""
     baselines = []
     for opponent in rubric.opponents:
-        try:
-            with contextlib.chdir(rubric.folder):
-                baselines.append(_baseline(opponent, rubric.board, registry))
-        except SpecError as error:
-            raise SpecError(f"the rubric's opponent {opponent}: {error}") from None
+        with naming(f"the rubric's opponent {opponent}"), contextlib.chdir(rubric.folder):
+            baselines.append(_baseline(opponent, rubric.board, registry))
     return baselines
 
 
@@ -98,8 +86,8 @@ def play_gauntlet(
     rubric: Rubric,
     store: Store,
     registry: Registry,
-) -> Results:
-    """Play the games that the store lacks, and mark them.
+) -> tuple[list[Marks], dict[int, TurningPoint]]:
+    """Play the missing games. Return the marks of those who have played all, and their lessons.
 
     `students` are the whole class. Those who are not among the config's entrants keep their
     games, and play no more.
@@ -112,9 +100,9 @@ def play_gauntlet(
         marks = []
         for student, games in _games_of(students, rubric, store).items():
             if len(games) == rubric.games * len(rubric.opponents):
-                marks.append(Marks.of(student.label, student.id, rubric.levels, games, registry))
+                marks.append(Marks.of(student.label, student.id, rubric, games, registry))
         losses = [loss for each in marks for loss in each.losses]
-        return Results(marks, _lessons(losses, tournament, store))
+        return marks, _lessons(losses, tournament, store)
 
 
 def _games_of(
@@ -152,15 +140,18 @@ def _students_with_void_games(
     return void
 
 
-def _lessons(losses: Sequence[Played], tournament: Tournament, store: Store) -> dict[int, Lesson]:
-    """Each lesson is slow to find, and so is found once and stored."""
-    lessons = {game_id: Lesson.from_json(each) for game_id, each in read_lessons(store).items()}
+def _lessons(losses: list[Played], tournament: Tournament, store: Store) -> dict[int, TurningPoint]:
+    """Each lesson is slow to find, and so is found once and stored, by its game's id."""
+    lessons = {}
+    for game_id, stored in read_lessons(store).items():
+        lessons[game_id] = TurningPoint(stored["kind"], stored["ply"], tuple(stored["better"]))
     unreviewed = [loss for loss in losses if loss.game_id not in lessons]
     if unreviewed:
         with progress("Reviewing", len(unreviewed)) as advance:
-            for loss, lesson in tournament.run_on_workers(find_lesson, unreviewed):
+            for loss, lesson in tournament.run_on_workers(Played.lesson, unreviewed):
                 lessons[loss.game_id] = lesson
-                write_lesson(store, loss.game_id, lesson.to_json())
+                stored = {"kind": lesson.kind, "ply": lesson.ply, "better": lesson.better}
+                write_lesson(store, loss.game_id, stored)
                 advance(1)
     return lessons
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.errors import blaming_board
-from plyground.grading.rubric import Level
+from plyground.grading.rubric import Level, Rubric
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
+from plyground.search.review import Review, TurningPoint, turning_point
 from plyground.stats.score import Score
 
 LOSSES_SHOWN = 3
@@ -48,6 +49,15 @@ class Played(NamedTuple):
         """Whether the student's bot moved in it, and did not forfeit."""
         return not self.game.forfeit and bool(self._own_plies(registry))
 
+    def review(self, registry: Registry) -> Review:
+        """Return a review of the game, which searches only when it is asked about a move."""
+        game = self.game
+        return Review(game.board, game.moves, registry, opening_plies=game.opening_plies)
+
+    def lesson(self, registry: Registry) -> TurningPoint:
+        """Find what the student can learn most from, by looking back from the end of a loss."""
+        return turning_point(self.review(registry), self.side)
+
     def _own_plies(self, registry: Registry) -> list[int]:
         game = self.game
         with blaming_board():
@@ -61,13 +71,6 @@ class Override(NamedTuple):
 
     points: float
     note: str
-
-
-class Forfeits(NamedTuple):
-    """How often a bot forfeited for one cause, and the first game in which it did."""
-
-    number: int
-    first: Played
 
 
 @dataclass(frozen=True)
@@ -109,38 +112,23 @@ class LevelResult:
         return sentence
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Marks:
     """All that a student is told. Nothing in it comes from a classmate."""
 
     label: str
     student_id: str
     levels: Sequence[LevelResult]
-    faults: Sequence[Forfeits]
-    losses: Sequence[Played]
-    """A few games that were lost on the board."""
+    lost: Sequence[Played]
     override: Override | None = None
 
     @classmethod
     def of(
-        cls,
-        label: str,
-        student_id: str,
-        levels: Sequence[Level],
-        games: Sequence[Played],
-        registry: Registry,
+        cls, label: str, student_id: str, rubric: Rubric, games: list[Played], registry: Registry
     ) -> "Marks":
         """Mark all of a student's games."""
-        results = [LevelResult.of(level, games, registry) for level in levels]
-        lost = [each for each in games if each.is_lost]
-        missed = {result.level.opponent for result in results if not result.passed}
-        return cls(
-            label=label,
-            student_id=student_id,
-            levels=results,
-            faults=_forfeits_by_cause(lost),
-            losses=_most_instructive(lost, missed),
-        )
+        levels = [LevelResult.of(level, games, registry) for level in rubric.levels]
+        return cls(label, student_id, levels, [each for each in games if each.is_lost])
 
     @property
     def earned(self) -> float:
@@ -160,7 +148,23 @@ class Marks:
     @property
     def forfeits(self) -> int:
         """How many games the bot forfeited."""
-        return sum(each.number for each in self.faults)
+        return sum(1 for each in self.lost if each.game.forfeit)
+
+    @property
+    def losses(self) -> list[Played]:
+        """A few different losses on the board: at missed levels first, and each level in turn."""
+        missed = {result.level.opponent for result in self.levels if not result.passed}
+        different: dict[object, Played] = {}
+        for each in self.lost:
+            if not each.game.forfeit:
+                different.setdefault(each.game.moves, each)
+        so_far: Counter[str] = Counter()
+        ranks = {}
+        for each in different.values():
+            so_far[each.opponent] += 1
+            was_passed = each.opponent not in missed
+            ranks[each.game_id] = was_passed, so_far[each.opponent]
+        return sorted(different.values(), key=lambda each: ranks[each.game_id])[:LOSSES_SHOWN]
 
     def to_json(self) -> dict[str, Any]:
         """Return the student as `grade --json` shows them."""
@@ -178,29 +182,6 @@ class Marks:
         if self.override:
             student["override"] = {"earned": self.earned, "note": self.override.note}
         return student
-
-
-def _forfeits_by_cause(lost: Sequence[Played]) -> list[Forfeits]:
-    by_cause: dict[str, list[Played]] = {}
-    for each in lost:
-        if each.game.forfeit:
-            by_cause.setdefault(each.game.forfeit, []).append(each)
-    return [Forfeits(len(games), games[0]) for games in by_cause.values()]
-
-
-def _most_instructive(lost: Sequence[Played], missed: set[str]) -> list[Played]:
-    """Choose different losses: those at levels that were missed first, and each level in turn."""
-    different: dict[object, Played] = {}
-    for each in lost:
-        if not each.game.forfeit:
-            different.setdefault(each.game.moves, each)
-    losses_so_far: Counter[str] = Counter()
-    ranks = {}
-    for each in different.values():
-        losses_so_far[each.opponent] += 1
-        was_passed = each.opponent not in missed
-        ranks[each.game_id] = was_passed, losses_so_far[each.opponent]
-    return sorted(different.values(), key=lambda each: ranks[each.game_id])[:LOSSES_SHOWN]
 
 
 def in_figures(points: float) -> str:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plyground.errors import SpecError
+from plyground.files.inputs import naming
+from plyground.grading.class_list import label_meant
 from plyground.grading.marks import Override
 from plyground.grading.rubric import MAX_POINTS
 from plyground.grading.sheets import Sheet, as_line, number_in, read_sheet
-from plyground.submissions.names import composed
-from plyground.text import quoted, suggestion
+from plyground.text import quoted
 
 OVERRIDES = "overrides.csv"
 _COLUMNS = ["label", "points", "note"]
@@ -43,7 +44,9 @@ def read_overrides(folder: Path, labels: Collection[str]) -> Overrides:
     """Read the overrides in a grades folder, if it has any. Each must name one of `labels`."""
     file = folder / OVERRIDES
     if not file.exists():
-        _refuse_a_misnamed_file(folder)
+        for other in folder.iterdir():
+            if _MISNAMED.fullmatch(other.name):  # its grades must not be left out in silence
+                raise SpecError(f"{other} would not be read; save it as CSV, named {OVERRIDES}")
         return Overrides(file, {}, Sheet())
     sheet = read_sheet(file)
     if any(sheet.header.count(column) > 1 for column in _COLUMNS):
@@ -58,28 +61,25 @@ def read_overrides(folder: Path, labels: Collection[str]) -> Overrides:
     for row in sheet.rows:
         if [cell.casefold() for cell in row.cells] == sheet.header:
             continue  # as when two lists are joined
-        try:
+        with naming(f"{file}, line {row.line}"):
             cells = _by_column(row.cells, sheet)
-            label = _label_meant(cells["label"], labels)
+            if not cells["label"]:
+                raise SpecError("it has no label")
+            label = label_meant(cells["label"], labels)
             if label in by_label:
                 raise SpecError(f"{label} has a line already; keep one of them")
             by_label[label] = Override(_points(cells["points"], sheet.delimiter), cells["note"])
-        except SpecError as error:
-            raise SpecError(f"{file}, line {row.line}: {error}") from None
     return Overrides(file, by_label, sheet)
-
-
-def _refuse_a_misnamed_file(folder: Path) -> None:
-    """Its grades would otherwise be left out in silence."""
-    for file in folder.iterdir():
-        if _MISNAMED.fullmatch(file.name):
-            raise SpecError(f"{file} would not be read; save it as CSV, with the name {OVERRIDES}")
 
 
 def _by_column(cells: list[str], sheet: Sheet) -> dict[str, str]:
     columns = ["note" if name == "notes" else name for name in sheet.header or _COLUMNS]
-    if sheet.delimiter == ",":
-        _refuse_a_split_number(cells[columns.index("points") :])
+    points, after, *_ = [*cells[columns.index("points") :], "", ""]
+    if sheet.delimiter == "," and points.isdecimal() and re.fullmatch(r"\d{1,3}", after):
+        raise SpecError(
+            f"{points},{after} may be one number or two cells; "
+            "write decimals with a point, and a note in words"
+        )
     named = dict.fromkeys(_COLUMNS, "") | dict(zip(columns, cells, strict=False))
     beyond = [cell for cell in cells[len(columns) :] if cell]
     if beyond and columns[-1] != "note":
@@ -87,32 +87,6 @@ def _by_column(cells: list[str], sheet: Sheet) -> dict[str, str]:
     # People type a note with commas in it, and no quotes around it.
     named["note"] = f"{sheet.delimiter} ".join([named["note"], *beyond])
     return named
-
-
-def _refuse_a_split_number(cells: list[str]) -> None:
-    if len(cells) > 1 and cells[0].isdecimal() and re.fullmatch(r"\d{1,3}", cells[1]):
-        raise SpecError(
-            f"{cells[0]},{cells[1]} may be one number or two cells; "
-            "write decimals with a point, and a note in words"
-        )
-
-
-def _label_meant(typed: str, labels: Collection[str]) -> str:
-    if not typed:
-        raise SpecError("it has no label")
-    if typed in labels:
-        return typed
-    alike = [label for label in labels if _folded(label) == _folded(typed)]
-    if len(alike) != 1:
-        raise SpecError(f"there is no student {quoted(typed)}; {suggestion(typed, labels)}")
-    return alike[0]
-
-
-def _folded(label: str) -> str:
-    """Return the same text for all the ways in which a label may be typed or pasted."""
-    label = composed(label).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    # The gradebook puts an apostrophe before a label that a spreadsheet would run.
-    return " ".join(label.removeprefix("'").split()).casefold()
 
 
 def _may_be_thousands(figures: str, delimiter: str) -> bool:

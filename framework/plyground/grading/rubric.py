@@ -1,7 +1,6 @@
 """A rubric: the baselines to meet, the scores needed against them, and the points for that."""
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +12,7 @@ from plyground.archives.books import Opening, read_book
 from plyground.core.settings import DESCRIPTIONS, MAX_GAMES, MatchSettings, check_count
 from plyground.errors import SpecError, blaming_board
 from plyground.files.fields import as_dataclass, checked_fields, field_of, key_of
-from plyground.files.inputs import read_toml
+from plyground.files.inputs import naming, read_toml
 from plyground.matches.openings import Openings, live_position
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
@@ -68,7 +67,7 @@ class Rubric:
 def read_rubric(file: Path, registry: Registry) -> Rubric:
     """Read and check a rubric. `SpecError` names the key that is wrong."""
     table = read_toml(file)
-    with _naming(str(file)), frontend.using(_RubricKeys()):
+    with naming(file), frontend.using(_RubricKeys()):
         keys = checked_fields(table, _KEYS)
         levels = _levels(keys.get("level", []))
         if "board" not in keys:
@@ -76,7 +75,7 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
                 'it names no board; add a first line such as: board = "tictactoe" '
                 "(`plyground plugins` lists the boards)"
             )
-        with _naming("board"):
+        with naming("board"):
             start = live_position(keys["board"], (), registry)
         games = check_count("games", keys.get("games", 10), 1, MAX_GAMES)
         if games % 2:
@@ -114,7 +113,7 @@ def _levels(tables: list[dict[str, Any]]) -> tuple[Level, ...]:
         )
     levels = []
     for number, table in enumerate(tables, 1):
-        with _naming(f"level {number}"):
+        with naming(f"level {number}"):
             for key in table:
                 if field_of(key) in _KEYS:
                     raise SpecError(
@@ -129,7 +128,7 @@ def _from_book(
 ) -> Openings:
     """Return a file's openings, each followed by `plies` random moves."""
     random = Openings.given(start, plies, None, registry)
-    with _naming("openings"):
+    with naming("openings"):
         book = read_book(str(file), start.spec, pairs, registry, strict=True)
         openings = Openings(random.plies, book)
         # Each is tried now, since its random moves might end the game.
@@ -162,11 +161,3 @@ class _RubricKeys(frontend.FrontEnd):
 
     def setting(self, keyword: str) -> str:
         return key_of(keyword)
-
-
-@contextmanager
-def _naming(where: str) -> Iterator[None]:
-    try:
-        yield
-    except SpecError as error:
-        raise SpecError(f"{where}: {error}") from None

@@ -11,8 +11,9 @@ import pytest
 
 from plyground.errors import PlygroundError, SpecError
 from plyground.files import ledger
+from plyground.files.ledger import is_ours
 from plyground.files.places import data_folder
-from plyground.files.writing import is_ours, written
+from plyground.files.writing import written
 from plyground.storage.store import Store
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
@@ -121,7 +122,7 @@ def test_private_files_and_the_ledger_are_for_the_owner_alone(out):
     with written(out, private=True):
         [draft] = set(out.parent.iterdir()) - {out}
         assert mode(draft) == 0o600
-    assert mode(out) == mode(ledger.Ledger().path) == 0o600
+    assert mode(out) == mode(ledger.ledger_file()) == 0o600
 
 
 @posix

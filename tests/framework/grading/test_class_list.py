@@ -78,6 +78,15 @@ def test_a_name_that_is_nobodys_replaces_nothing_in_a_class():
         enrol(class_list, ("agent", "", "e"))
 
 
+def test_a_student_is_withdrawn_by_a_label_as_it_is_typed():
+    class_list = ClassList()
+    enrol(class_list, ("José", "", "a"), ("ada", "", "b"), ("ADA", "", "c"))
+    class_list.withdraw(["jose\u0301"])
+    assert [each.label for each in class_list.current] == ["ada", "ADA"]
+    with pytest.raises(SpecError, match="there is no student 'Ada'"):
+        class_list.withdraw(["Ada"])
+
+
 def test_a_folder_never_changes_hands():
     class_list = ClassList()
     labels = ("रीना", "रानी", "a.b", "a/b", "A_B", "..", "nul")

@@ -3,6 +3,7 @@ import csv
 import json
 import re
 import shlex
+import sqlite3
 import zipfile
 from pathlib import Path
 
@@ -123,6 +124,11 @@ def test_the_move_that_is_blamed_is_the_one_that_lost(rubric):
     after = Position.load("tictactoe", moves.split()[: int(ply)]).board
     assert solve(before).value == "draw"
     assert solve(after).value == "win"
+
+    with contextlib.closing(sqlite3.connect("grades/games.db")) as db:
+        stored = [json.loads(lesson) for _, lesson in db.execute("SELECT * FROM lessons")]
+    assert {tuple(each) for each in stored} == {("kind", "ply", "better")}
+    assert int(ply) - 1 in [each["ply"] for each in stored]
 
 
 @pytest.mark.parametrize("what", [["class"], ["class/a.py"], ["class", "--one"]], ids=" ".join)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from plyground import Position, Registry, play_game
-from plyground.grading.lessons import Lesson, explanation, find_lesson
 from plyground.grading.marks import Played
 from tests.support import library
 
@@ -21,24 +20,18 @@ def test_a_game_that_was_lost_anyway_shows_the_open_line_that_was_ignored():
     moves = tuple("4151316")
     game = play_game("random", "random", board="connect4", seed=1)
     played = lost_as_second(replace(game, moves=moves, winner=0))
-    lesson = find_lesson(played, registry)
+    lesson = played.lesson(registry)
     assert lesson.ply == 3
     assert set(lesson.better) <= {"3", "6"}
-    assert "at move 4, when you played 1" in explanation(played, lesson, registry)
+    assert "at move 4, when you played 1" in lesson.sentence(played.review(registry), "you")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_move_that_is_blamed_had_an_alternative(seed):
     game = play_game("minimax:depth=3", "random", board="checkers", seed=seed)
-    lesson = find_lesson(lost_as_second(game), Registry.load())
+    lesson = lost_as_second(game).lesson(Registry.load())
     alternatives = set(Position.replay(game.board, game.moves[: lesson.ply]).board.legal_moves())
     alternatives.remove(game.moves[lesson.ply])
     assert lesson.better
     assert set(lesson.better) <= alternatives
-
-
-def test_a_lesson_has_a_written_format():
-    stored = {"kind": "held", "ply": 1, "better": ["5"]}
-    assert Lesson.from_json(stored) == Lesson("held", 1, ("5",))
-    assert Lesson("held", 1, ("5",)).to_json() == stored
