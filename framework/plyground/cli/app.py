@@ -58,10 +58,8 @@ def build_app(registry: Registry, wanted: str) -> TyperGroup:
 
     A plugin's command takes the place of a built-in one that has its name.
     """
-    replaced = {entry.name for entry in registry.commands if not entry.fallback}
-    built_in = [name for name in BUILT_IN if name not in replaced]
-    if wanted in built_in:
-        built_in = [wanted]
+    names = [wanted] if wanted in BUILT_IN else BUILT_IN
+    built_in = [name for name in names if not registry.replaces_command(name)]
 
     app = _new_app()
     app.callback(invoke_without_command=True, help=_help(root, registry))(root)

@@ -220,9 +220,8 @@ def test_people_read_san_and_programs_get_uci():
     assert position.spec == "chess"
     assert position.moves[-1] == "e1g1"
     assert " ".join(move_names(load_board("chess"), position.moves)) == "e4 e5 Nf3 Nc6 Bb5 a6 O-O"
-    text = run(
-        "play", "human", "minimax:depth=1", "--board", "chess", "--from", "f3 e5", input="g4\n"
-    )
+    flags = ("--board", "chess", "--from", "f3 e5", "--seed", 1)
+    text = run("play", "human", "minimax:depth=1", *flags, input="g4\n")
     assert "minimax:depth=1 (Black) plays Qh4#." in text.stdout
 
 

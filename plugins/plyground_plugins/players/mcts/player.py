@@ -3,10 +3,12 @@
 import gc
 import math
 import time
+from typing import TYPE_CHECKING
 
 from plyground import Choice, Move, Playout, RegisterPlayer, Registry, Spec, Turn, hookimpl
-from plyground_plugins.players.mcts.playouts import PlainPlayout
-from plyground_plugins.players.mcts.tree import Node, Tree
+
+if TYPE_CHECKING:
+    from plyground_plugins.players.mcts.tree import Node, Tree
 
 _DEFAULT_SECONDS = 1.0
 _USABLE_SHARE = 0.96  # of the time; the rest is for answering
@@ -72,26 +74,28 @@ class Mcts:
             info["out_of_time"] = True
         return Choice(tree.root.best_edge().move, info)
 
-    def _tree_for(self, turn: Turn) -> Tree:
+    def _tree_for(self, turn: Turn) -> "Tree":
         """The last move's tree if it reaches this far, and otherwise a new one."""
+        # Every process loads this module, and most never search.
+        from plyground_plugins.players.mcts.tree import PlainPlayout, Tree
+
         tree = self._last_tree
         moves_since = turn.history[len(self._last_history) :]
         if tree is None or not tree.advance(turn.board, moves_since):
-            tree = Tree(turn.board, self._playout_for(turn), turn.rng)
+            playout = self._registered_playout(turn) or PlainPlayout(turn.board)
+            tree = Tree(turn.board, playout, turn.rng)
         # With `simulations` no tree is kept, so that a move depends on its turn alone.
         if self._simulations is None:
             self._last_tree = tree
             self._last_history = turn.history
         return tree
 
-    def _playout_for(self, turn: Turn) -> Playout:
+    def _registered_playout(self, turn: Turn) -> Playout | None:
         name = Spec.name_of(turn.board_spec)
-        if name in self._registry.boards and (playout := self._registry.boards[name].playout):
-            return playout
-        return PlainPlayout(turn.board)
+        return self._registry.boards[name].playout if name in self._registry.boards else None
 
 
-def _report(root: Node) -> dict[str, object]:
+def _report(root: "Node") -> dict[str, object]:
     """What `play --explain` shows of the tree."""
     best = root.best_edge()
     expected_points = root.proven_points(best)

@@ -9,17 +9,55 @@ Two things are added to the plain method, which is called UCT:
 """
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from random import Random
 
-from plyground import Board, Move, Playout
-from plyground_plugins.players.mcts.playouts import points
+from plyground import Board, Move, Outcome, Playout
 
 _EXPLORATION = 0.7
 _EXPLORATION_WITH_AMAF = 0.15
 _AMAF_EQUIVALENCE = 300  # the visits at which a move's own results count as much as those of AMAF
 _UNVISITED = 9  # higher than the priority of any move that has been visited
 _MAX_EDGES = 600_000  # about 150 MB; a full tree stops growing, and goes on learning
+_MAX_PLAYOUT_PLIES = 600  # some games never end
+_MAX_PLAYOUT_PLIES_IF_EVALUATED = 60
+
+
+def _points(outcome: Outcome) -> float:
+    """What side 0 gets: 1 for a win, a half for a draw and 0 for a loss."""
+    if outcome.winner is None:
+        return 0.5
+    return 1.0 if outcome.winner == 0 else 0.0
+
+
+class PlainPlayout:
+    """Judges a position by a random game, on a board that registered no `Playout` of its own."""
+
+    def __init__(self, board: Board) -> None:
+        can_evaluate = type(board).evaluate is not Board.evaluate
+        self._max_plies = _MAX_PLAYOUT_PLIES_IF_EVALUATED if can_evaluate else _MAX_PLAYOUT_PLIES
+
+    def move_keys(self, board: Board, moves: Sequence[Move]) -> Sequence[Hashable]:
+        """Each move stands for itself."""
+        return moves
+
+    def run(
+        self, board: Board, rng: Random, played: tuple[list[Hashable], list[Hashable]]
+    ) -> float:
+        """Side 0's points in one random game, whose moves are added to `played`."""
+        random = rng.random
+        for _ in range(self._max_plies):
+            legal = board.legal_moves()
+            if not legal:
+                break
+            move = legal[int(random() * len(legal))]  # quicker than `rng.choice`
+            played[board.to_move()].append(move)
+            board = board.play(move)
+        if outcome := board.outcome():
+            return _points(outcome)
+        lead = board.evaluate() if board.to_move() == 0 else -board.evaluate()
+        # After so many random moves, even a small lead is worth counting: the root enlarges it.
+        return 0.5 + math.copysign(math.sqrt(abs(lead)), lead) / 2
 
 
 class Edge:
@@ -49,7 +87,7 @@ class Node:
         outcome = board.outcome()
         self.board = board
         self.side = board.to_move()
-        self.result = points(outcome) if outcome else None
+        self.result = _points(outcome) if outcome else None
         """Side 0's points, once they are proven."""
         self.plies = 0
         """How far off the proven result is."""
