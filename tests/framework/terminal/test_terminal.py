@@ -7,6 +7,7 @@ import re
 import pexpect
 import pytest
 
+from plyground.terminal import ask
 from tests.support import PLYGROUND, STRANGERS, run, run_json
 
 
@@ -80,7 +81,7 @@ def test_large_boards_fit_40_columns(board):
 
 @pytest.mark.parametrize(("key", "code"), [("c", 130), ("d", 1)])
 def test_ctrl_c_and_ctrl_d_at_a_prompt(key, code):
-    terminal = Terminal("play")
+    terminal = Terminal("play", "--seed", "1")
     terminal.expect("your move")
     terminal.sendcontrol(key)
     terminal.finish(code)
@@ -116,3 +117,8 @@ def test_the_menu_works_from_a_pipe_and_offers_plugins():
     assert "random (X) against sensible (O)" in told
     assert "tactician" not in told
     assert "Your prediction: Chelsea 2 - 1 Man U" in told
+
+
+def test_a_byte_order_mark_before_piped_answers_is_ignored(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\ufeff5\n"))
+    assert ask("Your move? ") == "5"
