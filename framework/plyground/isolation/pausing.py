@@ -1,14 +1,16 @@
 """Pausing the children that are waiting, so that they cannot slow the one that is working."""
 
 import time
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from plyground.isolation.process import Process
+from typing import Protocol
 
 QUICK_SECONDS = 0.002
 """A pause costs more than a move this short does."""
 _IDLE_SECONDS = 0.05
+
+
+class Pausable(Protocol):
+    def pause(self) -> None:
+        """Stop running until next sent something."""
 
 
 class PauseGroup:
@@ -19,11 +21,11 @@ class PauseGroup:
     """
 
     def __init__(self) -> None:
-        self._running: set[Process] = set()
-        self._worked_lately: set[Process] = set()
+        self._running: set[Pausable] = set()
+        self._worked_lately: set[Pausable] = set()
         self._pause_idle_at = 0.0
 
-    def set_to_work(self, child: "Process") -> None:
+    def set_to_work(self, child: Pausable) -> None:
         """Note that a child has been given something to do."""
         self._running.add(child)
         self._worked_lately.add(child)
@@ -37,11 +39,11 @@ class PauseGroup:
         """Whether any child but the working one is running."""
         return len(self._running) > 1
 
-    def pause_all(self, but: "Process | None" = None) -> None:
+    def pause_all(self, but: Pausable | None = None) -> None:
         """Pause every child, or every child but one."""
         self._pause(self._running - {but})
 
-    def _pause(self, children: set["Process"]) -> None:
+    def _pause(self, children: set[Pausable]) -> None:
         self._running -= children
         for child in children:
             child.pause()
