@@ -1,6 +1,7 @@
 """The one way to bound a move or a search."""
 
 import math
+import threading
 import time
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -64,6 +65,8 @@ NO_LIMIT = Limit()
 
 is_on_the_clock = ContextVar("is_on_the_clock", default=False)
 """True inside a call that asks a player for a move, where a slow start-up could lose the game."""
+threads_are_on_the_clock = threading.Event()
+"""Set in a bot's own process, as the threads that a bot starts inherit no `is_on_the_clock`."""
 
 
 def time_allowed(limit: Limit) -> float:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
-from plyground.core.limit import Limit, is_on_the_clock
+from plyground.core.limit import Limit, is_on_the_clock, threads_are_on_the_clock
 from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed
@@ -53,7 +53,7 @@ def analyse(
     """
     if depth is None and nodes is None:
         registry = registry or installed()
-        if not is_on_the_clock.get():
+        if not is_on_the_clock.get(threads_are_on_the_clock.is_set()):
             registry.prepare_solvers(board)
         if seconds is None:
             seconds = 1.0

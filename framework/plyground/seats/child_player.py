@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from plyground.bots import watching
 from plyground.bots.botfile import BotFileFactory
 from plyground.bots.no_search import forbid_search
-from plyground.core.limit import Limit
+from plyground.core.limit import Limit, is_on_the_clock, threads_are_on_the_clock
 from plyground.core.moves import Move
 from plyground.core.randomness import seed_generators
 from plyground.core.replies import accept, json_ready
@@ -56,6 +56,8 @@ class ChildPlayer:
         self._limit = Limit()
         # Bots' folders stay free of litter, and an edit within the same second is not missed.
         sys.dont_write_bytecode = self._factory.is_file
+        threads_are_on_the_clock.set()
+        is_on_the_clock.set(False)  # this thread alone is off it, between moves
         if not setup.may_search:
             forbid_search()
         watching.watch(note)

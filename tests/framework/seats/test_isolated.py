@@ -172,3 +172,19 @@ def test_a_plain_match_imports_nothing_heavy():
 def test_a_child_is_told_both_clocks():
     file = bot("ada.py", "assert turn.history or turn.limit.opponent_clock == 600")
     assert play_game(file, "random", clock=600, seed=1).fault is None
+
+
+def test_no_thread_of_a_bot_starts_an_engine_during_a_move():
+    header = """
+from concurrent.futures import ThreadPoolExecutor
+from plyground import Registry, analyse, load_board
+STARTS = []
+Registry.prepare_solvers = lambda registry, board: STARTS.append(board)
+analyse(load_board("tictactoe"), seconds=0.01)
+"""
+    body = """
+        with ThreadPoolExecutor() as pool:
+            pool.submit(analyse, turn.board, seconds=0.01).result()
+        assert len(STARTS) == 1  # as the file was loaded, off the clock
+    """
+    assert play_game(bot("ada.py", body, header), "random", seed=1).forfeit is None
