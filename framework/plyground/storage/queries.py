@@ -87,12 +87,12 @@ def current_ids(store: Store) -> set[int] | None:
 
 
 def current_games(store: Store) -> Iterator[tuple[int, GameRecord]]:
-    """Yield a tournament's games that count, every pair's first round before any pair's second."""
+    """Yield a tournament's games that count, every pair's first game before any pair's second."""
     return store.games("current_games ORDER BY round, one, two")
 
 
 def games_between(store: Store, one: int, two: int) -> list[tuple[int, GameRecord]]:
-    """Return the games that count between two entrants, by round."""
+    """Return the games that count between two entrants, in the order of their numbers."""
     return list(store.games("current_games WHERE one = ? AND two = ? ORDER BY round", one, two))
 
 

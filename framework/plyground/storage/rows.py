@@ -17,11 +17,12 @@ _compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Fixture(NamedTuple):
-    """A tournament's game: number `round` of two entrants, by id. They swap sides each round."""
+    """One game of a tournament, between two entrants by id. They swap sides after each game."""
 
     one: int
     two: int
-    round: int
+    number: int
+    """Which of their games it is, from 0. The column that holds this is called `round`."""
 
 
 def sides_to_bits(sides: Collection[Side]) -> int:

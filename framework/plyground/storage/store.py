@@ -78,9 +78,9 @@ class Store:
     ) -> None:
         """Store a tournament's games, all or none. `versions` are the entrants', by id."""
         rows = []
-        for fixture, game in games:
-            played_as = {"one_version": versions[fixture.one], "two_version": versions[fixture.two]}
-            rows.append(to_row(game) | fixture._asdict() | played_as)
+        for (one, two, number), game in games:
+            row = to_row(game) | {"one": one, "two": two, "round": number}
+            rows.append(row | {"one_version": versions[one], "two_version": versions[two]})
         self._insert(rows)
 
     def games(self, source: str, *values: object) -> Iterator[tuple[int, GameRecord]]:

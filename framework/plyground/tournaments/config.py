@@ -21,7 +21,7 @@ from plyground.storage.roster import StoredTournament, read_tournament
 from plyground.storage.store import Store
 from plyground.text import listing
 from plyground.tournaments.entrants import Entrant
-from plyground.tournaments.formats import FORMATS
+from plyground.tournaments.formats import DEFAULT_FORMAT, FORMATS
 
 MAX_ENTRANTS = 500
 MAX_SCHEDULED = 10_000_000
@@ -40,7 +40,7 @@ class TournamentConfig:
     openings: Openings
     plies_are_given: bool = True
     """If not, a stored tournament goes on with its own number of opening plies."""
-    format: str = "round-robin"
+    format: str = DEFAULT_FORMAT
     """One of the names in `FORMATS`."""
     format_options: Mapping[str, Any] = field(default_factory=dict)
     settings: MatchSettings

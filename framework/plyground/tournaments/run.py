@@ -19,9 +19,11 @@ from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in, read_roster
 from plyground.storage.store import Store
+from plyground.text import listing
 from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import gather, holds_submissions
+from plyground.tournaments.formats import DEFAULT_FORMAT, FORMATS, format_names
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
 from plyground.tournaments.tournament import Tournament
@@ -44,6 +46,7 @@ def run_tournament(
     keep: str | Collection[str] = (),
     opening_plies: int | None = None,
     openings: str | os.PathLike[str] | None = None,
+    format: str = DEFAULT_FORMAT,
     gauntlet: bool = False,
     cluster: str | None = None,
     ponder: bool = False,
@@ -68,13 +71,14 @@ def run_tournament(
         raise SpecError(
             f"{setting('update')} needs the tournament's file; name it with {setting('out')}"
         )
+    format = _chosen_format(format, gauntlet)
     path = None if out is None else Path(out)
     settings = isolated_settings(limits, _private_paths(arguments, path, registry))
     start = live_position(board, (), registry)
     games = check_count("games", games, 1, MAX_GAMES)
     starts = Openings.given(start, opening_plies, openings, registry, games)
     field = gather(arguments, start.spec, registry, sandbox=settings.sandbox)
-    if gauntlet:
+    if FORMATS[format].has_challengers:
         field.sort(key=lambda entrant: entrant.argument > 0)  # the challengers come first
     config = TournamentConfig(
         entrants=field,
@@ -83,7 +87,7 @@ def run_tournament(
         seed=None if seed is None else seeds.given_or_fresh(seed),
         openings=starts,
         plies_are_given=opening_plies is not None,
-        format="gauntlet" if gauntlet else "round-robin",
+        format=format,
         settings=settings,
         plugins=tuple(map(Bundle.gather, registry.files)),
         ponder=bool(ponder),
@@ -117,6 +121,15 @@ def isolated_settings(limits: Limits, private: Iterable[Path] = ()) -> MatchSett
         raise SpecError(f"a tournament isolates every bot; drop {setting('in_process')}")
     hidden = tuple(str(path.absolute()) for path in private)
     return replace(MatchSettings.from_keywords(**limits), isolate=True, private=hidden)
+
+
+def _chosen_format(name: str, gauntlet: bool) -> str:
+    if name not in format_names():
+        names = listing(format_names())
+        raise SpecError(f"{setting('format')} must be one of {names}, not {name!r}")
+    if gauntlet and name not in (DEFAULT_FORMAT, "gauntlet"):
+        raise SpecError(f"{setting('gauntlet')} is another format than {name}; use one")
+    return "gauntlet" if gauntlet else name
 
 
 def _private_paths(

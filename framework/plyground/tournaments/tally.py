@@ -41,19 +41,22 @@ def standings_in(store: Store) -> Standings:
         ratings = _rate(rows, place, store)
 
         schedule, results = schedule_of(tournament, roster), Results(store)
-        current_round(schedule, results)
-        merits = schedule.rank(results, {each.id: rows[each.label].elo for each in roster})
+        is_over = not current_round(schedule, results)
+        elos = {each.id: rows[each.label].elo for each in roster}
+        merits = schedule.rank(results, elos)
 
     ranked = _ranked(rows, {each.label: merits[each.id] for each in roster})
+    is_by_rating = all(merits[each] == (elo,) for each, elo in elos.items())
     leads = []
     for row, next_row in pairwise(ranked):
         leads.append(ratings.sureness(place[row.label], place[next_row.label]))
-        row.close_to_next = leads[-1] < _SURE
+        row.close_to_next = is_by_rating and leads[-1] < _SURE
+    games = sum(tally.games for tally in tallies)
     return Standings(
         board=tournament.flags["board"],
         seed=tournament.flags["seed"],
-        games=sum(tally.games for tally in tallies),
-        scheduled=tournament.scheduled,
+        games=games,
+        scheduled=games if is_over else tournament.scheduled,  # a format may end early
         distinct=sum(tally.distinct for tally in tallies),
         rows=ranked + [row for row in rows.values() if not row.against],
         lead=leads[0] if leads else 0.5,

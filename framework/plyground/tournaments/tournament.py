@@ -188,7 +188,7 @@ class Tournament:
 
     def _next_queue(self) -> GameQueue:
         pairings = current_round(self.schedule, self._results)
-        return GameQueue(pairings, self._results, whole_pairs=self._config.for_grades)
+        return GameQueue(pairings, self._results, whole_pairings=self._config.for_grades)
 
     def _announce(self) -> None:
         changes, total = self._changes, self.schedule.total()

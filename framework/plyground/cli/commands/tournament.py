@@ -11,6 +11,7 @@ from plyground.cli.output import json_output
 from plyground.core.settings import MAX_GAMES, Limits
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
+from plyground.tournaments.formats import DEFAULT_FORMAT, format_names
 from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
 
 
@@ -31,6 +32,9 @@ def tournament(
     ] = GAMES,
     seed: flags.Seed = None,
     openings: flags.Openings,
+    format: Annotated[
+        str, typer.Option(metavar="NAME", help=f"Who meets whom: {', '.join(format_names())}.")
+    ] = DEFAULT_FORMAT,
     gauntlet: Annotated[
         bool,
         typer.Option("--gauntlet", help="Only the first argument's entrants against the others."),
@@ -83,6 +87,7 @@ def tournament(
             replay=replay or (),
             keep=keep or (),
             times=times,
+            format=format,
             gauntlet=gauntlet,
             cluster=cluster,
             ponder=ponder,

@@ -9,12 +9,18 @@ from plyground.tournaments.formats.round_robin import RoundRobin
 from plyground.tournaments.formats.schedule import Schedule
 from plyground.tournaments.formats.sequential import SequentialTest
 
+DEFAULT_FORMAT = "round-robin"
 FORMATS: dict[str, type[Schedule]] = {
     "round-robin": RoundRobin,
     "gauntlet": Gauntlet,
     "sequential": SequentialTest,
 }
 """The formats, by the names that stores know them by."""
+
+
+def format_names() -> list[str]:
+    """The formats that a user may choose for a tournament."""
+    return [name for name, schedule in FORMATS.items() if schedule.is_for_tournaments]
 
 
 def schedule_of(tournament: StoredTournament, entrants: Iterable[StoredEntrant]) -> Schedule:

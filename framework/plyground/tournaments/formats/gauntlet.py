@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from plyground.tournaments.formats.schedule import Pairing, Results, Schedule
+from plyground.tournaments.formats.schedule import Pair, Results, Schedule
 
 
 class Gauntlet(Schedule):
@@ -14,16 +14,16 @@ class Gauntlet(Schedule):
     def total(self) -> int:
         return self.games * len(self.challengers) * len(self._opponents())
 
-    def next_round(self, results: Results) -> list[Pairing]:
+    def next_round(self, results: Results) -> list[Pair]:
         if results.rounds:
             return []
-        return [self._pairing(*pair) for pair in product(self.challengers, self._opponents())]
+        return [self._pair(*pair) for pair in product(self.challengers, self._opponents())]
 
     def _opponents(self) -> list[int]:
         return [entrant for entrant in self.entrants if entrant not in self.challengers]
 
-    def _pairing(self, challenger: int, opponent: int) -> Pairing:
+    def _pair(self, challenger: int, opponent: int) -> Pair:
         # Only the opponent decides who starts, so all the challengers meet it on the same terms.
         if self.shares_starts and opponent % 2 == 0:
-            return Pairing(opponent, challenger, range(self.games))
-        return Pairing(challenger, opponent, range(self.games))
+            return opponent, challenger
+        return challenger, opponent

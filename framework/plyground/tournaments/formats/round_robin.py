@@ -3,7 +3,7 @@
 import math
 from itertools import combinations
 
-from plyground.tournaments.formats.schedule import Pairing, Results, Schedule
+from plyground.tournaments.formats.schedule import Pair, Results, Schedule
 
 
 class RoundRobin(Schedule):
@@ -14,13 +14,13 @@ class RoundRobin(Schedule):
     def total(self) -> int:
         return self.games * math.comb(len(self.entrants), 2)
 
-    def next_round(self, results: Results) -> list[Pairing]:
+    def next_round(self, results: Results) -> list[Pair]:
         if results.rounds:
             return []
-        return [self._pairing(one, two) for one, two in combinations(self.entrants, 2)]
+        return [self._pair(one, two) for one, two in combinations(self.entrants, 2)]
 
-    def _pairing(self, one: int, two: int) -> Pairing:
+    def _pair(self, one: int, two: int) -> Pair:
         # This turns round every second pairing of each entrant.
         if self.shares_starts and (one + two) % 2 == 0:
-            return Pairing(two, one, range(self.games))
-        return Pairing(one, two, range(self.games))
+            return two, one
+        return one, two

@@ -1,6 +1,7 @@
 """What a tournament format decides: who meets whom next, and how the entrants are ranked."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias
@@ -9,6 +10,8 @@ from plyground.core.record import GameRecord
 from plyground.storage.rows import Fixture
 from plyground.storage.store import Store
 
+Pair: TypeAlias = tuple[int, int]
+"""Two entrants who are to meet, by their ids. The first has side 0 in their first game."""
 Points: TypeAlias = tuple[float, float]
 """What the two entrants of a pairing scored. A win is worth 1, and a draw a half."""
 
@@ -16,8 +19,7 @@ Points: TypeAlias = tuple[float, float]
 class Pairing(NamedTuple):
     """Two entrants, by their ids, and the numbers of the games that they are to play.
 
-    `one` starts the games with even numbers. A game's seed and opening come from its number, so
-    two entrants who meet again in a later round must be given new numbers.
+    `one` starts the games with even numbers. A game's seed and opening come from its number.
     """
 
     one: int
@@ -32,7 +34,7 @@ class Results:
         self.rounds: list[list[Pairing]] = []
         """The pairings of each round that is over."""
         self._store = store
-        self._points: dict[tuple[int, int], list[Points | None]] = {}
+        self._points: dict[Pair, list[Points | None]] = {}
         """For each pair, what each game gave. A game that is still to be played has None."""
         query = "SELECT one, two, round, winner, forfeit FROM current_games"
         for one, two, number, winner, forfeit in store.rows(query):
@@ -106,6 +108,8 @@ class Schedule(ABC):
     """The format's own settings. They are stored as JSON."""
 
     has_challengers: ClassVar[bool] = False
+    is_for_tournaments: ClassVar[bool] = True
+    """Whether users may choose it by name."""
     can_be_updated: ClassVar[bool] = False
     """Whether the stored games are still wanted after entrants have come, gone or changed."""
     games_per_batch: ClassVar[int] = 400
@@ -116,10 +120,10 @@ class Schedule(ABC):
         """The most games that the whole tournament can have."""
 
     @abstractmethod
-    def next_round(self, results: Results) -> list[Pairing]:
-        """The round that follows `results.rounds`, or no pairings if the tournament is over.
+    def next_round(self, results: Results) -> list[Pair]:
+        """Who meets whom in the round after `results.rounds`. Nobody does once it is all over.
 
-        An entrant that is in no pairing has a bye.
+        Each pair plays `games` new games, even if it has met before. Anyone left out has a bye.
         """
 
     def is_decided(self, results: Results) -> bool:
@@ -133,8 +137,13 @@ class Schedule(ABC):
 
 def current_round(schedule: Schedule, results: Results) -> list[Pairing]:
     """The first round that has games to play. Those before it are added to `results.rounds`."""
+    meetings = Counter((one, two) for earlier in results.rounds for one, two, _ in earlier)
     while not schedule.is_decided(results):
-        pairings = schedule.next_round(results)
+        pairings = []
+        for one, two in schedule.next_round(results):
+            start = schedule.games * meetings[one, two]
+            pairings.append(Pairing(one, two, range(start, start + schedule.games)))
+            meetings[one, two] += 1
         if not pairings or not all(map(results.is_finished, pairings)):
             return pairings
         results.rounds.append(pairings)

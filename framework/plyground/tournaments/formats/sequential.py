@@ -9,7 +9,7 @@ from plyground.errors import NoResult
 from plyground.stats.repeats import effective_size, line_of, start_of
 from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, Verdict
-from plyground.tournaments.formats.schedule import Pairing, Results, Schedule
+from plyground.tournaments.formats.schedule import Pair, Pairing, Results, Schedule
 
 _MOST_REPEATS_IN_A_ROW = 100
 
@@ -101,6 +101,7 @@ def _neither_started(game: GameRecord) -> str:
 class SequentialTest(Schedule):
     """One long pairing, which stops at a verdict. The options are the fields of an `Sprt`."""
 
+    is_for_tournaments = False
     games_per_batch = 16  # few, as the games that are under way at the end are wasted
 
     @cached_property
@@ -111,11 +112,11 @@ class SequentialTest(Schedule):
     def total(self) -> int:
         return self.games
 
-    def next_round(self, results: Results) -> list[Pairing]:
+    def next_round(self, results: Results) -> list[Pair]:
         if results.rounds:
             return []
         new, old = self.entrants
-        return [Pairing(new, old, range(self.games))]
+        return [(new, old)]
 
     def is_decided(self, results: Results) -> bool:
         # Games count in the order of their numbers, so the verdict owes nothing to the workers.

@@ -138,7 +138,7 @@ def start_workers(
         settings=config.settings,
         plugins=config.plugins,
         ponder=config.ponder,
-        whole_pairs=config.for_grades,
+        whole_pairings=config.for_grades,
     )
     runner: AbstractContextManager[Runner]
     if any(entrant.is_function for entrant in entrants.values()):

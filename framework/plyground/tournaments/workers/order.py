@@ -12,32 +12,33 @@ from plyground.storage.rows import Fixture
 from plyground.tournaments.formats.schedule import Pairing, Results
 from plyground.tournaments.workers.pool import MOST_RUNNING
 
-_FIRST_GROUP = 4  # small, so that everyone has soon met the same opponents
-_LATER_GROUPS = MOST_RUNNING - 4  # which leaves room for a few opponents
+_FIRST_GROUP_SIZE = 4  # small, so that everyone has soon met the same opponents
+_ROOM_FOR_OPPONENTS = 4  # how many of a worker's running bots are outside the group
+_LATER_GROUP_SIZE = MOST_RUNNING - _ROOM_FOR_OPPONENTS
 _MOST_KEPT_TOGETHER = 50
 
 
 class GameQueue:
-    """A round's unplayed games. With `whole_pairs`, each batch is all the games of one pairing."""
+    """A round's unplayed games. With `whole_pairings`, each batch is all of one pairing's."""
 
     def __init__(
-        self, pairings: Sequence[Pairing], results: Results, *, whole_pairs: bool = False
+        self, pairings: Sequence[Pairing], results: Results, *, whole_pairings: bool = False
     ) -> None:
         self._results = results
-        self._whole_pairs = whole_pairs
+        self._whole_pairings = whole_pairings
         self._pairings = [pairing for pairing in pairings if not results.is_finished(pairing)]
         self.remaining = sum(1 for pairing in self._pairings for _ in results.unplayed(pairing))
         """How many games have never been taken."""
 
-        opponents = Counter(entrant for one, two, _ in self._pairings for entrant in (one, two))
-        self.entrants = sorted(opponents)
+        pairings_of = Counter(entrant for one, two, _ in self._pairings for entrant in (one, two))
+        self.entrants = sorted(pairings_of)
         """The ids of those that have games to play."""
-        self._place = {entrant: n for n, (entrant, _) in enumerate(opponents.most_common())}
+        self._place = {entrant: n for n, (entrant, _) in enumerate(pairings_of.most_common())}
         """Each entrant's place in a list that starts with those who have the most opponents."""
 
         # When most pairings are over, as in an update, the table means something already.
         is_mostly_over = 2 * len(self._pairings) < len(pairings)
-        if len(self.entrants) > MOST_RUNNING or is_mostly_over or whole_pairs:
+        if len(self.entrants) > MOST_RUNNING or is_mostly_over or whole_pairings:
             self._fixtures = self._group_by_group()
         else:
             self._fixtures = self._taking_turns()
@@ -45,10 +46,10 @@ class GameQueue:
         self._handed_back: list[list[Fixture]] = []
 
     def take(self, wanted: int) -> list[Fixture]:
-        """About that many games, or none if all have been taken."""
+        """The next `wanted` games, and perhaps the rest of the last one's pairing; or none."""
         if self._handed_back:
             batch = self._handed_back.pop()
-            if self.remaining or self._whole_pairs or len(batch) == 1:
+            if self.remaining or self._whole_pairings or len(batch) == 1:
                 return batch
             half = len(batch) // 2  # so that the workers share the last games
             self.hand_back(batch[half:])
@@ -56,7 +57,7 @@ class GameQueue:
         if self._next is None:
             return []
         batch = [self._next]
-        if not self._whole_pairs:
+        if not self._whole_pairings:
             batch += islice(self._fixtures, wanted - 1)
         self._next = next(self._fixtures, None)
         # A pair that is split between two workers has to be started on both.
@@ -78,7 +79,7 @@ class GameQueue:
     def _may_join(self, batch: list[Fixture], fixture: Fixture, wanted: int) -> bool:
         if (fixture.one, fixture.two) != (batch[-1].one, batch[-1].two):
             return False
-        if self._whole_pairs:
+        if self._whole_pairings:
             return True
         # With only a pairing or two, the workers have to share them.
         return len(self._pairings) > 2 and len(batch) < wanted + _MOST_KEPT_TOGETHER
@@ -104,11 +105,11 @@ class GameQueue:
     def _group_by_group(self) -> Iterator[Fixture]:
         """A group of entrants stays running while the others meet it in turn, and then the next."""
 
-        def turn(pairing: Pairing) -> tuple[int, int, int]:
+        def sort_key(pairing: Pairing) -> tuple[int, int, int]:
             member, opponent = sorted([self._place[pairing.one], self._place[pairing.two]])
             return _group_of(member), opponent, member
 
-        for pairing in sorted(self._pairings, key=turn):
+        for pairing in sorted(self._pairings, key=sort_key):
             yield from self._unplayed(pairing)
 
     def _unplayed(self, pairing: Pairing) -> Iterator[Fixture]:
@@ -117,6 +118,6 @@ class GameQueue:
 
 
 def _group_of(place: int) -> int:
-    if place < _FIRST_GROUP:
+    if place < _FIRST_GROUP_SIZE:
         return 0
-    return 1 + (place - _FIRST_GROUP) // _LATER_GROUPS
+    return 1 + (place - _FIRST_GROUP_SIZE) // _LATER_GROUP_SIZE

@@ -41,7 +41,7 @@ class Conditions:
     settings: MatchSettings
     plugins: tuple[Bundle, ...]
     ponder: bool
-    whole_pairs: bool
+    whole_pairings: bool
     """Whether each pairing plays all its games in one batch, and in new processes."""
 
 

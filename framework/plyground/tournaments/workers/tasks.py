@@ -83,7 +83,7 @@ def play_batch(
                 games.append(game)
         except NoResult as error:
             failure = error
-            if conditions.whole_pairs:  # what a bot remembers must be the same when it goes on
+            if conditions.whole_pairings:  # what a bot remembers must be the same when it goes on
                 games.clear()
                 pool.close_seats()
         dependencies = pool.dependencies(entrants_in(fixtures))
@@ -103,7 +103,7 @@ def _play(
     keep: Collection[int],
 ) -> Iterator[GameRecord]:
     conditions = pool.conditions
-    deadline = math.inf if conditions.whole_pairs else time.monotonic() + _BATCH_SECONDS
+    deadline = math.inf if conditions.whole_pairings else time.monotonic() + _BATCH_SECONDS
     for (one, two), of_pair in groupby(fixtures, lambda fixture: (fixture.one, fixture.two)):
         if one not in entrants or two not in entrants:
             return
@@ -123,10 +123,10 @@ def _play(
             listeners=[] if all(seat.is_child for seat in seats) else [_Pauser(pool.pause_group)],
         )
         for fixture in of_pair:
-            yield _as_stored(match.game(fixture.round), seats, pool)
+            yield _as_stored(match.game(fixture.number), seats, pool)
             if time.monotonic() > deadline:
                 return
-        if conditions.whole_pairs:
+        if conditions.whole_pairings:
             pool.close_seats()
 
 

@@ -27,7 +27,7 @@ class Scoreboard:
         self.results = Results(store)
 
     def add(self, fixture, **fields):
-        players = ("old", "new") if fixture.round % 2 else ("new", "old")
+        players = ("old", "new") if fixture.number % 2 else ("new", "old")
         game = GameRecord(board="", players=players, seed=0, **fields)
         self.store.add_fixtures([(fixture, game)], {1: 1, 2: 1})
         self.results.add(fixture, game.winner, game.forfeit)

@@ -5,17 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from plyground import Registry, SpecError, StoreError
-from plyground.core.settings import MatchSettings
-from plyground.matches.openings import Openings
+from plyground import SpecError, StoreError, run_tournament
 from plyground.storage.queries import current_games
 from plyground.storage.store import Store
-from plyground.tournaments.config import TournamentConfig
-from plyground.tournaments.entrants import gather
+from plyground.tournaments import tournament
 from plyground.tournaments.formats import FORMATS
-from plyground.tournaments.formats.schedule import Pairing, Schedule
+from plyground.tournaments.formats.schedule import Schedule
 from plyground.tournaments.tally import standings_in
-from plyground.tournaments.tournament import Tournament
+from tests.support import run, run_json
 
 
 class Knockout(Schedule):
@@ -29,7 +26,7 @@ class Knockout(Schedule):
     def next_round(self, results):
         beaten = self.round_lost_in(results)
         left = [entrant for entrant in self.entrants if entrant not in beaten]
-        return [Pairing(*pair, range(self.games)) for pair in zip(left[::2], left[1::2])]  # noqa: B905
+        return list(zip(left[::2], left[1::2], strict=False))
 
     def rank(self, results, ratings):
         beaten = self.round_lost_in(results)
@@ -44,8 +41,19 @@ class Knockout(Schedule):
         return beaten
 
 
+class BestOfFive(Schedule):
+    """Two entrants meet again and again, but here never more than three times."""
+
+    def total(self):
+        return 5 * self.games
+
+    def next_round(self, results):
+        return [] if len(results.rounds) == 3 else [tuple(self.entrants)]
+
+
 @pytest.fixture(autouse=True)
-def knockout(monkeypatch):
+def formats(monkeypatch):
+    monkeypatch.setitem(FORMATS, "best-of-five", BestOfFive)
     monkeypatch.setitem(FORMATS, "knockout", Knockout)
 
 
@@ -61,27 +69,29 @@ def bot_of_strength(strength):
     return choose_move
 
 
-def play(file, strengths=(2, 4, 5, 1, 3), *, stop_after=None, **options):
+def standings(file, strengths=(2, 4, 5, 1, 3), **options):
+    usual = {"format": "knockout", "games": 2, "seed": 1, "opening_plies": 0, "move_time": 600}
+    bots = map(bot_of_strength, strengths)
+    return run_tournament(bots, board="gomoku", out=file, **usual | options)
+
+
+def play(*arguments, **options):
     """Play or resume a knockout, and return how many games that took."""
-    registry = Registry.load()
-    config = TournamentConfig(
-        entrants=gather(list(map(bot_of_strength, strengths)), "gomoku", registry, sandbox=None),
-        board="gomoku",
-        games=2,
-        seed=1,
-        openings=Openings(),
-        format="knockout",
-        settings=MatchSettings(move_time=600),
-        plugins=(),
-    )
-    with (
-        Store(Path(file), write=True) as store,
-        Tournament(config, store, registry, **options) as tournament,
-    ):
-        for _ in tournament.play_batches():
-            if tournament.played == stop_after:
-                break
-    return tournament.played
+    return standings(*arguments, **options).played
+
+
+def interrupt(file, after):
+    """Begin a knockout, and press Ctrl-C once so many games are stored."""
+    stored = []
+
+    def count_game(game, registry):
+        stored.append(game)
+        if len(stored) == after:
+            raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(tournament, "replay_to_observers", count_game)
+        play(file)
 
 
 def games_in(file):
@@ -105,7 +115,7 @@ def test_winners_go_on_and_the_format_ranks_them():
 @pytest.mark.parametrize("stop_after", [1, 4, 5, 7])
 def test_it_resumes_in_a_round_or_between_two(stop_after):
     play("unbroken.db")
-    assert play("t.db", stop_after=stop_after) == stop_after
+    interrupt("t.db", stop_after)
     assert play("t.db") == 8 - stop_after
     assert games_in("t.db") == games_in("unbroken.db")
     assert ranks_in("t.db") == ranks_in("unbroken.db")
@@ -122,7 +132,27 @@ def test_it_is_not_updated_as_its_stored_games_might_no_longer_be_wanted():
 
 
 def test_a_store_of_an_unknown_format_says_so(monkeypatch):
-    play("t.db", stop_after=1)
+    interrupt("t.db", 1)
     monkeypatch.delitem(FORMATS, "knockout")
     with pytest.raises(StoreError, match="format, knockout, is not known"):
         ranks_in("t.db")
+
+
+def test_ranks_that_are_not_by_rating_are_not_called_close():
+    assert not any(row.close_to_next for row in standings("t.db").rows)
+    assert any(row.close_to_next for row in standings("all.db", format="round-robin").rows)
+
+
+def test_a_rematch_is_new_games_and_a_format_may_end_early():
+    table = standings("t.db", (4, 5), format="best-of-five")
+    assert len({seed for _, seed, _ in games_in("t.db")}) == 6
+    assert table.scheduled == table.games == 6
+    assert play("t.db", (4, 5), format="best-of-five") == 0
+
+
+def test_the_command_takes_a_format_by_its_name():
+    command = ("tournament", "random", "sensible", "random", "--games", 2, "--seed", 1, "--format")
+    assert run_json(*command, "gauntlet")["games"] == 4
+    assert "one of round-robin, gauntlet, not" in run(*command, "sequential", code=2).stderr
+    with pytest.raises(SpecError, match="`gauntlet` is another format than knockout"):
+        play("t.db", gauntlet=True)

@@ -10,12 +10,12 @@ from plyground.tournaments.workers.pool import MOST_RUNNING
 from tests.framework.tournaments.formats.support import empty_results
 
 
-def batches(pairs, games, played=(), whole_pairs=False):
+def batches(pairs, games, played=(), whole_pairings=False):
     with empty_results() as results:
         for fixture in played:
             results.add(fixture, winner=0, forfeit=None)
         pairings = [Pairing(*pair, range(games)) for pair in pairs]
-        queue = GameQueue(pairings, results, whole_pairs=whole_pairs)
+        queue = GameQueue(pairings, results, whole_pairings=whole_pairings)
         taken = list(iter(lambda: queue.take(7), []))
     assert queue.remaining == 0
     return taken
@@ -75,14 +75,16 @@ def test_few_bots_are_restarted(entrants, most):
     assert starts <= most
 
 
-def test_whole_pairs_come_one_at_a_time_and_in_order():
-    taken = batches(product((1, 2), (3, 4)), 70, whole_pairs=True)
-    assert [[fixture.round for fixture in batch] for batch in taken] == [[*range(70)]] * 4
+def test_whole_pairings_come_one_at_a_time_and_in_order():
+    taken = batches(product((1, 2), (3, 4)), 70, whole_pairings=True)
+    assert [[fixture.number for fixture in batch] for batch in taken] == [[*range(70)]] * 4
 
 
-@pytest.mark.parametrize(("whole_pairs", "sizes"), [(False, [4, 2, 1, 1]), (True, [8])])
-def test_the_last_games_are_shared_out_when_handed_back_unless_pairs_stay_whole(whole_pairs, sizes):
+@pytest.mark.parametrize(("whole_pairings", "sizes"), [(False, [4, 2, 1, 1]), (True, [8])])
+def test_the_last_games_are_shared_out_when_handed_back_unless_pairs_stay_whole(
+    whole_pairings, sizes
+):
     with empty_results() as results:
-        queue = GameQueue([Pairing(1, 2, range(8))], results, whole_pairs=whole_pairs)
+        queue = GameQueue([Pairing(1, 2, range(8))], results, whole_pairings=whole_pairings)
         queue.hand_back(queue.take(8))
         assert [len(batch) for batch in iter(lambda: queue.take(8), [])] == sizes
