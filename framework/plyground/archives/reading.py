@@ -104,6 +104,8 @@ class Archive:
         reader = _plugin_format(self.path, self._registry) or jsonl
         number = 0
         for number, (line, game) in enumerate(reader.read(read_lines(self.path)), 1):
+            if isinstance(game, GameRecord) and game.winner not in (0, 1, None):
+                game = f"its format gave the winner {game.winner!r}, which must be 0, 1 or None"
             yield ArchivedGame(number, f"{self.path}, line {line} (game {number})", game)
         if not number:
             raise SpecError(f"{self.path} has no games; is it {_suffix(self.path).upper()} text?")

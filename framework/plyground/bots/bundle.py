@@ -20,7 +20,7 @@ from plyground.files.inputs import reading
 ABSENT = "absent"
 """The fingerprint of what is not there."""
 MAX_BYTES = 64 << 20
-"""Files past this many bytes stay on disk, and so cannot reach another machine."""
+"""The most that a bundle holds in all. The rest stays on disk, and reaches no other machine."""
 MAX_SANDBOXED_BYTES = 256 << 20
 
 
@@ -29,13 +29,16 @@ class Bundle:
     """A bot's files. Each is known by its path from the bundle's folder, with forward slashes."""
 
     path: str
-    """The main file, as people know it."""
+    """The main file's path, as messages show it."""
     name: str
     """Which of `files` is the main file."""
     files: Mapping[str, bytes]
     executable: frozenset[str] = frozenset()
     originals: Mapping[str, str] = field(default_factory=dict)
-    """Where each file was read from. A bundle that must run in a copy lists only large ones."""
+    """Where each file was read from. A bot runs in place only if all its files are listed here.
+
+    So a bundle that must run in a copy keeps just the entries of its `large` files.
+    """
 
     @classmethod
     def gather(
@@ -48,9 +51,9 @@ class Bundle:
     ) -> Self:
         """Read a file with all of its own `folder`, or else with what it imports or names.
 
-        Given `others`, which are other entrants' files and folders, the bundle is for a sandbox:
-        it leaves out those, other bots, and links that lead out of its folder. With `keep_all`,
-        a folder keeps the hidden files and libraries that a program may need.
+        `others` is None for a bot that is not sandboxed. Otherwise it has the other entrants'
+        paths, if any, and the bundle leaves out those, other bots, and links out of its folder.
+        With `keep_all`, a folder keeps the hidden files and libraries that a program may need.
         """
         main = Path(path)
         root = folder or main.parent
@@ -88,7 +91,7 @@ class Bundle:
 
     @property
     def large(self) -> list[str]:
-        """The files that stayed on disk."""
+        """The files that stayed on disk, as they did not fit in `MAX_BYTES`."""
         return [name for name in self.originals if name not in self.files]
 
     def detached(self) -> Self:
@@ -102,7 +105,7 @@ class Bundle:
         if name not in self.files or name in self.executable:
             return self
         # It now differs from its originals, and so must run in a copy.
-        large = {name: self.originals[name] for name in self.large}
+        large = {each: self.originals[each] for each in self.large}
         return replace(self, executable=self.executable | {name}, originals=large)
 
     def digests(self) -> dict[str, str]:

@@ -178,6 +178,26 @@ def test_the_commands_list_replay_and_convert():
     assert '[ECO "A00"]' in exported(read_games(file), "out.pgn")
 
 
+def test_a_winner_that_is_no_side_makes_a_bad_game(caplog):
+    plugin = """
+        from plyground import GameRecord, hookimpl
+
+        class Winners:
+            def read(self, lines):
+                game = {"board": "tictactoe", "players": "XO", "seed": 0, "moves": ("5",)}
+                for number, line in enumerate(lines, 1):
+                    yield number, GameRecord(**game, winner=int(line))
+
+        @hookimpl
+        def register_formats(register):
+            register("won", lambda registry: Winners())
+    """
+    registry = Registry.load([write("winners.py", plugin)])
+    games = read_games(write("a.won", "1\n2\n0\n"), registry=registry)
+    assert [game.winner for game in games] == [1, 0]
+    assert "a.won, line 2 (game 2): its format gave the winner 2" in caplog.text
+
+
 def test_a_plugin_adds_a_format():
     plugin = """
         from plyground import GameRecord, hookimpl
