@@ -1,6 +1,5 @@
 """`plyground serve`. Its flags are the fields of `Config`."""
 
-import math
 from dataclasses import Field, fields
 from functools import partial
 from inspect import Parameter, Signature
@@ -8,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from plyground import SpecError
 from plyground_services.backend.config import Config
 
 _SETTINGS = {setting.name: setting for setting in fields(Config) if setting.metadata}
@@ -31,8 +29,6 @@ def serve(ctx: typer.Context, **settings: Any) -> None:
 
     settings["host"] = network.host_to_listen_on(settings["host"])
     config = Config(**settings)
-    if math.isnan(config.max_seconds) or math.isnan(config.drain_seconds):
-        raise SpecError("--max-seconds and --drain-seconds must be numbers")
     # typer takes an empty variable as not set, and without any of these the server is more open.
     for name in ("token_file", "tls_cert", "tls_key", "tls_client_ca", "players", "boards"):
         if not settings[name]:
