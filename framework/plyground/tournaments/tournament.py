@@ -192,7 +192,12 @@ class Tournament:
 
     def _announce(self) -> None:
         changes, total = self._changes, self.schedule.total()
-        size = f"{count(len(self._entrants), 'entrant')}, {count(total, 'game')}"
+        who = count(len(self._entrants), "entrant")
+        if self.schedule.has_challengers:
+            challengers = len(self.schedule.challengers)
+            opponents = len(self._entrants) - challengers
+            who = f"{count(challengers, 'entrant')} against {count(opponents, 'opponent')}"
+        size = f"{who}, {count(total, 'game')}"
         if self._store.path:
             size += f", stored in {self._store.path}"
         log.info("%s", size)

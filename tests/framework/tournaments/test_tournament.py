@@ -321,7 +321,8 @@ def test_students_own_folders_and_helpers_with_methods():
 
 def test_a_full_disk_is_a_clear_error_that_loses_nothing():
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        room = 300_000  # bytes: enough for the largest batch, and for about half of the games
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     command = ("tournament", "random", "sensible", "--games", 1600, "--seed", 1, "--out", "t.db")
     assert "disk" in run(*command, code=1, preexec_fn=small_disk).stderr

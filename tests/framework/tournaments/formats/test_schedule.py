@@ -12,7 +12,7 @@ from plyground.tournaments import tournament
 from plyground.tournaments.formats import FORMATS
 from plyground.tournaments.formats.schedule import Schedule
 from plyground.tournaments.tally import standings_in
-from tests.support import run, run_json
+from tests.support import run
 
 
 class Knockout(Schedule):
@@ -152,7 +152,7 @@ def test_a_rematch_is_new_games_and_a_format_may_end_early():
 
 def test_the_command_takes_a_format_by_its_name():
     command = ("tournament", "random", "sensible", "random", "--games", 2, "--seed", 1, "--format")
-    assert run_json(*command, "gauntlet")["games"] == 4
+    assert "1 entrant against 2 opponents, 4 games" in run(*command, "gauntlet").stderr
     assert "one of round-robin, gauntlet, not" in run(*command, "sequential", code=2).stderr
     with pytest.raises(SpecError, match="`gauntlet` is another format than knockout"):
         play("t.db", gauntlet=True)
