@@ -1,11 +1,10 @@
 """The player that searches, and its levels: how far each looks, and how often it has a lapse."""
 
-import math
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Literal
+from typing import Literal, TypeVar
 
 from plyground import (
     Analysis,
@@ -23,6 +22,8 @@ from plyground import (
     other,
     winning_moves,
 )
+
+_Bound = TypeVar("_Bound", int, float)
 
 _MAX_THREADS = 64
 _DEFAULT_SECONDS = 1.0
@@ -105,7 +106,7 @@ class Minimax:
             if level.lapse_limit is None:
                 return Choice(_hasty_move(turn.board, level, turn.rng), {"depth": 0})
             limit = level.lapse_limit
-        if limit.has_fixed_effort:
+        if limit.has_fixed_effort or turn.limit.has_fixed_effort:
             found = self._search_with_fixed_effort(turn, limit)
         else:
             found = self._search_by_the_clock(turn)
@@ -118,21 +119,25 @@ class Minimax:
 
     def _search_with_fixed_effort(self, turn: Turn, limit: Limit) -> Analysis:
         """This uses no remembered proof, as that would make the move depend on earlier games."""
-        # A level's few nodes are limit enough, so only the turn's own time can cut it short.
-        own_seconds = None if self._has_level else self._seconds
-        seconds = _within_turn(own_seconds or math.inf, turn)
+        seconds = self._seconds
+        if not limit.has_fixed_effort:  # only the turn has a depth or nodes
+            seconds = (seconds or _DEFAULT_SECONDS) * self._level.time_share
+        elif self._has_level:
+            seconds = None  # its few nodes are limit enough, so only the turn can cut it short
         return analyse(
             turn.board,
-            depth=limit.depth,
-            nodes=limit.nodes,
-            seconds=None if seconds == math.inf else seconds,
+            depth=_tighter(limit.depth, turn.limit.depth),
+            nodes=_tighter(limit.nodes, turn.limit.nodes),
+            seconds=_tighter(seconds, turn.limit.seconds),
         )
 
     def _search_by_the_clock(self, turn: Turn) -> Analysis:
         key = type(turn.board), turn.board_spec, turn.board.key()
         if proof := _proofs.get(key):
             return proof
-        allowed = _within_turn(self._seconds or _DEFAULT_SECONDS, turn)
+        allowed = self._seconds or _DEFAULT_SECONDS
+        if turn.limit.seconds is not None:
+            allowed = min(allowed, turn.limit.seconds)
         found = analyse(
             turn.board,
             seconds=max(allowed * self._level.time_share, min(allowed, _LEAST_SECONDS)),
@@ -154,10 +159,8 @@ def _level_for(depth: int | None, nodes: int | None, level: int | None) -> Level
     return LEVELS[10]
 
 
-def _within_turn(seconds: float, turn: Turn) -> float:
-    if turn.limit.seconds is None:
-        return seconds
-    return min(seconds, turn.limit.seconds)
+def _tighter(*bounds: _Bound | None) -> _Bound | None:
+    return min((bound for bound in bounds if bound is not None), default=None)
 
 
 def _hasty_move(board: Board, level: Level, rng: Random) -> Move:

@@ -1,5 +1,6 @@
 import dataclasses
 import random
+import threading
 from fractions import Fraction
 from functools import cache
 
@@ -154,3 +155,28 @@ def test_general_players_finish_games_on_every_board(board, registry):
 def test_a_turn_can_be_copied_with_changes():
     turn = Turn(board=load_board("tictactoe"), side=0, seed=7)
     assert dataclasses.replace(turn, side=1).rng.random() == random.Random(7).random()
+
+
+@pytest.mark.parametrize(
+    ("player", "turns_depth", "expected"),
+    [("minimax:seconds=600", 1, 1), ("minimax:depth=4", 2, 2), ("minimax:depth=2", 4, 2)],
+)
+def test_minimax_keeps_to_its_own_depth_and_to_the_turns(player, turns_depth, expected):
+    choice = choose_move(player, Position.load("connect4"), seed=1, limit=Limit(depth=turns_depth))
+    assert choice.info["depth"] == expected
+
+
+def test_minimax_keeps_to_the_turns_nodes():
+    start = Position.load("connect4")
+    limited = choose_move("minimax:depth=30", start, seed=1, limit=Limit(nodes=200))
+    assert limited == choose_move("minimax:depth=30,nodes=200", start, seed=1)
+
+
+def test_mcts_keeps_to_the_turns_nodes_and_stops_when_told():
+    start = Position.load("connect4")
+    limited = choose_move("mcts:simulations=50", start, seed=1, limit=Limit(nodes=10))
+    assert limited.info["simulations"] == 10
+    stop = threading.Event()
+    stop.set()
+    stopped = choose_move("mcts:simulations=50", start, seed=1, limit=Limit(stop=stop))
+    assert stopped.info["simulations"] == 0

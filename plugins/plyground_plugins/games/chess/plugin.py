@@ -10,7 +10,7 @@ _AFTER_SIX_FIELDS = re.compile(r"([^\s/]+/\S+ \S+ \S+ \S+ [0-9]+ [0-9]+) (?![a-z
 
 
 def chess(fen: str | None = None, play_on: bool = False) -> Board:
-    """Chess. Checkmate the other king.
+    """Checkmate the other king to win.
 
     Type a move as e4, Nf3, exd5, O-O or e8=Q, or by its squares, as g1f3. Capitals are White's
     pieces. A third repetition, 50 moves each with no capture and no pawn moved, or too little

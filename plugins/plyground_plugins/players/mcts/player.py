@@ -53,7 +53,7 @@ class Mcts:
         tree = self._tree_for(turn)
         reused = tree.root.visits
         tree.expand_root()
-        wanted = self._simulations or math.inf
+        wanted = min(self._simulations or math.inf, turn.limit.nodes or math.inf)
         if len(turn.board.legal_moves()) == 1:
             wanted = 1  # only to have something to report
 
@@ -62,7 +62,7 @@ class Mcts:
         slowest_lately = 0.0  # no simulation starts that might end after the deadline
         while tree.root.result is None and done < wanted:
             began = time.perf_counter()
-            if began + slowest_lately > deadline:
+            if began + slowest_lately > deadline or turn.limit.is_stopped:
                 out_of_time = True
                 break
             tree.simulate(turn.rng)
