@@ -23,7 +23,7 @@ def serve(ctx: typer.Context, **settings: Any) -> None:
     Then, in another terminal:
       plyground play human minimax@127.0.0.1:50051
     """
-    # Every command loads this module, and must not wait for these.
+    # Imported late, to keep other commands quick to start.
     from plyground_services.backend import credentials, network, running
     from plyground_services.commands import serving
 

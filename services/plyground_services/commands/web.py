@@ -9,7 +9,7 @@ from plyground_services.backend.config import Config
 from plyground_services.web import require_extra
 
 _DEFAULT_PORT = 8642
-_QUEUE = 64
+_MAX_WAITING_SEARCHES = 64
 
 
 def web(
@@ -24,7 +24,7 @@ def web(
             metavar="PORT",
             min=0,
             max=65535,
-            help=f"By default {_DEFAULT_PORT}, or any that is free.",
+            help=f"By default {_DEFAULT_PORT}, or a free port if that is taken.",
         ),
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
@@ -33,12 +33,15 @@ def web(
         typer.Option("--player", metavar="NAME=BOT", help="Offer this bot as well. Repeatable."),
     ] = None,
     sandbox: Annotated[
-        bool, typer.Option("--sandbox", help="Keep those bots from your files and the network.")
+        bool,
+        typer.Option("--sandbox", help="Keep the --player bots from your files and the network."),
     ] = False,
     allow_host: Annotated[
         list[str] | None,
         typer.Option(
-            "--allow-host", metavar="NAME", help="The name, or the URL, that guests come by."
+            "--allow-host",
+            metavar="NAME",
+            help="The name or URL that guests use to reach this server.",
         ),
     ] = None,
     workers: Annotated[
@@ -54,7 +57,7 @@ def web(
       plyground web --host 0.0.0.0 --sandbox --player ada=bots/ada.py --player bo=bots/bo.py
     """
     require_extra("plyground web")
-    # Every command loads this module, and must not wait for these.
+    # Imported late, to keep other commands quick to start.
     from plyground.isolation import cores
     from plyground_services.backend import limits, network, running
     from plyground_services.web.app import site
@@ -64,7 +67,7 @@ def web(
     config = Config(
         host=network.host_to_listen_on(host),
         workers=workers or max(2, min(4, cores())),
-        queue=_QUEUE,
+        queue=_MAX_WAITING_SEARCHES,
         players=limits.computer_players(registry) + (player or []),
         # Only the owner starts games, and may set whatever they could at a terminal.
         allow_option=[f"{board.name}.{key}" for board in registry.boards for key in board.options],

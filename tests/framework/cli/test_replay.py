@@ -36,3 +36,10 @@ def test_chess_is_stepped_through_by_its_own_numbers():
     )
     lines = [line for line in run("replay").stdout.splitlines() if " plays " in line]
     assert [line.split()[0] for line in lines] == ["1.", "1...", "2.", "2..."]
+
+
+def test_an_export_says_when_it_is_json_lines():
+    library("chess")
+    play_match("random", "random", board="chess", seed=1, max_plies=4, no_save=False)
+    assert "to x.bars as JSON Lines" in run("games", "--export", "x.bars").stderr
+    assert "JSON" not in run("games", "--export", "x.PGN").stderr

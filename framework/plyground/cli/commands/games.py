@@ -42,7 +42,7 @@ def games(
     export: Annotated[
         Path | None,
         typer.Option(
-            metavar="OUT", help="Write them to a .pgn or .pdn file; to any other, as JSON Lines."
+            metavar="OUT", help="Write them in the suffix's format, like .pgn; or as JSON Lines."
         ),
     ] = None,
     force: Force = False,
@@ -81,7 +81,9 @@ def games(
             check_output(export, force=force, inputs=[file or scores_file()])
             with progress("Exporting"):
                 total = archives.export(found, export, registry, force=force)
-            note = ", without comments or variations" if archive else ""
+            note = "" if export.suffix[1:].lower() in registry.formats else " as JSON Lines"
+            if archive:
+                note += ", without comments or variations"
             say(f"Wrote {count(total, 'game')} to {export}{note}", error=True)
         elif as_json:
             for game_id, game in found:

@@ -137,6 +137,12 @@ class OpenGames:
     def _open(self, key: _Key, saved: SavedGame) -> LiveGame:
         if key in self._games:  # another request may have opened it while this one read the store
             return self._games[key]
+        board = Spec.name_of(saved.record.board)
+        if board not in self.registry.boards:
+            raise SpecError(
+                f"the board {board} is not installed; if it came from a plugin's file, "
+                "start the app again with: plyground --plugin FILE.py web"
+            )
         if len(self._games) >= MAX_OPEN:
             idle = [each for each, live in self._games.items() if not live.is_in_use]
             if not idle:

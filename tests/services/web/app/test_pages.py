@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 import pytest
 
 from tests.services.web.support import App
-from tests.support import ROOT, bot, library, wait_until, write
+from tests.support import ROOT, bot, library, run, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -286,3 +286,14 @@ def test_a_chess_game_and_its_review_count_whole_moves(visit):
     assert [row.get_attribute("data-number") for row in rows] == ["19...", "20"]
     page.get_by_label("Move 19...: Kh8 blunder").click()
     page.locator(".review p", has_text=re.compile(r"19\.\.\. Kh8\?\? \(L2\) Blunder: ")).wait_for()
+
+
+def test_a_move_in_a_game_that_went_on_in_a_terminal_is_not_dropped_in_silence(visit):
+    with App() as own:
+        page = begin(visit(own.printed), "Tic-tac-toe")
+        click(page, "0,0")
+        moves(page, 1)
+        run("play", "--resume", input="5\nquit\n")
+        click(page, "0,1")
+        page.get_by_text("The game went on elsewhere, so your move was not made.").wait_for()
+        assert moves(page, 2) == ["1", "5"]

@@ -440,3 +440,10 @@ def test_chess_moves_have_the_numbers_that_chess_players_give_them(app):
 def test_without_the_extra_it_says_what_to_install():
     code = "import sys; sys.modules['uvicorn'] = None; from plyground.__main__ import main; main()"
     assert '".[web]"' in run("-c", code, "web", command=[sys.executable], code=2).stderr
+
+
+def test_a_game_whose_plugin_is_missing_says_how_to_give_it(app, same_store):
+    plugin = write("gone.py", LONG.replace('"word"', '"gone"'))
+    run("--plugin", plugin, "play", "random", "random", "--board", "gone", "--seed", 1)
+    latest = app("/past").json["games"][0]
+    assert "--plugin FILE.py web" in app(f"/games/{latest['id']}").json["message"]

@@ -256,6 +256,7 @@ class GamePage {
       await this.#reopen();
       // A hint, or a friend's joining, makes a new revision of the same position.
       if (sameMoves(state.game, before) && !state.game.finished) await attempt();
+      else toast(`the game went on elsewhere, so your ${action} was not made`);
     } finally {
       state.isSending = false;
       this.#draw();
