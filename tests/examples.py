@@ -37,9 +37,18 @@ def run_examples(page):
         for command, shown in commands_shown(text):
             code = 1 if "exits with 1" in command else 0
             done = run(*shlex.split(command, comments=True), code=code)
-            # "..." stands for whatever the page leaves out.
-            pattern = re.escape(shown.strip()).replace(re.escape("..."), "(?s:.*)")
-            assert re.fullmatch(pattern, done.stdout.strip()), done.stdout
+            assert re.fullmatch(pattern_of(shown), done.stdout.strip() + "\n"), done.stdout
+
+
+def pattern_of(shown):
+    """A line of `...` stands for any lines. Within a line, it stands for some of that line."""
+    pattern = ""
+    for line in shown.strip().split("\n"):
+        if line == "...":
+            pattern += r"(?:.*\n)*"
+        else:
+            pattern += re.escape(line).replace(re.escape("..."), ".*") + r"\n"
+    return pattern
 
 
 def shell_lines(page):

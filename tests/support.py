@@ -151,8 +151,18 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def survivors():
-    """Live processes that this test started, however indirectly: they share its data folder."""
+    """Live processes that this test started, however indirectly: they share its data folder.
+
+    A submission gets no such variable, so to follow one, list a command's children as it runs.
+    """
     found = []
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):

@@ -24,12 +24,12 @@ from plyground.files.places import data_folder
 from plyground.isolation import environment, sandbox
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
-from plyground.isolation.limits import Limits
+from plyground.isolation.limits import ResourceLimits
 from plyground.registry.registry import Registry
 
-BOT_LIMITS = Limits(memory=1024, threads=256, room=64)
+BOT_LIMITS = ResourceLimits(memory=1024, threads=256, room=64)
 """What a restricted bot may use."""
-BUILD_LIMITS = Limits(memory=4096, threads=256, room=512)
+BUILD_LIMITS = ResourceLimits(memory=4096, threads=256, room=512)
 """Compilers need more than bots do."""
 
 MAX_COMMAND_BYTES = 100_000
@@ -113,7 +113,7 @@ class Placer:
             limits = replace(BOT_LIMITS, memory=self.settings.memory or BOT_LIMITS.memory)
             return self._restricted(replace(launch, limits=limits), bundle)
         if self.memory:
-            launch = replace(launch, limits=Limits(memory=self.memory))
+            launch = replace(launch, limits=ResourceLimits(memory=self.memory))
         if not bundle or bundle.is_here():
             return Placement(launch)
         return _in_a_copy(launch, bundle, subfolder)

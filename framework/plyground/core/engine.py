@@ -33,7 +33,10 @@ class Engine(ABC):
         return True
 
     def prepare(self, board: Board) -> None:  # noqa: B027 - most engines have nothing to do
-        """Do any slow start-up, such as compiling, for a board that it accepts. No clock runs."""
+        """Do any slow start-up, such as compiling, for a board that it accepts. No clock runs.
+
+        It is called before each game, so it must be quick once that has been done.
+        """
 
     def is_ready(self, board: Board) -> bool:
         """Whether `analyse` would start on that board at once, with no slow start-up."""

@@ -210,8 +210,8 @@ class MatchSettings:
     def from_keywords(cls, **limits: Unpack[Limits]) -> Self:
         """Make the settings that a caller of the library asked for."""
         for name in limits:
-            if name not in DESCRIPTIONS:
-                raise TypeError(f"unexpected keyword {name!r}; {suggestion(name, DESCRIPTIONS)}")
+            if name not in KEYWORDS:
+                raise TypeError(f"unexpected keyword {name!r}; {suggestion(name, KEYWORDS)}")
         return cls(**limits)  # type: ignore[arg-type]  # a clock's text is parsed as it is checked
 
     @classmethod
@@ -246,4 +246,5 @@ def key_of(name: str) -> str:
 DESCRIPTIONS: dict[str, Description] = {
     each.name: each.metadata["description"] for each in fields(MatchSettings) if each.metadata
 }
+KEYWORDS = tuple(name for name, each in DESCRIPTIONS.items() if each.has_flag)
 RUBRIC_KEYS = tuple(key_of(name) for name, each in DESCRIPTIONS.items() if each.in_rubric)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plyground.isolation.environment import inherited, with_heap_limits
-from plyground.isolation.limits import Limits
+from plyground.isolation.limits import ResourceLimits
 from plyground.isolation.pausing import PauseGroup
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Launch:
     """Its variables. By default, those are the user's, without a service's token."""
     memory: int | None = None
     """The megabytes that a handler of our own may reserve, on Linux. A bot has `limits`."""
-    limits: Limits | None = None
+    limits: ResourceLimits | None = None
     added_modules: Sequence[str] | None = None
     """If given, all that a Python child may import from outside Python's installation."""
     scratch: Path | None = None

@@ -21,7 +21,7 @@ _MEASURING_SHARE = 0.02  # of the time, at most, that is spent in measuring fold
 
 
 @dataclass(frozen=True, kw_only=True)
-class Limits:
+class ResourceLimits:
     """What all of a bot's processes may use together. Sizes are in megabytes."""
 
     memory: int
@@ -33,10 +33,10 @@ class Limits:
 
 
 class Monitor:
-    """Checks the processes that `pids` gives against `Limits` in JSON, when a check is due."""
+    """Checks the processes that `pids` gives against their limits, when a check is due."""
 
     def __init__(self, limits_json: str, pids: Callable[[], Collection[int]]) -> None:
-        self._limits = limits = Limits(**json.loads(limits_json))
+        self._limits = limits = ResourceLimits(**json.loads(limits_json))
         self._pids = pids
         self._check_at = self._measure_at = time.monotonic() + _LONGEST_WAIT
         self._max_bytes = {folder: _size(folder) + (limits.room << 20) for folder in limits.folders}

@@ -12,7 +12,7 @@ from plyground.core.replies import json_ready
 from plyground.core.settings import MAX_PLIES, MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Choice, Forfeit, ForfeitCode, Turn
-from plyground.errors import BoardError, IllegalMoveError, blaming_board, board_error
+from plyground.errors import BoardError, IllegalMoveError, SpecError, blaming_board, board_error
 from plyground.matches.faults import fault_of
 from plyground.positions.position import DEFAULT_BOARD, History, Position
 from plyground.registry.registry import Registry, installed
@@ -142,8 +142,7 @@ class Game:
         `seconds` is how long the move took. `IllegalMoveError` says why it cannot be played, and
         leaves the game as it was.
         """
-        if self._outcome:
-            raise IllegalMoveError("the game is already over")
+        self._check_not_over()
         choice = move if isinstance(move, Choice) else Choice(str(move))
         if choice.move is None:
             self.resign(self.side)
@@ -166,6 +165,9 @@ class Game:
 
     def resign(self, side: Side) -> None:
         """End the game with `side` giving up, whoever is to move."""
+        self._check_not_over()
+        if side not in (0, 1):
+            raise SpecError(f"a side is 0 or 1, not {side!r}")
         self._outcome = Outcome(other(side), "resignation")
 
     def forfeit(self, forfeit: Forfeit, reproduce: str = "") -> None:
@@ -173,6 +175,7 @@ class Game:
 
         This raises `BoardError` if the failure turns out to be the board's.
         """
+        self._check_not_over()
         if forfeit.code == "timeout" and not self._can_win(other(self.side)):
             self._outcome = Outcome(None, "timeout_against_insufficient_material")
         else:
@@ -238,6 +241,10 @@ class Game:
 
     def _repr_html_(self) -> str:
         return self.record()._repr_html_()
+
+    def _check_not_over(self) -> None:
+        if self._outcome:
+            raise IllegalMoveError("the game is already over")
 
     def _update(self) -> None:
         """Find whether the game is over, and if not, who may play what."""

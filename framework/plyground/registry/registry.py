@@ -207,7 +207,7 @@ def prepare(engines: Catalog, board: Board) -> None:
     for entry in engines:
         engine: Engine = entry.target
         try:
-            if engine.accepts(board) and not engine.is_ready(board):
+            if engine.accepts(board):
                 engine.prepare(board)
         except Exception as error:  # noqa: BLE001
             log.warning("the %s %s failed to start: %s", engines.kind, entry.name, headline(error))

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from threading import Event
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
@@ -40,11 +41,13 @@ def analyse(
     registry: Registry | None = None,
     each_move: bool = False,
     threads: int = 1,
+    stop: Event | None = None,
 ) -> Analysis:
     """Search deeper and deeper until a limit is met or the result is certain.
 
     With no limit at all it takes one second. Whatever the limit, it takes a win in one and finds
     the only block. `each_move` scores every legal move, and so sees less far in the same time.
+    Another thread can set `stop` to end it early.
 
     With `depth` or `nodes` it uses the plain search alone, so it gives the same moves everywhere.
     Otherwise it asks the engines and solvers first, which may use `threads`. Starting one can take
@@ -61,7 +64,7 @@ def analyse(
         registry = None
     if seconds is not None:
         seconds = max(0.0, seconds)  # a bot that is already late may pass the time it has left
-    limit = Limit(seconds=seconds, depth=depth, nodes=nodes, threads=threads)
+    limit = Limit(seconds=seconds, depth=depth, nodes=nodes, threads=threads, stop=stop)
     with blaming_board(), _without_garbage_collection(limit):
         analyser = Analyser(board, limit, registry)
         return analyser.each_move() if each_move else analyser.best_moves()

@@ -89,7 +89,7 @@ class ReviewedMove:
         return self.better is not None and self.better_value == "loss"
 
     @property
-    def hastens_a_loss(self) -> bool:
+    def loses_sooner(self) -> bool:
         """Whether the move loses, and all that is known of `better` is that it lasts longer."""
         has_better = self.better is not None and self.cost == 0
         return has_better and self.value == "loss" and self.better_value == "unknown"
@@ -103,7 +103,7 @@ class ReviewedMove:
             return f"{self.verdict.capitalize()}: {self.better_name} was better."
         if self.missed_best_defence:
             return f"Lost anyway, but {self.better_name} holds out longer."
-        if self.hastens_a_loss:
+        if self.loses_sooner:
             return f"This loses by force; {self.better_name} holds out longer."
         return ""
 
@@ -409,7 +409,7 @@ def turning_point(review: Review, side: Side) -> TurningPoint:
     for each in review.backwards():
         if each.side != side:
             continue
-        if each.cost >= _MISTAKE or each.hastens_a_loss:
+        if each.cost >= _MISTAKE or each.loses_sooner:
             return _at_error(review, each)
         own_moves.append(each)
 

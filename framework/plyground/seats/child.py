@@ -155,6 +155,7 @@ class IsolatedSeat(ChildSeat):
             wrapper=self._options.wrapper,
             is_bundled=self.source.is_bundled,
             may_search=self._settings.allow_search or not self.source.is_submission,
+            reports_dependencies=self._options.dependencies is not None,
         )
         self._childs_board = ""
         self._childs_limit = None

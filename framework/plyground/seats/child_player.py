@@ -35,6 +35,7 @@ class ChildSetup(NamedTuple):
     wrapper: str
     is_bundled: bool
     may_search: bool
+    reports_dependencies: bool
 
 
 class ChildPlayer:
@@ -60,7 +61,8 @@ class ChildPlayer:
         is_on_the_clock.set(False)  # this thread alone is off it, between moves
         if not setup.may_search:
             forbid_search()
-        watching.watch(note)
+        if setup.reports_dependencies:
+            watching.watch(note)
 
     def load(self) -> str:
         """Run a bot file. Return the name of the adapter that plays it, if one does."""

@@ -16,7 +16,7 @@ from typing import NamedTuple, Self
 
 from plyground.errors import SpecError
 from plyground.submissions import names
-from plyground.submissions.entries import MAX_FOLDER_DEPTH, Entry, list_files, read_files
+from plyground.submissions.entries import MAX_FOLDER_DEPTH, FileEntry, list_files, read_files
 from plyground.submissions.student import BotFinder
 from plyground.submissions.submission import MAX_LABEL, Files, Student, Submission, Unusable
 from plyground.submissions.zips import Scratch, open_zip
@@ -34,17 +34,17 @@ class HandIn:
 
     student: Student
     origin: str
-    entries: Sequence[Entry]
+    entries: Sequence[FileEntry]
 
     @staticmethod
-    def owner_of(entry: Entry) -> Student | None:
+    def owner_of(entry: FileEntry) -> Student | None:
         """Return the student whom this system has named an entry after, if it has."""
         return None
 
     @classmethod
-    def among(cls, entries: Sequence[Entry], origin: str) -> list[Self]:
+    def among(cls, entries: Sequence[FileEntry], origin: str) -> list[Self]:
         """Sort the entries of the folder at `origin` by student. Some may be nobody's."""
-        owned: dict[Student, list[Entry]] = {}
+        owned: dict[Student, list[FileEntry]] = {}
         for entry in entries:
             student = cls.owner_of(entry)
             if student:
@@ -89,7 +89,7 @@ class Moodle(HandIn):
     )
 
     @staticmethod
-    def owner_of(entry: Entry) -> Student | None:
+    def owner_of(entry: FileEntry) -> Student | None:
         found = _match(Moodle._NAME, entry.name)
         return Student(found["name"].strip(), found["id"] or "") if found else None
 
@@ -162,12 +162,12 @@ class Canvas(HandIn):
         return None
 
     @staticmethod
-    def owner_of(entry: Entry) -> Student | None:
+    def owner_of(entry: FileEntry) -> Student | None:
         name = Canvas.read_name(entry.name)
         return name.student if name else None
 
     @classmethod
-    def among(cls, entries: Sequence[Entry], origin: str) -> list[Self]:
+    def among(cls, entries: Sequence[FileEntry], origin: str) -> list[Self]:
         """Names such as `net_10_20_best.pt` fit by chance, so they must also look like a class."""
         found = super().among(entries, origin)
         uploads = filter(cls.owner_of, entries)
@@ -188,7 +188,7 @@ class Canvas(HandIn):
         list_files({entry.name: entry for entry in self.entries})  # before any code is read
         oldest_first = sorted(self.entries, key=lambda entry: self._name_of(entry).upload)
         mentions = _Mentions(self._code_in(oldest_first))
-        versions: dict[str, list[Entry]] = {}
+        versions: dict[str, list[FileEntry]] = {}
         for entry in oldest_first:
             original = self._original_name(self._name_of(entry).file, mentions)
             versions.setdefault(original, []).append(entry)
@@ -201,7 +201,7 @@ class Canvas(HandIn):
                 parts |= {self._name_of(entry).file: entry for entry in entries}
         return read_files(parts)
 
-    def _name_of(self, entry: Entry) -> CanvasName:
+    def _name_of(self, entry: FileEntry) -> CanvasName:
         name = self.read_name(entry.name)
         assert name
         return name
@@ -213,7 +213,7 @@ class Canvas(HandIn):
             return name
         return self._original_name(numbered["stem"] + numbered["ending"], mentions)
 
-    def _code_in(self, oldest_first: Sequence[Entry]) -> str:
+    def _code_in(self, oldest_first: Sequence[FileEntry]) -> str:
         """Return the text of a student's code, newest first, up to a limit."""
         texts = []
         room = self._SEARCHED_BYTES
@@ -259,13 +259,13 @@ class Gradescope(HandIn):
     METADATA = "submission_metadata.yml"
 
     @staticmethod
-    def owner_of(entry: Entry) -> Student | None:
+    def owner_of(entry: FileEntry) -> Student | None:
         if entry.is_folder and re.fullmatch(r"submission_\d+", entry.name):
             return Student(entry.name)
         return None
 
     @classmethod
-    def among(cls, entries: Sequence[Entry], origin: str) -> list[Self]:
+    def among(cls, entries: Sequence[FileEntry], origin: str) -> list[Self]:
         """Raises `SpecError` if the metadata is there, and leaves a submission with no name."""
         metadata = next((each for each in entries if each.name == cls.METADATA), None)
         folders = super().among(entries, origin)
@@ -298,7 +298,7 @@ SYSTEMS: tuple[type[HandIn], ...] = (Moodle, Canvas, Gradescope)
 """Each is offered the entries that those before it have left."""
 
 
-def owner_of(entry: Entry) -> Student | None:
+def owner_of(entry: FileEntry) -> Student | None:
     """Return the student whom any of the systems has named an entry after."""
     return next(filter(None, (system.owner_of(entry) for system in SYSTEMS)), None)
 
@@ -306,14 +306,14 @@ def owner_of(entry: Entry) -> Student | None:
 class Inside(NamedTuple):
     """What is in a folder or a zip."""
 
-    wrappers: list[Entry]
+    wrappers: list[FileEntry]
     """The folders that hold everything, outermost first."""
-    entries: list[Entry]
+    entries: list[FileEntry]
 
 
-def look_inside(folder: Entry) -> Inside:
+def look_inside(folder: FileEntry) -> Inside:
     """Go down through the wrappers, but never into a folder that a download made for a student."""
-    wrappers: list[Entry] = []
+    wrappers: list[FileEntry] = []
     entries = list(folder.children())
     while len(wrappers) < MAX_FOLDER_DEPTH:
         visible = [entry for entry in entries if not entry.is_litter]
@@ -324,7 +324,7 @@ def look_inside(folder: Entry) -> Inside:
     return Inside(wrappers, sorted(entries, key=lambda entry: entry.name))
 
 
-def top_level(entry: Entry, scratch: Scratch) -> Inside:
+def top_level(entry: FileEntry, scratch: Scratch) -> Inside:
     """Look inside anything, just for the names. It is empty unless it is a sound folder or zip."""
     with suppress(Unusable):  # which is reported when it is read
         if entry.is_folder:
@@ -335,7 +335,7 @@ def top_level(entry: Entry, scratch: Scratch) -> Inside:
     return Inside([], [])
 
 
-def is_whole_download(entry: Entry, scratch: Scratch) -> bool:
+def is_whole_download(entry: FileEntry, scratch: Scratch) -> bool:
     """Whether a folder or a zip is itself a download, with the work of several students."""
     entries = top_level(entry, scratch).entries
     work = [each for each in entries if each.is_folder or names.may_hold_a_bot(each.name)]
@@ -347,7 +347,7 @@ def _match(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:
     return pattern.fullmatch(name) if len(name) < 1000 else None
 
 
-def _submitters(metadata: Entry) -> dict[str, Student]:
+def _submitters(metadata: FileEntry) -> dict[str, Student]:
     """Return the student or group of each Gradescope submission, by its folder's name."""
     found = {}
     for key, record in _records(metadata).items():
@@ -364,7 +364,7 @@ def _submitters(metadata: Entry) -> dict[str, Student]:
     return found
 
 
-def _records(metadata: Entry) -> dict[str, object]:
+def _records(metadata: FileEntry) -> dict[str, object]:
     import yaml  # which is slow to import, and only Gradescope needs
 
     try:

@@ -29,7 +29,7 @@ else:
     _BAD_NAME = re.compile(r"[\x00-\x1f]")
 
 
-class Entry(ABC):
+class FileEntry(ABC):
     """A file, a folder or a symbolic link. `origin` is where a person finds it."""
 
     def __init__(self, name: str, origin: str, *, is_folder: bool, is_link: bool) -> None:
@@ -49,7 +49,7 @@ class Entry(ABC):
         return []
 
     @abstractmethod
-    def children(self) -> Iterator["Entry"]:
+    def children(self) -> Iterator["FileEntry"]:
         """Yield what is in a folder, in no fixed order, without what no bot ever needs."""
 
     @abstractmethod
@@ -69,7 +69,7 @@ class Entry(ABC):
         """Return where a file can be read, unpacking it if need be."""
 
 
-class DiskEntry(Entry):
+class DiskEntry(FileEntry):
     """An entry on disk, which is read where it is. Only the user's own links are followed."""
 
     def __init__(self, path: Path, *, is_link: bool = False) -> None:
@@ -77,7 +77,7 @@ class DiskEntry(Entry):
         super().__init__(composed(path.name), str(path), is_folder=is_folder, is_link=is_link)
         self.path = path
 
-    def children(self) -> Iterator[Entry]:
+    def children(self) -> Iterator[FileEntry]:
         try:
             with os.scandir(self.path) as inside:  # unlike iterdir, this lists no more than we take
                 for each in inside:
@@ -123,7 +123,7 @@ class Allowance:
             self.add(file.stat().st_size)
 
 
-def read_files(parts: Mapping[str, Entry], allowance: Allowance | None = None) -> Files:
+def read_files(parts: Mapping[str, FileEntry], allowance: Allowance | None = None) -> Files:
     """Return all the files in some entries, each of which is given the path that is its key.
 
     A folder with the key "" puts its files at the top.
@@ -132,10 +132,12 @@ def read_files(parts: Mapping[str, Entry], allowance: Allowance | None = None) -
     return {name: entry.on_disk() for name, entry in found.items()}
 
 
-def list_files(parts: Mapping[str, Entry], allowance: Allowance | None = None) -> dict[str, Entry]:
+def list_files(
+    parts: Mapping[str, FileEntry], allowance: Allowance | None = None
+) -> dict[str, FileEntry]:
     """Check and list what `read_files` would read, and unpack nothing."""
     allowance = allowance or Allowance()
-    found: dict[str, Entry] = {}
+    found: dict[str, FileEntry] = {}
     try:
         for name, entry in parts.items():
             if entry.is_link:  # it could only lead to a classmate, or out of the class
@@ -146,7 +148,7 @@ def list_files(parts: Mapping[str, Entry], allowance: Allowance | None = None) -
         raise Unusable(f"its files cannot be read: {error.strerror}") from error
 
 
-def _walk(name: str, entry: Entry, found: dict[str, Entry], allowance: Allowance) -> None:
+def _walk(name: str, entry: FileEntry, found: dict[str, FileEntry], allowance: Allowance) -> None:
     _check_path(name)
     entry.check()
     if name in found:
@@ -160,7 +162,9 @@ def _walk(name: str, entry: Entry, found: dict[str, Entry], allowance: Allowance
             _walk(posixpath.join(name, child.name), child, found, allowance)
 
 
-def _with_links_followed(found: Mapping[str, Entry], allowance: Allowance) -> dict[str, Entry]:
+def _with_links_followed(
+    found: Mapping[str, FileEntry], allowance: Allowance
+) -> dict[str, FileEntry]:
     """Return the files. A link to one of them becomes a copy of it, and any other is left out."""
     files = {name: each for name, each in found.items() if not (each.is_folder or each.is_link)}
     copies = {}

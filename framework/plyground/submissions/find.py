@@ -23,7 +23,7 @@ from plyground.submissions.downloads import (
     owner_of,
     top_level,
 )
-from plyground.submissions.entries import DiskEntry, Entry, read_files
+from plyground.submissions.entries import DiskEntry, FileEntry, read_files
 from plyground.submissions.plain_folder import PlainFolder
 from plyground.submissions.reader import Reader
 from plyground.submissions.student import MAX_NESTING, BotFinder
@@ -85,7 +85,7 @@ def names_around(path: Path) -> list[str]:
     return list(filter(names.may_be_a_person, found))
 
 
-def _find(entry: Entry, name: str, finder: BotFinder, depth: int = 0) -> list[Submission]:
+def _find(entry: FileEntry, name: str, finder: BotFinder, depth: int = 0) -> list[Submission]:
     """`name` is the label for the whole folder or zip, if it turns out to be one submission."""
     with _opened(entry, finder.scratch) as folder:
         wrappers, entries = look_inside(folder)
@@ -119,7 +119,9 @@ def _find(entry: Entry, name: str, finder: BotFinder, depth: int = 0) -> list[Su
         return [beside.submission_of(each) for each in hand_ins + plain_ones]
 
 
-def _from_systems(entries: Sequence[Entry], origin: str) -> tuple[list[HandIn], list[Entry]]:
+def _from_systems(
+    entries: Sequence[FileEntry], origin: str
+) -> tuple[list[HandIn], list[FileEntry]]:
     """Return what students handed in through any of the systems, and the entries that are left."""
     hand_ins = []
     others = list(entries)
@@ -143,7 +145,7 @@ def _picked_from_a_download(entry: DiskEntry, finder: BotFinder) -> Submission |
     return neighbours.NamedByTheUser(others, finder).submission_of(hand_in)
 
 
-def _download_of_one(entry: Entry, finder: BotFinder) -> Submission | None:
+def _download_of_one(entry: FileEntry, finder: BotFinder) -> Submission | None:
     """If a folder or a zip is a download with just one student in it, return their submission."""
     owners = set(filter(None, map(owner_of, top_level(entry, finder.scratch).entries)))
     if len(owners) != 1 or not owners.pop().id:
@@ -166,7 +168,7 @@ def _hand_in_with(entry: DiskEntry) -> HandIn | None:
     owner = owner_of(entry)
     if owner is None:
         return None
-    related: list[Entry] = [entry]
+    related: list[FileEntry] = [entry]
     for each in _siblings(entry):
         if owner_of(each) == owner or (each.name == Gradescope.METADATA and not owner.id):
             related.append(each)
@@ -175,7 +177,7 @@ def _hand_in_with(entry: DiskEntry) -> HandIn | None:
     return next((each for each in hand_ins if entry in each.entries), None)
 
 
-def _is_a_python_bot(entry: Entry, finder: BotFinder) -> bool:
+def _is_a_python_bot(entry: FileEntry, finder: BotFinder) -> bool:
     if entry.is_folder or not names.is_python(entry.name):
         return False
     try:
@@ -185,7 +187,7 @@ def _is_a_python_bot(entry: Entry, finder: BotFinder) -> bool:
 
 
 @contextmanager
-def _opened(entry: Entry, scratch: zips.Scratch) -> Iterator[Entry]:
+def _opened(entry: FileEntry, scratch: zips.Scratch) -> Iterator[FileEntry]:
     """Give a folder as it is, and a class's zip as a folder."""
     if entry.is_folder:
         yield entry
@@ -196,7 +198,7 @@ def _opened(entry: Entry, scratch: zips.Scratch) -> Iterator[Entry]:
         yield folder
 
 
-def _warn_of_paths_outside(folders: Sequence[Entry]) -> None:
+def _warn_of_paths_outside(folders: Sequence[FileEntry]) -> None:
     outside = [one_line(path) for folder in folders for path in folder.paths_outside()]
     if outside:
         log.warning("Passed over in %s (paths outside it): %s", folders[0].origin, listing(outside))
@@ -212,7 +214,7 @@ def _entry_at(path: Path) -> DiskEntry:
     return DiskEntry(path)
 
 
-def _siblings(entry: DiskEntry) -> list[Entry]:
+def _siblings(entry: DiskEntry) -> list[FileEntry]:
     return [each for each in DiskEntry(entry.path.parent).children() if each.name != entry.name]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from plyground.bots.scan import is_store
 from plyground.submissions import names
 from plyground.submissions.downloads import HandIn, is_whole_download
-from plyground.submissions.entries import Allowance, Entry, read_files
+from plyground.submissions.entries import Allowance, FileEntry, read_files
 from plyground.submissions.student import BotFinder, without_litter
 from plyground.submissions.submission import Files, Submission, Unusable
 from plyground.text import listing, one_line
@@ -23,7 +23,7 @@ class Neighbours(ABC):
     advice: str
     """How the user says that a file is a bot's own."""
 
-    def __init__(self, entries: Sequence[Entry], finder: BotFinder) -> None:
+    def __init__(self, entries: Sequence[FileEntry], finder: BotFinder) -> None:
         self._entries = {each.name: each for each in entries if not each.is_litter}
         self._finder = finder
 
@@ -49,7 +49,7 @@ class Neighbours(ABC):
         return replace(submission, files=files)
 
     @abstractmethod
-    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+    def _share_of(self, label: str, entry: FileEntry, *, is_imported: bool) -> Files:
         """Return the files in an entry that the bot with this label may have."""
 
     def _files_for(self, submission: Submission) -> tuple[Files, set[str]]:
@@ -71,7 +71,7 @@ class Neighbours(ABC):
                     withheld.add(entry.name)
         return files, withheld - given
 
-    def _wanted_by(self, files: Files) -> Iterator[tuple[Entry, bool]]:
+    def _wanted_by(self, files: Files) -> Iterator[tuple[FileEntry, bool]]:
         """Yield the entries that these files import or name, each with whether it is imported."""
         if not self._entries:
             return
@@ -85,7 +85,7 @@ class Neighbours(ABC):
             elif name in named:
                 yield entry, False
 
-    def _read(self, entry: Entry) -> Files:
+    def _read(self, entry: FileEntry) -> Files:
         """Return an entry's files, without what no bot gets: links, litter and stored games."""
         if entry.is_link:
             return {}
@@ -107,12 +107,12 @@ class AmongClassmates(Neighbours):
     advice = "give that student a folder, or name the bot's file itself"
 
     def __init__(
-        self, entries: Sequence[Entry], finder: BotFinder, labels: Collection[str]
+        self, entries: Sequence[FileEntry], finder: BotFinder, labels: Collection[str]
     ) -> None:
         super().__init__(entries, finder)
         self._claims = {label: _claim_of(label) for label in labels}
 
-    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+    def _share_of(self, label: str, entry: FileEntry, *, is_imported: bool) -> Files:
         is_its_own = _is_named_after(entry.name, label)
         if not (is_imported or is_its_own) or self._is_someone_elses(entry.name, label):
             return {}
@@ -146,7 +146,7 @@ class OnlySubmission(Neighbours):
 
     advice = "name the bot's file itself"
 
-    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+    def _share_of(self, label: str, entry: FileEntry, *, is_imported: bool) -> Files:
         is_a_record = names.is_instructors_record(entry.name)
         if is_a_record or is_whole_download(entry, self._finder.scratch):
             return {}
@@ -158,7 +158,7 @@ class NamedByTheUser(Neighbours):
 
     advice = "put the bot and its files in a folder of their own, and name that"
 
-    def _share_of(self, label: str, entry: Entry, *, is_imported: bool) -> Files:
+    def _share_of(self, label: str, entry: FileEntry, *, is_imported: bool) -> Files:
         files = self._read(entry)
         may_hide_a_bot = any(names.is_zip(name) or names.is_notebook(name) for name in files)
         if may_hide_a_bot or self._finder.has_a_bot(files):

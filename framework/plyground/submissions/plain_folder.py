@@ -11,7 +11,7 @@ from plyground.bots.bundle import file_digest
 from plyground.bots.outline import Outline
 from plyground.submissions import names
 from plyground.submissions.downloads import HandIn, is_whole_download
-from plyground.submissions.entries import Entry, list_files, read_files
+from plyground.submissions.entries import FileEntry, list_files, read_files
 from plyground.submissions.student import BotFinder, several_versions, without_litter
 from plyground.submissions.submission import Files, Student, Unusable
 from plyground.submissions.zips import open_zip
@@ -32,7 +32,7 @@ class _Candidate(HandIn):
     """The outline of a loose Python file. Any other entry has an empty one."""
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> FileEntry:
         return self.entries[0]
 
     @property
@@ -77,7 +77,7 @@ class PlainFolder:
     """
 
     def __init__(
-        self, entries: Sequence[Entry], finder: BotFinder, *, beside_a_download: bool
+        self, entries: Sequence[FileEntry], finder: BotFinder, *, beside_a_download: bool
     ) -> None:
         self._entries = {each.name: each for each in entries}
         self._finder = finder
@@ -135,7 +135,7 @@ class PlainFolder:
             found.append(chosen)
         return found
 
-    def _why_not_a_student(self, entry: Entry) -> str:
+    def _why_not_a_student(self, entry: FileEntry) -> str:
         if entry.is_litter:
             return "litter"
         may_be_a_folder = entry.is_folder or (entry.is_link and entry.stem == entry.name)
@@ -152,7 +152,7 @@ class PlainFolder:
             pass
         return ""
 
-    def _is_unpacked_already(self, entry: Entry) -> bool:
+    def _is_unpacked_already(self, entry: FileEntry) -> bool:
         """Whether all the files of a zip are beside it too, unchanged."""
         with open_zip(entry, self._finder.scratch) as zipped:
             inside = {each.name: each for each in zipped.children()}
@@ -161,7 +161,7 @@ class PlainFolder:
             # They are read one at a time, as each may be a student with an allowance of their own.
             return all(_digests(inside[name]) <= _digests(self._entries[name]) for name in inside)
 
-    def _examine(self, entry: Entry) -> _Candidate:
+    def _examine(self, entry: FileEntry) -> _Candidate:
         blank = _Candidate(Student(entry.stem), entry.origin, [entry])
         try:
             files = self._finder.unzipped(read_files({entry.name: entry}))
@@ -244,7 +244,7 @@ class PlainFolder:
             return versions
         return [versions[contents.index(everything)]]
 
-    def _pass_over(self, entry: Entry, reason: str) -> None:
+    def _pass_over(self, entry: FileEntry, reason: str) -> None:
         self.passed_over.setdefault(reason, []).append(one_line(entry.name))
 
 
@@ -268,5 +268,5 @@ def _project_among(students: Sequence[_Candidate]) -> _Candidate | None:
     return None
 
 
-def _digests(entry: Entry) -> set[tuple[str, str]]:
+def _digests(entry: FileEntry) -> set[tuple[str, str]]:
     return {(name, file_digest(file)) for name, file in read_files({entry.name: entry}).items()}

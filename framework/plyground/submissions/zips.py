@@ -18,7 +18,7 @@ from functools import cached_property
 from pathlib import Path
 
 from plyground.errors import MachineError, SpecError
-from plyground.submissions.entries import MAX_PATH_BYTES, NEVER_NEEDED, TRIM, Allowance, Entry
+from plyground.submissions.entries import MAX_PATH_BYTES, NEVER_NEEDED, TRIM, Allowance, FileEntry
 from plyground.submissions.names import composed
 from plyground.submissions.submission import Unusable
 from plyground.text import decoded, quoted
@@ -121,7 +121,7 @@ class _Member:
         return file
 
 
-class ZipEntry(Entry):
+class ZipEntry(FileEntry):
     """An entry in an open zip, whose path there has `depth` parts.
 
     A file has one member. A folder has all those that are below it.
@@ -142,7 +142,7 @@ class ZipEntry(Entry):
     def paths_outside(self) -> list[str]:
         return [member.name for member in self._members if member.leads_outside(self._depth)]
 
-    def children(self) -> Iterator[Entry]:
+    def children(self) -> Iterator[FileEntry]:
         depth = self._depth
         folders: dict[str, list[_Member]] = {}
         for member in self._members:
@@ -204,7 +204,7 @@ class _BoundedReader(io.BufferedReader):
 
 @contextmanager
 def open_zip(
-    file: Entry,
+    file: FileEntry,
     scratch: Scratch,
     max_index_bytes: int = MAX_STUDENT_INDEX_BYTES,
     *,

@@ -41,6 +41,8 @@ class LazyEngine(Engine, Generic[_Searcher]):
         """Import the modules that use Numba, and make the searcher. It is called at most once."""
 
     def prepare(self, board: Board) -> None:
+        if self._is_prepared:
+            return
         with self._preparing:
             if not self._is_prepared and self._can_compile():
                 self.searcher = self.load_searcher()

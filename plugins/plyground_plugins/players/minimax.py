@@ -129,6 +129,7 @@ class Minimax:
             depth=_tighter(limit.depth, turn.limit.depth),
             nodes=_tighter(limit.nodes, turn.limit.nodes),
             seconds=_tighter(seconds, turn.limit.seconds),
+            stop=turn.limit.stop,
         )
 
     def _search_by_the_clock(self, turn: Turn) -> Analysis:
@@ -143,6 +144,7 @@ class Minimax:
             seconds=max(allowed * self._level.time_share, min(allowed, _LEAST_SECONDS)),
             registry=self._registry,
             threads=max(self._threads, turn.limit.threads),
+            stop=turn.limit.stop,
         )
         if found.is_proven and not found.out_of_time:
             _proofs[key] = found

@@ -7,12 +7,24 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+import psutil
 import pytest
 
 from plyground import SpecError, play_match, run_tournament
 from plyground.bots.placement import BOT_LIMITS
 from plyground.isolation.sandbox import require
-from tests.support import STRANGERS, bot, program, run_json, sandbox, survivors, tool, write
+from tests.support import (
+    STRANGERS,
+    bot,
+    is_alive,
+    program,
+    run_json,
+    sandbox,
+    start,
+    tool,
+    wait_until,
+    write,
+)
 
 ROOM = BOT_LIMITS.room
 
@@ -35,7 +47,16 @@ def test_it_has_its_own_files_and_packages_and_its_writes_are_private():
     body += "open('weights.json', 'w'); open('/tmp/x', 'w')"
     assert fault(body, "import numpy, multiprocessing; multiprocessing.Lock()") is None
     assert Path("ada/weights.json").read_text() == "mine"
-    assert not survivors()
+
+
+def test_all_that_it_started_ends_with_the_match():
+    file = bot("ada/bot.py", "os.system('sleep 600 &')")
+    with start("play", file, "human", "--sandbox", "--seed", 1, stdin=subprocess.PIPE) as command:
+        referee = psutil.Process(command.pid)
+        wait_until(lambda: "sleep" in [each.name() for each in referee.children(recursive=True)])
+        family = referee.children(recursive=True)
+        command.communicate("quit\n")
+    wait_until(lambda: not any(map(is_alive, family)))
 
 
 @pytest.mark.parametrize("secret", ["bo/bot.py", "home/scores.db", "my home/.ssh/key"])

@@ -159,3 +159,10 @@ def test_a_record_shows_its_last_board_in_a_notebook():
     game = play_game("random", "random", seed=1)
     assert game.final_board == Position.load("tictactoe", game.moves).board
     assert "<svg" in game._repr_html_()
+
+
+def test_a_finished_game_cannot_be_resigned():
+    game = Game("tictactoe", "1 4 2 5 3")
+    with pytest.raises(IllegalMoveError, match="already over"):
+        game.resign(0)
+    assert game.outcome().winner == 0

@@ -2,10 +2,11 @@ import ast
 import importlib
 import re
 import sys
+import textwrap
 
 import pytest
 
-from plyground import Registry, SpecError, play_game
+from plyground import Registry, SpecError, load_board, play_game
 from tests.support import ROOT, run, run_json, write
 
 HEADER = "from plyground import hookimpl\n"
@@ -219,3 +220,17 @@ def test_the_framework_names_no_game_but_its_default():
     files = [file for file in files if "format3" not in file.name]  # what old releases bundled
     assert [file.name for file in files if pattern.search(file.read_text("utf-8"))] == []
     assert files
+
+
+def test_a_functions_prepare_is_called_for_each_game_that_shares_a_class(capsys):
+    source = """
+        def engine(board, limit): ...
+        engine.prepare = lambda board: print(board.view()["k"])
+
+        @hookimpl
+        def register_engines(register): register("mine", engine)
+    """
+    registry = Registry.load([plugin("p.py", textwrap.dedent(source))])
+    registry.prepare_solvers(load_board("tictactoe"))
+    registry.prepare_solvers(load_board("mnk:k=4"))
+    assert capsys.readouterr().out.split() == ["3", "4"]
