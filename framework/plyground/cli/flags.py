@@ -87,7 +87,7 @@ class Start(TypedDict):
     ]
 
 
-class Openings(TypedDict):
+class OpeningFlags(TypedDict):
     """How the games of a pair of players are varied, as the library's keywords."""
 
     opening_plies: Annotated[
@@ -136,12 +136,14 @@ _GROUPS: dict[type, list[inspect.Parameter]] = {
         _flag("opening", Start.__annotations__["opening"], default=""),
         _flag("fen", Start.__annotations__["fen"]),
     ],
-    Openings: [_flag(name, annotation) for name, annotation in Openings.__annotations__.items()],
+    OpeningFlags: [
+        _flag(name, annotation) for name, annotation in OpeningFlags.__annotations__.items()
+    ],
 }
 
 
 def with_groups(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Give a command a group of flags for each parameter of type `Limits`, `Start` or `Openings`.
+    """Give a command a group of flags for each parameter whose type is one of `_GROUPS`.
 
     The parameter receives the group's values in a dict, to pass on to the library with `**`.
     `without` names any keywords that mean nothing to this command.

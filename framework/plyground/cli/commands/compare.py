@@ -38,7 +38,7 @@ def compare(
         int, typer.Option(metavar="N", min=2, max=MAX_GAMES, help="Give up after this many.")
     ] = MOST_GAMES,
     seed: flags.Seed = None,
-    openings: flags.Openings,
+    openings: flags.OpeningFlags,
     workers: flags.Workers = None,
     limits: Limits,
     insecure: flags.Insecure = False,

@@ -58,7 +58,7 @@ def play(
     games: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="How many.")] = 1,
     seed: flags.Seed = None,
     start: flags.Start,
-    openings: flags.Openings,
+    openings: flags.OpeningFlags,
     first: Annotated[
         Starter, typer.Option(case_sensitive=False, help="Who starts the first game.")
     ] = Starter.A,

@@ -31,7 +31,7 @@ def tournament(
         int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="Games for each pair.")
     ] = GAMES,
     seed: flags.Seed = None,
-    openings: flags.Openings,
+    openings: flags.OpeningFlags,
     format: Annotated[
         str, typer.Option(metavar="NAME", help=f"Who meets whom: {', '.join(format_names())}.")
     ] = DEFAULT_FORMAT,
