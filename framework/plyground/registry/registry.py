@@ -202,12 +202,12 @@ def installed() -> Registry:
     return Registry.load()
 
 
-def prepare(engines: Catalog, board: Board) -> None:
+def prepare(engines: Catalog, board: Board, *, unless_ready: bool = False) -> None:
     """Start those of the engines that accept the board. One that fails to start is left out."""
     for entry in engines:
         engine: Engine = entry.target
         try:
-            if engine.accepts(board):
+            if engine.accepts(board) and not (unless_ready and engine.is_ready(board)):
                 engine.prepare(board)
         except Exception as error:  # noqa: BLE001
             log.warning("the %s %s failed to start: %s", engines.kind, entry.name, headline(error))

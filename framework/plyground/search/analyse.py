@@ -15,7 +15,7 @@ from plyground.core.board import Board
 from plyground.core.limit import Limit, is_on_the_clock, threads_are_on_the_clock
 from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
-from plyground.registry.registry import Registry, installed
+from plyground.registry.registry import Registry, installed, prepare
 from plyground.search.alphabeta import Search
 from plyground.search.engines import ask_engines, sharing_time, until
 from plyground.search.solve import UNKNOWN, Prover, final_value
@@ -57,7 +57,8 @@ def analyse(
     if depth is None and nodes is None:
         registry = registry or installed()
         if not is_on_the_clock.get(threads_are_on_the_clock.is_set()):
-            registry.prepare_solvers(board)
+            prepare(registry.solvers, board, unless_ready=True)
+            prepare(registry.engines, board, unless_ready=True)
         if seconds is None:
             seconds = 1.0
     else:
