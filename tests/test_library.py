@@ -36,7 +36,7 @@ def test_results_are_what_the_commands_print(home):
 
 
 def test_the_library_and_the_command_resume_each_others_tournaments():
-    stored = run_tournament(["random", "sensible"], out="t.db", move_time=10).to_json()
+    stored = run_tournament(["random", "sensible"], out="t.db", move_time=10, seed=1).to_json()
     assert (
         run_json("tournament", "random", "sensible", "--out", "t.db")["standings"]
         == stored["standings"]
@@ -105,8 +105,8 @@ def test_a_script_with_no_main_guard_keeps_its_processes_logging_and_random():
             open("forked", "w").close()
 
         threading.Thread(target=fork_during_a_move).start()
-        run_tournament(["gate.py", "random"], workers=1, move_time=60)
-        play_match("dice.py", "random", isolate=False)
+        run_tournament(["gate.py", "random"], workers=1, move_time=60, seed=1)
+        play_match("dice.py", "random", isolate=False, seed=1)
         audit_player(lambda turn: random.choice(turn.board.legal_moves()), opening="5 1 9")
         assert mine.is_alive()
         assert before == (random.getstate(), time.time, logging.root.level, logging.root.handlers)
@@ -125,8 +125,11 @@ def test_a_notebook_shows_pictures_and_tables():
     cells = {
         "load_board('connect4')": ("<svg", "<4 in a row, X to move: ......./"),
         "Game('checkers', '11-15')": ("<svg", "11-15. The game is not over."),
-        "play_game(mine, mine)": ("<circle", "1 2 3 4 5 6 7. mine wins"),
-        "play_match(mine, 'minimax', games=2)": ("<table>", "2 games: mine won 0, minimax won 2"),
+        "play_game(mine, mine, seed=1)": ("<circle", "1 2 3 4 5 6 7. mine wins"),
+        "play_match(mine, 'minimax', games=2, seed=1)": (
+            "<table>",
+            "2 games: mine won 0, minimax won 2",
+        ),
         "run_tournament(['<b>.py', 'minimax'], seed=1)": ("<td>&lt;b&gt;</td>", "1  minimax"),
         "run_tournament([mine, 'minimax'], seed=1)": ("<td>mine</td>", "2  mine"),
         "audit_player(mine)": ("<svg", "mine on tictactoe:misere=false: beatable"),

@@ -72,7 +72,11 @@ def test_end_of_input():
 def test_a_closed_pipe_is_met_in_silence():
     reader, writer = os.pipe()
     os.close(reader)
-    for arguments in (["plugins"], ["play", "random", "random", "--json"], ["play"]):
+    for arguments in (
+        ["plugins"],
+        ["play", "random", "random", "--seed", "1", "--json"],
+        ["play", "--seed", "1"],
+    ):
         done = subprocess.run(
             [*PLYGROUND, *arguments], stdout=writer, stderr=subprocess.PIPE, input=b""
         )
@@ -177,7 +181,7 @@ def test_predict():
 
 
 @pytest.mark.parametrize(
-    "command", ["plugins >&-", "solve --file - <&-", "play random random 2>&-"]
+    "command", ["plugins >&-", "solve --file - <&-", "play random random --seed 1 2>&-"]
 )
 def test_closed_streams_are_met_in_silence(command):
     assert run("-c", f"{PLYGROUND[0]} {command}", command=["sh"]).stderr == ""

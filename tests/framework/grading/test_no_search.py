@@ -24,7 +24,7 @@ ALLOWED = [
     "from plyground import Board, Choice, Turn, play_game",
     "board.evaluate(), board.promising_moves()",
     "plyground.load_board('checkers').evaluate()",
-    "plyground.play_game(first, first)",
+    "plyground.play_game(first, first, seed=1)",
 ]
 TRY_EACH = """
 import json, sys

@@ -30,7 +30,7 @@ def test_a_stepped_game_is_the_one_that_the_referee_plays():
 
 
 def test_moves_are_read_checked_and_taken_back():
-    game = Game(moves=["5"])
+    game = Game(moves=["5"], seed=1)
     for move in ("a3", 9, Choice("3")):
         game.apply(move)
     for move in ("5", "nonsense", None, True):
@@ -78,7 +78,7 @@ def test_every_board_and_record_pickles_and_copies(name):
 
 
 def test_a_game_can_be_copied_and_pickled():
-    game = Game(moves="5")
+    game = Game(moves="5", seed=1)
     for twin in (copy.deepcopy(game), pickle.loads(pickle.dumps(game))):
         twin.apply("1")
         assert twin.position.moves == ("5", "1")
@@ -162,7 +162,7 @@ def test_a_record_shows_its_last_board_in_a_notebook():
 
 
 def test_a_finished_game_cannot_be_resigned():
-    game = Game("tictactoe", "1 4 2 5 3")
+    game = Game("tictactoe", "1 4 2 5 3", seed=1)
     with pytest.raises(IllegalMoveError, match="already over"):
         game.resign(0)
     assert game.outcome().winner == 0

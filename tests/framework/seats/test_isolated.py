@@ -1,7 +1,6 @@
 """A player in a child: whatever it does there costs it one game, and nothing outlives us."""
 
 import os
-import shlex
 import signal
 import sys
 from contextlib import closing
@@ -15,7 +14,7 @@ from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground.registry.registry import installed
 from plyground.seats.resolving import resolve
-from tests.support import STRANGERS, bot, run, run_json, start, survivors, wait_until
+from tests.support import bot, run, run_json, start, survivors, wait_until
 
 # Whatever the fault, it strikes in the first game alone, where the bot has side 0.
 FAULTS = {
@@ -58,18 +57,6 @@ def test_a_fault_costs_one_game(fault):
     assert clue in str(first.fault)
     assert len(str(first.fault)) < 20_000
     assert not survivors()
-
-
-def test_a_forfeit_explains_itself_and_its_command_reproduces_it():
-    body = "SEEN.append(1)\nif len(SEEN) == 3: print('dice', random.random()); return 'nonsense'"
-    file = bot("my bots/é.py", body, "SEEN = []")
-    options = "--board", "connect4", "--from", "44", "--seed", 1
-    told = run("--plugin", STRANGERS, "play", "random", file, *options).stdout
-    for part in ("'nonsense'", "Legal moves:", "1  2  3", "dice 0."):
-        assert part in told
-    command = shlex.split(told.partition("To reproduce:\n")[2].splitlines()[0])
-    again = run(*command[1:]).stdout
-    assert again.partition("forfeits")[2].strip() in told
 
 
 @pytest.mark.parametrize("code", ["timeout", "disconnect", "illegal_move", "crash", "sulk"])

@@ -80,7 +80,7 @@ def test_an_opening_times_options_and_a_suggestion():
 
 
 def test_under_a_clock_it_is_never_told_of_more_time_than_is_left():
-    player, game = load_bot(engine()), Game("gomoku")
+    player, game = load_bot(engine()), Game("gomoku", seed=1)
     game.apply(player(game.turn(Limit(seconds=1, clock=20.5))))
     game.apply("a1")
     player(game.turn(Limit(seconds=1, clock=4.25)))

@@ -115,7 +115,7 @@ def test_the_whole_conversation():
 
 
 def test_only_new_moves_are_sent_until_one_is_taken_back():
-    player, game = load_bot(engine(genmove="say('= f4')")), Game("othello", "f5")
+    player, game = load_bot(engine(genmove="say('= f4')")), Game("othello", "f5", seed=1)
     game.apply(player(game.turn()))
     game.apply("e3")
     player(game.turn())
@@ -155,7 +155,7 @@ def test_under_a_second_is_refused_and_is_no_loss(keyword, value):
 
 
 def test_a_clock_that_runs_down_to_under_a_second_is_no_way_out_of_the_game():
-    player, game = load_bot(engine(**KEEPS_TIME)), Game("othello")
+    player, game = load_bot(engine(**KEEPS_TIME)), Game("othello", seed=1)
     game.apply(player(game.turn(Limit(seconds=5, clock=30))))
     game.apply("f4")
     player(game.turn(Limit(seconds=0.4, clock=0.9)))
