@@ -130,11 +130,15 @@ class Game:
         """Return the result, or None while the game goes on."""
         return self._outcome
 
-    def turn(self, limit: Limit = NO_LIMIT) -> Turn:
-        """Return what to give the player whose move it is."""
+    def turn(self, limit: Limit = NO_LIMIT, *, trusted: bool = False) -> Turn:
+        """Return what to give the player whose move it is.
+
+        Its board is a copy, unless the player is `trusted` not to tamper with it.
+        """
         if self._outcome:
             raise IllegalMoveError("the game is already over")
-        return self.history.turn(seeds.turn_seed(self.seed, len(self.moves)), limit)
+        seed = seeds.turn_seed(self.seed, len(self.moves))
+        return self.history.turn(seed, limit, trusted=trusted)
 
     def apply(self, move: Move | int | Choice, seconds: float | None = None) -> None:
         """Play a move, written in any way that `Position` reads. `Choice(None)` resigns.

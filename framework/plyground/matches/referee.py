@@ -175,7 +175,8 @@ def _limit_for_each_move(role: Role, move_time: float) -> Limit:
 
 def _ask(game: Game, seat: Seat, limit: Limit) -> tuple[Move | None, Mapping[str, object]]:
     """Return a seat's legal move, or None if it resigns, and its info."""
-    reply = seat.ask(game.turn(limit))
+    # A child is sent the moves, and never touches the board.
+    reply = seat.ask(game.turn(limit, trusted=seat.is_child or seat.source.is_bundled))
     try:
         move, info = accept(reply, game.legal_moves, game.boards[-1])
         if info and seat.role is Role.BASELINE and info.get("out_of_time"):

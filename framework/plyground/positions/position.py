@@ -146,9 +146,10 @@ class History:
         """The position as it stands, to give to a player."""
         return Position(self.spec, tuple(self.moves), self._fresh_board())
 
-    def turn(self, seed: int, limit: Limit) -> Turn:
-        """The turn of whoever is to move."""
-        return turn_at(self.spec, tuple(self.moves), self._fresh_board(), seed, limit)
+    def turn(self, seed: int, limit: Limit, *, trusted: bool = False) -> Turn:
+        """The turn of whoever is to move. Only a `trusted` player is given our own board."""
+        board = self.boards[-1] if trusted else self._fresh_board()
+        return turn_at(self.spec, tuple(self.moves), board, seed, limit)
 
     def _fresh_board(self) -> Board:
         """The current board made afresh, so that a player who tampers with it harms nobody."""

@@ -190,7 +190,7 @@ class IsolatedSeat(ChildSeat):
 
     def _start_game(self, position: Position) -> None:
         assert self._worker
-        is_plain_function = self.kind == "file" and not (self._adapter or self._options.wrapper)
+        is_plain_function = self.kind == "file" and not self._adapter
         if is_plain_function and position.spec == self._childs_board:
             return  # it has nothing to prepare, and each turn brings its own moves
         self._childs_board = position.spec

@@ -66,6 +66,8 @@ class _WatchedPlayer:
         self._player = player
         self._watch = watch
         self._needs_seeding = needs_seeding
+        if hasattr(player, "close"):  # otherwise its seat can spare the call
+            self.close = player.close
 
     def prepare(self, board: Board) -> None:
         if hasattr(self._player, "prepare"):
@@ -80,10 +82,6 @@ class _WatchedPlayer:
         reply = self._player(watched_turn)
         self._watch.look_for_changes()
         return reply
-
-    def close(self) -> None:
-        if hasattr(self._player, "close"):
-            self._player.close()
 
 
 class _WatchedTurn(Turn):
