@@ -252,6 +252,9 @@ class GradesFolder:
             file.unlink()
 
     def _write(self, file: Path, content: bytes, *, force: bool = False) -> None:
+        if is_ours(file, self._ledger) and file.read_bytes() == content:
+            keep_private(file)
+            return
         force = force or self._force
         with written(file, force=force, private=True, ledger=self._ledger) as out:
             out.write(content)
