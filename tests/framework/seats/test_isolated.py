@@ -162,16 +162,26 @@ def test_a_child_is_told_both_clocks():
 
 
 def test_no_thread_of_a_bot_starts_an_engine_during_a_move():
-    header = """
+    plugin = """
+        from plyground import Engine, hookimpl
+
+        class NeverReady(Engine):
+            def is_ready(self, board): return False
+            def prepare(self, board): open("starts", "a").write("x")
+            def analyse(self, board, limit): ...
+
+        @hookimpl
+        def register_engines(register): register("slow", NeverReady())
+    """
+    header = f"""
 from concurrent.futures import ThreadPoolExecutor
 from plyground import Registry, analyse, load_board
-STARTS = []
-Registry.prepare_solvers = lambda registry, board: STARTS.append(board)
-analyse(load_board("tictactoe"), seconds=0.01)
+REGISTRY = Registry.load([{write("slow.py", plugin)!r}])
+analyse(load_board("tictactoe"), seconds=0.01, registry=REGISTRY)
 """
     body = """
         with ThreadPoolExecutor() as pool:
-            pool.submit(analyse, turn.board, seconds=0.01).result()
-        assert len(STARTS) == 1  # as the file was loaded, off the clock
+            pool.submit(analyse, turn.board, seconds=0.01, registry=REGISTRY).result()
+        assert open("starts").read() == "x"  # as the file was loaded, off the clock
     """
     assert play_game(bot("ada.py", body, header), "random", seed=1).forfeit is None
