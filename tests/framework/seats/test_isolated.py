@@ -14,7 +14,7 @@ from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground.registry.registry import installed
 from plyground.seats.resolving import resolve
-from tests.support import bot, run, run_json, start, survivors, wait_until
+from tests.support import bot, run, run_json, start, survivors, wait_until, write
 
 # Whatever the fault, it strikes in the first game alone, where the bot has side 0.
 FAULTS = {
