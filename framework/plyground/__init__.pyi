@@ -33,6 +33,7 @@ from .errors import NoResult as NoResult
 from .errors import PlygroundError as PlygroundError
 from .errors import SpecError as SpecError
 from .errors import StoreError as StoreError
+from .errors import Unavailable as Unavailable
 from .errors import UnknownNameError as UnknownNameError
 from .matches.game import Game as Game
 from .matches.play import choose_move as choose_move

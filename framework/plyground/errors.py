@@ -44,6 +44,17 @@ class MachineError(NoResult):
     """This machine cannot run a player, through no fault of the player's."""
 
 
+class Unavailable(NoResult):
+    """Raised by a player: what it depends on is down. This is no move and no loss.
+
+    It is asked again after a wait, which is at least `retry_after` seconds.
+    """
+
+    def __init__(self, message: str = "", retry_after: float = 0.0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class StoreError(PlygroundError):
     """A file of stored games cannot be used. It has been left as it was."""
 

@@ -85,6 +85,8 @@ class GameRecord:
     """The side that made each move. A record that was read from a store or a file has none."""
     final_board: Board | None = field(default=None, compare=False)
     """The board after the last move, if this process played the moves."""
+    game_id: str = field(default="", compare=False)
+    """The `game_id` of its turns. Of stored games, only one that can be continued has it."""
 
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""

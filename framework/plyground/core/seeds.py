@@ -1,5 +1,6 @@
 """Seeds: every one is a hash of its parents, so no game depends on which games ran before it."""
 
+import os
 import random
 from hashlib import blake2b
 
@@ -30,3 +31,8 @@ def given_or_fresh(seed: int | None = None) -> int:
     if not hasattr(seed, "__index__"):
         raise SpecError(f"a seed is a whole number, not {seed!r}")
     return int(seed)  # numpy's integers would hash differently
+
+
+def new_game_id() -> str:
+    """Return a name for one game. No seed decides it, as a service must tell two runs apart."""
+    return os.urandom(12).hex()

@@ -30,6 +30,7 @@ class Turn:
     limit: Limit
     board_spec: str
     history: tuple[Move, ...]
+    game_id: str
 
     def __init__(
         self,
@@ -41,6 +42,7 @@ class Turn:
         limit: Limit = NO_LIMIT,
         board_spec: str = "",
         history: tuple[Move, ...] = (),
+        game_id: str = "",
     ) -> None:
         # A turn is made for every move, and a frozen dataclass's own __init__ is slower than this.
         attributes = self.__dict__  # this gets round the freezing
@@ -50,6 +52,7 @@ class Turn:
         attributes["limit"] = limit
         attributes["board_spec"] = board_spec
         attributes["history"] = history
+        attributes["game_id"] = game_id
         attributes["_rng"] = rng
 
     @property

@@ -65,6 +65,7 @@ class Game:
         self.settings = settings
         self.max_plies = settings.max_plies
         self.seed = seeds.given_or_fresh(seed)
+        self.id = seeds.new_game_id()
         self.players = list(players)
         self.first = first
         self.people = frozenset(people)
@@ -111,6 +112,7 @@ class Game:
             people=record.people,
             set_up=record.set_up,
         )
+        game.id = record.game_id or game.id
         game.opening_plies = record.opening_plies
         game.helped = record.helped
         game.times[: len(record.times)] = record.times
@@ -135,10 +137,9 @@ class Game:
 
         Its board is a copy, unless the player is `trusted` not to tamper with it.
         """
-        if self._outcome:
-            raise IllegalMoveError("the game is already over")
+        self._check_not_over()
         seed = seeds.turn_seed(self.seed, len(self.moves))
-        return self.history.turn(seed, limit, trusted=trusted)
+        return self.history.turn(seed, limit, self.id, trusted=trusted)
 
     def apply(self, move: Move | int | Choice, seconds: float | None = None) -> None:
         """Play a move, written in any way that `Position` reads. `Choice(None)` resigns.
@@ -238,6 +239,7 @@ class Game:
             set_up=self.set_up,
             movers=tuple(self.movers),
             final_board=self.boards[-1],
+            game_id=self.id,
         )
 
     def __repr__(self) -> str:

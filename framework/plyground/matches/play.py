@@ -48,7 +48,8 @@ def choose_move(
         legal = position.board.legal_moves()
     if not legal:
         raise IllegalMoveError("the game is already over")
-    turn = turn_at(position.spec, position.moves, position.board, seed, limit or NO_LIMIT)
+    limit = limit or NO_LIMIT
+    turn = turn_at(position.spec, position.moves, position.board, seed, limit, seeds.new_game_id())
     registry = registry or installed()
     with closing(resolve(player, registry).open(position.spec, registry, _IN_PROCESS)) as seat:
         try:

@@ -102,10 +102,18 @@ class Position:
         return self.board._repr_html_()
 
 
-def turn_at(spec: str, moves: tuple[Move, ...], board: Board, seed: int, limit: Limit) -> Turn:
+def turn_at(
+    spec: str, moves: tuple[Move, ...], board: Board, seed: int, limit: Limit, game_id: str
+) -> Turn:
     """The turn of whoever is to move on `board`."""
     return Turn(
-        board=board, side=board.to_move(), seed=seed, limit=limit, board_spec=spec, history=moves
+        board=board,
+        side=board.to_move(),
+        seed=seed,
+        limit=limit,
+        board_spec=spec,
+        history=moves,
+        game_id=game_id,
     )
 
 
@@ -146,10 +154,10 @@ class History:
         """The position as it stands, to give to a player."""
         return Position(self.spec, tuple(self.moves), self._fresh_board())
 
-    def turn(self, seed: int, limit: Limit, *, trusted: bool = False) -> Turn:
+    def turn(self, seed: int, limit: Limit, game_id: str, *, trusted: bool = False) -> Turn:
         """The turn of whoever is to move. Only a `trusted` player is given our own board."""
         board = self.boards[-1] if trusted else self._fresh_board()
-        return turn_at(self.spec, tuple(self.moves), board, seed, limit)
+        return turn_at(self.spec, tuple(self.moves), board, seed, limit, game_id)
 
     def _fresh_board(self) -> Board:
         """The current board made afresh, so that a player who tampers with it harms nobody."""

@@ -51,6 +51,7 @@ class Entry:
     # For players:
     boards: Collection[str] | None = None
     interactive: bool = False
+    reuse: bool = False
     levels: Mapping[int, str] = field(default_factory=dict)
     fixed_effort: Callable[..., str] | None = None  # protocols have this too
 

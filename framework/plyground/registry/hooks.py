@@ -74,6 +74,7 @@ class RegisterPlayer(Protocol):
         revision: int = 1,
         boards: Collection[str] | None = None,
         interactive: bool = False,
+        reuse: bool = False,
         levels: Mapping[int, str] = ...,
         fixed_effort: Callable[..., str] | None = None,
     ) -> None:
@@ -83,6 +84,7 @@ class RegisterPlayer(Protocol):
         - `revision` must be raised when its moves change.
         - `boards` names the only boards that it plays.
         - `interactive` marks a person at the terminal.
+        - `reuse` builds it once for each process. It is then closed when the process ends.
         - `levels` has each value of its option `level`, weakest first, with a few words on it.
         - `fixed_effort(**options)` says why its moves would depend on the machine's speed with
           those options, or gives "" if they would not.

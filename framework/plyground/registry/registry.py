@@ -58,9 +58,18 @@ class Registry:
             registry._load_plugin(file, partial(run_file, file))
         return registry
 
+    @property
+    def recipe(self) -> Any:
+        """What another process on this machine needs to load the same plugins, ready for JSON."""
+        return self.files
+
+    @classmethod
+    def from_recipe(cls, recipe: Any) -> Self:
+        """The registry that gave this `recipe`."""
+        return cls.load(recipe)
+
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process gets a registry by loading the same plugins."""
-        return Registry.load, (self.files,)
+        return Registry.from_recipe, (self.recipe,)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

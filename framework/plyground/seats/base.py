@@ -7,6 +7,8 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+from plyground.core.moves import Side
+from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Turn
 from plyground.positions.position import DEFAULT_BOARD, Position
@@ -40,6 +42,8 @@ class SeatOptions:
     """A set to fill with what its child uses or lacks, as `bots.watching` names them."""
     connect_seconds: float = 0.0
     """For how long a first connection is tried. By default, a wrong address fails at once."""
+    waits_when_unavailable: bool = True
+    """Whether a player that raises `Unavailable` is asked again. If not, the caller sees that."""
     wrapper: str = ""
     """A `module:callable` to put around the player in its own process. See `PlayerHost`."""
 
@@ -63,6 +67,8 @@ class PlayerSource(ABC):
     spec: str
     """What names it on a command line. It is empty if nothing can."""
     kind: Kind
+    given_label: str = ""
+    """The LABEL of `LABEL=SPEC`, if it was named so. Its `spec` leaves that out."""
     boards: Collection[str] = ()
     """The only boards that it plays, if it says."""
     path: str = ""
@@ -129,7 +135,7 @@ class Seat(ABC):
     def __init__(self, source: PlayerSource, context: SeatContext) -> None:
         self.source = source
         self.spec = source.spec
-        self.name = source.spec or source.label
+        self.name = source.given_label or source.spec or source.label
         self.kind = source.kind
         self.interactive = source.kind == "person"
         self.role = _role(source, context)
@@ -180,8 +186,8 @@ class Seat(ABC):
             return self.ask(turn)
         return reply
 
-    def finish(self) -> None:  # noqa: B027
-        """End a game."""
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:  # noqa: B027
+        """End a game, which the player had `side` of. With no `record`, it had no result."""
 
     def close(self) -> None:  # noqa: B027
         """End the match, and free whatever outlived its games."""

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from plyground.bots.placement import Placement, Placer
 from plyground.core.limit import Limit
-from plyground.core.moves import Move
+from plyground.core.moves import Move, Side
+from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Choice, Forfeit, Turn, as_forfeit
 from plyground.errors import (
@@ -123,7 +124,7 @@ class IsolatedSeat(ChildSeat):
             adapter = self._registry.adapters[self._adapter].target
             self.timekeeper.new_game(adapter.overage(position.board))
 
-    def finish(self) -> None:
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
         if self._wants_finish and self._worker and self._worker.alive:
             with contextlib.suppress(ChildError, Forfeit, PlygroundError):
                 self._worker.call("finish", timeout=_FINISH_SECONDS)
@@ -151,7 +152,7 @@ class IsolatedSeat(ChildSeat):
             path=path,
             file_options=dict(file_options),
             board=self._first_board,
-            plugin_files=self._registry.files,
+            registry=self._registry.recipe,
             wrapper=self._options.wrapper,
             is_bundled=self.source.is_bundled,
             may_search=self._settings.allow_search or not self.source.is_submission,

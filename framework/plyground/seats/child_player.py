@@ -4,7 +4,7 @@ Every bot's process imports this module as it starts, so it imports as little as
 """
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from plyground.bots import watching
@@ -31,7 +31,8 @@ class ChildSetup(NamedTuple):
     file_options: Mapping[str, str]
     board: str
     """The spec of the first game's board, if that is known."""
-    plugin_files: Sequence[str]
+    registry: Any
+    """The `recipe` of the referee's registry."""
     wrapper: str
     is_bundled: bool
     may_search: bool
@@ -44,7 +45,7 @@ class ChildPlayer:
     def __init__(self, fields: list[Any]) -> None:
         """None of the player's code runs here, so no failure here is the player's."""
         self._setup = setup = ChildSetup(*fields)
-        self._registry = Registry.load(setup.plugin_files)
+        self._registry = Registry.from_recipe(setup.registry)
         if setup.board:
             self._history = History(setup.board, (), self._registry)
         self._factory: PlayerFactory
@@ -92,7 +93,7 @@ class ChildPlayer:
         history.rewind(kept)
         for played in moves:
             history.play(played)
-        turn = history.turn(seed, self._limit)
+        turn = history.turn(seed, self._limit, "")
         seed_generators(seed)
         try:
             reply = self._host.ask(turn)

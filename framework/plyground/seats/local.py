@@ -9,7 +9,9 @@ from time import perf_counter
 from plyground.clocks.clock import Stopwatch, stopwatch
 from plyground.clocks.interrupts import Interrupted, Interrupter
 from plyground.core.limit import Limit
+from plyground.core.moves import Side
 from plyground.core.randomness import seeded
+from plyground.core.record import GameRecord
 from plyground.core.turn import Forfeit, Player, Turn
 from plyground.errors import SpecError, their_traceback
 from plyground.frontend import setting
@@ -67,7 +69,7 @@ class LocalSeat(Seat):
     def took_a_hint(self) -> bool:
         return self.interactive and bool(getattr(self._host.player, "took_a_hint", False))
 
-    def finish(self) -> None:
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
         self._stop_timing()
         self._host.finish()
 

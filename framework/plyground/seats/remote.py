@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from time import perf_counter, sleep
 
+from plyground.core.moves import Side
+from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Forfeit, Player, Turn
@@ -50,7 +52,7 @@ class RemoteSeat(LocalSeat):
         self._connect_seconds = 0.0  # only the first game waits
         super().start(position)
 
-    def finish(self) -> None:
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
         """End a game, but keep the connection."""
         self._stop_timing()
 

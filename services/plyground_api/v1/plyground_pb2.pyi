@@ -141,6 +141,8 @@ class ChooseMoveRequest(_message.Message):
     VIEW_JSON_FIELD_NUMBER: _builtins.int
     RANDOM_SEED_FIELD_NUMBER: _builtins.int
     FULL_TIME_FIELD_NUMBER: _builtins.int
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    DESCRIBE_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     """A player spec, such as "minimax" or "minimax:depth=4"."""
     seed: _builtins.int
@@ -153,6 +155,12 @@ class ChooseMoveRequest(_message.Message):
     """Asks for variety: the server draws a new seed, and uses it in place of `seed`."""
     full_time: _builtins.bool
     """For a server that `referees`: the deadline allows for its queue, and never shortens `limit`."""
+    game_id: _builtins.str
+    """The same all through one game, and another in the next. A server may keep a player between
+    the moves that share one, until EndGame. Without it, each move stands alone.
+    """
+    describe: _builtins.bool
+    """Asks for the response's `after`, so that a turn of an app is one call."""
     @_builtins.property
     def position(self) -> Global___Position:
         """Where to move."""
@@ -177,10 +185,12 @@ class ChooseMoveRequest(_message.Message):
         view_json: _builtins.str = ...,
         random_seed: _builtins.bool = ...,
         full_time: _builtins.bool = ...,
+        game_id: _builtins.str = ...,
+        describe: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "limit", b"limit", "position", b"position", "side", b"side"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "full_time", b"full_time", "legal_moves", b"legal_moves", "limit", b"limit", "player", b"player", "position", b"position", "random_seed", b"random_seed", "seed", b"seed", "side", b"side", "view_json", b"view_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "describe", b"describe", "full_time", b"full_time", "game_id", b"game_id", "legal_moves", b"legal_moves", "limit", b"limit", "player", b"player", "position", b"position", "random_seed", b"random_seed", "seed", b"seed", "side", b"side", "view_json", b"view_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__side: _TypeAlias = _typing.Literal["side"]  # noqa: Y015
     _WhichOneofArgType__side: _TypeAlias = _typing.Literal["_side", b"_side"]  # noqa: Y015
@@ -199,6 +209,7 @@ class ChooseMoveResponse(_message.Message):
     INFO_JSON_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
     move: _builtins.str
     """One of the legal moves."""
     resigned: _builtins.bool
@@ -209,6 +220,10 @@ class ChooseMoveResponse(_message.Message):
     """The seed that was drawn, if `random_seed` asked for one."""
     seconds: _builtins.float
     """If `full_time` was set, how long the player took, leaving out the wait for a worker."""
+    @_builtins.property
+    def after(self) -> Global___DescribeResponse:
+        """If `describe` was set, the position after the move."""
+
     def __init__(
         self,
         *,
@@ -217,10 +232,11 @@ class ChooseMoveResponse(_message.Message):
         info_json: _builtins.str = ...,
         seed: _builtins.int | None = ...,
         seconds: _builtins.float | None = ...,
+        after: Global___DescribeResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_seed", b"_seed", "choice", b"choice", "move", b"move", "resigned", b"resigned", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_seed", b"_seed", "after", b"after", "choice", b"choice", "move", b"move", "resigned", b"resigned", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_seed", b"_seed", "choice", b"choice", "info_json", b"info_json", "move", b"move", "resigned", b"resigned", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_seed", b"_seed", "after", b"after", "choice", b"choice", "info_json", b"info_json", "move", b"move", "resigned", b"resigned", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
@@ -236,6 +252,81 @@ class ChooseMoveResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_choice) -> _WhichOneofReturnType_choice | None: ...
 
 Global___ChooseMoveResponse: _TypeAlias = ChooseMoveResponse  # noqa: Y015
+
+@_typing.final
+class EndGameRequest(_message.Message):
+    """How a game ended, for one of its players."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    SIDE_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    OPENING_PLIES_FIELD_NUMBER: _builtins.int
+    ABANDONED_FIELD_NUMBER: _builtins.int
+    player: _builtins.str
+    """The player's spec, as in its ChooseMove requests."""
+    game_id: _builtins.str
+    """The `game_id` of its ChooseMove requests."""
+    side: _builtins.int
+    """The side that this player had."""
+    winner: _builtins.int
+    """The side that won; absent for a draw."""
+    reason: _builtins.str
+    """Why it ended, such as "resignation", "forfeit" or a reason of the board's own."""
+    forfeit: _builtins.str
+    """For a forfeit, which kind: "crash", "timeout", "illegal_move" or "disconnect"."""
+    opening_plies: _builtins.int
+    """How many of the moves were given before the players took over."""
+    abandoned: _builtins.bool
+    """True if the game was left with no result. The player is then only closed."""
+    @_builtins.property
+    def position(self) -> Global___Position:
+        """The final position, with every move of the game."""
+
+    def __init__(
+        self,
+        *,
+        player: _builtins.str = ...,
+        position: Global___Position | None = ...,
+        game_id: _builtins.str = ...,
+        side: _builtins.int = ...,
+        winner: _builtins.int | None = ...,
+        reason: _builtins.str = ...,
+        forfeit: _builtins.str = ...,
+        opening_plies: _builtins.int = ...,
+        abandoned: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "position", b"position", "winner", b"winner"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "abandoned", b"abandoned", "forfeit", b"forfeit", "game_id", b"game_id", "opening_plies", b"opening_plies", "player", b"player", "position", b"position", "reason", b"reason", "side", b"side", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
+    _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
+
+Global___EndGameRequest: _TypeAlias = EndGameRequest  # noqa: Y015
+
+@_typing.final
+class EndGameResponse(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndGameResponse: _TypeAlias = EndGameResponse  # noqa: Y015
 
 @_typing.final
 class ListPlayersRequest(_message.Message):

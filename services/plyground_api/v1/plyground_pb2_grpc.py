@@ -40,6 +40,11 @@ class PlayerServiceStub:
                 request_serializer=plyground__api_dot_v1_dot_plyground__pb2.ChooseMoveRequest.SerializeToString,
                 response_deserializer=plyground__api_dot_v1_dot_plyground__pb2.ChooseMoveResponse.FromString,
                 _registered_method=True)
+        self.EndGame = channel.unary_unary(
+                '/plyground_api.v1.PlayerService/EndGame',
+                request_serializer=plyground__api_dot_v1_dot_plyground__pb2.EndGameRequest.SerializeToString,
+                response_deserializer=plyground__api_dot_v1_dot_plyground__pb2.EndGameResponse.FromString,
+                _registered_method=True)
         self.ListPlayers = channel.unary_unary(
                 '/plyground_api.v1.PlayerService/ListPlayers',
                 request_serializer=plyground__api_dot_v1_dot_plyground__pb2.ListPlayersRequest.SerializeToString,
@@ -53,6 +58,13 @@ class PlayerServiceServicer:
 
     def ChooseMove(self, request, context):
         """Asks a player for one move.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndGame(self, request, context):
+        """Tells a player that a game is over. A server need not implement it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -72,6 +84,11 @@ def add_PlayerServiceServicer_to_server(servicer, server):
                     servicer.ChooseMove,
                     request_deserializer=plyground__api_dot_v1_dot_plyground__pb2.ChooseMoveRequest.FromString,
                     response_serializer=plyground__api_dot_v1_dot_plyground__pb2.ChooseMoveResponse.SerializeToString,
+            ),
+            'EndGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndGame,
+                    request_deserializer=plyground__api_dot_v1_dot_plyground__pb2.EndGameRequest.FromString,
+                    response_serializer=plyground__api_dot_v1_dot_plyground__pb2.EndGameResponse.SerializeToString,
             ),
             'ListPlayers': grpc.unary_unary_rpc_method_handler(
                     servicer.ListPlayers,
@@ -107,6 +124,33 @@ class PlayerService:
             '/plyground_api.v1.PlayerService/ChooseMove',
             plyground__api_dot_v1_dot_plyground__pb2.ChooseMoveRequest.SerializeToString,
             plyground__api_dot_v1_dot_plyground__pb2.ChooseMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground_api.v1.PlayerService/EndGame',
+            plyground__api_dot_v1_dot_plyground__pb2.EndGameRequest.SerializeToString,
+            plyground__api_dot_v1_dot_plyground__pb2.EndGameResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,8 @@ class PlayerServiceStub:
     def __new__(cls, channel: _aio.Channel) -> PlayerServiceAsyncStub: ...
     ChooseMove: _grpc.UnaryUnaryMultiCallable[_plyground_pb2.ChooseMoveRequest, _plyground_pb2.ChooseMoveResponse]
     """Asks a player for one move."""
+    EndGame: _grpc.UnaryUnaryMultiCallable[_plyground_pb2.EndGameRequest, _plyground_pb2.EndGameResponse]
+    """Tells a player that a game is over. A server need not implement it."""
     ListPlayers: _grpc.UnaryUnaryMultiCallable[_plyground_pb2.ListPlayersRequest, _plyground_pb2.ListPlayersResponse]
     """Says who can be asked, and on which boards."""
 
@@ -53,6 +55,8 @@ class PlayerServiceAsyncStub(PlayerServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ChooseMove: _aio.UnaryUnaryMultiCallable[_plyground_pb2.ChooseMoveRequest, _plyground_pb2.ChooseMoveResponse]  # type: ignore[assignment]
     """Asks a player for one move."""
+    EndGame: _aio.UnaryUnaryMultiCallable[_plyground_pb2.EndGameRequest, _plyground_pb2.EndGameResponse]  # type: ignore[assignment]
+    """Tells a player that a game is over. A server need not implement it."""
     ListPlayers: _aio.UnaryUnaryMultiCallable[_plyground_pb2.ListPlayersRequest, _plyground_pb2.ListPlayersResponse]  # type: ignore[assignment]
     """Says who can be asked, and on which boards."""
 
@@ -66,6 +70,14 @@ class PlayerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_plyground_pb2.ChooseMoveResponse, _abc.Awaitable[_plyground_pb2.ChooseMoveResponse]]:
         """Asks a player for one move."""
+
+    @_abc_1.abstractmethod
+    def EndGame(
+        self,
+        request: _plyground_pb2.EndGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_plyground_pb2.EndGameResponse, _abc.Awaitable[_plyground_pb2.EndGameResponse]]:
+        """Tells a player that a game is over. A server need not implement it."""
 
     @_abc_1.abstractmethod
     def ListPlayers(

@@ -55,7 +55,7 @@ async def open_backend(limits: RequestLimits, token: str | None = None) -> Async
     def start_worker(*, is_replacement: bool) -> Worker:
         return Worker(
             "plyground_services.backend.worker:Handler",
-            limits.registry.files,
+            limits.registry.recipe,
             sorted(limits.bots),
             bot_settings,
             list(limits.boards) if config.preload_engines else [],

@@ -68,7 +68,7 @@ class Handler:
 
     def __init__(
         self,
-        plugin_files: list[str],
+        registry_recipe: Any,
         bots: list[str],
         bot_settings: dict[str, Any],
         preload: list[str],
@@ -81,7 +81,7 @@ class Handler:
         self._max_moves = max_moves
         self._max_squares = max_squares
         self._check_size = lru_cache(maxsize=256)(self._check_size_uncached)
-        self._registry = Registry.load(plugin_files)
+        self._registry = Registry.from_recipe(registry_recipe)
         settings = MatchSettings(**bot_settings)
         self._bots = {spec: PublishedBot(spec, self._registry, settings) for spec in bots}
         for bot in self._bots.values():
@@ -249,7 +249,7 @@ class PublishedBot:
         seat = self.load()
         with blaming_board():
             legal = position.board.legal_moves()
-            turn = turn_at(position.spec, position.moves, position.board, seed, limit)
+            turn = turn_at(position.spec, position.moves, position.board, seed, limit, "")
         try:
             move, info = accept(seat.ask(turn), legal, position.board)
         except (Forfeit, NoResult) as failure:
