@@ -73,7 +73,11 @@ class Board(ABC):
         return self
 
     def view(self) -> Mapping[str, object]:
-        """JSON-ready facts for bots. Grids give `width`, `height`, `k` and `rows`."""
+        """JSON-ready facts for bots. Grids give `width`, `height` and `rows`.
+
+        A board may return a `TypedDict`, to which a bot can then `cast` its view. Those of the
+        bundled games are in `plyground_plugins.games.views`.
+        """
         return {}
 
     def diagram(self) -> Diagram | None:

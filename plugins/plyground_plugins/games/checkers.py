@@ -9,7 +9,7 @@ Squares are numbered as in the game's literature, and bit n of a set of pieces i
 """
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -25,6 +25,7 @@ from plyground import (
     hookimpl,
     other,
 )
+from plyground_plugins.games.views import CheckersView
 
 _Pieces: TypeAlias = tuple[int, int, int]  # Black's, White's, and the kings of both
 _Effect: TypeAlias = tuple[int, int, int]  # from, to, and the set of pieces taken
@@ -152,7 +153,7 @@ class Checkers(Board):
         # A lead fades as the draw comes nearer, so that the leader looks for progress.
         return lead * (1 - len(self.past) / (4 * _QUIET_PLIES))
 
-    def view(self) -> Mapping[str, object]:
+    def view(self) -> CheckersView:
         black, white, kings = (list(_squares(pieces)) for pieces in self.pieces)
         return {
             "width": 8,

@@ -12,7 +12,7 @@ So shifting a set left by 1, 7, 8 or 9 moves every square in it one step along a
 """
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -28,6 +28,7 @@ from plyground import (
     hookimpl,
     other,
 )
+from plyground_plugins.games.views import OthelloView
 
 PASS = "pass"
 NAMES = [column + row for row in "12345678" for column in "abcdefgh"]
@@ -177,7 +178,7 @@ class Othello(Board):
         score += max(0, (mine | theirs).bit_count() - 50) * lead(_ALL)
         return score / (abs(score) + 200)
 
-    def view(self) -> Mapping[str, object]:
+    def view(self) -> OthelloView:
         rows = self._rows()
         black, white = self._counts()
         fen = f"{''.join(rows).replace('.', '-')} {'XO'[self.side]}"

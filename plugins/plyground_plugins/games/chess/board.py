@@ -1,6 +1,6 @@
 """Chess as a board. python-chess knows the rules; this makes its positions into values."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -10,6 +10,7 @@ import chess
 from plyground import Board, Diagram, IllegalMoveError, Move, Outcome, Side, other
 from plyground_plugins.games.chess import evaluation
 from plyground_plugins.games.chess.notation import AlgebraicNames, read_move
+from plyground_plugins.games.views import ChessView
 
 _CELLS = [(7 - chess.square_rank(square), chess.square_file(square)) for square in chess.SQUARES]
 _DARK = tuple(_CELLS[square] for square in chess.scan_forward(chess.BB_DARK_SQUARES))
@@ -90,7 +91,7 @@ class Chess(Board):
     def is_quiet(self) -> bool:
         return not self.position.is_check()
 
-    def view(self) -> Mapping[str, object]:
+    def view(self) -> ChessView:
         return {
             "width": 8,
             "height": 8,

@@ -1,6 +1,6 @@
 """The board that tic-tac-toe, m,n,k games, gomoku and Connect Four share."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing import Any, Self
 from plyground import Board, Diagram, IllegalMoveError, Move, Outcome, Side, other
 from plyground_plugins.games.in_a_row.notation import read_move
 from plyground_plugins.games.in_a_row.rules import Rules, bits
+from plyground_plugins.games.views import InARowView
 
 _WINS = (Outcome(0, "made_a_line"), Outcome(1, "made_a_line"))  # by side
 _FULL = Outcome(None, "full_board")
@@ -143,7 +144,7 @@ class InARow(Board):
         ranked = self._ranked(self.free & rules.around(stones), my_open, their_open)
         return [rules.names[bit] for bit in ranked[:_SHORTLIST]]
 
-    def view(self) -> Mapping[str, object]:
+    def view(self) -> InARowView:
         rules = self.rules
         return {
             "width": rules.width,

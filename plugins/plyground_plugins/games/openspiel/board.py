@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -10,6 +10,7 @@ from typing import Any, Self
 from plyground import Board, Move, Outcome, Side
 from plyground_plugins.games.openspiel import games
 from plyground_plugins.games.openspiel.parameters import Value
+from plyground_plugins.games.views import OpenSpielView
 
 # In these games, the text, the mover and the number of moves played are the whole state. The rest
 # keep more: earlier positions, moves since a capture, or a half-made move.
@@ -105,7 +106,7 @@ class OpenSpiel(Board):
             return self.game, self.parameters, self.actions
         return self.game, self.parameters, str(self._state), self.to_move(), len(self.actions)
 
-    def view(self) -> Mapping[str, object]:
+    def view(self) -> OpenSpielView:
         game = self._state.get_game()
         return {
             "game": self.game,
