@@ -131,6 +131,11 @@ class Backend:
             response.seconds = answer.seconds
         return response
 
+    async def EndGame(self, request: wire.EndGameRequest, deadline: float) -> Message:
+        self.limits.player_spec(request.player)
+        self.limits.position(request.position)
+        return wire.EndGameResponse()
+
     async def ListPlayers(self, request: wire.ListPlayersRequest, deadline: float) -> Message:
         return self.limits.listing()
 
