@@ -38,6 +38,7 @@ def grade(
     no_sandbox: bool = False,
     ponder: bool = False,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> list[Marks]:
     """Grade a class, a file, or `one` student's folder or zip, and write the folder `out`.
 
@@ -80,6 +81,7 @@ def grade(
             for_grades=True,
             ponder=ponder,
             workers=workers,
+            cluster=cluster,
         )
         with folder.store_for(config) as store:
             marks, lessons = play_gauntlet(config, class_list.current, rubric, store, registry)

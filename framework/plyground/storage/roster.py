@@ -42,6 +42,8 @@ class StoredEntrant:
 
     id: int
     label: str
+    own_name: str = ""
+    """If the user gave it its label, the one that it would have had."""
     key: int | str
     """What its games' seeds are made from."""
     challenger: bool
@@ -97,6 +99,12 @@ def write_tournament(
         db.executemany("UPDATE games SET annulled = 1 WHERE id = ?", [(each,) for each in annul])
 
 
+def annul_games_from(store: Store, number: int) -> None:
+    """Stop counting each pairing's game of that number, and all its later ones."""
+    with store.transaction() as db:
+        db.execute("UPDATE games SET annulled = 1 WHERE round >= ?", (number,))
+
+
 def stored_board(store: Store) -> str | None:
     """The spec of the board that a store's tournament is played on, if it holds one."""
     tournament = read_tournament(store)
@@ -146,6 +154,7 @@ def _from_row(row: sqlite3.Row, dependencies: Mapping[str, str]) -> StoredEntran
     return StoredEntrant(
         id=row["id"],
         label=row["label"],
+        own_name=facts.get("own_name", ""),
         key=json.loads(row["seed_key"]),
         challenger=bool(row["challenger"]),
         withdrawn=bool(row["withdrawn"]),
@@ -162,6 +171,7 @@ def _from_row(row: sqlite3.Row, dependencies: Mapping[str, str]) -> StoredEntran
 def _to_row(entrant: StoredEntrant) -> tuple[object, ...]:
     facts = {
         "player": entrant.player,
+        "own_name": entrant.own_name,
         "files": dict(entrant.files),
         "id": entrant.student_id,
         "folder": entrant.folder,

@@ -94,6 +94,7 @@ class Changes:
         return StoredEntrant(
             id=entrant_id,
             label=entrant.label,
+            own_name=entrant.own_name,
             key=key,
             challenger=entrant.label in self._challengers,
             player=entrant.player,
@@ -141,11 +142,14 @@ class Changes:
             short_names = {path: name for name, path in entrant.paths().items()}
             words = {short_names.get(each, each) for each in words}
             words |= self._edited_files(stored, entrant)
+            before = stored.own_name or without_number(stored.label)
+            if before != (entrant.own_name or without_number(entrant.label)):
+                words.add(f"it was {before}")
             if NO_BOT in words and NO_BOT in entrant.digests:
                 words = {"it has no usable bot"}
         reasons = [] if stored.label in self._keep else sorted(words - {NO_BOT})
         if entrant and stored.challenger != (stored.label in self._challengers):
-            reasons.append("its side of the gauntlet")
+            reasons.append("its place among the arguments")
         was_unchecked = stored.release and not self._config.settings.allow_search
         if entrant and was_unchecked and _may_have_searched(entrant):
             reasons.append("it may have used Plyground's searches")

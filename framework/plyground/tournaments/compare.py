@@ -14,6 +14,8 @@ from plyground.matches.openings import Openings, live_position
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.stats.sprt import Sprt, estimate
+from plyground.storage.lock import sole_writer
+from plyground.storage.roster import annul_games_from
 from plyground.storage.store import Store
 from plyground.text import count, plain
 from plyground.tournaments.config import TournamentConfig
@@ -39,6 +41,7 @@ class Comparison:
         evidence = self.evidence
         lead = estimate(evidence.weighted_pairs)
         return {
+            "players": list(self.names),
             "verdict": evidence.verdict,
             "games": evidence.score.games,
             "llr": round(evidence.test.llr(evidence.weighted_pairs), 4),
@@ -105,15 +108,19 @@ def compare_players(
     max_games: int,
     opening_plies: int | None,
     openings: Path | None,
+    out: Path | None,
     workers: int | None,
+    cluster: str | None,
     ponder: bool,
     on_progress: Callable[[Comparison], None],
     **limits: Unpack[Limits],
 ) -> Comparison:
-    """Play pairs of games, each from one opening with the sides swapped, until `test` decides."""
+    """Play pairs of games, each from one opening with the sides swapped, until `test` decides.
+
+    With `out` the games are stored there, and the same call goes on with them.
+    """
     check_count("max_games", max_games, 2, MAX_GAMES)
-    seed = seeds.given_or_fresh(seed)
-    settings = isolated_settings(limits)
+    settings = isolated_settings(limits, [new, old], out, registry)
     start = live_position(board, (), registry)
     entrants = _new_and_old(gather([new, old], start.spec, registry, sandbox=settings.sandbox))
     require_sandbox([entrant.source for entrant in entrants], settings)
@@ -121,26 +128,34 @@ def compare_players(
         entrants=entrants,
         board=start.spec,
         games=max_games - max_games % 2,
-        seed=seed,
+        seed=None if seed is None else seeds.given_or_fresh(seed),
         openings=Openings.given(start, opening_plies, openings, registry, max_games),
+        plies_are_given=opening_plies is not None,
         format="sequential",
         format_options=asdict(test),
         settings=settings,
         plugins=tuple(map(Bundle.gather, registry.files)),
         ponder=ponder,
         workers=workers,
+        cluster=cluster,
     )
-    with Store(None, write=True) as store, Tournament(config, store, registry) as tournament:
-        failures = list(tournament.try_entrants())
-        if failures:  # to beat a bot that cannot start would show nothing
-            label, failure = failures[0]
-            details = failure.traceback or failure.output
-            raise SpecError(f"{label} {failure.message}\n{details}".strip())
+    with (
+        sole_writer(out),
+        Store(out, write=True) as store,
+        Tournament(config, store, registry) as tournament,
+    ):
+        config = tournament.config
         assert isinstance(tournament.schedule, SequentialTest)
+        assert config.seed is not None
+        evidence = tournament.schedule.evidence
         names = [entrant.label for entrant in entrants]
-        comparison = Comparison(names, tournament.schedule.evidence, seed, config.openings.plies)
+        comparison = Comparison(names, evidence, config.seed, config.openings.plies)
+        tournament.begin_a_duel()
         for _ in tournament.play_batches():
             on_progress(comparison)
+        if tournament.schedule.is_decided(tournament.results):
+            # How many more were played by then depends on the workers, and a report must not.
+            annul_games_from(store, evidence.score.games)
     return comparison
 
 
@@ -150,7 +165,8 @@ def _new_and_old(entrants: list[Entrant]) -> list[Entrant]:
     if [entrant.argument for entrant in entrants] != [0, 1]:
         raise SpecError("a comparison is of two bots; for a folder of many, run a tournament")
     new, old = entrants
-    new_label, old_label = plain(new.player), plain(old.player)
+    new_label = plain(new.source.given_label or new.player)
+    old_label = plain(old.source.given_label or old.player)
     if new_label == old_label:
         new_label += " (new)"
         old_label += " (old)"

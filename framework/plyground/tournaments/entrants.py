@@ -38,6 +38,8 @@ class Entrant:
     """A player that has been entered. It will have one row of the table."""
 
     label: str
+    own_name: str = ""
+    """If the user gave it its label, the one that it would have had, with any options."""
     source: PlayerSource
     player: str
     """Its spec, or where a person finds its main file."""
@@ -148,17 +150,36 @@ def gather(
                     students = _submitted_in(Path(str(match)), registry, reader)
                     submitted += [replace(student, argument=place) for student in students]
                 else:
-                    named.append(replace(_named(match, board, registry), argument=place))
+                    named.append((place, _named(match, board, registry)))
 
-    others = _main_files(named + submitted) if sandbox else None
-    entrants: dict[str, Entrant] = {}
-    for place, entrant in enumerate(named):
-        label = unused_label(one_line(entrant.label, MAX_LABEL), entrants)
-        entrants[label] = replace(_with_files(entrant, registry, others), label=label, key=place)
-    for entrant in submitted:
-        label = unused_label(one_line(entrant.label, MAX_LABEL), entrants)
-        entrants[label] = replace(entrant, label=label, key=label)
-    return list(entrants.values())
+    others = None
+    if sandbox:
+        main_files = [source.path for _, source in named] + [each.player for each in submitted]
+        others = {Path(os.path.realpath(path)) for path in main_files if path}
+    entrants = [
+        replace(named_entrant(source, registry, others), argument=place, key=key)
+        for key, (place, source) in enumerate(named)
+    ]
+    return _with_unique_labels(entrants + submitted)
+
+
+def named_entrant(
+    source: PlayerSource, registry: Registry, others: set[Path] | None = None
+) -> Entrant:
+    """A named player's entrant. Its files are read, so that it goes on playing as it is now."""
+    own_name = replace(source, given_label="").label
+    entrant = Entrant(
+        label=one_line(source.given_label or own_name, MAX_LABEL),
+        own_name=own_name if source.given_label else "",
+        source=source,
+        player=source.spec or own_name,
+    )
+    try:
+        source = replace(source, bundle=source.files(others))
+        return replace(entrant, source=source, digests=source.digests(registry))
+    except SpecError as error:
+        nobody = replace(_NOBODY, given_label=source.given_label)
+        return _unable_to_play(replace(entrant, source=nobody), str(error))
 
 
 def entrant_of(submission: Submission, registry: Registry) -> Entrant:
@@ -210,33 +231,34 @@ def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
     return matches or [text]
 
 
-def _named(argument: PlayerLike, board: str, registry: Registry) -> Entrant:
+def _named(argument: PlayerLike, board: str, registry: Registry) -> PlayerSource:
     if isinstance(argument, str) and _FOLDER_OR_ZIP.fullmatch(argument):
         raise SpecError(f"there is no folder or zip {argument}; check the path")
     source = resolve(argument, registry)
     # Opening a seat starts nothing, but it does check the player's options and the board.
     if source.open(board, registry, MatchSettings()).interactive:
         raise SpecError(f"{argument} needs a person at the terminal; leave it out")
-    return Entrant(label=source.label, source=source, player=source.spec or source.label)
+    return source
 
 
-def _with_files(entrant: Entrant, registry: Registry, others: set[Path] | None) -> Entrant:
-    """Read a named entrant's files, so that it goes on playing as it is now."""
-    try:
-        source = replace(entrant.source, bundle=entrant.source.files(others))
-        return replace(entrant, source=source, digests=source.digests(registry))
-    except SpecError as error:
-        return _unable_to_play(replace(entrant, source=_NOBODY), str(error))
-
-
-def _main_files(entrants: Sequence[Entrant]) -> set[Path]:
-    """The main files of these entrants, where they are in the user's folders."""
-    files = set()
+def _with_unique_labels(entrants: Sequence[Entrant]) -> list[Entrant]:
+    """A label that the user gave is kept, and any other that is taken gets a number."""
+    taken = set()
     for entrant in entrants:
-        path = entrant.player if entrant.source.is_submission else entrant.source.path
-        if path:
-            files.add(Path(os.path.realpath(path)))
-    return files
+        if entrant.source.given_label:
+            if entrant.label in taken:
+                raise SpecError(f"the label {entrant.label} is used twice; give each its own")
+            taken.add(entrant.label)
+
+    labelled = []
+    for entrant in entrants:
+        label = entrant.label
+        if not entrant.source.given_label:
+            label = unused_label(one_line(label, MAX_LABEL), taken)
+            taken.add(label)
+        key = label if entrant.source.is_submission else entrant.key
+        labelled.append(replace(entrant, label=label, key=key))
+    return labelled
 
 
 def _submitted_in(path: Path, registry: Registry, reader: Reader) -> list[Entrant]:

@@ -73,7 +73,7 @@ def run_tournament(
         )
     format = _chosen_format(format, gauntlet)
     path = None if out is None else Path(out)
-    settings = isolated_settings(limits, _private_paths(arguments, path, registry))
+    settings = isolated_settings(limits, arguments, path, registry)
     start = live_position(board, (), registry)
     games = check_count("games", games, 1, MAX_GAMES)
     starts = Openings.given(start, opening_plies, openings, registry, games)
@@ -115,11 +115,13 @@ def run_tournament(
     return replace(standings, file=file, played=tournament.played, times=times)
 
 
-def isolated_settings(limits: Limits, private: Iterable[Path] = ()) -> MatchSettings:
+def isolated_settings(
+    limits: Limits, arguments: Sequence[PlayerLike], out: Path | None, registry: Registry
+) -> MatchSettings:
     """The settings of a tournament's games, in which every local bot has a process of its own."""
     if limits.get("isolate") is False:
         raise SpecError(f"a tournament isolates every bot; drop {setting('in_process')}")
-    hidden = tuple(str(path.absolute()) for path in private)
+    hidden = tuple(str(path.absolute()) for path in _private_paths(arguments, out, registry))
     return replace(MatchSettings.from_keywords(**limits), isolate=True, private=hidden)
 
 

@@ -75,7 +75,7 @@ class Tournament:
             config = replace(config, seed=seeds.given_or_fresh())
         if not config.for_grades:
             config = replace(config, entrants=with_stored_labels(config.entrants, roster))
-        self._config = config
+        self.config = config
 
         self._changes = Changes(
             roster, config, store, registry, replay=replay, keep=keep, absent=absent
@@ -92,9 +92,9 @@ class Tournament:
         self._entrants = {each.id: replace(by_label[each.label], key=each.key) for each in present}
         self._recorder = DependencyRecorder(store, present, self._entrants, registry)
         self.schedule = schedule_of(settings, present)
-        self._results = Results(store)
+        self.results = Results(store)
         self._queue = self._next_queue()
-        self._kept = self._results.count_among(self._entrants)
+        self._kept = self.results.count_among(self._entrants)
         self.played = 0
         """How many games this run has played."""
 
@@ -109,13 +109,22 @@ class Tournament:
         self._announce()
         if not self._queue.remaining:
             return
-        for label, why in self.try_entrants():
+        for label, why in self._try_entrants():
             log.info("%s will forfeit its games: it %s", label, why.message)
         with progress("Playing", self.schedule.total(), self._kept) as advance:
             for games in self.play_batches():
                 advance(games)
 
-    def try_entrants(self) -> Iterator[tuple[str, Forfeit]]:
+    def begin_a_duel(self) -> None:
+        """Get two entrants ready for `play_batches`. Both must be able to start."""
+        if self._kept:
+            log.info("Resuming: %s has %s.", self._store.path, count(self._kept, "game"))
+        if not self._queue.remaining:
+            return
+        for label, failure in self._try_entrants():
+            raise SpecError(_why_it_cannot_start(label, failure))
+
+    def _try_entrants(self) -> Iterator[tuple[str, Forfeit]]:
         """Start the entrants once. Yield the label of each that cannot start, with the cause."""
         ids = [each for each in self._queue.entrants if self._needs_trying(self._entrants[each])]
         for trial in self._dispatcher.try_entrants(ids):
@@ -128,7 +137,7 @@ class Tournament:
         while self._queue.remaining:
             for batch in self._dispatcher.play(self._queue, self.schedule.games_per_batch):
                 self._save(batch)
-                is_decided = self.schedule.is_decided(self._results)
+                is_decided = self.schedule.is_decided(self.results)
                 yield len(batch.games)
                 if is_decided:
                     return
@@ -144,12 +153,15 @@ class Tournament:
 
     def _refuse_a_mixture(self, stored: StoredTournament) -> None:
         """Raise `SpecError` unless this run's games can join the stored ones."""
-        config, path = self._config, self._store.path
+        config, path = self.config, self._store.path
         afresh = f"choose another {setting('out')} to start afresh."
-        can_be_updated = FORMATS[config.format].can_be_updated
+        format = FORMATS[config.format]
+        can_be_updated = format.can_be_updated
         if self._is_update and not can_be_updated:
             raise SpecError(f"the {config.format} in {path} cannot be updated; {afresh}")
 
+        if format.is_open_ended:
+            config = replace(config, games=stored.flags["games"])
         settings = config.differences_from(self._store, more_games=self._is_update)
         if stored.board_plugin and not config.board_plugin(self._registry):
             settings.append(
@@ -158,7 +170,7 @@ class Tournament:
         entrants = [] if self._is_update else self._changes.differences()
         if not (settings or entrants):
             return
-        lines = [f"{path} holds a different tournament:"]
+        lines = [f"{path} holds a different {format.noun}:"]
         lines += [f"  {difference}" for difference in settings + entrants]
         if can_be_updated and not settings:
             lines.append(f"Add {setting('update')} to play only the games that this needs.")
@@ -171,7 +183,7 @@ class Tournament:
 
     def _write_settings(self, stored: StoredTournament | None) -> StoredTournament:
         """Bring the store's settings and roster up to date, all or nothing."""
-        config, roster = self._config, self._changes.roster
+        config, roster = self.config, self._changes.roster
         settings = StoredTournament(
             flags=config.flags(),
             format=config.format,
@@ -187,8 +199,8 @@ class Tournament:
         return settings
 
     def _next_queue(self) -> GameQueue:
-        pairings = current_round(self.schedule, self._results)
-        return GameQueue(pairings, self._results, whole_pairings=self._config.for_grades)
+        pairings = current_round(self.schedule, self.results)
+        return GameQueue(pairings, self.results, whole_pairings=self.config.for_grades)
 
     def _announce(self) -> None:
         changes, total = self._changes, self.schedule.total()
@@ -225,7 +237,7 @@ class Tournament:
 
     def _needs_trying(self, entrant: Entrant) -> bool:
         """An update leaves unchanged entrants to the worker that needs them, unless they build."""
-        if not self._is_update or self._config.for_grades:
+        if not self._is_update or self.config.for_grades:
             return True
         if isinstance(entrant.source, ProgramSource) and entrant.source.manifest.build:
             return True
@@ -241,14 +253,14 @@ class Tournament:
             self._store.add_fixtures(batch.games, versions)
         self.played += len(games)
         for fixture, game in batch.games:
-            self._results.add(fixture, game.winner, game.forfeit)
+            self.results.add(fixture, game.winner, game.forfeit)
             replay_to_observers(game, self._registry)
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
         """The workers, which start when there is first some work for them."""
         self._workers.enter_context(self._running())
-        workers = start_workers(self._config, self._entrants, self._registry)
+        workers = start_workers(self.config, self.schedule.terms(), self._entrants, self._registry)
         return self._workers.enter_context(workers)
 
     @contextmanager
@@ -270,7 +282,7 @@ class Tournament:
         if not self._store.path or (isinstance(error, SpecError) and not stored):
             return
         command = "the same command"
-        if self._is_replay and not self._config.for_grades:
+        if self._is_replay and not self.config.for_grades:
             command += f", without {setting('replay')},"
         words = (
             f"{stored:,} of {count(self.schedule.total(), 'game')} are stored; "
@@ -280,6 +292,10 @@ class Tournament:
             error.args = (f"{error}\n{words}",)
         else:
             log.info("\n%s", words)
+
+
+def _why_it_cannot_start(label: str, failure: Forfeit) -> str:
+    return f"{label} {failure.message}\n{failure.traceback or failure.output}".strip()
 
 
 def _stored_tournament(store: Store) -> StoredTournament | None:

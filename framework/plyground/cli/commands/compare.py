@@ -1,10 +1,12 @@
 """`plyground compare`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from plyground.cli import flags
+from plyground.cli.commands.tournament import Cluster
 from plyground.cli.output import explain, json_output
 from plyground.cli.progress import live_line
 from plyground.core.settings import MAX_GAMES, Limits
@@ -39,7 +41,12 @@ def compare(
     ] = MOST_GAMES,
     seed: flags.Seed = None,
     openings: flags.OpeningFlags,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="STORE", help="Keep the games here; the same command goes on."),
+    ] = None,
     workers: flags.Workers = None,
+    cluster: Cluster = None,
     limits: Limits,
     insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,
@@ -52,6 +59,7 @@ def compare(
     \b
     Examples:
       plyground compare v2.py v1.py --board {board}
+      plyground compare new=bot.py old=v1/bot.py --out v2.db
       plyground compare ada.py:c=0.7 ada.py --elo1 50 --clock 10+0.1
     """
     with json_output(as_json) as emit:
@@ -64,7 +72,9 @@ def compare(
                 board=board,
                 seed=seed,
                 max_games=max_games,
+                out=out,
                 workers=workers,
+                cluster=cluster,
                 ponder=ponder,
                 on_progress=lambda comparison: show(comparison.progress),
                 **openings,

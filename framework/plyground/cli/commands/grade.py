@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from plyground.cli import flags
+from plyground.cli.commands.tournament import Cluster
 from plyground.cli.output import json_output, table
 from plyground.grading import grade as grading
 from plyground.grading.folder import GRADEBOOK, STUDENTS
@@ -45,6 +46,7 @@ def grade(
     insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,
     workers: flags.Workers = None,
+    cluster: Cluster = None,
     as_json: flags.Json = False,
 ) -> None:
     """Give each student points and feedback. Run it again for changes.
@@ -68,6 +70,7 @@ def grade(
             no_sandbox=no_sandbox,
             ponder=ponder,
             workers=workers,
+            cluster=cluster,
         )
         if as_json:
             emit({"students": [marks.to_json() for marks in students]})

@@ -14,6 +14,10 @@ from plyground.terminal import say
 from plyground.tournaments.formats import DEFAULT_FORMAT, format_names
 from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
 
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+]
+
 
 @flags.with_groups(without=["isolate"])
 def tournament(
@@ -57,9 +61,7 @@ def tournament(
         typer.Option(metavar="LABEL", help="In an update, keep its games though its files differ."),
     ] = None,
     workers: flags.Workers = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-    ] = None,
+    cluster: Cluster = None,
     limits: Limits,
     insecure: flags.Insecure = False,
     ponder: flags.Ponder = False,

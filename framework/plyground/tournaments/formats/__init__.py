@@ -8,12 +8,14 @@ from plyground.tournaments.formats.gauntlet import Gauntlet
 from plyground.tournaments.formats.round_robin import RoundRobin
 from plyground.tournaments.formats.schedule import Schedule
 from plyground.tournaments.formats.sequential import SequentialTest
+from plyground.tournaments.formats.single_match import SingleMatch
 
 DEFAULT_FORMAT = "round-robin"
 FORMATS: dict[str, type[Schedule]] = {
     "round-robin": RoundRobin,
     "gauntlet": Gauntlet,
     "sequential": SequentialTest,
+    "match": SingleMatch,
 }
 """The formats, by the names that stores know them by."""
 

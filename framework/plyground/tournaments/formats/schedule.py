@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
+from plyground.core.moves import Move
 from plyground.core.record import GameRecord
 from plyground.storage.rows import Fixture
 from plyground.storage.store import Store
@@ -25,6 +26,17 @@ class Pairing(NamedTuple):
     one: int
     two: int
     games: range
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """Where a pairing's games start, and who starts them. Only a single match changes these."""
+
+    opening: Sequence[Move] = ()
+    """The moves that come before any others."""
+    first: int = 0
+    """Which of the two has side 0 in their first game."""
+    no_swap: bool = False
 
 
 class Results:
@@ -107,11 +119,15 @@ class Schedule(ABC):
     options: Mapping[str, Any] = field(default_factory=dict)
     """The format's own settings. They are stored as JSON."""
 
+    noun: ClassVar[str] = "tournament"
+    """What messages call a run in this format."""
     has_challengers: ClassVar[bool] = False
     is_for_tournaments: ClassVar[bool] = True
     """Whether users may choose it by name."""
     can_be_updated: ClassVar[bool] = False
     """Whether the stored games are still wanted after entrants have come, gone or changed."""
+    is_open_ended: ClassVar[bool] = False
+    """Whether a stored run can go on with another number of `games`, and needs no update."""
     games_per_batch: ClassVar[int] = 400
     """The most that a worker is given at once. It hands back those that it has no time for."""
 
@@ -125,6 +141,10 @@ class Schedule(ABC):
 
         Each pair plays `games` new games, even if it has met before. Anyone left out has a bye.
         """
+
+    def terms(self) -> Terms:
+        """The terms of every pairing."""
+        return Terms()
 
     def is_decided(self, results: Results) -> bool:
         """Whether the tournament can stop now, even in the middle of a round."""

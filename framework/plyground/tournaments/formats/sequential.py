@@ -101,7 +101,10 @@ def _neither_started(game: GameRecord) -> str:
 class SequentialTest(Schedule):
     """One long pairing, which stops at a verdict. The options are the fields of an `Sprt`."""
 
+    noun = "comparison"
+    has_challengers = True
     is_for_tournaments = False
+    is_open_ended = True
     games_per_batch = 16  # few, as the games that are under way at the end are wasted
 
     @cached_property
@@ -125,7 +128,7 @@ class SequentialTest(Schedule):
         while evidence.verdict == "undecided" and not evidence.only_repeats_left:
             counted = evidence.score.games
             next_pair = Pairing(new, old, range(counted, counted + 2))
-            if not results.is_finished(next_pair):
+            if counted >= self.games or not results.is_finished(next_pair):
                 return False
             evidence.add_pair(results.games(next_pair))
         return True

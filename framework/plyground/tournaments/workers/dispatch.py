@@ -16,6 +16,7 @@ from plyground.registry.registry import Registry
 from plyground.storage.rows import Fixture
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import Entrant
+from plyground.tournaments.formats.schedule import Terms
 from plyground.tournaments.workers import tasks
 from plyground.tournaments.workers.local import InThisProcess, LocalWorkers
 from plyground.tournaments.workers.order import GameQueue
@@ -126,7 +127,7 @@ def _is_large(entrant: Entrant) -> bool:
 
 @contextmanager
 def start_workers(
-    config: TournamentConfig, entrants: Mapping[int, Entrant], registry: Registry
+    config: TournamentConfig, terms: Terms, entrants: Mapping[int, Entrant], registry: Registry
 ) -> Iterator[Dispatcher]:
     """The workers of a new run, wherever `config` says that they are. They stop with the block."""
     assert config.seed is not None
@@ -135,6 +136,7 @@ def start_workers(
         board=config.board,
         seed=config.seed,
         openings=replace(config.openings, book=used_by(config.openings.book, config.games)),
+        terms=terms,
         settings=config.settings,
         plugins=config.plugins,
         ponder=config.ponder,

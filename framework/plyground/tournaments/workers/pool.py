@@ -23,6 +23,7 @@ from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatOptions
 from plyground.tournaments.dependencies import Fingerprints, believed
 from plyground.tournaments.entrants import Entrant
+from plyground.tournaments.formats.schedule import Terms
 
 MOST_RUNNING = 32
 """How many entrants a worker keeps running."""
@@ -38,6 +39,7 @@ class Conditions:
     board: str
     seed: int
     openings: Openings
+    terms: Terms
     settings: MatchSettings
     plugins: tuple[Bundle, ...]
     ponder: bool
@@ -62,7 +64,9 @@ class SeatPool:
         self._plugin_copies: dict[str, str] = {}
         """For each folder with a copy of a plugin, the folder of the original."""
         self.registry = Registry.load(map(self._plugin_file, conditions.plugins))
-        self.start = Position.load(conditions.board, registry=self.registry)
+        self.start = Position.replay(
+            conditions.board, conditions.terms.opening, registry=self.registry
+        )
         self._fingerprints = Fingerprints(self.registry)
 
     def seat(

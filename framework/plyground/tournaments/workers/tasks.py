@@ -111,6 +111,7 @@ def _play(
         seats = [pool.ready_seat(each, entrants[each], {*keep, one, two}) for each in (one, two)]
         # Handing a batch back after each start would have another worker start that bot too.
         deadline += time.monotonic() - began
+        needs_pauser = not (conditions.ponder or all(seat.is_child for seat in seats))
         match = Match(
             seats=seats,
             names=(entrants[one].label, entrants[two].label),
@@ -120,7 +121,9 @@ def _play(
             settings=conditions.settings,
             seed=conditions.seed,
             pair=(entrants[one].key, entrants[two].key),
-            listeners=[] if all(seat.is_child for seat in seats) else [_Pauser(pool.pause_group)],
+            first=conditions.terms.first,
+            swap=not conditions.terms.no_swap,
+            listeners=[_Pauser(pool.pause_group)] if needs_pauser else [],
         )
         for fixture in of_pair:
             yield _as_stored(match.game(fixture.number), seats, pool)
