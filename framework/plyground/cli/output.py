@@ -2,13 +2,17 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 
 from plyground.core.record import Fault
+from plyground.core.spending import MAX_KEYS
 from plyground.terminal import say
 from plyground.terminal.console import console, width
 from plyground.text import one_line
+
+_MOST_TOTALS_SHOWN = 6
+_MOST_KEY_CHARS = 24
 
 
 @contextmanager
@@ -48,6 +52,29 @@ def _cell_text(value: object) -> str:
     if type(value) is int:
         return f"{value:,}"
     return one_line(str(value))
+
+
+def show_totals(totals: Mapping[str, Mapping[str, float]]) -> None:
+    """Print a table of what `Totals.to_json` gave, if any player has spent anything."""
+    keys = sorted({key for sums in totals.values() for key in sums})
+    if not keys:
+        return
+    shown = keys[:_MOST_TOTALS_SHOWN]
+    rows = [
+        [label, *(_amount(sums[key]) if key in sums else "" for key in shown)]
+        for label, sums in totals.items()
+        if sums
+    ]
+    say()
+    table(["Totals", *(one_line(key, _MOST_KEY_CHARS) for key in shown)], rows, text=[0])
+    if len(keys) > len(shown):
+        say(f"--json has {len(keys) - len(shown):,} more, up to {MAX_KEYS} for each player.")
+
+
+def _amount(number: float) -> str:
+    if abs(number) >= 100_000:
+        return f"{round(number):,}"
+    return f"{number:,.6g}"
 
 
 def explain(heading: str, fault: Fault) -> None:

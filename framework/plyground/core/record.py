@@ -87,6 +87,14 @@ class GameRecord:
     """The board after the last move, if this process played the moves."""
     game_id: str = field(default="", compare=False)
     """The `game_id` of its turns. Of stored games, only one that can be continued has it."""
+    last_info: Mapping[str, object] | None = field(default=None, compare=False)
+    """The info of a reply that ended the game without a move, by resigning or forfeiting."""
+    last_side: Side | None = field(default=None, compare=False)
+    """The side that gave `last_info`."""
+    spent: tuple[Mapping[str, float], Mapping[str, float]] | None = field(
+        default=None, compare=False
+    )
+    """What a store noted that each side spent, as it may lack some `infos`. See `spent_in`."""
 
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""
@@ -128,6 +136,9 @@ class GameRecord:
             "fault": self.fault.to_json() if self.fault else None,
             "assisted": self.assisted,
         }
+        if self.last_info:
+            written["last_info"] = dict(self.last_info)
+            written["last_side"] = self.last_side
         if times:
             written["times"] = [None if each is None else round(each, 6) for each in self.times]
             written["infos"] = list(self.infos)

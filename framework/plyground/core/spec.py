@@ -4,6 +4,7 @@
     bots/ada.py:c=0.7                     a bot file, with options
     uci:depth=8,run=stockfish             a program: its protocol, settings and command
     games.pgn:plies=8                     a file of data, with options
+    new=bots/ada.py                       any player, with a label
 
 Only the syntax is checked here. No name is looked up, and no file is opened.
 """
@@ -17,14 +18,17 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 from plyground.errors import SpecError
-from plyground.text import quoted
+from plyground.text import one_line, quoted
 
 NAME = re.compile(r"[a-z][a-z0-9_-]*")
 MAX_SPEC_CHARS = 4096
+MAX_LABEL_CHARS = 40
 
 _NAME_AND_OPTION = re.compile(rf"{NAME.pattern}:[\w. -]+=")
 _BOT_FILE = re.compile(r"(?P<path>.*?\.py)(?::(?P<options>.*))?", re.IGNORECASE | re.DOTALL)
 _DATA_FILE = re.compile(r"(?P<path>.*?)(?::(?P<options>\w+=[^:/\\]*))?", re.DOTALL)
+# The '=' of an option comes after a ':', so no label can be taken for the start of a spec.
+_LABELLED = re.compile(r"(?P<label>[^=:@/\\]*)=(?P<spec>.*)", re.DOTALL)
 _PROGRAM = re.compile(r"(?:(?P<options>.*?),)??\s*run=(?P<command>.*)", re.DOTALL)
 
 
@@ -73,6 +77,21 @@ class Spec:
         found = _DATA_FILE.fullmatch(text)
         assert found  # any text can be a path
         return Spec(path=found["path"], options=_options(found["options"], text))
+
+    @staticmethod
+    def parse_label(text: str) -> tuple[str, str]:
+        """Read `[LABEL=]SPEC`, and give the label or "", and the text of the spec."""
+        found = _LABELLED.fullmatch(text)
+        if not found:
+            return "", text
+        label, spec = found["label"].strip(), found["spec"].strip()
+        if not (label and spec):
+            raise SpecError(f"{quoted(text)} is not LABEL=PLAYER, as in new=bot.py; give both")
+        if one_line(label, MAX_LABEL_CHARS) != label:
+            raise SpecError(
+                f"the label {quoted(label)} must be at most {MAX_LABEL_CHARS} printable characters"
+            )
+        return label, spec
 
     @staticmethod
     def name_of(text: str) -> str:

@@ -9,21 +9,25 @@ they would slow the start of a match between registered players.
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
-from os.path import isdir, isfile
+from os.path import isdir, isfile, lexists
 from pathlib import Path
 from typing import TypeAlias
 
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import MAX_SPEC_CHARS, Spec
 from plyground.core.turn import Player
-from plyground.errors import SpecError
+from plyground.errors import SpecError, UnknownNameError
+from plyground.frontend import setting
+from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.loader import existing_file
 from plyground.registry.registry import Registry, installed
 from plyground.seats.base import PlayerSource
 from plyground.seats.local import FunctionSource
 from plyground.seats.registered import RegisteredSource
 from plyground.seats.remote import RemoteSource
+from plyground.text import quoted
 
 PlayerLike: TypeAlias = str | os.PathLike[str] | Player
 
@@ -32,19 +36,62 @@ _STARTS_AS_A_PATH = re.compile(r"[^:@]*[/\\]")
 
 def resolve(player: PlayerLike, registry: Registry) -> PlayerSource:
     """Find what `player` stands for. `SpecError` says why there is no such player."""
-    if not isinstance(player, str):
-        if isinstance(player, os.PathLike):
-            return resolve(os.fspath(player), registry)
-        if not callable(player):
-            raise SpecError(f"a player is a spec or a function of the turn, not {player!r}")
-        return FunctionSource(spec="", kind="code", function=player)
-    if player in registry.players:
-        return _registered(player, registry)
-    if source := on_disk(player, registry):
+    if isinstance(player, str):
+        label, spec = split_label(player)
+        source = _named_by(spec, registry)
+        return replace(source, given_label=label) if label else source
+    if isinstance(player, os.PathLike):
+        return _named_by(os.fspath(player), registry)
+    if not callable(player):
+        raise SpecError(f"a player is a spec or a function of the turn, not {player!r}")
+    return FunctionSource(spec="", kind="code", function=player)
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """Return the label of `LABEL=SPEC`, or "", and the spec. A path that exists has no label."""
+    if "=" not in text:
+        return "", text
+    without_options = text.partition(":")[0]
+    if lexists(text) or (Spec.is_bot_file(text) and isfile(without_options)):
+        return "", text
+    return Spec.parse_label(text)
+
+
+def board_for(sources: Iterable[PlayerSource], given: str | None = None) -> str:
+    """Return the board that was `given`; or else one that all of these play, the usual if it is."""
+    if given is not None:
+        return given
+    choosy = [source for source in sources if source.boards]
+    if not choosy:
+        return DEFAULT_BOARD
+    shared = [board for board in choosy[0].boards if all(board in each.boards for each in choosy)]
+    if not shared:
+        boards = [f"{each.spec} plays only {', '.join(each.boards)}" for each in choosy]
+        raise SpecError(f"{'; '.join(boards)}; choose players that share a board")
+    return DEFAULT_BOARD if DEFAULT_BOARD in shared else shared[0]
+
+
+def names_a_board(spec: str, registry: Registry) -> bool:
+    """Whether somebody has given a board where a player belongs."""
+    name = Spec.name_of(spec)
+    is_elsewhere = "@" in spec or lexists(spec)
+    if is_elsewhere or name in registry.players or name in registry.protocols:
+        return False
+    return name in registry.boards
+
+
+def _named_by(spec: str, registry: Registry) -> PlayerSource:
+    if spec in registry.players:
+        return _registered(spec, registry)
+    if source := on_disk(spec, registry):
         return source
-    if Spec.parse(player).address:
-        return RemoteSource(spec=player, kind="remote")
-    return _registered(player, registry)
+    if Spec.parse(spec).address:
+        return RemoteSource(spec=spec, kind="remote")
+    if names_a_board(spec, registry):
+        raise UnknownNameError(
+            f"{quoted(spec)} is a board, and not a player; give it as {setting('board')}"
+        )
+    return _registered(spec, registry)
 
 
 def on_disk(spec: str, registry: Registry) -> PlayerSource | None:

@@ -190,6 +190,10 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
     "CREATE TABLE bot_names (bot TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
     # An annulled game stays in the file, and gives up its place in the schedule.
     "ALTER TABLE games ADD COLUMN annulled INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE games ADD COLUMN last_info TEXT",
+    "ALTER TABLE games ADD COLUMN last_side INTEGER",
+    # For each side, a JSON object with the sums of the numbers in its infos.
+    "ALTER TABLE games ADD COLUMN spent TEXT",
     "DROP INDEX fixtures",
     """CREATE UNIQUE INDEX fixtures ON games (round, one, two, one_version, two_version)
         WHERE one IS NOT NULL AND NOT annulled""",
@@ -201,5 +205,9 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
     _rewrite_tournament,
     _rewrite_lessons,
     _rewrite_saved_games,
+    """UPDATE kept_games SET game = json_set(
+        game, '$.last_info', NULL, '$.last_side', NULL, '$.spent', NULL,
+        '$.game_id', lower(hex(randomblob(12)))
+    ) WHERE json_valid(game)""",
     "DELETE FROM settings WHERE name IN ('last_run', 'lessons', 'web_key')",
 ]

@@ -1,10 +1,12 @@
 """The questions that are asked of a store."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from plyground.core.record import GameRecord
+from plyground.core.spending import Amounts
 from plyground.errors import SpecError
 from plyground.storage.store import Store
 
@@ -149,6 +151,14 @@ def repeats(store: Store, line_plies: int) -> Iterator[sqlite3.Row]:
         FROM sizes GROUP BY one, two HAVING shared > sum(games)
     """
     return store.rows(query, line_plies)
+
+
+def spending(store: Store) -> Iterator[tuple[str, Amounts]]:
+    """Yield an entrant's label and what it spent, for each side of each game that counts."""
+    query = "SELECT first, second, spent FROM current_games WHERE spent IS NOT NULL"
+    with store.explained():
+        for *labels, spent in store.rows(query):
+            yield from zip(labels, json.loads(spent), strict=True)
 
 
 def timings(store: Store) -> Iterator[sqlite3.Row]:

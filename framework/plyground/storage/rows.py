@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from plyground.core.moves import Side
 from plyground.core.record import Fault, GameRecord
+from plyground.core.spending import spent_in
 from plyground.text import plain
 
 MAX_INFO_BYTES = 64 << 10
@@ -39,6 +40,7 @@ def sides_from_bits(bits: int | None) -> frozenset[Side]:
 def to_row(game: GameRecord) -> dict[str, object]:
     """Write a game as the columns that describe it. To change one takes a migration."""
     microseconds = [_UNTIMED if each is None else str(round(each * 1e6)) for each in game.times]
+    spent = spent_in(game)
     row: dict[str, object] = {
         "board": game.board,
         "first": plain(game.name(0)),
@@ -57,6 +59,9 @@ def to_row(game: GameRecord) -> dict[str, object]:
         "people": sides_to_bits(game.people),
         # If this is null, `assisted` counts for both sides.
         "helped": sides_to_bits(game.helped) if game.helped else None,
+        "last_info": _compact_json(dict(game.last_info)) if game.last_info else None,
+        "last_side": game.last_side,
+        "spent": _compact_json(spent) if any(spent) else None,
     }
     # These columns let SQL add up each side's timed moves.
     for side, name in enumerate(["first", "second"]):
@@ -69,7 +74,7 @@ def to_row(game: GameRecord) -> dict[str, object]:
 
 
 def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
-    """Read a game from a row of any format. Its players come back by side."""
+    """Read a game from a row. Its players come back by side."""
     moves = tuple(row["moves"].split())
     microseconds = (row["times"] or "").split()
     times = [None if each == _UNTIMED else int(each) / 1e6 for each in microseconds]
@@ -90,6 +95,9 @@ def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
         people=sides_from_bits(row["people"]),
         helped=sides_from_bits(row["helped"]),
         set_up=bool(row["set_up"]),
+        last_info=json.loads(row["last_info"]) if row["last_info"] else None,
+        last_side=row["last_side"],
+        spent=tuple(json.loads(row["spent"])) if row["spent"] else None,
     )
 
 

@@ -1,7 +1,7 @@
 """Games that are saved as they are played, so that they can be continued, and the links to them.
 
 A saved game is a row of `kept_games`. Its `game` is a JSON object with the columns of
-`to_row`, and its `seating` is one with `specs`, `folder`, `settings` and `with_friend`.
+`to_row` and `game_id`. Its `seating` is one with `specs`, `folder`, `settings` and `with_friend`.
 """
 
 import json
@@ -73,7 +73,7 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
         "id": saved.id,
         "updated_at": saved.updated_at,
         "revision": saved.revision,
-        "game": json.dumps(to_row(saved.record)),
+        "game": json.dumps(to_row(saved.record) | {"game_id": saved.record.game_id}),
         "seating": json.dumps(seating),
     }
     with store.transaction() as db:
@@ -199,10 +199,11 @@ def _select(store: Store, where: str, value: object) -> list[SavedGame]:
 
 
 def _from_row(row: sqlite3.Row) -> SavedGame:
-    record = from_row(json.loads(row["game"]))
+    game = json.loads(row["game"])
+    is_finished = row["finished_as"] is not None
     seating = json.loads(row["seating"])
     return SavedGame(
-        record=replace(record, finished=row["finished_as"] is not None),
+        record=replace(from_row(game), finished=is_finished, game_id=game["game_id"]),
         specs=tuple(seating["specs"]),
         folder=seating["folder"],
         settings=MatchSettings.from_json(seating["settings"]),

@@ -74,12 +74,21 @@ class Store:
         self._insert([to_row(game) for game in games])
 
     def add_fixtures(
-        self, games: Iterable[tuple[Fixture, GameRecord]], versions: Mapping[int, int]
+        self,
+        games: Iterable[tuple[Fixture, GameRecord]],
+        versions: Mapping[int, int],
+        *,
+        numbered: bool = False,
     ) -> None:
-        """Store a tournament's games, all or none. `versions` are the entrants', by id."""
+        """Store a tournament's games, all or none. `versions` are the entrants', by id.
+
+        If `numbered`, there is only one pairing, and its games' ids follow their numbers.
+        """
         rows = []
         for (one, two, number), game in games:
             row = to_row(game) | {"one": one, "two": two, "round": number}
+            if numbered:
+                row["id"] = number + 1
             rows.append(row | {"one_version": versions[one], "two_version": versions[two]})
         self._insert(rows)
 
