@@ -52,7 +52,7 @@ class Unavailable(NoResult):
 
     def __init__(self, message: str = "", retry_after: float = 0.0) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.retry_after = float(retry_after or 0)
 
 
 class StoreError(PlygroundError):
@@ -89,7 +89,18 @@ def headline(error: BaseException) -> str:
         return f"{type(error).__name__} on line {error.lineno}: {error.msg}"
     summary = traceback.TracebackException.from_exception(error, limit=0)
     text = next(summary.format_exception_only())
-    return " ".join(text.split())[:_HEADLINE_CHARS]
+    return " ".join(text.split())[:_HEADLINE_CHARS] + debugger_advice(error)
+
+
+def was_in_debugger(error: BaseException) -> bool:
+    """Whether the exception came through pdb, as when that is quit or has no terminal."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return any(frame.f_globals.get("__name__") in ("bdb", "pdb") for frame in frames)
+
+
+def debugger_advice(error: BaseException) -> str:
+    """The end of a message about a player that failed in pdb. For any other failure, ""."""
+    return " (to use the debugger, add --in-process)" if was_in_debugger(error) else ""
 
 
 def their_traceback(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 import difflib
 import io
 import logging
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,9 @@ _EXPECTED_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 
 # Control characters but the newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|\d*$)", re.IGNORECASE)
+_SHORTEST_SECRET = 6  # a shorter value, such as "true", is likelier to be an ordinary word
 
 # The decoder takes an empty file for one that it could not read, and would log a warning.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -56,6 +60,19 @@ def one_line(text: str, limit: int = 200) -> str:
 def quoted(text: str) -> str:
     """What somebody typed, short enough to repeat in a message."""
     return f"'{one_line(text, 60)}'"
+
+
+def without_secrets(text: str) -> str:
+    """Put `$NAME` in place of the value of each environment variable that is named as a secret."""
+    secrets = {
+        value.strip(): name
+        for name, value in os.environ.items()
+        if _SECRET_NAME.search(name) and not name.endswith(("_FILE", "_PATH", "_DIR"))
+    }
+    for secret in sorted(secrets, key=len, reverse=True):  # one may be a part of another
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, f"${secrets[secret]}")
+    return text
 
 
 def listing(items: Sequence[str], limit: int = 30) -> str:

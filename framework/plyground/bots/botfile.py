@@ -6,10 +6,12 @@ from functools import partial
 from typing import Any
 
 from plyground.bots.script import Script
+from plyground.core.awaiting import awaited
 from plyground.core.board import Board
-from plyground.core.moves import Move
+from plyground.core.moves import Side
 from plyground.core.randomness import seeded
-from plyground.core.turn import Choice, Player, Turn, as_forfeit
+from plyground.core.record import GameRecord
+from plyground.core.turn import Player, Turn, as_forfeit
 from plyground.errors import SpecError
 from plyground.registry.catalog import Entry
 from plyground.registry.options import options_by_default, signature_of
@@ -19,22 +21,35 @@ _FUNCTIONS_LISTED = 5
 
 
 class ScriptPlayer:
-    """A bot file's player. It lets the bot import the files beside it while it moves."""
+    """A bot file's player. It lets the bot import the files beside it while it runs.
+
+    A bot file's own `prepare` and `close` are never called, as bots use those names for their own
+    ends. It has `on_game_end` only if the file has, since its seat otherwise spares the call.
+    """
 
     def __init__(self, script: Script, player: Player, *, is_adapted: bool = False) -> None:
         self._is_adapted = is_adapted
         self._script = script
-        self._player = player
+        self.choose_move = player
+        if is_adapted:
+            listener = getattr(player, "on_game_end", None)
+        else:
+            listener = vars(script.module).get("on_game_end")
+        if callable(listener):
+            self.on_game_end = partial(self._call, listener)
 
     def prepare(self, board: Board) -> None:
-        """Tell an adapter's player that a game begins. A `choose_move` is not told."""
-        if self._is_adapted and hasattr(self._player, "prepare"):
-            self._player.prepare(board)
+        """Tell an adapter's player that a game begins."""
+        if self._is_adapted and hasattr(self.choose_move, "prepare"):
+            self.choose_move.prepare(board)
 
-    def __call__(self, turn: Turn) -> Move | Choice:
+    def __call__(self, turn: Turn) -> Any:
+        return self._call(self.choose_move, turn)
+
+    def _call(self, function: Callable[..., object], *arguments: object) -> Any:
         with self._script:
             try:
-                return self._player(turn)
+                return awaited(function(*arguments))
             except OSError as error:
                 advice = self._script.missing_file_advice(error)
                 if not advice:
@@ -52,15 +67,22 @@ class SeededPlayer:
         self.prepare = player.prepare
         self._player = player
 
-    def __call__(self, turn: Turn) -> Move | Choice:
+    def __call__(self, turn: Turn) -> Any:
         with seeded(turn.seed):
             return self._player(turn)
+
+    def on_game_end(self, record: GameRecord, side: Side) -> None:
+        """Tell it a game's result, if it listens."""
+        if hasattr(self._player, "on_game_end"):
+            with seeded(record.seed):
+                self._player.on_game_end(record, side)
 
 
 class BotFileFactory:
     """Runs a bot file in this process when it is first called, and returns its player."""
 
     is_file = True
+    builds_once = True
 
     def __init__(
         self,
@@ -87,18 +109,27 @@ class BotFileFactory:
             script.run()
             self.code = vars(script.module).get("choose_move")
             if callable(self.code):
-                self._player = ScriptPlayer(script, self._with_options(self.code))
+                self._player = ScriptPlayer(script, self._with_options(self.code, self._options))
             else:
                 self._player = self._adapted(script)
         return self._player
 
-    def _with_options(self, function: Callable[..., Any]) -> Player:
+    def release(self, player: object) -> None:
+        """Do nothing, as a bot file is closed by its own `atexit` handlers."""
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        """Change the options of a file that has been run."""
+        if not (self._player and callable(self.code)):
+            raise SpecError(f"{self._path} is a {self.adapter} bot, which takes no options")
+        self._player.choose_move = self._with_options(self.code, options)
+
+    def _with_options(self, function: Callable[..., Any], options: Mapping[str, str]) -> Player:
         values: dict[str, object] = {}
-        if self._options:
+        if options:
             declared = options_by_default(function)
             entry = Entry(name=self._path, origin=self._path, target=function, options=declared)
-            every_value = entry.values(self._options)
-            values = {name: every_value[name] for name in self._options}
+            every_value = entry.values(options)
+            values = {name: every_value[name] for name in options}
         self._check_signature(function, values)
         return partial(function, **values) if values else function
 
@@ -106,8 +137,6 @@ class BotFileFactory:
         if not inspect.isfunction(function):
             return
         where = f"{self._path}, line {function.__code__.co_firstlineno}"
-        if inspect.iscoroutinefunction(function):
-            raise SpecError(f"{where}: choose_move must be a plain def, not an async def")
         try:
             signature_of(function).bind("turn", **values)
         except TypeError:

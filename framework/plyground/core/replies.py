@@ -23,10 +23,21 @@ def accept(
         return reply, {}
     if not isinstance(reply, Choice):
         return _legal_move(reply, legal, board), {}
-    info = reply.info if isinstance(reply.info, Mapping) else {"info": reply.info}
+    info = info_of(reply)
     if reply.move is None:
         return None, info
-    return _legal_move(reply.move, legal, board), info
+    try:
+        return _legal_move(reply.move, legal, board), info
+    except Forfeit as forfeit:
+        forfeit.info = json_ready(info)
+        raise
+
+
+def info_of(reply: object) -> Mapping[str, object]:
+    """Return what a player said of its move."""
+    if not isinstance(reply, Choice):
+        return {}
+    return reply.info if isinstance(reply.info, Mapping) else {"info": reply.info}
 
 
 def _legal_move(given: object, legal: Sequence[Move], board: Board) -> Move:

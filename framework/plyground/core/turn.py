@@ -1,7 +1,7 @@
 """What a player is given, and the ways in which it can answer."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
@@ -71,9 +71,12 @@ class Choice:
     info: Mapping[str, object] = field(default_factory=dict)
 
 
-Player: TypeAlias = Callable[[Turn], Move | Choice]
-"""A function from a turn to a move. It may have `prepare(board)` and `close()` too, which are
-called before and after each game."""
+Player: TypeAlias = Callable[[Turn], Move | Choice | Awaitable[Move | Choice]]
+"""A function from a turn to a move. It may have `prepare(board)`, which is called before each
+game, and `on_game_end(record, side)` and `close()`, which are called after it.
+
+Any of these may be async.
+"""
 
 
 class Forfeit(Exception):
@@ -91,6 +94,8 @@ class Forfeit(Exception):
         self.message = message
         self.traceback = traceback
         self.output = output
+        self.info: Mapping[str, object] = {}
+        """What the player said of a move that came too late, or was illegal."""
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"

@@ -4,13 +4,15 @@ Each message is a line of JSON. A request is `[method, argument, ...]`, and its 
 
     ["ok", result]
     ["error", class name, message]               the handler raised a PlygroundError
-    ["forfeit", code, message, traceback]        it raised a Forfeit
+    ["unavailable", message, retry_after]        it raised Unavailable
+    ["forfeit", code, message, traceback, info]  it raised a Forfeit
     ["raised", message, traceback, is_spent]     it raised anything else
 
 A child is spent, and must be replaced, once it has run out of memory. At any time it may also send
-`["note", text]`.
+`["note", text]`. When the requests end, it runs its `atexit` handlers and exits.
 """
 
+import atexit
 import faulthandler
 import json
 import os
@@ -21,8 +23,9 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from plyground.clocks.interrupts import Interrupter
+from plyground.core.replies import json_ready
 from plyground.core.turn import Forfeit, as_forfeit
-from plyground.errors import PlygroundError
+from plyground.errors import PlygroundError, Unavailable
 
 _notes: BinaryIO | None = None
 _writing = threading.RLock()
@@ -67,13 +70,16 @@ class _Server:
                 return ["ok", getattr(self._handler, method)(*arguments)]
             finally:
                 self._is_busy = False
+        except Unavailable as error:
+            return ["unavailable", str(error), error.retry_after]
         except PlygroundError as error:
             return ["error", type(error).__name__, str(error)]
         except BaseException as error:  # noqa: BLE001
             failure = as_forfeit(error)
             is_spent = isinstance(error, MemoryError) or isinstance(error.__context__, MemoryError)
             if isinstance(error, Forfeit) and not is_spent:
-                return ["forfeit", failure.code, str(failure.message), str(failure.traceback)]
+                details = str(failure.message), str(failure.traceback), json_ready(failure.info)
+                return ["forfeit", failure.code, *details]
             return ["raised", str(failure.message), str(failure.traceback), is_spent]
 
     def _give_up(self) -> bool:
@@ -104,4 +110,13 @@ def serve() -> None:
     decode = json.JSONDecoder().decode
     for line in requests:
         _write(replies, server.answer(*decode(line.decode())))
+    _exit()
+
+
+def _exit() -> None:
+    """End as a script does, but wait for no thread or process: a bot may never end its own."""
+    if multiprocessing := sys.modules.get("multiprocessing"):
+        for child in multiprocessing.active_children():  # its `atexit` handler would wait for them
+            child.kill()
+    atexit._run_exitfuncs()  # noqa: SLF001 - there is no public way
     os._exit(0)

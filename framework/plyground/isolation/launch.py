@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +40,8 @@ class Launch:
     sandbox: "Sandbox | None" = None
     group: PauseGroup | None = field(default=None, compare=False)
     """The other children that take turns with it, and are paused while it works."""
+    on_output: Callable[[bytes], None] | None = field(default=None, compare=False)
+    """It is given what the child prints, as that arrives."""
     max_line: int = 4 << 20
     """The longest line, in bytes, that the parent will read from it."""
 

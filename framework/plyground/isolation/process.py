@@ -38,7 +38,6 @@ class Process:
         self._unsent = memoryview(b"")  # for its standard input
         self._lines = _LineBuffer(launch.max_line)  # from its standard output
         self._output = b""  # from its standard error, and whatever else is logged
-        self._new_output_bytes = 0
         self._reports = bytearray()  # from its supervisor
         self._is_paused = False
         self._pause_others_at = 0.0
@@ -127,24 +126,16 @@ class Process:
         """The end of what the child has printed."""
         return self._output.decode(errors="replace")
 
-    def new_output(self) -> str:
-        """The end of what the child has printed since this was last asked."""
-        count = self._new_output_bytes
-        self._new_output_bytes = 0
-        if count > len(self._output):
-            return f"[earlier output dropped]\n{self.output}"
-        return self._output[len(self._output) - count :].decode(errors="replace")
-
     def forget_output(self) -> None:
         """Start the output afresh."""
         self._output = b""
-        self._new_output_bytes = 0
 
     def log(self, printed: bytes) -> None:
         """Add to the child's output."""
         printed = without_notices(printed)
         self._output = (self._output + printed)[-OUTPUT_BYTES:]
-        self._new_output_bytes += len(printed)
+        if self._launch.on_output:
+            self._launch.on_output(printed)
 
     def log_unread(self) -> None:
         """Move the lines that have arrived, and were never received, to the output."""

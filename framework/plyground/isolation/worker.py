@@ -7,12 +7,15 @@ from typing import Any
 
 from plyground import errors
 from plyground.clocks.clock import ChildClock
+from plyground.clocks.interrupts import Interrupted
+from plyground.core.replies import json_ready
 from plyground.core.turn import FORFEIT_CODES, Forfeit
-from plyground.errors import ChildError, Killed, Overdue
+from plyground.errors import ChildError, Killed, Overdue, Unavailable
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
 
 # A child is not believed if it says that the machine has failed, so `NoResult` is not among these.
+# Whether it is believed that it is `Unavailable` is for its seat to say.
 _BELIEVED = errors.SpecError, errors.UnknownNameError, errors.IllegalMoveError, errors.BoardError
 _ERRORS_BY_NAME = {error.__name__: error for error in _BELIEVED}
 _INTERRUPT_SECONDS = 0.25
@@ -76,7 +79,11 @@ class Worker:
         """
         self._call_began = self._process.clock.start(has_deadline=timeout < math.inf)
         self._process.send(_encode((method, *arguments)).encode() + b"\n")
-        reply = self._wait_for_reply(self._call_began + timeout, wanted)
+        try:
+            reply = self._wait_for_reply(self._call_began + timeout, wanted)
+        except (KeyboardInterrupt, Interrupted):
+            self._interrupt()  # or its reply would pass for that of the next call
+            raise
         match reply:
             case ["ok", result]:
                 return result
@@ -91,14 +98,25 @@ class Worker:
 
     def output(self) -> str:
         """The last few thousand characters that the child printed since this was last asked."""
-        return self._process.new_output()
+        output = self._process.output
+        self._process.forget_output()
+        return output
 
     def forget_output(self) -> None:
         """Leave what has been printed so far out of later errors."""
         self._process.forget_output()
 
+    def stop(self, seconds: float) -> None:
+        """Give the child up to this long to run its `atexit` handlers, and then `close` it."""
+        try:
+            if self.alive:
+                self._process.end_input()
+                self._wait_for_reply(self._process.clock.start() + seconds)
+        finally:
+            self.close()
+
     def close(self) -> None:
-        """End the child, and all that it started."""
+        """End the child at once, and all that it started."""
         self._process.close()
 
     def _wait_for_reply(self, deadline: float, wanted: Callable[[], bool] | None = None) -> Any:
@@ -127,8 +145,12 @@ class Worker:
         match reply:
             case ["error", str(name), str(message)]:
                 return _ERRORS_BY_NAME.get(name, errors.PlygroundError)(message)
-            case ["forfeit", code, str(message), str(traceback)] if code in FORFEIT_CODES:
-                return Forfeit(code, *self._details(message, traceback))
+            case ["unavailable", str(message), float(retry_after)]:
+                return Unavailable(message[:_MAX_MESSAGE_CHARS], retry_after)
+            case ["forfeit", code, str(message), str(traceback), info] if code in FORFEIT_CODES:
+                forfeit = Forfeit(code, *self._details(message, traceback))
+                forfeit.info = json_ready(info)
+                return forfeit
             case ["raised", str(message), str(traceback), is_spent]:
                 if is_spent:
                     self.close()
@@ -144,9 +166,9 @@ class Worker:
         """Interrupt the call, and return the traceback of where it had got to."""
         if self._process.interrupt():
             match self._wait_for_reply(self._process.clock.start() + _INTERRUPT_SECONDS):
-                case ["raised", _, str(traceback), _] | ["forfeit", _, _, str(traceback)]:
+                case ["raised", _, str(traceback), _] | ["forfeit", _, _, str(traceback), _]:
                     return traceback.rpartition("\n")[0]  # the last line names our own exception
-                case ["ok" | "error", *_]:
+                case ["ok" | "error" | "unavailable", *_]:
                     return ""
         self.close()
         return ""

@@ -97,6 +97,24 @@ def referee(
     """
     for listener in listeners:
         listener.started(game)
+    has_result = False
+    try:
+        _play(game, seats, listeners, follow)
+        _check_the_board(game)
+        has_result = True
+        for listener in listeners:  # first, so that the game is stored whatever its players do
+            listener.finished(game)
+    finally:
+        for side in _SIDES:
+            if has_result and seats[side].wants_result:
+                seats[side].finish(game.record(), side)
+            else:
+                seats[side].finish()
+
+
+def _play(
+    game: Game, seats: Sequence[Seat], listeners: Sequence[Listener], follow: Sequence[Move]
+) -> None:
     try:
         _start_seats(game, seats)
         _play_out(game, seats, listeners, follow)
@@ -108,12 +126,6 @@ def referee(
         for listener in listeners:
             listener.left(game)
         raise
-    finally:
-        for seat in seats:
-            seat.finish()
-    _check_the_board(game)
-    for listener in listeners:
-        listener.finished(game)
 
 
 def _start_seats(game: Game, seats: Sequence[Seat]) -> None:

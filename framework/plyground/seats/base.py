@@ -1,30 +1,35 @@
 """A player that has been found, and the seat in which it plays a match."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter, sleep
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
+from plyground.core.replies import info_of, json_ready
 from plyground.core.settings import MatchSettings
-from plyground.core.turn import Forfeit, Turn
+from plyground.core.turn import Forfeit, Turn, as_forfeit
+from plyground.errors import PlygroundError, Unavailable
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
-from plyground.seats.blame import Cause, Retries, Role, Stage, cause_of, judge
+from plyground.seats.blame import LONGEST_WAIT, Cause, Retries, Role, Stage, cause_of, judge
+from plyground.seats.results import told_fields
 from plyground.seats.timing import BaselineTimekeeper, Timekeeper, Untimed
+from plyground.text import one_line, without_secrets
 
 if TYPE_CHECKING:
     from plyground.bots.bundle import Bundle
     from plyground.isolation.pausing import PauseGroup
 
+log = logging.getLogger("plyground")
+
 Kind: TypeAlias = Literal["person", "code", "file", "remote"]
 """`code` is a registered player or a function, and `file` is a bot file or a program."""
 
-RETRY_SECONDS = 0.5
-"""Each retry but the first waits this much longer than the last."""
 _QUICK_SECONDS = 0.02  # finding out what delayed a move would cost more than so short a move
 
 
@@ -44,6 +49,8 @@ class SeatOptions:
     """For how long a first connection is tried. By default, a wrong address fails at once."""
     waits_when_unavailable: bool = True
     """Whether a player that raises `Unavailable` is asked again. If not, the caller sees that."""
+    warns: bool = True
+    """Whether to log its `failure_to_finish`."""
     wrapper: str = ""
     """A `module:callable` to put around the player in its own process. See `PlayerHost`."""
 
@@ -146,6 +153,13 @@ class Seat(ABC):
         """Why it cannot start. A bot that hangs on import costs that time once, not once a game."""
         self.findings: set[str] | None = None
         """What its wrapper has reported. This is None if no wrapper runs."""
+        self.wants_result = False
+        """Whether its player listens for the result of the game that it has started."""
+        self.failure_to_finish: Forfeit | None = None
+        """How its `on_game_end` or `close` first failed, if either has. That costs it no game."""
+        self.on_output: Callable[[bytes], None] | None = None
+        """If set before it starts, this is given what its child prints or logs, as that arrives."""
+        self._options = context.options
         self._has_started = False
         self._retries = Retries()
         self._opening: Position | None = None
@@ -173,6 +187,7 @@ class Seat(ABC):
     def ask(self, turn: Turn) -> object:
         """Return the player's reply as it gave it, if that came in time."""
         began = perf_counter()
+        reply = None
         try:
             reply = self._ask(turn)
             self.seconds = seconds = perf_counter() - began
@@ -181,24 +196,38 @@ class Seat(ABC):
                 self.timekeeper.charge(turn.limit, self.seconds)
         except BaseException as error:  # noqa: BLE001
             if not self._wait_to_retry(error, "moving"):
+                if reply is not None and isinstance(error, Forfeit):
+                    error.info = json_ready(info_of(reply))
                 raise self.blamed(error, "moving")  # noqa: B904
-            self._recover()
-            return self.ask(turn)
+            if not isinstance(error, Unavailable):
+                self._recover()
+            reply = self.ask(replace(turn))  # the copy has an unused `rng`
+            self._retries.forget(Cause.UNAVAILABLE)
         return reply
 
-    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:  # noqa: B027
-        """End a game, which the player had `side` of. With no `record`, it had no result."""
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
+        """End a game in which the player had `side`. With no `record`, it is told no result."""
+        try:
+            if record and self.wants_result:
+                hides_opponent = self.source.is_submission or self.kind == "remote"
+                self._finish(told_fields(record, side, hides_opponent=hides_opponent), side)
+            else:
+                self._finish(None, side)
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - the game has its result by now
+            self._note_failure_to_finish(error)
 
     def close(self) -> None:  # noqa: B027
         """End the match, and free whatever outlived its games."""
 
-    def output(self) -> str:
-        """The end of what the player has printed since this was last asked, if it is captured."""
-        return ""
+    def set_options(self, options: Mapping[str, str]) -> None:  # noqa: B027
+        """Give a bot file in a child these options, on top of its spec's, without loading it again.
+
+        `SpecError` means that it does not take them, and keeps the ones that it had.
+        """
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         """Return what to raise for something that went wrong with this player."""
-        return judge(error, self._cause_of(error, stage), self.role, self.name)
+        return _blank_secrets(judge(error, self._cause_of(error, stage), self.role, self.name))
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Return the settings that give the player the same conditions when it is named alone."""
@@ -213,11 +242,30 @@ class Seat(ABC):
         """Get the player's reply."""
 
     @abstractmethod
+    def _finish(self, result: dict[str, Any] | None, side: Side) -> None:
+        """End the player's game, if it is in one. `result` is as `told_fields` gives it."""
+
+    @abstractmethod
     def _lost_since(self, began: float) -> float:
         """The seconds of the last move, which began then, that were not the player's to use."""
 
     def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
-        return cause_of(error, stage, is_bundled=self.source.is_bundled)
+        cause = cause_of(error, stage, is_bundled=self.source.is_bundled)
+        if self.source.is_submission:  # it could say anything to escape a loss
+            return Cause.MISTAKE if cause is Cause.UNAVAILABLE else cause
+        is_first_build = self.kind == "code" and stage == "starting" and not self._has_started
+        if is_first_build and cause is Cause.MISTAKE and as_forfeit(error).code == "crash":
+            return Cause.BUILDING
+        return cause
+
+    def _note_failure_to_finish(self, error: BaseException) -> None:
+        if self.failure_to_finish:
+            return  # it would say the same after every game
+        self.failure_to_finish = failure = as_forfeit(error)
+        _blank_secrets(failure)
+        if self._options.warns:
+            message = f"after a game, {self.name} {failure.message}\n{failure.traceback}"
+            log.warning("%s", message.rstrip())
 
     def _recover(self) -> None:
         """Get ready to repeat a turn. This is off the clock, so only the opening is shown."""
@@ -237,11 +285,37 @@ class Seat(ABC):
     def _wait_to_retry(self, error: BaseException, stage: Stage) -> bool:
         """Return False at once if the player gets no retry after this error."""
         cause = self._cause_of(error, stage)
-        earlier_retries = self._retries.causes.count(cause)
-        if self.role is Role.CONTESTANT or not self._retries.allows(cause):
+        if self.role is Role.CONTESTANT:
             return False
-        sleep(RETRY_SECONDS * earlier_retries)
+        if cause is Cause.UNAVAILABLE and isinstance(error, Unavailable):
+            return self._wait_until_available(error)
+        if not self._retries.allows(cause):
+            return False
+        sleep(self._retries.wait())
         return True
+
+    def _wait_until_available(self, error: Unavailable) -> bool:
+        # A player that has never started most likely lacks a key, so the user hears at once.
+        if not (self._has_started and self._options.waits_when_unavailable):
+            return False
+        if error.retry_after > LONGEST_WAIT or not self._retries.allows(Cause.UNAVAILABLE):
+            return False
+        seconds = max(self._retries.wait(), error.retry_after)
+        why = one_line(without_secrets(str(error)))
+        log.info("%s is unavailable (%s); asking again in %g s", self.name, why, seconds)
+        sleep(seconds)
+        return True
+
+
+def _blank_secrets(error: BaseException) -> BaseException:
+    """A player that calls a service often has its key in its errors, which are stored and shown."""
+    if isinstance(error, Forfeit):
+        error.message = without_secrets(error.message)
+        error.traceback = without_secrets(error.traceback)
+        error.output = without_secrets(error.output)
+    elif isinstance(error, PlygroundError):
+        error.args = (without_secrets(str(error)),)
+    return error
 
 
 def _role(source: PlayerSource, context: SeatContext) -> Role:

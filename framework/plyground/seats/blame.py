@@ -1,11 +1,19 @@
 """Whose fault it is. One table decides between "this player lost" and "something failed"."""
 
-import traceback
 from enum import Enum, IntEnum, auto
 from typing import Literal, TypeAlias
 
 from plyground.core.turn import Forfeit, as_forfeit
-from plyground.errors import BoardError, ChildError, Killed, NoResult, PlygroundError, SpecError
+from plyground.errors import (
+    BoardError,
+    ChildError,
+    Killed,
+    NoResult,
+    PlygroundError,
+    SpecError,
+    Unavailable,
+    was_in_debugger,
+)
 
 Stage: TypeAlias = Literal["starting", "moving"]
 
@@ -31,6 +39,10 @@ class Cause(Enum):
     """The player raised an exception, exited, was late, or played an illegal move."""
     SET_UP = auto()
     """Its file does not load, or it does not take these options or this board."""
+    BUILDING = auto()
+    """A registered player failed as it was first built or prepared, as with a missing model."""
+    UNAVAILABLE = auto()
+    """It says that something it depends on is down."""
     KILLED = auto()
     """Its process was killed: perhaps by the machine, and perhaps by itself."""
     UNREACHABLE = auto()
@@ -46,13 +58,19 @@ LOSES_FOR: dict[Role, set[Cause]] = {
     Role.PERSON: set(),
     Role.NAMED: _OWN_FAULTS,
     Role.ENTRANT: _OWN_FAULTS | {Cause.SET_UP},
-    Role.CONTESTANT: _OWN_FAULTS | {Cause.UNREACHABLE, Cause.REFUSED},
+    Role.CONTESTANT: _OWN_FAULTS | {Cause.UNAVAILABLE, Cause.UNREACHABLE, Cause.REFUSED},
     Role.BASELINE: set(),
 }
 """Any other cause gives no result, and stops the run."""
 
-RETRIES = {Cause.KILLED: 1, Cause.UNREACHABLE: 2}
-"""How often a turn is given again first. A bot that kills itself will do so again, and lose."""
+RETRY_WAITS = {
+    Cause.KILLED: (0.0,),  # a bot that kills itself will do so again, and lose
+    Cause.UNREACHABLE: (0.0, 0.5),
+    Cause.UNAVAILABLE: (0.25, 0.5, 1.0, 2.0, 4.0, 8.0),
+}
+"""Before either, a turn is given again after each of these waits, which are in seconds."""
+LONGEST_WAIT = 120.0
+"""A player that asks for a longer wait than this is not asked again."""
 
 
 class Retries:
@@ -64,18 +82,29 @@ class Retries:
 
     def allows(self, cause: Cause) -> bool:
         """Return whether the player may try again after this, and count the retry if it may."""
-        if self.causes.count(cause) >= RETRIES.get(cause, 0):
+        if self.causes.count(cause) >= len(RETRY_WAITS.get(cause, ())):
             return False
         self.causes.append(cause)
         return True
 
+    def wait(self) -> float:
+        """The seconds to wait before the retry that was last allowed."""
+        cause = self.causes[-1]
+        return RETRY_WAITS[cause][self.causes.count(cause) - 1]
+
+    def forget(self, cause: Cause) -> None:
+        """Note that an outage is over, so that the next gets its own retries."""
+        self.causes = [each for each in self.causes if each is not cause]
+
 
 def cause_of(error: BaseException, stage: Stage, *, is_bundled: bool = False) -> Cause:
     """Find the cause of an exception that came from a player on this machine."""
-    if isinstance(error, KeyboardInterrupt) or _ends_debugging(error):
+    if isinstance(error, KeyboardInterrupt) or was_in_debugger(error):
         return Cause.ELSEWHERE
     if isinstance(error, Killed):
         return Cause.KILLED
+    if isinstance(error, Unavailable):
+        return Cause.UNAVAILABLE
     if isinstance(error, SpecError) and stage == "starting":
         return Cause.SET_UP
     # Any other player could raise this to escape a loss, so the referee tests the board itself.
@@ -88,6 +117,8 @@ def remote_cause_of(error: BaseException, stage: Stage) -> Cause:
     """Find the cause of an exception that came from a transport."""
     if isinstance(error, Forfeit):
         return Cause.UNREACHABLE if error.code == "disconnect" else Cause.MISTAKE
+    if isinstance(error, Unavailable):
+        return Cause.UNAVAILABLE
     if isinstance(error, OSError):
         return Cause.UNREACHABLE
     if isinstance(error, BoardError | NoResult) or not isinstance(error, PlygroundError):
@@ -103,7 +134,7 @@ def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseExce
         return _as_loss(error, cause)
     if role is Role.PERSON and not isinstance(error, Forfeit):
         return error
-    if _ends_debugging(error):
+    if was_in_debugger(error):
         return NoResult("the debugger was quit, so the game has no result")
     if role is Role.BASELINE and cause is not Cause.ELSEWHERE:
         failure = _as_loss(error, cause)
@@ -111,21 +142,21 @@ def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseExce
             f"the baseline {name} {failure.message}, so nobody can be graded against it; "
             f"mend that, and run this again\n{failure.traceback or failure.output}".rstrip()
         )
+    if cause is Cause.BUILDING:
+        failure = as_forfeit(error)
+        details = failure.traceback or failure.output
+        return NoResult(f"{name} cannot start: it {failure.message}\n{details}".rstrip())
+    if isinstance(error, Unavailable):
+        return Unavailable(f"{name} is unavailable: {error}", error.retry_after)
     if isinstance(error, Forfeit | ChildError):
         return NoResult(f"{name} {error.message}, so its game has no result")
     return error
 
 
 def _as_loss(error: BaseException, cause: Cause) -> Forfeit:
-    if cause in _OWN_FAULTS or isinstance(error, Forfeit):
+    if cause in _OWN_FAULTS or cause is Cause.BUILDING or isinstance(error, Forfeit):
         return as_forfeit(error)
     summary, _, details = str(error).partition("\n")
     if cause is Cause.SET_UP:
         return Forfeit("crash", f"could not play: {summary}", details)
     return Forfeit("disconnect", f"could not play: {summary}", details)
-
-
-def _ends_debugging(error: BaseException) -> bool:
-    """Whether a person quit pdb, which raises `BdbQuit`, or from Python 3.14 may call `exit`."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return bool(frames) and frames[-1].f_globals.get("__name__") in ("bdb", "pdb")

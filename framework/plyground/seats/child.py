@@ -1,14 +1,13 @@
 """Seats whose players run in a child process. Only specs and moves cross its pipe."""
 
-import contextlib
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from plyground.bots.placement import Placement, Placer
 from plyground.core.limit import Limit
 from plyground.core.moves import Move, Side
-from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Choice, Forfeit, Turn, as_forfeit
 from plyground.errors import (
@@ -19,6 +18,7 @@ from plyground.errors import (
     NoResult,
     Overdue,
     PlygroundError,
+    Unavailable,
 )
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Worker
@@ -28,7 +28,7 @@ from plyground.seats.blame import Cause, Stage
 from plyground.seats.child_player import ChildPlayer, ChildSetup
 
 _HANDLER = f"{ChildPlayer.__module__}:{ChildPlayer.__name__}"
-_FINISH_SECONDS = 1.0
+_SUBMISSIONS_SECONDS_TO_END = 5.0
 _MAX_DEPENDENCIES = 5000
 _MAX_DEPENDENCY_CHARS = 4096
 
@@ -42,7 +42,6 @@ class ChildSeat(Seat):
         super().__init__(source, context)
         self._registry = context.registry
         self._settings = context.settings
-        self._options = context.options
         self._placer = Placer(
             registry=context.registry,
             settings=context.settings,
@@ -50,6 +49,11 @@ class ChildSeat(Seat):
             is_sandboxed=source.is_sandboxed(context.settings),
         )
         self._placement = Placement(Launch())
+        self._hangs_on_results = False
+        self._seconds_to_end = context.settings.startup_time
+        """The time that it has to hear a result, and to exit."""
+        if source.is_submission:  # it must not hold up a whole class after every game
+            self._seconds_to_end = min(self._seconds_to_end, _SUBMISSIONS_SECONDS_TO_END)
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Spell out a submission's conditions, since named alone it is taken for the user's own."""
@@ -85,15 +89,22 @@ class ChildSeat(Seat):
         if forfeit.code == "timeout" and not self._has_started:
             self.failure = forfeit  # trying again would only cost the whole start-up time again
 
+    def _note_failure_to_finish(self, error: BaseException) -> None:
+        self._placement.name_originals(error)
+        super()._note_failure_to_finish(error)
+        if as_forfeit(error).code == "timeout":  # it would cost as much after every game
+            self._hangs_on_results = True
+
     def _new_launch(self) -> Launch:
         if self._options.before_launch:
             self._options.before_launch()
-        return Launch(group=self._options.pause_group)
+        return Launch(group=self._options.pause_group, on_output=self.on_output)
 
     def _cause_of(self, error: BaseException, stage: Stage) -> Cause:
         """Blame the player only for what can have come from its child, and not from our code."""
         is_refusal = isinstance(error, PlygroundError) and not isinstance(error, NoResult)
-        if isinstance(error, Forfeit | ChildError) or (is_refusal and stage == "starting"):
+        is_its_own = isinstance(error, Forfeit | ChildError | Unavailable)
+        if is_its_own or (is_refusal and stage == "starting"):
             return super()._cause_of(error, stage)
         return Cause.ELSEWHERE
 
@@ -115,7 +126,10 @@ class IsolatedSeat(ChildSeat):
         self._adapter = ""
         """The name of the adapter that plays a bot file, if one does."""
         self._has_overage = False
+        self._more_options: Mapping[str, str] = {}
         self._wants_finish = False
+        self._is_spent = False
+        """Whether it was interrupted in a call, which leaves it unfit for another game."""
 
     def start(self, position: Position) -> None:
         super().start(position)
@@ -124,25 +138,27 @@ class IsolatedSeat(ChildSeat):
             adapter = self._registry.adapters[self._adapter].target
             self.timekeeper.new_game(adapter.overage(position.board))
 
-    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
-        if self._wants_finish and self._worker and self._worker.alive:
-            with contextlib.suppress(ChildError, Forfeit, PlygroundError):
-                self._worker.call("finish", timeout=_FINISH_SECONDS)
-        self._wants_finish = False
-
     def close(self) -> None:
+        self._is_spent = False
         if self._worker:
-            self._worker.close()
+            self._worker.stop(self._seconds_to_end)
 
-    def output(self) -> str:
-        return self._worker.output() if self._worker else ""
+    def set_options(self, options: Mapping[str, str]) -> None:
+        if options != self._more_options:
+            self.load()
+            self._send_options(options)
+            self._more_options = options
+
+    def _send_options(self, options: Mapping[str, str]) -> None:
+        assert self._worker
+        self._worker.call("set_options", dict(options), timeout=self._settings.startup_time)
 
     def _place(self, launch: Launch) -> tuple[Placement, str, Mapping[str, str]]:
         """Place a new child. Also return the path of a bot file there, and that file's options."""
         return self._placer.place(launch, None), "", {}
 
     def _launch(self) -> None:
-        if self._worker and self._worker.alive:
+        if self._worker and self._worker.alive and not self._is_spent:
             self._worker.forget_output()
             return
         self.close()
@@ -155,6 +171,8 @@ class IsolatedSeat(ChildSeat):
             registry=self._registry.recipe,
             wrapper=self._options.wrapper,
             is_bundled=self.source.is_bundled,
+            is_submission=self.source.is_submission,
+            shows_logs=self.on_output is not None,
             may_search=self._settings.allow_search or not self.source.is_submission,
             reports_dependencies=self._options.dependencies is not None,
         )
@@ -162,6 +180,8 @@ class IsolatedSeat(ChildSeat):
         self._childs_limit = None
         self._worker = self._new_worker(setup)
         self._adapter = str(self._worker.call("load", timeout=self._settings.startup_time))
+        if self._more_options:
+            self._send_options(self._more_options)
 
     def _new_worker(self, setup: ChildSetup) -> Worker:
         """None of the player's code runs yet, so a failure here is not the player's."""
@@ -191,14 +211,26 @@ class IsolatedSeat(ChildSeat):
 
     def _start_game(self, position: Position) -> None:
         assert self._worker
-        is_plain_function = self.kind == "file" and not self._adapter
+        is_plain_function = self.kind == "file" and not (self._adapter or self._wants_finish)
         if is_plain_function and position.spec == self._childs_board:
             return  # it has nothing to prepare, and each turn brings its own moves
         self._childs_board = position.spec
         self._childs_moves = position.moves
         timeout = self._settings.startup_time
         reply = self._worker.call("start", position.spec, position.moves, timeout=timeout)
-        self._wants_finish = bool(reply)
+        self._wants_finish = reply in ("result", "close")
+        self.wants_result = reply == "result" and not self._hangs_on_results
+
+    def _finish(self, result: dict[str, Any] | None, side: Side) -> None:
+        try:
+            if self._wants_finish and self._worker and self._worker.alive:
+                self._worker.call("finish", result, side, timeout=self._seconds_to_end)
+        except Overdue:
+            self._is_spent = True
+            raise
+        finally:
+            if self._is_spent:
+                self.close()
 
     def _ask(self, turn: Turn) -> object:
         assert self._worker
@@ -211,13 +243,14 @@ class IsolatedSeat(ChildSeat):
             self._childs_limit = turn.limit
             limit = self._limit_fields(turn.limit)
         timeout = self.timekeeper.deadline(turn.limit)
+        arguments = kept, turn.history[kept:], turn.seed, limit, turn.game_id
         try:
-            reply = self._worker.call(
-                "move", kept, turn.history[kept:], turn.seed, limit, timeout=timeout
-            )
+            reply = self._worker.call("move", *arguments, timeout=timeout)
         except Overdue as error:
             error.message += self.timekeeper.terms(turn.limit)
-            self.close()  # what its process holds cannot be trusted with another game
+            self._is_spent = True
+            raise
+        except Unavailable:
             raise
         except PlygroundError as error:
             if isinstance(error, BoardError) and self.source.is_bundled:

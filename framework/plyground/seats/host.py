@@ -1,24 +1,29 @@
 """A player's life in its own process, whether that is the referee's or a child."""
 
 import logging
+import math
+import os
 import pkgutil
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Protocol
 
+from plyground.core.awaiting import awaited
 from plyground.core.board import Board
 from plyground.core.limit import is_on_the_clock
+from plyground.core.moves import Side
+from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.core.turn import Player, Turn
-from plyground.errors import headline
+from plyground.errors import SpecError, Unavailable
 from plyground.registry.registry import Registry
-
-log = logging.getLogger("plyground")
+from plyground.seats.reuse import reused_players
 
 
 class PlayerFactory(Protocol):
-    """Gives the player for a game."""
+    """Gives the player for a game, and takes it back afterwards."""
 
     @property
     def code(self) -> object:
@@ -26,9 +31,16 @@ class PlayerFactory(Protocol):
 
     @property
     def is_file(self) -> bool:
-        """Whether it runs a bot file. That is done once, and gives the player of every game."""
+        """Whether it runs a bot file."""
+
+    @property
+    def builds_once(self) -> bool:
+        """Whether it gives one player for every game, and does not close it in between."""
 
     def __call__(self) -> Player: ...
+
+    def release(self, player: Any) -> None:
+        """Take back a player whose game is over."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +50,28 @@ class CodeFactory:
     make: Callable[[], Player]
     code: object
     is_file = False
+    builds_once = False
 
     def __call__(self) -> Player:
         return self.make()
+
+    def release(self, player: Any) -> None:
+        if hasattr(player, "close"):
+            awaited(player.close())
+
+
+@dataclass(frozen=True)
+class ReusingFactory(CodeFactory):
+    """The factory of a player that is registered with `reuse`."""
+
+    spec: str
+    builds_once = True
+
+    def __call__(self) -> Player:
+        return reused_players.take((self.code, self.spec), self.make)
+
+    def release(self, player: Any) -> None:
+        reused_players.give_back((self.code, self.spec))
 
 
 @lru_cache(maxsize=128)
@@ -48,52 +79,101 @@ def registered_factory(player: str, registry: Registry) -> CodeFactory:
     """The factory for a registered player's spec. Bad options raise `SpecError`."""
     spec = Spec.parse(player)
     entry = registry.players[spec.name]
-    return CodeFactory(partial(entry.build, entry.values(spec.options), registry), entry.target)
+    values = entry.values(spec.options)
+
+    def make() -> Player:
+        built: Player = awaited(entry.build(values, registry))
+        return built
+
+    if entry.reuse:
+        return ReusingFactory(make, entry.target, entry.canonical(values))
+    return CodeFactory(make, entry.target)
 
 
 class PlayerHost:
-    """Builds a player for each game, prepares it, asks it for moves, and closes it afterwards.
+    """Builds a player, prepares it, asks it for moves, tells it the result, and closes it.
 
     A `wrapper` is the `module:name` of a function. Before any of the player's code runs, it is
     called with the factory and the set `findings`. It returns a function to use as the factory
     instead, and whatever it adds to the set reaches the seat's `findings`.
     """
 
-    def __init__(self, name: str, factory: PlayerFactory, wrapper: str = "") -> None:
+    def __init__(self, factory: PlayerFactory, wrapper: str = "") -> None:
         self.player: Any = None
         """The player of the game in progress."""
         self.findings: set[str] = set()
-        self._name = name
-        self._is_file = factory.is_file
+        self._factory = factory
         self._make: Callable[[], Player] = factory
         if wrapper:
             self._make = pkgutil.resolve_name(wrapper)(factory, self.findings)
 
+    @property
+    def wants_result(self) -> bool:
+        """Whether the player of the game in progress listens for its result."""
+        return hasattr(self.player, "on_game_end")
+
     def load(self) -> None:
-        """Run a bot file's own code, before any game."""
-        if self._is_file:
-            self._make()
+        """Before any game, build a player that is built only once."""
+        if self._factory.builds_once:
+            self._factory.release(self._build())
 
     def start(self, board: Board) -> None:
         """Begin a game."""
-        self.player = self._make()
-        if hasattr(self.player, "prepare"):
-            self.player.prepare(board)
+        self.player = self._build()
+        try:
+            if hasattr(self.player, "prepare"):
+                awaited(self.player.prepare(board))
+        except KeyError as error:
+            _check_for_missing_variable(error)
+            raise
 
     def ask(self, turn: Turn) -> object:
         """Return the player's reply. Meanwhile, no search of its will stop to start an engine."""
         token = is_on_the_clock.set(True)
         try:
-            return self.player(turn)
+            return awaited(self.player(turn))
+        except KeyError as error:
+            _check_for_missing_variable(error)
+            raise
         finally:
             is_on_the_clock.reset(token)
 
-    def finish(self) -> None:
-        """End a game. It has its result by now, so a failure here is only logged."""
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
+        """End the game in progress, if there is one. With no `record`, it had no result."""
         player = self.player
+        if player is None:
+            return
         self.player = None
         try:
-            if hasattr(player, "close"):
-                player.close()
-        except (Exception, SystemExit) as error:  # noqa: BLE001
-            log.warning("%s failed to close: %s", self._name, headline(error))
+            if record and hasattr(player, "on_game_end"):
+                awaited(player.on_game_end(record, side))
+        finally:
+            self._factory.release(player)
+
+    def _build(self) -> Player:
+        try:
+            return self._make()
+        except KeyError as error:
+            _check_for_missing_variable(error)
+            raise
+        except SpecError as error:  # a bot file's own exception is the cause of this one
+            if isinstance(error.__cause__, Unavailable):
+                raise error.__cause__ from None
+            if isinstance(error.__cause__, KeyError):
+                _check_for_missing_variable(error.__cause__)
+            raise
+
+
+def _check_for_missing_variable(error: KeyError) -> None:
+    """A key that the user forgot to set is no fault of the player's, and no wait will bring it."""
+    *_, (last_frame, _line) = traceback.walk_tb(error.__traceback__)
+    if last_frame.f_code is type(os.environ).__getitem__.__code__:
+        message = f"it needs the environment variable {error.args[0]}, which is not set"
+        raise Unavailable(message, retry_after=math.inf) from error
+
+
+def show_logs() -> None:
+    """Send to standard error what players log at INFO or above, unless they have a handler."""
+    logging.getLogger().setLevel(logging.INFO)
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.INFO)

@@ -5,20 +5,21 @@ import inspect
 import marshal
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Any
 
 from plyground.clocks.clock import Stopwatch, stopwatch
 from plyground.clocks.interrupts import Interrupted, Interrupter
 from plyground.core.limit import Limit
 from plyground.core.moves import Side
 from plyground.core.randomness import seeded
-from plyground.core.record import GameRecord
 from plyground.core.turn import Forfeit, Player, Turn
-from plyground.errors import SpecError, their_traceback
+from plyground.errors import SpecError, debugger_advice, their_traceback
 from plyground.frontend import setting
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.host import CodeFactory, PlayerFactory, PlayerHost
+from plyground.seats.results import told_record
 from plyground.seats.timing import Untimed
 
 _interrupter = Interrupter("SIGURG")  # which the caller would otherwise ignore
@@ -60,7 +61,8 @@ class LocalSeat(Seat):
         super().__init__(source, context)
         # A wrapper round a remote player would see only its transport.
         wrapper = "" if self.kind == "remote" else context.options.wrapper
-        self._host = PlayerHost(self.name, factory, wrapper)
+        self._host = PlayerHost(factory, wrapper)
+        self._registry = context.registry
         self._stopwatch: Stopwatch | None = None
         if wrapper:
             self.findings = self._host.findings
@@ -69,20 +71,16 @@ class LocalSeat(Seat):
     def took_a_hint(self) -> bool:
         return self.interactive and bool(getattr(self._host.player, "took_a_hint", False))
 
-    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
-        self._stop_timing()
-        self._host.finish()
-
     def close(self) -> None:
         if self._host.player is not None:
-            self._stop_timing()
-            self._host.finish()
+            self.finish()
 
     def _prepare(self, position: Position | None) -> None:
         if position is None:
             self._host.load()
             return
         self._host.start(position.board)
+        self.wants_result = self._host.wants_result
         if not (self._stopwatch or isinstance(self.timekeeper, Untimed)):
             self._stopwatch = stopwatch()
             self._stopwatch.add_user()
@@ -94,6 +92,18 @@ class LocalSeat(Seat):
             with seeded(turn.seed):
                 return self._host.ask(turn)
         return self._host.ask(turn)
+
+    def _finish(self, result: dict[str, Any] | None, side: Side) -> None:
+        self._stop_timing()
+        if not result:
+            self._host.finish()
+            return
+        record = told_record(result, self._registry)
+        if self.kind == "file":
+            with seeded(record.seed):
+                self._host.finish(record, side)
+        else:
+            self._host.finish(record, side)
 
     def _lost_since(self, began: float) -> float:
         return self._stopwatch.lost_since(began) if self._stopwatch else 0.0
@@ -132,6 +142,7 @@ class InterruptingSeat(LocalSeat):
                 self._move = None
         except Interrupted as interruption:
             message = f"ran out of time{self.timekeeper.terms(turn.limit)}"
+            message += debugger_advice(interruption)
             where = their_traceback(interruption).rpartition("\n")[0]
             raise Forfeit("timeout", message, where) from None
         finally:

@@ -15,6 +15,8 @@ from plyground.bots.commands import check_runnable, command_bundle, words_in_a_c
 from plyground.bots.conversation import Conversation
 from plyground.bots.manifest import LINES, Manifest, parse_command, read_manifest
 from plyground.core.board import Board
+from plyground.core.moves import Side
+from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit, Turn
 from plyground.errors import SpecError
@@ -23,6 +25,7 @@ from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.child import ChildSeat
+from plyground.seats.results import told_record
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,9 +97,6 @@ class ProgramSeat(ChildSeat):
                 adapter.quit()
             self._conversation.close()
 
-    def output(self) -> str:
-        return self._conversation.process.new_output() if self._conversation else ""
-
     def _launch(self) -> None:
         if self._conversation and self._conversation.process.running:
             self._conversation.process.forget_output()
@@ -112,6 +112,12 @@ class ProgramSeat(ChildSeat):
         if hasattr(self._adapter, "prepare"):
             with self._talking(self._settings.startup_time):
                 self._adapter.prepare(position.board)
+        self.wants_result = hasattr(self._adapter, "on_game_end") and not self._hangs_on_results
+
+    def _finish(self, result: dict[str, Any] | None, side: Side) -> None:
+        if result and self._conversation and self._conversation.process.running:
+            with self._talking(self._seconds_to_end):
+                self._adapter.on_game_end(told_record(result, self._registry), side)
 
     def _ask(self, turn: Turn) -> object:
         seconds = self.timekeeper.deadline(turn.limit)
@@ -201,6 +207,10 @@ class ProgramPlayer:
         """Begin a game."""
         self._seat.start(Position("", (), board))
         self._is_started = True
+
+    def on_game_end(self, record: GameRecord, side: Side) -> None:
+        """Tell it a game's result."""
+        self._seat.finish(record, side)
 
     def __call__(self, turn: Turn) -> Any:
         if not self._is_started:

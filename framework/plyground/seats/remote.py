@@ -1,12 +1,14 @@
 """Players that are behind a transport, such as gRPC."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter, sleep
+from typing import Any
 
+from plyground.core.awaiting import awaited
 from plyground.core.moves import Side
-from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Forfeit, Player, Turn
@@ -15,6 +17,7 @@ from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.blame import Cause, Role, Stage, remote_cause_of
 from plyground.seats.host import CodeFactory
 from plyground.seats.local import LocalSeat
+from plyground.seats.results import told_record
 
 DEFAULT_TRANSPORT = "grpc"
 _RECONNECT_SECONDS = 0.5
@@ -50,11 +53,24 @@ class RemoteSeat(LocalSeat):
     def start(self, position: Position) -> None:
         self._give_up_at = perf_counter() + self._connect_seconds
         self._connect_seconds = 0.0  # only the first game waits
+        is_first_game = not self._has_started
         super().start(position)
+        # A contestant is charged for every wait in a game, so its server may first finish loading.
+        player = self._host.player
+        if is_first_game and self.role is Role.CONTESTANT and hasattr(player, "wait_until_ready"):
+            player.wait_until_ready()
 
-    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
+    def close(self) -> None:
+        """Drop the connection."""
+        self.finish()
+        with suppress(Exception):  # the games are over, and nothing is lost
+            self._host.finish()
+
+    def _finish(self, result: dict[str, Any] | None, side: Side) -> None:
         """End a game, but keep the connection."""
         self._stop_timing()
+        if result:
+            awaited(self._host.player.on_game_end(told_record(result, self._registry), side))
 
     def _ask(self, turn: Turn) -> object:
         suspended_before = self._seconds_suspended()

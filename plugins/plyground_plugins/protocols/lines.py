@@ -3,8 +3,19 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from plyground import Board, Choice, Program, RegisterProtocol, SpecError, Turn, hookimpl
+from plyground import (
+    Board,
+    Choice,
+    GameRecord,
+    Program,
+    RegisterProtocol,
+    Side,
+    SpecError,
+    Turn,
+    hookimpl,
+)
 
+_READY = r"ready(?P<answers_ends>\s+end)?"
 _REPLY = r"resign(?:\s+(?P<farewell>.*))?|move(?:\s+(?P<move>\S+)\s*(?P<remark>.*))?"
 
 
@@ -17,7 +28,7 @@ class Lines:
         self._program = program
         self._is_new_game = False
         program.send("plyground 1")
-        program.expect("ready")
+        self._answers_ends = bool(program.expect(_READY)["answers_ends"])
 
     def prepare(self, board: Board) -> None:
         """Begin a game. The program hears with its first turn, and is not woken just for this."""
@@ -34,9 +45,22 @@ class Lines:
             return Choice(None, _info(reply["farewell"]))
         return Choice(reply["move"] or "", _info(reply["remark"]))
 
+    def on_game_end(self, record: GameRecord, side: Side) -> None:
+        """Tell the program the result. One that greeted us with `ready end` is waited for."""
+        result = "draw"
+        if record.winner is not None:
+            result = "win" if record.winner == side else "loss"
+        reason = "_".join(record.reason.split()) or "-"
+        words = ["end", result, reason, record.game_id or "-", str(side), *record.moves]
+        self._program.send(" ".join(words))
+        if self._answers_ends:
+            self._program.expect(_READY)
+
 
 def _describe(turn: Turn) -> Iterator[str]:
     view = dict(turn.board.view())
+    if turn.game_id:
+        yield f"id {turn.game_id}"
     yield f"board {turn.board_spec}"
     yield f"side {turn.side}"
     yield f"seed {turn.seed}"

@@ -70,7 +70,7 @@ BOARD = """
 
 @pytest.fixture
 def flaky(monkeypatch):
-    monkeypatch.setattr("plyground.seats.base.RETRY_SECONDS", 0)
+    monkeypatch.setattr("plyground.seats.base.sleep", lambda seconds: None)
     return Registry.load([write("flaky.py", FLAKY_TRANSPORT)])
 
 

@@ -18,6 +18,8 @@ SYSTEM_RANDOMNESS = "the system's randomness"
 RANDOMNESS = frozenset({SEED, CLOCK, DATES, GLOBAL_GENERATOR, OWN_GENERATOR, SYSTEM_RANDOMNESS})
 SET = "a set (whose order can vary)"
 TIME_LIMIT = "its time limit"
+GAME_ID = "the game's id"
+RESULTS = "the results of earlier games"
 
 _MODULES = """
     __future__ abc array bisect cmath collections copy dataclasses enum fractions functools heapq
@@ -27,8 +29,10 @@ _PLYGROUND = """
     errors core.analysis core.board core.diagram core.moves core.record core.turn
     positions.position registry.hooks search.solve search.tactics
 """.split()  # noqa: SIM905
+_VIEWS = "plyground_plugins.games.views"  # which holds only types
 _PURE = {
     "builtins",
+    _VIEWS,
     *_MODULES,
     *(f"plyground.{name}" for name in _PLYGROUND),
     *(f"sys.{name}" for name in ("setrecursionlimit", "maxsize", "stdout", "stderr")),
@@ -95,7 +99,7 @@ def is_reflective(attribute: str) -> bool:
 def is_players_own(module: str, file: object, package: str) -> bool:
     """Whether a module is read as part of a player from `package`, and is no library."""
     top = module.partition(".")[0]
-    if top == "plyground":
+    if top == "plyground" or module == _VIEWS:
         return False
     if not isinstance(file, str):  # a notebook has no file, nor has a folder with no __init__.py
         is_pythons = top.lstrip("_") in sys.stdlib_module_names or top in sys.builtin_module_names

@@ -171,7 +171,8 @@ class Questions:
         """The line after the player's reply, in a game that its seat has started."""
         self.findings.questions += 1
         seed = turn_seed(game_seed, len(line.moves))
-        reply = self._seat.ask(turn_at(self._spec, line.moves, line.board, seed, self._limit, ""))
+        turn = turn_at(self._spec, line.moves, line.board, seed, self._limit, str(game_seed))
+        reply = self._seat.ask(turn)
         self._note_what_it_used()
         move, _ = accept(reply, line.board.legal_moves(), line.board)
         return self._judged(line, move)

@@ -5,8 +5,9 @@ It runs in the player's own process. Each finding completes the sentence "It use
 
 from typing import Any
 
-from plyground.checks.audit.allowed import SEED, TIME_LIMIT
+from plyground.checks.audit.allowed import GAME_ID, RESULTS, SEED, TIME_LIMIT
 from plyground.checks.audit.purity import Reach
+from plyground.core.awaiting import awaited
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.randomness import seed_generators
@@ -32,6 +33,8 @@ class Watch:
         if not factory.is_file:
             self._examine("code", factory.code, loaded=False)  # before it can change anything
         player = factory()
+        if hasattr(player, "on_game_end"):  # an audit tells it none, so it may play otherwise later
+            self.note(RESULTS)
         if factory.code is None:
             self.note("another framework's way of running it")
         elif player is not factory.code:
@@ -71,7 +74,7 @@ class _WatchedPlayer:
 
     def prepare(self, board: Board) -> None:
         if hasattr(self._player, "prepare"):
-            self._player.prepare(board)
+            awaited(self._player.prepare(board))
         self._watch.look_for_changes()
 
     def __call__(self, turn: Turn) -> object:
@@ -79,13 +82,13 @@ class _WatchedPlayer:
             seed_generators(turn.seed)
         watched_turn = _WatchedTurn.__new__(_WatchedTurn)
         vars(watched_turn).update(vars(turn), watch=self._watch)
-        reply = self._player(watched_turn)
+        reply = awaited(self._player(watched_turn))
         self._watch.look_for_changes()
         return reply
 
 
 class _WatchedTurn(Turn):
-    """A turn that tells the watch when its `limit` or its `seed` is read, as its `rng` does."""
+    """A turn that tells the watch when its `limit`, `game_id`, `seed` or `rng` is read."""
 
     @property
     def seed(self) -> int:
@@ -96,6 +99,11 @@ class _WatchedTurn(Turn):
     def limit(self) -> Limit:
         limit: Limit = self._noting("limit", TIME_LIMIT)
         return limit
+
+    @property
+    def game_id(self) -> str:
+        game_id: str = self._noting("game_id", GAME_ID)
+        return game_id
 
     def _noting(self, field: str, finding: str) -> Any:
         # A copy by `dataclasses.replace` has no watch, but making it has read every field.
