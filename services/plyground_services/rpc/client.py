@@ -1,23 +1,29 @@
 """The remote player: asks a service for each move, and outlasts the loss of a replica."""
 
 import json
+import logging
+import secrets
 import time
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
-from grpc import StatusCode
+from grpc import RpcError, StatusCode
 
 from plyground import (
     Choice,
     Forfeit,
+    GameRecord,
     Limit,
     NoResult,
     PlygroundError,
+    Side,
     Spec,
     SpecError,
     Turn,
     UnknownNameError,
 )
+from plyground.text import quoted
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc.failover import Failover
 from plyground_services.rpc.failures import FailedCall, cannot_connect
@@ -25,9 +31,14 @@ from plyground_services.rpc.replica import Replica
 
 MAX_REPLICAS = 32
 _CONNECT_SECONDS = 5.0
+_END_GAME_SECONDS = 2.0
+_HEALTH_SECONDS = 0.5
+_POLL_SECONDS = 0.1
 _LONGEST_MOVE_SECONDS = 3600.0
 _LONGEST_OUTAGE_SECONDS = 60.0
 _KNOWN_OUTAGE_SECONDS = 1.0  # a service that has just been given up is not waited for in full again
+
+log = logging.getLogger("plyground")
 
 
 class BadSettings(SpecError, NoResult):
@@ -35,13 +46,13 @@ class BadSettings(SpecError, NoResult):
 
 
 class RemotePlayer:
-    """A player on one or more replicas, which take turns. A failure never becomes a move.
+    """A player on one or more replicas, which take turns by game. A failure never becomes a move.
 
     A failure that may pass is raised as the `Forfeit` called `disconnect`, and one that will not
     as a `PlygroundError`. Any other `Forfeit` is the player's own fault.
     """
 
-    def __init__(self, player: str, address: str, grace: float, *, tls: bool = False) -> None:
+    def __init__(self, player: str, address: str, grace: float, *, tls: bool | None = None) -> None:
         addresses = address.split(",")
         if len(addresses) > MAX_REPLICAS:
             raise SpecError(f"a player may have at most {MAX_REPLICAS} replicas")
@@ -51,24 +62,67 @@ class RemotePlayer:
         self._address = address
         self._grace = grace
         self._is_down = False
+        self._has_warned_of_info = False
+        self._last_request: wire.ChooseMoveRequest | None = None
+        """Of the game in progress."""
         self._replicas: list[Replica] = []
+        """The first has the game in progress, or will have the next."""
+        # Each of many clients may play only one game, so they must not all begin with the first.
+        start = secrets.randbelow(len(addresses))
         try:
-            for each in addresses:
+            for each in addresses[start:] + addresses[:start]:
                 self._replicas.append(_replica(each, tls))
             self._referees = self._connect()
+            if not self._referees:  # a referee leaves its loading out of a move's time
+                self.wait_until_ready()
         except BaseException:
             self.close()
             raise
 
-    def close(self) -> None:
-        """Drop the connections."""
+    def wait_until_ready(self) -> None:
+        """Wait, for up to a minute, while any replica's health is NOT_SERVING."""
+        deadline = time.monotonic() + _LONGEST_OUTAGE_SECONDS
         for replica in self._replicas:
-            replica.close()
+            while replica.answers(_HEALTH_SECONDS) and replica.is_loading:
+                if time.monotonic() > deadline:
+                    return
+                time.sleep(_POLL_SECONDS)
+
+    def on_game_end(self, record: GameRecord, side: Side) -> None:
+        """Tell the replica that had the game how it ended."""
+        if self._last_request and self._last_request.game_id != record.game_id:
+            self._leave_game()
+        # The names, the fault and the remarks are not the server's to know.
+        ending = wire.EndGameRequest(
+            player=self._player,
+            position=wire.Position(board=record.board, moves=record.moves),
+            game_id=record.game_id,
+            side=side,
+            winner=record.winner,
+            reason=record.reason,
+            forfeit=record.forfeit,
+            opening_plies=record.opening_plies,
+        )
+        self._end_game(ending)
+
+    def close(self) -> None:
+        """Leave any game in progress, and drop the connections."""
+        try:
+            self._leave_game()
+        finally:
+            for replica in self._replicas:
+                replica.close()
 
     def __call__(self, turn: Turn) -> Choice:
         began = time.monotonic()
         self.delay = 0.0
+        if self._last_request and self._last_request.game_id != turn.game_id:
+            self._leave_game()
         request = self._request(turn)
+        if turn.game_id:
+            self._last_request = request
+        else:
+            self._take_next_replica()  # each such move stands alone
         seconds = _seconds_allowed(turn.limit) + self._grace
         max_outage = min(seconds, _LONGEST_OUTAGE_SECONDS)
         if self._is_down:
@@ -83,6 +137,35 @@ class RemotePlayer:
         self.delay = time.monotonic() - began - own_seconds
         return self._choice(response, request)
 
+    def _leave_game(self) -> None:
+        """Let the server free whatever it keeps for a game that has had no result."""
+        if last := self._last_request:
+            ending = wire.EndGameRequest(
+                player=self._player,
+                position=last.position,
+                game_id=last.game_id,
+                side=last.side,
+                abandoned=True,
+            )
+            self._end_game(ending)
+
+    def _end_game(self, ending: wire.EndGameRequest) -> None:
+        """The game is decided by now, so no failure here matters, and nothing is tried again."""
+        replica = self._replicas[0]
+        self._last_request = None
+        self._take_next_replica()
+        if self._is_down or not replica.hears_endings:
+            return
+        try:
+            replica.stub.EndGame(
+                ending, timeout=_END_GAME_SECONDS, metadata=replica.headers_for(ending.game_id)
+            )
+        except RpcError as error:
+            replica.hears_endings = error.code() is not StatusCode.UNIMPLEMENTED
+
+    def _take_next_replica(self) -> None:
+        self._replicas.append(self._replicas.pop(0))
+
     def _request(self, turn: Turn) -> wire.ChooseMoveRequest:
         limit = turn.limit
         return wire.ChooseMoveRequest(
@@ -94,11 +177,12 @@ class RemotePlayer:
             side=turn.side,
             view_json=json.dumps(dict(turn.board.view())),
             full_time=self._referees,
+            game_id=turn.game_id,
         )
 
     def _choice(self, response: wire.ChooseMoveResponse, request: wire.ChooseMoveRequest) -> Choice:
         if response.resigned:
-            return Choice(None, _info(response.info_json))
+            return Choice(None, self._info(response.info_json))
         if not response.HasField("move"):
             raise Forfeit("illegal_move", "answered with neither a move nor a resignation")
         if self._referees and response.move not in request.legal_moves:
@@ -106,7 +190,19 @@ class RemotePlayer:
                 f"{self._address} has other rules for {request.position.board}: it allowed "
                 f"{response.move[:60]!r}, which is not legal here; use one version of the board"
             )
-        return Choice(response.move, _info(response.info_json))
+        return Choice(response.move, self._info(response.info_json))
+
+    def _info(self, text: str) -> dict[str, object]:
+        """A move does not depend on its info, so bad info is reported and the move stands."""
+        with suppress(ValueError, RecursionError):
+            info = json.loads(text or "{}")
+            if isinstance(info, dict):
+                return info
+        problem = f"info_json is not a JSON object: {quoted(text)}"
+        if not self._has_warned_of_info:
+            self._has_warned_of_info = True
+            log.warning("%s@%s: its %s", self._player, self._address, problem)
+        return {"error": problem}
 
     def _connect(self) -> bool:
         """Find one replica that answers, and return whether it referees its players."""
@@ -149,17 +245,8 @@ def _seconds_allowed(limit: Limit) -> float:
     return min(seconds, _LONGEST_MOVE_SECONDS)
 
 
-def _replica(address: str, tls: bool) -> Replica:
+def _replica(address: str, tls: bool | None) -> Replica:
     try:
         return Replica(address, tls=tls)
     except SpecError as error:
         raise BadSettings(str(error)) from None
-
-
-def _info(text: str) -> dict[str, object]:
-    """A move does not depend on its info, so info that is no JSON object is dropped."""
-    try:
-        info = json.loads(text or "{}")
-    except (ValueError, RecursionError):
-        return {}
-    return info if isinstance(info, dict) else {}

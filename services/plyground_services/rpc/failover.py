@@ -35,6 +35,8 @@ class _Attempt:
     began: float
     was_silent: bool = False
     """Whether its server has left a health check unanswered since."""
+    was_loading: bool = False
+    """Whether its server has said since that it is not ready."""
 
 
 class Failover:
@@ -48,7 +50,7 @@ class Failover:
         max_outage: float,
     ) -> None:
         self._replicas = replicas
-        """Shared between moves, and kept in the order in which they were last used."""
+        """Shared between moves, in the order of preference. Whichever answers is put first."""
         self._request = request
         self._seconds = seconds
         self._max_outage = max_outage
@@ -72,6 +74,7 @@ class Failover:
                 call, ended = self._wait_for_a_call()
                 attempt = self._open_calls.pop(call)
                 if call.code() is StatusCode.OK:
+                    self._prefer(attempt.replica)
                     response = call.result()
                     return response, self._players_time(response, attempt, ended)
                 self._raise_unless_worth_retrying(FailedCall(call, attempt.replica), attempt)
@@ -91,22 +94,28 @@ class Failover:
         else:
             replica.measure_round_trip()
             allowance = replica.round_trip
+        game_id = self._request.game_id
+        if self._failures >= len(self._replicas):
+            game_id = ""  # so that whatever stands behind the address may choose another server
         attempt = _Attempt(replica, time.monotonic())
         call = replica.stub.ChooseMove.future(
-            self._request, timeout=self._seconds + allowance, metadata=replica.metadata
+            self._request, timeout=self._seconds + allowance, metadata=replica.headers_for(game_id)
         )
         self._open_calls[call] = attempt
         call.add_done_callback(lambda ended: self._ended_calls.put((ended, time.monotonic())))
 
     def _next_replica(self) -> Replica:
-        """Take the one that was used longest ago. Those that are being avoided come last."""
+        """Take the first that is free. Those that are being avoided come last."""
         now = time.monotonic()
         asked = [attempt.replica for attempt in self._open_calls.values()]
         free = [replica for replica in self._replicas if replica not in asked]
-        chosen = min(free, key=lambda replica: max(replica.avoid_until, now))
-        self._replicas.remove(chosen)
-        self._replicas.append(chosen)
-        return chosen
+        return min(free, key=lambda replica: max(replica.avoid_until, now))
+
+    def _prefer(self, replica: Replica) -> None:
+        """Keep the game on this one, which may be keeping a player for it."""
+        replica.avoid_until = 0.0
+        self._replicas.remove(replica)
+        self._replicas.insert(0, replica)
 
     def _wait_for_a_call(self) -> tuple[Any, float]:
         """Return the next call to end, and when it did. Meanwhile, check that servers are alive."""
@@ -130,11 +139,11 @@ class Failover:
         return max(0.0, taken - attempt.replica.round_trip)
 
     def _raise_unless_worth_retrying(self, failed: FailedCall, attempt: _Attempt) -> None:
-        failed.raise_if_forfeit()
+        failed.raise_if_declared()
         now = time.monotonic()
         if failed.code is StatusCode.DEADLINE_EXCEEDED:
             # At a server that referees, this only means that the call was still in the queue.
-            if not self._referees:
+            if not (self._referees or attempt.was_loading):
                 self._raise_if_late(attempt)
         elif failed.was_cut_off:
             self._first_cut_off = min(self._first_cut_off, now)
@@ -145,7 +154,9 @@ class Failover:
             raise failed.permanent_error(self._request.ByteSize(), referees=self._referees)
 
         waited = time.monotonic() - self._began
-        allowance = _REFEREE_BUSY_SECONDS if self._referees else _PLAYER_BUSY_SECONDS
+        allowance = _PLAYER_BUSY_SECONDS
+        if self._referees or attempt.was_loading:
+            allowance = _REFEREE_BUSY_SECONDS
         if waited > self._seconds + self._max_outage + allowance:
             raise unreachable(attempt.replica, f"it had no room for the call in {waited:.0f} s")
 
@@ -175,6 +186,9 @@ class Failover:
         for attempt in self._open_calls.values():
             if not attempt.replica.is_silent(self._probe_seconds):
                 self._last_sign_of_life = time.monotonic()
+                if attempt.replica.is_loading and not self._referees:
+                    attempt.was_loading = True
+                    attempt.began = time.monotonic()  # the wait so far was not the player's
                 return
             attempt.was_silent = True
         if not self._ended_calls.empty():

@@ -3,13 +3,15 @@
 gRPC gives one status to many causes, so some are told apart by the words of its details.
 """
 
+import math
 import re
 from typing import Any
 
 from grpc import StatusCode
 
-from plyground import Forfeit, PlygroundError, SpecError
-from plyground_services.backend.status import FORFEIT_KEY
+from plyground import Forfeit, PlygroundError, SpecError, Unavailable
+from plyground_services.backend.call import REQUEST_ID_KEY
+from plyground_services.backend.status import FORFEIT_KEY, UNAVAILABLE_KEY
 from plyground_services.rpc.replica import Replica
 
 _BAD_REQUEST = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.FAILED_PRECONDITION)
@@ -24,8 +26,10 @@ class FailedCall:
 
     def __init__(self, call: Any, replica: Replica) -> None:
         self.code: StatusCode = call.code()
-        self.details = str(call.details() or self.code.name)[:500]
         self._trailers = dict(call.trailing_metadata() or ())
+        request_id = self._trailers.get(REQUEST_ID_KEY)
+        self._id = f" (request {request_id[:128]})" if request_id else ""
+        self.details = str(call.details() or self.code.name)[:500] + self._id
         self._replica = replica
 
     @property
@@ -40,15 +44,18 @@ class FailedCall:
             return bool(_BROKEN_ON_THE_WAY.search(self.details))
         return self.code in (StatusCode.UNAVAILABLE, StatusCode.CANCELLED)
 
-    def raise_if_forfeit(self) -> None:
-        """Raise the forfeit that the server itself declared, if it did."""
+    def raise_if_declared(self) -> None:
+        """Raise the forfeit, or the `Unavailable`, that the server itself declared, if it did."""
         match self._trailers.get(FORFEIT_KEY):
             case "crash":
-                raise Forfeit("crash", "failed on its server, whose log has the cause")
+                raise Forfeit("crash", f"failed on its server, whose log has the cause{self._id}")
             case "timeout":
-                raise Forfeit("timeout", "ran over its time on its server")
+                raise Forfeit("timeout", f"ran over its time on its server{self._id}")
             case "illegal_move":
                 raise Forfeit("illegal_move", self.details.removeprefix("the player "))
+        if UNAVAILABLE_KEY in self._trailers:
+            message = f"{self._replica.address} says: {self.details}"
+            raise Unavailable(message, _seconds_in(self._trailers[UNAVAILABLE_KEY]))
 
     def raise_if_denied(self) -> None:
         """Raise an error if we were not let in, by the server or by a proxy before it."""
@@ -64,7 +71,7 @@ class FailedCall:
         )
         if not (replica.metadata or replica.is_local):
             advice += " (a token with no address goes to loopback alone)"
-        raise PlygroundError(f"{replica.address} {problem}; {advice}")
+        raise PlygroundError(f"{replica.address} {problem}{self._id}; {advice}")
 
     def permanent_error(self, request_bytes: int, *, referees: bool) -> Exception:
         """Return what to raise for a failure that asking again would not mend."""
@@ -78,6 +85,15 @@ class FailedCall:
         if referees:  # such a server would have said so, had the fault been the player's
             return PlygroundError(f"{address} could not answer: {details}")
         return Forfeit("crash", f"failed at {address} with {self.code.name}: {details}")
+
+
+def _seconds_in(text: str) -> float:
+    """A bot need not say how long to wait, so any other text is 0."""
+    try:
+        seconds = float(text)
+    except ValueError:
+        return 0.0
+    return seconds if 0 < seconds < math.inf else 0.0
 
 
 def unreachable(replica: Replica, details: str) -> Exception:
