@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 _MAX_WAITING_LINES = 10_000
@@ -14,9 +15,13 @@ _STANDARD_ERROR = 2
 
 
 class AccessLog:
-    """A thread writes the lines, so no call waits. If nothing reads them, the oldest are lost."""
+    """A thread writes the lines, so no call waits. If nothing reads them, the oldest are lost.
 
-    def __init__(self) -> None:
+    `hide_secrets` is given whatever a failure or a note says.
+    """
+
+    def __init__(self, hide_secrets: Callable[[str], str]) -> None:
+        self._hide_secrets = hide_secrets
         self._waiting: deque[tuple[float, dict[str, object]]] = deque(maxlen=_MAX_WAITING_LINES)
         self._closed = threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
@@ -35,6 +40,9 @@ class AccessLog:
         self._closed.set()
         self._writer.join(timeout=1)
 
+    def _without_secrets(self, value: object) -> object:
+        return self._hide_secrets(value) if isinstance(value, str) else value
+
     def _keep_writing(self) -> None:
         while not self._closed.wait(_FLUSH_SECONDS):
             self._flush()
@@ -46,6 +54,8 @@ class AccessLog:
         lines = []
         for _ in range(len(self._waiting)):
             moment, fields = self._waiting.popleft()
+            if fields.get("code") != "OK":
+                fields = {key: self._without_secrets(value) for key, value in fields.items()}
             stamp = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
             lines.append(json.dumps({"time": stamp, **fields}) + "\n")
         unwritten = "".join(lines).encode()

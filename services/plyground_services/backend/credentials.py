@@ -21,6 +21,11 @@ _KEY_KINDS = {
     "ECDSA on P-256": bytes.fromhex("06082a8648ce3d030107"),
     "ECDSA on P-384": bytes.fromhex("06052b81040022"),
 }
+# By OpenSSL's X509_V_ERR_CERT_NOT_YET_VALID and X509_V_ERR_CERT_HAS_EXPIRED.
+_OUT_OF_DATE = {
+    9: "is not valid yet; check this machine's clock",
+    10: "has expired; renew it",
+}
 
 
 def is_authorized(header: str, token: str | None) -> bool:
@@ -93,13 +98,41 @@ def key_and_chain(certificate: Path | None, key: Path | None) -> tuple[bytes, by
     if not (certificate and key):
         raise SpecError("TLS needs both a certificate and its key; give the other too")
     pair = _read(key), _read(certificate)
+    server_context(certificate, key)
+    return pair
+
+
+def server_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    """Return a context that presents this certificate."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password=b"")
+        context.load_cert_chain(certificate, key, password=b"")
     except OSError as error:
         raise SpecError(
             f"{certificate} and {key} must be a PEM certificate and its own unencrypted key"
         ) from error
-    return pair
+    return context
+
+
+def require_in_date(certificate: Path, context: ssl.SSLContext) -> None:
+    """Refuse a certificate that has expired, or is not valid yet. `context` presents it.
+
+    Python reads a certificate's dates only in a handshake, so this holds one in memory.
+    """
+    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    trusting.check_hostname = False
+    trusting.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # it is trusted, whoever signed it
+    trusting.load_verify_locations(certificate)
+    to_client = ssl.MemoryBIO()
+    to_server = ssl.MemoryBIO()
+    client = trusting.wrap_bio(to_client, to_server)
+    server = context.wrap_bio(to_server, to_client, server_side=True)
+    for end in (client, server, client):
+        try:
+            end.do_handshake()
+        except ssl.SSLError as error:
+            if advice := _OUT_OF_DATE.get(getattr(error, "verify_code", 0)):
+                raise SpecError(f"the certificate in {certificate} {advice}") from None
 
 
 def require_usable_key(certificate: Path) -> None:

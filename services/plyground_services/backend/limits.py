@@ -1,7 +1,7 @@
 """What a request may ask for. That is settled here, before any worker is troubled."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from plyground import Catalog, Entry, Registry, Spec, SpecError, UnknownNameError
@@ -33,6 +33,11 @@ class RequestLimits:
         self.player_spec = lru_cache(maxsize=256)(self._player_spec)
         self.check_board = lru_cache(maxsize=256)(self._check_board)
 
+    def withdraw(self, name: str) -> None:
+        """Stop serving a player."""
+        del self.players[name]
+        self.player_spec.cache_clear()
+
     def listing(self) -> wire.ListPlayersResponse:
         """Return the answer to ListPlayers."""
         allowed = self.config.allow_option
@@ -53,6 +58,10 @@ class RequestLimits:
                 for fields in option_infos(entry, allowed):
                     info.option_infos.add(**fields)
         return response
+
+    def bot_options(self, text: str) -> Mapping[str, str]:
+        """Return the options that a request gives a published bot. `player_spec` checks them."""
+        return Spec.parse(text).options if self.player_spec(text) in self.bots else {}
 
     def position(self, position: wire.Position) -> tuple[str, list[str]]:
         """Return a request's board spec and moves."""

@@ -1,19 +1,24 @@
 """Prometheus metrics, for the `metrics` extra."""
 
 import socket
-import ssl
 import threading
+from collections.abc import Callable
+from functools import cache, partial
 from socketserver import ThreadingMixIn
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 from plyground import SpecError
+from plyground_services.backend.call import Call
 from plyground_services.backend.config import Config
 from plyground_services.backend.credentials import is_authorized
 from plyground_services.backend.network import host_of, is_loopback, join_address, listen
 from plyground_services.backend.pool import Pool
+from plyground_services.backend.server_secrets import ServerSecrets
 
 _PLAIN_TEXT = ("Content-Type", "text/plain")
+_SUBJECT = ("method", "player", "board")
+_BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 60)
 
 
 class Metrics:
@@ -22,7 +27,7 @@ class Metrics:
     Beyond loopback they have the server's own TLS and token. No label holds a caller's text.
     """
 
-    def __init__(self, config: Config, port: int, token: str | None) -> None:
+    def __init__(self, config: Config, port: int, secrets: ServerSecrets) -> None:
         try:
             import prometheus_client as prometheus  # an extra
         except ImportError:
@@ -30,37 +35,57 @@ class Metrics:
                 '--metrics-port needs an extra; in Plyground\'s folder: pip install ".[metrics]"'
             ) from None
         self._calls = prometheus.Counter("plyground_calls", "Calls answered.", ["method", "code"])
-        self._seconds = prometheus.Histogram(
-            "plyground_call_seconds",
-            "Time to answer a call.",
-            ["method"],
-            buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 60),
+        self._player_calls = prometheus.Counter(
+            "plyground_player_calls", "Calls answered, by player and board.", [*_SUBJECT, "code"]
         )
-        self._active = prometheus.Gauge("plyground_active_calls", "Calls thinking or queued.")
-        self._replaced = prometheus.Gauge(
-            "plyground_workers_replaced", "Workers that hung or died."
-        )
+        histogram = partial(prometheus.Histogram, buckets=_BUCKETS)
+        self._seconds = histogram("plyground_call_seconds", "Time to answer a call.", ["method"])
+        self._waited = histogram("plyground_wait_seconds", "Time in the queue.", _SUBJECT)
+        self._thought = histogram("plyground_think_seconds", "Time in a worker.", _SUBJECT)
+        self._new_gauge = prometheus.Gauge
+        self._series = cache(self._find_series)  # finding one costs more than counting in it
         self._page = prometheus.make_wsgi_app()
         self._is_local = is_loopback(config.host)
-        self._token = token
+        self._secrets = secrets
 
         listener = listen(config.host, port, "--metrics-port")
         scheme = "http"
-        if config.tls_cert and not self._is_local:
-            listener = _with_tls(listener, config)
+        tls = secrets.http_context()
+        if tls and not self._is_local:
+            listener = tls.wrap_socket(listener, server_side=True, do_handshake_on_connect=False)
             scheme = "https"
         self.url = f"{scheme}://{join_address(config.host, listener.getsockname()[1])}/metrics"
         threading.Thread(target=_Server(listener, self._answer).serve_forever, daemon=True).start()
 
     def watch(self, pool: Pool) -> None:
         """Report on the workers too."""
-        self._active.set_function(lambda: pool.active_jobs)
-        self._replaced.set_function(lambda: pool.workers_replaced)
+        gauges: list[tuple[str, str, Callable[[], float]]] = [
+            ("ready", "1 while health is SERVING.", lambda: not pool.why_unavailable),
+            ("active_calls", "Calls thinking or queued.", lambda: pool.active_jobs),
+            ("workers_replaced", "Workers that hung or died.", lambda: pool.workers_replaced),
+        ]
+        for name, meaning, read in gauges:
+            self._new_gauge(f"plyground_{name}", meaning).set_function(read)
 
-    def observe(self, method: str, code: str, seconds: float) -> None:
-        """Count a call."""
-        self._calls.labels(method, code).inc()
-        self._seconds.labels(method).observe(seconds)
+    def observe(self, call: Call, code: str, seconds: float, player: str, board: str) -> None:
+        """Count a call. `player` and `board` are served names, or empty."""
+        calls, player_calls, total, waited, thought = self._series(call.method, player, board, code)
+        calls.inc()
+        player_calls.inc()
+        total.observe(seconds)
+        if call.waited or call.thought:  # a call that was refused would flatter the averages
+            waited.observe(call.waited)
+        if call.thought:
+            thought.observe(call.thought)
+
+    def _find_series(self, method: str, player: str, board: str, code: str) -> tuple[Any, ...]:
+        return (
+            self._calls.labels(method, code),
+            self._player_calls.labels(method, player, board, code),
+            self._seconds.labels(method),
+            self._waited.labels(method, player, board),
+            self._thought.labels(method, player, board),
+        )
 
     def _answer(self, environ: dict[str, Any], start_response: Any) -> Any:
         """Answer one request, as a WSGI application."""
@@ -69,7 +94,7 @@ class Metrics:
             if not is_loopback(host_of(environ.get("HTTP_HOST", "localhost"))):
                 start_response("403 Forbidden", [_PLAIN_TEXT])
                 return [b"Ask for the metrics at localhost, or at a loopback address.\n"]
-        elif not is_authorized(environ.get("HTTP_AUTHORIZATION", ""), self._token):
+        elif not is_authorized(environ.get("HTTP_AUTHORIZATION", ""), self._secrets.token):
             start_response("401 Unauthorized", [_PLAIN_TEXT, ("WWW-Authenticate", "Bearer")])
             return [b"Send 'Authorization: Bearer TOKEN', with the server's token.\n"]
         return self._page(environ, start_response)
@@ -98,13 +123,3 @@ class _Server(ThreadingMixIn, WSGIServer):
 
     def handle_error(self, request: object, client_address: object) -> None:
         """Say nothing of a peer that hangs up, or that fails its handshake."""
-
-
-def _with_tls(listener: socket.socket, config: Config) -> socket.socket:
-    assert config.tls_cert
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(config.tls_cert, config.tls_key)
-    if config.tls_client_ca:
-        context.load_verify_locations(config.tls_client_ca)
-        context.verify_mode = ssl.CERT_REQUIRED
-    return context.wrap_socket(listener, server_side=True, do_handshake_on_connect=False)

@@ -15,6 +15,7 @@ from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.metrics import Metrics
 from plyground_services.backend.pool import Pool
+from plyground_services.backend.server_secrets import ServerSecrets
 
 _MAX_OPEN_FILES = 65_536
 
@@ -40,10 +41,13 @@ def catch_sigterm() -> asyncio.Event:
 
 
 @asynccontextmanager
-async def open_backend(limits: RequestLimits, token: str | None = None) -> AsyncIterator[Backend]:
+async def open_backend(
+    limits: RequestLimits, secrets: ServerSecrets | None = None
+) -> AsyncIterator[Backend]:
     """Start a backend, and wait until its workers are ready."""
     config = limits.config
-    metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, token)
+    secrets = secrets or ServerSecrets(config)
+    metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, secrets)
     bot_settings = {
         "sandbox": config.sandbox,
         "memory": config.memory,
@@ -67,12 +71,12 @@ async def open_backend(limits: RequestLimits, token: str | None = None) -> Async
         )
 
     workers = _start_workers(lambda: start_worker(is_replacement=False), config.workers or cores())
-    with closing(AccessLog()) as log:
+    with closing(AccessLog(secrets.hidden_in)) as log:
         pool = Pool(workers, lambda: start_worker(is_replacement=True), config.queue, log.note)
         if metrics:
             metrics.watch(pool)
         try:
-            yield Backend(limits, pool, log, metrics, token)
+            yield Backend(limits, pool, log, metrics, secrets)
         finally:
             await pool.close()
 

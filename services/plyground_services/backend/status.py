@@ -3,21 +3,22 @@
 from google.protobuf.json_format import ParseError
 from google.protobuf.message import DecodeError
 
-from plyground import BoardError, Forfeit, NoResult, SpecError, UnknownNameError
+from plyground import BoardError, Forfeit, NoResult, SpecError, Unavailable, UnknownNameError
 from plyground.isolation import Overdue
 
 FORFEIT_KEY = "plyground-forfeit"
 """The trailer that holds a forfeit's code, when a move failed by the player's own fault."""
+UNAVAILABLE_KEY = "plyground-unavailable"
+"""The trailer that says that a player is `Unavailable`. It holds the seconds to wait."""
 
 
 class CallError(Exception):
     """A call ends with this status `code`, such as `UNAVAILABLE`, and this message."""
 
-    def __init__(self, code: str, message: str, forfeit: str = "") -> None:
+    def __init__(self, code: str, message: str, trailers: dict[str, str] | None = None) -> None:
         super().__init__(message)
         self.code = code
-        self.forfeit = forfeit
-        """The forfeit's code, if the player itself was at fault."""
+        self.trailers = trailers or {}
 
 
 class GameOver(CallError):
@@ -32,6 +33,15 @@ class WorkerLost(CallError):
 
     def __init__(self) -> None:
         super().__init__("UNAVAILABLE", "the worker that had this call was lost; try again")
+
+
+def trailers_of(error: Exception) -> dict[str, str]:
+    """Return the trailers that tell a client what the failure means for the player."""
+    if isinstance(error, Forfeit):
+        return {FORFEIT_KEY: error.code}
+    if isinstance(error, Unavailable):
+        return {UNAVAILABLE_KEY: f"{error.retry_after:g}"}
+    return {}
 
 
 def status_of(error: Exception) -> tuple[str, str]:
@@ -51,6 +61,8 @@ def status_of(error: Exception) -> tuple[str, str]:
             return "INVALID_ARGUMENT", str(error)
         case Overdue():
             return "DEADLINE_EXCEEDED", "the search ran over its time"
+        case Unavailable():
+            return "UNAVAILABLE", "what the player depends on is down; the server's log has more"
         case NoResult():
             return "UNAVAILABLE", "that player cannot be had now; the server's log has the cause"
         case BoardError():

@@ -4,20 +4,22 @@ from contextlib import AsyncExitStack
 
 from plyground import Registry, SpecError
 from plyground.terminal import say
-from plyground_services.backend import credentials, running
+from plyground_services.backend import running
 from plyground_services.backend.config import Config
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.network import is_loopback
+from plyground_services.backend.server_secrets import ServerSecrets
 from plyground_services.rpc.server import GrpcServer
 from plyground_services.web import require_extra
 
 
 async def serve(config: Config, registry: Registry) -> None:
     """Serve until SIGTERM, which lets the calls in hand finish, or Ctrl-C, which does not."""
+    secrets = ServerSecrets(config)
+    secrets.read()
     limits = RequestLimits(config, registry)
-    token = credentials.server_token(config.token_file)
-    require_protection(config, has_token=bool(token))
-    grpc_server = GrpcServer(config)
+    require_protection(config, has_token=bool(secrets.token))
+    grpc_server = GrpcServer(config, secrets)
     http_server = None
     if config.http_port is not None:
         require_extra("--http-port")
@@ -27,12 +29,13 @@ async def serve(config: Config, registry: Registry) -> None:
         from plyground_services.web.server import HttpServer
 
         allowed_origins(config)  # so that a bad one is refused before the slow start
-        http_server = HttpServer(config, config.http_port, "--http-port")
+        http_server = HttpServer(config, config.http_port, "--http-port", secrets.http_context())
     elif config.allow_origin or config.allow_host:
         raise SpecError("--allow-origin and --allow-host are for HTTP; give --http-port too")
 
     async with (
-        running.open_backend(limits, token) as backend,
+        running.open_backend(limits, secrets) as backend,
+        secrets.renewing(backend.log.note),
         grpc_server.serving(backend),
         AsyncExitStack() as stack,
     ):

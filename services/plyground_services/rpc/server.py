@@ -10,12 +10,13 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from plyground import SpecError
-from plyground_services.backend import credentials
-from plyground_services.backend.calls import METHODS, Backend, Caller, Method
+from plyground_services.backend.answering import answer
+from plyground_services.backend.call import METHODS, REQUEST_ID_KEY, Call, Method
+from plyground_services.backend.calls import Backend
 from plyground_services.backend.config import MAX_MESSAGE_BYTES, Config
 from plyground_services.backend.network import cannot_listen, join_address, listen
-from plyground_services.backend.status import FORFEIT_KEY, CallError
+from plyground_services.backend.server_secrets import ServerSecrets
+from plyground_services.backend.status import CallError
 
 _SERVICES = sorted({method.service for method in METHODS})
 _HEALTH_SECONDS = 0.02
@@ -35,9 +36,9 @@ _OPTIONS = [
 class GrpcServer:
     """It takes its port when it is made, so that a port in use is found before any slow start."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, secrets: ServerSecrets) -> None:
         self._server = grpc.aio.server(options=_OPTIONS)
-        self.address = join_address(config.host, self._listen(config))
+        self.address = join_address(config.host, self._listen(config, secrets))
 
     @asynccontextmanager
     async def serving(self, backend: Backend) -> AsyncIterator[None]:
@@ -57,24 +58,33 @@ class GrpcServer:
             reporter.cancel()
             await server.stop(_LAST_ANSWERS_SECONDS)
 
-    def _listen(self, config: Config) -> int:
+    def _listen(self, config: Config, secrets: ServerSecrets) -> int:
         address = join_address(config.host, config.port)
-        identity = credentials.key_and_chain(config.tls_cert, config.tls_key)
-        if config.tls_cert:
-            credentials.require_usable_key(config.tls_cert)
-        elif config.tls_client_ca:
-            raise SpecError("--tls-client-ca needs TLS; give --tls-cert and --tls-key too")
-        client_ca = credentials.trusted_certificates(config.tls_client_ca)
         try:
-            if not identity:
+            if not secrets.tls:
                 return self._server.add_insecure_port(address)
-            tls = grpc.ssl_server_credentials([identity], client_ca, bool(client_ca))
-            return self._server.add_secure_port(address, tls)
+            return self._server.add_secure_port(address, _newest_credentials(secrets))
         except RuntimeError as error:
             # gRPC gives no cause. A plain socket on the same port fails too, and says why.
             listen(config.host, config.port, "--port").close()
             cause = "no reason was given"
             raise cannot_listen(config.host, config.port, "--port", cause) from error
+
+
+def _newest_credentials(secrets: ServerSecrets) -> Any:
+    """gRPC asks before each handshake whether there are new files. Open connections go on."""
+    given = None
+
+    def if_renewed() -> Any:
+        nonlocal given
+        tls = secrets.tls
+        if tls is None or tls is given:
+            return None
+        given = tls
+        return grpc.ssl_server_certificate_configuration([tls.key_and_chain], tls.client_ca)
+
+    checks_clients = bool(secrets.tls and secrets.tls.client_ca)
+    return grpc.dynamic_ssl_server_credentials(if_renewed(), if_renewed, checks_clients)
 
 
 def _handler(backend: Backend, service: str) -> Any:
@@ -88,17 +98,18 @@ def _handler(backend: Backend, service: str) -> Any:
 
 
 async def _answer(backend: Backend, method: Method, data: bytes, context: Any) -> bytes:
-    authorization = dict(context.invocation_metadata() or ()).get("authorization", "")
-    caller = Caller(context.peer(), authorization, context.time_remaining())
-    parse = partial(method.request_type.FromString, data)
+    """gRPC cancels this when the caller's deadline passes."""
+    headers = dict(context.invocation_metadata())
+    call = Call(method.name, context.peer(), headers, context.time_remaining())
+    trailers = [(REQUEST_ID_KEY, call.id)]
     try:
-        response = await backend.answer(method.name, parse, caller)
+        response = await answer(backend, call, partial(method.request_type.FromString, data))
     except CallError as error:
-        if error.forfeit:
-            context.set_trailing_metadata(((FORFEIT_KEY, error.forfeit),))
+        context.set_trailing_metadata((*trailers, *error.trailers.items()))
         context.set_code(grpc.StatusCode[error.code])
         context.set_details(str(error))
         return b""
+    context.set_trailing_metadata(tuple(trailers))
     return response.SerializeToString()
 
 

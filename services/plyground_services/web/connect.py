@@ -3,7 +3,8 @@
 import asyncio
 import json
 import re
-from collections.abc import Coroutine
+import time
+from collections.abc import Coroutine, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,15 +15,17 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
-from plyground_services.backend.calls import METHODS, Backend, Caller, Method
+from plyground_services.backend.answering import answer
+from plyground_services.backend.call import METHODS, REQUEST_ID_KEY, Call, Method
+from plyground_services.backend.calls import Backend
 from plyground_services.backend.network import join_address
-from plyground_services.backend.status import FORFEIT_KEY, CallError
+from plyground_services.backend.status import FORFEIT_KEY, UNAVAILABLE_KEY, CallError
 from plyground_services.web.bodies import HTTP_STATUSES, media_type, read_body
 from plyground_services.web.origins import OriginCheck, allowed_origins
 
 _JSON = "application/json"
 _BINARY = "application/proto"
-_FORFEIT_HEADER = f"trailer-{FORFEIT_KEY}"
+_OUR_HEADERS = [REQUEST_ID_KEY, f"trailer-{FORFEIT_KEY}", f"trailer-{UNAVAILABLE_KEY}"]
 _QUICK_SECONDS = 0.02
 _Result = TypeVar("_Result")
 
@@ -43,7 +46,7 @@ def connect_app(backend: Backend) -> ASGIApp:
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
             allow_private_network=True,
-            expose_headers=[_FORFEIT_HEADER],
+            expose_headers=_OUR_HEADERS,
             max_age=7200,
         )
     return OriginCheck(app, config)
@@ -57,22 +60,36 @@ async def _health(backend: Backend, request: Request) -> Response:
 
 
 async def _call(backend: Backend, method: Method, request: Request) -> Response:
+    peer = join_address(*request.client) if request.client else ""
+    call = Call(method.name, peer, dict(request.headers.items()), None)
+    try:
+        response = await _respond(backend, method, request, call)
+    except CallError as error:
+        response = _error_response(error, HTTP_STATUSES[error.code])
+    response.headers.append(REQUEST_ID_KEY, call.id)
+    return response
+
+
+async def _respond(backend: Backend, method: Method, request: Request, call: Call) -> Response:
     media = media_type(request)
     if media not in (_JSON, _BINARY):
         wrong_type = CallError("INVALID_ARGUMENT", f"send 'Content-Type: {_JSON}'")
         response = _error_response(wrong_type, 415)
         response.headers["accept-post"] = f"{_JSON}, {_BINARY}"
         return response
+    timeout = _timeout(call.headers)
+    body = await read_body(request)
+    if media == _JSON:
+        parse = partial(_from_json, method.request_type, body)
+    else:
+        parse = partial(method.request_type.FromString, body)
+    if timeout is not None:
+        call.deadline = time.monotonic() + timeout
     try:
-        caller = _caller(request)
-        body = await read_body(request)
-        if media == _JSON:
-            parse = partial(_from_json, method.request_type, body)
-        else:
-            parse = partial(method.request_type.FromString, body)
-        message = await _while_connected(request, backend.answer(method.name, parse, caller))
-    except CallError as error:
-        return _error_response(error, HTTP_STATUSES[error.code])
+        async with asyncio.timeout(timeout):
+            message = await _while_connected(request, answer(backend, call, parse))
+    except TimeoutError:
+        raise CallError("DEADLINE_EXCEEDED", "the deadline passed") from None
     if media == _BINARY:
         return Response(message.SerializeToString(), media_type=media)
     # Zeros and empty lists are written too, so that a script need not know protobuf's defaults.
@@ -81,17 +98,14 @@ async def _call(backend: Backend, method: Method, request: Request) -> Response:
     )
 
 
-def _caller(request: Request) -> Caller:
-    headers = request.headers
+def _timeout(headers: Mapping[str, str]) -> float | None:
     if headers.get("connect-protocol-version", "1") != "1":
         raise CallError("INVALID_ARGUMENT", "Connect-Protocol-Version must be 1")
-    timeout = None
-    if "connect-timeout-ms" in headers:
-        if not re.fullmatch("[0-9]{1,10}", headers["connect-timeout-ms"]):
-            raise CallError("INVALID_ARGUMENT", "Connect-Timeout-Ms must be 1 to 10 digits")
-        timeout = int(headers["connect-timeout-ms"]) / 1000
-    peer = join_address(*request.client) if request.client else ""
-    return Caller(peer, headers.get("authorization", ""), timeout)
+    if "connect-timeout-ms" not in headers:
+        return None
+    if not re.fullmatch("[0-9]{1,10}", headers["connect-timeout-ms"]):
+        raise CallError("INVALID_ARGUMENT", "Connect-Timeout-Ms must be 1 to 10 digits")
+    return int(headers["connect-timeout-ms"]) / 1000
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, _Result]) -> _Result:
@@ -136,5 +150,5 @@ def _from_json(request_type: Any, body: bytes) -> Any:
 
 def _error_response(error: CallError, status: int) -> Response:
     code = "canceled" if error.code == "CANCELLED" else error.code.lower()  # as Connect spells it
-    headers = {_FORFEIT_HEADER: error.forfeit} if error.forfeit else None
+    headers = {f"trailer-{key}": value for key, value in error.trailers.items()}
     return JSONResponse({"code": code, "message": str(error)}, status, headers)

@@ -95,18 +95,19 @@ class _Uvicorn(uvicorn.Server):
 class HttpServer:
     """It takes its port when it is made. `flag` is the one with which the operator chose that."""
 
-    def __init__(self, config: Config, port: int, flag: str) -> None:
-        self._config = config
+    def __init__(
+        self, config: Config, port: int, flag: str, tls: ssl.SSLContext | None = None
+    ) -> None:
+        self._tls = tls
         self._socket = listen(config.host, port, flag)
         self.port: int = self._socket.getsockname()[1]
-        scheme = "https" if config.tls_cert else "http"
+        scheme = "https" if tls else "http"
         self.url = f"{scheme}://{join_address(config.host, self.port)}"
 
     @asynccontextmanager
     async def serving(self, app: ASGIApp) -> AsyncIterator[None]:
         """Serve `app`, for as long as this is entered."""
-        config = self._config
-        client_ca = config.tls_client_ca
+        tls = self._tls
         settings = uvicorn.Config(
             app,
             http=_Protocol,
@@ -121,10 +122,7 @@ class HttpServer:
             server_header=False,
             timeout_keep_alive=int(IDLE_SECONDS),
             timeout_graceful_shutdown=1,
-            ssl_certfile=config.tls_cert,
-            ssl_keyfile=config.tls_key,
-            ssl_ca_certs=str(client_ca) if client_ca else None,
-            ssl_cert_reqs=ssl.CERT_REQUIRED if client_ca else ssl.CERT_NONE,
+            ssl_context_factory=(lambda *_: tls) if tls else None,
         )
         server = _Uvicorn(settings)
         self._socket.listen(settings.backlog)
