@@ -1,9 +1,11 @@
 """Installing as a user does, outside the checkout, into clean environments."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+import tarfile
 from contextlib import closing
 from pathlib import Path
 
@@ -75,6 +77,41 @@ def test_git_and_then_new_plugins():
     match = ("minimax", "my-bot", "--board", "json:size=3", "--seed", 1)
     assert run_json("play", *match, command=command)["wins"] == [1, 0]
     subprocess.run(["clean/bin/pytest", "my-bot", "json", "nim"], check=True)
+
+    # The rest is here, and not in a test of its own, because an environment is slow to make.
+    editable = games_wherever_it_runs("my-bot", command)
+    follow_the_readme(Path("my-bot"))
+    subprocess.run([sys.executable, "-m", "build", "--sdist", "my-bot"], check=True)
+    with tarfile.open(next(Path("my-bot/dist").glob("*.tar.gz"))) as sdist:
+        assert any(name.endswith("/weights.json") for name in sdist.getnames())
+    shutil.rmtree("my-bot")  # which leaves only what the wheel held
+    assert games_wherever_it_runs("my-bot", command) == editable
+
+
+def games_wherever_it_runs(player, command):
+    match = ("play", player, "random", "--games", 6, "--seed", 1)
+    games = run_json(*match, command=command)["games"]
+    assert [game["forfeit"] for game in games] == [None] * 6
+    for place in ("--isolate", sandbox()):
+        assert run_json(*match, place, command=command)["games"] == games
+    return games
+
+
+def follow_the_readme(folder):
+    """Type a new player's README, with a free port and a seed, in an environment that has it."""
+    path = f"{Path('clean/bin').absolute()}{os.pathsep}{os.environ['PATH']}"
+    *lines, serve, play = shell_lines(folder / "README.md")
+    with closing(Terminal(os.environ | {"PATH": path})) as terminal:
+        terminal.type(f"cd {folder}")
+        for line in lines:
+            plays = line.startswith(("plyground play", "plyground tournament"))
+            assert "crash" not in terminal.type(f"{line} --seed 1" if plays else line)
+        serve = shlex.split(f"clean/bin/{serve} --workers 1".replace("50051", "0"))
+        with Service(command=serve) as server:
+            played = terminal.type(f"{play} --seed 1".replace("127.0.0.1:50051", server.address))
+    assert "10 games" in played
+    assert "crash" not in played
+    assert folder.name in (folder / "results.html").read_text("utf-8")
 
 
 def test_the_readme_works_as_typed_in_a_fresh_clone(monkeypatch):

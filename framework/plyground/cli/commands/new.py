@@ -1,5 +1,6 @@
 """`plyground new`."""
 
+import json
 import shutil
 from contextlib import ExitStack
 from importlib.resources import files
@@ -27,23 +28,39 @@ def new(
 ) -> None:
     """Write a working plugin package, with a test, in ./NAME.
 
+    A player's also has a data file, and a README that leads to a wheel, a tournament and a server.
+
     \b
     Examples:
       plyground new player ada
       plyground new board mygame
     """
     _check_name(name, kind, ctx.obj)
-    # The prefix keeps a name such as "json" or "class" from hiding a module or being a keyword.
-    module = f"plyground_{kind}_{name.replace('-', '_')}"
-    play = f"plyground play --board {name}"
-    if kind == "player":
-        play = f"plyground play {name} random"
-    words = {"name": name, "kind": kind, "module": module, "play": play}
+    # A prefix keeps a name such as "json" or "class" from hiding a module or being a keyword.
+    identifier = name.replace("-", "_")
+    module = f"plyground_{kind}_{identifier}"
+    data = f"plyground_data_{identifier}"
     templates = {
         "pyproject.toml": "pyproject.toml.in",
-        "README.md": "README.md.in",
+        "README.md": f"{kind}.md.in",
         f"{module}.py": f"{kind}.py.in",
         f"test_{module}.py": "test.py.in",
+    }
+    included = [f"{module}.py"]
+    play = f"plyground play --board {name}"
+    if kind == "player":
+        # `importlib.resources` finds files in a package, and not beside a lone module.
+        templates[f"{data}/__init__.py"] = "data.py.in"
+        templates[f"{data}/weights.json"] = "weights.json.in"
+        included.append(data)
+        play = f"plyground play {name} random"
+    words = {
+        "name": name,
+        "kind": kind,
+        "module": module,
+        "data": data,
+        "included": json.dumps(included),
+        "play": play,
     }
     folder = Path(name)
     _write_folder(folder, {file: _filled(each, words) for file, each in templates.items()})
@@ -62,6 +79,8 @@ def _check_name(name: str, kind: str, registry: Registry) -> None:
     catalog = registry.boards if kind == "board" else registry.players
     if name in catalog:
         raise SpecError(f"there is already a {kind} called {name}; choose another name")
+    if kind == "player" and (name == "program" or name in registry.protocols):
+        raise SpecError(f"{name}:run=COMMAND already names a program; choose another name")
 
 
 def _filled(template: str, words: dict[str, str]) -> str:
@@ -76,6 +95,7 @@ def _write_folder(folder: Path, texts: dict[str, str]) -> None:
             folder.mkdir()
             undo.callback(shutil.rmtree, folder, ignore_errors=True)
             for name, text in texts.items():
+                (folder / name).parent.mkdir(exist_ok=True)
                 (folder / name).write_text(text, encoding="utf-8")
             undo.pop_all()
     except OSError as error:
