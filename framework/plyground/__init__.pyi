@@ -1,6 +1,7 @@
 """The public names. `__init__.py` reads this file, and imports each name on first use."""
 
-from .archives.reading import read_games as read_games
+from .archives.results import read_games as read_games
+from .archives.results import read_results as read_results
 from .checks.audit.audit import audit_player as audit_player
 from .checks.audit.result import AuditResult as AuditResult
 from .core.analysis import Analysis as Analysis
@@ -38,7 +39,6 @@ from .errors import UnknownNameError as UnknownNameError
 from .matches.game import Game as Game
 from .matches.play import choose_move as choose_move
 from .matches.play import play_game as play_game
-from .matches.play import play_match as play_match
 from .matches.result import MatchResult as MatchResult
 from .positions.position import Position as Position
 from .positions.position import load_board as load_board
@@ -67,6 +67,7 @@ from .search.tactics import is_safe as is_safe
 from .search.tactics import winning_moves as winning_moves
 from .seats.resolving import load_bot as load_bot
 from .stats.score import Score as Score
+from .tournaments.play import play_match as play_match
 from .tournaments.run import run_tournament as run_tournament
 from .tournaments.standings import Standing as Standing
 from .tournaments.standings import Standings as Standings

@@ -11,6 +11,8 @@ from plyground.core.record import Fault, GameRecord
 from plyground.core.turn import ForfeitCode
 from plyground.errors import SpecError
 
+_Amounts = dict[str, int | float]
+
 
 class _Fault(msgspec.Struct):
     """The keys of a line's `fault`."""
@@ -42,6 +44,9 @@ class _Line(msgspec.Struct):
     times: tuple[float | None, ...] = ()
     infos: tuple[dict[str, Any] | None, ...] = ()
     tags: dict[str, str] = {}
+    last_info: dict[str, Any] | None = None
+    last_side: Side | None = None
+    spent: tuple[_Amounts, _Amounts] | None = None
 
 
 def read(lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,7 +16,7 @@ from plyground.files.inputs import read_lines
 from plyground.files.writing import SQLITE_MARK, is_store, written
 from plyground.positions.position import Position
 from plyground.registry.hooks import GameFormat
-from plyground.registry.registry import Registry, installed
+from plyground.registry.registry import Registry
 from plyground.text import count, listing, one_line
 
 log = logging.getLogger("plyground")
@@ -42,13 +41,6 @@ def archive_or_none(path: Path | None, registry: Registry) -> "Archive | None":
         f"{path} is no kind of file that Plyground reads games from; "
         f"it reads its own stores, and files of {_known_suffixes(registry)}"
     )
-
-
-def read_games(
-    file: str | os.PathLike[str], *, registry: Registry | None = None
-) -> Iterator[GameRecord]:
-    """The games of an archive, one at a time. A bad one is logged as a warning, and left out."""
-    return (game for _, game in Archive(Path(file), registry or installed()).games())
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,8 @@ Workers = Annotated[
     ),
 ]
 StoreFile = Annotated[
-    Path | None, typer.Option("--file", metavar="FILE", help="Read a tournament's file instead.")
+    Path | None,
+    typer.Option("--file", metavar="FILE", help="Read the store that an --out named instead."),
 ]
 
 
@@ -71,7 +72,7 @@ def store_path(file: Path | None) -> Path:
     if file is None:
         return scores_file()
     if not file.is_file():
-        raise SpecError(f"there is no file {file}; give the one that a tournament's --out named")
+        raise SpecError(f"there is no file {file}; give the one that --out named")
     return file
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 
-from plyground.core.record import Fault
+from plyground.core.record import Fault, GameRecord
 from plyground.core.spending import MAX_KEYS
 from plyground.terminal import say
 from plyground.terminal.console import console, width
@@ -82,3 +82,14 @@ def explain(heading: str, fault: Fault) -> None:
     first, _, details = str(fault).partition("\n")
     say(f"\n{heading} {first}")
     say(details, wrap=False)
+
+
+def explain_ending(result: str, game: GameRecord) -> None:
+    """Print a game's `result`, with any forfeit's account, and any info that came with no move."""
+    if game.fault:
+        explain(result, game.fault)
+    else:
+        say(result)
+    if game.last_info:
+        info = json.dumps(dict(game.last_info), ensure_ascii=False)
+        say(f"Its last info:\n  {info}", wrap=False)

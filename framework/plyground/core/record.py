@@ -146,7 +146,7 @@ class GameRecord:
 
     def to_full_json(self, game_id: int) -> dict[str, object]:
         """Return the game with all that it takes to stand alone, as `replay --json` prints it."""
-        return {
+        written = {
             "id": game_id,
             "set_up": self.set_up,
             "board": self.board,
@@ -154,7 +154,15 @@ class GameRecord:
             **self.to_json(times=True),
             "finished": self.finished,
             "tags": dict(self.tags),
+            # These follow from the rest, and are for programs that read the lines as a table.
+            "first_player": self.name(0),
+            "second_player": self.name(1),
+            "winning_player": None if self.winner is None else self.name(self.winner),
+            "plies": len(self.moves),
         }
+        if self.spent:
+            written["spent"] = [dict(amounts) for amounts in self.spent]
+        return written
 
     def __getstate__(self) -> dict[str, object]:
         # Records come back from workers in pickles, and a plugin's board need not be picklable.

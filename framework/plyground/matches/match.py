@@ -14,17 +14,9 @@ from plyground.matches.referee import Listener, people_among, referee
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import Seat
-from plyground.seats.resolving import PlayerLike, resolve
 
 if TYPE_CHECKING:  # to import it would cost every match the time that SQLite takes to load
     from plyground.storage.saved_games import SavedGame
-
-
-def open_seats(
-    players: Sequence[PlayerLike], start: Position, registry: Registry, settings: MatchSettings
-) -> list[Seat]:
-    """Find each player, and give it a seat. None of their code runs until a game starts."""
-    return [resolve(player, registry).open(start.spec, registry, settings) for player in players]
 
 
 @dataclass(kw_only=True)

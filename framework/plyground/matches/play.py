@@ -1,10 +1,10 @@
-"""Playing from Python: one move, one game, or a match."""
+"""Playing from Python: one move, one game, or a match's games."""
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Literal, Unpack
+from typing import Unpack
 
 from plyground.core import seeds
 from plyground.core.limit import NO_LIMIT, Limit
@@ -13,17 +13,19 @@ from plyground.core.replies import accept, json_ready
 from plyground.core.settings import MAX_GAMES, Limits, MatchSettings, check_count
 from plyground.core.turn import Choice, Quit
 from plyground.errors import IllegalMoveError, SpecError, blaming_board
-from plyground.frontend import progress, setting
+from plyground.frontend import setting
 from plyground.matches.game import Game
-from plyground.matches.match import Match, open_seats
+from plyground.matches.keeper import keeping
+from plyground.matches.match import Match
 from plyground.matches.observers import observers_of
 from plyground.matches.openings import Openings, live_position
 from plyground.matches.referee import Listener, people_among, referee
 from plyground.matches.result import MatchResult
-from plyground.positions.position import DEFAULT_BOARD, Position, turn_at
+from plyground.positions.position import Position, turn_at
 from plyground.registry.registry import Registry, installed
 from plyground.seats.base import Seat
-from plyground.seats.resolving import PlayerLike, resolve
+from plyground.seats.resolving import PlayerLike, board_for, resolve
+from plyground.text import quoted
 
 MAX_NAME_CHARS = 40
 
@@ -64,7 +66,7 @@ def play_game(
     first: PlayerLike,
     second: PlayerLike,
     *,
-    board: str = DEFAULT_BOARD,
+    board: str | None = None,
     seed: int | None = None,
     registry: Registry | None = None,
     opening: str | Iterable[str] = (),
@@ -74,15 +76,15 @@ def play_game(
     """Referee one game between specs or callables. Nothing is printed or stored."""
     registry = registry or installed()
     settings = MatchSettings.from_keywords(**limits) if limits else _DEFAULTS
-    start = live_position(board, opening, registry, fen)
-    seats = open_seats((first, second), start, registry, settings)
+    start, seats = _open_seats((first, second), board, opening, fen, registry, settings)
+    names = _names(seats, ())
     try:
         game = Game(
             start,
             seed=seed,
             registry=registry,
             settings=settings,
-            players=(seats[0].name, seats[1].name),
+            players=names,
             people=people_among(seats),
         )
         referee(game, seats, observers_of(registry))
@@ -92,58 +94,12 @@ def play_game(
     return game.record()
 
 
-def play_match(
-    a: PlayerLike,
-    b: PlayerLike,
-    *,
-    board: str = DEFAULT_BOARD,
-    games: int = 1,
-    seed: int | None = None,
-    opening: str | Iterable[str] = (),
-    fen: str | None = None,
-    opening_plies: int = 0,
-    openings: str | os.PathLike[str] | None = None,
-    first: Literal["a", "b", "random"] = "a",
-    no_swap: bool = False,
-    name: str | Sequence[str] = (),
-    game_seed: int | None = None,
-    follow: str | Iterable[str] = (),
-    no_save: bool = True,
-    times: bool = False,
-    registry: Registry | None = None,
-    **limits: Unpack[Limits],
-) -> MatchResult:
-    """Play `games` games between specs or callables, as `plyground play` does. Nothing is printed.
-
-    With `no_save=False` the games go into the user's scores.
-    """
-    with open_match(
-        (a, b),
-        registry or installed(),
-        MatchSettings.from_keywords(**limits),
-        board=board,
-        fen=fen,
-        seed=seed,
-        opening=opening,
-        opening_plies=opening_plies,
-        openings=openings,
-        games=games,
-        first=first,
-        swap=not no_swap,
-        people=[name] if isinstance(name, str) else name,
-        game_seed=game_seed,
-        follow=follow,
-    ) as match:
-        result = run_match(match, games, save=not no_save)
-    return replace(result, times=times)
-
-
 def open_match(
     players: Sequence[PlayerLike],
     registry: Registry,
     settings: MatchSettings,
     *,
-    board: str,
+    board: str | None,
     fen: str | None = None,
     seed: int | None = None,
     opening: str | Iterable[str] = (),
@@ -160,8 +116,9 @@ def open_match(
     seed = seeds.given_or_fresh(seed)
     if game_seed is not None:
         game_seed = check_count("game_seed", game_seed, 0, seeds.SEED_LIMIT)
-    start = live_position(board, opening, registry, fen)
-    seats = open_seats(players, start, registry, settings)
+    if games is not None:
+        check_count("games", games, 1, MAX_GAMES)
+    start, seats = _open_seats(players, board, opening, fen, registry, settings)
     return Match(
         seats=seats,
         names=_names(seats, people),
@@ -178,41 +135,40 @@ def open_match(
     )
 
 
-def run_match(match: Match, games: int, *, save: bool, view: Listener | None = None) -> MatchResult:
-    """Play a match until it ends or a person quits. With a `view`, progress is not reported."""
-    check_count("games", games, 1, MAX_GAMES)
+def play_games(
+    match: Match,
+    games: int,
+    keep: Callable[[GameRecord], object],
+    *,
+    save: bool,
+    view: Listener | None = None,
+) -> None:
+    """Give `keep` each game as it ends, until the match does or a person quits.
+
+    With a `view`, progress is not reported.
+    """
     repeats_a_game = match.game_seed is not None or match.follow
     if repeats_a_game and (games > 1 or match.openings != Openings()):
         raise SpecError(
             f"{setting('game_seed')} and {setting('follow')} are for one game; "
             f"drop {setting('games')}, {setting('opening_plies')} and {setting('openings')}"
         )
-    played = []
-    with ExitStack() as stack:
+    with keeping(match, None if view else games, keep, save=save) as keeper, suppress(Quit):
         listeners = list(match.listeners)
-        if save:
-            from plyground.matches.recorder import Recorder  # SQLite is slow to import
+        if keeper.recorder:
+            listeners.append(keeper.recorder)
+        if view:  # after the keeper, so that Ctrl-C while a result is shown loses nothing
+            listeners += [keeper, view]
+        for record in replace(match, listeners=listeners).games(range(games)):
+            if not view:
+                keeper.add(record)
 
-            recorder = Recorder([seat.spec for seat in match.seats], saved=match.resumed)
-            listeners.append(stack.enter_context(recorder))
-        if view:  # after the recorder, so that Ctrl-C while a result is shown loses nothing
-            listeners.append(view)
-        advance = None
-        if games > 1 and not view:
-            advance = stack.enter_context(progress("Playing", games))
 
-        match = replace(match, listeners=listeners)
-        with suppress(Quit):
-            for game in match.games(range(games)):
-                played.append(game)
-                if advance:
-                    advance(1)
-    return MatchResult(
-        board=match.start.spec,
-        seed=match.seed,
-        players=tuple(seat.name for seat in match.seats),
-        games=tuple(played),
-    )
+def run_match(match: Match, games: int, *, save: bool, view: Listener | None = None) -> MatchResult:
+    """Play as `play_games` does, and return all the games."""
+    played: list[GameRecord] = []
+    play_games(match, games, played.append, save=save, view=view)
+    return MatchResult.of(match, played)
 
 
 def checked_name(name: str) -> str:
@@ -220,6 +176,20 @@ def checked_name(name: str) -> str:
     if not (0 < len(name.strip()) <= MAX_NAME_CHARS and name.isprintable()):
         raise SpecError(f"a name must be 1 to {MAX_NAME_CHARS} printable characters")
     return name.strip()
+
+
+def _open_seats(
+    players: Sequence[PlayerLike],
+    board: str | None,
+    opening: str | Iterable[str],
+    fen: str | None,
+    registry: Registry,
+    settings: MatchSettings,
+) -> tuple[Position, list[Seat]]:
+    """Find the start, and seat each player. None of their code runs until a game starts."""
+    sources = [resolve(player, registry) for player in players]
+    start = live_position(board_for(sources, board), opening, registry, fen)
+    return start, [source.open(start.spec, registry, settings) for source in sources]
 
 
 def _first_seat(first: str, seed: int) -> int:
@@ -235,12 +205,16 @@ def _first_seat(first: str, seed: int) -> int:
 
 def _names(seats: Sequence[Seat], people: Sequence[str]) -> tuple[str, ...]:
     """Return each seat's name, with the `people`'s own for as many as have given one."""
-    places = [index for index, seat in enumerate(seats) if seat.interactive]
+    labels = [seat.source.given_label for seat in seats]
+    places = [index for index, seat in enumerate(seats) if seat.interactive and not labels[index]]
     if len(people) > len(places):
         raise SpecError(
-            f"{setting('name')} is for people, and this match has {len(places)}; give fewer names"
+            f"{setting('name')} is for people, and this match has {len(places)}"
+            f"{' with no label' if any(labels) else ''}; give fewer names"
         )
     names = [seat.name for seat in seats]
     for place, name in zip(places, people, strict=False):
         names[place] = checked_name(name)
+    if any(labels) and names[0] == names[1]:
+        raise SpecError(f"both players are called {quoted(names[0])}; give each its own label")
     return tuple(names)

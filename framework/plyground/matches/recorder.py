@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
 from plyground.core.record import GameRecord
 from plyground.errors import StoreError
 from plyground.files.places import scores_file
 from plyground.matches.game import Game
-from plyground.matches.match import Match, open_seats
+from plyground.matches.match import Match
 from plyground.matches.observers import observers_of
 from plyground.matches.referee import Listener, PlayedMove
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
+from plyground.seats.base import PlayerSource
+from plyground.seats.resolving import resolve
 from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground.storage.scores import add_to_scores
@@ -28,17 +29,20 @@ _SECONDS_BETWEEN_WRITES = 0.25  # quick games share a write, which costs more th
 
 
 class Recorder(Listener):
-    """Stores the games of the players `specs`, or goes on storing one that was `saved` before.
+    """Stores the games of the players in `sources`, or goes on storing one that was `saved` before.
 
-    A game that somebody may come back to is saved after every change, and any other is stored once
-    it is over. Under the referee, use it as a context manager: a store that fails then gets one
-    warning, and play goes on. With no referee, as in the browser, call `save` after each change.
+    As a listener, it saves each change to a game that somebody may come back to. Any other game is
+    stored by `add`, and `close` ends the match. A store that fails gets one warning, and play goes
+    on. With no referee, as in the browser, call `save` after each change.
     """
 
-    def __init__(self, specs: Sequence[str] = (), *, saved: SavedGame | None = None) -> None:
+    def __init__(
+        self, sources: Sequence[PlayerSource] = (), *, saved: SavedGame | None = None
+    ) -> None:
         self.saved = saved
         """The game in play, as it was last saved."""
-        self._specs = specs
+        self._sources = sources
+        self._is_resumed = saved is not None
         self._waiting: list[GameRecord] = []
         self._next_write = 0.0
         self._has_failed = False
@@ -52,9 +56,11 @@ class Recorder(Listener):
         if self.saved:
             changed = replace(self.saved, record=record)
         else:
+            by_side = (self._sources[record.first], self._sources[record.second])
             changed = SavedGame(
                 record=record,
-                specs=(self._specs[record.first], self._specs[record.second]),
+                specs=tuple(source.spec for source in by_side),
+                labels=tuple(source.given_label for source in by_side),
                 folder=str(Path.cwd()),
                 settings=game.settings,
             )
@@ -83,21 +89,23 @@ class Recorder(Listener):
         if self._can_be_continued(game):
             self._save_or_stop(game)
             self.saved = None
+
+    def add(self, record: GameRecord) -> None:
+        """Store a finished game soon, unless it was saved as it was played."""
+        if self._can_be_continued(record):
             return
-        self._waiting.append(game.record())
+        self._waiting.append(record)
         if time.monotonic() >= self._next_write:
             self._store_waiting()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
+    def close(self) -> None:
+        """Store the games that are waiting, and say how to continue one that was left."""
         self._store_waiting()
         if self.saved and not self._has_failed:
             log.info("The game is kept. To continue it: plyground play --resume %s", self.saved.id)
 
-    def _can_be_continued(self, game: Game) -> bool:
-        return bool(game.people or self.saved)
+    def _can_be_continued(self, game: Game | GameRecord) -> bool:
+        return bool(game.people) or self._is_resumed
 
     def _save_or_stop(self, game: Game) -> None:
         try:
@@ -113,7 +121,8 @@ class Recorder(Listener):
         games = self._waiting
         self._waiting = []
         if games:
-            self._write(lambda store: add_to_scores(store, games))
+            labels = [source.given_label for source in self._sources]
+            self._write(lambda store: add_to_scores(store, games, labels=labels))
             self._next_write = time.monotonic() + _SECONDS_BETWEEN_WRITES
 
     def _write(self, change: Callable[[Store], object]) -> None:
@@ -135,10 +144,13 @@ def resume_match(saved_id: int | None, registry: Registry) -> Iterator[Match]:
     record = saved.record
     start = Position.replay(record.board, record.moves, registry=registry)
     folder = saved.folder if saved.folder and Path(saved.folder).is_dir() else "."
-    with (
-        chdir(folder),
-        Match(
-            seats=open_seats(saved.specs, start, registry, saved.settings),
+    with chdir(folder):
+        sources = [
+            replace(resolve(spec, registry), given_label=label)
+            for spec, label in zip(saved.specs, saved.labels, strict=True)
+        ]
+        with Match(
+            seats=[source.open(start.spec, registry, saved.settings) for source in sources],
             names=record.players,
             start=start,
             registry=registry,
@@ -146,6 +158,5 @@ def resume_match(saved_id: int | None, registry: Registry) -> Iterator[Match]:
             seed=record.seed,
             listeners=observers_of(registry),
             resumed=saved,
-        ) as match,
-    ):
-        yield match
+        ) as match:
+            yield match

@@ -5,13 +5,16 @@ Later moves are left out, as bots that only choose at random among winning moves
 ones, play the same game again though its last moves differ.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 
 from plyground.core.record import GameRecord
 
 LINE_PLIES = 12
 _LINES_OF_CHANCE = 5
+_BUCKETS = 64  # only one at a time is spread out into a `Counter`
 
 
 def line_of(game: GameRecord) -> Hashable:
@@ -38,10 +41,53 @@ def shows_chance(samples: int, squares: int, starts: int) -> bool:
     return effective_size(samples, squares) >= _LINES_OF_CHANCE * starts
 
 
-def independent_games(games: Sequence[GameRecord]) -> int:
+class HashCounts:
+    """How often each value has come, at 8 bytes a time: a `Counter` would take over 100."""
+
+    def __init__(self) -> None:
+        self._buckets: defaultdict[int, array[int]] = defaultdict(partial(array, "q"))
+
+    def add(self, value: Hashable) -> None:
+        """Count a value, by its hash."""
+        hashed = hash(value)
+        self._buckets[hashed % _BUCKETS].append(hashed)
+
+    def counts(self) -> Iterator[int]:
+        """Yield the count of each different value."""
+        for bucket in self._buckets.values():
+            yield from Counter(bucket).values()
+
+
+class Repeats:
+    """How far the games of one pair repeat each other."""
+
+    def __init__(self, games: Iterable[GameRecord] = ()) -> None:
+        self._games = HashCounts()
+        self._lines = HashCounts()
+        self._starts = HashCounts()
+        for game in games:
+            self.add(game)
+
+    def add(self, game: GameRecord) -> None:
+        """Count one more game."""
+        self._games.add((game.board, game.first, game.moves, game.winner, game.forfeit))
+        self._lines.add(line_of(game))
+        self._starts.add(start_of(game))
+
+    def distinct(self) -> int:
+        """How many of the games differ from each other."""
+        return sum(1 for _ in self._games.counts())
+
+    def independent(self) -> int:
+        """How many of the games count as evidence."""
+        games = sum(self._lines.counts())
+        squares = sum(size**2 for size in self._lines.counts())
+        starts = sum(1 for _ in self._starts.counts())
+        if shows_chance(games, squares, starts):
+            return games
+        return effective_size(games, squares)
+
+
+def independent_games(games: Iterable[GameRecord]) -> int:
     """How many games of one pair count as evidence."""
-    squares = sum(size**2 for size in Counter(map(line_of, games)).values())
-    starts = set(map(start_of, games))
-    if shows_chance(len(games), squares, len(starts)):
-        return len(games)
-    return effective_size(len(games), squares)
+    return Repeats(games).independent()

@@ -1,7 +1,8 @@
 """Games that are saved as they are played, so that they can be continued, and the links to them.
 
 A saved game is a row of `kept_games`. Its `game` is a JSON object with the columns of
-`to_row` and `game_id`. Its `seating` is one with `specs`, `folder`, `settings` and `with_friend`.
+`to_row` and `game_id`. Its `seating` is one with `specs`, `folder`, `settings`, `with_friend` and
+perhaps `labels`.
 """
 
 import json
@@ -35,6 +36,8 @@ class SavedGame:
     record: GameRecord
     specs: tuple[str, ...]
     """Each side's player."""
+    labels: tuple[str, ...] = ("", "")
+    """The label that each side's player was given, if any."""
     folder: str = ""
     """Where the specs' paths start from."""
     settings: MatchSettings = field(default_factory=MatchSettings)
@@ -65,6 +68,7 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
     saved = replace(saved, revision=saved.revision + 1, updated_at=now())
     seating = {
         "specs": list(saved.specs),
+        "labels": list(saved.labels),
         "folder": saved.folder,
         "settings": saved.settings.to_json(),
         "with_friend": saved.with_friend,
@@ -101,7 +105,7 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
 def _score(store: Store, saved: SavedGame) -> SavedGame:
     """Add a game to the scores. It stays saved only if it has links, so that they go on working."""
     with store.transaction() as db:
-        add_to_scores(store, [saved.record], saved.folder)
+        add_to_scores(store, [saved.record], saved.folder, saved.labels)
         [(game_id,)] = db.execute("SELECT max(id) FROM games")
         db.execute("UPDATE kept_games SET finished_as = ? WHERE id = ?", (game_id, saved.id))
         if not links_to(store, saved.id):
@@ -205,6 +209,7 @@ def _from_row(row: sqlite3.Row) -> SavedGame:
     return SavedGame(
         record=replace(from_row(game), finished=is_finished, game_id=game["game_id"]),
         specs=tuple(seating["specs"]),
+        labels=tuple(seating.get("labels", SavedGame.labels)),
         folder=seating["folder"],
         settings=MatchSettings.from_json(seating["settings"]),
         with_friend=seating["with_friend"],

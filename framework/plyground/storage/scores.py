@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -13,9 +13,14 @@ from plyground.storage.store import Store
 from plyground.text import plain
 
 
-def add_to_scores(store: Store, games: Sequence[GameRecord], folder: str = "") -> None:
-    """Store finished games, all or none. `folder` is where their bots' paths start from."""
-    names: dict[str, str] = {}
+def add_to_scores(
+    store: Store, games: Sequence[GameRecord], folder: str = "", labels: Collection[str] = ()
+) -> None:
+    """Store finished games, all or none. `folder` is where their bots' paths start from.
+
+    A name that is one of the `labels` stays as it is, even if a file has that name too.
+    """
+    names = {label: label for label in labels}
 
     def with_lasting_names(game: GameRecord) -> GameRecord:
         players = list(game.players)

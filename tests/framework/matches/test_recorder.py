@@ -8,6 +8,7 @@ import pytest
 
 from plyground import Game, play_match
 from plyground.matches.recorder import Recorder
+from plyground.seats.resolving import resolve
 from plyground.storage import saved_games
 from plyground.storage.store import Store
 from tests.framework.terminal.test_terminal import Terminal, uncoloured
@@ -75,7 +76,7 @@ def test_a_set_up_win_is_marked_and_people_come_first():
 def test_a_resumed_game_between_bots_is_finished_and_scored_once(home):
     with Store(home / "scores.db", write=True) as store:  # as the browser leaves one
         game = Game(moves="5", seed=1, players=("random", "sensible"))
-        Recorder(game.players).save(store, game)
+        Recorder([resolve(spec, game.registry) for spec in game.players]).save(store, game)
     [finished] = run_json("play", "--resume")["games"]
     assert finished["moves"][0] == "5"
     assert "no game to continue" in run("play", "--resume", "--json", code=2).stderr

@@ -12,6 +12,7 @@ from plyground.checks.contract.targets import check_target
 from plyground.cli import flags
 from plyground.cli.output import json_output
 from plyground.core.settings import Limits, MatchSettings
+from plyground.seats.resolving import split_label
 from plyground.terminal import say
 
 
@@ -50,11 +51,12 @@ def check(
     """
     settings = replace(MatchSettings.from_keywords(**limits), isolate=True)
     with json_output(as_json) as emit:
-        checked = check_target(target, board, games, seed or 0, ctx.obj, settings)
+        label, spec = split_label(target)
+        checked = check_target(spec, board, games, seed or 0, ctx.obj, settings)
         if as_json:
             emit({"target": target, **checked.to_json()})
         else:
-            _show(target, checked)
+            _show(label or target, checked)
     if not checked.passed:
         raise typer.Exit(1)
 

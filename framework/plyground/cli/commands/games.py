@@ -25,7 +25,7 @@ from plyground.text import count, one_line, quoted, suggestion
 GamesFile = Annotated[
     Path | None,
     typer.Option(
-        "--file", metavar="FILE", help="Read a tournament's file, PGN, PDN or JSON Lines instead."
+        "--file", metavar="FILE", help="Read another store, PGN, PDN or JSON Lines instead."
     ),
 ]
 Force = Annotated[

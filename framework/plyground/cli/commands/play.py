@@ -1,27 +1,30 @@
 """`plyground play`."""
 
-from collections.abc import Sequence
+import shlex
+import sys
 from contextlib import ExitStack
-from dataclasses import replace
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from plyground.cli import flags
 from plyground.cli.game_view import BotOutput, GameView
-from plyground.cli.output import explain, json_output
+from plyground.cli.match_report import MatchReport
+from plyground.cli.output import json_output
 from plyground.core import seeds
-from plyground.core.record import GameRecord
-from plyground.core.settings import MAX_GAMES, Limits, MatchSettings, check_seconds
+from plyground.core.settings import MAX_GAMES, MAX_WORKERS, Limits, MatchSettings, check_seconds
 from plyground.errors import SpecError
-from plyground.matches.play import open_match, run_match
+from plyground.matches.play import open_match, play_games
 from plyground.matches.recorder import resume_match
-from plyground.matches.result import winning_player
-from plyground.positions.position import DEFAULT_BOARD
+from plyground.registry.registry import Registry
+from plyground.seats.resolving import names_a_board
 from plyground.terminal import say
-from plyground.text import count
+from plyground.text import quoted
+from plyground.tournaments.play import needs_workers, play_on_workers, seed_for
 
+_DEFAULT_PLAYERS = ["human", "minimax"]
 _ALLOWED_WITH_RESUME = {
     "resume",
     "mark",
@@ -50,11 +53,14 @@ class Starter(StrEnum):
 def play(
     ctx: typer.Context,
     a: Annotated[
-        str, typer.Argument(metavar="A", help="A player, a bot file, a program or NAME@HOST:PORT.")
-    ] = "human",
-    b: Annotated[str, typer.Argument(metavar="B", help="The opponent.")] = "minimax",
+        str,
+        typer.Argument(
+            metavar="A", help="[LABEL=] a player, a bot file, a program or NAME@HOST:PORT."
+        ),
+    ] = _DEFAULT_PLAYERS[0],
+    b: Annotated[str, typer.Argument(metavar="B", help="The opponent.")] = _DEFAULT_PLAYERS[1],
     *,
-    board: flags.Board = DEFAULT_BOARD,
+    board: flags.DefaultBoard = None,
     games: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="How many.")] = 1,
     seed: flags.Seed = None,
     start: flags.Start,
@@ -94,6 +100,17 @@ def play(
     follow: Annotated[
         str, typer.Option(metavar="MOVES", help="Ask the players as usual, but play these moves.")
     ] = "",
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=MAX_WORKERS, help="Games at once; by default, one."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="STORE",
+            help="Keep the games here, and not in the scores. The same command goes on.",
+        ),
+    ] = None,
     no_save: Annotated[
         bool, typer.Option("--no-save", help="Keep these games out of the scores.")
     ] = False,
@@ -113,20 +130,29 @@ def play(
       plyground play --resume
       plyground play random minimax --watch
       plyground play mybot.py minimax --games 100
+      plyground play new=v2.py old=v1.py --games 1000 --workers 4 --out v2.db
       plyground play minimax:depth=4 --board {board}
       plyground play human minimax@127.0.0.1:50051
     """
     check_seconds("delay", delay, or_zero=True)
-    with json_output(as_json) as emit, ExitStack() as stack:
+    on_workers = needs_workers(workers, out)
+    if on_workers and (watch or explain_moves or verbose):
+        raise SpecError(
+            "--watch, --explain and --verbose follow each move here, and --workers and --out play "
+            "in other processes; drop one or the other"
+        )
+    stdout = sys.stdout
+    with json_output(as_json), ExitStack() as stack:
         if resume:
             match = stack.enter_context(resume_match(_id_to_resume(ctx, a), ctx.obj))
         else:
+            _refuse_a_board(a, b, ctx.obj)
             match = open_match(
                 (a, b),
                 ctx.obj,
                 MatchSettings.from_keywords(**limits),
                 board=board,
-                seed=seed,
+                seed=seed_for(out, seed),
                 **start,
                 **openings,
                 games=games,
@@ -140,22 +166,37 @@ def play(
         if verbose:
             match.listeners.append(BotOutput(match.seats))
         view = None
-        if match.has_people or watch or explain_moves or (games == 1 and not as_json):
+        is_shown = match.has_people or watch or explain_moves or (games == 1 and not as_json)
+        if is_shown and not on_workers:
             view = GameView(match=match, mark=mark, watch=watch, delay=delay, explain=explain_moves)
 
-        result = run_match(match, games, save=not no_save, view=view)
+        report = MatchReport(
+            match,
+            has_view=view is not None,
+            verbose=verbose,
+            json_to=stdout if as_json else None,
+            times=times,
+        )
+        with report:
+            if on_workers:
+                play_on_workers(
+                    match, games, report.add, save=not no_save, workers=workers, out=out
+                )
+            else:
+                play_games(match, games, report.add, save=not no_save, view=view)
+            if report.tally.games < games:
+                say("The game was left unfinished.")
 
-        if len(result.games) < games:
-            say("The game was left unfinished.")
-        if not view:
-            _explain_forfeits(result.games, verbose=verbose)
-        if as_json:
-            emit(replace(result, times=times).to_json())
-            return
-        if len(result.games) > 1:
-            say(str(result))
-        if not match.has_people and game_seed is None:
-            say(f"Seed: {result.seed}")
+
+def _refuse_a_board(a: str, b: str, registry: Registry) -> None:
+    """If a board stands where a player belongs, show the command that was meant."""
+    players = [a, b]
+    for place, word in enumerate(players):
+        if names_a_board(word, registry):
+            players[place] = _DEFAULT_PLAYERS[place]
+            words = [] if players == _DEFAULT_PLAYERS else players
+            command = shlex.join(["plyground", "play", *words, "--board", word])
+            raise SpecError(f"{quoted(word)} is a board, and not a player; type:\n  {command}")
 
 
 def _id_to_resume(ctx: typer.Context, first_argument: str) -> int | None:
@@ -174,22 +215,3 @@ def _id_to_resume(ctx: typer.Context, first_argument: str) -> int | None:
         "--resume continues a game with its own players, board and limits; give it only an ID "
         "from `plyground games --unfinished`"
     )
-
-
-def _explain_forfeits(games: Sequence[GameRecord], *, verbose: bool) -> None:
-    """Explain each player's first forfeit of each kind; or, if `verbose`, every forfeit."""
-    explained = set()
-    passed_over = 0
-    for number, game in enumerate(games, 1):
-        if not game.fault:
-            continue
-        kind = (winning_player(game), game.forfeit)
-        if kind in explained and not verbose:
-            passed_over += 1
-        else:
-            explained.add(kind)
-            explain(f"Game {number}: {game.result()}", game.fault)
-    if passed_over:
-        say(f"\n--verbose explains the other {count(passed_over, 'forfeit')}.")
-    if explained:
-        say()

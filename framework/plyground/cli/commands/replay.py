@@ -10,7 +10,7 @@ import typer
 from plyground.archives.reading import archive_or_none
 from plyground.cli import flags
 from plyground.cli.commands.games import GamesFile
-from plyground.cli.output import explain, json_output
+from plyground.cli.output import explain_ending, json_output
 from plyground.core.board import Board, move_name
 from plyground.core.limit import Limit
 from plyground.core.moves import other
@@ -103,11 +103,7 @@ def step_through(game_id: int, game: GameRecord, registry: Registry) -> None:
         else:
             ply += 1
 
-    result = game.result((who(0), who(1)))
-    if game.fault:
-        explain(result, game.fault)
-    else:
-        say(result)
+    explain_ending(game.result((who(0), who(1))), game)
 
 
 def show_review(

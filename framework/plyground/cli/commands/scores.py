@@ -36,7 +36,7 @@ def scores(
     path = flags.store_path(file)
     if reset and file:
         raise SpecError(
-            "--reset is for your own scores; to be rid of a tournament, delete its file"
+            "--reset is for your own scores; to be rid of another store, delete its file"
         )
     with json_output(as_json) as emit:
         if reset:

@@ -1,0 +1,84 @@
+"""What `play` prints of a match as a whole, however long it is and however it ends."""
+
+import json
+import shutil
+import tempfile
+from typing import IO
+
+from plyground.cli.output import explain_ending, show_totals
+from plyground.core.record import GameRecord
+from plyground.errors import NoResult
+from plyground.matches.match import Match
+from plyground.matches.result import MatchTally, winning_player
+from plyground.terminal import say
+from plyground.text import count
+
+_JSON_IN_MEMORY = 1 << 20  # bytes
+
+
+class MatchReport:
+    """Takes each game as it ends. At the end of its `with`, it prints what they came to.
+
+    With `json_to`, that is JSON on that stream. With `has_view`, each game has been shown already.
+    """
+
+    def __init__(
+        self, match: Match, *, has_view: bool, verbose: bool, json_to: IO[str] | None, times: bool
+    ) -> None:
+        self.tally = MatchTally.of(match)
+        self._match = match
+        self._has_view = has_view
+        self._verbose = verbose
+        self._json_to = json_to
+        self._times = times
+        self._explained: set[tuple[int | None, str | None]] = set()
+        self._unexplained = 0
+
+    def __enter__(self) -> None:
+        # The games' JSON has to wait, since the score comes before it.
+        self._games_json = tempfile.SpooledTemporaryFile(_JSON_IN_MEMORY, "w+")
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        with self._games_json:
+            was_stopped = isinstance(error, KeyboardInterrupt | NoResult)
+            if error and not (was_stopped or self.tally.games):
+                return
+            if self._unexplained:
+                say(f"\n--verbose explains the other {count(self._unexplained, 'forfeit')}.")
+            if self._explained:
+                say()
+            if self._json_to:
+                self._write_json(self._json_to)
+            elif self.tally.games or not error:
+                self._show_summary()
+
+    def add(self, game: GameRecord) -> None:
+        """Take the next game."""
+        if self._json_to:
+            written = json.dumps(self.tally.game_json(game, times=self._times), allow_nan=False)
+            self._games_json.write(f", {written}" if self.tally.games else written)
+        self.tally.add(game)
+        if game.fault and not self._has_view:
+            self._note_forfeit(game)
+
+    def _note_forfeit(self, game: GameRecord) -> None:
+        """Explain each player's first forfeit of each kind; or, if `verbose`, every forfeit."""
+        kind = (winning_player(game), game.forfeit)
+        if kind in self._explained and not self._verbose:
+            self._unexplained += 1
+        else:
+            self._explained.add(kind)
+            explain_ending(f"Game {self.tally.games}: {game.result()}", game)
+
+    def _write_json(self, out: IO[str]) -> None:
+        self._games_json.seek(0)
+        out.write(json.dumps(self.tally.to_json()).removesuffix("}") + ', "games": [')
+        shutil.copyfileobj(self._games_json, out)
+        print("]}", file=out, flush=True)
+
+    def _show_summary(self) -> None:
+        if self.tally.games > 1 or (self.tally.games and not self._has_view):
+            say(str(self.tally))
+        show_totals(self.tally.totals.to_json())
+        if not self._match.has_people and self._match.game_seed is None:
+            say(f"Seed: {self._match.seed}")
