@@ -1,5 +1,6 @@
 """The `plyground` script, and `python -m plyground`."""
 
+import atexit
 import os
 import signal
 import sys
@@ -30,6 +31,7 @@ def main() -> None:
         sys.exit(130)
     finally:
         if received:  # whoever sent the signal expects to see it as the cause
+            atexit._run_exitfuncs()  # noqa: SLF001 - so that players in this process are closed
             os.kill(os.getpid(), received)
 
 

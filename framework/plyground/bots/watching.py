@@ -37,12 +37,14 @@ _COMPILED_WRITERS = {
 """Common ways to save what a bot has learnt: the function, and which argument is the file."""
 
 
-def watch(tell: Callable[[str], None]) -> None:
+def watch(tell: Callable[[str], None], own: Collection[str] = ()) -> None:
     """From now on, name to `tell` each thing that this process uses, lacks or writes, once.
 
-    `tournaments.dependencies` lists the kinds of name.
+    `tournaments.dependencies` lists the kinds of name. `own` are top-level modules that count as
+    the bot's own code.
     """
     notes = _Notes(tell)
+    notes.own_packages.update(own)
     imports = _ImportWatcher(notes)
     sys.meta_path.insert(0, imports)
     imports.watch_loading_by_path()

@@ -1,9 +1,11 @@
 """Reading what a player sent back: its move, and its remarks."""
 
 import json
+import numbers
 import operator
 import reprlib
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from plyground.core.board import Board
 from plyground.core.moves import Move
@@ -80,7 +82,7 @@ def json_ready(info: Mapping[str, object]) -> dict[str, object]:
     if _is_short_text(info):
         return dict(info)
     try:
-        text = json.dumps(dict(info), default=repr)
+        text = json.dumps(dict(info), default=_number_or_repr)
     except Exception as error:  # noqa: BLE001
         return {"dropped": headline(error)}
     if len(text) > MAX_INFO_CHARS:
@@ -90,6 +92,15 @@ def json_ready(info: Mapping[str, object]) -> dict[str, object]:
     if brackets > _MAX_INFO_DEPTH and _is_deeper_than(ready, _MAX_INFO_DEPTH):
         return {"dropped": f"info is nested over {_MAX_INFO_DEPTH} deep"}
     return ready
+
+
+def _number_or_repr(value: Any) -> object:
+    """Keep numpy's numbers and `Decimal` as numbers, so that they count in the totals."""
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Number) and hasattr(value, "__float__"):
+        return float(value)
+    return repr(value)
 
 
 def _is_short_text(info: Mapping[str, object]) -> bool:

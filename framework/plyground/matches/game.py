@@ -92,6 +92,8 @@ class Game:
         self._outcome: Outcome | None = None
         self._forfeit: ForfeitCode | None = None
         self._fault: Fault | None = None
+        self._last_info: Mapping[str, object] | None = None
+        self._last_side: Side | None = None
         self._update()
 
     @classmethod
@@ -121,6 +123,8 @@ class Game:
             game._outcome = Outcome(record.winner, record.reason)
             game._forfeit = record.forfeit
             game._fault = record.fault
+            game._last_info = record.last_info
+            game._last_side = record.last_side
         return game
 
     @property
@@ -150,7 +154,7 @@ class Game:
         self._check_not_over()
         choice = move if isinstance(move, Choice) else Choice(str(move))
         if choice.move is None:
-            self.resign(self.side)
+            self.resign(self.side, choice.info)
             return
         text = str(choice.move)
         if text not in self.legal_moves:
@@ -168,12 +172,13 @@ class Game:
         self.infos.append(json_ready(info) if info else None)
         self._update()
 
-    def resign(self, side: Side) -> None:
-        """End the game with `side` giving up, whoever is to move."""
+    def resign(self, side: Side, info: Mapping[str, object] | None = None) -> None:
+        """End the game with `side` giving up, whoever is to move. `info` is what it said."""
         self._check_not_over()
         if side not in (0, 1):
             raise SpecError(f"a side is 0 or 1, not {side!r}")
         self._outcome = Outcome(other(side), "resignation")
+        self._keep_last_info(side, info)
 
     def forfeit(self, forfeit: Forfeit, reproduce: str = "") -> None:
         """End the game because the side to move has failed to. `reproduce` is as in a `Fault`.
@@ -181,6 +186,7 @@ class Game:
         This raises `BoardError` if the failure turns out to be the board's.
         """
         self._check_not_over()
+        self._keep_last_info(self.side, forfeit.info)
         if forfeit.code == "timeout" and not self._can_win(other(self.side)):
             self._outcome = Outcome(None, "timeout_against_insufficient_material")
         else:
@@ -230,6 +236,8 @@ class Game:
             reason=outcome.reason if outcome else "",
             forfeit=self._forfeit,
             fault=self._fault,
+            last_info=self._last_info,
+            last_side=self._last_side,
             assisted=bool(self.helped),
             finished=bool(outcome),
             times=tuple(self.times),
@@ -251,6 +259,12 @@ class Game:
     def _check_not_over(self) -> None:
         if self._outcome:
             raise IllegalMoveError("the game is already over")
+
+    def _keep_last_info(self, side: Side, info: Mapping[str, object] | None) -> None:
+        """A turn that gave no move may still have cost something."""
+        if info:
+            self._last_info = json_ready(info)
+            self._last_side = side
 
     def _update(self) -> None:
         """Find whether the game is over, and if not, who may play what."""
@@ -279,6 +293,8 @@ class Game:
         self.opening_plies = min(plies, self.opening_plies)
         self._forfeit = None
         self._fault = None
+        self._last_info = None
+        self._last_side = None
         self._update()
 
     def _can_win(self, side: Side) -> bool:

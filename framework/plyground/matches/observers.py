@@ -59,5 +59,7 @@ def _so_far(game: GameRecord, plies: int) -> GameRecord:
         reason="",
         forfeit=None,
         fault=None,
+        last_info=None,
+        last_side=None,
         finished=False,
     )

@@ -169,7 +169,7 @@ def _play_out(
             move = script[ply]
             info = {}
         if move is None:
-            game.resign(side)
+            game.resign(side, info)
             return
         game.play(move, info, seat.seconds)
         for listener in followers:

@@ -104,7 +104,8 @@ class Minimax:
         limit = level.limit
         if level.lapse_rate and turn.rng.random() < level.lapse_rate:
             if level.lapse_limit is None:
-                return Choice(_hasty_move(turn.board, level, turn.rng), {"depth": 0})
+                move = _hasty_move(turn.board, level, turn.rng)
+                return Choice(move, {"depth": 0, "line": [move]})
             limit = level.lapse_limit
         if limit.has_fixed_effort or turn.limit.has_fixed_effort:
             found = self._search_with_fixed_effort(turn, limit)

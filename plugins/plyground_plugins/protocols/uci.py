@@ -87,6 +87,8 @@ class Uci:
             _add_report(reports, reply["info"], legal)
         move = (reply["move"] or "").lower()
         info = reports.get(move) or reports.get(None, {})
+        if info and move in legal:
+            info.setdefault("line", [move])  # which marks its numbers as a search's, and no costs
         if was_stopped or not self._fixed_limits:
             info["out_of_time"] = True
         return Choice(None if move == "resign" else move, info)
