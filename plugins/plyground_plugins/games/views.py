@@ -67,6 +67,8 @@ class OpenSpielView(TypedDict):
 
     game: str
     parameters: dict[str, Any]
+    squares: int
+    """The size of its grid, or 0 if that is not known."""
     text: str
     """The position, as OpenSpiel draws it."""
     actions: list[int]

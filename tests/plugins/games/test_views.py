@@ -7,7 +7,7 @@ import pytest
 
 from plyground import load_board
 from plyground_plugins.games import views
-from tests.support import library, run, write
+from tests.support import library, run, run_json, write
 
 BOT = """
     from collections.abc import Mapping
@@ -66,6 +66,37 @@ def test_a_view_is_a_plain_dict_with_just_what_its_type_says(spec, kind, needs):
     assert get_type_hints(type(board).view)["return"] is kind
     assert type(view) is dict
     assert msgspec.convert(view, kind) == view
+
+
+@pytest.mark.parametrize(
+    ("game", "squares"),
+    [
+        ("go", 361),
+        ("hex,num_rows=3,num_cols=5", 15),
+        ("gomoku,size=5,dims=3", 125),
+        ("dots_and_boxes,num_rows=4", 8),
+        ("twixt", 64),
+        ("chess", 64),
+        ("nim", 0),
+    ],
+)
+def test_an_openspiel_view_has_the_size_of_its_grid(game, squares):
+    library("pyspiel")
+    assert load_board(f"openspiel:game={game}").view()["squares"] == squares
+
+
+def test_a_typed_view_costs_a_bot_no_proof():
+    bot = """
+        from typing import cast
+        from plyground import analyse
+        from plyground_plugins.games.views import GridView
+
+        def choose_move(turn):
+            width = cast(GridView, turn.board.view())["width"]
+            return min(analyse(turn.board, depth=2 * width).lines)
+    """
+    audit = run_json("audit", write("bot.py", bot), "--board", "mnk:width=3,height=2,k=3")
+    assert audit["verdict"] == "unbeatable"
 
 
 @pytest.mark.slow

@@ -112,6 +112,7 @@ class OpenSpiel(Board):
             "game": self.game,
             # A game's own list grows as play comes to need each default.
             "parameters": game.get_type().parameter_specification | game.get_parameters(),
+            "squares": games.squares(self.game, self.parameters),
             "text": str(self),
             "actions": list(self.actions),
             "legal_actions": list(self._moves.values()),

@@ -38,6 +38,22 @@ def load(name: str, parameters: tuple[tuple[str, Value], ...]) -> Any:
         return _pyspiel().load_game(name, values)
 
 
+@lru_cache(maxsize=64)
+def squares(name: str, parameters: tuple[tuple[str, Value], ...]) -> int:
+    """The size of a game's grid, or 0 if OpenSpiel does not tell it."""
+    game = load(name, parameters)
+    values = game.get_type().parameter_specification | game.get_parameters()
+    # Most games are observed as planes of the grid's own shape, but not these.
+    if name == "gomoku":
+        return int(values["size"] ** values["dims"])
+    if name == "dots_and_boxes":
+        return int(values["num_rows"] * values["num_cols"])
+    if name in ("quoridor", "twixt"):
+        return int(values["board_size"] ** 2)
+    shape = game.observation_tensor_shape()
+    return int(shape[1] * shape[2]) if len(shape) == 3 else 0
+
+
 def _pyspiel() -> Any:
     try:
         import pyspiel  # type: ignore[import-not-found]
