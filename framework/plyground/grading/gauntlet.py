@@ -40,7 +40,7 @@ from plyground.tournaments.tournament import Tournament
 log = logging.getLogger("plyground")
 
 _BASELINE = "baseline "
-"""In a store, a baseline's label is this and then the rubric's name for it."""
+"""In a store, a baseline's label is this and then its spec, whatever a rubric labels it."""
 
 
 def students_in(
@@ -74,7 +74,7 @@ def students_in(
 def baselines_of(rubric: Rubric, registry: Registry) -> list[Entrant]:
     """Return an entrant for each opponent that a level names. They are the instructor's own."""
     baselines = []
-    for opponent in rubric.opponents:
+    for opponent in rubric.opponents.values():
         with naming(f"the rubric's opponent {opponent}"), contextlib.chdir(rubric.folder):
             baselines.append(_baseline(opponent, rubric.board, registry))
     return baselines
@@ -112,7 +112,7 @@ def _games_of(
     ids = {each.label: each.id for each in read_roster(store)}
     games: dict[Student, list[Played]] = {student: [] for student in students}
     for student, opponent in itertools.product(students, rubric.opponents):
-        baseline = _BASELINE + opponent
+        baseline = _BASELINE + rubric.opponents[opponent]
         if student.label in ids and baseline in ids:
             stored = queries.games_between(store, ids[student.label], ids[baseline])
             for number, (game_id, game) in enumerate(stored):

@@ -1,7 +1,8 @@
 """A rubric: the baselines to meet, the scores needed against them, and the points for that."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import chdir
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from plyground.files.inputs import naming, read_toml
 from plyground.matches.openings import Openings, live_position
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
+from plyground.seats.resolving import split_label
 
 MAX_LEVELS = 50
 MAX_POINTS = 1_000_000
@@ -57,11 +59,8 @@ class Rubric:
     openings: Openings
     settings: MatchSettings
     levels: tuple[Level, ...]
-
-    @property
-    def opponents(self) -> list[str]:
-        """Its baselines, each once."""
-        return list(dict.fromkeys(level.opponent for level in self.levels))
+    opponents: Mapping[str, str]
+    """The spec of each baseline, by the name in its levels: its label, or else that same spec."""
 
 
 def read_rubric(file: Path, registry: Registry) -> Rubric:
@@ -69,7 +68,8 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
     table = read_toml(file)
     with naming(file), frontend.using(_RubricKeys()):
         keys = checked_fields(table, _KEYS)
-        levels = _levels(keys.get("level", []))
+        with chdir(file.parent):
+            levels, opponents = _by_their_labels(_levels(keys.get("level", [])))
         if "board" not in keys:
             raise SpecError(
                 'it names no board; add a first line such as: board = "tictactoe" '
@@ -103,6 +103,7 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
         openings=openings,
         settings=settings,
         levels=levels,
+        opponents=opponents,
     )
 
 
@@ -121,6 +122,23 @@ def _levels(tables: list[dict[str, Any]]) -> tuple[Level, ...]:
                     )
             levels.append(as_dataclass(table, Level))
     return tuple(levels)
+
+
+def _by_their_labels(levels: Sequence[Level]) -> tuple[tuple[Level, ...], dict[str, str]]:
+    """Return the levels with just LABEL for each `LABEL=SPEC`, and the spec of each opponent."""
+    renamed = []
+    specs: dict[str, str] = {}
+    names: dict[str, str] = {}
+    for number, level in enumerate(levels, 1):
+        with naming(f"level {number}"):
+            label, spec = split_label(level.opponent)
+            name = label or spec
+            if specs.setdefault(name, spec) != spec:
+                raise SpecError(f"the label {name} is used twice; give each opponent its own")
+            if names.setdefault(spec, name) != name:
+                raise SpecError(f"an earlier level calls this opponent {names[spec]}; use one name")
+        renamed.append(replace(level, opponent=name))
+    return tuple(renamed), specs
 
 
 def _from_book(

@@ -263,7 +263,11 @@ def with_stored_labels(
 
 def _recognised(entrants: Sequence[Entrant], roster: Sequence[StoredEntrant]) -> dict[int, str]:
     """Stored labels by the entrants' places, wherever just one submission fits a label."""
-    waiting = {index: each for index, each in enumerate(entrants) if each.source.is_submission}
+    waiting = {
+        index: each
+        for index, each in enumerate(entrants)
+        if each.source.is_submission and not each.source.given_label
+    }
     labels: dict[int, str] = {}
     for is_same in (_has_same_file, _has_same_id, _is_named_in_label):
         for stored in roster:

@@ -19,7 +19,7 @@ from plyground.storage.roster import annul_games_from
 from plyground.storage.store import Store
 from plyground.text import count, plain
 from plyground.tournaments.config import TournamentConfig
-from plyground.tournaments.entrants import Entrant, gather
+from plyground.tournaments.entrants import Entrant, board_of, gather
 from plyground.tournaments.formats.sequential import Evidence, SequentialTest
 from plyground.tournaments.run import isolated_settings
 from plyground.tournaments.tournament import Tournament
@@ -54,9 +54,15 @@ class Comparison:
             "draws": evidence.score.draws,
             "losses": evidence.score.losses,
             "forfeits": evidence.forfeits,
+            "totals": self.totals(),
             "seed": self.seed,
             "opening_plies": self.opening_plies,
         }
+
+    def totals(self) -> dict[str, dict[str, float]]:
+        """What each bot spent in the games that the test has taken, by its name."""
+        by_place = self.evidence.totals.to_json().values()
+        return dict(zip(self.names, by_place, strict=True))
 
     def progress(self) -> str:
         """One line on how it stands."""
@@ -103,7 +109,7 @@ def compare_players(
     test: Sprt,
     registry: Registry,
     *,
-    board: str,
+    board: str | None,
     seed: int | None,
     max_games: int,
     opening_plies: int | None,
@@ -121,7 +127,7 @@ def compare_players(
     """
     check_count("max_games", max_games, 2, MAX_GAMES)
     settings = isolated_settings(limits, [new, old], out, registry)
-    start = live_position(board, (), registry)
+    start = live_position(board_of([new, old], board, registry), (), registry)
     entrants = _new_and_old(gather([new, old], start.spec, registry, sandbox=settings.sandbox))
     require_sandbox([entrant.source for entrant in entrants], settings)
     config = TournamentConfig(

@@ -4,10 +4,11 @@ import glob
 import os
 import re
 import tempfile
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from plyground.bots.bundle import Bundle
 from plyground.bots.installed import is_python
@@ -21,10 +22,10 @@ from plyground.seats.botfile import BotFileSource
 from plyground.seats.local import FunctionSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
-from plyground.seats.resolving import PlayerLike, resolve
+from plyground.seats.resolving import PlayerLike, board_for, resolve, split_label
 from plyground.submissions.reader import Reader
 from plyground.submissions.submission import MAX_LABEL, Submission
-from plyground.text import one_line
+from plyground.text import count, one_line
 
 NO_BOT = "(no bot).py"
 """Among an entrant's digests, this stands for the files that it lacks."""
@@ -103,6 +104,13 @@ class Entrant:
         return [digest for name, digest in self.digests.items() if self.is_code(name)]
 
 
+class _Download(NamedTuple):
+    """A folder or a zip of submissions, and the label that the user gave it, if any."""
+
+    path: Path
+    label: str
+
+
 def real_path(path: str) -> str:
     """A file's whole path, with links to folders followed. A link to a file stays a link."""
     file = Path(path)
@@ -135,6 +143,17 @@ def holds_submissions(argument: PlayerLike, registry: Registry) -> bool:
     return is_zip or os.path.isdir(text)  # noqa: PTH112
 
 
+def downloads_among(arguments: Sequence[PlayerLike], registry: Registry) -> list[Path]:
+    """The folders and zips of submissions that these arguments name."""
+    return [each.path for _, each in _found(arguments, registry) if isinstance(each, _Download)]
+
+
+def board_of(arguments: Sequence[PlayerLike], given: str | None, registry: Registry) -> str:
+    """The board that was `given`, or else one that all the named players play."""
+    sources = (each for _, each in _found(arguments, registry) if isinstance(each, PlayerSource))
+    return board_for(sources, given)
+
+
 def gather(
     arguments: Sequence[PlayerLike], board: str, registry: Registry, *, sandbox: bool | None
 ) -> list[Entrant]:
@@ -144,13 +163,15 @@ def gather(
     """
     named, submitted = [], []
     with closing(Reader()) as reader:
-        for place, argument in enumerate(arguments):
-            for match in _expanded(argument):
-                if holds_submissions(match, registry):
-                    students = _submitted_in(Path(str(match)), registry, reader)
-                    submitted += [replace(student, argument=place) for student in students]
-                else:
-                    named.append((place, _named(match, board, registry)))
+        for place, found in _found(arguments, registry):
+            if isinstance(found, _Download):
+                students = _submitted_in(found, registry, reader)
+                submitted += [replace(student, argument=place) for student in students]
+            # Opening a seat starts nothing, but it does check the player's options and the board.
+            elif found.open(board, registry, MatchSettings()).interactive:
+                raise SpecError(f"{found.spec} needs a person at the terminal; leave it out")
+            else:
+                named.append((place, found))
 
     others = None
     if sandbox:
@@ -221,6 +242,15 @@ def in_private_copy(entrant: Entrant) -> Entrant:
     return replace(entrant, source=replace(source, bundle=bundle))
 
 
+def _found(
+    arguments: Sequence[PlayerLike], registry: Registry
+) -> Iterator[tuple[int, PlayerSource | _Download]]:
+    """What the arguments stand for, each with the place of its argument."""
+    for place, argument in enumerate(arguments):
+        for match in _expanded(argument):
+            yield place, _player_or_download(match, registry)
+
+
 def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
     """The files that a pattern matches. Windows' shells and Python's callers leave that to us."""
     if not isinstance(argument, str | os.PathLike):
@@ -231,14 +261,20 @@ def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
     return matches or [text]
 
 
-def _named(argument: PlayerLike, board: str, registry: Registry) -> PlayerSource:
-    if isinstance(argument, str) and _FOLDER_OR_ZIP.fullmatch(argument):
-        raise SpecError(f"there is no folder or zip {argument}; check the path")
-    source = resolve(argument, registry)
-    # Opening a seat starts nothing, but it does check the player's options and the board.
-    if source.open(board, registry, MatchSettings()).interactive:
-        raise SpecError(f"{argument} needs a person at the terminal; leave it out")
-    return source
+def _player_or_download(argument: PlayerLike, registry: Registry) -> PlayerSource | _Download:
+    if not isinstance(argument, str):
+        return resolve(argument, registry)
+    label, spec = split_label(argument)
+    if holds_submissions(spec, registry):
+        return _Download(Path(spec), label)
+    if _FOLDER_OR_ZIP.fullmatch(spec):
+        raise SpecError(f"there is no folder or zip {spec}; check the path")
+    if _expanded(spec) != [spec]:
+        raise SpecError(
+            f"the label {label} is for one player, and {spec} is a pattern; name one file, or "
+            "drop the label"
+        )
+    return resolve(argument, registry)
 
 
 def _with_unique_labels(entrants: Sequence[Entrant]) -> list[Entrant]:
@@ -252,22 +288,33 @@ def _with_unique_labels(entrants: Sequence[Entrant]) -> list[Entrant]:
 
     labelled = []
     for entrant in entrants:
-        label = entrant.label
-        if not entrant.source.given_label:
-            label = unused_label(one_line(label, MAX_LABEL), taken)
-            taken.add(label)
+        if entrant.source.given_label:
+            labelled.append(entrant)
+            continue
+        label = unused_label(one_line(entrant.label, MAX_LABEL), taken)
+        taken.add(label)
         key = label if entrant.source.is_submission else entrant.key
         labelled.append(replace(entrant, label=label, key=key))
     return labelled
 
 
-def _submitted_in(path: Path, registry: Registry, reader: Reader) -> list[Entrant]:
+def _submitted_in(download: _Download, registry: Registry, reader: Reader) -> list[Entrant]:
     from plyground.submissions.find import find  # slow to import, and specs do not need it
 
+    path, label = download
     # Only its owner can enter such a folder, and it is removed however the block ends.
     with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
         submissions = find(path, Path(scratch).resolve(), reader)
-        return [entrant_of(submission, registry) for submission in submissions]
+        entrants = [entrant_of(submission, registry) for submission in submissions]
+    if not label:
+        return entrants
+    if len(entrants) != 1:
+        raise SpecError(
+            f"the label {label} is for one player, and {path} holds "
+            f"{count(len(entrants), 'submission')}; name one bot, or drop the label"
+        )
+    source = replace(entrants[0].source, given_label=label)
+    return [replace(entrants[0], label=label, source=source)]
 
 
 def _source_of(submission: Submission, registry: Registry) -> PlayerSource:

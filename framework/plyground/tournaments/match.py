@@ -11,6 +11,7 @@ from plyground.core.settings import MatchSettings
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.matches.match import Match
+from plyground.seats.registered import RegisteredSource
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in
 from plyground.storage.store import Store
@@ -38,6 +39,12 @@ def games_on_workers(
     """
     _refuse_what_needs_this_process(match)
     entrants = _entrants_of(match)
+    functions = [entrant.label for entrant in entrants if entrant.is_function]
+    if functions and workers not in (None, 1):
+        raise SpecError(
+            f"{functions[0]} is a function, which {setting('workers')} cannot take; "
+            "put it in a bot file"
+        )
     terms = Terms(opening=list(match.start.moves), first=match.first, no_swap=not match.swap)
     config = TournamentConfig(
         entrants=entrants,
@@ -47,7 +54,7 @@ def games_on_workers(
         openings=match.openings,
         format="match",
         format_options=asdict(terms),
-        settings=_settings_for(entrants, match.settings),
+        settings=_settings_to_store(entrants, match.settings) if out else match.settings,
         plugins=tuple(map(Bundle.gather, match.registry.files)),
         ponder=True,  # a match pauses nobody
         workers=workers or 1,
@@ -86,9 +93,9 @@ def _entrants_of(match: Match) -> list[Entrant]:
     return entrants
 
 
-def _settings_for(entrants: list[Entrant], settings: MatchSettings) -> MatchSettings:
+def _settings_to_store(entrants: list[Entrant], settings: MatchSettings) -> MatchSettings:
     """A plugin's player needs a process of its own, where what it depends on can be seen."""
-    if any(each.is_users_own and each.source.kind == "code" for each in entrants):
+    if any(each.is_users_own and isinstance(each.source, RegisteredSource) for each in entrants):
         return replace(settings, isolate=True)
     return settings
 

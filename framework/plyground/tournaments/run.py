@@ -13,7 +13,6 @@ from plyground.errors import SpecError, StoreError
 from plyground.files.places import data_folder
 from plyground.frontend import setting
 from plyground.matches.openings import Openings, live_position
-from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
 from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.storage.lock import sole_writer
@@ -22,7 +21,7 @@ from plyground.storage.store import Store
 from plyground.text import listing
 from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
-from plyground.tournaments.entrants import gather, holds_submissions
+from plyground.tournaments.entrants import board_of, downloads_among, gather
 from plyground.tournaments.formats import DEFAULT_FORMAT, FORMATS, format_names
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
@@ -36,7 +35,7 @@ DATA_FOLDER = Path("<the data folder>")
 def run_tournament(
     entrants: PlayerLike | Iterable[PlayerLike],
     *,
-    board: str = DEFAULT_BOARD,
+    board: str | None = None,
     games: int = GAMES,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -74,7 +73,7 @@ def run_tournament(
     format = _chosen_format(format, gauntlet)
     path = None if out is None else Path(out)
     settings = isolated_settings(limits, arguments, path, registry)
-    start = live_position(board, (), registry)
+    start = live_position(board_of(arguments, board, registry), (), registry)
     games = check_count("games", games, 1, MAX_GAMES)
     starts = Openings.given(start, opening_plies, openings, registry, games)
     field = gather(arguments, start.spec, registry, sandbox=settings.sandbox)
@@ -121,7 +120,10 @@ def isolated_settings(
     """The settings of a tournament's games, in which every local bot has a process of its own."""
     if limits.get("isolate") is False:
         raise SpecError(f"a tournament isolates every bot; drop {setting('in_process')}")
-    hidden = tuple(str(path.absolute()) for path in _private_paths(arguments, out, registry))
+    private = downloads_among(arguments, registry)  # a sandbox hides these, and the results
+    if out:
+        private += [out, out.parent]
+    hidden = tuple(str(path.absolute()) for path in private)
     return replace(MatchSettings.from_keywords(**limits), isolate=True, private=hidden)
 
 
@@ -132,16 +134,6 @@ def _chosen_format(name: str, gauntlet: bool) -> str:
     if gauntlet and name not in (DEFAULT_FORMAT, "gauntlet"):
         raise SpecError(f"{setting('gauntlet')} is another format than {name}; use one")
     return "gauntlet" if gauntlet else name
-
-
-def _private_paths(
-    arguments: Sequence[PlayerLike], out: Path | None, registry: Registry
-) -> list[Path]:
-    """What a sandbox must hide: the other submissions, and the results."""
-    paths = [Path(str(each)) for each in arguments if holds_submissions(each, registry)]
-    if out:
-        paths += [out, out.parent]
-    return paths
 
 
 def _as_labels(given: str | Collection[str]) -> Collection[str]:

@@ -1,7 +1,7 @@
 """Standings: a tournament's table, and the words that it is shown in."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -106,6 +106,8 @@ class Standings:
     scheduled: int
     distinct: int
     rows: Sequence[Standing]
+    totals: Mapping[str, Mapping[str, float]] = field(default_factory=dict, compare=False)
+    """The sums of the numbers in each entrant's infos, by its label and then by their keys."""
     lead: float = 0.5
     """How sure it is, from 0 to 1, that the first row is stronger than the second."""
     file: str | None = None
@@ -139,6 +141,7 @@ class Standings:
             "distinct": self.distinct,
             "comparison": self.comparison,
             "standings": [row.to_json(times=self.times) for row in self.rows],
+            "totals": self.totals,
         }
         if self.played is not None:
             written |= {"file": self.file, "played": self.played}

@@ -8,6 +8,7 @@ from plyground.frontend import setting
 from plyground.stats.elo import Ratings, rate
 from plyground.stats.repeats import LINE_PLIES, effective_size, shows_chance
 from plyground.stats.score import Score
+from plyground.stats.totals import Totals
 from plyground.storage import queries
 from plyground.storage.roster import read_roster, read_tournament
 from plyground.storage.store import Store
@@ -37,6 +38,9 @@ def standings_in(store: Store) -> Standings:
         for label, mean, longest in queries.timings(store):
             rows[label].mean_seconds = round(mean, 6)
             rows[label].longest_seconds = round(longest, 6)
+        totals = Totals(rows)
+        for label, amounts in queries.spending(store):
+            totals.add(label, amounts)
         place = {label: index for index, label in enumerate(rows)}
         ratings = _rate(rows, place, store)
 
@@ -59,6 +63,7 @@ def standings_in(store: Store) -> Standings:
         scheduled=games if is_over else tournament.scheduled,  # a format may end early
         distinct=sum(tally.distinct for tally in tallies),
         rows=ranked + [row for row in rows.values() if not row.against],
+        totals=totals.to_json(),
         lead=leads[0] if leads else 0.5,
     )
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
+from plyground.bots.bundle import ABSENT
 from plyground.core import seeds
 from plyground.core.turn import Forfeit
 from plyground.errors import PlygroundError, SpecError, StoreError
@@ -29,13 +30,14 @@ from plyground.storage.store import Store
 from plyground.text import count, listing
 from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
+from plyground.tournaments.dependencies import subjects
 from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.formats import FORMATS, schedule_of
 from plyground.tournaments.formats.schedule import Results, current_round
 from plyground.tournaments.recording import DependencyRecorder
 from plyground.tournaments.workers.dispatch import Dispatcher, start_workers
 from plyground.tournaments.workers.order import GameQueue
-from plyground.tournaments.workers.tasks import Batch
+from plyground.tournaments.workers.tasks import Batch, Trial
 
 log = logging.getLogger("plyground")
 
@@ -66,6 +68,7 @@ class Tournament:
         self._registry = registry
         self._is_replay = bool(replay)
         self._workers = ExitStack()
+        self._warned_of: set[int] = set()
 
         stored = _stored_tournament(store)
         roster = read_roster(store) if stored else []
@@ -122,7 +125,7 @@ class Tournament:
         if not self._queue.remaining:
             return
         for label, failure in self._try_entrants():
-            raise SpecError(_why_it_cannot_start(label, failure))
+            raise SpecError(_account(label, failure))
 
     def _try_entrants(self) -> Iterator[tuple[str, Forfeit]]:
         """Start the entrants once. Yield the label of each that cannot start, with the cause."""
@@ -130,19 +133,20 @@ class Tournament:
         for trial in self._dispatcher.try_entrants(ids):
             self._recorder.note_used(trial.dependencies)
             if trial.failure:
-                yield self._entrants[trial.entrant_id].label, trial.failure
+                label = self._entrants[trial.entrant_id].label
+                _stop_if_a_key_is_missing(label, trial)
+                yield label, trial.failure
 
     def play_batches(self) -> Iterator[int]:
         """Play round after round, and yield the size of each batch of games once it is stored."""
+        most, in_order = self.schedule.games_per_batch, self.schedule.is_duel
         while self._queue.remaining:
-            for batch in self._dispatcher.play(self._queue, self.schedule.games_per_batch):
+            for batch in self._dispatcher.play(self._queue, most, in_order=in_order):
                 self._save(batch)
                 is_decided = self.schedule.is_decided(self.results)
                 yield len(batch.games)
                 if is_decided:
                     return
-                if batch.failure:
-                    raise batch.failure
             self._queue = self._next_queue()
 
     def run_on_workers(
@@ -160,7 +164,7 @@ class Tournament:
         if self._is_update and not can_be_updated:
             raise SpecError(f"the {config.format} in {path} cannot be updated; {afresh}")
 
-        if format.is_open_ended:
+        if format.is_duel:
             config = replace(config, games=stored.flags["games"])
         settings = config.differences_from(self._store, more_games=self._is_update)
         if stored.board_plugin and not config.board_plugin(self._registry):
@@ -250,11 +254,15 @@ class Tournament:
         with self._store.transaction():
             self._recorder.note_used(batch.dependencies)
             self._recorder.note_games(games)
-            self._store.add_fixtures(batch.games, versions)
+            self._store.add_fixtures(batch.games, versions, numbered=self.schedule.is_duel)
         self.played += len(games)
         for fixture, game in batch.games:
             self.results.add(fixture, game.winner, game.forfeit)
             replay_to_observers(game, self._registry)
+        for entrant_id in batch.failures_to_finish.keys() - self._warned_of:
+            self._warned_of.add(entrant_id)
+            label = self._entrants[entrant_id].label
+            log.warning("after a game, %s", _account(label, batch.failures_to_finish[entrant_id]))
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
@@ -294,7 +302,19 @@ class Tournament:
             log.info("\n%s", words)
 
 
-def _why_it_cannot_start(label: str, failure: Forfeit) -> str:
+def _stop_if_a_key_is_missing(label: str, trial: Trial) -> None:
+    """A bot of the user's own that lacks a variable is not set up, and has earned no losses."""
+    assert trial.failure
+    used = trial.dependencies.get(trial.entrant_id, {})
+    unset = subjects([name for name in used if used[name] == ABSENT], "variable")
+    if unset:
+        raise SpecError(
+            f"{label} cannot start, and looked for {listing(sorted(unset), 5)} in the environment; "
+            f"set what it needs, or leave it out\n{_account('It', trial.failure)}"
+        )
+
+
+def _account(label: str, failure: Forfeit) -> str:
     return f"{label} {failure.message}\n{failure.traceback or failure.output}".strip()
 
 

@@ -60,3 +60,25 @@ def test_a_plugins_command_keeps_its_name():
     source = "import plyground\n@plyground.hookimpl\ndef register_commands(register):\n"
     source += "    register('compare', lambda: print('mine'))"
     assert run("--plugin", write("p.py", source), "compare").stdout == "mine\n"
+
+
+@pytest.mark.slow
+def test_a_stored_comparison_goes_on_to_the_same_verdict():
+    spender = "return plyground.Choice(random.choice(turn.board.legal_moves()), {'moves': 1})"
+    old = bot("b.py", spender, "import plyground")
+    contest = ("compare", "new=sensible", f"old={old}")
+    whole = run_json(*contest, "--seed", 1, "--workers", 2)
+    assert whole["players"] == ["new", "old"]
+    assert whole["totals"]["old"]["moves"] >= whole["games"]
+
+    stored = (*contest, "--out", "c.db")
+    assert run_json(*stored, "--seed", 1, "--max-games", 6, code=1)["games"] == 6
+    assert run_json(*stored, "--workers", 3) == whole
+    assert run_json(*stored) == whole
+    report = run_json("report", "c.db")
+    assert (report["games"], report["totals"]) == (whole["games"], whole["totals"])
+
+    swapped = run("compare", f"old={old}", "new=sensible", "--out", "c.db", code=2)
+    assert "different comparison" in swapped.stderr
+    bot("b.py", "")
+    assert "old has changed (b.py)" in run(*stored, code=2).stderr

@@ -7,10 +7,9 @@ import typer
 
 from plyground.cli import flags
 from plyground.cli.commands.tournament import Cluster
-from plyground.cli.output import explain, json_output
+from plyground.cli.output import explain, json_output, show_totals
 from plyground.cli.progress import live_line
 from plyground.core.settings import MAX_GAMES, Limits
-from plyground.positions.position import DEFAULT_BOARD
 from plyground.stats.sprt import Sprt
 from plyground.terminal import say
 from plyground.text import count
@@ -23,7 +22,7 @@ def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The bot that may be stronger.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat.")],
     *,
-    board: flags.Board = DEFAULT_BOARD,
+    board: flags.DefaultBoard = None,
     elo0: Annotated[
         float, typer.Option(metavar="ELO", help="A lead that does not count as stronger.")
     ] = Sprt.elo0,
@@ -89,5 +88,6 @@ def compare(
             emit(found.to_json())
         else:
             say(f"{found}\nSeed: {found.seed}")
+            show_totals(found.totals())
     if found.evidence.verdict != "stronger":
         raise typer.Exit(1)

@@ -10,7 +10,7 @@ import typer
 
 from plyground.cli import flags
 from plyground.cli.commands.games import Force
-from plyground.cli.output import explain, json_output, table
+from plyground.cli.output import explain, json_output, show_totals, table
 from plyground.errors import SpecError, StoreError
 from plyground.files.writing import check_output, is_same_file, is_store, written
 from plyground.storage.store import Store
@@ -36,7 +36,8 @@ _WHOLE_TABLE_WIDTH = 78
 def report(
     ctx: typer.Context,
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="The file that a tournament stored.")
+        Path,
+        typer.Argument(metavar="FILE", help="The store of a tournament, a comparison or a match."),
     ],
     html: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write one self-contained page, to hand out.")
@@ -103,6 +104,7 @@ def show_standings(standings: Standings) -> None:
         say("The cross-table is too wide for a terminal; see --html or --json.")
     elif len(standings.rows) > 2:
         _show_cross_table(standings.rows)
+    show_totals(standings.totals)
     for row in standings.rows:
         _show_forfeits(row)
 

@@ -9,7 +9,6 @@ from plyground.cli import flags
 from plyground.cli.commands.report import show_standings
 from plyground.cli.output import json_output
 from plyground.core.settings import MAX_GAMES, Limits
-from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
 from plyground.tournaments.formats import DEFAULT_FORMAT, format_names
 from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
@@ -26,11 +25,11 @@ def tournament(
         list[str],
         typer.Argument(
             metavar="PLAYER_OR_FOLDER...",
-            help="Players, bots, NAME@HOST:PORT, and folders or zips of submissions.",
+            help="Players, bots, NAME@HOST:PORT, LABEL=PLAYER, and folders or zips of submissions.",
         ),
     ],
     *,
-    board: flags.Board = DEFAULT_BOARD,
+    board: flags.DefaultBoard = None,
     games: Annotated[
         int, typer.Option(metavar="N", min=1, max=MAX_GAMES, help="Games for each pair.")
     ] = GAMES,

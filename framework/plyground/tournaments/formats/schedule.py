@@ -126,8 +126,8 @@ class Schedule(ABC):
     """Whether users may choose it by name."""
     can_be_updated: ClassVar[bool] = False
     """Whether the stored games are still wanted after entrants have come, gone or changed."""
-    is_open_ended: ClassVar[bool] = False
-    """Whether a stored run can go on with another number of `games`, and needs no update."""
+    is_duel: ClassVar[bool] = False
+    """Whether it is one pairing, whose games count in order, and may go on to other `games`."""
     games_per_batch: ClassVar[int] = 400
     """The most that a worker is given at once. It hands back those that it has no time for."""
 

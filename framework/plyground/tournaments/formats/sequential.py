@@ -9,9 +9,11 @@ from plyground.errors import NoResult
 from plyground.stats.repeats import effective_size, line_of, start_of
 from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, Verdict
+from plyground.stats.totals import Totals
 from plyground.tournaments.formats.schedule import Pair, Pairing, Results, Schedule
 
 _MOST_REPEATS_IN_A_ROW = 100
+_NEW, _OLD = "new", "old"
 
 
 class Evidence:
@@ -26,6 +28,7 @@ class Evidence:
         """How many games the new bot forfeited, and how many the old one did."""
         self.first_forfeits: dict[int, GameRecord] = {}
         """The first game that each forfeited, by its place in `forfeits`."""
+        self.totals = Totals([_NEW, _OLD])
         self._lines: Counter[Hashable] = Counter()
         self._squares = 0
         self._starts: set[Hashable] = set()
@@ -74,6 +77,7 @@ class Evidence:
 
     def _add_game(self, game: GameRecord, side: int) -> int:
         """Count a game in which the new bot had `side`, and return its half points."""
+        self.totals.add_game(game, (_NEW, _OLD) if side == 0 else (_OLD, _NEW))
         if game.winner is None:
             if game.forfeit:
                 raise NoResult(_neither_started(game))
@@ -104,7 +108,7 @@ class SequentialTest(Schedule):
     noun = "comparison"
     has_challengers = True
     is_for_tournaments = False
-    is_open_ended = True
+    is_duel = True
     games_per_batch = 16  # few, as the games that are under way at the end are wasted
 
     @cached_property

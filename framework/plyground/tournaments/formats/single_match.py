@@ -9,7 +9,7 @@ class SingleMatch(Schedule):
     noun = "match"
     has_challengers = True
     is_for_tournaments = False
-    is_open_ended = True
+    is_duel = True
 
     def terms(self) -> Terms:
         return Terms(**self.options)

@@ -39,7 +39,10 @@ def public_labels(standings: Standings) -> dict[str, str]:
 
 
 def public_standings(standings: Standings) -> Standings:
-    """The same table under the public labels, which also stand in for the players' paths."""
+    """The same table under the public labels, which also stand in for the players' paths.
+
+    It has no totals, as their keys are whatever a bot wrote.
+    """
     labels = public_labels(standings)
     rows = [
         replace(
@@ -52,7 +55,7 @@ def public_standings(standings: Standings) -> Standings:
         )
         for row in standings.rows
     ]
-    return replace(standings, rows=rows)
+    return replace(standings, rows=rows, totals={})
 
 
 def public_games(

@@ -10,13 +10,20 @@ import pickle
 import secrets
 import threading
 from collections.abc import Coroutine, Iterator, Mapping
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from plyground.bots.bundle import MAX_BYTES
-from plyground.errors import MachineError, NoResult, PlygroundError, SpecError, headline
+from plyground.errors import (
+    MachineError,
+    NoResult,
+    PlygroundError,
+    SpecError,
+    headline,
+)
 from plyground.frontend import setting
 from plyground.registry.registry import Registry
 from plyground.text import listing
@@ -33,6 +40,8 @@ _POLL_SECONDS = 0.5
 # These are counted in polls, so time in which this process is suspended is held against nobody.
 _SILENCE_SECONDS = 10  # a worker's heartbeat comes every 0.5 to 2 s, on up to 200 workers
 _WAIT_FOR_ANY_SECONDS = 30
+_CLOSING_SECONDS = 3
+_MOST_SECONDS_TO_FINISH = 120
 _WAIT_FOR_BETTER_SECONDS = 5  # workers that were started together do not all join at once
 
 # What a worker is sent is text for `eval`, with bytes. So neither the scheduler nor a worker with
@@ -81,6 +90,7 @@ class Cluster(Runner):
         self._refusals: dict[str, list[str]] = {}
         """The addresses that have been refused, by the cause."""
         self._has_lost_one = False
+        self._running: WeakSet[Future[Any]] = WeakSet()
         self._watching: Future[None] = Future()
 
     def open(self) -> None:
@@ -93,7 +103,17 @@ class Cluster(Runner):
         self._start(self._disconnect()).result()
 
     def submit(self, task: Task) -> Future[Any]:
-        return self._start(self._run(pickle.dumps(task)))
+        future = self._start(self._run(pickle.dumps(task)))
+        self._running.add(future)
+        return future
+
+    def finish(self, last_task: Task, patience: float) -> None:
+        # A task that a worker has begun cannot be interrupted. The last one waits its turn there.
+        for future in self._running:
+            future.cancel()
+        everywhere = self._start(self._run_everywhere(pickle.dumps(last_task)))
+        seconds = min(patience + _CLOSING_SECONDS, _MOST_SECONDS_TO_FINISH)
+        wait([everywhere, self._watching], seconds, FIRST_COMPLETED)
 
     def count(self) -> int:
         if self._watching.done():
@@ -231,6 +251,10 @@ class Cluster(Runner):
                     raise
             finally:
                 self._free.put_nowait(worker)
+
+    async def _run_everywhere(self, task: bytes) -> None:
+        calls = [self._call(worker, task) for worker in self._live_workers() if worker.folders]
+        await asyncio.gather(*calls, return_exceptions=True)
 
     def _confirmed(self, result: object, worker: _Worker) -> object:
         """Raise `NoResult` unless the games would have gone the same way on this machine."""

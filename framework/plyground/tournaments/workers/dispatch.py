@@ -1,6 +1,8 @@
 """Handing work to a run's workers, and bringing back the results."""
 
+import math
 import secrets
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -25,6 +27,9 @@ from plyground.tournaments.workers.runner import Runner, Task, WorkerLost
 
 _LARGE_BYTES = 256 << 10
 _LOSSES_IN_A_ROW = 20
+_SECONDS_AFTER_A_FAILURE = 3.0
+"""How long the games that other workers have played are waited for, once a game has no result."""
+_SECONDS_BEFORE_INTERRUPTING = 1.0
 
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
@@ -41,6 +46,10 @@ class Dispatcher:
         self._runner = runner
         self._needing_files: set[Fixture] = set()
         """The games that a worker could not begin, as it lacked an entrant's large files."""
+        self._failure: NoResult | None = None
+        """Why a game had no result. No batch is begun after that."""
+        self._stop_at = math.inf
+        """When to stop waiting for the tasks that are running, by the monotonic clock."""
 
     def try_entrants(self, ids: Sequence[int]) -> Iterator[tasks.Trial]:
         """Build and start each of these once. What comes of that holds for all its games."""
@@ -62,16 +71,29 @@ class Dispatcher:
         call = partial(tasks.call_with_registry, self._conditions, function)
         return self._run_all(partial(call, item) for item in items)
 
-    def play(self, queue: GameQueue, most: int) -> Iterator[tasks.Batch]:
-        """Play the queue's games, at `most` so many in a batch, and yield each batch as it ends."""
-        for batch in self._run(lambda: self._next_batch(queue, most)):
+    def play(self, queue: GameQueue, most: int, *, in_order: bool) -> Iterator[tasks.Batch]:
+        """Play the queue's games, at `most` so many in a batch, and yield each batch as it ends.
+
+        With `in_order`, a lone worker plays them just as they are queued. If a game has no result,
+        this raises the cause, after the batches that soon follow it.
+        """
+        # A batch that was waiting would go ahead of the games that the one before it hands back.
+        per_worker = 1 if in_order and self._runner.count() == 1 else 2
+        for batch in self._run(lambda: self._next_batch(queue, most), per_worker):
+            if batch.failure and not self._failure:
+                self._failure = batch.failure
+                self._stop_at = time.monotonic() + _SECONDS_AFTER_A_FAILURE
             if batch.unplayed:
                 queue.hand_back(batch.unplayed)
             if not batch.games:
                 self._needing_files.add(batch.unplayed[0])
             yield batch
+        if self._failure:
+            raise self._failure
 
     def _next_batch(self, queue: GameQueue, most: int) -> Task | None:
+        if self._failure:
+            return None
         # Batches get smaller towards the end, so that no worker is left with a long one.
         share = queue.remaining // (4 * max(1, self._runner.count()))
         fixtures = queue.take(max(1, min(most, share)))
@@ -90,16 +112,16 @@ class Dispatcher:
         waiting = iter(all_tasks)
         return self._run(lambda: next(waiting, None))
 
-    def _run(self, next_task: Callable[[], Task | None]) -> Iterator[Any]:
+    def _run(self, next_task: Callable[[], Task | None], per_worker: int = 2) -> Iterator[Any]:
         """Keep every worker busy, and yield each result. A lost worker's tasks are run again.
 
         `next_task` gives None if it has nothing for now. It is asked again after each result.
+        With two tasks `per_worker`, one is always waiting, and so the worker is never idle.
         """
         running: dict[Future[object], Task] = {}
         losses = 0
-        while True:
-            # Each worker has a second task waiting, so that it is never idle.
-            room = 2 * max(1, self._runner.count())
+        while time.monotonic() < self._stop_at:
+            room = per_worker * max(1, self._runner.count())
             while len(running) < room and (task := next_task()):
                 running[self._runner.submit(task)] = task
             if not running:
@@ -141,6 +163,7 @@ def start_workers(
         plugins=config.plugins,
         ponder=config.ponder,
         whole_pairings=config.for_grades,
+        is_on_a_cluster=bool(config.cluster),
     )
     runner: AbstractContextManager[Runner]
     if any(entrant.is_function for entrant in entrants.values()):
@@ -152,8 +175,11 @@ def start_workers(
         runner = cluster_workers(config.cluster, conditions, entrants, registry)
     else:
         runner = closing(LocalWorkers(config.workers or cores(), pinned=not config.ponder))
-    try:
-        with runner as workers:
+    with runner as workers:
+        patience = _SECONDS_BEFORE_INTERRUPTING
+        try:
             yield Dispatcher(entrants, conditions, workers)
-    finally:
-        close_run(conditions.run)
+            patience = math.inf
+        finally:
+            # Only a player whose seat is closed gets the chance to save what it has learnt.
+            workers.finish(partial(close_run, conditions.run), patience)

@@ -6,9 +6,9 @@ import math
 import os
 import pickle
 import sys
-import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from plyground.tournaments.workers.runner import Runner, Task, WorkerLost, resul
 log = logging.getLogger("plyground")
 
 _STARTUP_SECONDS = 120
+_STOP_SECONDS = 60
 _FROZEN_SECONDS = 10
 _MAX_RESULT_BYTES = 1 << 30
 
@@ -35,6 +36,9 @@ class InThisProcess(Runner):
     def count(self) -> int:
         return 1
 
+    def finish(self, last_task: Task, patience: float) -> None:
+        last_task()
+
 
 class LocalWorkers(Runner):
     """`count` processes, and as many threads to feed them.
@@ -49,8 +53,7 @@ class LocalWorkers(Runner):
             processors = sorted(os.sched_getaffinity(0))
         if len(processors) < count:
             processors = []
-        self._closing = threading.Event()
-        self._workers = [_LocalWorker(processors[n::count], self._closing) for n in range(count)]
+        self._workers = [_LocalWorker(processors[n::count]) for n in range(count)]
         self._idle = self._workers.copy()
         self._threads = ThreadPoolExecutor(count)
 
@@ -60,12 +63,21 @@ class LocalWorkers(Runner):
     def count(self) -> int:
         return len(self._workers)
 
+    def finish(self, last_task: Task, patience: float) -> None:
+        self._end_tasks(patience)
+        self._threads = ThreadPoolExecutor(len(self._workers))
+        wait([self._threads.submit(each.run_last, last_task) for each in self._workers])
+
     def close(self) -> None:
         """End them at once."""
-        self._closing.set()
-        self._threads.shutdown(cancel_futures=True)
+        self._end_tasks(patience=0)
         for worker in self._workers:
             worker.close()
+
+    def _end_tasks(self, patience: float) -> None:
+        for worker in self._workers:
+            worker.give_up_at = time.monotonic() + patience
+        self._threads.shutdown(cancel_futures=True)
 
     def _run(self, task: Task) -> object:
         worker = self._idle.pop()
@@ -81,9 +93,10 @@ class _LocalWorker:
     It starts when it is first needed, and is replaced if it has died.
     """
 
-    def __init__(self, processors: list[int], closing: threading.Event) -> None:
+    def __init__(self, processors: list[int]) -> None:
+        self.give_up_at = math.inf
+        """When to interrupt its task, by the monotonic clock."""
         self._processors = processors
-        self._closing = closing
         self._child: Worker | None = None
         self._process_id = 0
         self._next_look = 0.0
@@ -102,10 +115,17 @@ class _LocalWorker:
             if self._child and self._child.alive:
                 raise PlygroundError(f"a worker {error.message}\n{error.traceback}") from None
             raise WorkerLost(f"the last {error.message}\n{error.output}".strip()) from None
-        printed = child.output().rstrip()
-        if printed:
-            log.info("%s", printed)
+        _pass_on(child.output())
         return result_of(base64.b64decode(answer))
+
+    def run_last(self, task: Task) -> None:
+        """If the process is still there, run a task, and then let it close any reused players."""
+        self.give_up_at = math.inf
+        if self._child and self._child.alive:
+            with suppress(WorkerLost, PlygroundError):
+                self.run(task)
+            self._child.stop(_STOP_SECONDS)
+            _pass_on(self._child.output())
 
     def close(self) -> None:
         if self._child:
@@ -134,7 +154,7 @@ class _LocalWorker:
         if time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + 1
             self._seconds_stopped = self._seconds_stopped + 1 if self._is_stopped() else 0
-        return not self._closing.is_set() and not self._is_frozen()
+        return time.monotonic() < self.give_up_at and not self._is_frozen()
 
     def _is_frozen(self) -> bool:
         return self._seconds_stopped > _FROZEN_SECONDS
@@ -145,6 +165,11 @@ class _LocalWorker:
             return b"\nState:\tT" in Path(f"/proc/{self._process_id}/status").read_bytes()
         except OSError:
             return False
+
+
+def _pass_on(printed: str) -> None:
+    if printed.strip():
+        log.info("%s", printed.rstrip())
 
 
 class TaskHandler:

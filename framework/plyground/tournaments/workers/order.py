@@ -1,7 +1,10 @@
-"""The order in which a round's games are played. It changes no result.
+"""The order in which a round's games are played.
 
-It has two aims: a half-finished table should mean something, and few bots should have to be
-started again, since a start costs as much as a hundred quick games.
+It changes no result, unless a bot remembers earlier games. Each worker runs its own copy of such a
+bot, which knows only the games that this worker was given. Grades escape that by `whole_pairings`.
+
+The order has two aims: a half-finished table should mean something, and few bots should have to
+be started again, since a start costs as much as a hundred quick games.
 """
 
 from collections import Counter

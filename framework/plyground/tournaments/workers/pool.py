@@ -14,7 +14,7 @@ from plyground.bots.bundle import Bundle
 from plyground.core.record import Fault
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
-from plyground.errors import MachineError
+from plyground.errors import MachineError, NoResult
 from plyground.isolation.launch import new_scratch
 from plyground.isolation.pausing import PauseGroup
 from plyground.matches.openings import Openings
@@ -27,7 +27,7 @@ from plyground.tournaments.formats.schedule import Terms
 
 MOST_RUNNING = 32
 """How many entrants a worker keeps running."""
-_IDLE_SECONDS = 2.0  # a cluster's workers outlive the tournament, and its bots should not
+_IDLE_SECONDS = 10.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,7 @@ class Conditions:
     ponder: bool
     whole_pairings: bool
     """Whether each pairing plays all its games in one batch, and in new processes."""
+    is_on_a_cluster: bool
 
 
 class SeatPool:
@@ -55,6 +56,10 @@ class SeatPool:
         self.pause_group = PauseGroup()
         self.entrants: dict[int, Entrant] = {}
         """Those that have played here and still have their seats."""
+        self.failure: NoResult | None = None
+        """Why a game here had no result. That ends the run, so no other game is begun."""
+        self.failures_to_finish: dict[int, Forfeit] = {}
+        """How entrants have failed after a game here, as in `on_game_end`."""
         self._seats: OrderedDict[int, Seat] = OrderedDict()
         """The one that has been idle longest comes first."""
         self._sources: dict[int, PlayerSource] = {}
@@ -148,6 +153,7 @@ class SeatPool:
         self._sources.setdefault(entrant_id, source)
         options = SeatOptions(
             is_entrant=True,
+            warns=False,
             pause_group=None if self.conditions.ponder else self.pause_group,
             before_launch=self._check_plugins,
             dependencies=self._used.setdefault(entrant_id, set()),
@@ -183,30 +189,39 @@ def _memory_is_short() -> bool:
         return False
 
 
-_lock = threading.Lock()
+_lock = threading.Condition()
+_busy: set[SeatPool] = set()
 _idle: dict[SeatPool, threading.Timer] = {}
-"""This process's pools that no task is using, each with the timer that will close it."""
+"""This process's pools that no task is using, each with the timer that may close it."""
 
 
 @contextmanager
 def borrow(conditions: Conditions) -> Iterator[SeatPool]:
-    """An idle pool of this run, or a new one. One that is left idle closes itself."""
+    """An idle pool of this run, or a new one.
+
+    A cluster's worker outlives a command that is killed, so there an idle pool closes itself.
+    """
     with _lock:
         pool = _take_idle(conditions.run) or SeatPool(conditions)
+        _busy.add(pool)
     try:
         yield pool
     finally:
-        pool.pause_group.pause_all()
         timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [pool])
         timer.daemon = True
         with _lock:
+            _busy.remove(pool)
             _idle[pool] = timer
-            timer.start()
+            _lock.notify_all()
+            pool.pause_group.pause_all()
+            if conditions.is_on_a_cluster:
+                timer.start()
 
 
 def close_run(run: str) -> None:
-    """Close this process's idle pools of a run that is over."""
+    """Close this process's pools of a run that is over, once its other threads have left them."""
     with _lock:
+        _lock.wait_for(lambda: all(pool.conditions.run != run for pool in _busy))
         while pool := _take_idle(run):
             pool.close()
 

@@ -27,6 +27,13 @@ class Runner(ABC):
     def count(self) -> int:
         """How many tasks can run at once. It raises `NoResult` if none ever will."""
 
+    @abstractmethod
+    def finish(self, last_task: Task, patience: float) -> None:
+        """Have every worker run one last task, and start no other.
+
+        The tasks that are running get about `patience` seconds to end first.
+        """
+
 
 def run_task(task: bytes) -> bytes:
     """On a worker: run a pickled task, and pickle its result or the error that it raised."""

@@ -45,6 +45,8 @@ class Batch:
     """Why the first of the unplayed games has no result, if it was begun."""
     dependencies: dict[int, dict[str, str]] = field(default_factory=dict)
     """What each entrant has used or lacked, with the fingerprints that those have on the worker."""
+    failures_to_finish: dict[int, Forfeit] = field(default_factory=dict)
+    """As in `SeatPool`."""
 
 
 def try_entrant(conditions: Conditions, entrant_id: int, entrant: Entrant) -> Trial:
@@ -76,19 +78,24 @@ def play_batch(
     It stops early at an entrant that it has neither been given nor kept from before.
     """
     games: list[GameRecord] = []
-    failure = None
     with borrow(conditions) as pool:
+        if pool.failure:
+            return Batch(unplayed=fixtures, failure=pool.failure)
         try:
             for game in _play(pool, fixtures, {**pool.entrants, **entrants}, keep):
                 games.append(game)
         except NoResult as error:
-            failure = error
+            pool.failure = error
             if conditions.whole_pairings:  # what a bot remembers must be the same when it goes on
                 games.clear()
                 pool.close_seats()
-        dependencies = pool.dependencies(entrants_in(fixtures))
-    played = list(zip(fixtures, games, strict=False))
-    return Batch(played, fixtures[len(games) :], failure, dependencies)
+        return Batch(
+            games=list(zip(fixtures, games, strict=False)),
+            unplayed=fixtures[len(games) :],
+            failure=pool.failure,
+            dependencies=pool.dependencies(entrants_in(fixtures)),
+            failures_to_finish=dict(pool.failures_to_finish),
+        )
 
 
 def entrants_in(fixtures: Sequence[Fixture]) -> set[int]:
@@ -128,9 +135,14 @@ def _play(
         for fixture in of_pair:
             yield _as_stored(match.game(fixture.number), seats, pool)
             if time.monotonic() > deadline:
-                return
+                break
+        for each, seat in zip((one, two), seats, strict=True):
+            if seat.failure_to_finish:
+                pool.failures_to_finish[each] = seat.failure_to_finish
         if conditions.whole_pairings:
             pool.close_seats()
+        if time.monotonic() > deadline:
+            return
 
 
 def _as_stored(game: GameRecord, seats: Sequence[Seat], pool: SeatPool) -> GameRecord:

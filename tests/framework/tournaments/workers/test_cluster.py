@@ -12,6 +12,7 @@ import pytest
 
 from plyground import SpecError, run_tournament
 from plyground.bots import bundle
+from tests.framework.tournaments.test_players_life import events, learner, model, times_heard
 from tests.support import (
     Service,
     bot,
@@ -211,6 +212,35 @@ def test_files_too_large_to_send_are_refused(cluster, monkeypatch):
     write("big/weights.txt", "0" * 2000)
     with pytest.raises(SpecError, match=r"weights\.txt cannot be sent"):
         run_tournament([bot("big/bot.py", ""), "random"], cluster=cluster.address)
+
+
+def test_a_comparison_and_a_grade_are_as_they_are_here(cluster):
+    sandbox()
+    cluster.worker()
+    cluster.worker()
+    contest = ("compare", "sensible", bot("b.py", DICE), "--seed", 1)
+    assert run_json(*contest, *cluster.flags) == run_json(*contest)
+
+    bot("class/ada.py", f"assert not os.path.exists({str(Path('b.py').absolute())!r})\n{DICE}")
+    bot("class/bob.py", "seen.append(1); random.seed(len(seen))\n" + DICE, "seen = []")
+    levels = [f'[[level]]\nopponent = "{x}"\nscore = 0.3\npoints = 1\n' for x in ("b.py", "random")]
+    grade = (
+        "grade",
+        "class",
+        "--rubric",
+        write("r.toml", 'board = "tictactoe"\n' + "".join(levels)),
+    )
+    there = run_json(*grade, "--out", "there", *cluster.flags)
+    assert there == run_json(*grade, "--out", "here")
+    assert [student["forfeits"] for student in there["students"]] == [0, 0]
+
+
+def test_players_are_closed_by_the_end_of_the_run(cluster):
+    cluster.worker()
+    cluster.worker()
+    run(*model(), "tournament", learner(), "big", *GAMES, *cluster.flags)
+    assert list(times_heard().values()) == [1] * 12
+    assert events()["built"] == events()["closed"] <= 2
 
 
 def gated():
