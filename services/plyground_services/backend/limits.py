@@ -1,17 +1,22 @@
 """What a request may ask for. That is settled here, before any worker is troubled."""
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from pathlib import Path
 
 from plyground import Catalog, Entry, Registry, Spec, SpecError, UnknownNameError
+from plyground.seats.resolving import split_label
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.config import Config
 from plyground_services.backend.describing import check_squares, option_infos
+from plyground_services.backend.published import published_entry
 
 _MAX_BOARD_OPTION = 1000
 _MAX_MOVE_CHARS = 200
 _MAX_GAME_CHARS = 10_000
+_WORDS = re.compile(r"[\w -]{0,60}", re.ASCII)
 
 
 class RequestLimits:
@@ -24,6 +29,7 @@ class RequestLimits:
         """The spec that each served name stands for."""
         self.bots: set[str] = set()
         """Those of the specs that are published bot files and programs."""
+        self._entries: dict[str, Entry] = {}
         for text in config.players or computer_players(registry):
             self._publish(text)
         board_names = config.boards or _usable_names(registry.boards)
@@ -45,18 +51,16 @@ class RequestLimits:
         for name, entry in sorted(self.boards.items()):
             options = option_infos(entry, allowed)
             response.board_infos.add(name=name, help=entry.help, options=options)
-        for name, spec in sorted(self.players.items()):
-            info = response.players.add(name=name)
-            if spec in self.bots:
-                continue
-            entry = self.entry_of(spec)
-            info.help = entry.help
-            info.boards.extend(entry.boards or ())
-            if self._takes_options(name):
-                info.options.extend(entry.options)
+        for name in sorted(self.players):
+            entry = self._entries[name]
+            info = response.players.add(name=name, help=entry.help, boards=entry.boards)
+            info.options.extend(entry.options)
+            for fields in option_infos(entry, allowed):
+                info.option_infos.add(**fields)
+            if self._is_published(name):
+                self._mark_published_options(info)
+            else:
                 info.levels.extend(_levels(entry))
-                for fields in option_infos(entry, allowed):
-                    info.option_infos.add(**fields)
         return response
 
     def bot_options(self, text: str) -> Mapping[str, str]:
@@ -100,29 +104,42 @@ class RequestLimits:
 
     def _publish(self, text: str) -> None:
         """Serve what one `--player` names."""
-        name, _, spec = text.partition("=")
-        target = Spec.name_of(spec or name)
-        is_registered = not spec or target in self.registry.players
+        name, spec = split_label(text)
+        name = name or spec
+        target = Spec.name_of(spec)
+        is_registered = name == spec or target in self.registry.players
         is_remote = spec.startswith(f"{target}@")
-        if is_registered and spec:
+        if target in self.registry.players:
             is_remote = bool(Spec.parse(spec).address)
         if not name or Spec.name_of(name) != name or is_remote:
             raise SpecError(
-                f"--player {text}: write NAME, NAME=FILE.py, NAME=PROGRAM or NAME=PLAYER:OPTIONS"
+                f"--player {text}: write NAME, NAME=FILE.py, NAME=PROGRAM or NAME=PLAYER:OPTIONS, "
+                "where NAME is lower-case letters, digits, '-' and '_'"
             )
-        self.players[name] = spec or name
-        if not is_registered:
+        self.players[name] = spec
+        if is_registered:
+            entry = self.registry.players[target]
+            if entry.interactive:
+                raise SpecError(f"{entry.name} needs a person at the terminal; it cannot be served")
+            if spec != text:
+                entry.values(Spec.parse(spec).options)
+        else:
             self.bots.add(spec)
-            return
-        entry = self.registry.players[target]
-        if entry.interactive:
-            raise SpecError(f"{entry.name} needs a person at the terminal; it cannot be served")
-        if spec:
-            entry.values(Spec.parse(spec).options)
+        self._entries[name] = published_entry(name, spec, self.registry)
+
+    def _mark_published_options(self, info: wire.PlayerInfo) -> None:
+        options = self._entries[info.name].options
+        for each in info.option_infos:
+            default = options[each.name].default
+            each.settable = f"{info.name}.{each.name}" in self.config.allow_option
+            if each.type == "object":  # nothing but its default says what it takes
+                each.type = "int" if type(default) is int else "str"
+            if isinstance(default, str) and not each.settable:  # it may be a path, or a key
+                each.default_value = ""
 
     def _check_allowed_options(self) -> None:
         known: set[str] = set()
-        for entry in (*self.registry.boards, *self.registry.players):
+        for entry in (*self.registry.boards, *self.registry.players, *self._entries.values()):
             known.update(f"{entry.name}.{option}" for option in entry.options)
         for option in self.config.allow_option:
             if option not in known:
@@ -131,16 +148,37 @@ class RequestLimits:
     def _player_spec(self, text: str) -> str:
         """Return the spec that a worker is given for the player that a request names."""
         spec = _served_spec(text, "player", self.players)
-        if not self._takes_options(spec.name):
-            if spec.options:
-                raise SpecError(f"{spec.name} takes no options")
-            return self.players[spec.name]
-        values = self._option_values(self.registry.players[spec.name], spec)
+        served = self.players[spec.name]
+        entry = self._entries[spec.name]
+        if self._is_published(spec.name):
+            if not spec.options:
+                return served
+            self._check_published_options(entry, spec)
+        values = self._option_values(entry, spec)
+        if served in self.bots:
+            return served  # whatever its options, as each spec has a process of its own
         if "threads" in spec.options and values["threads"] != 1:
             raise SpecError("on a server, each search has one thread; drop the option `threads`")
         if "seconds" in spec.options and isinstance(values["seconds"], int | float):
             self._check_seconds(values["seconds"])
+        if self._is_published(spec.name):
+            return str(Spec.parse(served).with_options(spec.options))
         return text
+
+    def _check_published_options(self, entry: Entry, spec: Spec) -> None:
+        values = entry.values(spec.options)
+        for key in spec.options:
+            name = f"{spec.name}.{key}"
+            if name not in self.config.allow_option:
+                raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
+            option, value = entry.options[key], values[key]
+            if not isinstance(value, str) or value in (option.default, *option.choices):
+                continue
+            folders = (Path(), Path(entry.origin).parent)
+            if not _WORDS.fullmatch(value) or any(Path(each, value).exists() for each in folders):
+                raise SpecError(
+                    f"{key} may not name a file; use at most 60 letters, digits, '-' and '_'"
+                )
 
     def _check_board(self, text: str) -> None:
         """Check a board by its options, so that a huge one is never built."""
@@ -174,9 +212,9 @@ class RequestLimits:
                 raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
         return values
 
-    def _takes_options(self, name: str) -> bool:
-        """Only a registered player that is served under its own name takes a request's options."""
-        return self.players[name] == name and name not in self.bots
+    def _is_published(self, name: str) -> bool:
+        """Whether it was served as NAME=SPEC. It then takes only the options that are allowed."""
+        return self.players[name] != name
 
 
 def computer_players(registry: Registry) -> list[str]:
