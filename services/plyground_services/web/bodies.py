@@ -53,7 +53,7 @@ async def read_body(request: Request) -> bytes:
     with suppress(zlib.error):
         body = unpacker.decompress(body, MAX_MESSAGE_BYTES + 1)
     _check_size(len(body))
-    if not unpacker.eof:
+    if not unpacker.eof or unpacker.unused_data:
         raise CallError("INVALID_ARGUMENT", "the body is not whole gzip, as its encoding says")
     return body
 

@@ -19,8 +19,13 @@ REQUEST_SECONDS = 10.0
 IDLE_SECONDS = 75.0  # longer than load balancers keep a connection, so that they close it first
 MAX_WAITING = 4000
 _MAX_HEAD_BYTES = 32 * 1024
+_PIECE_BYTES = 4096
 _SWEEP_SECONDS = 0.5
 _OFFER_OF_HTTP2 = re.compile(rb"\r\nupgrade: *h2c(?=\r|$)", re.IGNORECASE)
+_HTTP2_PREFACE = b"PRI * HTTP/2.0"
+# Two frames of RFC 9113, each a length, a type, no flags and stream 0: an empty SETTINGS, and a
+# GOAWAY that has handled no stream, with the error HTTP_1_1_REQUIRED.
+_HTTP2_REFUSAL = bytes.fromhex("000000 04 00 00000000  000008 07 00 00000000 00000000 0000000d")
 
 
 class _Protocol(HttpToolsProtocol):
@@ -31,7 +36,9 @@ class _Protocol(HttpToolsProtocol):
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._expect_new_request()
+        self._room = _MAX_HEAD_BYTES
+        """How many more bytes the head, or the body, that is arriving may have."""
+        self._is_refused = False
         self._wait(IDLE_SECONDS)
         if len(self.waiting) > MAX_WAITING:
             oldest = next(iter(self.waiting))
@@ -42,14 +49,22 @@ class _Protocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        if not self._request_bytes:
+        if self._room == _MAX_HEAD_BYTES and data.startswith(_HTTP2_PREFACE):
+            self.transport.write(_HTTP2_REFUSAL)
+            self._is_refused = True  # closing now could reset it before the refusal is read
+            self._wait(_SWEEP_SECONDS)
+        if self._room == _MAX_HEAD_BYTES:
             # curl and Java offer HTTP/2 like this. uvicorn declines, but then loses the body.
             head, gap, body = data.partition(b"\r\n\r\n")
             data = _OFFER_OF_HTTP2.sub(b"", head) + gap + body
-        self._request_bytes += len(data)
-        super().data_received(data)
-        if self._request_bytes > self._max_request_bytes:
-            self.cut_off()
+        # The parser does not say where in its input a head ended, so it is fed a little at a time.
+        while data and self._is_reading():
+            piece = data[: min(self._room, _PIECE_BYTES)]
+            data = data[len(piece) :]
+            self._room -= len(piece)
+            super().data_received(piece)
+            if not self._room:
+                self.cut_off()
 
     def on_message_begin(self) -> None:
         self._wait(REQUEST_SECONDS)
@@ -57,11 +72,11 @@ class _Protocol(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         # A body that is a little too large is read to its end, so that its sender hears why.
-        self._max_request_bytes = 8 * MAX_MESSAGE_BYTES
+        self._room = 8 * MAX_MESSAGE_BYTES
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self._expect_new_request()
+        self._room = _MAX_HEAD_BYTES
         self.waiting.pop(self, None)
         super().on_message_complete()
         if self.cycle and self.cycle.response_complete and not self.parser.should_upgrade():
@@ -77,9 +92,10 @@ class _Protocol(HttpToolsProtocol):
         self.waiting.pop(self, None)
         self.transport.abort()
 
-    def _expect_new_request(self) -> None:
-        self._request_bytes = 0
-        self._max_request_bytes = _MAX_HEAD_BYTES
+    def _is_reading(self) -> bool:
+        if self._is_refused or self.transport.is_closing():
+            return False
+        return self.transport.get_protocol() is self  # or else it has become a WebSocket
 
     def _wait(self, seconds: float) -> None:
         self.waiting.pop(self, None)  # so that it goes to the end of the order
