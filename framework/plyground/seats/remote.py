@@ -19,7 +19,7 @@ from plyground.seats.host import CodeFactory
 from plyground.seats.local import LocalSeat
 from plyground.seats.results import told_record
 
-DEFAULT_TRANSPORT = "grpc"
+DEFAULT_TRANSPORT = "auto"
 _RECONNECT_SECONDS = 0.5
 
 

@@ -19,8 +19,22 @@ function chooseMove({ request }, answer) {
   answer(null, { move, infoJson: JSON.stringify({ choices: legalMoves.length }) });
 }
 
+// This one is optional. A bot that learns would do so here, from request.position.moves.
+function endGame({ request }, answer) {
+  // `winner` is undefined for a draw.
+  const { gameId, side, winner, reason, abandoned } = request;
+  if (!abandoned) {
+    let result = "Drew";
+    if (winner !== undefined) {
+      result = winner === side ? "Won" : "Lost";
+    }
+    console.log(`${result} game ${gameId} (${reason})`);
+  }
+  answer(null, {});
+}
+
 const server = new grpc.Server();
-server.addService(api.plyground_api.v1.PlayerService.service, { chooseMove });
+server.addService(api.plyground_api.v1.PlayerService.service, { chooseMove, endGame });
 const address = `127.0.0.1:${process.argv[2] ?? 50052}`;
 server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (error, port) => {
   if (error) {

@@ -64,7 +64,8 @@ class PlayerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def EndGame(self, request, context):
-        """Tells a player that a game is over. A server need not implement it.
+        """Tells a player that a game is over. A server need not implement it. The referee sends it once,
+        even if the player never moved, and waits two seconds for the answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyground import SpecError
+from plyground.text import without_secrets
 from plyground_services.backend import credentials
 from plyground_services.backend.config import Config
 
@@ -54,7 +55,7 @@ class ServerSecrets:
         """Return the text without the token, or any secret of the environment."""
         if self.token and len(self.token) >= _SHORTEST_HIDDEN_TOKEN:
             text = text.replace(self.token, "$TOKEN")
-        return text
+        return without_secrets(text)
 
     @asynccontextmanager
     async def renewing(self, log: Callable[[str], None]) -> AsyncIterator[None]:

@@ -1,15 +1,23 @@
 """The status with which a failed call ends. The codes are gRPC's, which Connect shares."""
 
+import json
+
 from google.protobuf.json_format import ParseError
 from google.protobuf.message import DecodeError
 
 from plyground import BoardError, Forfeit, NoResult, SpecError, Unavailable, UnknownNameError
+from plyground.core.replies import json_ready
 from plyground.isolation import Overdue
 
 FORFEIT_KEY = "plyground-forfeit"
 """The trailer that holds a forfeit's code, when a move failed by the player's own fault."""
 UNAVAILABLE_KEY = "plyground-unavailable"
 """The trailer that says that a player is `Unavailable`. It holds the seconds to wait."""
+INFO_KEY = "plyground-info"
+"""The trailer that holds, in JSON, what a player said of the move that it forfeited."""
+
+_LONGEST_RETRY_SECONDS = 86_400  # as not every language reads "inf"
+_MAX_INFO_CHARS = 2000  # gRPC drops trailers of over 8 KB in all
 
 
 class CallError(Exception):
@@ -37,11 +45,15 @@ class WorkerLost(CallError):
 
 def trailers_of(error: Exception) -> dict[str, str]:
     """Return the trailers that tell a client what the failure means for the player."""
-    if isinstance(error, Forfeit):
-        return {FORFEIT_KEY: error.code}
     if isinstance(error, Unavailable):
-        return {UNAVAILABLE_KEY: f"{error.retry_after:g}"}
-    return {}
+        return {UNAVAILABLE_KEY: f"{min(error.retry_after, _LONGEST_RETRY_SECONDS):g}"}
+    if not isinstance(error, Forfeit):
+        return {}
+    trailers = {FORFEIT_KEY: str(error.code)}
+    info = json.dumps(json_ready(error.info))
+    if error.info and len(info) <= _MAX_INFO_CHARS:
+        trailers[INFO_KEY] = info
+    return trailers
 
 
 def status_of(error: Exception) -> tuple[str, str]:

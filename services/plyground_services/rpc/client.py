@@ -4,7 +4,6 @@ import json
 import logging
 import secrets
 import time
-from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
@@ -26,12 +25,13 @@ from plyground import (
 from plyground.text import quoted
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc.failover import Failover
-from plyground_services.rpc.failures import FailedCall, cannot_connect
-from plyground_services.rpc.replica import Replica
+from plyground_services.rpc.failures import FailedCall, cannot_connect, json_object
+from plyground_services.rpc.replica import Replica, preferred
 
 MAX_REPLICAS = 32
 _CONNECT_SECONDS = 5.0
 _END_GAME_SECONDS = 2.0
+_LEARNING_SECONDS = 8.0
 _HEALTH_SECONDS = 0.5
 _POLL_SECONDS = 0.1
 _LONGEST_MOVE_SECONDS = 3600.0
@@ -151,7 +151,7 @@ class RemotePlayer:
 
     def _end_game(self, ending: wire.EndGameRequest) -> None:
         """The game is decided by now, so no failure here matters, and nothing is tried again."""
-        replica = self._replicas[0]
+        replica = preferred(self._replicas)
         self._last_request = None
         self._take_next_replica()
         if self._is_down or not replica.hears_endings:
@@ -162,6 +162,9 @@ class RemotePlayer:
             )
         except RpcError as error:
             replica.hears_endings = error.code() is not StatusCode.UNIMPLEMENTED
+            if error.code() is StatusCode.DEADLINE_EXCEEDED and not self._referees:
+                # A bot that learns on its only thread must not begin its next move late.
+                replica.answers(_LEARNING_SECONDS)
 
     def _take_next_replica(self) -> None:
         self._replicas.append(self._replicas.pop(0))
@@ -194,10 +197,9 @@ class RemotePlayer:
 
     def _info(self, text: str) -> dict[str, object]:
         """A move does not depend on its info, so bad info is reported and the move stands."""
-        with suppress(ValueError, RecursionError):
-            info = json.loads(text or "{}")
-            if isinstance(info, dict):
-                return info
+        info = json_object(text)
+        if info is not None:
+            return info
         problem = f"info_json is not a JSON object: {quoted(text)}"
         if not self._has_warned_of_info:
             self._has_warned_of_info = True
@@ -214,6 +216,7 @@ class RemotePlayer:
             )
             calls[call] = replica
             call.add_done_callback(ended.put)
+        failures: dict[Replica, str] = {}
         for _ in calls:
             call = ended.get()
             replica = calls[call]
@@ -225,7 +228,8 @@ class RemotePlayer:
             if not (failed.was_cut_off or failed.code is StatusCode.DEADLINE_EXCEEDED):
                 failed.raise_if_denied()
                 return False  # a bot need not implement ListPlayers
-        raise cannot_connect(replica, failed.details)
+            failures[replica] = failed.details
+        raise cannot_connect(failures)
 
     def _require_served(self, listing: wire.ListPlayersResponse, replica: Replica) -> None:
         name = Spec.parse(self._player).name

@@ -15,7 +15,7 @@ from grpc import StatusCode
 from plyground import Forfeit
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc.failures import FailedCall, unreachable
-from plyground_services.rpc.replica import Replica
+from plyground_services.rpc.replica import Replica, preferred
 
 # How long a move may wait for a server that is alive and busy.
 _REFEREE_BUSY_SECONDS = 600.0
@@ -105,11 +105,8 @@ class Failover:
         call.add_done_callback(lambda ended: self._ended_calls.put((ended, time.monotonic())))
 
     def _next_replica(self) -> Replica:
-        """Take the first that is free. Those that are being avoided come last."""
-        now = time.monotonic()
         asked = [attempt.replica for attempt in self._open_calls.values()]
-        free = [replica for replica in self._replicas if replica not in asked]
-        return min(free, key=lambda replica: max(replica.avoid_until, now))
+        return preferred([replica for replica in self._replicas if replica not in asked])
 
     def _prefer(self, replica: Replica) -> None:
         """Keep the game on this one, which may be keeping a player for it."""

@@ -3,15 +3,17 @@
 gRPC gives one status to many causes, so some are told apart by the words of its details.
 """
 
-import math
+import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from grpc import StatusCode
 
 from plyground import Forfeit, PlygroundError, SpecError, Unavailable
+from plyground.core.turn import ForfeitCode
 from plyground_services.backend.call import REQUEST_ID_KEY
-from plyground_services.backend.status import FORFEIT_KEY, UNAVAILABLE_KEY
+from plyground_services.backend.status import FORFEIT_KEY, INFO_KEY, UNAVAILABLE_KEY
 from plyground_services.rpc.replica import Replica
 
 _BAD_REQUEST = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.FAILED_PRECONDITION)
@@ -19,6 +21,12 @@ _BAD_REQUEST = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.FA
 _BROKEN_ON_THE_WAY = re.compile(r"stream removed|rst_stream|header with status: 5", re.IGNORECASE)
 _TOO_LARGE = re.compile(r"larger than max|too large|exceeds", re.IGNORECASE)
 _NOBODY_THERE = re.compile(r"refused|resolv|deadline|unreachable", re.IGNORECASE)
+_CERTIFICATE_PROBLEMS = {
+    "certificate has expired": "has expired; its owner must renew it",
+    "certificate is not yet valid": "is not valid yet; check the clocks of both machines",
+    "hostname verification": "is for another host; use a name that it was made for",
+    "certificate_verify": "is not trusted; set PLYGROUND_TLS_CA to the certificate that signed it",
+}
 
 
 class FailedCall:
@@ -46,13 +54,16 @@ class FailedCall:
 
     def raise_if_declared(self) -> None:
         """Raise the forfeit, or the `Unavailable`, that the server itself declared, if it did."""
-        match self._trailers.get(FORFEIT_KEY):
-            case "crash":
-                raise Forfeit("crash", f"failed on its server, whose log has the cause{self._id}")
-            case "timeout":
-                raise Forfeit("timeout", f"ran over its time on its server{self._id}")
-            case "illegal_move":
-                raise Forfeit("illegal_move", self.details.removeprefix("the player "))
+        messages: dict[ForfeitCode, str] = {
+            "crash": f"failed on its server, whose log has the cause{self._id}",
+            "timeout": f"ran over its time on its server{self._id}",
+            "illegal_move": self.details.removeprefix("the player "),
+        }
+        code: Any = self._trailers.get(FORFEIT_KEY)
+        if code in messages:
+            forfeit = Forfeit(code, messages[code])
+            forfeit.info = json_object(self._trailers.get(INFO_KEY, "")) or {}
+            raise forfeit
         if UNAVAILABLE_KEY in self._trailers:
             message = f"{self._replica.address} says: {self.details}"
             raise Unavailable(message, _seconds_in(self._trailers[UNAVAILABLE_KEY]))
@@ -87,41 +98,63 @@ class FailedCall:
         return Forfeit("crash", f"failed at {address} with {self.code.name}: {details}")
 
 
+def json_object(text: str) -> dict[str, object] | None:
+    """Return the object in a server's JSON, which may be empty; or None if it is anything else."""
+    try:
+        found = json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
 def _seconds_in(text: str) -> float:
     """A bot need not say how long to wait, so any other text is 0."""
     try:
         seconds = float(text)
     except ValueError:
         return 0.0
-    return seconds if 0 < seconds < math.inf else 0.0
+    return seconds if seconds > 0 else 0.0
 
 
 def unreachable(replica: Replica, details: str) -> Exception:
     """Return what to raise on giving a server up in a game. It is `disconnect` if it may pass."""
+    details = _most_telling(replica, details)
     if error := _proxy_or_certificate_error(replica, details):
         return error
     return Forfeit("disconnect", f"could not be reached at {replica.address} ({details})")
 
 
-def cannot_connect(replica: Replica, details: str) -> PlygroundError:
-    """Return the error for a server that has never answered, with the likeliest way out."""
-    if error := _proxy_or_certificate_error(replica, details):
-        return error
-    address = replica.address
-    if replica.tls and "handshake" in details.lower():
-        return PlygroundError(
-            f"the TLS handshake with {address} failed; check that it serves TLS, and "
-            "set PLYGROUND_TLS_CLIENT_CERT and PLYGROUND_TLS_CLIENT_KEY if it wants them"
-        )
-    if not _NOBODY_THERE.search(details):
-        return PlygroundError(
-            f"{address} dropped the connection ({details}); if it wants TLS, set "
-            "PLYGROUND_TLS_CA, and PLYGROUND_TLS_CLIENT_CERT and _KEY if it checks clients"
-        )
+def cannot_connect(failures: Mapping[Replica, str]) -> PlygroundError:
+    """Return the error for replicas that have never answered, given the details of each failure."""
+    for replica, given in failures.items():
+        details = _most_telling(replica, given)
+        if error := _proxy_or_certificate_error(replica, details):
+            return error
+        if replica.tls and "handshake" in details.lower():
+            return PlygroundError(
+                f"the TLS handshake with {replica.address} failed; check that it serves TLS, and "
+                "set PLYGROUND_TLS_CLIENT_CERT and PLYGROUND_TLS_CLIENT_KEY if it wants them"
+            )
+        if not _NOBODY_THERE.search(details):
+            return PlygroundError(
+                f"{replica.address} dropped the connection ({details}); if it wants TLS, write "
+                f"NAME@grpcs://{replica.address}, with PLYGROUND_TLS_CA for an authority of your "
+                "own, and PLYGROUND_TLS_CLIENT_CERT and _KEY if it checks clients"
+            )
     command = f"plyground serve --port {replica.port}"
     if not replica.is_local:
         command += " --host 0.0.0.0 --tls-cert FILE --tls-key FILE --token-file FILE"
-    return PlygroundError(f"no service answers at {address}; start one there with: {command}")
+    addresses = " or ".join(sorted(each.address for each in failures))
+    return PlygroundError(f"no service answers at {addresses}; start one there with: {command}")
+
+
+def _most_telling(replica: Replica, details: str) -> str:
+    """gRPC gives the failure of any one of a name's addresses, such as an unused IPv6 one."""
+    if "Failed to connect to remote host" in details:
+        for each in replica.failures_by_address():
+            if not _NOBODY_THERE.search(each):
+                return each
+    return details
 
 
 def _proxy_or_certificate_error(replica: Replica, details: str) -> PlygroundError | None:
@@ -129,15 +162,9 @@ def _proxy_or_certificate_error(replica: Replica, details: str) -> PlygroundErro
     words = details.lower()
     if "proxy" in words or "header with status: 4" in words:
         return _blocked_by_proxy(replica, details)
-    if "certificate has expired" in words:
-        return PlygroundError(
-            f"the certificate of {replica.address} has expired; its owner must renew it"
-        )
-    if "certificate_verify" in words or "hostname verification" in words:
-        return PlygroundError(
-            f"the certificate of {replica.address} is not trusted, or is not for "
-            f"{replica.host}; set PLYGROUND_TLS_CA to the certificate that signed it"
-        )
+    for sign, problem in _CERTIFICATE_PROBLEMS.items():
+        if sign in words:
+            return PlygroundError(f"the certificate of {replica.address} {problem}")
     return None
 
 

@@ -1,7 +1,9 @@
 """One server, as the client sees it: a channel that is kept open, and probes of its health."""
 
 import json
+import socket
 import time
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -12,12 +14,14 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 from plyground_api.v1.plyground_pb2_grpc import PlayerServiceStub
 from plyground_services.backend import credentials
 from plyground_services.backend.credentials import file_named_by
-from plyground_services.backend.network import is_loopback, split_address
+from plyground_services.backend.network import is_loopback, join_address, split_address
 
 GAME_KEY = "plyground-game"
 """The header that holds the game's id, by which a proxy can keep a game on one server."""
 
+_HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 _AVOID_SECONDS = 5.0
+_DIAGNOSIS_SECONDS = 2.0
 _LONGEST_ROUND_TRIP = 0.5  # or a server could buy time to think by answering health checks slowly
 # A name with several addresses is a set of replicas too, and the header keeps a game on one.
 # gRPC takes the first of these policies that it knows.
@@ -104,6 +108,20 @@ class Replica:
         self.stub = PlayerServiceStub(spare)
         return True
 
+    def failures_by_address(self) -> Iterator[str]:
+        """Try each of the host's addresses alone, and give the details of those that fail."""
+        try:
+            found = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
+        except OSError:
+            return
+        for *_, address in found:
+            with self._connect(join_address(str(address[0]), self.port)) as channel:
+                try:
+                    channel.unary_unary(_HEALTH_CHECK)(b"", timeout=_DIAGNOSIS_SECONDS)
+                except grpc.RpcError as error:
+                    if error.code() is StatusCode.UNAVAILABLE:
+                        yield str(error.details())
+
     def close(self) -> None:
         """Drop the connections."""
         self._channel.close()
@@ -116,7 +134,7 @@ class Replica:
 
     def _check_health(self, channel: grpc.Channel, seconds: float) -> StatusCode:
         check: Any = channel.unary_unary(
-            "/grpc.health.v1.Health/Check", response_deserializer=HealthCheckResponse.FromString
+            _HEALTH_CHECK, response_deserializer=HealthCheckResponse.FromString
         )
         self.is_loading = False
         try:
@@ -126,12 +144,21 @@ class Replica:
         self.is_loading = response.status == HealthCheckResponse.NOT_SERVING
         return StatusCode.OK
 
-    def _connect(self) -> grpc.Channel:
+    def _connect(self, address: str = "") -> grpc.Channel:
+        """Connect to all of the host's addresses, or to the one that is given."""
         options = [*_OPTIONS, ("grpc.enable_http_proxy", 0 if self.is_local else 1)]
-        target = f"dns:///{self.address}"  # so that a host called "unix" is still a host
+        if address:
+            options.append(("grpc.ssl_target_name_override", self.host))
+        target = f"dns:///{address or self.address}"  # so that a host called "unix" is still a host
         if self.tls:
             return grpc.secure_channel(target, self.tls, options)
         return grpc.insecure_channel(target, options)
+
+
+def preferred(replicas: list[Replica]) -> Replica:
+    """Return the first that is not being avoided, or else the one that soonest will not be."""
+    now = time.monotonic()
+    return min(replicas, key=lambda replica: max(replica.avoid_until, now))
 
 
 def _tls_credentials(*, required: bool) -> grpc.ChannelCredentials | None:

@@ -101,15 +101,15 @@ async def _answer(backend: Backend, method: Method, data: bytes, context: Any) -
     """gRPC cancels this when the caller's deadline passes."""
     headers = dict(context.invocation_metadata())
     call = Call(method.name, context.peer(), headers, context.time_remaining())
-    trailers = [(REQUEST_ID_KEY, call.id)]
+    trailers = ((REQUEST_ID_KEY, call.id),)
     try:
         response = await answer(backend, call, partial(method.request_type.FromString, data))
     except CallError as error:
-        context.set_trailing_metadata((*trailers, *error.trailers.items()))
-        context.set_code(grpc.StatusCode[error.code])
-        context.set_details(str(error))
-        return b""
-    context.set_trailing_metadata(tuple(trailers))
+        # This sends no headers before the trailers, so a proxy is free to try another server.
+        await context.abort(
+            grpc.StatusCode[error.code], str(error), (*trailers, *error.trailers.items())
+        )
+    context.set_trailing_metadata(trailers)
     return response.SerializeToString()
 
 

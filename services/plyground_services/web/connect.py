@@ -19,13 +19,13 @@ from plyground_services.backend.answering import answer
 from plyground_services.backend.call import METHODS, REQUEST_ID_KEY, Call, Method
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.network import join_address
-from plyground_services.backend.status import FORFEIT_KEY, UNAVAILABLE_KEY, CallError
+from plyground_services.backend.status import FORFEIT_KEY, INFO_KEY, UNAVAILABLE_KEY, CallError
 from plyground_services.web.bodies import HTTP_STATUSES, media_type, read_body
 from plyground_services.web.origins import OriginCheck, allowed_origins
 
 _JSON = "application/json"
 _BINARY = "application/proto"
-_OUR_HEADERS = [REQUEST_ID_KEY, f"trailer-{FORFEIT_KEY}", f"trailer-{UNAVAILABLE_KEY}"]
+_TRAILERS = [f"trailer-{key}" for key in (FORFEIT_KEY, INFO_KEY, UNAVAILABLE_KEY)]
 _QUICK_SECONDS = 0.02
 _Result = TypeVar("_Result")
 
@@ -46,7 +46,7 @@ def connect_app(backend: Backend) -> ASGIApp:
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
             allow_private_network=True,
-            expose_headers=_OUR_HEADERS,
+            expose_headers=[REQUEST_ID_KEY, *_TRAILERS],
             max_age=7200,
         )
     return OriginCheck(app, config)

@@ -268,6 +268,10 @@ def test_a_failing_bot_fails_only_its_own_call(moody):
         "board",
         "plies",
         "ms",
+        "wait_ms",
+        "think_ms",
+        "request_id",
+        "seed",
     }
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     metrics = direct.open(moody.process.stdout.readline().split()[-1]).read().decode()
