@@ -57,6 +57,11 @@ class ServerSecrets:
             text = text.replace(self.token, "$TOKEN")
         return without_secrets(text)
 
+    def renew(self, log: Callable[[str], None]) -> None:
+        """Check the files once, and take good new ones into use."""
+        for watched in self._watched:
+            watched.renew(log)
+
     @asynccontextmanager
     async def renewing(self, log: Callable[[str], None]) -> AsyncIterator[None]:
         """Watch the files, for as long as this is entered."""
@@ -69,8 +74,7 @@ class ServerSecrets:
     async def _keep_renewing(self, log: Callable[[str], None]) -> None:
         while True:
             await asyncio.sleep(_CHECK_SECONDS)
-            for watched in self._watched:
-                watched.renew(log)
+            self.renew(log)
 
     def _on_hang_up(self, *_: object) -> None:
         for watched in self._watched:

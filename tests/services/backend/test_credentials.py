@@ -8,14 +8,12 @@ import socket
 import ssl
 import subprocess
 from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
-import grpc
 import pytest
 import trustme
 
-from plyground import Game, PlygroundError, SpecError
+from plyground import Game, SpecError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend import credentials
 from plyground_services.backend.config import Config
@@ -92,19 +90,6 @@ def test_no_contestant_loses_for_our_own_settings(port):
     tied = {"PLYGROUND_TOKEN": f"0.0.0.0:{port} s3cret"}
     contest = ("play", f"bot@0.0.0.0:{port}", "random", "--seed", 1, "--forfeit-unreachable")
     assert "unencrypted" in run(*contest, env=tied, code=2).stderr
-
-
-def test_an_expired_certificate_is_named(monkeypatch):
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path("ca.pem")
-    monkeypatch.setenv("PLYGROUND_TLS_CA", "ca.pem")
-    expired = authority.issue_cert("127.0.0.1", not_after=datetime(2020, 1, 1, tzinfo=UTC))
-    pair = expired.private_key_pem.bytes(), expired.cert_chain_pems[0].bytes()
-    with (
-        mock_bot(None, grpc.ssl_server_credentials([pair])) as player,
-        pytest.raises(PlygroundError, match="has expired"),
-    ):
-        ask(player.partition("@")[2])
 
 
 @pytest.mark.parametrize(

@@ -44,11 +44,15 @@ def never_answer(request, context, server):
 
 
 @contextmanager
-def mock_bot(choose_move, credentials=None, **options):
-    """A server on loopback with nothing but ChooseMove. This gives the player's spec."""
+def mock_bot(choose_move, credentials=None, *, end_game=None, checks=None, **options):
+    """A server on loopback with ChooseMove, and perhaps EndGame and health. This gives its spec."""
     servicer = services.PlayerServiceServicer()
     server = grpc.server(ThreadPoolExecutor(4), **options)
     servicer.ChooseMove = lambda request, context: choose_move(request, context, server)
+    if end_game:
+        servicer.EndGame = lambda request, context: end_game(request, context, server)
+    if checks:
+        health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     services.add_PlayerServiceServicer_to_server(servicer, server)
     if credentials:
         port = server.add_secure_port("127.0.0.1:0", credentials)

@@ -209,5 +209,7 @@ def test_the_javascript_bot_plays_minimax(tmp_path):
     subprocess.run([npm, "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
     with Service(command=[node, folder / "bot.js", "0"]) as server:
         match = run_json("play", f"js@{server.address}", "minimax", "--games", 20, "--seed", 1)
+        heard = [server.process.stdout.readline().split()[0] for _ in range(20)]
+    assert heard == ["Drew" if game["winner"] is None else "Lost" for game in match["games"]]
     assert not any(game["forfeit"] for game in match["games"])
     assert match["wins"][0] == 0 < match["wins"][1]

@@ -125,6 +125,8 @@ def test_the_listing_has_options_and_levels(server):
         (b" " * 300_000, {}, 429, "resource_exhausted"),
         (gzip.compress(b" " * 10**7), {"content-encoding": "gzip"}, 429, "resource_exhausted"),
         (gzip.compress(MOVE_JSON)[:-8], {"content-encoding": "gzip"}, 400, "invalid_argument"),
+        (gzip.compress(MOVE_JSON)[:-1], {"content-encoding": "gzip"}, 400, "invalid_argument"),
+        (gzip.compress(MOVE_JSON) + b"x", {"content-encoding": "gzip"}, 400, "invalid_argument"),
         (MOVE_JSON, {"content-encoding": "gzip"}, 400, "invalid_argument"),
         (MOVE, {"content-encoding": "br"}, 501, "unimplemented"),
         (MOVE, {"content-type": "text/plain"}, 415, "invalid_argument"),
@@ -142,6 +144,7 @@ def test_errors_are_as_the_connect_protocol_has_them(server, body, headers, stat
     answer = server(CHOOSE, body, headers=headers)
     assert answer.status == status
     assert answer.json["code"] == code
+    assert status == 403 or answer.getheader("x-request-id")
 
 
 def test_an_allowed_origin_passes_the_browsers_checks(server):
@@ -168,6 +171,44 @@ def test_an_endless_head_is_cut_off(server):
         with suppress(ConnectionError):
             connection.sendall(b"GET /healthz HTTP/1.1\r\nx: " + b"x" * 100_000)
         assert is_closed(connection)
+
+
+HEALTH = b"GET /healthz HTTP/1.1\r\n"
+
+
+@pytest.mark.parametrize("packet", [1000, 30_000, 100_000])
+@pytest.mark.parametrize(
+    ("head", "answers"),
+    [
+        (HEALTH + b"x: " + b"x" * 32_000, 1),
+        (HEALTH + b"x: " + b"x" * 40_000, 0),
+        (HEALTH + b"x: " + b" " * 40_000 + b"x", 0),
+        (HEALTH + b"x: x\r\n" * 7000 + b"x: x", 0),
+        (b"GET /healthz?" + b"x" * 40_000 + b" HTTP/1.1", 0),
+    ],
+    ids=["within", "value", "spaces", "many", "path"],
+)
+def test_a_long_head_is_refused_however_it_is_split(server, head, answers, packet):
+    """Each is the second request of its connection."""
+    data = HEALTH + b"\r\n" + head + b"\r\nconnection: close\r\n\r\n"
+    heard = b""
+    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(ConnectionError):
+            for start in range(0, len(data), packet):
+                connection.sendall(data[start : start + packet])
+            while more := connection.recv(65536):
+                heard += more
+    assert heard.count(b"connection: close") == answers
+
+
+def test_http2_is_told_to_use_http1(server):
+    script = f"""
+        const session = require("node:http2").connect("{server.url}");
+        session.on("goaway", (code) => console.log(code)).on("error", () => {{}});
+    """
+    told = run("-e", script, command=[tool("node")]).stdout
+    assert told.split() == ["13"]  # HTTP_1_1_REQUIRED, in RFC 9113
 
 
 def test_slow_requests_are_cut_off_and_idle_connections_make_way():
