@@ -99,7 +99,7 @@ def _fingerprint_of(name: str, spec: ModuleSpec | None) -> str:
         return ABSENT
     if name in sys.stdlib_module_names:
         return "present"
-    places = _places(spec)
+    places = places_of(spec)
     owners = [owner for place in places for owner in _owners(place)]
     if owners:
         return ", ".join(sorted(_version(owner, name) for owner in owners))
@@ -111,7 +111,7 @@ def _fingerprint_of(name: str, spec: ModuleSpec | None) -> str:
     return f"files {files_digest(code)}"
 
 
-def _places(spec: ModuleSpec) -> list[Path]:
+def places_of(spec: ModuleSpec) -> list[Path]:
     """A package's folders, or a module's file."""
     if spec.submodule_search_locations is not None:
         # A namespace package's own list would look itself up again on this process's path.
@@ -194,7 +194,7 @@ def plugin_files(entry: Entry, registry: Registry) -> dict[str, Path]:
 
 def _package_files(package: str) -> dict[str, Path]:
     spec = getattr(sys.modules.get(package), "__spec__", None)
-    places = _places(spec) if spec else []
+    places = places_of(spec) if spec else []
     if len(places) != 1 or places[0].is_dir():
         return _files_of(places)
 

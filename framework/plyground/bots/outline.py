@@ -4,13 +4,17 @@ import ast
 import itertools
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 from plyground.registry.hooks import BotAdapter
 from plyground.registry.loader import source_of
+
+Adapters: TypeAlias = Callable[[], Mapping[str, BotAdapter]]
+"""Gives the adapters by name. It may import plugins, so it is called only if they are needed."""
 
 MAX_PARSED_BYTES = 512 << 10
 """A syntax tree can take 500 times its file's size, so a larger file is only skimmed."""
@@ -52,7 +56,7 @@ class Outline:
         return self.defines_choose_move or bool(self.adapter)
 
 
-def outline_of(file: Path, adapters: Mapping[str, BotAdapter] | None = None) -> Outline:
+def outline_of(file: Path, adapters: Adapters = dict) -> Outline:
     """Outline a file in this process. A student's goes through `submissions.reader` instead."""
     try:
         source = source_of(file)
@@ -62,19 +66,17 @@ def outline_of(file: Path, adapters: Mapping[str, BotAdapter] | None = None) -> 
         tree = _skimmed(source)
         # The order and the nesting of its functions are lost, so any of them may be the bot.
         parts = [ast.Module([statement], []) for statement in tree.body]
-        return _outline(tree, parts, adapters or {})
+        return _outline(tree, parts, adapters)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         # A bot with a syntax error must not lose its place to the opponent that came with it.
         return Outline(is_broken=True, defines_choose_move="def choose_move" in source)
-    return _outline(tree, [tree], adapters or {})
+    return _outline(tree, [tree], adapters)
 
 
-def _outline(
-    tree: ast.Module, parts: list[ast.Module], adapters: Mapping[str, BotAdapter]
-) -> Outline:
+def _outline(tree: ast.Module, parts: list[ast.Module], adapters: Adapters) -> Outline:
     """`parts` are what the adapters are asked about."""
     functions = []
     modules: set[str] = set()
@@ -91,10 +93,12 @@ def _outline(
                 imported_names.update(alias.name for alias in node.names)
             case ast.Constant(value=str(text)):
                 strings.add(text)
-    able = [name for name, each in adapters.items() if any(map(each.recognises, parts))]
-    advice = [each.advice(tree) for each in adapters.values()]
+    defines_choose_move = _defines_choose_move(tree)
+    asked = {} if defines_choose_move else adapters()
+    able = [name for name, each in asked.items() if any(map(each.recognises, parts))]
+    advice = [each.advice(tree) for each in asked.values()]
     return Outline(
-        defines_choose_move=_defines_choose_move(tree),
+        defines_choose_move=defines_choose_move,
         adapter=able[0] if able else "",
         advice=next(filter(None, advice), ""),
         has_functions=bool(functions),

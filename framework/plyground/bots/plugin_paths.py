@@ -15,9 +15,11 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from plyground.bots.bundle import Bundle
+from plyground.bots.installed import find_module, places_of
 from plyground.isolation.imports import added_folders
 from plyground.registry.loader import source_of
 from plyground.registry.registry import Registry
+from plyground.registry.siblings import SiblingModules
 
 # Parsing every plugin would take most of a second, and a name too many does no harm.
 _IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))", re.MULTILINE)
@@ -89,9 +91,9 @@ def _needed(
 
 
 def _package_paths(name: str) -> list[Path]:
-    """The folders of a package that has been imported, or the file of a module."""
-    module = sys.modules[name]
-    return [Path(path) for path in getattr(module, "__path__", [module.__file__])]
+    """The folders of a package, or the file of a module. It is not imported."""
+    spec = getattr(sys.modules.get(name), "__spec__", None) or find_module(name)
+    return places_of(spec) if spec else []
 
 
 def _plugin_files(files: Iterable[str]) -> Iterator[Path]:
@@ -105,7 +107,8 @@ def _find_module(name: str, folders: tuple[str, ...]) -> Path | None:
     spec = PathFinder.find_spec(name, folders)
     if not spec:
         return None
-    if spec.origin is None and name not in sys.modules:
+    is_imported = name in sys.modules or name in SiblingModules.plugin_modules
+    if spec.origin is None and not is_imported:
         return None  # any folder passes for a package, such as one of data that shares a name
     places = spec.submodule_search_locations or [str(spec.origin)]
     return Path(next(iter(places)))

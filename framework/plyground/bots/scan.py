@@ -6,7 +6,6 @@ from pathlib import Path, PurePath
 
 from plyground.bots.outline import outline_of
 from plyground.registry.catalog import Entry
-from plyground.registry.hooks import BotAdapter
 from plyground.registry.registry import Registry, installed
 from plyground.storage.migrations import APPLICATION_ID
 
@@ -65,7 +64,7 @@ def needed_by(main: Path, excluded: Callable[[Path], bool] = lambda _: False) ->
 
 def adapter_of(file: Path, registry: Registry) -> Entry | None:
     """Return the adapter that can play a Python file with no `choose_move`, if there is one."""
-    name = outline_of(file, _adapters(registry)).adapter
+    name = outline_of(file, registry.bot_adapters).adapter
     return registry.adapters[name] if name else None
 
 
@@ -75,7 +74,7 @@ def is_someone_elses(path: Path) -> bool:
         suffix = file.suffix.lower()
         if suffix in (".zip", ".ipynb") or file.name.lower() == MANIFEST or is_store(file):
             return True
-        if suffix == ".py" and outline_of(file, _adapters(installed())).is_bot:
+        if suffix == ".py" and outline_of(file, lambda: installed().bot_adapters()).is_bot:
             return True
     return False
 
@@ -95,7 +94,3 @@ def manifest_in(folder: Path) -> Path | None:
         return None
     # The greatest is bot.toml, if there is a Bot.toml too.
     return max(filter(Path.is_file, found), default=None)
-
-
-def _adapters(registry: Registry) -> dict[str, BotAdapter]:
-    return {entry.name: entry.target for entry in registry.adapters}

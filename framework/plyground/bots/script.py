@@ -7,7 +7,8 @@ from types import CodeType, ModuleType
 
 from plyground.core.randomness import seeded
 from plyground.errors import SpecError
-from plyground.registry.loader import SiblingModules, execute, existing_file, unused_name
+from plyground.registry.loader import execute, existing_file, unused_name
+from plyground.registry.siblings import SiblingModules
 
 _SPAWNED_MAIN = "__mp_main__"
 """What multiprocessing calls a script when it runs it again, by its path, in a new process."""
@@ -40,12 +41,14 @@ class Script:
 
     def __enter__(self) -> None:
         self._siblings.activate()
+        self._siblings.is_in_use = True
         self._callers_main = sys.modules["__main__"]
         sys.modules["__main__"] = self.module if self._name == _SPAWNED_MAIN else self._main
 
     def __exit__(self, *error: object) -> None:
         if not self._owns_process:
             sys.modules["__main__"] = self._callers_main
+            self._siblings.release()
 
     def run(self) -> None:
         """Run the file in a new module. `SpecError` names the line at which that failed."""

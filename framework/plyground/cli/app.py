@@ -2,13 +2,13 @@
 
 import pkgutil
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer.core import TyperGroup
 
-from plyground.errors import headline
 from plyground.positions.position import DEFAULT_BOARD
+from plyground.registry.commands import as_command, listed_commands, new_app
 from plyground.registry.registry import Registry
 
 BUILT_IN = (
@@ -35,6 +35,12 @@ def root(
         list[str] | None,
         typer.Option(metavar="FILE.py", help="Load a plugin from a file. Repeatable."),
     ] = None,
+    no_plugin: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Leave an installed plugin out; also PLYGROUND_NO_PLUGINS."
+        ),
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Two-player board games for people and bots. With no command, a menu.
@@ -46,11 +52,11 @@ def root(
       plyground play mybot.py minimax --games 100
       plyground tournament submissions/ minimax
     """
-    # `main` has acted on both options already. They are declared here for the sake of `--help`.
+    # `main` has acted on these options already. They are declared here for the sake of `--help`.
     if ctx.invoked_subcommand is None:
         from plyground.cli.menu import Menu  # no command needs it
 
-        Menu(ctx.obj).run(_plugin_commands(ctx.obj))
+        Menu(ctx.obj).run(listed_commands(ctx.obj))
 
 
 def build_app(registry: Registry, wanted: str) -> TyperGroup:
@@ -61,42 +67,23 @@ def build_app(registry: Registry, wanted: str) -> TyperGroup:
     names = [wanted] if wanted in BUILT_IN else BUILT_IN
     built_in = [name for name in names if not registry.replaces_command(name)]
 
-    app = _new_app()
+    app = new_app(add_completion=not wanted)
     app.callback(invoke_without_command=True, help=_help(root, registry))(root)
     for name in built_in:
         function = pkgutil.resolve_name(f"plyground.cli.commands.{name}:{name}")
         app.command(name, help=_help(function, registry))(function)
-    group = typer.main.get_group(app)
-    if wanted == "plugins" or wanted not in built_in:  # `plugins` lists the broken commands too
-        for name, command in _plugin_commands(registry, wanted).items():
-            group.commands.setdefault(name, command)
+    group = typer.main.get_command(app)
+    assert isinstance(group, TyperGroup)
+    if wanted in built_in:
+        return group
+    if wanted and wanted not in registry.commands:
+        registry.retry_broken()
+    if wanted in registry.commands:
+        group.commands[wanted] = as_command(wanted, registry.commands[wanted].target)
+        return group
+    for name, command in listed_commands(registry).items():
+        group.commands.setdefault(name, command)
     return group
-
-
-def _plugin_commands(registry: Registry, wanted: str = "") -> dict[str, Any]:
-    """Build the plugins' commands one at a time, so that a broken one spoils no other.
-
-    It is noted in `registry.broken`; or, if it is the `wanted` one, its error is raised.
-    """
-    commands = {}
-    for entry in registry.commands:
-        try:
-            app = _new_app()
-            app.command(entry.name)(registry.commands[entry.name].target)
-            commands[entry.name] = typer.main.get_command(app)
-        except Exception as error:
-            if entry.name == wanted:
-                raise
-            registry.broken[entry.origin] = f"its command '{entry.name}': {headline(error)}"
-    return commands
-
-
-def _new_app() -> typer.Typer:
-    return typer.Typer(
-        add_completion=False,
-        rich_markup_mode=None,  # brackets in help are text
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
 
 
 def _help(command: Callable[..., None], registry: Registry) -> str:

@@ -6,18 +6,19 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from plyground import frontend
 from plyground.cli.app import build_app
+from plyground.cli.loading import load_plugins, read_ahead
 from plyground.cli.progress import progress_bar, progress_lines
 from plyground.errors import PlygroundError, headline
-from plyground.registry.registry import Registry
 from plyground.terminal import say
 from plyground.version import VERSION
 
 _INTERRUPTED = 130  # the exit code that typer turns Ctrl-C into
+_COMPLETION_VARIABLE = "_PLYGROUND_COMPLETE"  # typer's scripts set it at the Tab key
 
 
 def run() -> None:
@@ -47,36 +48,19 @@ def run() -> None:
         sys.exit(1)
 
 
-def _run_command(arguments: list[str]) -> None:
-    plugin_files, wanted = _read_ahead(arguments)
-    if wanted == "--version":
+def _run_command(words: list[str]) -> None:
+    if os.environ.get(_COMPLETION_VARIABLE):
+        from plyground.cli.completion import complete
+
+        complete()
+    ahead = read_ahead(words)
+    if ahead.command == "--version":
         say(f"plyground {VERSION}")
         return
     with redirect_stdout(sys.stderr):  # a plugin's prints must not reach --json
-        registry = Registry.load(plugin_files)
-        app = build_app(registry, wanted)
-    for file in registry.files:
-        if file in registry.broken and wanted != "plugins":
-            say(f"Warning: the plugin {file} is broken: {registry.broken[file]}", error=True)
-    app.main(arguments, "plyground", obj=registry)
-
-
-def _read_ahead(arguments: Sequence[str]) -> tuple[list[str], str]:
-    """The `--plugin` files, and the command or `--version`.
-
-    Plugins add commands, so they must be loaded before typer can parse anything.
-    """
-    files = []
-    words = iter(arguments)
-    for word in words:
-        if word == "--plugin":
-            if file := next(words, ""):
-                files.append(file)
-        elif word.startswith("--plugin="):
-            files.append(word.removeprefix("--plugin="))
-        elif word == "--version" or not word.startswith("-"):
-            return files, word
-    return files, ""
+        registry = load_plugins(ahead)
+        app = build_app(registry, ahead.command)
+    app.main(ahead.arguments, "plyground", obj=registry)
 
 
 def _prepare_streams() -> None:

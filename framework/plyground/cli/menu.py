@@ -2,10 +2,9 @@
 
 import sys
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import typer
 
@@ -32,6 +31,7 @@ from plyground.matches.play import open_match, run_match
 from plyground.matches.recorder import resume_match
 from plyground.positions.position import DEFAULT_BOARD, load_board
 from plyground.registry.catalog import Entry
+from plyground.registry.commands import as_command
 from plyground.registry.options import REQUIRED
 from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
@@ -51,7 +51,7 @@ class Menu:
         self._registry = registry
         self._name = "Player"
 
-    def run(self, commands: Mapping[str, Any]) -> None:
+    def run(self, commands: Iterable[str]) -> None:
         """Show the menu, with those of the plugins' `commands` that have a title for it."""
         actions: dict[str, Callable[[], object]] = {
             "Human against the computer": self._one_person,
@@ -61,9 +61,9 @@ class Menu:
             "Past games and reviews": self._past_games,
             "High scores": lambda: show_scores(scores_file()),
         }
-        for name, command in commands.items():
+        for name in commands:
             if title := self._registry.commands[name].menu:
-                actions[title] = partial(self._run_command, name, command)
+                actions[title] = partial(self._run_command, name)
         titles = [*actions, "Exit"]
         while True:
             try:
@@ -131,8 +131,9 @@ class Menu:
         else:
             step_through(game_id, game, self._registry)
 
-    def _run_command(self, name: str, command: Any) -> None:
+    def _run_command(self, name: str) -> None:
         say()
+        command = as_command(name, self._registry.commands[name].target)
         with suppress(typer.Exit):
             command.invoke(command.make_context(name, [], obj=self._registry))
 

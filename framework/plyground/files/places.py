@@ -5,7 +5,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-_OUR_NAMES = ("scores.db", "tournaments", "web.key", "written.db")
+_OUR_NAMES = ("scores.db", "tournaments", "web.key", "written.db", "plugin-index")
 
 
 def data_folder() -> Path:
@@ -20,6 +20,15 @@ def data_folder() -> Path:
 def scores_file() -> Path:
     """Return the store of this user's own games, from the terminal and the browser."""
     return data_folder() / "scores.db"
+
+
+def plugin_index_folder() -> Path:
+    """Return the cache of what each installed plugin offers. Deleting it loses nothing."""
+    if os.environ.get("PLYGROUND_HOME"):
+        return data_folder() / "plugin-index"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("plyground", appauthor=False) / "plugin-index"
 
 
 def create_private(path: Path) -> None:

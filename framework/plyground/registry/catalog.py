@@ -1,8 +1,9 @@
 """Catalogs: the boards, players, engines and other things that plugins have named."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from plyground.core.playout import Playout
@@ -12,6 +13,8 @@ from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.text import quoted, suggestion
 
 LAST_IN_MENU = 1000
+QUICK_IMPORT_SECONDS = 0.25
+"""A plugin that takes longer is not imported for a search on the clock, nor for the Tab key."""
 
 
 def is_bundled(origin: str) -> bool:
@@ -58,7 +61,10 @@ class Entry:
     # For commands:
     menu: str = ""
 
-    @property
+    import_seconds: float = 0.0
+    """About how long `loaded` will take. It is 0 once the entry's plugin has been imported."""
+
+    @cached_property
     def help(self) -> str:
         """The docstring of what was registered."""
         return inspect.cleandoc(self.target.__doc__ or "")
@@ -78,8 +84,16 @@ class Entry:
         """The spec of this player at one of its `levels`."""
         return f"{self.name}:level={level}"
 
+    def loaded(self) -> "Entry":
+        """The entry with its code, for which its plugin may have to be imported."""
+        return self
+
     def values(self, given: Mapping[str, str]) -> dict[str, object]:
-        """Every option's value: read from `given`, or else its default."""
+        """Every option's value, to `build` with: read from `given`, or else its default."""
+        return self.loaded().listed_values(given)
+
+    def listed_values(self, given: Mapping[str, str]) -> dict[str, object]:
+        """The same without importing the plugin, so only fit for checking what was given."""
         values = {name: option.default for name, option in self.options.items()}
         for key, text in given.items():
             if key not in self.options:
@@ -114,28 +128,34 @@ class Entry:
 
 
 class Catalog:
-    """The entries of one kind. Iterate for all of them, or index by name."""
+    """The entries of one kind. Iterate for all of them, or index by name.
 
-    def __init__(self, kind: str, broken: Mapping[str, str]) -> None:
+    `on_miss` is called for a name that is not here. It may `fill` the catalog again, and it gives
+    whatever the error should add.
+    """
+
+    def __init__(self, kind: str, on_miss: Callable[[], str]) -> None:
         self.kind = kind
-        self._broken = broken
+        self._on_miss = on_miss
         self._entries: list[Entry] = []
         self._by_name: dict[str, list[Entry]] = {}
 
-    def add(self, entry: Entry) -> None:
-        """Add an entry, unless another has a stronger claim to its name.
+    def fill(self, entries: Iterable[Entry]) -> None:
+        """Hold just these entries, less those whose name another has a stronger claim to.
 
         Equal claims are both kept. That is an error only once the name is used.
         """
-        rivals = self._by_name.setdefault(entry.name, [])
-        if rivals and _claim(rivals[0]) > _claim(entry):
-            return
-        if rivals and _claim(rivals[0]) < _claim(entry):
-            self._entries = [each for each in self._entries if each.name != entry.name]
-            rivals.clear()
-        rivals.append(entry)
-        self._entries.append(entry)
-        self._entries.sort(key=lambda each: each.priority)
+        offered = list(entries)
+        strongest: dict[str, int] = {}
+        for entry in offered:
+            strongest[entry.name] = max(strongest.get(entry.name, 0), _claim(entry))
+        kept = [entry for entry in offered if _claim(entry) == strongest[entry.name]]
+        by_name: dict[str, list[Entry]] = {}
+        for entry in kept:
+            by_name.setdefault(entry.name, []).append(entry)
+        # New objects, since a loop over the old ones may be what has imported a plugin.
+        self._by_name = by_name
+        self._entries = sorted(kept, key=lambda entry: entry.priority)
 
     def in_menu_order(self) -> list[Entry]:
         """The entries as a list of choices shows them."""
@@ -155,12 +175,11 @@ class Catalog:
         return name in self._by_name
 
     def __getitem__(self, name: str) -> Entry:
+        advice = "" if name in self._by_name else self._on_miss()
         found = self._by_name.get(name)
         if not found:
-            message = f"there is no {self.kind} {quoted(name)}; {suggestion(name, self._by_name)}"
-            if self._broken:
-                message += ". `plyground plugins` shows a plugin that failed to load"
-            raise UnknownNameError(message)
+            choices = suggestion(name, self._by_name)
+            raise UnknownNameError(f"there is no {self.kind} {quoted(name)}; {choices}{advice}")
         if len(found) > 1:
             origins = " and ".join(entry.origin for entry in found)
             raise SpecError(

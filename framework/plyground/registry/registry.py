@@ -1,72 +1,116 @@
-"""The registry: it loads plugins one at a time, so that a broken one spoils nothing else."""
+"""The registry: what the plugins offer. One that has a summary is imported only when it is used.
 
-import inspect
+Plugins load one at a time, so that a broken one spoils nothing else.
+"""
+
 import logging
 import os
+import pkgutil
 import sys
-from collections.abc import Callable, Iterable
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any, Self
 
-import pluggy
-
 from plyground.core.board import Board
-from plyground.core.engine import Engine, FunctionEngine, FunctionSolver
-from plyground.core.spec import NAME
-from plyground.errors import PlygroundError, headline
-from plyground.registry import hooks, observers
-from plyground.registry.catalog import Catalog, Entry, is_bundled
-from plyground.registry.loader import existing_file, run_file
-from plyground.registry.options import options_of, signature_of
-from plyground.text import suggestion
+from plyground.core.engine import Engine
+from plyground.errors import PlygroundError, SpecError, headline
+from plyground.registry.catalog import Catalog, Entry
+from plyground.registry.deferred import DeferredEntry, facts_of
+from plyground.registry.hooks import BotAdapter
+from plyground.registry.loader import run_file
+from plyground.registry.observers import Observers
+from plyground.registry.offers import HookCaller
+from plyground.registry.plugins import Installation, Plugin, Summary, file_plugins
+from plyground.registry.siblings import SiblingModules, without_siblings
 
 log = logging.getLogger("plyground")
+
+_importing = threading.RLock()
 
 
 class Registry:
     """What the plugins offer. Build one with `Registry.load()`."""
 
-    def __init__(self) -> None:
-        self.files: tuple[str, ...] = ()
-        self.packages: set[str] = set()
-        """The top-level packages of the installed plugins."""
-        self.broken: dict[str, str] = {}
+    def __init__(
+        self, installation: Installation | None = None, files: Sequence[Plugin] = ()
+    ) -> None:
+        self.installation = installation = installation or Installation([])
+        self.plugins = [*installation.plugins, *files]
+        self.files = tuple(plugin.origin for plugin in files)
+        self.broken = dict(installation.unreadable)
         """For each plugin that failed to load, its origin and the cause."""
-        self.boards = Catalog("board", self.broken)
-        self.players = Catalog("player", self.broken)
-        self.solvers = Catalog("solver", self.broken)
+        self.boards = Catalog("board", self._on_miss)
+        self.players = Catalog("player", self._on_miss)
+        self.solvers = Catalog("solver", self._on_miss)
         """The engines that can prove a value, whichever hook they came by."""
-        self.engines = Catalog("engine", self.broken)
+        self.engines = Catalog("engine", self._on_miss)
         """The engines that choose moves. One that can do both is in both catalogs."""
-        self.transports = Catalog("transport", self.broken)
-        self.protocols = Catalog("protocol", self.broken)
-        self.formats = Catalog("format", self.broken)
-        self.adapters = Catalog("adapter", self.broken)
-        self.observers = observers.Observers()
-        self._manager = pluggy.PluginManager("plyground")
-        self._manager.add_hookspecs(hooks)
-        self._hook_names = set(vars(self._manager.hook))
+        self.transports = Catalog("transport", self._on_miss)
+        self.protocols = Catalog("protocol", self._on_miss)
+        self.formats = Catalog("format", self._on_miss)
+        self.adapters = Catalog("adapter", self._on_miss)
+        self._hooks = HookCaller()
+        self._offers: dict[str, dict[str, list[Entry]]] = {}
+        """The entries by kind, for the origin of each plugin whose import has been tried."""
+
+        SiblingModules.plugin_modules |= installation.modules()
+        for plugin in self.plugins:
+            if plugin.summary is None:
+                self._import(plugin)
+            elif plugin.summary.problem:
+                self.broken[plugin.origin] = plugin.summary.problem
+        self._fill_catalogs()
 
     @classmethod
-    def load(cls, files: Iterable[str | os.PathLike[str]] = ()) -> Self:
-        """The installed plugins, and those in `files`, which child processes load again."""
-        registry = cls()
-        paths = [str(existing_file(os.fspath(file))) for file in files]
-        registry.files = tuple(dict.fromkeys(paths))
-        registry._load_installed()
-        for file in registry.files:
-            registry._load_plugin(file, partial(run_file, file))
-        return registry
+    def load(
+        cls, files: Iterable[str | os.PathLike[str]] = (), *, without: Iterable[str] = ()
+    ) -> Self:
+        """The installed plugins but those named in `without`, and the plugins in `files`."""
+        given = file_plugins(files)
+        installation = Installation.find(without)
+        if unknown := installation.without_summaries():
+            from plyground.registry import index  # which most users and all children do without
+
+            index.summarise(unknown, installation)
+        return cls(installation, given)
+
+    @property
+    def packages(self) -> set[str]:
+        """The top-level packages of the installed plugins."""
+        return {plugin.top_module for plugin in self.installation.plugins}
+
+    @property
+    def arguments(self) -> list[str]:
+        """The words that give a command these same plugins."""
+        words = []
+        for file in self.files:
+            words += ["--plugin", file]
+        for name in self.installation.left_out:
+            words += ["--no-plugin", name]
+        return words
 
     @property
     def recipe(self) -> Any:
         """What another process on this machine needs to load the same plugins, ready for JSON."""
-        return self.files
+        return self._recipe(self.plugins)
+
+    def recipe_for(self, kind: str) -> Any:
+        """A recipe of only the plugins that offer this kind of thing, which is quicker to load."""
+        return self._recipe([plugin for plugin in self.plugins if self._entries(plugin, kind)])
 
     @classmethod
     def from_recipe(cls, recipe: Any) -> Self:
-        """The registry that gave this `recipe`."""
-        return cls.load(recipe)
+        """The registry that gave this `recipe`. It needs no index, so it works in a sandbox."""
+        plugins = [Plugin.from_json(fields) for fields in recipe["plugins"]]
+        installed = [plugin for plugin in plugins if not plugin.is_file]
+        installation = Installation(installed, left_out=recipe["left_out"])
+        installation.inherit()
+        return cls(installation, [plugin for plugin in plugins if plugin.is_file])
 
     def __reduce__(self) -> tuple[object, ...]:
         return Registry.from_recipe, (self.recipe,)
@@ -77,132 +121,144 @@ class Registry:
     @cached_property
     def commands(self) -> Catalog:
         """The plugins' commands. They are collected on first use, as they import typer."""
-        catalog = Catalog("command", self.broken)
-        for origin, plugin in self._manager.list_name_plugin():
-            try:
-                for entry in self._entries_of(plugin, "command"):
-                    catalog.add(entry)
-            except (Exception, SystemExit) as error:  # noqa: BLE001
-                self.broken[origin] = _cause(error)
+        catalog = Catalog("command", self._on_miss)
+        catalog.fill(entry for plugin in self.plugins for entry in self._commands(plugin))
         return catalog
+
+    @cached_property
+    def observers(self) -> Observers:
+        """The hooks that hear of games. Their plugins are imported now, so only by a referee."""
+        observers = Observers()
+        for plugin in self.plugins:
+            if plugin.summary and plugin.summary.observes:
+                self._import_late(plugin)
+            for name, function in self._hooks.observers(plugin.origin):
+                observers.add(name, function)
+        return observers
+
+    def catalogs(self) -> list[Catalog]:
+        """Every catalog, in the order in which they are listed."""
+        return [*self._catalogs_but_commands(), self.commands]
+
+    def bot_adapters(self) -> dict[str, BotAdapter]:
+        """The adapters themselves, by name. Their plugins are imported now."""
+        adapters = {}
+        for entry in self.adapters:
+            with suppress(SpecError):  # it is among the `broken` now
+                adapters[entry.name] = entry.target
+        return adapters
 
     def replaces_command(self, name: str) -> bool:
         """Whether a plugin takes the name of one of the command line's own commands."""
         # The bundled plugins take none, and collecting their commands would slow every start.
-        functions = self._manager.hook.register_commands.get_hookimpls()
-        if all(is_bundled(function.plugin_name) for function in functions):
-            return False
-        return any(entry.name == name and not entry.fallback for entry in self.commands)
+        others = [plugin for plugin in self.plugins if not plugin.is_bundled]
+        entries = (entry for plugin in others for entry in self._commands(plugin))
+        return any(entry.name == name and not entry.fallback for entry in entries)
 
     def prepare_solvers(self, board: Board) -> None:
         """Let the engines and solvers for this board do their slow start-up, off any clock."""
         prepare(self.solvers, board)
         prepare(self.engines, board)
 
-    def _load_installed(self) -> None:
-        from importlib.metadata import distributions  # slow to import, and not every user needs it
+    def retry_broken(self) -> None:
+        """Import the plugins that raised elsewhere, since what they lacked may have come back."""
+        for plugin in self.plugins:
+            if plugin.summary and not (plugin.summary.entries or plugin.is_fatal):
+                self._import_late(plugin)
 
-        seen: set[tuple[str, str]] = set()
-        for package in distributions():
-            try:
-                # Parsing every package's entry points would take longer than this quick look.
-                if "[plyground]" not in (package.read_text("entry_points.txt") or ""):
-                    continue
-                points = package.entry_points.select(group="plyground")
-                name = package.name
-                release = f"{name} {package.version}"
-            except Exception as error:  # noqa: BLE001
-                self.broken[str(package.locate_file(""))] = f"bad entry points: {headline(error)}"
-                continue
-            for point in points:
-                if (name, point.name) in seen:  # a package can be on the path twice
-                    continue
-                seen.add((name, point.name))
-                self._load_plugin(f"{release} ({point.value})", point.load)
-                top_package = point.module.partition(".")[0]
-                if top_package in sys.modules:
-                    self.packages.add(top_package)
+    def _recipe(self, plugins: Iterable[Plugin]) -> Any:
+        told = [plugin.to_json() for plugin in plugins]
+        return {"plugins": told, "left_out": self.installation.left_out}
 
-    def _load_plugin(self, origin: str, load: Callable[[], object]) -> None:
-        """Take all that a plugin offers, or else none of it."""
-        try:
-            plugin = load()
-            if self._manager.is_registered(plugin):
-                return
-            self._manager.register(plugin, origin)
-            self._check_hooks(plugin)
-            offers = self._offers_of(plugin)
-        except (Exception, SystemExit) as error:  # noqa: BLE001
-            self.broken[origin] = _cause(error)
-            if self._manager.has_plugin(origin):
-                self._manager.unregister(name=origin)
-            return
-        for catalog, entry in offers:
-            catalog.add(entry)
-        for name in observers.HOOKS:
-            for function in self._functions_of(plugin, name):
-                self.observers.add(name, function)
+    def _on_miss(self) -> str:
+        self.retry_broken()
+        return ". `plyground plugins` shows a plugin that failed to load" if self.broken else ""
 
-    def _check_hooks(self, plugin: object) -> None:
-        """Refuse a hook that is misspelt or has no decorator, which pluggy would pass over."""
-        used = {caller.name for caller in self._manager.get_hookcallers(plugin) or ()}
-        for name in sorted(used - self._hook_names):
-            if not all(function.optionalhook for function in self._functions_of(plugin, name)):
-                raise PlygroundError(
-                    f"'{name}' is not a hook; {suggestion(name, self._hook_names)}"
-                )
-        for name in sorted(self._hook_names - used):
-            if self._looks_like_hook(getattr(plugin, name, None), name):
-                raise PlygroundError(f"put @plyground.hookimpl on the line above {name}")
-        if not used:
-            raise PlygroundError("it has no hooks (a bot file is a player, and no plugin)")
+    def _catalogs_but_commands(self) -> list[Catalog]:
+        others = self.transports, self.protocols, self.formats, self.adapters
+        return [self.boards, self.players, self.solvers, self.engines, *others]
 
-    def _looks_like_hook(self, function: object, hook_name: str) -> bool:
-        """Whether it takes just what the hook gives. If not, the plugin has its own use for it."""
-        if not inspect.isroutine(function):
-            return False
-        taken = set(signature_of(function).parameters)
-        return bool(taken) and taken <= set(getattr(self._manager.hook, hook_name).spec.argnames)
+    def _fill_catalogs(self) -> None:
+        for catalog in self._catalogs_but_commands():
+            kind = catalog.kind
+            catalog.fill(entry for plugin in self.plugins for entry in self._entries(plugin, kind))
+        vars(self).pop("commands", None)  # to be collected again when they are next wanted
 
-    def _offers_of(self, plugin: object) -> list[tuple[Catalog, Entry]]:
-        """All that a plugin registers but its commands, each with the catalog that it goes in."""
-        offers = []
-        for catalog in (
-            self.boards,
-            self.players,
-            self.transports,
-            self.protocols,
-            self.formats,
-            self.adapters,
-        ):
-            offers += [(catalog, entry) for entry in self._entries_of(plugin, catalog.kind)]
-        for entry in self._entries_of(plugin, "solver") + self._entries_of(plugin, "engine"):
-            if entry.target.solves:
-                offers.append((self.solvers, entry))
-            if entry.target.plays:
-                offers.append((self.engines, entry))
-        return offers
-
-    def _entries_of(self, plugin: object, kind: str) -> list[Entry]:
-        """Run one `register_` hook of this plugin alone, and give what it registered."""
-        hook_name = f"register_{kind}s"
-        functions = self._functions_of(plugin, hook_name)
-        if not functions:
-            return []
-        entries = []
-
-        def register(*arguments: object, **keywords: object) -> None:
-            given = _signature_of_register(kind).bind(None, *arguments, **keywords).arguments
-            del given["self"]
-            entries.append(_new_entry(kind, functions[0], given))
-
-        others = self._manager.get_plugins() - {plugin}
-        self._manager.subset_hook_caller(hook_name, others)(register=register)
+    def _entries(self, plugin: Plugin, kind: str) -> list[Entry]:
+        """A plugin's entries of one kind; or, until it is imported, those of its summary."""
+        if plugin.origin in self._offers or not plugin.summary:
+            return self._offers[plugin.origin].get(kind, [])
+        entries: list[Entry] = []
+        for facts in plugin.summary.entries.get(kind, []):
+            load = partial(self._loaded_entry, plugin, kind, facts["name"])
+            entries.append(DeferredEntry(facts, plugin.origin, plugin.summary.seconds, load))
         return entries
 
-    def _functions_of(self, plugin: object, hook_name: str) -> list[pluggy.HookImpl]:
-        caller: pluggy.HookCaller = getattr(self._manager.hook, hook_name)
-        return [function for function in caller.get_hookimpls() if function.plugin is plugin]
+    def _commands(self, plugin: Plugin) -> list[Entry]:
+        if plugin.summary and plugin.summary.entries and "command" not in plugin.summary.entries:
+            self._import_late(plugin)
+        offers = self._offers.get(plugin.origin)
+        if offers and "command" not in offers:
+            offers["command"] = []
+            try:
+                with redirect_stdout(sys.stderr):
+                    offers["command"] = self._hooks.commands(plugin.origin)
+            except (Exception, SystemExit) as error:  # noqa: BLE001
+                self.broken[plugin.origin] = _cause(error)
+        return self._entries(plugin, "command")
+
+    def _loaded_entry(self, plugin: Plugin, kind: str, name: str) -> Entry:
+        self._import_late(plugin)
+        entries = self._commands(plugin) if kind == "command" else self._entries(plugin, kind)
+        for entry in entries:
+            if entry.name == name:
+                return entry
+        cause = self.broken.get(plugin.origin, "it no longer registers that name")
+        raise SpecError(f"the {kind} '{name}' cannot be loaded from {plugin.origin}: {cause}")
+
+    def _import_late(self, plugin: Plugin) -> None:
+        """Import a plugin in the middle of a command, whose output it must leave alone."""
+        with _importing:
+            if plugin.origin in self._offers:
+                return
+            with redirect_stdout(sys.stderr):
+                self._import(plugin)
+            self._fill_catalogs()
+
+    def _import(self, plugin: Plugin) -> None:
+        """Take all that a plugin offers, or else none of it."""
+        origin = plugin.origin
+        began = time.perf_counter()
+        self.broken.pop(origin, None)
+        self._offers[origin] = {}  # as it is imported, it may ask this registry for something
+        try:
+            with without_siblings():
+                self._offers[origin] = self._hooks.add(origin, _imported(plugin))
+        except (Exception, SystemExit) as error:  # noqa: BLE001
+            self.broken[origin] = _cause(error)
+        except BaseException:  # an interruption, after which it may be tried again
+            del self._offers[origin]
+            raise
+        if not plugin.is_bundled:
+            self._correct_summary(plugin, time.perf_counter() - began)
+
+    def _correct_summary(self, plugin: Plugin, seconds: float) -> None:
+        """Let children know the plugin as it has turned out, and the index if that was wrong."""
+        offers = self._offers[plugin.origin]
+        found = Summary(
+            entries={kind: list(map(facts_of, entries)) for kind, entries in offers.items()},
+            observes=bool(self._hooks.observers(plugin.origin)),
+            seconds=seconds,
+            problem=self.broken.get(plugin.origin, ""),
+        )
+        expected = plugin.summary
+        if expected is None:
+            plugin.summary = found
+        elif (found.names(), found.observes) != (expected.names(), expected.observes):
+            plugin.summary = replace(found, modules=expected.modules)
+            if plugin.record:
+                with suppress(OSError):
+                    plugin.record.unlink()
 
 
 @cache
@@ -214,42 +270,21 @@ def installed() -> Registry:
 def prepare(engines: Catalog, board: Board, *, unless_ready: bool = False) -> None:
     """Start those of the engines that accept the board. One that fails to start is left out."""
     for entry in engines:
-        engine: Engine = entry.target
         try:
+            engine: Engine = entry.target
             if engine.accepts(board) and not (unless_ready and engine.is_ready(board)):
                 engine.prepare(board)
         except Exception as error:  # noqa: BLE001
             log.warning("the %s %s failed to start: %s", engines.kind, entry.name, headline(error))
 
 
+def _imported(plugin: Plugin) -> object:
+    """The module or the object that has a plugin's hooks."""
+    if not plugin.is_file:
+        return pkgutil.resolve_name(plugin.location)
+    SiblingModules(Path(plugin.origin).parent).activate()
+    return run_file(plugin.origin)
+
+
 def _cause(error: BaseException) -> str:
     return str(error) if isinstance(error, PlygroundError) else headline(error)
-
-
-@cache
-def _signature_of_register(kind: str) -> inspect.Signature:
-    """The parameters that `hooks.py` promises for this kind's `register`, `self` among them."""
-    return signature_of(getattr(hooks, f"Register{kind.capitalize()}").__call__)
-
-
-def _new_entry(kind: str, hook: pluggy.HookImpl, arguments: dict[str, Any]) -> Entry:
-    """The entry for one call of `register`, whose keywords are all fields of `Entry`."""
-    (_, name), (_, target), *others = arguments.items()
-    keywords = dict(others)
-    if not NAME.fullmatch(name):
-        raise PlygroundError(f"the name {name!r} must match {NAME.pattern}")
-    if not (callable(target) or isinstance(target, Engine)):
-        raise PlygroundError(f"the {kind} '{name}' must be a function or a class")
-
-    if kind in ("board", "player"):
-        keywords["options"] = options_of(target)
-        keywords["wants_registry"] = "registry" in signature_of(target).parameters
-    elif kind == "solver" and not isinstance(target, Engine):
-        target = FunctionSolver(target)
-    elif kind == "engine" and not isinstance(target, Engine):
-        target = FunctionEngine(target)
-    if boards := keywords.get("boards"):
-        keywords["boards"] = (boards,) if isinstance(boards, str) else tuple(boards)
-    keywords["title"] = keywords.get("title") or name
-    priority = observers.priority(hook)
-    return Entry(name=name, origin=hook.plugin_name, target=target, priority=priority, **keywords)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from plyground.errors import SpecError
+from plyground.registry.registry import Registry
 from plyground.submissions import names, neighbours, zips
 from plyground.submissions.downloads import (
     SYSTEMS,
@@ -49,14 +50,16 @@ def find(path: Path, scratch: Path, reader: Reader) -> list[Submission]:
     return sorted(found, key=lambda each: (each.label, each.student_id, each.origin))
 
 
-def find_one(path: Path, scratch: Path, reader: Reader | None = None) -> Submission:
+def find_one(
+    path: Path, scratch: Path, reader: Reader | None = None, *, registry: Registry | None = None
+) -> Submission:
     """Return the submission in one student's file, folder or zip. A bad one has a `problem`.
 
     If it comes from a download, it is the same as it would be in the class.
     Raises `SpecError` if there is nothing at `path`, or its download cannot be read.
     """
     if reader is None:
-        with closing(Reader()) as own_reader:
+        with closing(Reader(registry)) as own_reader:
             return find_one(path, scratch, own_reader)
     if names.is_manifest(path.name) and path.is_file():
         path = path.parent

@@ -1,6 +1,5 @@
 """Outlining students' Python files in a child process, so that none can stall or fill ours."""
 
-import pkgutil
 import signal
 import sys
 import time
@@ -12,7 +11,8 @@ from plyground.bots.outline import Outline, outline_of
 from plyground.errors import ChildError, Killed, NoResult, Overdue
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Worker
-from plyground.registry.registry import installed
+from plyground.registry.hooks import BotAdapter
+from plyground.registry.registry import Registry, installed
 from plyground.submissions.submission import Unusable
 
 MAX_SECONDS = 5.0
@@ -29,7 +29,8 @@ _TOO_COSTLY = (
 class Reader:
     """Remembers each file's outline. Its child starts when first needed, and ends with `close`."""
 
-    def __init__(self) -> None:
+    def __init__(self, registry: Registry | None = None) -> None:
+        self._registry = registry
         self._worker: Worker | None = None
         self._known: dict[Path, Outline] = {}
         self._too_costly: set[Path] = set()
@@ -75,14 +76,10 @@ class Reader:
         if self._worker and self._worker.alive:
             return self._worker
         self.close()
-        # The child imports these alone, which is quicker than loading every plugin.
-        adapters = {
-            entry.name: f"{entry.target.__module__}:{entry.target.__qualname__}"
-            for entry in installed().adapters
-        }
+        recipe = (self._registry or installed()).recipe_for("adapter")
         try:
             launch = Launch(memory=_MAX_MEGABYTES)
-            self._worker = Worker(f"{__name__}:Child", adapters, launch=launch)
+            self._worker = Worker(f"{__name__}:Child", recipe, launch=launch)
         except ChildError as failure:
             raise _machines_fault(failure) from failure
         return self._worker
@@ -91,24 +88,36 @@ class Reader:
 class Child:
     """The other end of a `Reader`. It runs none of the code that it reads."""
 
-    def __init__(self, adapters: Mapping[str, str]) -> None:
-        self._adapters = {name: pkgutil.resolve_name(place) for name, place in adapters.items()}
+    def __init__(self, recipe: object) -> None:
+        self._registry = Registry.from_recipe(recipe)
+        self._began = 0.0
 
     def outline(self, file: str, seconds: float) -> tuple[dict[str, Any], float]:
         """Return a file's outline, and the processor time that it took."""
         _end_process_after(seconds)
-        began = time.process_time()
+        self._began = time.process_time()
         outline = outline_of(Path(file), self._adapters)
         _end_process_after(0)
-        return vars(outline), time.process_time() - began
+        return vars(outline), time.process_time() - self._began
+
+    def _adapters(self) -> Mapping[str, BotAdapter]:
+        """The time that their plugins take to import is not the student's."""
+        seconds_left = _end_process_after(0)
+        paused = time.process_time()
+        adapters = self._registry.bot_adapters()
+        self._began += time.process_time() - paused
+        _end_process_after(seconds_left)
+        return adapters
 
 
-def _end_process_after(seconds: float) -> None:
-    """Set an alarm on processor time, or clear it with 0. Windows has no such alarm."""
-    if sys.platform != "win32":
+def _end_process_after(seconds: float) -> float:
+    """Set an alarm on processor time, or clear it with 0. Return what the last one had left."""
+    seconds_left = 0.0
+    if sys.platform != "win32":  # which has no such alarm
         # SIGPROF ends a process even inside the parser, where no Python handler would run.
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        seconds_left, _ = signal.setitimer(signal.ITIMER_PROF, seconds)
+    return seconds_left
 
 
 def _machines_fault(failure: ChildError) -> NoResult:

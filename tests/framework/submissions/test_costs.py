@@ -55,7 +55,7 @@ def test_a_huge_bot_does_not_lose_its_place_to_an_old_try():
 )
 def test_skimming_tells_what_parsing_does(code, newline, monkeypatch, registry):
     file = write("ada", {"a.py": code.replace("\n", newline)}) / "a.py"
-    adapters = {entry.name: entry.target for entry in registry.adapters}
+    adapters = registry.bot_adapters
     parsed = outline.outline_of(file, adapters)
     assert bool(parsed.adapter) == (code == KAGGLE)
     monkeypatch.setattr(outline, "MAX_PARSED_BYTES", 0)

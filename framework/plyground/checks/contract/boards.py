@@ -95,8 +95,8 @@ def _check_a_game(
 class Replayer:
     """A `Worker` handler."""
 
-    def __init__(self, files: Sequence[str]) -> None:
-        self._registry = Registry.load(files)
+    def __init__(self, recipe: object) -> None:
+        self._registry = Registry.from_recipe(recipe)
 
     def legal_moves(self, spec: str, moves: Sequence[Move]) -> list[list[Move]]:
         """At each ply of a game."""
@@ -110,7 +110,7 @@ def _legal_moves_along(spec: str, moves: Sequence[Move], registry: Registry) -> 
 def _replay_elsewhere(spec: str, moves: Sequence[Move], registry: Registry) -> str | None:
     """Another process hashes strings differently, and so walks a set in another order."""
     try:
-        with closing(Worker(f"{__name__}:Replayer", registry.files)) as worker:
+        with closing(Worker(f"{__name__}:Replayer", registry.recipe)) as worker:
             theirs = worker.call("legal_moves", spec, moves, timeout=MatchSettings.startup_time)
     except ChildError as error:
         return f"in another process it {error.message}\n{error.traceback}"

@@ -1,73 +1,153 @@
 """`plyground plugins`."""
 
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
+
 import typer
 
 from plyground.cli import flags
+from plyground.cli.loading import way_out
 from plyground.cli.output import json_output
 from plyground.core.replies import json_ready
+from plyground.core.spec import Spec
+from plyground.errors import UnknownNameError
 from plyground.registry.catalog import Catalog, Entry
+from plyground.registry.commands import listed_commands
 from plyground.registry.options import REQUIRED, Option, as_text
+from plyground.registry.plugins import Plugin
 from plyground.registry.registry import Registry
 from plyground.terminal import say
+from plyground.text import quoted, suggestion
 
 
-def plugins(ctx: typer.Context, as_json: flags.Json = False) -> None:
+class _Listing(NamedTuple):
+    entries: dict[Catalog, list[Entry]]
+    installed: list[Plugin]
+    broken: dict[str, str]
+
+
+def plugins(
+    ctx: typer.Context,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="NAME", help="A board, a player or a plugin to show in full."),
+    ] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Import each plugin again, to see what it offers.")
+    ] = False,
+    as_json: flags.Json = False,
+) -> None:
     """List the boards, players and any broken plugins.
 
     \b
     Examples:
       plyground plugins
+      plyground plugins minimax
       plyground --plugin mygame.py plugins --json
     """
+    # `load_plugins` has acted on `refresh` already.
     registry: Registry = ctx.obj
-    catalogs = {
-        "boards": registry.boards,
-        "players": registry.players,
-        "solvers": registry.solvers,
-        "engines": registry.engines,
-        "transports": registry.transports,
-        "protocols": registry.protocols,
-        "formats": registry.formats,
-        "adapters": registry.adapters,
-        "commands": registry.commands,
-    }
+    registry.retry_broken()
+    listed_commands(registry)  # which finds the broken ones
+    listing = _everything(registry) if name is None else _named(name, registry)
     if as_json:
-        fields = {
-            kind: [_entry_json(entry) for entry in _by_name(catalog)]
-            for kind, catalog in catalogs.items()
-        }
-        fields["broken"] = [
-            {"origin": origin, "cause": cause} for origin, cause in registry.broken.items()
-        ]
         with json_output(True) as emit:
-            emit(fields)
+            emit(_as_json(listing, registry))
         return
-
-    for kind, catalog in catalogs.items():
-        say(kind.capitalize())
-        for entry in _by_name(catalog):
-            _show_entry(entry, catalog)
-        say()
-    for origin, cause in registry.broken.items():
-        say(f"Broken: {origin}\n    {cause}")
-
-
-def _by_name(catalog: Catalog) -> list[Entry]:
-    return sorted(catalog, key=lambda entry: entry.name)
-
-
-def _show_entry(entry: Entry, catalog: Catalog) -> None:
-    if catalog.is_contested(entry.name):
-        say(f"  {entry.name} (cannot be used: two plugins claim it)")
+    if name is None:
+        _list_entries(listing.entries)
     else:
-        say(f"  {entry.name}")
-    if entry.summary:
-        say(f"    {entry.summary}")
-    if entry.options:
-        say(f"    Options: {', '.join(map(_option_text, entry.options.values()))}")
-    if entry.boards:
-        say(f"    Boards: {', '.join(entry.boards)}")
-    say(f"    From {entry.origin}")
+        _describe_entries(listing.entries)
+    _show_plugins(listing, registry)
+
+
+def _everything(registry: Registry) -> _Listing:
+    installed = [plugin for plugin in registry.installation.plugins if not plugin.is_bundled]
+    return _Listing(_entries(registry, lambda _: True), installed, registry.broken)
+
+
+def _named(name: str, registry: Registry) -> _Listing:
+    """The entries of that name; or else the installed plugin of that name, with all of its own."""
+    entries = _entries(registry, lambda entry: entry.name == Spec.name_of(name))
+    if any(entries.values()):
+        return _Listing(entries, [], {})
+    installed = registry.installation.named(name)
+    if not installed:
+        names = {entry.name for catalog in registry.catalogs() for entry in catalog}
+        advice = suggestion(name, names | registry.installation.short_names())
+        raise UnknownNameError(f"no plugin offers {quoted(name)}; {advice}")
+    origins = {plugin.origin for plugin in installed}
+    broken = {origin: cause for origin, cause in registry.broken.items() if origin in origins}
+    return _Listing(_entries(registry, lambda entry: entry.origin in origins), installed, broken)
+
+
+def _entries(registry: Registry, is_wanted: Callable[[Entry], bool]) -> dict[Catalog, list[Entry]]:
+    return {
+        catalog: sorted(filter(is_wanted, catalog), key=lambda entry: entry.name)
+        for catalog in registry.catalogs()
+    }
+
+
+def _list_entries(found: dict[Catalog, list[Entry]]) -> None:
+    for catalog, entries in found.items():
+        say(f"{catalog.kind.capitalize()}s")
+        for entry in entries:
+            say(f"  {entry.name}{_clash(entry, catalog)}")
+            if entry.summary:
+                say(f"    {entry.summary}")
+            if entry.options:
+                say(f"    Options: {', '.join(map(_option_text, entry.options.values()))}")
+            if entry.boards:
+                say(f"    Boards: {', '.join(entry.boards)}")
+            say(f"    From {entry.origin}")
+        say()
+
+
+def _describe_entries(found: dict[Catalog, list[Entry]]) -> None:
+    for catalog, entries in found.items():
+        for entry in entries:
+            say(f"The {catalog.kind} {entry.name}{_clash(entry, catalog)}")
+            for line in entry.help.splitlines():
+                say(f"  {line}".rstrip(), wrap=False)
+            if entry.options:
+                say("Options:")
+            for option in entry.options.values():
+                say(f"  {_option_text(option)}")
+            if catalog.kind == "player":
+                say(f"Boards: {', '.join(entry.boards or ['any'])}")
+            say(f"From {entry.origin}\n")
+
+
+def _clash(entry: Entry, catalog: Catalog) -> str:
+    return " (cannot be used: two plugins claim it)" if catalog.is_contested(entry.name) else ""
+
+
+def _show_plugins(listing: _Listing, registry: Registry) -> None:
+    if listing.installed:
+        say("Installed plugins, by their names for --no-plugin")
+        for plugin in listing.installed:
+            say(f"  {registry.installation.short_name(plugin)}: {plugin.origin}")
+        say()
+    if left_out := registry.installation.left_out:
+        say(f"Left out: {', '.join(left_out)}")
+    fatal = {plugin.origin: plugin for plugin in registry.plugins if plugin.is_fatal}
+    for origin, cause in listing.broken.items():
+        say(f"Broken: {origin}\n    {cause}")
+        if origin in fatal:
+            say(f"    {way_out(fatal[origin], registry)}")
+
+
+def _as_json(listing: _Listing, registry: Registry) -> dict[str, object]:
+    found, installed, broken = listing
+    fields: dict[str, object] = {
+        f"{catalog.kind}s": list(map(_entry_json, entries)) for catalog, entries in found.items()
+    }
+    fields["broken"] = [{"origin": origin, "cause": cause} for origin, cause in broken.items()]
+    fields["installed"] = [
+        {"name": registry.installation.short_name(plugin), "origin": plugin.origin}
+        for plugin in installed
+    ]
+    return fields
 
 
 def _option_text(option: Option) -> str:

@@ -1,0 +1,106 @@
+"""Loading the plugins that a command line asks for.
+
+Plugins add commands, so they must be loaded before typer can parse anything.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from plyground.errors import UnknownNameError
+from plyground.registry.plugins import (
+    NO_PLUGINS_VARIABLE,
+    Installation,
+    Plugin,
+    file_plugins,
+    unwanted_names,
+)
+from plyground.registry.registry import Registry
+from plyground.terminal import say
+from plyground.text import quoted, suggestion
+
+
+@dataclass
+class ReadAhead:
+    """What must be known of a command line before it is parsed."""
+
+    files: list[str] = field(default_factory=list)
+    without: list[str] = field(default_factory=list)
+    command: str = ""
+    """The command's name, or `--version`."""
+    arguments: list[str] = field(default_factory=list)
+    """The other words, with the command, which are for typer."""
+
+
+def read_ahead(arguments: Sequence[str]) -> ReadAhead:
+    """Take out each `--plugin` that is before the command, and `--no-plugin` wherever it is."""
+    ahead = ReadAhead()
+    words = list(arguments)
+    while words:
+        word = words.pop(0)
+        flag, has_value, value = word.partition("=")
+        is_ours = flag == "--no-plugin" or (flag == "--plugin" and not ahead.command)
+        if is_ours and (has_value or words):
+            values = ahead.files if flag == "--plugin" else ahead.without
+            values.append(value if has_value else words.pop(0))
+            continue
+        ahead.arguments.append(word)
+        if word == "--" and ahead.command:
+            break
+        if not ahead.command and (word == "--version" or not word.startswith("-")):
+            ahead.command = word
+    ahead.arguments += words
+    return ahead
+
+
+def load_plugins(ahead: ReadAhead) -> Registry:
+    """The command's registry. It warns of the plugins that the user would miss."""
+    files = file_plugins(filter(None, ahead.files))
+    installation = Installation.find(ahead.without)
+    _check_names(installation, ahead.without)
+    if ahead.without:  # for every process that this one starts, and every call of the library
+        os.environ[NO_PLUGINS_VARIABLE] = ",".join([*unwanted_names(), *ahead.without])
+
+    if unknown := installation.without_summaries() + files:
+        from plyground.registry import index  # which a plain install does without
+
+        if ahead.command == "plugins" and "--refresh" in ahead.arguments:
+            index.forget(unknown)
+        index.summarise(unknown, installation)
+    for file in files:
+        if not file.is_fatal:
+            file.summary = None  # the user asked for it, so now that it is known to end, it is run
+    registry = Registry(installation, files)
+
+    for plugin in registry.plugins:
+        if ahead.command != "plugins" and plugin.origin in registry.broken:
+            _warn_of(plugin, registry)
+    return registry
+
+
+def way_out(plugin: Plugin, registry: Registry) -> str:
+    """What to do about a plugin that hangs or ends the process."""
+    again = "`plyground plugins --refresh` tries it again"
+    if plugin.is_file:
+        return f"Mend it, or drop its --plugin; with that flag, {again}."
+    name = registry.installation.short_name(plugin)
+    return f"Leave it out with --no-plugin {name} or {NO_PLUGINS_VARIABLE}={name}; {again}."
+
+
+def _warn_of(plugin: Plugin, registry: Registry) -> None:
+    warning = f"Warning: the plugin {plugin.origin} is broken: {registry.broken[plugin.origin]}"
+    if plugin.is_fatal:
+        say(f"{warning}. {way_out(plugin, registry)}", error=True)
+    elif plugin.is_file:
+        say(warning, error=True)
+
+
+def _check_names(installation: Installation, flagged: Sequence[str]) -> None:
+    """A name in the variable gets only a warning, since other environments may share that."""
+    for name in installation.unknown_names:
+        known = installation.short_names()
+        advice = suggestion(name, known) if known else "there is none but Plyground's own"
+        problem = f"there is no installed plugin {quoted(name)}; {advice}"
+        if name in flagged:
+            raise UnknownNameError(f"--no-plugin: {problem}")
+        say(f"Warning: {NO_PLUGINS_VARIABLE}: {problem}", error=True)

@@ -1,0 +1,161 @@
+"""Making the modules that lie beside a user's file importable, for one file at a time."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import machinery
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import ClassVar
+
+from plyground.registry.loader import compiled
+
+
+class SiblingModules:
+    """The modules beside one file.
+
+    Two folders can each have a `helpers.py`, so only one folder is importable at a time. A module
+    that has the name of an installed plugin's is its *rival*, and takes its place for that time.
+    """
+
+    active: ClassVar["SiblingModules | None"] = None
+    plugin_modules: ClassVar[set[str]] = set()
+    """The top-level modules of the installed plugins, and those that they import."""
+
+    def __init__(self, folder: Path) -> None:
+        self.is_in_use = False
+        """Whether the file's code is running."""
+        self._folder = folder
+        self._set_aside: dict[str, ModuleType] = {}
+        self._imported_before: set[str] = set()
+        self._added_to_path = False
+        self._compared: set[str] = set()
+        self._rivals: set[str] = set()
+        self._displaced: dict[str, ModuleType] = {}
+
+    def activate(self) -> None:
+        """Make these the modules that `import` finds, in place of the last file's."""
+        if SiblingModules.active is self:
+            return
+        if SiblingModules.active:
+            SiblingModules.active.deactivate()
+        SiblingModules.active = self
+        self._find_rivals()
+        if self._rivals:
+            theirs = [name for name in sys.modules if name.partition(".")[0] in self._rivals]
+            self._displaced = {name: sys.modules.pop(name) for name in theirs}
+            sys.meta_path.insert(sys.meta_path.index(machinery.PathFinder), self)
+        self._imported_before = set(sys.modules)
+        sys.modules.update(self._set_aside)
+        self._added_to_path = str(self._folder) not in sys.path
+        if self._added_to_path:
+            _add_to_path(str(self._folder))
+
+    def deactivate(self) -> None:
+        """Take the folder's modules out of `sys.modules`, and keep them for the next `activate`."""
+        SiblingModules.active = None
+        imported = set(sys.modules) - self._imported_before
+        ours = [name for name in imported if self._is_in_folder(name)]
+        self._set_aside = {name: sys.modules.pop(name) for name in ours}
+        if self._added_to_path and str(self._folder) in sys.path:
+            sys.path.remove(str(self._folder))
+        if self._rivals:
+            sys.modules.update(self._displaced)
+            sys.meta_path.remove(self)
+
+    def release(self) -> None:
+        """The file's code has returned, so a plugin's may run, and must find its own modules."""
+        self.is_in_use = False
+        if self._rivals and SiblingModules.active is self:
+            self.deactivate()
+
+    def find_spec(
+        self, name: str, path: object = None, target: object = None
+    ) -> machinery.ModuleSpec | None:
+        """As a finder: put the rivals before even a plugin that is on PYTHONPATH."""
+        if name not in self._rivals:
+            return None
+        return machinery.PathFinder.find_spec(name, [str(self._folder)])
+
+    def _find_rivals(self) -> None:
+        names = self.plugin_modules - self._compared
+        if not names:
+            return
+        self._compared |= names
+        finder = machinery.FileFinder(str(self._folder), *_LOADERS)
+        for name in names:
+            own = finder.find_spec(name)
+            if own and own.origin and not _is_the_installed_one(own):
+                self._rivals.add(name)
+
+    def _is_in_folder(self, name: str) -> bool:
+        top_name = name.partition(".")[0]
+        spec = getattr(sys.modules.get(top_name), "__spec__", None)
+        is_a_plugins = top_name in self._compared and top_name not in self._rivals
+        if spec is None or is_a_plugins:
+            return False
+        places = [*(spec.submodule_search_locations or ()), spec.origin]
+        return any(place and Path(place).parent == self._folder for place in places)
+
+
+@contextmanager
+def without_siblings() -> Iterator[None]:
+    """Around a plugin's import, which must find none of the modules that lie beside a bot."""
+    before = SiblingModules.active
+    if before:
+        before.deactivate()
+    try:
+        yield
+    finally:
+        if before and (before.is_in_use or not SiblingModules.active):
+            before.activate()
+
+
+def _is_the_installed_one(own: machinery.ModuleSpec) -> bool:
+    """Whether it is the plugin's own module, or a sandbox's copy of one that is in use.
+
+    To import either again would give the bot other classes than those of its board.
+    """
+    in_use = getattr(sys.modules.get(own.name), "__spec__", None)
+    installed = in_use or machinery.PathFinder.find_spec(own.name)
+    if not (own.origin and installed and installed.origin):
+        return False
+    ours = Path(own.origin).resolve()
+    theirs = Path(installed.origin).resolve()
+    if ours == theirs or not in_use:
+        return ours == theirs
+    if not own.submodule_search_locations:
+        return _is_copy(ours, theirs)
+    files = (file for file in ours.parent.rglob("*") if file.is_file() and file.suffix != ".pyc")
+    return all(_is_copy(file, theirs.parent / file.relative_to(ours.parent)) for file in files)
+
+
+def _is_copy(ours: Path, theirs: Path) -> bool:
+    # What `open` reads in a bot's process would be counted among the bot's dependencies.
+    try:
+        with io.FileIO(ours) as one, io.FileIO(theirs) as other:
+            return one.readall() == other.readall()
+    except OSError:
+        return False
+
+
+def _add_to_path(folder: str) -> None:
+    """Put a folder after the standard library, so that a student's `random.py` hides nothing."""
+    installed = (index for index, entry in enumerate(sys.path) if entry.endswith("-packages"))
+    sys.path.insert(next(installed, len(sys.path)), folder)
+    sys.path_importer_cache[folder] = machinery.FileFinder(folder, *_LOADERS)
+
+
+class _SiblingLoader(machinery.SourceFileLoader):
+    """Reads helpers as the main file is read, and leaves no bytecode in the user's folder."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compiled(Path(self.path))
+
+
+_LOADERS = (
+    (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+    (_SiblingLoader, [".py", ".PY"]),
+    (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+)
