@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from plyground.cli.output import explain
+from plyground.cli.output import explain_ending
 from plyground.core.board import Board, move_name, move_names, side_name
 from plyground.core.limit import Limit
 from plyground.core.moves import Side, other
@@ -112,10 +112,10 @@ class GameView(Listener):
         record = game.record()
         result = record.result((who(0), who(1)))
         if record.fault:
-            explain(result, record.fault)
+            explain_ending(result, record)
             return
         draw(game.boards[-1], before=game.boards[-2] if game.moves else None)
-        say(result)
+        explain_ending(result, record)
         if record.winner is not None and other(record.winner) in game.people:
             _show_turning_point(game, other(record.winner))
 

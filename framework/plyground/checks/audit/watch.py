@@ -71,6 +71,8 @@ class _WatchedPlayer:
         self._needs_seeding = needs_seeding
         if hasattr(player, "close"):  # otherwise its seat can spare the call
             self.close = player.close
+        if hasattr(player, "on_game_end"):
+            self.on_game_end = player.on_game_end
 
     def prepare(self, board: Board) -> None:
         if hasattr(self._player, "prepare"):
