@@ -33,17 +33,20 @@ def check_player(
     games: int = players.GAMES,
     seed: int = 0,
     registry: Registry | None = None,
+    ungraded: bool = False,
     **limits: Unpack[Limits],
 ) -> None:
     """Play a spec (in a child process) or a callable against random moves, twice over.
 
-    A bot file or a program runs as it would when graded, but with no sandbox.
+    A bot file or a program runs as it would when graded, but with no sandbox. With `ungraded`,
+    it runs as in a match: in place, and with your environment variables.
     `board` defaults to the first that the player is registered for, or else to the default board.
-    AssertionError names each broken promise.
+    AssertionError names each broken promise. `Unavailable` means that it could not be checked.
     """
     registry = registry or installed()
     settings = replace(MatchSettings.from_keywords(**limits), isolate=True)
-    _assert_none(players.check(resolve(player, registry), board, games, seed, registry, settings))
+    source = resolve(player, registry)
+    _assert_none(players.check(source, board, games, seed, registry, settings, ungraded=ungraded))
 
 
 def _assert_none(checked: Checked) -> None:

@@ -22,8 +22,13 @@ def check_target(
     seed: int,
     registry: Registry,
     settings: MatchSettings,
+    *,
+    ungraded: bool = False,
 ) -> Checked:
-    """Run the checks that suit `target`. `board` is for a player."""
+    """Run the checks that suit `target`. `board` and `ungraded` are for a player.
+
+    A folder or a zip is always checked as it would be graded, since it may be somebody else's.
+    """
     is_board = Spec.name_of(target) in registry.boards and not Spec.is_bot_file(target)
     player_games = games or players.GAMES
     if not is_board and holds_submissions(target, registry):
@@ -47,7 +52,9 @@ def check_target(
     if is_board:
         checked |= boards.check(target, games or boards.GAMES, seed, registry)
     if source:
-        checked |= players.check(source, board, player_games, seed, registry, settings)
+        checked |= players.check(
+            source, board, player_games, seed, registry, settings, ungraded=ungraded
+        )
     return checked
 
 
