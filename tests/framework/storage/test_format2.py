@@ -23,6 +23,7 @@ def test_scores_links_and_an_unfinished_game_open(home):
     with Store(home / "scores.db") as store:
         link = saved_games.link(store, "a-sample-link-for-watching")
         assert link.game_id == saved_games.to_resume(store, None).id
+        assert len(saved_games.to_resume(store, None).record.game_id) == 24
     [game] = run_json("play", "--resume", input="resign\n")["games"]
     assert game["moves"][0] == "5"
     assert len(game["moves"]) == 2
