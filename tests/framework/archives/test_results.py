@@ -72,10 +72,11 @@ def test_an_earlier_releases_tournament_is_read_and_left_as_it_was(sample):
 
 def test_games_that_no_longer_count_are_left_out():
     restored("finished", Path("t.db"))
-    everyone = read_games("t.db")
-    others = [game for game in everyone if "random" not in game.players]
+    everyone = list(read_games("t.db"))
+    leaver = everyone[0].name(0)
     with Store(Path("t.db"), write=True) as store, store.transaction() as db:
-        assert db.execute("UPDATE entrants SET withdrawn = 1 WHERE label = 'random'").rowcount
+        db.execute("UPDATE entrants SET withdrawn = 1 WHERE label = ?", (leaver,))
+    others = [game for game in everyone if leaver not in game.players]
     assert list(read_games("t.db")) == others != []
 
 
