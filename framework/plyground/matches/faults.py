@@ -45,9 +45,7 @@ def reproduction(
         return ""
     players = ["random", "random"]
     players[side] = f"./{spec}" if spec.startswith("-") else spec
-    words = ["plyground"]
-    for file in registry.files:
-        words += ["--plugin", file]
+    words = ["plyground", *registry.arguments]
     words += ["play", *players, "--board", game.board, "--game-seed", str(game.seed)]
     if opening := game.moves[: game.opening_plies]:
         words += ["--from", ",".join(opening)]

@@ -7,7 +7,7 @@ ones, play the same game again though its last moves differ.
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from plyground.core.record import GameRecord
@@ -61,12 +61,10 @@ class HashCounts:
 class Repeats:
     """How far the games of one pair repeat each other."""
 
-    def __init__(self, games: Iterable[GameRecord] = ()) -> None:
+    def __init__(self) -> None:
         self._games = HashCounts()
         self._lines = HashCounts()
         self._starts = HashCounts()
-        for game in games:
-            self.add(game)
 
     def add(self, game: GameRecord) -> None:
         """Count one more game."""
@@ -86,8 +84,3 @@ class Repeats:
         if shows_chance(games, squares, starts):
             return games
         return effective_size(games, squares)
-
-
-def independent_games(games: Iterable[GameRecord]) -> int:
-    """How many games of one pair count as evidence."""
-    return Repeats(games).independent()

@@ -1,7 +1,7 @@
 """Games that repeat each other make no claim."""
 
 from plyground import GameRecord, play_match, run_tournament
-from plyground.stats.repeats import independent_games
+from plyground.stats.repeats import Repeats
 
 BOARD = "gomoku"
 SCATTERED = [f"{column}{row}" for row in (1, 3, 7) for column in "acegi"]
@@ -28,6 +28,13 @@ def aimless(turn):
 def games(*sizes):
     lines = [GameRecord(board="", players=(), seed=0, moves=(n,)) for n in range(len(sizes))]
     return [game for game, size in zip(lines, sizes, strict=True) for _ in range(size)]
+
+
+def independent_games(records):
+    repeats = Repeats()
+    for record in records:
+        repeats.add(record)
+    return repeats.independent()
 
 
 def test_games_count_as_their_lines_or_as_fewer_if_one_line_prevails():

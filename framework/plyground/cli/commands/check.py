@@ -35,6 +35,13 @@ def check(
     ] = None,
     seed: flags.Seed = 0,
     *,
+    ungraded: Annotated[
+        bool,
+        typer.Option(
+            "--ungraded",
+            help="Run a bot file as `play` does: in place, with your environment variables.",
+        ),
+    ] = False,
     limits: Limits,
     insecure: flags.Insecure = False,
     as_json: flags.Json = False,
@@ -52,7 +59,7 @@ def check(
     settings = replace(MatchSettings.from_keywords(**limits), isolate=True)
     with json_output(as_json) as emit:
         label, spec = split_label(target)
-        checked = check_target(spec, board, games, seed or 0, ctx.obj, settings)
+        checked = check_target(spec, board, games, seed or 0, ctx.obj, settings, ungraded=ungraded)
         if as_json:
             emit({"target": target, **checked.to_json()})
         else:
