@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from network import encode, hidden_layer
 
-from plyground import Choice, Turn
+from plyground import Move, Turn
 
 # A bot file's top level runs once, off the clock, however many games it then plays.
 # An .npz file holds plain arrays. Loading a pickle could run any code.
@@ -14,9 +14,8 @@ with np.load(Path(__file__).with_name("model.npz"), allow_pickle=False) as model
     OUTPUT = model["output"]
 
 
-def choose_move(turn: Turn) -> Choice:
+def choose_move(turn: Turn) -> Move:
     moves = turn.board.legal_moves()
     inputs = np.array([encode(turn.board.play(move), turn.side) for move in moves])
     scores = hidden_layer(inputs, HIDDEN) @ OUTPUT
-    best = int(scores.argmax())
-    return Choice(moves[best], {"score": round(float(scores[best]), 2)})
+    return moves[int(scores.argmax())]

@@ -208,7 +208,8 @@ def _as_a_submission(source: PlayerSource, registry: Registry) -> PlayerSource:
     if not isinstance(source, BotFileSource) or source.options:
         return replace(source, is_submission=True)
     with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
-        entrant = entrant_of(find_one(Path(source.path), Path(scratch).resolve()), registry)
+        submission = find_one(Path(source.path), Path(scratch).resolve(), registry=registry)
+        entrant = entrant_of(submission, registry)
     if entrant.failure:
         raise SpecError(f"{source.path} {entrant.failure.message}")
     return entrant.source
