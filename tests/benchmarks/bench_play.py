@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pyspiel
@@ -31,6 +32,16 @@ RULE_BOT = """
                 if sorted(marks[square] for square in line) == [".", mark, mark]:
                     return next(square for square in line if marks[square] == ".")
         return next(square for square in "513792468" if marks[square] == ".")
+"""
+SLOW_PLUGIN = """
+    import time
+    from plyground import hookimpl
+
+    time.sleep(2)
+
+    @hookimpl
+    def register_players(register):
+        register(__name__, lambda: lambda turn: turn.board.legal_moves()[0])
 """
 
 
@@ -95,6 +106,31 @@ def whole_processes():
         report(f"`audit` of {name}, in `--version`s", seconds / version, "x", detail=detail)
 
 
+def slow_plugins(count=10):
+    """Installed plugins that take 2 s each to import, and that the commands do not use."""
+    site = HOME / "site"
+    for name in (f"slow{number}" for number in range(count)):
+        write(site / f"{name}.py", SLOW_PLUGIN)
+        write(site / f"{name}-1.dist-info/METADATA", f"Name: {name}\nVersion: 1")
+        write(site / f"{name}-1.dist-info/entry_points.txt", f"[plyground]\n{name} = {name}")
+    installed = {"PYTHONPATH": str(site)}
+    bot = write(HOME / "rules.py", RULE_BOT)
+    match = "play", bot, bot, "--seed", 1, "--no-save"
+
+    [first] = side_by_side(partial(run, *match, env=installed), rounds=1)
+    report("the first match after ten slow plugins are installed", first, "s")
+    for name, words in (
+        ("a match of two bot files", match),
+        ("the same in sandboxes", (*match, "--sandbox")),
+        ("`--help`", ("--help",)),
+    ):
+        slowed, plain = side_by_side(
+            partial(run, *words, env=installed), partial(run, *words), rounds=9
+        )
+        detail = f"{slowed:.3f} s against {plain:.3f} s"
+        report(f"ten slow plugins add to {name}", slowed - plain, "s", detail=detail)
+
+
 def isolated_move(games=600):
     """All that a move costs, with the referee and each game's start, and both bots isolated."""
     bot = write(HOME / "first.py", "def choose_move(turn): return turn.board.legal_moves()[0]")
@@ -144,5 +180,6 @@ if __name__ == "__main__":
     cold_solve()
     random_games()
     whole_processes()
+    slow_plugins()
     isolated_move()
     a_million_scores()

@@ -2,8 +2,8 @@
 
 import importlib
 import json
-import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -79,7 +79,8 @@ def test_a_plugin_is_listed_from_the_index_and_imported_once_when_used(site):
 
 @slow
 def test_no_process_of_a_command_imports_a_plugin_that_it_does_not_use():
-    env = install("one", EVERYTHING)
+    # Its engine would be wanted, since `grade` reviews games and `serve` prepares to search.
+    env = install("one", EVERYTHING.replace('register("last", engine)', "pass"))
     # With no registry of its own, a bot gets the run's plugins, and does not look for them again.
     header = "import plyground, sys; plyground.load_board('tictactoe')"
     a, b = (bot(f"class/{name}.py", "assert 'one' not in sys.modules", header) for name in "ab")
@@ -303,11 +304,9 @@ def test_no_plugin_reaches_every_process_and_the_command_that_reproduces_a_fault
 
 
 @slow
-def test_commands_that_start_together_share_the_index():
-    from concurrent.futures import ThreadPoolExecutor
-
+def test_commands_that_start_together_share_the_index(home):
     env = install("one", player("'mine'"))
     with ThreadPoolExecutor() as threads:
         found = list(threads.map(lambda _: run_json("plugins", "mine", env=env), range(3)))
     assert [len(each["players"]) for each in found] == [1, 1, 1]
-    assert len(os.listdir(Path(os.environ["PLYGROUND_HOME"], "plugin-index"))) == 1  # noqa: PTH208
+    assert len(list((home / "plugin-index").iterdir())) == 1
