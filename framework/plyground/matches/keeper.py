@@ -24,6 +24,7 @@ class Keeper(Listener):
     uninterrupted: Uninterrupted
     recorder: "Recorder | None" = None
     advance: Advance | None = None
+    kept: int = 0
 
     def add(self, record: GameRecord) -> None:
         """Keep a finished game."""
@@ -31,6 +32,7 @@ class Keeper(Listener):
             if self.recorder:
                 self.recorder.add(record)
             self.keep(record)
+            self.kept += 1
         if self.advance:
             self.advance(1)
 

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -92,7 +92,7 @@ class Store:
             rows.append(row | {"one_version": versions[one], "two_version": versions[two]})
         self._insert(rows)
 
-    def games(self, source: str, *values: object) -> Iterator[tuple[int, GameRecord]]:
+    def games(self, source: str, *values: object) -> Generator[tuple[int, GameRecord], None, None]:
         """Yield the ids and games of a query's FROM clause, such as `games WHERE id = ?`."""
         with self.explained():
             for row in self.rows(f"SELECT * FROM {source}", *values):

@@ -1,7 +1,7 @@
 """Playing a match's own games on a tournament's workers, and keeping them in a store."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -10,17 +10,17 @@ from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.errors import SpecError
 from plyground.frontend import setting
+from plyground.matches.keeper import Keeper, keeping
 from plyground.matches.match import Match
+from plyground.matches.result import told_apart
 from plyground.seats.registered import RegisteredSource
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in
 from plyground.storage.store import Store
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import Entrant, named_entrant
-from plyground.tournaments.formats.schedule import Pairing, Terms
+from plyground.tournaments.formats.schedule import Terms
 from plyground.tournaments.tournament import Tournament
-
-_GAMES_READ_AT_ONCE = 500
 
 
 def stored_seed(out: Path) -> int | None:
@@ -28,13 +28,19 @@ def stored_seed(out: Path) -> int | None:
     return flags_in(out).get("seed") if out.is_file() else None
 
 
-@contextmanager
-def games_on_workers(
-    match: Match, games: int, *, workers: int | None = None, out: Path | None = None
-) -> Iterator[Iterator[GameRecord]]:
-    """Give the games of `match.games(range(games))`, in that order, as workers play them.
+def play_on_workers(
+    match: Match,
+    games: int,
+    keep: Callable[[GameRecord], object],
+    *,
+    save: bool,
+    workers: int | None,
+    out: Path | None,
+) -> None:
+    """Give `keep` the games that `play_games` would, in the same order, as workers play them.
 
-    With `out` they are stored there, and those that it holds already are not played again.
+    With `out` they are stored there, and those that it holds already are not played again. They
+    then stay out of the scores, which would count them each time that the match was resumed.
     The match's own seats and listeners are not used.
     """
     _refuse_what_needs_this_process(match)
@@ -65,8 +71,13 @@ def games_on_workers(
         Tournament(config, store, match.registry) as tournament,
     ):
         tournament.begin_a_duel()
-        records = _in_order(tournament)
-        yield (_as_in(match, index, record) for index, record in enumerate(records))
+        with keeping(match, games, keep, save=save and out is None) as keeper:
+            try:
+                for _ in tournament.play_batches():
+                    _pass_on(store, match, games, keeper, past_gaps=False)
+            finally:
+                # If the match was stopped, no gap will be filled.
+                _pass_on(store, match, games, keeper, past_gaps=True)
 
 
 def _refuse_what_needs_this_process(match: Match) -> None:
@@ -83,9 +94,7 @@ def _refuse_what_needs_this_process(match: Match) -> None:
 
 def _entrants_of(match: Match) -> list[Entrant]:
     """The two players, with the seed keys of the match, and with labels that differ."""
-    labels = list(match.names)
-    if labels[0] == labels[1]:
-        labels = [f"{labels[0]} (A)", f"{labels[1]} (B)"]
+    labels = told_apart(match.names)
     entrants = []
     for place, seat in enumerate(match.seats):
         entrant = named_entrant(seat.source, match.registry)
@@ -100,19 +109,14 @@ def _settings_to_store(entrants: list[Entrant], settings: MatchSettings) -> Matc
     return settings
 
 
-def _in_order(tournament: Tournament) -> Iterator[GameRecord]:
-    """Each game, as soon as it and all before it are stored."""
-    one, two = tournament.schedule.entrants
-    batches = tournament.play_batches()
-    waiting = range(tournament.schedule.games)
-    while waiting:
-        wanted = Pairing(one, two, waiting[:_GAMES_READ_AT_ONCE])
-        first_gap = next(tournament.results.unplayed(wanted), wanted.games.stop)
-        if first_gap == waiting.start:
-            next(batches)
-        else:
-            yield from tournament.results.games(Pairing(one, two, range(waiting.start, first_gap)))
-            waiting = range(first_gap, waiting.stop)
+def _pass_on(store: Store, match: Match, games: int, keeper: Keeper, *, past_gaps: bool) -> None:
+    """Give the keeper the stored games that follow those it has. Their ids count from 1."""
+    following = store.games("games WHERE id > ? AND id <= ? ORDER BY id", keeper.kept, games)
+    with closing(following):
+        for game_id, record in following:
+            if game_id > keeper.kept + 1 and not past_gaps:
+                return
+            keeper.add(_as_in(match, game_id - 1, record))
 
 
 def _as_in(match: Match, index: int, record: GameRecord) -> GameRecord:

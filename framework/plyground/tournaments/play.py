@@ -10,9 +10,9 @@ from typing import Literal, Unpack
 
 from plyground.core.record import GameRecord
 from plyground.core.settings import MAX_WORKERS, Limits, MatchSettings, check_count
-from plyground.matches.keeper import keeping
 from plyground.matches.match import Match
 from plyground.matches.play import open_match, play_games
+from plyground.matches.referee import Listener
 from plyground.matches.result import MatchResult
 from plyground.registry.registry import Registry, installed
 from plyground.seats.resolving import PlayerLike
@@ -65,17 +65,12 @@ def play_match(
         game_seed=game_seed,
         follow=follow,
     ) as match:
-        if needs_workers(workers, path):
-            play_on_workers(
-                match, games, played.append, save=not no_save, workers=workers, out=path
-            )
-        else:
-            play_games(match, games, played.append, save=not no_save)
+        play_anywhere(match, games, played.append, save=not no_save, workers=workers, out=path)
     return MatchResult.of(match, played, times=times)
 
 
 def needs_workers(workers: int | None, out: Path | None) -> bool:
-    """Whether a match with these settings is for `play_on_workers`."""
+    """Whether a match with these settings is played by a tournament's workers."""
     if workers is not None and check_count("workers", workers, 1, MAX_WORKERS) > 1:
         return True
     return out is not None
@@ -90,7 +85,7 @@ def seed_for(out: Path | None, given: int | None) -> int | None:
     return stored_seed(out)
 
 
-def play_on_workers(
+def play_anywhere(
     match: Match,
     games: int,
     keep: Callable[[GameRecord], object],
@@ -98,14 +93,12 @@ def play_on_workers(
     save: bool,
     workers: int | None,
     out: Path | None,
+    view: Listener | None = None,
 ) -> None:
-    """Give `keep` the games that `play_games` would, with any that `out` holds already."""
-    from plyground.tournaments.match import games_on_workers
+    """Give `keep` each game of a match, wherever it is played. Only this process has a `view`."""
+    if needs_workers(workers, out):
+        from plyground.tournaments.match import play_on_workers
 
-    # The scores would count a stored game again each time that its match was resumed.
-    with (
-        games_on_workers(match, games, workers=workers, out=out) as records,
-        keeping(match, games, keep, save=save and out is None) as keeper,
-    ):
-        for record in records:
-            keeper.add(record)
+        play_on_workers(match, games, keep, save=save, workers=workers, out=out)
+    else:
+        play_games(match, games, keep, save=save, view=view)

@@ -1,4 +1,4 @@
-from itertools import islice
+import signal
 from pathlib import Path
 
 import pytest
@@ -7,7 +7,7 @@ from plyground import SpecError, play_match
 from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground.registry.registry import installed
-from plyground.tournaments.match import games_on_workers, stored_seed
+from plyground.tournaments.match import play_on_workers, stored_seed
 from tests.support import bot, run_json
 
 OUT = Path("m.db")
@@ -16,11 +16,16 @@ OUT = Path("m.db")
 def played(players, games, *, workers=None, out=None, stop_after=None, isolate=None, **terms):
     settings = MatchSettings(isolate=isolate)
     terms = {"board": "tictactoe", "seed": 1} | terms
-    with (
-        open_match(players, installed(), settings, games=games, **terms) as match,
-        games_on_workers(match, games, workers=workers, out=out) as records,
-    ):
-        return list(islice(records, stop_after))
+    records = []
+
+    def keep(record):
+        records.append(record)
+        if len(records) == stop_after:
+            signal.raise_signal(signal.SIGINT)
+
+    with open_match(players, installed(), settings, games=games, **terms) as match:
+        play_on_workers(match, games, keep, save=False, workers=workers, out=out)
+    return records
 
 
 @pytest.mark.parametrize(
@@ -36,7 +41,8 @@ def test_workers_play_the_games_of_the_match_in_its_order(terms):
 def test_a_stored_match_goes_on_and_takes_no_other_games():
     players = [bot("b.py", "return random.choice(turn.board.legal_moves())"), "sensible"]
     assert stored_seed(OUT) is None
-    played(players, 30, out=OUT, stop_after=1)
+    with pytest.raises(KeyboardInterrupt):
+        played(players, 30, out=OUT, stop_after=1)
     assert stored_seed(OUT) == 1
     assert played(players, 41, out=OUT) == list(play_match(*players, games=41, seed=1).games)
     assert run_json("report", OUT)["games"] == 41

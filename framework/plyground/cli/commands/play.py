@@ -16,13 +16,13 @@ from plyground.cli.output import json_output
 from plyground.core import seeds
 from plyground.core.settings import MAX_GAMES, MAX_WORKERS, Limits, MatchSettings, check_seconds
 from plyground.errors import SpecError
-from plyground.matches.play import open_match, play_games
+from plyground.matches.play import open_match
 from plyground.matches.recorder import resume_match
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import names_a_board
 from plyground.terminal import say
 from plyground.text import quoted
-from plyground.tournaments.play import needs_workers, play_on_workers, seed_for
+from plyground.tournaments.play import needs_workers, play_anywhere, seed_for
 
 _DEFAULT_PLAYERS = ["human", "minimax"]
 _ALLOWED_WITH_RESUME = {
@@ -178,12 +178,9 @@ def play(
             times=times,
         )
         with report:
-            if on_workers:
-                play_on_workers(
-                    match, games, report.add, save=not no_save, workers=workers, out=out
-                )
-            else:
-                play_games(match, games, report.add, save=not no_save, view=view)
+            play_anywhere(
+                match, games, report.add, save=not no_save, workers=workers, out=out, view=view
+            )
             if report.tally.games < games:
                 say("The game was left unfinished.")
 
