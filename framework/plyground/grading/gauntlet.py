@@ -56,7 +56,9 @@ def students_in(
             found = gather([f"./{path.name}"], board, registry, sandbox=True)
     elif one or owner or not holds_submissions(path, registry):
         with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
-            found = [entrant_of(find_one(path, Path(scratch).resolve()), registry)]
+            found = [
+                entrant_of(find_one(path, Path(scratch).resolve(), registry=registry), registry)
+            ]
     else:
         # With the slash, a folder cannot be taken for a player of that name.
         argument = f"{path}/" if path.is_dir() else str(path)

@@ -117,6 +117,7 @@ class TournamentConfig:
         if not self.plies_are_given:
             del flags["opening-plies"]
         code = [(entrant.label, entrant.code_digests()) for entrant in self.entrants]
+        code += [(each.label, [each.own_name]) for each in self.entrants if each.own_name]
         schedule = [self.format, self.format_options, self.challengers]
         return _digest([flags, schedule, code, self.plugin_digests()])
 
@@ -177,8 +178,10 @@ def _differences(
 ) -> Iterator[str]:
     if stored.format != config.format:
         yield f"the format was {stored.format}, and is now {config.format}"
-    elif stored.format_options != config.format_options:
-        yield f"the options of the {config.format} have changed"
+        return
+    for name, now in config.format_options.items():
+        if now != stored.format_options.get(name):
+            yield f"{setting(name)} has changed"
 
     # A limit that is newer than the store had its default there.
     stored_flags = MatchSettings().to_json() | dict(stored.flags)

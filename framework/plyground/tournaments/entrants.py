@@ -162,7 +162,7 @@ def gather(
     `sandbox` says that the named ones will be sandboxed too, and so get nothing of the others'.
     """
     named, submitted = [], []
-    with closing(Reader()) as reader:
+    with closing(Reader(registry)) as reader:
         for place, found in _found(arguments, registry):
             if isinstance(found, _Download):
                 students = _submitted_in(found, registry, reader)

@@ -268,7 +268,13 @@ class Tournament:
     def _dispatcher(self) -> Dispatcher:
         """The workers, which start when there is first some work for them."""
         self._workers.enter_context(self._running())
-        workers = start_workers(self.config, self.schedule.terms(), self._entrants, self._registry)
+        workers = start_workers(
+            self.config,
+            self.schedule.terms(),
+            self._entrants,
+            self._registry,
+            self._recorder.note_used,
+        )
         return self._workers.enter_context(workers)
 
     @contextmanager

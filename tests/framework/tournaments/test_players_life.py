@@ -83,6 +83,19 @@ def test_each_result_is_heard_once_and_every_player_is_closed():
     assert events()["built"] == events()["closed"] <= 2
 
 
+def test_what_a_bot_saves_as_it_ends_is_its_memory_and_no_change():
+    header = """
+import atexit, pathlib
+memory = pathlib.Path('memory.txt')
+runs = memory.read_text() if memory.exists() else ''
+atexit.register(lambda: memory.write_text(runs + '+'))
+"""
+    contest = ("tournament", bot("bots/b.py", "", header), "random", "--seed", 1, "--out", "t.db")
+    run(*contest, "--workers", 1)
+    assert Path("memory.txt").read_text() == "+"
+    assert run_json(*contest)["played"] == 0
+
+
 def test_a_worker_that_waits_for_another_keeps_its_players():
     slow = bot("slow.py", "", "time.sleep(3)")
     run(*model(), "tournament", "big", slow, "--games", 8, "--seed", 1, "--workers", 2)

@@ -10,7 +10,7 @@ import pickle
 import secrets
 import threading
 from collections.abc import Coroutine, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures import CancelledError, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -107,13 +107,18 @@ class Cluster(Runner):
         self._running.add(future)
         return future
 
-    def finish(self, last_task: Task, patience: float) -> None:
+    def finish(self, last_task: Task, patience: float) -> list[Any]:
         # A task that a worker has begun cannot be interrupted. The last one waits its turn there.
         for future in self._running:
             future.cancel()
-        everywhere = self._start(self._run_everywhere(pickle.dumps(last_task)))
-        seconds = min(patience + _CLOSING_SECONDS, _MOST_SECONDS_TO_FINISH)
-        wait([everywhere, self._watching], seconds, FIRST_COMPLETED)
+        if self._watching.done():
+            return []
+        task = pickle.dumps(last_task)
+        calls = [
+            self._start(self._call(each, task)) for each in self._live_workers() if each.folders
+        ]
+        done, _ = wait(calls, min(patience + _CLOSING_SECONDS, _MOST_SECONDS_TO_FINISH))
+        return [call.result() for call in done if not call.exception()]
 
     def count(self) -> int:
         if self._watching.done():
@@ -251,10 +256,6 @@ class Cluster(Runner):
                     raise
             finally:
                 self._free.put_nowait(worker)
-
-    async def _run_everywhere(self, task: bytes) -> None:
-        calls = [self._call(worker, task) for worker in self._live_workers() if worker.folders]
-        await asyncio.gather(*calls, return_exceptions=True)
 
     def _confirmed(self, result: object, worker: _Worker) -> object:
         """Raise `NoResult` unless the games would have gone the same way on this machine."""

@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from plyground.archives.books import used_by
@@ -149,9 +150,16 @@ def _is_large(entrant: Entrant) -> bool:
 
 @contextmanager
 def start_workers(
-    config: TournamentConfig, terms: Terms, entrants: Mapping[int, Entrant], registry: Registry
+    config: TournamentConfig,
+    terms: Terms,
+    entrants: Mapping[int, Entrant],
+    registry: Registry,
+    note_used: Callable[[Mapping[int, Mapping[str, str]]], None],
 ) -> Iterator[Dispatcher]:
-    """The workers of a new run, wherever `config` says that they are. They stop with the block."""
+    """The workers of a new run, wherever `config` says that they are. They stop with the block.
+
+    `note_used` is then given the files that entrants wrote, as in `Batch.dependencies`.
+    """
     assert config.seed is not None
     conditions = Conditions(
         run=secrets.token_hex(8),
@@ -161,6 +169,7 @@ def start_workers(
         terms=terms,
         settings=config.settings,
         plugins=config.plugins,
+        plugins_left_out=tuple(registry.installation.left_out),
         ponder=config.ponder,
         whole_pairings=config.for_grades,
         is_on_a_cluster=bool(config.cluster),
@@ -174,7 +183,9 @@ def start_workers(
 
         runner = cluster_workers(config.cluster, conditions, entrants, registry)
     else:
-        runner = closing(LocalWorkers(config.workers or cores(), pinned=not config.ponder))
+        runner = closing(
+            LocalWorkers(config.workers or cores(), registry, pinned=not config.ponder)
+        )
     with runner as workers:
         patience = _SECONDS_BEFORE_INTERRUPTING
         try:
@@ -182,4 +193,6 @@ def start_workers(
             patience = math.inf
         finally:
             # Only a player whose seat is closed gets the chance to save what it has learnt.
-            workers.finish(partial(close_run, conditions.run), patience)
+            answers = workers.finish(partial(close_run, conditions.run), patience)
+            for written in chain.from_iterable(answers):
+                note_used(written)

@@ -7,7 +7,7 @@ import os
 import pickle
 import sys
 import time
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 from plyground.errors import ChildError, PlygroundError
 from plyground.isolation.launch import SCRATCH_VARIABLE, Launch, new_scratch
 from plyground.isolation.worker import Worker
+from plyground.registry.registry import Registry
 from plyground.tournaments.workers.runner import Runner, Task, WorkerLost, result_of, run_task
 
 log = logging.getLogger("plyground")
@@ -36,8 +37,8 @@ class InThisProcess(Runner):
     def count(self) -> int:
         return 1
 
-    def finish(self, last_task: Task, patience: float) -> None:
-        last_task()
+    def finish(self, last_task: Task, patience: float) -> list[Any]:
+        return [last_task()]
 
 
 class LocalWorkers(Runner):
@@ -47,13 +48,13 @@ class LocalWorkers(Runner):
     many threads then takes nothing from another game.
     """
 
-    def __init__(self, count: int, *, pinned: bool) -> None:
+    def __init__(self, count: int, registry: Registry, *, pinned: bool) -> None:
         processors = []
         if pinned and sys.platform == "linux":
             processors = sorted(os.sched_getaffinity(0))
         if len(processors) < count:
             processors = []
-        self._workers = [_LocalWorker(processors[n::count]) for n in range(count)]
+        self._workers = [_LocalWorker(processors[n::count], registry) for n in range(count)]
         self._idle = self._workers.copy()
         self._threads = ThreadPoolExecutor(count)
 
@@ -63,10 +64,11 @@ class LocalWorkers(Runner):
     def count(self) -> int:
         return len(self._workers)
 
-    def finish(self, last_task: Task, patience: float) -> None:
+    def finish(self, last_task: Task, patience: float) -> list[Any]:
         self._end_tasks(patience)
         self._threads = ThreadPoolExecutor(len(self._workers))
-        wait([self._threads.submit(each.run_last, last_task) for each in self._workers])
+        answers = self._threads.map(lambda worker: worker.run_last(last_task), self._workers)
+        return [answer for answer in answers if answer is not None]
 
     def close(self) -> None:
         """End them at once."""
@@ -93,10 +95,11 @@ class _LocalWorker:
     It starts when it is first needed, and is replaced if it has died.
     """
 
-    def __init__(self, processors: list[int]) -> None:
+    def __init__(self, processors: list[int], registry: Registry) -> None:
         self.give_up_at = math.inf
         """When to interrupt its task, by the monotonic clock."""
         self._processors = processors
+        self._recipe = registry.recipe
         self._child: Worker | None = None
         self._process_id = 0
         self._next_look = 0.0
@@ -118,14 +121,16 @@ class _LocalWorker:
         _pass_on(child.output())
         return result_of(base64.b64decode(answer))
 
-    def run_last(self, task: Task) -> None:
+    def run_last(self, task: Task) -> object:
         """If the process is still there, run a task, and then let it close any reused players."""
         self.give_up_at = math.inf
+        answer = None
         if self._child and self._child.alive:
             with suppress(WorkerLost, PlygroundError):
-                self.run(task)
+                answer = self.run(task)
             self._child.stop(_STOP_SECONDS)
             _pass_on(self._child.output())
+        return answer
 
     def close(self) -> None:
         if self._child:
@@ -143,6 +148,7 @@ class _LocalWorker:
         self._child = Worker(
             f"{__name__}:TaskHandler",
             self._processors,
+            self._recipe,
             startup_time=_STARTUP_SECONDS,
             launch=launch,
         )
@@ -175,7 +181,8 @@ def _pass_on(printed: str) -> None:
 class TaskHandler:
     """A worker's own end. Both ends of its pipe are the framework's, so they can use pickles."""
 
-    def __init__(self, processors: list[int]) -> None:
+    def __init__(self, processors: list[int], recipe: Any) -> None:
+        Registry.from_recipe(recipe)  # so that this process knows the run's installed plugins
         if processors and sys.platform == "linux":
             os.sched_setaffinity(0, processors)  # which its bots inherit
 

@@ -42,6 +42,7 @@ class Conditions:
     terms: Terms
     settings: MatchSettings
     plugins: tuple[Bundle, ...]
+    plugins_left_out: tuple[str, ...]
     ponder: bool
     whole_pairings: bool
     """Whether each pairing plays all its games in one batch, and in new processes."""
@@ -68,7 +69,8 @@ class SeatPool:
         self._plugins_in_place = [plugin for plugin in conditions.plugins if plugin.is_here()]
         self._plugin_copies: dict[str, str] = {}
         """For each folder with a copy of a plugin, the folder of the original."""
-        self.registry = Registry.load(map(self._plugin_file, conditions.plugins))
+        files = map(self._plugin_file, conditions.plugins)
+        self.registry = Registry.load(files, without=conditions.plugins_left_out)
         self.start = Position.replay(
             conditions.board, conditions.terms.opening, registry=self.registry
         )
@@ -124,6 +126,13 @@ class SeatPool:
             names = believed(source, self._used[entrant_id], sandboxed=sandboxed)
             found[entrant_id] = self._fingerprints.of_all(names)
         return found
+
+    def files_written(self) -> dict[int, dict[str, str]]:
+        """Of every entrant's `dependencies`, those that say that it wrote a file."""
+        return {
+            entrant_id: {name: used[name] for name in used if name.startswith("wrote:")}
+            for entrant_id, used in self.dependencies(self._sources).items()
+        }
 
     def with_original_paths(self, fault: Fault) -> Fault:
         """The fault, naming the original plugins and not this worker's copies."""
@@ -218,12 +227,18 @@ def borrow(conditions: Conditions) -> Iterator[SeatPool]:
                 timer.start()
 
 
-def close_run(run: str) -> None:
-    """Close this process's pools of a run that is over, once its other threads have left them."""
+def close_run(run: str) -> list[dict[int, dict[str, str]]]:
+    """Close this process's pools of a run that is over, once its other threads have left them.
+
+    This returns the `files_written` of each, as a bot may save what it has learnt as it ends.
+    """
+    written = []
     with _lock:
         _lock.wait_for(lambda: all(pool.conditions.run != run for pool in _busy))
         while pool := _take_idle(run):
             pool.close()
+            written.append(pool.files_written())
+    return written
 
 
 def _take_idle(run: str) -> SeatPool | None:

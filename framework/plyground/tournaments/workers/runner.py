@@ -28,8 +28,8 @@ class Runner(ABC):
         """How many tasks can run at once. It raises `NoResult` if none ever will."""
 
     @abstractmethod
-    def finish(self, last_task: Task, patience: float) -> None:
-        """Have every worker run one last task, and start no other.
+    def finish(self, last_task: Task, patience: float) -> list[Any]:
+        """Have every worker run one last task, and start no other. Return the answers that came.
 
         The tasks that are running get about `patience` seconds to end first.
         """
