@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from plyground_services.backend.call import Call
+
 _MAX_WAITING_LINES = 10_000
 _FLUSH_SECONDS = 0.05
 _STANDARD_ERROR = 2
@@ -22,26 +24,33 @@ class AccessLog:
 
     def __init__(self, hide_secrets: Callable[[str], str]) -> None:
         self._hide_secrets = hide_secrets
-        self._waiting: deque[tuple[float, dict[str, object]]] = deque(maxlen=_MAX_WAITING_LINES)
+        self._waiting: deque[tuple[float, Call | str]] = deque(maxlen=_MAX_WAITING_LINES)
         self._closed = threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
 
-    def record(self, fields: dict[str, object]) -> None:
-        """Add a line with these fields, and the time."""
-        self._waiting.append((time.time(), fields))
+    def record(self, call: Call) -> None:
+        """Add a line for a call that has ended."""
+        self._waiting.append((time.time(), call))
 
     def note(self, message: str) -> None:
         """Add a line about the server itself."""
-        self.record({"event": message})
+        self._waiting.append((time.time(), message))
 
     def close(self) -> None:
         """Write what is left, unless the reader is stuck."""
         self._closed.set()
         self._writer.join(timeout=1)
 
-    def _without_secrets(self, value: object) -> object:
-        return self._hide_secrets(value) if isinstance(value, str) else value
+    def _fields(self, entry: Call | str) -> dict[str, object]:
+        if isinstance(entry, str):
+            return {"event": self._hide_secrets(entry)}
+        fields = entry.to_json()
+        if entry.failure:
+            for key, value in fields.items():
+                if isinstance(value, str):
+                    fields[key] = self._hide_secrets(value)
+        return fields
 
     def _keep_writing(self) -> None:
         while not self._closed.wait(_FLUSH_SECONDS):
@@ -53,11 +62,9 @@ class AccessLog:
             self.note("the log was not read in time, and some lines were dropped")
         lines = []
         for _ in range(len(self._waiting)):
-            moment, fields = self._waiting.popleft()
-            if fields.get("code") != "OK":
-                fields = {key: self._without_secrets(value) for key, value in fields.items()}
+            moment, entry = self._waiting.popleft()
             stamp = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
-            lines.append(json.dumps({"time": stamp, **fields}) + "\n")
+            lines.append(json.dumps({"time": stamp, **self._fields(entry)}) + "\n")
         unwritten = "".join(lines).encode()
         # This avoids sys.stderr, whose lock a stuck write would still hold as Python exits.
         with contextlib.suppress(OSError):

@@ -1,7 +1,8 @@
 """The methods of the protos, and what is known of one call of them."""
 
-import os
+import itertools
 import re
+import secrets
 import time
 from collections.abc import Mapping
 from math import inf
@@ -13,6 +14,10 @@ REQUEST_ID_KEY = "x-request-id"
 """The header that names a call, in its request and in its answer."""
 
 _SANE_ID = re.compile(r"[\w.:/+=-]{1,128}", re.ASCII)
+_ID_PREFIX = secrets.token_hex(5)  # so that no two replicas give the same id
+_ID_NUMBERS = itertools.count(1)
+_MAX_NOTED_CHARS = 200
+_SECRET_OPTION = re.compile(r"((?:key|token|secret|password) *=)[^,]*")
 
 
 class Method(NamedTuple):
@@ -38,27 +43,69 @@ METHODS = [
 class Call:
     """One call, however it came. What is noted here reaches the log and the metrics."""
 
+    code = "OK"
+    seconds = 0.0
+    """How long it took in all."""
+    waited = 0.0
+    """The seconds that it has waited for a worker, or for something to load."""
+    thought = 0.0
+    """The seconds that workers have spent on it."""
+    board = ""
+    plies = 0
+    player = ""
+    game_id = ""
+    seed: int | None = None
+    """The seed that a player was given."""
+    failure: dict[str, str] | None = None
+    """What the log says of a failure."""
+
     def __init__(
         self, method: str, peer: str, headers: Mapping[str, str], timeout: float | None
     ) -> None:
         self.method = method
         self.peer = peer
-        self.headers = headers
-        self.id = request_id(headers)
+        self.authorization = headers.get("authorization", "")
+        self.forwarded_for = headers.get("x-forwarded-for", "")[:_MAX_NOTED_CHARS]
+        self.id = headers.get(REQUEST_ID_KEY, "")
+        if not (self.id and _SANE_ID.fullmatch(self.id)):
+            self.id = f"{_ID_PREFIX}-{next(_ID_NUMBERS)}"
         self.began = time.monotonic()
         self.deadline = inf if timeout is None else self.began + timeout
         """When the caller stops waiting, on `time.monotonic`."""
-        self.seed: int | None = None
-        """The seed that a player was given."""
-        self.waited = 0.0
-        """The seconds that it has waited for a worker, or for something to load."""
-        self.thought = 0.0
-        """The seconds that workers have spent on it."""
 
+    def note_request(self, request: Any) -> None:
+        """Note what was asked. The request is not kept, as the log may hold many calls."""
+        if self.method == "ListPlayers":
+            return
+        position = request.position
+        self.board = position.board[:_MAX_NOTED_CHARS]
+        self.plies = len(position.moves)
+        if self.method in ("ChooseMove", "EndGame"):
+            self.player = request.player[:_MAX_NOTED_CHARS]
+            self.game_id = request.game_id[:_MAX_NOTED_CHARS]
 
-def request_id(headers: Mapping[str, str]) -> str:
-    """Return the caller's own id if it is fit to be repeated, and else a new one."""
-    given = headers.get(REQUEST_ID_KEY)
-    if given and _SANE_ID.fullmatch(given):
-        return given
-    return os.urandom(8).hex()
+    def to_json(self) -> dict[str, object]:
+        """Return its line of the log."""
+        line: dict[str, object] = {
+            "method": self.method,
+            "code": self.code,
+            "request_id": self.id,
+            "peer": self.peer,
+        }
+        if self.forwarded_for:
+            line["forwarded_for"] = self.forwarded_for
+        if self.player:
+            line["player"] = _SECRET_OPTION.sub(r"\1...", self.player)
+        if self.board:
+            line["board"] = self.board
+            line["plies"] = self.plies
+        if self.game_id:
+            line["game_id"] = self.game_id
+        if self.seed is not None:
+            line["seed"] = self.seed
+        line["ms"] = round(self.seconds * 1000, 2)
+        line["wait_ms"] = round(self.waited * 1000, 2)
+        line["think_ms"] = round(self.thought * 1000, 2)
+        if self.failure:
+            line.update(self.failure)
+        return line

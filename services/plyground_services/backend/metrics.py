@@ -67,12 +67,13 @@ class Metrics:
         for name, meaning, read in gauges:
             self._new_gauge(f"plyground_{name}", meaning).set_function(read)
 
-    def observe(self, call: Call, code: str, seconds: float, player: str, board: str) -> None:
+    def observe(self, call: Call, player: str, board: str) -> None:
         """Count a call. `player` and `board` are served names, or empty."""
-        calls, player_calls, total, waited, thought = self._series(call.method, player, board, code)
+        series = self._series(call.method, player, board, call.code)
+        calls, player_calls, total, waited, thought = series
         calls.inc()
         player_calls.inc()
-        total.observe(seconds)
+        total.observe(call.seconds)
         if call.waited or call.thought:  # a call that was refused would flatter the averages
             waited.observe(call.waited)
         if call.thought:

@@ -61,7 +61,7 @@ async def _health(backend: Backend, request: Request) -> Response:
 
 async def _call(backend: Backend, method: Method, request: Request) -> Response:
     peer = join_address(*request.client) if request.client else ""
-    call = Call(method.name, peer, dict(request.headers.items()), None)
+    call = Call(method.name, peer, request.headers, None)
     try:
         response = await _respond(backend, method, request, call)
     except CallError as error:
@@ -77,7 +77,7 @@ async def _respond(backend: Backend, method: Method, request: Request, call: Cal
         response = _error_response(wrong_type, 415)
         response.headers["accept-post"] = f"{_JSON}, {_BINARY}"
         return response
-    timeout = _timeout(call.headers)
+    timeout = _timeout(request.headers)
     body = await read_body(request)
     if media == _JSON:
         parse = partial(_from_json, method.request_type, body)
