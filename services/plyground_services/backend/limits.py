@@ -107,7 +107,7 @@ class RequestLimits:
         name, spec = split_label(text)
         name = name or spec
         target = Spec.name_of(spec)
-        is_registered = name == spec or target in self.registry.players
+        is_registered = spec == text or target in self.registry.players
         is_remote = spec.startswith(f"{target}@")
         if target in self.registry.players:
             is_remote = bool(Spec.parse(spec).address)
@@ -214,7 +214,7 @@ class RequestLimits:
 
     def _is_published(self, name: str) -> bool:
         """Whether it was served as NAME=SPEC. It then takes only the options that are allowed."""
-        return self.players[name] != name
+        return self.players[name] != name or name in self.bots
 
 
 def computer_players(registry: Registry) -> list[str]:

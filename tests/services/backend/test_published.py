@@ -86,6 +86,15 @@ def test_a_registered_player_under_another_name_follows_the_same_rule():
             limits.player_spec(refused)
 
 
+def test_a_folder_may_be_published_under_its_own_name():
+    write("ada/bot.py", ADA)
+    limits = serving("ada")
+    assert limits.bots == {"ada"}
+    assert limits.listing().players[0].help == "Plays the nth move."
+    with pytest.raises(SpecError, match="--allow-option"):
+        limits.player_spec("ada:c=1")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_may_be_saved_as_any_editor_does(encoding):
     Path("bo.py").write_bytes('"""Café."""\r\ndef choose_move(turn, c=1): ...'.encode(encoding))
