@@ -100,7 +100,7 @@ class RemotePlayer:
             side=side,
             winner=record.winner,
             reason=record.reason,
-            forfeit=record.forfeit,
+            forfeit=record.forfeit or "",
             opening_plies=record.opening_plies,
         )
         self._end_game(ending)
@@ -162,7 +162,8 @@ class RemotePlayer:
             )
         except RpcError as error:
             replica.hears_endings = error.code() is not StatusCode.UNIMPLEMENTED
-            if error.code() is StatusCode.DEADLINE_EXCEEDED and not self._referees:
+            is_late = error.code() is StatusCode.DEADLINE_EXCEEDED
+            if is_late and not (self._referees or ending.abandoned):
                 # A bot that learns on its only thread must not begin its next move late.
                 replica.answers(_LEARNING_SECONDS)
 

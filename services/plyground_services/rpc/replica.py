@@ -116,8 +116,9 @@ class Replica:
             return
         for *_, address in found:
             with self._connect(join_address(str(address[0]), self.port)) as channel:
+                check: Any = channel.unary_unary(_HEALTH_CHECK)
                 try:
-                    channel.unary_unary(_HEALTH_CHECK)(b"", timeout=_DIAGNOSIS_SECONDS)
+                    check(b"", timeout=_DIAGNOSIS_SECONDS)
                 except grpc.RpcError as error:
                     if error.code() is StatusCode.UNAVAILABLE:
                         yield str(error.details())
