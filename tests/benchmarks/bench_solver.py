@@ -96,7 +96,7 @@ def random_positions():
 def prepared_registry():
     registry = Registry()
     solver = Connect4Engine(book_file=None)
-    registry.solvers.add(Entry(name="connect4", origin=__name__, target=solver))
+    registry.solvers.fill([Entry(name="connect4", origin=__name__, target=solver)])
     registry.prepare_solvers(load_board("connect4"))
     return registry
 

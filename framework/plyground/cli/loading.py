@@ -64,9 +64,8 @@ def load_plugins(ahead: ReadAhead) -> Registry:
     if unknown := installation.without_summaries() + files:
         from plyground.registry import index  # which a plain install does without
 
-        if ahead.command == "plugins" and "--refresh" in ahead.arguments:
-            index.forget(unknown)
-        index.summarise(unknown, installation)
+        afresh = ahead.command == "plugins" and "--refresh" in ahead.arguments
+        index.summarise(unknown, installation, afresh=afresh)
     for file in files:
         if not file.is_fatal:
             file.summary = None  # the user asked for it, so now that it is known to end, it is run

@@ -1,5 +1,6 @@
 """Catalogs: the boards, players, engines and other things that plugins have named."""
 
+import copy
 import inspect
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -83,6 +84,12 @@ class Entry:
     def at_level(self, level: int) -> str:
         """The spec of this player at one of its `levels`."""
         return f"{self.name}:level={level}"
+
+    def listed_as(self, name: str, options: Mapping[str, Option]) -> "Entry":
+        """A copy to list, or to check options against. Making it imports no plugin."""
+        entry = copy.copy(self)
+        vars(entry).update(name=name, options=options)
+        return entry
 
     def loaded(self) -> "Entry":
         """The entry with its code, for which its plugin may have to be imported."""

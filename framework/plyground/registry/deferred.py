@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from typing import Any
+from typing import Any, Self
 
 from plyground.registry.catalog import Entry
 from plyground.registry.options import REQUIRED, Option, as_text
@@ -25,11 +25,14 @@ def facts_of(entry: Entry) -> dict[str, Any]:
 class DeferredEntry(Entry):
     """It has an entry's facts. To read any other field calls `load`, which imports the plugin."""
 
-    _load: Callable[[], Entry]
+    _load: Callable[[], Entry] | None = None
+    """A copy that `dataclasses.replace` made has none, since that has read every field."""
 
-    def __init__(
-        self, facts: dict[str, Any], origin: str, seconds: float, load: Callable[[], Entry]
-    ) -> None:
+    @classmethod
+    def of(
+        cls, facts: dict[str, Any], origin: str, seconds: float, load: Callable[[], Entry]
+    ) -> Self:
+        """The entry with these `facts_of`, from a plugin that takes `seconds` to import."""
         known = facts | {"origin": origin, "import_seconds": seconds, "_load": load}
         if "levels" in facts:
             known["levels"] = dict(facts["levels"])
@@ -37,10 +40,12 @@ class DeferredEntry(Entry):
             known["boards"] = tuple(facts["boards"])
         if "options" in facts:
             known["options"] = {each["name"]: _option(each) for each in facts["options"]}
-        vars(self).update(known)
+        entry = cls.__new__(cls)
+        vars(entry).update(known)
+        return entry
 
     def __getattribute__(self, name: str) -> Any:
-        if name in _FIELDS and name not in vars(self):
+        if name in _FIELDS and name not in vars(self) and self._load:
             return getattr(self.loaded(), name)
         return super().__getattribute__(name)
 
@@ -48,7 +53,7 @@ class DeferredEntry(Entry):
         return f"<Entry {self.name} from {self.origin}>"
 
     def loaded(self) -> Entry:
-        return self._load()
+        return self._load() if self._load else self
 
 
 def _plain(value: object) -> object:

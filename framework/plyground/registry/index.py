@@ -43,10 +43,13 @@ _MOST_AT_ONCE = 10  # each may load a model
 _PROBE = "plyground.bots.probe:Probe"
 
 
-def summarise(plugins: Sequence[Plugin], installation: Installation) -> None:
+def summarise(
+    plugins: Sequence[Plugin], installation: Installation, *, afresh: bool = False
+) -> None:
     """Give each plugin its summary. One gets none only if no process can be started here."""
-    recall(plugins)
-    unknown = [plugin for plugin in plugins if not plugin.summary]
+    if not afresh:
+        recall(plugins)
+    unknown = [plugin for plugin in plugins if afresh or not plugin.summary]
     if unknown:
         _probe_all(unknown, installation)
 
@@ -66,13 +69,7 @@ def recall(plugins: Sequence[Plugin]) -> None:
         is_unchanged = all(stamp(name) == then for name, then in record["stamps"].items())
         if is_unchanged and record["origin"] == plugin.origin:
             plugin.summary = Summary(**record["summary"])
-
-
-def forget(plugins: Sequence[Plugin]) -> None:
-    """Delete their records, so that they are probed again."""
-    for plugin in plugins:
-        with suppress(OSError):
-            _record_file(plugin).unlink()
+            plugin.is_recalled = True
 
 
 def _record_file(plugin: Plugin) -> Path:
@@ -145,6 +142,7 @@ def _probe(
 
     if not wanted():
         return ""
+    plugin.is_recalled = False
     began = time.time()
     used = set() if plugin.is_file else {f"module:{plugin.top_module}"}
     path = [entry for entry in sys.path if isinstance(entry, str)]
@@ -201,7 +199,7 @@ def _has_changed_since(file: Path, began: float) -> bool:
 
 def _save(plugin: Plugin, stamps: dict[str, str]) -> None:
     """Write a record whole, and for its owner alone: an option's default may be a key."""
-    assert plugin.record
+    plugin.record = _record_file(plugin)
     record = {"origin": plugin.origin, "summary": vars(plugin.summary), "stamps": stamps}
     content = json.dumps(record).encode()
     draft = plugin.record.with_suffix(f".{os.urandom(8).hex()}")

@@ -58,6 +58,8 @@ class Plugin:
     summary: Summary | None = None
     record: Path | None = None
     """The file of the index that holds its summary."""
+    is_recalled: bool = False
+    """Whether the summary is from an earlier run."""
 
     @property
     def is_file(self) -> bool:
@@ -72,6 +74,12 @@ class Plugin:
         return bool(self.summary and self.summary.is_fatal)
 
     @property
+    def may_have_recovered(self) -> bool:
+        """Whether its import raised in an earlier run, which is quick to try again."""
+        has_failed = self.summary is not None and not self.summary.entries
+        return has_failed and self.is_recalled and not self.is_fatal
+
+    @property
     def top_module(self) -> str:
         return re.split("[.:]", self.location)[0]
 
@@ -83,7 +91,7 @@ class Plugin:
     def to_json(self) -> dict[str, Any]:
         """What another process is told of it."""
         summary = vars(self.summary.for_children()) if self.summary else None
-        return vars(self) | {"summary": summary, "record": None}
+        return vars(self) | {"summary": summary, "record": None, "is_recalled": False}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:

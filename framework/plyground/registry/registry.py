@@ -57,14 +57,7 @@ class Registry:
         self._hooks = HookCaller()
         self._offers: dict[str, dict[str, list[Entry]]] = {}
         """The entries by kind, for the origin of each plugin whose import has been tried."""
-
-        SiblingModules.plugin_modules |= installation.modules()
-        for plugin in self.plugins:
-            if plugin.summary is None:
-                self._import(plugin)
-            elif plugin.summary.problem:
-                self.broken[plugin.origin] = plugin.summary.problem
-        self._fill_catalogs()
+        self._take(self.plugins)
 
     @classmethod
     def load(
@@ -161,10 +154,26 @@ class Registry:
         prepare(self.engines, board)
 
     def retry_broken(self) -> None:
-        """Import the plugins that raised elsewhere, since what they lacked may have come back."""
-        for plugin in self.plugins:
-            if plugin.summary and not (plugin.summary.entries or plugin.is_fatal):
-                self._import_late(plugin)
+        """Probe again the plugins that raised in an earlier run, as the cause may have passed."""
+        failed = [plugin for plugin in self.installation.plugins if plugin.may_have_recovered]
+        if not failed:
+            return
+        from plyground.registry import index
+
+        with _importing:
+            index.summarise(failed, self.installation, afresh=True)
+            self._take(failed)
+
+    def _take(self, plugins: Iterable[Plugin]) -> None:
+        """Put what these offer in the catalogs. One with no summary has to be imported for that."""
+        SiblingModules.plugin_modules |= self.installation.modules()
+        for plugin in plugins:
+            self.broken.pop(plugin.origin, None)
+            if plugin.summary is None:
+                self._import(plugin)
+            elif plugin.summary.problem:
+                self.broken[plugin.origin] = plugin.summary.problem
+        self._fill_catalogs()
 
     def _recipe(self, plugins: Iterable[Plugin]) -> Any:
         told = [plugin.to_json() for plugin in plugins]
@@ -191,7 +200,7 @@ class Registry:
         entries: list[Entry] = []
         for facts in plugin.summary.entries.get(kind, []):
             load = partial(self._loaded_entry, plugin, kind, facts["name"])
-            entries.append(DeferredEntry(facts, plugin.origin, plugin.summary.seconds, load))
+            entries.append(DeferredEntry.of(facts, plugin.origin, plugin.summary.seconds, load))
         return entries
 
     def _commands(self, plugin: Plugin) -> list[Entry]:
@@ -229,7 +238,6 @@ class Registry:
         """Take all that a plugin offers, or else none of it."""
         origin = plugin.origin
         began = time.perf_counter()
-        self.broken.pop(origin, None)
         self._offers[origin] = {}  # as it is imported, it may ask this registry for something
         try:
             with without_siblings():
@@ -256,6 +264,7 @@ class Registry:
             plugin.summary = found
         elif (found.names(), found.observes) != (expected.names(), expected.observes):
             plugin.summary = replace(found, modules=expected.modules)
+            plugin.is_recalled = False
             if plugin.record:
                 with suppress(OSError):
                     plugin.record.unlink()

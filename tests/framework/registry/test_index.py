@@ -4,6 +4,7 @@ import importlib
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -71,9 +72,11 @@ def test_a_plugin_is_listed_from_the_index_and_imported_once_when_used(site):
     entry = registry.players["mine"]
     assert (entry.help, entry.options["pick"].default) == ("Plays one fixed move.", -1)
     assert entry.listed_values({"pick": "2"}) == {"pick": 2}
+    assert entry.listed_as("other", {}).help == entry.help
     play_game("random", "random", seed=1, registry=registry)
     assert imports() == []
     assert play_game("mine", "mine", seed=1, registry=registry).moves == tuple("9876543")
+    assert replace(entry, name="other").help == entry.help
     assert imports() == ["one"]
 
 
@@ -197,12 +200,14 @@ def test_the_index_follows_all_that_a_plugins_names_depend_on(site, monkeypatch)
     assert offered() == []
 
 
+@slow
 def test_a_change_that_the_index_cannot_see_is_mended_when_it_is_met(site):
     # Nothing notes a link that is read.
     install("one", player(f"os.readlink({str(Path('name').absolute())!r})"))
+    Registry.load()
+    Path("name").symlink_to("old")
     registry = Registry.load()
     assert "FileNotFoundError" in str(registry.broken)
-    Path("name").symlink_to("old")
     assert registry.players["old"].name == "old"
     assert registry.broken == {}
     assert offered() == ["old"]

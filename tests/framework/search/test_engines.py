@@ -60,7 +60,7 @@ class Spy(Engine):
 
 def with_engine(engine):
     registry = Registry.load()
-    registry.engines.add(Entry(name="spy", origin=__name__, target=engine))
+    registry.engines.fill([*registry.engines, Entry(name="spy", origin=__name__, target=engine)])
     return registry
 
 
