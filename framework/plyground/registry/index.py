@@ -47,9 +47,12 @@ def summarise(
     plugins: Sequence[Plugin], installation: Installation, *, afresh: bool = False
 ) -> None:
     """Give each plugin its summary. One gets none only if no process can be started here."""
+    for plugin in plugins:
+        plugin.summary = None
+        plugin.is_recalled = False
     if not afresh:
         recall(plugins)
-    unknown = [plugin for plugin in plugins if afresh or not plugin.summary]
+    unknown = [plugin for plugin in plugins if not plugin.summary]
     if unknown:
         _probe_all(unknown, installation)
 
@@ -142,7 +145,6 @@ def _probe(
 
     if not wanted():
         return ""
-    plugin.is_recalled = False
     began = time.time()
     used = set() if plugin.is_file else {f"module:{plugin.top_module}"}
     path = [entry for entry in sys.path if isinstance(entry, str)]
