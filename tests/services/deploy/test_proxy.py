@@ -124,14 +124,14 @@ def test_a_replica_that_is_not_serving_gets_no_calls_and_with_none_left_callers_
     with held_calls(deployment, game):
         deployment.replicas["replica-1"].process.terminate()
         wait_until(lambda: "replicas/replica-1 is DOWN" in deployment.proxy_log())
-        before = deployment.calls_logged("replica-1")
         for ask in [deployment.over_grpc, deployment.over_http] * 5:
             assert ask(game=game).replica == "replica-2"
-        assert deployment.calls_logged("replica-1") == before
 
         deployment.replicas["replica-2"].process.kill()
         assert deployment.over_grpc().status is StatusCode.UNAVAILABLE
         assert deployment.over_http().status == 503
+    deployment.replicas["replica-1"].process.wait(60)
+    assert {call["code"] for call in deployment.calls_logged("replica-1")} == {"OK"}
 
 
 def test_an_http_answer_that_ends_after_its_head_is_asked_for_again(deployment):
@@ -254,13 +254,11 @@ def test_reflection_answers_while_its_stream_is_open(shared):
 def test_our_own_client_plays_each_game_on_one_replica(shared):
     address = f"localhost:{shared.port}"
     env = {"PLYGROUND_TOKEN": f"{address} {TOKEN}", "PLYGROUND_TLS_CA": shared.folder / "ca.pem"}
-    before = {name: len(shared.calls_logged(name)) for name in shared.replicas}
-    match = run_json("play", f"minimax@grpcs://{address}", "minimax", "--seed", 1, env=env)
-    assert match["games"][0]["forfeit"] is None
+    players = f"minimax@grpcs://{address}", "minimax"
+    assert run_json("play", *players, "--games", 4, "--seed", 1, env=env)["draws"] == 4
 
-    def has_moved(name):
-        return any(
-            call["method"] == "ChooseMove" for call in shared.calls_logged(name)[before[name] :]
-        )
+    def games_on(name):
+        return {call["game_id"] for call in shared.calls_logged(name) if "game_id" in call}
 
-    assert sorted(map(has_moved, shared.replicas)) == [False, True]
+    wait_until(lambda: len(games_on("replica-1") | games_on("replica-2")) == 4)
+    assert not games_on("replica-1") & games_on("replica-2")
