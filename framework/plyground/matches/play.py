@@ -77,7 +77,8 @@ def play_game(
     registry = registry or installed()
     settings = MatchSettings.from_keywords(**limits) if limits else _DEFAULTS
     start, seats = _open_seats((first, second), board, opening, fen, registry, settings)
-    names = _names(seats, ())
+    names = (seats[0].name, seats[1].name)
+    _refuse_one_label_for_both(seats, names)
     try:
         game = Game(
             start,
@@ -215,6 +216,10 @@ def _names(seats: Sequence[Seat], people: Sequence[str]) -> tuple[str, ...]:
     names = [seat.name for seat in seats]
     for place, name in zip(places, people, strict=False):
         names[place] = checked_name(name)
-    if any(labels) and names[0] == names[1]:
-        raise SpecError(f"both players are called {quoted(names[0])}; give each its own label")
+    _refuse_one_label_for_both(seats, names)
     return tuple(names)
+
+
+def _refuse_one_label_for_both(seats: Sequence[Seat], names: Sequence[str]) -> None:
+    if names[0] == names[1] and (seats[0].source.given_label or seats[1].source.given_label):
+        raise SpecError(f"both players are called {quoted(names[0])}; give each its own label")
