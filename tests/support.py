@@ -182,7 +182,12 @@ class Service:
     """A real server process on a free loopback port, which it announces on its first line."""
 
     def __init__(
-        self, *arguments, command=(*PLYGROUND, "serve", "--port", "0"), env=None, boards="tictactoe"
+        self,
+        *arguments,
+        command=(*PLYGROUND, "serve", "--port", "0"),
+        env=None,
+        boards="tictactoe",
+        wait=True,
     ):
         """Only `boards` are served, so that it need not load every engine; None serves all."""
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
@@ -193,13 +198,33 @@ class Service:
         line = self.process.stdout.readline()
         assert line.startswith("Serving on "), self.log()
         self.address = line.split()[-1]
+        if wait and "serve" in command:
+            self.wait_until_ready()
+        count = environment.get("PLYGROUND_WORKERS")
+        if "--workers" in arguments:
+            count = arguments[arguments.index("--workers") + 1]
+        if wait and count:  # a spare worker goes soon after
+            wait_until(lambda: len(self.workers()) <= int(count))
+
+    def wait_until_ready(self):
+        wait_until(lambda: '"ready"' in self.log() or self.process.poll() is not None, 300)
+        assert '"ready"' in self.log(), self.log()
 
     def log(self):
         return Path(self._log.name).read_text()
 
+    def calls(self):
+        """The lines of the log that are about calls."""
+        lines = [json.loads(line) for line in self.log().splitlines()]
+        return [line for line in lines if "method" in line]
+
     def workers(self):
-        """The thinking processes."""
-        return workers_of(self.process)
+        """The thinking processes. Unlike the one for Describe, they yield to the server."""
+        niceness = psutil.Process(self.process.pid).nice()
+        thinkers = []
+        with contextlib.suppress(psutil.NoSuchProcess):
+            thinkers = [each for each in workers_of(self.process) if each.nice() > niceness]
+        return thinkers
 
     def __enter__(self):
         return self

@@ -48,6 +48,8 @@ class Worker:
     ) -> None:
         self._on_note = on_note
         self._call_began = 0.0
+        self._timeout = 0.0
+        self._reply: Any = None
         self._process = Process(launch or Launch())
         try:
             self.call("begin", handler, arguments, timeout=startup_time)
@@ -77,10 +79,26 @@ class Worker:
         After `timeout` seconds, or once `wanted()` is false, the call is interrupted and raises
         `Overdue`. A child that ignores the interruption is killed.
         """
+        self.send(method, *arguments, timeout=timeout)
+        return self.result(wanted)
+
+    def send(self, method: str, *arguments: object, timeout: float) -> None:
+        """Begin a `call`. Its `result` must be taken before the next, perhaps by another thread."""
+        self._timeout = timeout
+        self._reply = None
         self._call_began = self._process.clock.start(has_deadline=timeout < math.inf)
         self._process.send(_encode((method, *arguments)).encode() + b"\n")
+
+    def has_result(self, seconds: float) -> bool:
+        """Wait until this long after `send`, and say whether `result` would return at once."""
+        self._reply = self._wait_for_reply(self._call_began + seconds)
+        return isinstance(self._reply, list) and self._reply[0] == "ok"
+
+    def result(self, wanted: Callable[[], bool] | None = None) -> Any:
+        """Finish the `call` that `send` began."""
+        timeout = self._timeout
         try:
-            reply = self._wait_for_reply(self._call_began + timeout, wanted)
+            reply = self._reply or self._wait_for_reply(self._call_began + timeout, wanted)
         except (KeyboardInterrupt, Interrupted):
             self._interrupt()  # or its reply would pass for that of the next call
             raise

@@ -1,21 +1,24 @@
 """What each call does."""
 
+import asyncio
 import math
 import secrets
 from dataclasses import dataclass
+from typing import cast
 
 from google.protobuf.message import Message
 
+from plyground import Side, Spec, SpecError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.call import Call
+from plyground_services.backend.games import Games
 from plyground_services.backend.limits import RequestLimits
+from plyground_services.backend.messages import Ending, GameKey, MoveRequest
 from plyground_services.backend.metrics import Metrics
-from plyground_services.backend.moves import ask_player
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.server_secrets import ServerSecrets
 from plyground_services.backend.status import GameOver
-from plyground_services.backend.worker import MoveRequest
 
 # How long each call may think if its request does not say.
 _MOVE_SECONDS = 10.0
@@ -23,6 +26,7 @@ _SOLVE_SECONDS = 10.0
 _ANALYSE_SECONDS = 1.0
 _DESCRIBE_SECONDS = 1.0
 _MOVES_TO_GO = 20  # a game clock is shared among this many moves
+_MAX_GAME_ID_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,9 @@ class Backend:
 
     limits: RequestLimits
     pool: Pool
+    rules_pool: Pool
+    """It runs only the boards' own code, so its calls never wait behind a search."""
+    games: Games
     log: AccessLog
     metrics: Metrics | None
     secrets: ServerSecrets
@@ -40,9 +47,9 @@ class Backend:
         call.seed = seed
         deadline = math.inf if request.full_time else call.deadline
         move_request = self._move_request(request, seed)
-        answer = await ask_player(self.pool, self.limits, move_request, deadline=deadline)
+        answer = await self.games.ask(move_request, deadline, call)
 
-        response = wire.ChooseMoveResponse(info_json=answer.info)
+        response = wire.ChooseMoveResponse(info_json=answer.info, after=answer.after)
         if answer.move is None:
             response.resigned = True
         else:
@@ -54,8 +61,11 @@ class Backend:
         return response
 
     async def EndGame(self, request: wire.EndGameRequest, call: Call) -> Message:
-        self.limits.player_spec(request.player)
-        self.limits.position(request.position)
+        ending = self._ending(request)
+        if self.limits.is_bundled(ending.player):  # it keeps nothing, so the ending is only checked
+            await self.rules_pool.run(Job("end", _DESCRIBE_SECONDS, (ending,), call=call))
+        else:
+            await asyncio.shield(self.games.end(ending))
         return wire.EndGameResponse()
 
     async def ListPlayers(self, request: wire.ListPlayersRequest, call: Call) -> Message:
@@ -64,29 +74,65 @@ class Backend:
     async def Solve(self, request: wire.SolveRequest, call: Call) -> Message:
         board, moves = self.limits.position(request.position)
         seconds = self.limits.seconds(request.limit, _SOLVE_SECONDS)
-        job = Job("solve", seconds, (board, moves, not request.skip_moves), call.deadline)
+        job = Job("solve", seconds, (board, moves, not request.skip_moves), call.deadline, call)
         return wire.SolveResponse(**await self.pool.run(job))
 
     async def Analyse(self, request: wire.AnalyseRequest, call: Call) -> Message:
         position = self.limits.position(request.position)
         seconds = self.limits.seconds(request.limit, _ANALYSE_SECONDS)
-        fields = await self.pool.run(Job("analyse", seconds, position, call.deadline))
+        fields = await self.pool.run(Job("analyse", seconds, position, call.deadline, call))
         if fields is None:
             raise GameOver
         return wire.AnalyseResponse(**fields)
 
     async def Describe(self, request: wire.DescribeRequest, call: Call) -> Message:
         position = self.limits.position(request.position)
-        job = Job("describe", _DESCRIBE_SECONDS, position, call.deadline)
-        return wire.DescribeResponse(**await self.pool.run(job))
+        job = Job("describe", _DESCRIBE_SECONDS, position, call.deadline, call)
+        return wire.DescribeResponse(**await self.rules_pool.run(job))
 
     def _move_request(self, request: wire.ChooseMoveRequest, seed: int) -> MoveRequest:
+        game, moves = self._game_and_moves(request)
+        limit = request.limit
+        share = None
+        if limit.HasField("clock"):
+            seconds = self.limits.time_left(limit)
+            share = limit.seconds if limit.HasField("seconds") else limit.clock / _MOVES_TO_GO
+        else:
+            seconds = self.limits.seconds(limit, _MOVE_SECONDS)
+        options = dict(self.limits.bot_options(request.player))
+        return MoveRequest(
+            *game, moves, seed, seconds, share, limit.increment, options, request.describe
+        )
+
+    def _ending(self, request: wire.EndGameRequest) -> Ending:
+        game, moves = self._game_and_moves(request)
+        if not request.game_id:
+            raise SpecError("EndGame needs the game_id that the game's moves had")
+        if request.side > 1 or request.winner > 1:
+            raise SpecError("side and winner are each 0 or 1")
+        names = ["opponent", "opponent"]
+        names[request.side] = request.player
+        return Ending(
+            *game,
+            moves=moves,
+            side=cast(Side, request.side),
+            names=names,
+            winner=cast(Side, request.winner) if request.HasField("winner") else None,
+            reason=request.reason,
+            forfeit=request.forfeit,
+            opening_plies=request.opening_plies,
+            is_abandoned=request.abandoned,
+        )
+
+    def _game_and_moves(
+        self, request: wire.ChooseMoveRequest | wire.EndGameRequest
+    ) -> tuple[GameKey, list[str]]:
         player = self.limits.player_spec(request.player)
         board, moves = self.limits.position(request.position)
-        limit = request.limit
-        if not limit.HasField("clock"):
-            seconds = self.limits.seconds(limit, _MOVE_SECONDS)
-            return MoveRequest(player, board, moves, seed, seconds)
-        time_left = self.limits.time_left(limit)
-        share = limit.seconds if limit.HasField("seconds") else limit.clock / _MOVES_TO_GO
-        return MoveRequest(player, board, moves, seed, time_left, share, limit.increment)
+        if len(request.game_id) > _MAX_GAME_ID_CHARS:
+            raise SpecError(f"a game_id has at most {_MAX_GAME_ID_CHARS} characters")
+        if request.game_id:  # a board is the same however its options are written
+            spec = Spec.parse(board)
+            entry = self.limits.boards[spec.name]
+            board = entry.canonical(entry.listed_values(spec.options))
+        return GameKey(request.game_id, player, board), moves

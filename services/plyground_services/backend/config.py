@@ -34,13 +34,17 @@ class Config:
         (), "NAME[=SPEC]", "Serve only these: a player, or NAME=BOT. Repeatable.", name="player"
     )
     allow_option: Sequence[str] = _flag(
-        (), "NAME.OPTION", "Let requests set a text option, such as checkers.fen."
+        (), "NAME.OPTION", "Let requests set this option, such as checkers.fen or a bot's ada.c."
     )
     max_seconds: float = _flag(
         60.0, "SECONDS", "The most thinking a call may ask for.", min=0.001, max=86400
     )
     max_squares: int = _flag(26 * 26, "N", "The largest board.", min=1)
     max_moves: int = _flag(2000, "N", "The longest history.", min=0)
+    max_games: int = _flag(100, "N", "Games whose players each worker keeps.", min=1, max=10_000)
+    game_idle_seconds: float = _flag(
+        1800.0, "SECONDS", "How long a game's player is kept after a move.", min=0, max=7 * 86400
+    )
     memory: int | None = _flag(None, "MB", "Cap each worker and bot (Linux).", min=512, max=1 << 24)
     sandbox: bool = _flag(False, "", "Keep published bots from your files and the network.")
     drain_seconds: float = _flag(
@@ -64,5 +68,7 @@ class Config:
     boards: Sequence[str] = _flag(
         (), "NAME", "Serve only these boards. Repeatable.", name="serve-board"
     )
+    rules_workers: int = 1
+    """The processes that answer Describe, and never think."""
     preload_engines: bool = True
-    """Whether workers start every engine at once, or each when its game is first played."""
+    """Whether workers start the bundled players' engines at once, or each when it is needed."""

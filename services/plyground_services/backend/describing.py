@@ -48,7 +48,10 @@ def option_infos(entry: Entry, allowed: Collection[str]) -> list[dict[str, Any]]
 def check_squares(facts: Mapping[str, object], most: int) -> None:
     """Refuse a board whose options, or whose view, give it more than `most` squares."""
     width, height = facts.get("width"), facts.get("height")
-    if isinstance(width, int) and isinstance(height, int) and width * height > most:
+    squares = facts.get("squares")
+    if isinstance(width, int) and isinstance(height, int):
+        squares = width * height
+    if isinstance(squares, int) and squares > most:
         raise SpecError(f"this server takes boards of at most {most} squares")
 
 

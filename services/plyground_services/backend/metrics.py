@@ -60,7 +60,7 @@ class Metrics:
     def watch(self, pool: Pool) -> None:
         """Report on the workers too."""
         gauges: list[tuple[str, str, Callable[[], float]]] = [
-            ("ready", "1 while health is SERVING.", lambda: not pool.why_unavailable),
+            ("ready", "1 while health is SERVING.", lambda: not pool.why_not_ready),
             ("active_calls", "Calls thinking or queued.", lambda: pool.active_jobs),
             ("workers_replaced", "Workers that hung or died.", lambda: pool.workers_replaced),
         ]

@@ -7,11 +7,12 @@ from plyground import BoardError, Forfeit, NoResult
 from plyground.core.turn import as_forfeit
 from plyground.isolation import ChildError, Killed
 from plyground.seats.blame import Cause, Retries
-from plyground_services.backend.config import BOT_STARTUP_SECONDS
+from plyground_services.backend.call import Call
+from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS
 from plyground_services.backend.limits import RequestLimits
+from plyground_services.backend.messages import MoveRequest
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.status import GameOver, WorkerLost
-from plyground_services.backend.worker import MoveRequest
 
 _CHECK_BOARD_SECONDS = 30.0
 
@@ -25,50 +26,46 @@ class MoveAnswer(NamedTuple):
     """Its remarks in JSON, or "" if it made none."""
     seconds: float
     """Its own time, leaving out the wait for a worker."""
+    after: dict[str, Any] | None
+    """The fields of a DescribeResponse, if they were asked for."""
 
 
 async def ask_player(
     pool: Pool,
     limits: RequestLimits,
     request: MoveRequest,
-    *,
     deadline: float = math.inf,
-    prepare: bool = False,
+    call: Call | None = None,
 ) -> MoveAnswer:
-    """Ask for a move. Only the player's own fault comes out as a `Forfeit`.
-
-    With `prepare`, what the player needs is first started off the clock.
-    """
+    """Ask for a move. Only the player's own fault comes out as a `Forfeit`."""
     player = request.player
-    job = Job("choose", request.seconds, (request,), deadline)
+    is_bundled = limits.is_bundled(player)
+    job = Job("choose", request.seconds, (request,), deadline, call)
     if player in limits.bots:
         # Its seat times it, and may start it again to ask once more.
-        job = job._replace(grace=request.seconds + BOT_STARTUP_SECONDS)
-        prepare = True
+        job = job._replace(game=request.game, grace=request.seconds + BOT_STARTUP_SECONDS)
+    elif not is_bundled:
+        # Its seat stops it if it can, which spares the worker and the games that it keeps.
+        job = job._replace(game=request.game, grace=2 * GRACE_SECONDS)
     retries = Retries()
     while True:
-        if prepare:
-            job = job._replace(prepare=(request.board, player))
         try:
             return _answer(*await pool.run_once(job))
         except (Forfeit, ChildError) as failure:
             # This also waits for a worker that answers, in case all were killed at once.
             await _check_board(pool, request, failure.traceback)
             # A bundled player has no loss to escape, so any failure is put down to its worker.
-            was_killed = isinstance(failure, Killed) or limits.is_bundled(player)
+            was_killed = isinstance(failure, Killed) or is_bundled
             if not retries.allows(Cause.KILLED if was_killed else Cause.MISTAKE):
                 raise _verdict(failure, player, limits) from None
-        prepare = True
 
 
 def _answer(reply: dict[str, Any] | None, workers_seconds: float) -> MoveAnswer:
     if reply is None:
         raise GameOver
-    if "forfeit" in reply:
-        raise Forfeit(*reply["forfeit"])
-    if "no_result" in reply:
-        raise NoResult(reply["no_result"])
-    return MoveAnswer(reply["move"], reply["info"], reply.get("seconds", workers_seconds))
+    # Only the worker's seconds leave out what a busy machine took from a bundled player.
+    seconds = min(reply["seconds"], workers_seconds)
+    return MoveAnswer(reply["move"], reply["info"], seconds, reply.get("after"))
 
 
 async def _check_board(pool: Pool, request: MoveRequest, traceback: str) -> None:

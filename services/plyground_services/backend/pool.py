@@ -1,28 +1,28 @@
-"""The worker processes that do the thinking, and the bounded queue in front of them.
-
-All of this runs on the event loop, but for the threads that wait on a worker or start one.
-"""
+"""The worker processes that do the thinking, and the bounded queue in front of them."""
 
 import asyncio
 import math
-import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
-from plyground import Forfeit, PlygroundError
-from plyground.isolation import ChildError, Killed, Overdue, Worker
+from plyground import Spec
+from plyground.isolation import Killed
+from plyground_services.backend.call import Call
 from plyground_services.backend.config import GRACE_SECONDS, STARTUP_SECONDS
+from plyground_services.backend.messages import GameKey, Reply
+from plyground_services.backend.slot import Slot
 from plyground_services.backend.status import CallError, WorkerLost
 
 _POLL_SECONDS = 0.02
-_CHECK_IDLE_SECONDS = 0.2
-_RESTART_SECONDS = 1.0
+_QUICK_SECONDS = 0.001
 # Of the time until a deadline, this share and these seconds are kept for the answer to get there.
 _ANSWER_SHARE = 0.05
 _ANSWER_SECONDS = 0.02
+_STOPPING = "this server is stopping"
+_NO_WORKER = "this server cannot start a worker; its log has the cause"
 
 
 class Job(NamedTuple):
@@ -33,47 +33,67 @@ class Job(NamedTuple):
     arguments: Sequence[object]
     deadline: float = math.inf
     """When the caller stops waiting, on `time.monotonic`. The seconds are cut down to fit."""
-    prepare: Sequence[object] = ()
-    """If there are any, the arguments of `Handler.prepare`, which runs first and off the clock."""
+    call: Call | None = None
+    """The call that is told how long this waited, and how long it thought."""
     grace: float = GRACE_SECONDS
     """How long the worker may run over the seconds before it is replaced."""
+    game: GameKey | None = None
+    """The game that it is part of, if the player is kept. A game stays with one worker."""
+    slot: Slot | None = None
+    """The only slot that may run it, if there is one."""
+    loads: str = ""
+    """What it loads. One worker does that first, so that the others find it compiled."""
+    is_own: bool = False
+    """Whether it is the server's own work. That is never refused, and what it prints is logged."""
 
 
 class Pool:
-    """Workers, each replaced by `start_worker` when it dies. `log` hears of starts that fail."""
+    """Gives each job to a worker, in the order in which they came. `Upkeep` supplies the workers.
+
+    `note` adds a line to the log, and `announce` is told what is being loaded.
+    """
 
     def __init__(
-        self,
-        workers: Sequence[Worker],
-        start_worker: Callable[[], Worker],
-        queue: int,
-        log: Callable[[str], None],
+        self, size: int, queue: int, note: Callable[[str], None], announce: Callable[[str], None]
     ) -> None:
+        self.slots = [Slot(self.offer) for _ in range(size)]
         self.active_jobs = 0
-        """How many jobs are running, or waiting for a worker."""
+        """How many callers' jobs are running, or waiting for a worker."""
         self.workers_replaced = 0
-        self._start_worker = start_worker
-        self._log = log
-        self._max_jobs = len(workers) + queue
-        self._live_workers = len(workers)
-        self._is_draining = False
-        self._is_closed = False
-        self._last_start_failed = False
-        self._idle = list(workers)  # the last used is taken first, as it has the warmest caches
-        self._queue = asyncio.Lock()  # it is given to jobs in the order in which they came
-        self._has_changed = asyncio.Event()
-        self._threads = ThreadPoolExecutor(len(workers))
-        self._loop = asyncio.get_running_loop()
-        self._idle_checks = self._loop.create_task(self._check_idle_workers())
+        self.has_loaded = False
+        """Whether all of its first workers have loaded all that they should."""
+        self._max_jobs = size + queue
+        self.note = note
+        self.announce = cache(announce)  # each thing is said once
+        self._refusal = ""
+        self._idle: list[Slot] = []  # the last used comes last
+        self._waiting: dict[asyncio.Future[Slot], Job] = {}
+        self._loaded = {""}
+        self._last_slots: dict[str, Slot] = {}
+        """Where each player had its last game, by its name."""
 
     @property
-    def why_unavailable(self) -> str:
-        """Why no job can be run now, or "" while they can."""
-        if self._is_draining:
-            return "this server is stopping"
-        if self._last_start_failed and not self._live_workers:
-            return "this server cannot start a worker; its log has the cause"
+    def why_not_ready(self) -> str:
+        """Why calls should go to another replica, or "" while this one is fit for them."""
+        if self._refusal:
+            return self._refusal
+        if not (self.has_loaded and any(slot.is_loaded for slot in self.slots)):
+            return "this server is loading"
         return ""
+
+    @property
+    def waiting_jobs(self) -> int:
+        """How many callers' jobs are in the queue."""
+        return sum(not job.is_own for job in list(self._waiting.values()))
+
+    @property
+    def kept_games(self) -> int:
+        """How many games have a player kept for them."""
+        return sum(len(slot.games) for slot in self.slots)
+
+    def slot_of(self, game: GameKey) -> Slot | None:
+        """Return the slot that keeps a game's player, if any does."""
+        return next((slot for slot in self.slots if game in slot.games), None)
 
     async def run(self, job: Job) -> Any:
         """Return a job's result. If its worker is killed, it is given to one more."""
@@ -84,129 +104,173 @@ class Pool:
         raise WorkerLost
 
     async def run_once(self, job: Job) -> tuple[Any, float]:
-        """Return one worker's result and seconds, which leave out the queue and `prepare`.
+        """Return one worker's result and seconds, which leave out the queue and preparing.
 
         Cancelling this interrupts the job, and frees the worker.
         """
-        if reason := self.why_unavailable:
-            raise CallError("UNAVAILABLE", reason)
+        if job.is_own:
+            return await self._run(job)
+        if self._refusal:
+            raise CallError("UNAVAILABLE", self._refusal)
         if self.active_jobs >= self._max_jobs:
             raise CallError("RESOURCE_EXHAUSTED", "every worker is busy; try again")
         self.active_jobs += 1
         try:
-            worker = await self._take()
-            answer: asyncio.Future[tuple[Any, float]] = self._loop.create_future()
-            self._threads.submit(self._call_in_thread, worker, job, answer)
-            return await answer
+            return await self._run(job)
         finally:
             self.active_jobs -= 1
 
+    def offer(self, slot: Slot) -> None:
+        """Take a slot that has no job, and give the idle workers whatever they can now do."""
+        self._loaded.add(slot.loading)
+        slot.loading = ""
+        if slot.game_in_hand:
+            slot.keep(slot.game_in_hand)  # it has been idle only from now
+            slot.game_in_hand = None
+        if slot.is_live:
+            self._idle.append(slot)
+        if self._refusal == _NO_WORKER:
+            self._refusal = ""
+        self.dispatch()
+
+    def dispatch(self) -> None:
+        """Start the jobs that can start. One that waits for its own worker holds up no other."""
+        self.drop_dead_workers()
+        for waiter, job in list(self._waiting.items()):
+            if not self._idle:
+                return
+            if not waiter.done() and (slot := self._claim(job)):
+                waiter.set_result(slot)
+
+    def drop_dead_workers(self) -> None:
+        """Have the idle workers that have died replaced. Their games are lost."""
+        for slot in [slot for slot in self._idle if not slot.worker.alive]:
+            self._idle.remove(slot)
+            slot.lose_worker()
+
+    def note_failed_start(self) -> None:
+        """Refuse jobs, if no worker is left to do them."""
+        if not any(slot.is_live for slot in self.slots):
+            self._refusal = self._refusal or _NO_WORKER
+            self._refuse_waiting_jobs()
+
+    async def retire(self, slot: Slot) -> None:
+        """Take a spare slot away, once it has no job."""
+        await _wait_until(lambda: not slot.users, math.inf)
+        if slot in self._idle:
+            self._idle.remove(slot)
+
     async def drain(self, seconds: float) -> None:
         """Refuse new jobs, and wait up to that long for those that are here."""
-        self._is_draining = True
+        self._refusal = _STOPPING
+        if not self.has_loaded:  # it was never said to be serving, and loading may take long
+            self._refuse_waiting_jobs()
+            seconds = min(seconds, GRACE_SECONDS)
         await _wait_until(lambda: not self.active_jobs, seconds)
 
     async def close(self) -> None:
-        """End the workers, once their jobs have been cancelled."""
-        self._is_draining = True
-        self._is_closed = True
-        self._idle_checks.cancel()
-        await _wait_until(lambda: len(self._idle) >= self._live_workers, GRACE_SECONDS)
-        self._threads.shutdown(wait=False)
-        for worker in self._idle:
-            worker.close()
+        """End the workers in good order."""
+        self._refusal = _STOPPING
+        self._idle.clear()
+        await asyncio.gather(*(slot.close() for slot in self.slots))
 
-    def _call_in_thread(self, worker: Worker, job: Job, answer: asyncio.Future[Any]) -> None:
-        time_left = (job.deadline - time.monotonic()) * (1 - _ANSWER_SHARE) - _ANSWER_SECONDS
-        seconds = max(0.0, min(job.seconds, time_left))
-        outcome: object
+    async def _run(self, job: Job) -> tuple[Any, float]:
+        began = time.monotonic()
+        thought = 0.0
         try:
-            worker.forget_output()  # it was printed for another job
-            if job.prepare:
-                worker.call("prepare", *job.prepare, timeout=STARTUP_SECONDS, wanted=self._is_open)
-            value = worker.call(
-                job.method,
-                seconds,
-                *job.arguments,
-                timeout=seconds + job.grace,
-                wanted=lambda: not answer.cancelled(),
-            )
-            outcome = value, worker.elapsed()
-        except Exception as error:  # noqa: BLE001 - it is raised where the answer is awaited
-            if isinstance(error, Overdue) and not answer.cancelled():
-                worker.close()
-            outcome = error
-        self._on_loop(self._finish, worker, answer, outcome)
-
-    def _finish(self, worker: Worker, answer: asyncio.Future[Any], outcome: object) -> None:
-        self._give_back(worker)
-        if answer.cancelled():
-            return
-        if isinstance(outcome, Exception):
-            answer.set_exception(outcome)
-        else:
-            answer.set_result(outcome)
-
-    async def _take(self) -> Worker:
-        async with self._queue:
             while True:
-                while self._idle:
-                    worker = self._idle.pop()
-                    if worker.alive:
-                        return worker
-                    self._replace(worker)
-                if self._last_start_failed and not self._live_workers:
-                    raise CallError("UNAVAILABLE", self.why_unavailable)
-                self._has_changed.clear()
-                await self._has_changed.wait()
+                slot = await self._take(job)
+                slot.seconds = 0.0
+                try:
+                    reply = await self._work(slot, job)
+                    if not reply.is_unprepared:
+                        return reply.result(), slot.worker.elapsed()
+                finally:
+                    thought += slot.seconds
+                    slot.release()
+                self.announce(f"loading {reply.engines}")
+                job = job._replace(loads=reply.engines)
+        finally:
+            if job.call:
+                job.call.thought += thought
+                job.call.waited += time.monotonic() - began - thought
 
-    def _give_back(self, worker: Worker) -> None:
-        if worker.alive:
-            self._idle.append(worker)
-            self._has_changed.set()
-        else:
-            self._replace(worker)
+    async def _work(self, slot: Slot, job: Job) -> Reply:
+        """Do a job, unless it turns out to need engines that it must queue again for."""
+        slot.worker.forget_output()  # it was printed for another job
+        reply = await self._ask(slot, job)
+        while reply.is_unprepared and reply.engines in ("", job.loads):
+            prepared = await slot.call("run", "prepare", timeout=STARTUP_SECONDS, must_finish=True)
+            Reply(*prepared).result()
+            reply = await self._ask(slot, job)
+        if job.is_own and (output := slot.worker.output().strip()):
+            self.note(f"a worker printed: {output}")
+        return reply
 
-    async def _check_idle_workers(self) -> None:
-        """Notice workers that die while idle, so that health is known before a job finds out."""
-        while True:
-            await asyncio.sleep(_CHECK_IDLE_SECONDS)
-            for worker in list(self._idle):
-                if not worker.alive:
-                    self._idle.remove(worker)
-                    self._replace(worker)
+    async def _ask(self, slot: Slot, job: Job) -> Reply:
+        began = time.monotonic()
+        time_left = (job.deadline - began) * (1 - _ANSWER_SHARE) - _ANSWER_SECONDS
+        seconds = max(0.0, min(job.seconds, time_left))
+        request = "run", job.method, seconds, *job.arguments
+        blocks_for = _QUICK_SECONDS if self.active_jobs == 1 else 0
+        try:
+            fields = await slot.call(*request, timeout=seconds + job.grace, blocks_for=blocks_for)
+        finally:
+            slot.seconds += time.monotonic() - began
+        return Reply(*fields)
 
-    def _replace(self, worker: Worker) -> None:
-        self._live_workers -= 1
-        self.workers_replaced += 1
-        threading.Thread(target=self._replace_in_thread, args=[worker], daemon=True).start()
+    async def _take(self, job: Job) -> Slot:
+        self.drop_dead_workers()
+        if slot := self._claim(job):
+            return slot
+        waiter: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
+        self._waiting[waiter] = job
+        try:
+            return await waiter
+        except asyncio.CancelledError:
+            if waiter.done() and not (waiter.cancelled() or waiter.exception()):
+                waiter.result().release()
+            raise
+        finally:
+            del self._waiting[waiter]
 
-    def _replace_in_thread(self, worker: Worker) -> None:
-        worker.close()
-        while self._is_open():
-            try:
-                self._on_loop(self._add, self._start_worker())
-                return
-            except (ChildError, Forfeit, PlygroundError, OSError) as error:
-                self._on_loop(self._note_failed_start, error)
-                time.sleep(_RESTART_SECONDS)
+    def _claim(self, job: Job) -> Slot | None:
+        """Give a job the best of the idle slots, if any will do."""
+        is_first_load = job.loads not in self._loaded
+        if is_first_load and any(slot.loading == job.loads for slot in self.slots):
+            return None
+        slot = self._choose(job)
+        if not slot:
+            return None
+        self._idle.remove(slot)
+        slot.users += 1
+        if is_first_load:
+            slot.loading = job.loads
+        if job.game:
+            slot.game_in_hand = job.game
+            slot.keep(job.game)
+            self._last_slots[Spec.name_of(job.game.player)] = slot
+        return slot
 
-    def _add(self, worker: Worker) -> None:
-        self._live_workers += 1
-        self._last_start_failed = False
-        self._give_back(worker)
+    def _choose(self, job: Job) -> Slot | None:
+        own = job.slot or (job.game and self.slot_of(job.game))
+        if own:
+            return own if own in self._idle else None
+        fit = [slot for slot in reversed(self._idle) if self._may_run(slot, job)]
+        last = self._last_slots.get(Spec.name_of(job.game.player)) if job.game else None
+        # Games are spread out, so that they seldom wait for each other. Where that allows, a
+        # learner is met again, or else the worker with the warmest caches.
+        return min(fit, key=lambda slot: (len(slot.games), slot is not last), default=None)
 
-    def _note_failed_start(self, error: Exception) -> None:
-        self._log(f"a worker failed to start: {error}")
-        self._last_start_failed = True
-        self._has_changed.set()
+    def _may_run(self, slot: Slot, job: Job) -> bool:
+        if slot.is_spare:
+            return not (job.game or job.loads or self.has_loaded)
+        return slot.is_loaded or not self.has_loaded  # the first ones work between their loads
 
-    def _is_open(self) -> bool:
-        return not self._is_closed
-
-    def _on_loop(self, function: Callable[..., None], *arguments: object) -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(function, *arguments)
+    def _refuse_waiting_jobs(self) -> None:
+        for waiter, job in self._waiting.items():
+            if not (job.is_own or waiter.done()):
+                waiter.set_exception(CallError("UNAVAILABLE", self._refusal))
 
 
 async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:

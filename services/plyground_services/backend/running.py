@@ -2,22 +2,26 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator, Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 from typing import Any
 
-from plyground import Forfeit, PlygroundError
-from plyground.isolation import ChildError, Launch, Worker, cores
+from plyground.isolation import Launch, Worker, cores
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS, STARTUP_SECONDS
+from plyground_services.backend.games import Games
 from plyground_services.backend.limits import RequestLimits
+from plyground_services.backend.loading import Loader
 from plyground_services.backend.metrics import Metrics
 from plyground_services.backend.pool import Pool
 from plyground_services.backend.server_secrets import ServerSecrets
+from plyground_services.backend.upkeep import Upkeep
 
 _MAX_OPEN_FILES = 65_536
+_MAX_WAITING_FOR_RULES = 1000
+_THINKERS_NICENESS = 5  # so that searches never keep the server from answering
 
 
 def run(main: Coroutine[Any, Any, None]) -> None:
@@ -42,12 +46,58 @@ def catch_sigterm() -> asyncio.Event:
 
 @asynccontextmanager
 async def open_backend(
-    limits: RequestLimits, secrets: ServerSecrets | None = None
+    limits: RequestLimits,
+    named: Collection[str],
+    secrets: ServerSecrets | None = None,
+    announce: Callable[[str], None] | None = None,
 ) -> AsyncIterator[Backend]:
-    """Start a backend, and wait until its workers are ready."""
+    """Start a backend. It takes calls at once, while its workers start and load.
+
+    If they cannot, or one of the `named` players does not load, the block is left with the cause.
+    `announce` is told what is being loaded; by default, the log is.
+    """
     config = limits.config
     secrets = secrets or ServerSecrets(config)
     metrics = None if config.metrics_port is None else Metrics(config, config.metrics_port, secrets)
+    start_thinker = partial(_start_worker, limits, _THINKERS_NICENESS)
+    with closing(AccessLog(secrets.hidden_in)) as log:
+        pool = Pool(config.workers or cores(), config.queue, log.note, announce or log.note)
+        rules_pool = Pool(config.rules_workers, _MAX_WAITING_FOR_RULES, log.note, lambda _: None)
+        games = Games(pool, limits)
+        if metrics:
+            metrics.watch(pool)
+        try:
+            async with _in_background(
+                Upkeep(pool, start_thinker, Loader(pool, limits, named).load).run(),
+                Upkeep(rules_pool, partial(_start_worker, limits, 0)).run(),
+                games.keep_evicting(),
+            ):
+                try:
+                    yield Backend(limits, pool, rules_pool, games, log, metrics, secrets)
+                finally:
+                    await games.close()
+        finally:
+            await asyncio.gather(pool.close(), rules_pool.close())
+
+
+@asynccontextmanager
+async def _in_background(*work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Run these for as long as this is entered. The first to fail ends the block with its error."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(each) for each in work]
+            yield
+            for task in tasks:
+                task.cancel()
+    except ExceptionGroup as failures:
+        first: Exception = failures
+        while isinstance(first, ExceptionGroup):
+            first = first.exceptions[0]
+        raise first from None
+
+
+def _start_worker(limits: RequestLimits, niceness: int) -> Worker:
+    config = limits.config
     bot_settings = {
         "sandbox": config.sandbox,
         "memory": config.memory,
@@ -55,46 +105,17 @@ async def open_backend(
         "grace": GRACE_SECONDS,
         "startup_time": BOT_STARTUP_SECONDS,
     }
-
-    def start_worker(*, is_replacement: bool) -> Worker:
-        return Worker(
-            "plyground_services.backend.worker:Handler",
-            limits.registry.recipe,
-            sorted(limits.bots),
-            bot_settings,
-            list(limits.boards) if config.preload_engines else [],
-            config.max_moves,
-            config.max_squares,
-            is_replacement,
-            startup_time=STARTUP_SECONDS,
-            launch=Launch(memory=config.memory),
-        )
-
-    workers = _start_workers(lambda: start_worker(is_replacement=False), config.workers or cores())
-    with closing(AccessLog(secrets.hidden_in)) as log:
-        pool = Pool(workers, lambda: start_worker(is_replacement=True), config.queue, log.note)
-        if metrics:
-            metrics.watch(pool)
-        try:
-            yield Backend(limits, pool, log, metrics, secrets)
-        finally:
-            await pool.close()
-
-
-def _start_workers(start_worker: Callable[[], Worker], count: int) -> list[Worker]:
-    # Nothing is being served yet, so this may hold up the loop, but Ctrl-C must get through.
-    loops_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        # The first starts alone, so that engines are compiled once and a bad bot is reported once.
-        first = start_worker()
-        with ThreadPoolExecutor() as threads:
-            others = [threads.submit(start_worker) for _ in range(count - 1)]
-        return [first] + [other.result() for other in others]
-    except (ChildError, Forfeit) as error:
-        details = error.traceback or error.output
-        raise PlygroundError(f"a worker could not start: it {error.message}\n{details}") from None
-    finally:
-        signal.signal(signal.SIGINT, loops_handler)
+    return Worker(
+        "plyground_services.backend.worker:Handler",
+        limits.registry.recipe,
+        sorted(limits.bots),
+        bot_settings,
+        config.max_moves,
+        config.max_squares,
+        niceness,
+        startup_time=STARTUP_SECONDS,
+        launch=Launch(memory=config.memory),
+    )
 
 
 def _allow_many_connections() -> None:

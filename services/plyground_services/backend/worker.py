@@ -1,13 +1,11 @@
 """What runs in a service's worker processes. Arguments and results travel as JSON."""
 
-import contextlib
 import json
 import os
-import random
-from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import lru_cache, partial
+from typing import Any
 
 from plyground import (
     Analysis,
@@ -16,14 +14,16 @@ from plyground import (
     NoResult,
     PlygroundError,
     Position,
-    Registry,
     Solution,
     Spec,
     SpecError,
+    Turn,
+    Unavailable,
     analyse,
-    choose_move,
+    other,
     solve,
 )
+from plyground.core.randomness import seed_generators
 from plyground.core.replies import accept, json_ready
 from plyground.core.settings import MatchSettings
 from plyground.errors import blaming_board
@@ -31,103 +31,141 @@ from plyground.matches.faults import check_position
 from plyground.positions.position import turn_at
 from plyground.search.review import Review
 from plyground.seats.base import Seat
-from plyground.seats.resolving import on_disk
 from plyground_services.backend.describing import check_squares, describe
-
-_NICENESS = 5  # so that searches never keep the server from answering
-
-
-class MoveRequest(NamedTuple):
-    """All that a worker needs to ask a player for a move."""
-
-    player: str
-    board: str
-    moves: Sequence[str]
-    seed: int
-    seconds: float
-    """The most that the move may take. Under a game clock, that is the time left."""
-    share: float | None = None
-    """Under a game clock, how many of those seconds are meant for this move."""
-    increment: float = 0.0
-    is_stored: bool = False
-    """Whether the moves come from a store, and not from a caller who may write them any way."""
-
-    def limit(self, seconds: float) -> Limit:
-        """Return the player's limit, given the `seconds` that the call's deadline has left it."""
-        if self.share is None:
-            return Limit(seconds=seconds)
-        return Limit(seconds=min(seconds, self.share), clock=seconds, increment=self.increment)
+from plyground_services.backend.endings import record_of
+from plyground_services.backend.messages import Ending, GameKey, MoveRequest, Reply
+from plyground_services.backend.preparing import DeferringRegistry, Engines, Unprepared
+from plyground_services.backend.seating import Seating, hiding_path
 
 
 class Handler:
-    """The object in each `Worker`. Every method but `prepare` first takes the seconds it may use.
-
-    The published `bots`, and the engines of the `preload` boards, start here, before any call's
-    clock. In a worker that replaces another, a bot that no longer loads fails only its own calls.
-    """
+    """The object in each `Worker`. A job is one of the methods that first take their seconds."""
 
     def __init__(
         self,
         registry_recipe: Any,
         bots: list[str],
         bot_settings: dict[str, Any],
-        preload: list[str],
         max_moves: int,
         max_squares: int,
-        is_replacement: bool,
+        niceness: int,
     ) -> None:
         if hasattr(os, "nice"):
-            os.nice(_NICENESS)
+            os.nice(niceness)
         self._max_moves = max_moves
         self._max_squares = max_squares
-        self._check_size = lru_cache(maxsize=256)(self._check_size_uncached)
-        self._registry = Registry.from_recipe(registry_recipe)
-        settings = MatchSettings(**bot_settings)
-        self._bots = {spec: PublishedBot(spec, self._registry, settings) for spec in bots}
-        for bot in self._bots.values():
-            try:
-                bot.load()
-            except (PlygroundError, Forfeit):
-                if not is_replacement:
-                    raise
-        for board in preload:
-            with contextlib.suppress(PlygroundError):  # it needs options or an extra, or is broken
-                self.prepare(board, None)
+        self._start_of = lru_cache(maxsize=256)(self._checked_start)
+        self._registry = registry = DeferringRegistry.from_recipe(registry_recipe)
+        self._engines = Engines(registry)
+        self._seating = Seating(registry, self._engines, bots, MatchSettings(**bot_settings))
+        self._preparation: Callable[[], object]
+        self._imported_boards: set[str] = set()
+        # A worker that a plugin's file would end has not started, as the operator named that file.
+        for entry in (*registry.boards, *registry.players):
+            if entry.origin in registry.files:
+                with suppress(PlygroundError):
+                    _ = entry.target
 
-    def prepare(self, board: str, player: str | None) -> None:
-        """Start what a player needs for a board; or, with no player, what analysis needs."""
-        start = Position.replay(board, registry=self._registry)
-        if player is None:
-            self._registry.prepare_solvers(start.board)
-        elif player in self._bots:
-            self._check_size(board)
-            self._bots[player].prepare(start)
-        else:
-            spec = Spec.parse(player)
-            entry = self._registry.players[spec.name]
-            built = entry.build(entry.values(spec.options), self._registry)
-            if hasattr(built, "prepare"):
-                built.prepare(start.board)
-            if hasattr(built, "close"):
-                built.close()
+    def run(self, method: str, *arguments: object) -> Reply:
+        """Do a job, unless something slow must first be started."""
+        try:
+            return Reply(getattr(self, method)(*arguments))
+        except Unprepared as need:
+            self._preparation = need.prepare
+            return Reply(is_unprepared=True, engines=need.engines)
+        except Unavailable:
+            raise
+        except NoResult as error:
+            return Reply(no_result=str(error) or "it has no result")
+        except Forfeit as error:
+            if not error.output:
+                raise
+            fields = error.code, error.message, error.traceback, error.output
+            return Reply(forfeit=fields, value=json_ready(error.info))
+
+    def prepare(self) -> None:
+        """Start what the last job lacked. No clock runs."""
+        self._preparation()
+
+    def close(self) -> None:
+        """Close the players, as the server stops."""
+        self._seating.close()
+
+    def load_board(self, seconds: float, name: str) -> None:
+        """Import all that a board needs."""
+        self._import_board(name)
+
+    def load(self, seconds: float, player: str, board: str) -> dict[str, Any]:
+        """Load a player; and if the board can be built, prepare it for that and close it.
+
+        Say whether it `has_started`, or give its `refusal` of the board.
+        """
+        seating = self._seating
+        seat = seating.load(player, board)
+        if not board:
+            return {}
+        try:
+            start = self._start_of(board)
+        except PlygroundError:
+            return {}
+        try:
+            if seating.is_kept(player):
+                with closing(seat):
+                    seat.start(start)
+                    seat.finish()
+            else:
+                with seating.seat_for(GameKey("", player, board), 0, start):
+                    pass
+        except SpecError as error:
+            if error.__cause__:  # something else went wrong first, such as opening a file
+                raise
+            return {"refusal": str(error)}
+        return {"has_started": True}
 
     def choose(self, seconds: float, fields: list[Any]) -> dict[str, Any] | None:
-        """Return the `move` and the `info` that a `MoveRequest` gets; None if the game is over.
+        """Return the `move`, `info` and `seconds` for a `MoveRequest`, and any `after`.
 
-        A published bot must have been prepared, and answers as `PublishedBot.ask` says.
+        Return None if the game is over.
         """
         request = MoveRequest(*fields)
         position = self._position(request.board, request.moves, is_stored=request.is_stored)
-        if _is_over(position):
-            return None
+        board = position.board
         limit = request.limit(seconds)
-        if request.player in self._bots:
-            return self._bots[request.player].ask(position, request.seed, limit)
-        random.seed(request.seed)  # as it is for a player in any child process
-        choice = choose_move(
-            request.player, position, seed=request.seed, limit=limit, registry=self._registry
-        )
-        return {"move": choice.move, "info": json.dumps(choice.info) if choice.info else ""}
+        with blaming_board():
+            if board.outcome():
+                return None
+            legal = board.legal_moves()
+            turn = turn_at(
+                position.spec, position.moves, board, request.seed, limit, request.game_id
+            )
+        start = self._start_of(request.board)
+        with self._seating.seat_for(request.game, turn.side, start) as seat:
+            move, info = accept(_ask(seat, turn, request), legal, board)
+        if request.stands_alone:
+            self._seating.finish(request.game, turn.side)
+        info_json = json.dumps(json_ready(info)) if info else ""
+        answer = {"move": move, "info": info_json, "seconds": seat.seconds}
+        if request.describe:
+            return answer | {"after": _describe_after(position, move)}
+        return answer
+
+    def end(self, seconds: float, fields: list[Any]) -> bool:
+        """Tell a player of an `Ending`, and close it. Say if the other side's is still kept."""
+        ending = Ending(*fields)
+        seating = self._seating
+        record = None
+        if not ending.is_abandoned:
+            position = self._position(ending.board, ending.moves, is_stored=ending.is_stored)
+            record = record_of(ending, position, self._registry)
+            if seating.is_kept(ending.player):
+                seating.require_begun(ending.game, ending.side, self._start_of(ending.board))
+        seating.finish(ending.game, ending.side, record)
+        return seating.has_begun(ending.game, other(ending.side))
+
+    def forget(self, seconds: float, fields: list[str]) -> None:
+        """Close the players of a `GameKey`, whose game has no result."""
+        self._seating.finish(GameKey(*fields), 0)
+        self._seating.finish(GameKey(*fields), 1)
 
     def check_board(self, seconds: float, fields: list[Any], traceback: str) -> None:
         """Do with a `MoveRequest`'s position what any player might, and fail if the board does."""
@@ -140,6 +178,7 @@ class Handler:
     ) -> dict[str, Any]:
         """Return the fields of a SolveResponse."""
         position = self._position(board, moves)
+        self._engines.require(position.board)
         limit = Limit(seconds=seconds)
         found = solve(position.board, limit=limit, registry=self._registry, each_move=each_move)
         values = [{"move": move, **_value(each)} for move, each in found.moves.items()]
@@ -150,6 +189,7 @@ class Handler:
         position = self._position(board, moves)
         if _is_over(position):
             return None
+        self._engines.require(position.board)
         found = analyse(position.board, seconds=seconds, registry=self._registry, each_move=True)
         scores = [
             {"move": move, "score": each.score, "line": each.lines[move], **_value(each)}
@@ -164,6 +204,7 @@ class Handler:
     def hint(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, Any]]:
         """Return what each move is worth in a stored game's position, the best first."""
         position = self._position(board, moves, is_stored=True)
+        self._engines.require(position.board)
         found = analyse(position.board, seconds=seconds, registry=self._registry, each_move=True)
         ranked = sorted(found.each_move.items(), key=lambda pair: pair[1].rank, reverse=True)
         return [
@@ -174,6 +215,7 @@ class Handler:
     def review(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, object]]:
         """Review a stored game as the terminal does. What `seconds` do not reach is not judged."""
         end = self._position(board, moves, is_stored=True)
+        self._engines.require(end.board)
         review = Review(end.spec, end.moves, self._registry, Limit(clock=seconds))
         reviewed = []
         for each in review.all_moves():
@@ -182,7 +224,7 @@ class Handler:
         return reviewed
 
     def _position(self, board: str, moves: Sequence[str], *, is_stored: bool = False) -> Position:
-        self._check_size(board)
+        self._start_of(board)
         if is_stored:
             return Position.replay(board, moves, registry=self._registry)
         position = Position.load(board, moves, registry=self._registry)
@@ -190,81 +232,40 @@ class Handler:
             raise SpecError(f"this server takes at most {self._max_moves} moves")
         return position
 
-    def _check_size_uncached(self, board: str) -> None:
+    def _import_board(self, name: str) -> None:
+        self._imported_boards.add(name)
+        with suppress(PlygroundError):  # it needs options or an extra, or is broken
+            self._start_of(name)
+
+    def _checked_start(self, board: str) -> Position:
+        name = Spec.name_of(board)
+        if name not in self._imported_boards:  # its first use may import much
+            raise Unprepared(partial(self._import_board, name))
+        start = Position.replay(board, registry=self._registry)
         with blaming_board():
-            view = Position.replay(board, registry=self._registry).board.view()
-        check_squares(view, self._max_squares)
+            check_squares(start.board.view(), self._max_squares)
+        return start
 
 
-class PublishedBot:
-    """A bot file or a program, which a seat runs in a process of its own, as in any match.
-
-    Its faults are returned, and never raised. So whatever a worker raises is not the bot's doing.
-    """
-
-    def __init__(self, spec: str, registry: Registry, settings: MatchSettings) -> None:
-        self._spec = spec
-        self._registry = registry
-        self._settings = settings
-        self._seat: Seat | None = None
-        self._failure_to_prepare: Forfeit | NoResult | None = None
-
-    def load(self) -> Seat:
-        """Start its process and run its file, unless that has been done."""
-        if self._seat:
-            return self._seat
-        source = on_disk(self._spec, self._registry)
-        if not source:
-            raise SpecError(
-                f"there is no file {self._spec}; check the path, which is taken from {Path.cwd()}"
-            )
-        seat = source.open("", self._registry, self._settings)
-        try:
-            seat.load()
-        except BaseException:
-            seat.close()
-            raise
-        self._seat = seat
-        return seat
-
-    def prepare(self, start: Position) -> None:
-        """Get ready for one move, off the clock. A process that has ended is started again."""
-        self._failure_to_prepare = None
-        try:
-            seat = self.load()
-        except (PlygroundError, Forfeit) as error:
-            # It loaded when the server started, so something else has changed.
-            self._failure_to_prepare = NoResult(f"{self._spec} could not be loaded: {error}")
-            return
-        try:
-            seat.finish()
-            seat.start(start)
-        except (Forfeit, NoResult) as failure:
-            self._failure_to_prepare = failure
-
-    def ask(self, position: Position, seed: int, limit: Limit) -> dict[str, Any]:
-        """Return its `move`, `info` and `seconds`; or else a `forfeit`, or `no_result`."""
-        if self._failure_to_prepare:
-            return _failure_json(self._failure_to_prepare)
-        seat = self.load()
-        with blaming_board():
-            legal = position.board.legal_moves()
-            turn = turn_at(position.spec, position.moves, position.board, seed, limit, "")
-        try:
-            move, info = accept(seat.ask(turn), legal, position.board)
-        except (Forfeit, NoResult) as failure:
-            return _failure_json(failure)
-        except BaseException:
-            seat.close()  # or its answer to a cancelled call would go to the next caller
-            raise
-        info_json = json.dumps(json_ready(info)) if info else ""
-        return {"move": move, "info": info_json, "seconds": seat.seconds}
+def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:
+    # Each call has the whole grace, whatever came before. The caller keeps count for the game.
+    seat.timekeeper.new_game(seat.timekeeper.grace_left)
+    if seat.is_child:
+        with hiding_path(seat):
+            seat.set_options(request.options)
+    else:
+        seed_generators(turn.seed)  # as they are for a player in any child process
+    return seat.ask(turn)
 
 
-def _failure_json(failure: Forfeit | NoResult) -> dict[str, Any]:
-    if isinstance(failure, NoResult):
-        return {"no_result": str(failure)}
-    return {"forfeit": [failure.code, failure.message, failure.traceback, failure.output]}
+def _describe_after(position: Position, move: str | None) -> dict[str, Any]:
+    """Describe the position after a move, or after the side to move has resigned."""
+    with blaming_board():
+        if move is not None:
+            return describe(position.after([move]))
+        outcome = {"winner": other(position.board.to_move()), "reason": "resignation"}
+        over = {"outcome": outcome, "side": None, "legal_moves": [], "moves": []}
+        return describe(position) | over
 
 
 def _is_over(position: Position) -> bool:

@@ -1,4 +1,4 @@
-"""What `plyground serve` does: listen, start the workers, answer calls, and drain."""
+"""What `plyground serve` does: listen, answer calls while the workers load and after, and drain."""
 
 from contextlib import AsyncExitStack
 
@@ -17,6 +17,7 @@ async def serve(config: Config, registry: Registry) -> None:
     """Serve until SIGTERM, which lets the calls in hand finish, or Ctrl-C, which does not."""
     secrets = ServerSecrets(config)
     secrets.read()
+    terminated = running.catch_sigterm()
     limits = RequestLimits(config, registry)
     require_protection(config, has_token=bool(secrets.token))
     grpc_server = GrpcServer(config, secrets)
@@ -28,13 +29,13 @@ async def serve(config: Config, registry: Registry) -> None:
         from plyground_services.web.origins import allowed_origins
         from plyground_services.web.server import HttpServer
 
-        allowed_origins(config)  # so that a bad one is refused before the slow start
+        allowed_origins(config)  # so that a bad one is refused before any worker starts
         http_server = HttpServer(config, config.http_port, "--http-port", secrets.http_context())
     elif config.allow_origin or config.allow_host:
         raise SpecError("--allow-origin and --allow-host are for HTTP; give --http-port too")
 
     async with (
-        running.open_backend(limits, secrets) as backend,
+        running.open_backend(limits, config.players, secrets) as backend,
         secrets.renewing(backend.log.note),
         grpc_server.serving(backend),
         AsyncExitStack() as stack,
@@ -45,7 +46,6 @@ async def serve(config: Config, registry: Registry) -> None:
         if http_server:
             await stack.enter_async_context(http_server.serving(connect_app(backend)))
             lines.append(f"HTTP at {http_server.url}")
-        terminated = running.catch_sigterm()
         say("\n".join(lines))
         await terminated.wait()
         backend.log.note("draining")

@@ -73,6 +73,7 @@ def web(
         allow_option=[f"{board.name}.{key}" for board in registry.boards for key in board.options],
         allow_host=allow_host or (),
         max_moves=100_000,
+        rules_workers=0,
         preload_engines=False,
         sandbox=sandbox,
     )
@@ -82,4 +83,4 @@ def web(
         if port is not None:
             raise
         server = HttpServer(config, 0, "--port")
-    running.run(site.serve(config, registry, server, open_browser=not no_open))
+    running.run(site.serve(config, player or [], registry, server, open_browser=not no_open))

@@ -117,7 +117,7 @@ async def _report_health(backend: Backend, checks: Any) -> None:
     statuses = health_pb2.HealthCheckResponse
     reported = None
     while True:
-        status = statuses.NOT_SERVING if backend.pool.why_unavailable else statuses.SERVING
+        status = statuses.NOT_SERVING if backend.pool.why_not_ready else statuses.SERVING
         if status != reported:
             for service in ("", *_SERVICES):  # the empty name stands for the whole server
                 await checks.set(service, status)

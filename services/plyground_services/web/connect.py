@@ -54,7 +54,7 @@ def connect_app(backend: Backend) -> ASGIApp:
 
 async def _health(backend: Backend, request: Request) -> Response:
     headers = {"cache-control": "no-store"}
-    if backend.pool.why_unavailable:
+    if backend.pool.why_not_ready:
         return JSONResponse({"status": "NOT_SERVING"}, 503, headers)
     return JSONResponse({"status": "SERVING"}, 200, headers)
 

@@ -257,9 +257,9 @@ def test_a_failing_bot_fails_only_its_own_call(moody):
         assert moody.ask("moody").result().move == "1"
     assert len(moody.workers()) == 1
 
-    lines = wait_until(lambda: moody.log().count("\n") == 11 and moody.log().splitlines())
-    assert "a secret" in json.loads(lines[5])["traceback"]
-    assert json.loads(lines[-1]).keys() == {
+    lines = wait_until(lambda: len(moody.calls()) == 11 and moody.calls())
+    assert "a secret" in lines[5]["traceback"]
+    assert lines[-1].keys() == {
         "time",
         "method",
         "code",

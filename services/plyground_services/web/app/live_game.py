@@ -9,16 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyground import Forfeit, Game, PlygroundError, SpecError
+from plyground import Forfeit, Game, PlygroundError, Side, SpecError, Unavailable
 from plyground.matches.observers import replay_to_observers
 from plyground.matches.recorder import Recorder
+from plyground.seats.blame import LONGEST_WAIT, Cause, Retries
 from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground_services.backend.calls import Backend
-from plyground_services.backend.moves import MoveAnswer, ask_player
+from plyground_services.backend.messages import Ending, MoveRequest
+from plyground_services.backend.moves import MoveAnswer
 from plyground_services.backend.pool import Job
 from plyground_services.backend.status import CallError
-from plyground_services.backend.worker import MoveRequest
 from plyground_services.web.app import presenting
 from plyground_services.web.app.store_thread import with_store
 
@@ -29,6 +30,7 @@ _REPLY_SECONDS = 0.35
 _WATCHED_MOVE_SECONDS = 0.7
 _RETRY_SECONDS = 1.0
 _HINT_SECONDS = 1.0
+_SIDES: frozenset[Side] = frozenset({0, 1})
 _TROUBLE_FOR_GUESTS = "its bot cannot be asked for a move; your host's page says why"
 
 
@@ -114,13 +116,14 @@ class LiveGame:
                 raise MovedOn from None
             self._adopt(saved, game)
         if saved.record.finished:
+            self._end_for_bots()
             replay_to_observers(saved.record, self._registry)
 
     async def hint(self) -> Any:
         """Return what each move is worth. Pages that ask about one position share a search."""
         if self._hint is None or has_failed(self._hint):
             board, moves = self.saved.record.board, self.saved.record.moves
-            job = Job("hint", _HINT_SECONDS, (board, moves), prepare=(board, None))
+            job = Job("hint", _HINT_SECONDS, (board, moves))
             self._hint = asyncio.create_task(self._backend.pool.run(job))
         search = self._hint
         await asyncio.wait([search])  # unlike a plain `await`, this passes no cancellation on
@@ -131,6 +134,7 @@ class LiveGame:
     def mark_deleted(self) -> None:
         """Stop the game, and send away the pages that follow it."""
         self.stop_bot()
+        self._end_for_bots()
         self.is_deleted = True
         self._notify_watchers()
 
@@ -139,6 +143,15 @@ class LiveGame:
         if self._bots_turn and self._bots_turn is not asyncio.current_task():
             self._bots_turn.cancel()
         self._bots_turn = None
+
+    def _end_for_bots(self) -> None:
+        """Tell its bots the result; or if it has none, that the game has been left."""
+        record = self.game.record()
+        for side in _SIDES - self.game.people:
+            with suppress(SpecError, CallError):  # the bot is not on offer, or there is no room
+                player = self._served_spec(self.saved.specs[side])
+                if not self._backend.limits.is_bundled(player):
+                    self._backend.games.end(Ending.of(record, player, side))
 
     def _game_of(self, saved: SavedGame) -> Game:
         return Game.from_record(saved.record, self._registry, saved.settings)
@@ -196,6 +209,7 @@ class LiveGame:
         """Ask the bot, and return the change that it makes: a move, resigning or a forfeit."""
         turn = self.game.turn()
         request = MoveRequest(
+            game_id=turn.game_id,
             player=self._served_spec(self.saved.specs[turn.side]),
             board=turn.board_spec,
             moves=turn.history,
@@ -213,15 +227,19 @@ class LiveGame:
         return partial(Game.play, move=answer.move, info=info, seconds=answer.seconds)
 
     async def _ask(self, request: MoveRequest) -> MoveAnswer:
-        """Wait for as long as the workers are busy. The backend retries what else may pass."""
-        backend = self._backend
+        """Wait for as long as the workers are busy, and for a while if the bot is unavailable."""
+        retries = Retries()
         while True:
             try:
-                return await ask_player(backend.pool, backend.limits, request, prepare=True)
+                return await self._backend.games.ask(request)
+            except Unavailable as error:
+                if error.retry_after > LONGEST_WAIT or not retries.allows(Cause.UNAVAILABLE):
+                    raise
+                await asyncio.sleep(max(retries.wait(), error.retry_after))
             except CallError as error:
                 if error.code != "RESOURCE_EXHAUSTED":
                     raise
-            await asyncio.sleep(_RETRY_SECONDS)
+                await asyncio.sleep(_RETRY_SECONDS)
 
     def _served_spec(self, spec: str) -> str:
         """A game from the terminal may have a bot that this server was not told to run."""

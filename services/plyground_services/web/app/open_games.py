@@ -127,7 +127,7 @@ class OpenGames:
 
     async def _make_review(self, saved: SavedGame) -> Any:
         board, moves = saved.record.board, saved.record.moves
-        job = Job("review", MAX_REVIEW_SECONDS, (board, moves), prepare=(board, None), grace=10)
+        job = Job("review", MAX_REVIEW_SECONDS, (board, moves), grace=10)
         try:
             async with self._review_lock:  # one at a time, so that a worker is left for moves
                 return await self.backend.pool.run(job)

@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import re
 import socket
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from importlib.resources import files
 
@@ -32,19 +33,28 @@ _ALL_ADDRESSES = ("0.0.0.0", "::")
 
 
 async def serve(
-    config: Config, registry: Registry, server: HttpServer, *, open_browser: bool
+    config: Config,
+    named: Sequence[str],
+    registry: Registry,
+    server: HttpServer,
+    *,
+    open_browser: bool,
 ) -> None:
-    """Serve until SIGTERM or Ctrl-C."""
+    """Serve until SIGTERM or Ctrl-C. `named` is what the owner gave to `--player`."""
     limits = RequestLimits(config, registry)
     await with_store(lambda store: None)  # a store that cannot be written is refused before play
     key = owners_key()
     host = "127.0.0.1" if config.host in _ALL_ADDRESSES else config.host
     url = f"http://{join_address(host, server.port)}/#key={key}"
-    async with running.open_backend(limits) as backend:
+    async with running.open_backend(limits, named, announce=_announce) as backend:
         with closing(OpenGames(backend)) as games:
             app = _app(config, games, Api(key, backend.log), _guests_address(config, server.port))
             async with server.serving(app):
                 await _run_until_stopped(url, open_browser)
+
+
+def _announce(news: str) -> None:
+    say(f"{news[0].upper()}{news[1:]}.", error=True)
 
 
 async def _run_until_stopped(url: str, open_browser: bool) -> None:

@@ -1,0 +1,155 @@
+"""The seats in one worker: one for each game of a plugin's player, and one for each bot."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
+
+from plyground import Forfeit, GameRecord, NoResult, Position, Side, SpecError
+from plyground.core.settings import MatchSettings
+from plyground.seats.base import Seat, SeatOptions
+from plyground.seats.blame import Role
+from plyground.seats.resolving import resolve
+from plyground_services.backend.messages import GameKey
+from plyground_services.backend.preparing import DeferringRegistry, Engines, Unprepared
+
+_OPTIONS = SeatOptions(waits_when_unavailable=False)
+_UNTIMED = MatchSettings(isolate=False)  # a bundled player watches its own time
+
+
+class Seating:
+    """`bots` are the specs of the published bots, each of which runs in a process of its own.
+
+    A bot's one seat has all of its games, and is started again whenever the game changes.
+    """
+
+    def __init__(
+        self,
+        registry: DeferringRegistry,
+        engines: Engines,
+        bots: Collection[str],
+        bot_settings: MatchSettings,
+    ) -> None:
+        self._registry = registry
+        self._engines = engines
+        self._bots = bots
+        self._bot_settings = bot_settings
+        self._plugin_settings = MatchSettings(grace=bot_settings.grace)
+        self._source = lru_cache(maxsize=256)(partial(resolve, registry=registry))
+        self._bot_seats: dict[str, Seat] = {}
+        self._playing: dict[tuple[GameKey, Side], Seat] = {}
+
+    def is_kept(self, player: str) -> bool:
+        """Whether a player lasts from move to move. Those that are bundled keep nothing."""
+        return player in self._bots or not self._source(player).is_bundled
+
+    def load(self, player: str, board: str) -> Seat:
+        """Return a seat whose bot has been run, or whose `reuse` player has been built."""
+        seat = self._bot_seats.get(player) or self._open(player, board)
+        if player in self._bots:
+            self._bot_seats[player] = seat
+            seat.role = Role.NAMED  # so that a refusal is never turned into a forfeit
+        seat.load()
+        return seat
+
+    @contextmanager
+    def seat_for(self, game: GameKey, side: Side, start: Position) -> Iterator[Seat]:
+        """Give the seat in which a game has begun from `start`, or raise `Unprepared`."""
+        if not self.is_kept(game.player):
+            seat = self._open(game.player, game.board)
+            try:
+                self._start_bundled(seat, start)
+                yield seat
+            finally:
+                seat.close()
+            return
+        self.require_begun(game, side, start)
+        seat = self._playing[game, side]
+        try:
+            yield seat
+        except BaseException as error:
+            if seat.is_child:
+                self._playing.pop((game, side), None)  # its process may have ended
+                if not isinstance(error, Exception):
+                    seat.close()  # or its answer to a cancelled call would go to the next caller
+            raise
+
+    def require_begun(self, game: GameKey, side: Side, start: Position) -> None:
+        """Raise `Unprepared`, unless a side's game is in progress here."""
+        if not self.has_begun(game, side):
+            raise Unprepared(partial(self._start, game, side, start))
+
+    def finish(self, game: GameKey, side: Side, record: GameRecord | None = None) -> None:
+        """End a side's game, if it has begun here. With no `record`, it had no result."""
+        seat = self._playing.pop((game, side), None)
+        if not seat:
+            return
+        seat.finish(record, side)
+        if not seat.is_child:
+            seat.close()
+
+    def has_begun(self, game: GameKey, side: Side) -> bool:
+        """Whether a side's game is in progress here."""
+        return (game, side) in self._playing
+
+    def close(self) -> None:
+        """Close every player. The bots' `atexit` handlers run."""
+        for game, side in list(self._playing):
+            self.finish(game, side)
+        for seat in self._bot_seats.values():
+            seat.close()
+
+    def _open(self, player: str, board: str) -> Seat:
+        source = self._source(player)
+        settings = self._plugin_settings
+        if player in self._bots:
+            settings = self._bot_settings
+        elif source.is_bundled:
+            settings = _UNTIMED
+        return source.open(board, self._registry, settings, _OPTIONS)
+
+    def _start_bundled(self, seat: Seat, start: Position) -> None:
+        """Nothing but its engines can be slow, so it is built on the clock, which saves a call."""
+        registry = self._registry
+        registry.was_asked_for_engines = False
+        registry.is_deferring = True
+        try:
+            seat.start(start)
+        finally:
+            registry.is_deferring = False
+        if registry.was_asked_for_engines:
+            self._engines.require(start.board)
+
+    def _start(self, game: GameKey, side: Side, start: Position) -> None:
+        """Begin a game. `SpecError` is the player's refusal to play it."""
+        if game.player in self._bots:
+            seat = self._free_seat_of_bot(game.player)
+            with hiding_path(seat):
+                seat.start(start)
+        else:
+            seat = self._open(game.player, game.board)
+            try:
+                seat.start(start)
+            except BaseException:
+                seat.close()
+                raise
+        self._playing[game, side] = seat
+
+    def _free_seat_of_bot(self, bot: str) -> Seat:
+        for game, side in list(self._playing):
+            if game.player == bot:
+                self.finish(game, side)
+        try:
+            return self.load(bot, "")
+        except (SpecError, Forfeit) as error:
+            # It loaded when the server started, so something else has changed.
+            raise NoResult(f"{bot} could not be loaded: {error}") from None
+
+
+@contextmanager
+def hiding_path(seat: Seat) -> Iterator[None]:
+    """A bot's refusal reaches the caller, who is not to learn where its file is."""
+    try:
+        yield
+    except SpecError as refusal:
+        path = seat.source.path or seat.spec
+        raise SpecError(str(refusal).replace(path, "the bot")) from None
