@@ -122,7 +122,7 @@ class RequestLimits:
             if entry.interactive:
                 raise SpecError(f"{entry.name} needs a person at the terminal; it cannot be served")
             if spec != text:
-                entry.values(Spec.parse(spec).options)
+                entry.listed_values(Spec.parse(spec).options)
         else:
             self.bots.add(spec)
         self._entries[name] = published_entry(name, spec, self.registry)
@@ -166,7 +166,7 @@ class RequestLimits:
         return text
 
     def _check_published_options(self, entry: Entry, spec: Spec) -> None:
-        values = entry.values(spec.options)
+        values = entry.listed_values(spec.options)
         for key in spec.options:
             name = f"{spec.name}.{key}"
             if name not in self.config.allow_option:
@@ -203,7 +203,7 @@ class RequestLimits:
 
     def _option_values(self, entry: Entry, spec: Spec) -> dict[str, object]:
         """Free text might name a file or an address, so the operator must have allowed it."""
-        values = entry.values(spec.options)
+        values = entry.listed_values(spec.options)
         for key in spec.options:
             option = entry.options[key]
             name = f"{spec.name}.{key}"

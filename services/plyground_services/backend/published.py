@@ -25,20 +25,20 @@ def published_entry(name: str, spec: str, registry: Registry) -> Entry:
     """Describe the player that `spec` names. The options that it sets become the defaults."""
     if Spec.name_of(spec) in registry.players:
         entry = registry.players[Spec.name_of(spec)]
-        return _with_defaults(replace(entry, name=name), Spec.parse(spec).options)
+        return _with_defaults(entry, name, Spec.parse(spec).options)
     source = on_disk(spec, registry)
     if not isinstance(source, BotFileSource):
         return _bot_entry(name, spec, ast.Module([], []))
     entry = _bot_entry(name, source.path, _syntax_of(Path(source.path)))
-    return _with_defaults(entry, source.option_values())
+    return _with_defaults(entry, name, source.option_values())
 
 
-def _with_defaults(entry: Entry, given: Mapping[str, str]) -> Entry:
+def _with_defaults(entry: Entry, name: str, given: Mapping[str, str]) -> Entry:
     options = dict(entry.options)
     for key in given.keys() & options.keys():
         with suppress(ValueError):  # that is reported when the player is loaded
             options[key] = replace(options[key], default=options[key].read(given[key]))
-    return replace(entry, options=options)
+    return entry.listed_as(name, options)
 
 
 def _syntax_of(file: Path) -> ast.Module:
