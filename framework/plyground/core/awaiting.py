@@ -9,13 +9,13 @@ _UNWINDING_SECONDS = 0.1
 _this_thread = threading.local()
 
 
-def awaited(result: object) -> Any:
+def awaited(result: Any) -> Any:
     """Return what a function returned; or, if that can be awaited, what it then gives.
 
     A thread keeps one event loop for all such calls, so that a player's connections stay open
     from move to move. The loop runs only during a call.
     """
-    if type(result) is str or not isinstance(result, Awaitable):
+    if not hasattr(result, "__await__"):
         return result
     if _has_running_loop():  # as a notebook has, and a thread can run only one
         return _in_another_thread(result)

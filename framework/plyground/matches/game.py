@@ -141,7 +141,8 @@ class Game:
 
         Its board is a copy, unless the player is `trusted` not to tamper with it.
         """
-        self._check_not_over()
+        if self._outcome:  # this runs at every move, so it saves the call of `_check_not_over`
+            raise IllegalMoveError("the game is already over")
         seed = seeds.turn_seed(self.seed, len(self.moves))
         return self.history.turn(seed, limit, self.id, trusted=trusted)
 

@@ -36,6 +36,9 @@ class Keeper(Listener):
         if self.advance:
             self.advance(1)
 
+    def wants_moves(self, game: Game) -> bool:
+        return False
+
     def finished(self, game: Game) -> None:
         self.add(game.record())
 

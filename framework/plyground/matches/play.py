@@ -158,11 +158,12 @@ def play_games(
         listeners = list(match.listeners)
         if keeper.recorder:
             listeners.append(keeper.recorder)
+        listeners.append(keeper)
         if view:  # after the keeper, so that Ctrl-C while a result is shown loses nothing
-            listeners += [keeper, view]
-        for record in replace(match, listeners=listeners).games(range(games)):
-            if not view:
-                keeper.add(record)
+            listeners.append(view)
+        match = replace(match, listeners=listeners)
+        for index in range(games):
+            match.game(index)
 
 
 def run_match(match: Match, games: int, *, save: bool, view: Listener | None = None) -> MatchResult:
