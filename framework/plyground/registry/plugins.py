@@ -70,14 +70,17 @@ class Plugin:
         return is_bundled(self.origin)
 
     @property
+    def has_failed(self) -> bool:
+        return self.summary is not None and not self.summary.entries
+
+    @property
     def is_fatal(self) -> bool:
         return bool(self.summary and self.summary.is_fatal)
 
     @property
     def may_have_recovered(self) -> bool:
         """Whether its import raised in an earlier run, which is quick to try again."""
-        has_failed = self.summary is not None and not self.summary.entries
-        return has_failed and self.is_recalled and not self.is_fatal
+        return self.has_failed and self.is_recalled and not self.is_fatal
 
     @property
     def top_module(self) -> str:

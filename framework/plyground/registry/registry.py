@@ -74,8 +74,8 @@ class Registry:
 
     @property
     def packages(self) -> set[str]:
-        """The top-level packages of the installed plugins."""
-        return {plugin.top_module for plugin in self.installation.plugins}
+        """The top-level packages of the installed plugins, but for those that do not load."""
+        return {plugin.top_module for plugin in self.installation.plugins if not plugin.has_failed}
 
     @property
     def arguments(self) -> list[str]:

@@ -84,7 +84,7 @@ class Fingerprints(dict[str, str]):
 
 
 def fingerprint(name: str, registry: Registry) -> str:
-    """How the thing of that name stands on this machine. It holds no path, and runs no code."""
+    """How the thing of that name stands on this machine. It holds no path, and runs no bot."""
     kind, _, subject = name.partition(":")
     match kind:
         case "module":

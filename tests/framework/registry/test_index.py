@@ -81,7 +81,7 @@ def test_a_plugin_is_listed_from_the_index_and_imported_once_when_used(site):
 
 
 @slow
-def test_no_process_of_a_command_imports_a_plugin_that_it_does_not_use():
+def test_no_process_of_a_command_imports_a_plugin_that_it_does_not_use(home):
     # Its engine would be wanted, since `grade` reviews games and `serve` prepares to search.
     env = install("one", EVERYTHING.replace('register("last", engine)', "pass"))
     # With no registry of its own, a bot gets the run's plugins, and does not look for them again.
@@ -94,7 +94,8 @@ def test_no_process_of_a_command_imports_a_plugin_that_it_does_not_use():
 
     assert run_json("play", a, b, "--seed", 1, env=env)["games"][0]["forfeit"] is None
     assert imports() == ["one"]
-    sandboxed = run_json("play", a, b, "--seed", 1, sandbox(), env=env)
+    blind = bot("blind.py", f"assert not os.path.exists({str(home / 'plugin-index')!r})")
+    sandboxed = run_json("play", a, blind, "--seed", 1, sandbox(), env=env)
     assert sandboxed["games"][0]["forfeit"] is None
     assert "Say hello." in run("--help", env=env).stdout
     assert "Greet" in run(env=env).stdout

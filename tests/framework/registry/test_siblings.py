@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.framework.registry.samples import imports, install
-from tests.support import ROOT, bot, run, run_json, sandbox, write
+from tests.framework.tournaments.workers.test_cluster import cluster  # noqa: F401
+from tests.support import ROOT, bot, run, run_json, sandbox, strict_json, write
 
 pytestmark = pytest.mark.slow
 
@@ -64,3 +65,14 @@ def test_a_plugin_that_is_imported_during_a_move_finds_none_of_the_bots_modules(
     body = "plyground.load_board('nim')\nimport helpers\nassert helpers.OWNER == 'bot'"
     file = bot(Path("work/b.py"), body, "import helpers, plyground")
     assert run_json("play", file, "random", "--seed", 1, env=env)["games"][0]["forfeit"] is None
+
+
+def test_on_a_cluster_a_bot_has_its_own_package_and_a_plugin_can_be_left_out(cluster):  # noqa: F811
+    new, env = old_and_new()
+    install("unwanted", "@hookimpl\ndef game_finished(): ...")
+    cluster.worker(**env)
+    contest = "tournament", new, "old", "--games", 2, "--opening-plies", 0, "--out", "t.db"
+    run(*contest, "--seed", 1, "--no-plugin", "unwanted", *cluster.flags, env=env)
+    assert "unwanted" not in imports()
+    games = run("games", "--file", "t.db", "--json").stdout.splitlines()
+    assert sorted("".join(strict_json(game)["moves"]) for game in games) == ["19283", "91827"]
