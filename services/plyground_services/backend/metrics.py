@@ -62,6 +62,8 @@ class Metrics:
         gauges: list[tuple[str, str, Callable[[], float]]] = [
             ("ready", "1 while health is SERVING.", lambda: not pool.why_not_ready),
             ("active_calls", "Calls thinking or queued.", lambda: pool.active_jobs),
+            ("queued_calls", "Calls waiting for a worker.", lambda: pool.waiting_jobs),
+            ("kept_games", "Games whose player is being kept.", lambda: pool.kept_games),
             ("workers_replaced", "Workers that hung or died.", lambda: pool.workers_replaced),
         ]
         for name, meaning, read in gauges:
