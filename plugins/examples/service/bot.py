@@ -21,9 +21,9 @@ DOLLARS_PER_TOKEN = 0.0001
 
 log = logging.getLogger(__name__)
 
-# An error at the top level stops the run before any game is lost.
+# At the top level, this stops a match or a tournament before any game is lost.
 if not KEY:
-    raise RuntimeError("set MOVES_API_KEY to your key for the service")
+    raise Unavailable("set MOVES_API_KEY to your key for the service")
 
 
 async def choose_move(turn: Turn) -> Choice:

@@ -72,9 +72,10 @@ def test_a_dead_or_silent_service_is_unavailable(listens, monkeypatch):
             ask_at(ours.getsockname()[1], monkeypatch, timeout=0.05)
 
 
-def test_with_no_key_it_stops_before_any_game(monkeypatch):
+@pytest.mark.parametrize("command", ["play", "tournament"])
+def test_with_no_key_it_stops_before_any_game(command, monkeypatch):
     monkeypatch.delenv("MOVES_API_KEY")
-    done = run("play", BOT, "random", "--games", 2, "--seed", 1, code=2)
+    done = run(command, BOT, "random", "--games", 2, "--seed", 1, code=1)
     assert "set MOVES_API_KEY" in done.stderr
     assert done.stdout == ""
 
