@@ -30,6 +30,8 @@ async def answer(backend: Backend, call: Call, parse: Callable[[], Any]) -> Mess
             )
         request = parse()
         call.note_request(request)
+        if time.monotonic() >= call.deadline:  # a quick answer would not wait to be cancelled
+            raise TimeoutError
         response: Message = await getattr(backend, call.method)(request, call)
         return response
     except asyncio.CancelledError:
