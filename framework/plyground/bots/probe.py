@@ -30,7 +30,7 @@ class Probe:
         imported_before = set(sys.modules)
         sys.addaudithook(self._note_code)
         watch(note, own=[plugin.top_module])
-        registry = Registry(files=[plugin]) if plugin.is_file else Registry(Installation([plugin]))
+        registry = Registry(Installation([plugin]))
         modules = {name.partition(".")[0] for name in sys.modules.keys() - imported_before}
         commands = [facts_of(entry) for entry in registry.commands]
         if commands:

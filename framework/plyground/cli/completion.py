@@ -21,10 +21,9 @@ from typer.core import TyperGroup
 
 from plyground.cli.app import BUILT_IN, build_app
 from plyground.cli.loading import read_ahead
-from plyground.errors import SpecError
 from plyground.registry import index
 from plyground.registry.catalog import QUICK_IMPORT_SECONDS, Catalog
-from plyground.registry.plugins import Installation, file_plugins
+from plyground.registry.plugins import Installation
 from plyground.registry.registry import Registry
 
 _PLAYERS = ("A", "B", "NEW", "OLD", "PLAYER", "PLAYER_OR_FOLDER...", "--player")
@@ -69,14 +68,11 @@ def _mend_bash_words() -> None:
 def _app(words: list[str]) -> TyperGroup:
     ahead = read_ahead(words)
     installation = Installation.find(ahead.without)
-    files = []
-    with suppress(SpecError):
-        files = file_plugins(ahead.files)
-    index.recall(installation.without_summaries() + files)
+    index.recall(installation.without_summaries())
     installation.plugins = [
         plugin for plugin in installation.plugins if plugin.is_bundled or plugin.summary
     ]
-    registry = Registry(installation, [file for file in files if file.summary])
+    registry = Registry(installation)
 
     wanted = ahead.command
     is_built_in = wanted in BUILT_IN and not registry.replaces_command(wanted)
@@ -93,8 +89,7 @@ def _app(words: list[str]) -> TyperGroup:
 def _is_quick_to_build(command: str, registry: Registry) -> bool:
     if command not in registry.commands:
         return False
-    entry = registry.commands[command]
-    return entry.origin not in registry.files and entry.import_seconds <= QUICK_IMPORT_SECONDS
+    return registry.commands[command].import_seconds <= QUICK_IMPORT_SECONDS
 
 
 def _offer(

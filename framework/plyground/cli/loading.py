@@ -3,7 +3,9 @@
 Plugins add commands, so they must be loaded before typer can parse anything.
 """
 
+import faulthandler
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -61,14 +63,15 @@ def load_plugins(ahead: ReadAhead) -> Registry:
     if ahead.without:  # for every process that this one starts, and every call of the library
         os.environ[NO_PLUGINS_VARIABLE] = ",".join([*unwanted_names(), *ahead.without])
 
-    if unknown := installation.without_summaries() + files:
+    if unknown := installation.without_summaries():
         from plyground.registry import index  # which a plain install does without
 
         afresh = ahead.command == "plugins" and "--refresh" in ahead.arguments
         index.summarise(unknown, installation, afresh=afresh)
-    for file in files:
-        if not file.is_fatal:
-            file.summary = None  # the user asked for it, so now that it is known to end, it is run
+    if files:
+        # A file is being worked on, so it is not run a second time to try it. If it ends the
+        # process, this names its line.
+        faulthandler.enable(sys.__stderr__ or sys.stderr)
     registry = Registry(installation, files)
 
     for plugin in registry.plugins:
@@ -78,10 +81,8 @@ def load_plugins(ahead: ReadAhead) -> Registry:
 
 
 def way_out(plugin: Plugin, registry: Registry) -> str:
-    """What to do about a plugin that hangs or ends the process."""
+    """What to do about an installed plugin that hangs or ends the process."""
     again = "`plyground plugins --refresh` tries it again"
-    if plugin.is_file:
-        return f"Mend it, or drop its --plugin; with that flag, {again}."
     name = registry.installation.short_name(plugin)
     return f"Leave it out with --no-plugin {name} or {NO_PLUGINS_VARIABLE}={name}; {again}."
 

@@ -1,4 +1,4 @@
-"""The index: a summary of each plugin, kept for as long as all that its import used is unchanged.
+"""The index: a summary of each installed plugin, kept while all that its import used is unchanged.
 
 A plugin with no good record is imported by a `bots.probe.Probe`, in a child process with a time
 limit. Each record is a file of its own, with a checksum on its first line and then JSON:
@@ -77,7 +77,7 @@ def recall(plugins: Sequence[Plugin]) -> None:
 
 def _record_file(plugin: Plugin) -> Path:
     """Environments may share the folder. An upgraded plugin keeps its name, so none pile up."""
-    key = [_FORMAT, VERSION, sys.prefix, sys.version, plugin.location or plugin.origin]
+    key = [_FORMAT, VERSION, sys.prefix, sys.version, plugin.location]
     return plugin_index_folder() / _checksum(json.dumps(key).encode()).decode()
 
 
@@ -146,7 +146,7 @@ def _probe(
     if not wanted():
         return ""
     began = time.time()
-    used = set() if plugin.is_file else {f"module:{plugin.top_module}"}
+    used = {f"module:{plugin.top_module}"}
     path = [entry for entry in sys.path if isinstance(entry, str)]
     launch = Launch(environment=dict(os.environ))
     try:

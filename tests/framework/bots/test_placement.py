@@ -38,7 +38,7 @@ def fault(spec, sandboxed, **settings):
     ) as seat:
         try:
             seat.start(start)
-            seat.ask(turn_at(start.spec, (), start.board, 0, Limit(seconds=60)))
+            seat.ask(turn_at(start.spec, (), start.board, 0, Limit(seconds=60), ""))
         except Forfeit as forfeit:
             return f"{forfeit.message}\n{forfeit.output}"
     return None

@@ -12,7 +12,7 @@ import pytest
 from plyground import Registry, SpecError, play_game
 from plyground.registry.siblings import SiblingModules
 from tests.framework.registry.samples import imports, install, player
-from tests.support import Service, bot, run, run_json, sandbox, survivors, write
+from tests.support import Service, bot, run, run_json, sandbox, start, survivors, write
 
 slow = pytest.mark.slow
 EVERYTHING = """
@@ -267,9 +267,13 @@ def test_a_plugin_that_hangs_or_aborts_is_named_and_tried_only_once(source, caus
     assert cause in run_json("plugins", "--refresh", env=env)["broken"][0]["cause"]
     assert imports() == ["one"]
 
-    file = write("bad.py", f"import os, time\n{source}")
-    told = " ".join(run("--plugin", file, *match, env=env).stderr.split())
-    assert "bad.py is broken: its import" in told
+
+def test_a_plugin_file_is_run_once_and_is_named_if_it_ends_the_process():
+    file = write("bad.py", "import os\nprint('run', flush=True)\nos.abort()")
+    with start("--plugin", file, "plugins") as process:
+        _, printed = process.communicate()
+    assert printed.count("run\n") == 1
+    assert 'bad.py", line 3' in printed
 
 
 @slow
