@@ -3,6 +3,7 @@
 import functools
 import runpy
 import sys
+import types
 
 import numba
 import pytest
@@ -87,6 +88,25 @@ def test_it_works_with_nowhere_to_cache(tmp_path):
     code += "print(load(double.double, numpy.int64)(21))"
     assert python(code, tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == "42"
     assert not list(tmp_path.rglob("*.nb?"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="cannot redirect the user's cache folder")
+def test_code_beside_the_source_is_used_by_those_who_cannot_write_there(tmp_path, monkeypatch):
+    def is_compiled():
+        double = runpy.run_path(tmp_path / "double.py", run_name="double")["double"]
+        loaded = load(double, Int)
+        assert loaded(21) == 42
+        return not loaded.stats.cache_hits
+
+    (tmp_path / "double.py").write_text(DOUBLE)
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setitem(sys.modules, "double", types.ModuleType("double"))
+    assert is_compiled()
+    # Root can write anywhere, so Numba is told to choose as it would for another user.
+    monkeypatch.setattr(numba.config, "CACHE_LOCATOR_CLASSES", "UserWideCacheLocator")
+    assert not is_compiled()
 
 
 def test_if_numba_moves_its_cache_file_then_nothing_is_cached(tmp_path, monkeypatch, caplog):

@@ -29,19 +29,24 @@ class CacheFile:
 
     def __init__(self, folder: str, function: Callable[..., Any]) -> None:
         self._folder = Path(folder)
+        self._folders_to_read = [self._folder]
+        if not numba.config.CACHE_DIR:
+            # Numba picks a folder that it can write to, and so would miss what an installer left.
+            self._folders_to_read.append(Path(function.__code__.co_filename).parent / "__pycache__")
         self._name = f"{function.__name__}-{identity_of(function)}"
         self._sources = _digest_of_sources(function)
 
     def load(self, key: tuple[object, ...]) -> object:
         """What was saved, or None, which makes Numba compile."""
-        try:
-            content = self._path(key).read_bytes()
-        except OSError:
-            return None
-        checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if hashlib.sha256(pickled).digest() != checksum:
-            return None
-        return pickle.loads(pickled)
+        for folder in self._folders_to_read:
+            try:
+                content = (folder / self._file_name(key)).read_bytes()
+            except OSError:
+                continue
+            checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if hashlib.sha256(pickled).digest() == checksum:
+                return pickle.loads(pickled)
+        return None
 
     def save(self, key: tuple[object, ...], code: object) -> None:
         """Keep the code in place of any from older sources. A full disk is no error."""
@@ -53,7 +58,7 @@ class CacheFile:
                 self._name,
             )
             return
-        path = self._path(key)
+        path = self._folder / self._file_name(key)
         unfinished = path.with_suffix(f".{os.getpid()}")
         try:
             with suppress(OSError):
@@ -69,10 +74,10 @@ class CacheFile:
             if self._sources not in path.name:
                 path.unlink()
 
-    def _path(self, key: tuple[object, ...]) -> Path:
+    def _file_name(self, key: tuple[object, ...]) -> str:
         signature, processor = key[:2]
         platform = _digest(signature, processor, numba.__version__, sys.version)
-        return self._folder / f"{self._name}-{self._sources}-{platform}.nbc"
+        return f"{self._name}-{self._sources}-{platform}.nbc"
 
 
 def identity_of(function: Callable[..., Any]) -> str:
