@@ -9,7 +9,7 @@ import subprocess
 import threading
 from contextlib import ExitStack, closing, suppress
 from functools import cache
-from http.client import HTTPConnection, HTTPSConnection
+from http.client import HTTPException, HTTPSConnection
 from typing import NamedTuple
 
 import grpc
@@ -78,7 +78,7 @@ def is_serving(connection):
 
 
 class Answer(NamedTuple):
-    status: object  # a gRPC code, or an HTTP status
+    status: object  # a gRPC code, an HTTP status, or how the connection broke
     trailers: dict
     replica: str | None = None
     """Who gave the move, if there was one."""
@@ -119,8 +119,8 @@ class Deployment(ExitStack):
             self.write_certificate()
             self.start_replica("replica-1", "127.0.0.2")
             self.start_replica("replica-2", "127.0.0.3")
-            for address in self.addresses.values():
-                wait_until(lambda at=address: is_serving(HTTPConnection(at, self.http_port)))
+            for replica in self.replicas.values():
+                replica.wait_until_ready()
             self._start_proxy()
             self.channel = self.enter_context(self._open_channel())
         except BaseException:
@@ -137,7 +137,9 @@ class Deployment(ExitStack):
         }
         command = [*PLYGROUND, "--plugin", self.folder / "players.py", "serve"]
         flags = "--host", address, "--port", self._grpc_port, "--http-port", self.http_port
-        self.replicas[name] = self.enter_context(Service(*flags, command=command, env=environment))
+        self.replicas[name] = self.enter_context(
+            Service(*flags, command=command, env=environment, wait=False)
+        )
         self.addresses[name] = address
 
     def write_certificate(self):
@@ -158,10 +160,6 @@ class Deployment(ExitStack):
 
     def proxy_log(self):
         return (self.folder / "proxy.log").read_text()
-
-    def calls_logged(self, name):
-        lines = [line for line in self.replicas[name].log().splitlines() if line.endswith("}")]
-        return [entry for entry in map(json.loads, lines) if "method" in entry]
 
     def game_on(self, name):
         """The id of a game that the proxy keeps on this replica."""
@@ -193,8 +191,11 @@ class Deployment(ExitStack):
         headers = _headers(game, token) | {"content-type": "application/json"}
         with closing(self.https(source)) as connection:
             connection.request("POST", CHOOSE_MOVE, json.dumps(request) + " " * padding, headers)
-            response = connection.getresponse()
-            body = response.read()
+            try:
+                response = connection.getresponse()
+                body = response.read()
+            except HTTPException as error:
+                return Answer(repr(error), {})
         if response.status != 200:
             trailers = {name.removeprefix("trailer-"): text for name, text in response.getheaders()}
             return Answer(response.status, trailers)

@@ -120,7 +120,7 @@ def image(tmp_path_factory):
 def serve(image, environment):
     """Start the image's own command. This gives the server, and its process 1."""
     command = image.command(image.config["Entrypoint"] + image.config["Cmd"], environment)
-    with Service(command=command) as server:
+    with Service(command=command, boards=None, wait=False) as server:
         [first] = psutil.Process(server.process.pid).children()
         try:
             yield server, first
