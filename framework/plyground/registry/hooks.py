@@ -236,7 +236,7 @@ def register_engines(register: RegisterEngine) -> None:
 
 @hookspec
 def register_transports(register: RegisterTransport) -> None:
-    """Add ways to reach the player in `name@scheme://address`. A bare `@` means `grpc`."""
+    """Add ways to reach the player in `name@scheme://address`. A bare `@` means `auto`."""
 
 
 @hookspec

@@ -269,10 +269,10 @@ def test_a_plugin_that_hangs_or_aborts_is_named_and_tried_only_once(source, caus
 
 
 def test_a_plugin_file_is_run_once_and_is_named_if_it_ends_the_process():
-    file = write("bad.py", "import os\nprint('imported', flush=True)\nos.abort()")
+    file = write("bad.py", "import os\nprint('hello', flush=True)\nos.abort()")
     with start("--plugin", file, "plugins") as process:
         _, printed = process.communicate()
-    assert printed.count("imported\n") == 1
+    assert printed.count("hello\n") == 1
     assert 'bad.py", line 3' in printed
 
 
