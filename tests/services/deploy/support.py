@@ -242,6 +242,7 @@ class Deployment(ExitStack):
         self.callback(self.proxy.kill)
         wait_until(lambda: self.proxy.poll() is not None or is_serving(self.https()))
         assert self.proxy.poll() is None, self.proxy_log()
+        assert "config :" not in self.proxy_log()  # as its warnings about the file begin
 
 
 def _headers(game, token):
