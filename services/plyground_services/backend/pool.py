@@ -135,7 +135,6 @@ class Pool:
 
     def dispatch(self) -> None:
         """Start the jobs that can start. One that waits for its own worker holds up no other."""
-        self.drop_dead_workers()
         for waiter, job in list(self._waiting.items()):
             if not self._idle:
                 return
@@ -179,7 +178,7 @@ class Pool:
         thought = 0.0
         try:
             while True:
-                slot = await self._take(job)
+                slot = self._claim(job) or await self._wait_for_slot(job)
                 slot.seconds = 0.0
                 try:
                     reply = await self._work(slot, job)
@@ -219,10 +218,7 @@ class Pool:
             slot.seconds += time.monotonic() - began
         return Reply(*fields)
 
-    async def _take(self, job: Job) -> Slot:
-        self.drop_dead_workers()
-        if slot := self._claim(job):
-            return slot
+    async def _wait_for_slot(self, job: Job) -> Slot:
         waiter: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
         self._waiting[waiter] = job
         try:
@@ -240,6 +236,9 @@ class Pool:
         if is_first_load and any(slot.loading == job.loads for slot in self.slots):
             return None
         slot = self._choose(job)
+        while slot and not slot.worker.alive:
+            self.drop_dead_workers()
+            slot = self._choose(job)
         if not slot:
             return None
         self._idle.remove(slot)
@@ -256,6 +255,10 @@ class Pool:
         own = job.slot or (job.game and self.slot_of(job.game))
         if own:
             return own if own in self._idle else None
+        if self._idle and not job.game:
+            warmest = self._idle[-1]
+            if warmest.is_loaded and not warmest.games:  # the usual case, found at less cost
+                return warmest
         fit = [slot for slot in reversed(self._idle) if self._may_run(slot, job)]
         last = self._last_slots.get(Spec.name_of(job.game.player)) if job.game else None
         # Games are spread out, so that they seldom wait for each other. Where that allows, a

@@ -35,11 +35,12 @@ class Seating:
         self._bot_settings = bot_settings
         self._plugin_settings = MatchSettings(grace=bot_settings.grace)
         self._source = lru_cache(maxsize=256)(partial(resolve, registry=registry))
+        self._bundled_seat = lru_cache(maxsize=256)(self._open_bundled)
         self._bot_seats: dict[str, Seat] = {}
         self._playing: dict[tuple[GameKey, Side], Seat] = {}
 
     def is_kept(self, player: str) -> bool:
-        """Whether a player lasts from move to move. Those that are bundled keep nothing."""
+        """Whether a player lasts from move to move. A bundled one is built for each."""
         return player in self._bots or not self._source(player).is_bundled
 
     def load(self, player: str, board: str) -> Seat:
@@ -51,32 +52,22 @@ class Seating:
         seat.load()
         return seat
 
-    @contextmanager
-    def seat_for(self, game: GameKey, side: Side, start: Position) -> Iterator[Seat]:
-        """Give the seat in which a game has begun from `start`, or raise `Unprepared`."""
+    def seat_for(self, game: GameKey, side: Side, start: Position) -> Seat:
+        """Return the seat in which a game has begun from `start`, or raise `Unprepared`."""
         if not self.is_kept(game.player):
-            seat = self._open(game.player, game.board)
-            try:
-                self._start_bundled(seat, start)
-                yield seat
-            finally:
-                seat.close()
-            return
-        self.require_begun(game, side, start)
-        seat = self._playing[game, side]
-        try:
-            yield seat
-        except BaseException as error:
-            if seat.is_child:
-                self._playing.pop((game, side), None)  # its process may have ended
-                if not isinstance(error, Exception):
-                    seat.close()  # or its answer to a cancelled call would go to the next caller
-            raise
-
-    def require_begun(self, game: GameKey, side: Side, start: Position) -> None:
-        """Raise `Unprepared`, unless a side's game is in progress here."""
+            seat = self._bundled_seat(game.player, start.spec)
+            self._start_without_engines(seat, start)
+            return seat
         if not self.has_begun(game, side):
             raise Unprepared(partial(self._start, game, side, start))
+        return self._playing[game, side]
+
+    def note_failure(self, game: GameKey, side: Side, error: BaseException) -> None:
+        """Have a bot begin this game again before its next move, as its process may have ended."""
+        if game.player in self._bots:
+            seat = self._playing.pop((game, side))
+            if not isinstance(error, Exception):  # the call was cancelled in the middle of its move
+                seat.close()
 
     def finish(self, game: GameKey, side: Side, record: GameRecord | None = None) -> None:
         """End a side's game, if it has begun here. With no `record`, it had no result."""
@@ -107,8 +98,16 @@ class Seating:
             settings = _UNTIMED
         return source.open(board, self._registry, settings, _OPTIONS)
 
-    def _start_bundled(self, seat: Seat, start: Position) -> None:
-        """Nothing but its engines can be slow, so it is built on the clock, which saves a call."""
+    def _open_bundled(self, player: str, board: str) -> Seat:
+        """Nothing but its engines can be slow. Once they have started, it is built on the clock."""
+        start = Position.replay(board, registry=self._registry)
+        seat = self._open(player, board)
+        self._start_without_engines(seat, start)
+        if self._registry.was_asked_for_engines:
+            self._engines.require(start.board)
+        return seat
+
+    def _start_without_engines(self, seat: Seat, start: Position) -> None:
         registry = self._registry
         registry.was_asked_for_engines = False
         registry.is_deferring = True
@@ -116,8 +115,6 @@ class Seating:
             seat.start(start)
         finally:
             registry.is_deferring = False
-        if registry.was_asked_for_engines:
-            self._engines.require(start.board)
 
     def _start(self, game: GameKey, side: Side, start: Position) -> None:
         """Begin a game. `SpecError` is the player's refusal to play it."""

@@ -114,8 +114,7 @@ class Handler:
                     seat.start(start)
                     seat.finish()
             else:
-                with seating.seat_for(GameKey("", player, board), 0, start):
-                    pass
+                seating.seat_for(GameKey("", player, board), 0, start)
         except SpecError as error:
             if error.__cause__:  # something else went wrong first, such as opening a file
                 raise
@@ -138,11 +137,18 @@ class Handler:
             turn = turn_at(
                 position.spec, position.moves, board, request.seed, limit, request.game_id
             )
-        start = self._start_of(request.board)
-        with self._seating.seat_for(request.game, turn.side, start) as seat:
+        game = request.game
+        seat = self._seating.seat_for(game, turn.side, self._start_of(request.board))
+        try:
             move, info = accept(_ask(seat, turn, request), legal, board)
+        except BaseException as error:
+            self._seating.note_failure(game, turn.side, error)
+            raise
+        finally:
+            if seat.source.is_bundled:
+                seat.finish()  # which frees any tree
         if request.stands_alone:
-            self._seating.finish(request.game, turn.side)
+            self._seating.finish(game, turn.side)
         info_json = json.dumps(json_ready(info)) if info else ""
         answer = {"move": move, "info": info_json, "seconds": seat.seconds}
         if request.describe:
@@ -158,7 +164,7 @@ class Handler:
             position = self._position(ending.board, ending.moves, is_stored=ending.is_stored)
             record = record_of(ending, position, self._registry)
             if seating.is_kept(ending.player):
-                seating.require_begun(ending.game, ending.side, self._start_of(ending.board))
+                seating.seat_for(ending.game, ending.side, self._start_of(ending.board))
         seating.finish(ending.game, ending.side, record)
         return seating.has_begun(ending.game, other(ending.side))
 
@@ -248,6 +254,8 @@ class Handler:
 
 
 def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:
+    if seat.source.is_bundled:
+        return seat.ask(turn)
     # Each call has the whole grace, whatever came before. The caller keeps count for the game.
     seat.timekeeper.new_game(seat.timekeeper.grace_left)
     if seat.is_child:
