@@ -7,6 +7,7 @@ import random
 import socket
 import statistics
 import sys
+import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -141,6 +142,36 @@ def health_when_busy(server):
     )
 
 
+def describe_when_busy():
+    request = wire.DescribeRequest(position={"board": "checkers"})
+    with Service("--workers", 1, boards="checkers") as server, channel(server) as near:
+        describe, latencies = services.AnalysisServiceStub(near).Describe, []
+        choose = services.PlayerServiceStub(near).ChooseMove
+        searches = [choose.future(ask("minimax", "checkers"), timeout=60) for _ in range(5)]
+        while not all(search.done() for search in searches):
+            began = time.perf_counter()
+            describe(request, timeout=60)
+            latencies.append(time.perf_counter() - began)
+            time.sleep(0.005)
+    p50, p99 = percentiles(latencies)
+    detail = f"p50 {p50:.2f} ms, slowest {max(latencies) * 1e3:.0f} ms, of {len(latencies)} calls"
+    report("Describe at p99, behind five searches on one worker", p99, "ms", detail=detail)
+
+
+def fresh_start():
+    """No engine is compiled, and there is no bytecode, even for the standard library."""
+    with tempfile.TemporaryDirectory() as empty:
+        env = {"PYTHONPYCACHEPREFIX": empty, "NUMBA_CACHE_DIR": empty}
+        began = time.perf_counter()
+        with Service(env=env, boards=None, wait=False) as server:
+            listening = time.perf_counter() - began
+            load(channel(server), [ask("minimax", "tictactoe")], 1)
+            moved = time.perf_counter() - began
+            server.wait_until_ready()
+            detail = f"a move at {moved:.1f} s, SERVING at {time.perf_counter() - began:.0f} s"
+    report("serve listens, after a fresh install", listening, "s", detail=detail)
+
+
 def different_boards():
     """No two specs alike: checkers set-ups, and between them every small m,n,k game."""
     rng = random.Random(0)
@@ -270,6 +301,8 @@ def main():
         grpc_against_http(server)
         scaling(server)
         health_when_busy(server)
+    describe_when_busy()
+    fresh_start()
     repeated = list(itertools.islice(itertools.cycle(tictactoe_requests()), CALLS))
     memory("tic-tac-toe over gRPC", repeated)
     memory("tic-tac-toe over HTTP", repeated, over_http=True)

@@ -49,7 +49,9 @@ class Backend:
         move_request = self._move_request(request, seed)
         answer = await self.games.ask(move_request, deadline, call)
 
-        response = wire.ChooseMoveResponse(info_json=answer.info, after=answer.after)
+        response = wire.ChooseMoveResponse(info_json=answer.info)
+        if answer.after:
+            response.after.CopyFrom(wire.DescribeResponse(**answer.after))
         if answer.move is None:
             response.resigned = True
         else:
@@ -65,7 +67,7 @@ class Backend:
         if self.limits.is_bundled(ending.player):  # it keeps nothing, so the ending is only checked
             await self.rules_pool.run(Job("end", _DESCRIBE_SECONDS, (ending,), call=call))
         else:
-            await asyncio.shield(self.games.end(ending))
+            await asyncio.shield(self.games.end(ending, call))
         return wire.EndGameResponse()
 
     async def ListPlayers(self, request: wire.ListPlayersRequest, call: Call) -> Message:
@@ -89,6 +91,10 @@ class Backend:
         position = self.limits.position(request.position)
         job = Job("describe", _DESCRIBE_SECONDS, position, call.deadline, call)
         return wire.DescribeResponse(**await self.rules_pool.run(job))
+
+    async def drain(self, seconds: float) -> None:
+        """Refuse new calls, and wait up to that long for those in hand."""
+        await asyncio.gather(self.pool.drain(seconds), self.rules_pool.drain(seconds))
 
     def _move_request(self, request: wire.ChooseMoveRequest, seed: int) -> MoveRequest:
         game, moves = self._game_and_moves(request)

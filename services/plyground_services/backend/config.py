@@ -70,5 +70,5 @@ class Config:
     )
     rules_workers: int = 1
     """The processes that answer Describe, and never think."""
-    preload_engines: bool = True
-    """Whether workers start the bundled players' engines at once, or each when it is needed."""
+    loads_all: bool = True
+    """Whether workers load every player and its engines at once, or only the named players."""

@@ -53,14 +53,14 @@ class Games:
                     self._forget(slot, request.game)
                 self._evict(slot)
 
-    def end(self, ending: Ending) -> asyncio.Task[None]:
+    def end(self, ending: Ending, call: Call | None = None) -> asyncio.Task[None]:
         """Start to tell a player that is not bundled of its game's end, unless that was done."""
         key = ending.game, ending.side
         if key in self._ends:
             return self._ends[key]
         if len(self._in_hand) >= _MAX_ENDS_IN_HAND:
             raise CallError("RESOURCE_EXHAUSTED", "every worker is busy; try again")
-        task = self._begin(self._end(ending))
+        task = self._begin(self._end(ending, call))
         if not ending.is_abandoned:  # such a game may yet be taken up again, and finished
             self._ends[key] = task
             if len(self._ends) > _ENDS_REMEMBERED:
@@ -81,9 +81,9 @@ class Games:
         for task in self._in_hand:
             task.cancel()
 
-    async def _end(self, ending: Ending) -> None:
+    async def _end(self, ending: Ending, call: Call | None) -> None:
         game = ending.game
-        job = Job("end", _END_SECONDS, (ending,), game=game, is_own=True)
+        job = Job("end", _END_SECONDS, (ending,), call=call, game=game, is_own=True)
         was_kept = bool(self._pool.slot_of(game))
         try:
             keeps_other_side, _seconds = await self._pool.run_once(job)

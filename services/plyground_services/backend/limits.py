@@ -37,6 +37,7 @@ class RequestLimits:
         self._check_allowed_options()
         # Most calls repeat a few specs.
         self.player_spec = lru_cache(maxsize=256)(self._player_spec)
+        self.is_bundled = lru_cache(maxsize=256)(self._is_bundled)
         self.check_board = lru_cache(maxsize=256)(self._check_board)
 
     def withdraw(self, name: str) -> None:
@@ -98,7 +99,7 @@ class RequestLimits:
         """Return the registered player of a served spec that is no published bot."""
         return self.registry.players[Spec.name_of(spec)]
 
-    def is_bundled(self, spec: str) -> bool:
+    def _is_bundled(self, spec: str) -> bool:
         """Say whether a served spec names one of Plyground's own players."""
         return spec not in self.bots and self.entry_of(spec).is_bundled
 

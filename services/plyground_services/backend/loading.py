@@ -9,6 +9,7 @@ from plyground import Forfeit, PlygroundError, SpecError, Unavailable
 from plyground.isolation import ChildError, Killed
 from plyground.seats.blame import Cause, Retries
 from plyground.seats.resolving import on_disk
+from plyground.text import without_secrets
 from plyground_services.backend.config import STARTUP_SECONDS
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.pool import Job, Pool
@@ -32,7 +33,7 @@ class Loader:
                 raise SpecError(
                     f"there is no file {bot}; check the path, which is taken from {Path.cwd()}"
                 )
-        names = [name for name, spec in limits.players.items() if self._should_load(spec)]
+        names = [name for name in limits.players if self._should_load(name)]
         # Other people's come first, so that a missing model is reported before engines compile.
         self._names = sorted(names, key=lambda name: limits.is_bundled(limits.players[name]))
         has_only_bots = all(limits.players[name] in limits.bots for name in names)
@@ -53,12 +54,13 @@ class Loader:
                 else:
                     self._give_up(name, error)
 
-    def _should_load(self, spec: str) -> bool:
+    def _should_load(self, name: str) -> bool:
         limits = self._limits
+        spec = limits.players[name]
         if spec in limits.bots:
             return True
-        if limits.is_bundled(spec):
-            return limits.config.preload_engines
+        if not (limits.config.loads_all or self._is_named(name)):
+            return False
         try:
             limits.entry_of(spec).listed_values({})
         except PlygroundError:  # it needs options, so unless it was given them, each request does
@@ -118,7 +120,7 @@ class Loader:
     def _give_up(self, name: str, error: Exception) -> None:
         if name not in self._names:  # it has failed in another worker
             return
-        problem = f"{name} could not be loaded: {_account_of(error)}"
+        problem = without_secrets(f"{name} could not be loaded: {_account_of(error)}")
         # One that has loaded before may do so again, and a bundled one fails only by its board.
         if self._pool.has_loaded or self._limits.is_bundled(self._limits.players[name]):
             self._pool.note(problem)

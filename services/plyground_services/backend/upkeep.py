@@ -63,7 +63,7 @@ class Upkeep:
     async def _load(self, slot: Slot) -> None:
         if self.load:
             await self.load(slot)
-        slot.is_loaded = slot.is_live
+        slot.is_loaded = slot.worker.alive
         if all(each.is_loaded for each in self.pool.slots):
             self.pool.has_loaded = True
             self.pool.announce("ready")

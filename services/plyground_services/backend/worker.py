@@ -272,7 +272,7 @@ def _describe_after(position: Position, move: str | None) -> dict[str, Any]:
         if move is not None:
             return describe(position.after([move]))
         outcome = {"winner": other(position.board.to_move()), "reason": "resignation"}
-        over = {"outcome": outcome, "side": None, "legal_moves": [], "moves": []}
+        over: dict[str, Any] = {"outcome": outcome, "side": None, "legal_moves": [], "moves": []}
         return describe(position) | over
 
 

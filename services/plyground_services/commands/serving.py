@@ -50,7 +50,7 @@ async def serve(config: Config, registry: Registry) -> None:
         await terminated.wait()
         backend.log.note("draining")
         # The ports stay open meanwhile, so that health checks can see why calls are refused.
-        await backend.pool.drain(config.drain_seconds)
+        await backend.drain(config.drain_seconds)
 
 
 def require_protection(config: Config, *, has_token: bool) -> None:

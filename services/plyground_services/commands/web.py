@@ -74,7 +74,7 @@ def web(
         allow_host=allow_host or (),
         max_moves=100_000,
         rules_workers=0,
-        preload_engines=False,
+        loads_all=False,
         sandbox=sandbox,
     )
     try:

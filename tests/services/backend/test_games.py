@@ -219,7 +219,12 @@ def test_players_are_closed_as_the_server_stops(tmp_path):
     flags = [word for name in names for word in ("--player", name)]
     with Server(".", "--workers", 1, *flags) as server:
         ids = [server.info(player, "a")["id"] for player in ("keeper", "reused")]
+        held = server.ask("keeper", game_id="a", seed=WAIT, seconds=60)
+        wait_until(lambda: server.diary(event="waiting"))
         server.process.terminate()
+        wait_until(lambda: server.describe().code() is StatusCode.UNAVAILABLE)
+        server.let_go("go-a")
+        assert held.result().move == "1"
         assert server.process.wait(60) == 0
         assert [server.life(each).count("closed") for each in ids] == [1, 1]
         assert len(server.diary(event="bot exited")) == 1

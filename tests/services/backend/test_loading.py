@@ -17,7 +17,7 @@ class Slow(plyground.Engine):
     is_loaded = False
 
     def accepts(self, board):
-        return board.view().get("k") == 5
+        return board.view().get("width") == 5
 
     def prepare(self, board):
         if not self.is_loaded:
@@ -38,7 +38,7 @@ def register_engines(register):
 
 @plyground.hookimpl
 def register_boards(register):
-    register("big", lambda: plyground.load_board("mnk:width=5,height=4,k=5,gravity=true"))
+    register("big", lambda: plyground.load_board("mnk:width=5,height=4,k=3"))
 """
 )
 MODEL = (
@@ -87,7 +87,7 @@ def test_calls_that_need_no_engine_are_answered_while_one_compiles(tmp_path):
         assert server.ask("minimax", moves=["1"]).result().move == "5"
         assert server.ask("minimax:depth=1", "big").result().move
         assert server.health() == NOT_SERVING
-        assert "loading the engine slow" in server.log()
+        wait_until(lambda: "loading the engine slow" in server.log())
         assert not needy.done()
         assert len(server.diary(event="compiling")) == 1
 
@@ -123,7 +123,7 @@ def test_a_model_is_loaded_in_every_worker_before_serving(tmp_path, player):
         wait_until(lambda: server.diary(event="loading"))
         early = server.ask(player, seconds=1)
         assert server.health() == NOT_SERVING
-        assert f"loading the player {player}" in server.log()
+        wait_until(lambda: f"loading the player {player}" in server.log())
         server.let_go("downloaded")
         assert early.result().move == "5"
         wait_until(lambda: server.health() == SERVING)

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from plyground.storage.store import Store
+from tests.services.backend.support import BOT
 from tests.services.web.support import App, request
 from tests.support import bot, library, run, run_json, sandbox, survivors, wait_until, write
 from tests.support import start as start_command
@@ -311,6 +312,26 @@ def test_a_bot_that_is_late_against_a_bare_king_draws():
         game = start(app, a_bot("late"), YOU, board="chess:fen=k7/8/8/8/8/8/8/KR6 w")
         result = wait_until(lambda: game.state()["result"])
     assert result == "It is a draw (timeout against insufficient material)."
+
+
+@pytest.mark.slow
+def test_a_bot_has_one_id_for_its_game_and_hears_the_end():
+    notes_id = BOT.replace(
+        "    return move(turn)", '    note("move", game=turn.game_id)\n    return move(turn)'
+    )
+
+    def diary():
+        return [json.loads(line) for line in Path("diary").read_text().splitlines()]
+
+    with App("--player", f"ada={write('ada.py', notes_id)}") as app:
+        game = start(app, YOU, a_bot("ada"))
+        for count, move in enumerate("789"):
+            wait_until(lambda count=count: len(game.state()["moves"]) == 2 * count)
+            assert game.move(move).status == 200
+        *moves, end = wait_until(lambda: len(diary()) == 3 and diary())
+    assert end["game"]
+    assert [move["game"] for move in moves] == [end["game"]] * 2
+    assert (end["side"], end["result"][0], end["moves"]) == (1, 0, list("71829"))
 
 
 @pytest.mark.slow
