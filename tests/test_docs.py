@@ -17,6 +17,7 @@ PAGES = [
     ROOT / "CHANGELOG.md",
     *sorted(ROOT.glob("docs/*.md")),
     ROOT / "plugins/examples/README.md",
+    ROOT / "services/deploy/README.md",
 ]
 
 
