@@ -62,13 +62,15 @@ def quoted(text: str) -> str:
     return f"'{one_line(text, 60)}'"
 
 
+def names_a_secret(variable: str) -> bool:
+    """Whether an environment variable is called as a key or a password would be."""
+    names_a_place = variable.endswith(("_FILE", "_PATH", "_DIR"))
+    return bool(_SECRET_NAME.search(variable)) and not names_a_place
+
+
 def without_secrets(text: str) -> str:
     """Put `$NAME` in place of the value of each environment variable that is named as a secret."""
-    secrets = {
-        value.strip(): name
-        for name, value in os.environ.items()
-        if _SECRET_NAME.search(name) and not name.endswith(("_FILE", "_PATH", "_DIR"))
-    }
+    secrets = {value.strip(): name for name, value in os.environ.items() if names_a_secret(name)}
     for secret in sorted(secrets, key=len, reverse=True):  # one may be a part of another
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, f"${secrets[secret]}")

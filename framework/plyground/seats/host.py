@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 import pkgutil
 import traceback
 from collections.abc import Callable
@@ -167,7 +166,7 @@ class PlayerHost:
 def _check_for_missing_variable(error: KeyError) -> None:
     """A key that the user forgot to set is no fault of the player's, and no wait will bring it."""
     *_, (last_frame, _line) = traceback.walk_tb(error.__traceback__)
-    if last_frame.f_code is type(os.environ).__getitem__.__code__:
+    if last_frame.f_code.co_qualname == "_Environ.__getitem__":
         message = f"it needs the environment variable {error.args[0]}, which is not set"
         raise Unavailable(message, retry_after=math.inf) from error
 

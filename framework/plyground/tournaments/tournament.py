@@ -27,7 +27,7 @@ from plyground.storage.roster import (
     write_tournament,
 )
 from plyground.storage.store import Store
-from plyground.text import count, listing
+from plyground.text import count, listing, names_a_secret
 from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.dependencies import subjects
@@ -309,13 +309,14 @@ class Tournament:
 
 
 def _stop_if_a_key_is_missing(label: str, trial: Trial) -> None:
-    """A bot of the user's own that lacks a variable is not set up, and has earned no losses."""
+    """A bot of the user's own that lacks its key is not set up, and has earned no losses."""
     assert trial.failure
     used = trial.dependencies.get(trial.entrant_id, {})
     unset = subjects([name for name in used if used[name] == ABSENT], "variable")
-    if unset:
+    keys = sorted(filter(names_a_secret, unset))
+    if keys:
         raise SpecError(
-            f"{label} cannot start, and looked for {listing(sorted(unset), 5)} in the environment; "
+            f"{label} cannot start, and looked for {listing(keys, 5)} in the environment; "
             f"set what it needs, or leave it out\n{_account('It', trial.failure)}"
         )
 

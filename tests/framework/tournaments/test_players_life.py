@@ -138,7 +138,7 @@ def test_an_outage_gives_no_result_and_the_same_command_goes_on():
 @pytest.mark.parametrize(
     ("header", "clue", "code"),
     [
-        ("KEY = os.environ['MY_API_KEY']", "MY_API_KEY", 2),
+        ("KEY = os.environ['MY_API_KEY']", "MY_API_KEY", 1),
         ("assert os.getenv('MY_API_KEY'), 'no key'", "looked for MY_API_KEY", 2),
         ("import plyground; raise plyground.Unavailable('no model')", "no model", 1),
     ],
@@ -175,3 +175,14 @@ def test_only_a_private_page_has_a_bots_keys_and_then_as_text():
     run("report", "t.db", "--html", "own.html", "--with-faults")
     assert "[2J" not in Path("class.html").read_text()
     assert "&lt;i&gt;" in Path("own.html").read_text()
+
+
+def test_a_key_that_is_missed_only_in_a_move_stops_the_run_too():
+    path = bot("b.py", "os.environ['MY_API_KEY']")
+    assert "MY_API_KEY" in run("tournament", path, "random", "--seed", 1, code=1).stderr
+
+
+def test_a_broken_bot_that_looked_for_some_other_variable_only_forfeits():
+    path = bot("b.py", "", "os.getenv('NO_SUCH_SWITCH')\n1 / 0")
+    rows = run_json("tournament", path, "random", "--games", 2, "--seed", 1)["standings"]
+    assert rows[1]["forfeits"] == 2
