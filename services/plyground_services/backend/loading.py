@@ -109,10 +109,8 @@ class Loader:
 
     async def _load_on(self, slot: Slot, name: str, board: str) -> dict[str, Any]:
         spec = self._limits.players[name]
-        loads = ""
-        if not self._limits.is_bundled(spec):
-            self._pool.announce(f"loading the player {name}")
-            loads = f"{name} on {board}"
+        self._pool.announce(f"loading the player {name}")
+        loads = "" if self._limits.is_bundled(spec) else f"{name} on {board}"
         job = Job("load", STARTUP_SECONDS, (spec, board), slot=slot, loads=loads, is_own=True)
         reply, _seconds = await self._pool.run_once(job)
         return dict(reply)
