@@ -6,7 +6,7 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from plyground import PlygroundError, Side
+from plyground import PlygroundError, Side, SpecError
 from plyground.core.seeds import new_game_id
 from plyground_services.backend.call import Call
 from plyground_services.backend.limits import RequestLimits
@@ -122,5 +122,6 @@ class Games:
 
     def _note_done(self, task: asyncio.Task[None]) -> None:
         self._in_hand.discard(task)
-        if not task.cancelled() and (error := task.exception()):
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, SpecError):  # that is logged as its call's own mistake
             self._pool.note(f"a game could not be ended: {error}")

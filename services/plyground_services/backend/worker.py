@@ -2,9 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from functools import lru_cache, partial
 from typing import Any
 
 from plyground import (
@@ -15,7 +14,6 @@ from plyground import (
     PlygroundError,
     Position,
     Solution,
-    Spec,
     SpecError,
     Turn,
     Unavailable,
@@ -31,11 +29,14 @@ from plyground.matches.faults import check_position
 from plyground.positions.position import turn_at
 from plyground.search.review import Review
 from plyground.seats.base import Seat
-from plyground_services.backend.describing import check_squares, describe
+from plyground_services.backend.describing import describe
 from plyground_services.backend.endings import record_of
 from plyground_services.backend.messages import Ending, GameKey, MoveRequest, Reply
+from plyground_services.backend.positions import Positions
 from plyground_services.backend.preparing import DeferringRegistry, Engines, Unprepared
 from plyground_services.backend.seating import Seating, hiding_path
+
+_strict_json = json.JSONEncoder(allow_nan=False).encode
 
 
 class Handler:
@@ -52,14 +53,11 @@ class Handler:
     ) -> None:
         if hasattr(os, "nice"):
             os.nice(niceness)
-        self._max_moves = max_moves
-        self._max_squares = max_squares
-        self._start_of = lru_cache(maxsize=256)(self._checked_start)
         self._registry = registry = DeferringRegistry.from_recipe(registry_recipe)
+        self._positions = Positions(registry, max_moves, max_squares)
         self._engines = Engines(registry)
         self._seating = Seating(registry, self._engines, bots, MatchSettings(**bot_settings))
         self._preparation: Callable[[], object]
-        self._imported_boards: set[str] = set()
         # A worker that a plugin's file would end has not started, as the operator named that file.
         for entry in (*registry.boards, *registry.players):
             if entry.origin in registry.files:
@@ -93,7 +91,7 @@ class Handler:
 
     def load_board(self, seconds: float, name: str) -> None:
         """Import all that a board needs."""
-        self._import_board(name)
+        self._positions.import_board(name)
 
     def load(self, seconds: float, player: str, board: str) -> dict[str, Any]:
         """Load a player; and if the board can be built, prepare it for that and close it.
@@ -105,7 +103,7 @@ class Handler:
         if not board:
             return {}
         try:
-            start = self._start_of(board)
+            start = self._positions.start_of(board)
         except PlygroundError:
             return {}
         try:
@@ -127,7 +125,13 @@ class Handler:
         Return None if the game is over.
         """
         request = MoveRequest(*fields)
-        position = self._position(request.board, request.moves, is_stored=request.is_stored)
+        is_kept = self._seating.is_kept(request.player)
+        if is_kept or request.is_stored:
+            position = self._positions.load(
+                request.board, request.moves, is_stored=request.is_stored
+            )
+        else:
+            position = self._positions.continued(request.board, request.moves)
         board = position.board
         limit = request.limit(seconds)
         with blaming_board():
@@ -138,18 +142,18 @@ class Handler:
                 position.spec, position.moves, board, request.seed, limit, request.game_id
             )
         game = request.game
-        seat = self._seating.seat_for(game, turn.side, self._start_of(request.board))
+        seat = self._seating.seat_for(game, turn.side, self._positions.start_of(request.board))
         try:
             move, info = accept(_ask(seat, turn, request), legal, board)
         except BaseException as error:
             self._seating.note_failure(game, turn.side, error)
             raise
         finally:
-            if seat.source.is_bundled:
+            if not is_kept:
                 seat.finish()  # which frees any tree
         if request.stands_alone:
             self._seating.finish(game, turn.side)
-        info_json = json.dumps(json_ready(info)) if info else ""
+        info_json = _info_json(info, is_trusted=not is_kept)
         answer = {"move": move, "info": info_json, "seconds": seat.seconds}
         if request.describe:
             return answer | {"after": _describe_after(position, move)}
@@ -161,10 +165,10 @@ class Handler:
         seating = self._seating
         record = None
         if not ending.is_abandoned:
-            position = self._position(ending.board, ending.moves, is_stored=ending.is_stored)
+            position = self._positions.load(ending.board, ending.moves, is_stored=ending.is_stored)
             record = record_of(ending, position, self._registry)
             if seating.is_kept(ending.player):
-                seating.seat_for(ending.game, ending.side, self._start_of(ending.board))
+                seating.seat_for(ending.game, ending.side, self._positions.start_of(ending.board))
         seating.finish(ending.game, ending.side, record)
         return seating.has_begun(ending.game, other(ending.side))
 
@@ -176,14 +180,14 @@ class Handler:
     def check_board(self, seconds: float, fields: list[Any], traceback: str) -> None:
         """Do with a `MoveRequest`'s position what any player might, and fail if the board does."""
         request = MoveRequest(*fields)
-        position = self._position(request.board, request.moves, is_stored=request.is_stored)
+        position = self._positions.load(request.board, request.moves, is_stored=request.is_stored)
         check_position(position.board, Forfeit("crash", "", traceback))
 
     def solve(
         self, seconds: float, board: str, moves: list[str], each_move: bool
     ) -> dict[str, Any]:
         """Return the fields of a SolveResponse."""
-        position = self._position(board, moves)
+        position = self._positions.load(board, moves)
         self._engines.require(position.board)
         limit = Limit(seconds=seconds)
         found = solve(position.board, limit=limit, registry=self._registry, each_move=each_move)
@@ -192,7 +196,7 @@ class Handler:
 
     def analyse(self, seconds: float, board: str, moves: list[str]) -> dict[str, Any] | None:
         """Return the fields of an AnalyseResponse, or None if the game is over."""
-        position = self._position(board, moves)
+        position = self._positions.load(board, moves)
         if _is_over(position):
             return None
         self._engines.require(position.board)
@@ -205,11 +209,11 @@ class Handler:
 
     def describe(self, seconds: float, board: str, moves: list[str]) -> dict[str, Any]:
         """Return the fields of a DescribeResponse."""
-        return describe(self._position(board, moves))
+        return describe(self._positions.load(board, moves))
 
     def hint(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, Any]]:
         """Return what each move is worth in a stored game's position, the best first."""
-        position = self._position(board, moves, is_stored=True)
+        position = self._positions.load(board, moves, is_stored=True)
         self._engines.require(position.board)
         found = analyse(position.board, seconds=seconds, registry=self._registry, each_move=True)
         ranked = sorted(found.each_move.items(), key=lambda pair: pair[1].rank, reverse=True)
@@ -220,7 +224,7 @@ class Handler:
 
     def review(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, object]]:
         """Review a stored game as the terminal does. What `seconds` do not reach is not judged."""
-        end = self._position(board, moves, is_stored=True)
+        end = self._positions.load(board, moves, is_stored=True)
         self._engines.require(end.board)
         review = Review(end.spec, end.moves, self._registry, Limit(clock=seconds))
         reviewed = []
@@ -228,29 +232,6 @@ class Handler:
             worth = Analysis(score=each.score, value=each.value, plies=each.plies).worth
             reviewed.append(each.to_json() | {"worth": worth})
         return reviewed
-
-    def _position(self, board: str, moves: Sequence[str], *, is_stored: bool = False) -> Position:
-        self._start_of(board)
-        if is_stored:
-            return Position.replay(board, moves, registry=self._registry)
-        position = Position.load(board, moves, registry=self._registry)
-        if len(position.moves) > self._max_moves:  # one text may have held many
-            raise SpecError(f"this server takes at most {self._max_moves} moves")
-        return position
-
-    def _import_board(self, name: str) -> None:
-        self._imported_boards.add(name)
-        with suppress(PlygroundError):  # it needs options or an extra, or is broken
-            self._start_of(name)
-
-    def _checked_start(self, board: str) -> Position:
-        name = Spec.name_of(board)
-        if name not in self._imported_boards:  # its first use may import much
-            raise Unprepared(partial(self._import_board, name))
-        start = Position.replay(board, registry=self._registry)
-        with blaming_board():
-            check_squares(start.board.view(), self._max_squares)
-        return start
 
 
 def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:
@@ -264,6 +245,15 @@ def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:
     else:
         seed_generators(turn.seed)  # as they are for a player in any child process
     return seat.ask(turn)
+
+
+def _info_json(info: Mapping[str, object], *, is_trusted: bool) -> str:
+    if not info:
+        return ""
+    if is_trusted:  # a bundled player's is small and plain, unless a plugin's engine had a say
+        with suppress(TypeError, ValueError):
+            return _strict_json(info)
+    return json.dumps(json_ready(info))
 
 
 def _describe_after(position: Position, move: str | None) -> dict[str, Any]:

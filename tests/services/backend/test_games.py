@@ -182,6 +182,14 @@ def test_a_move_can_describe_what_follows(server, player):
     assert answer.after == server.describe(moves=["5", answer.move]).result()
 
 
+def test_a_game_that_goes_on_from_a_recent_position_is_checked_like_any_other(server):
+    for moves in (["5"], ["5", "1"], ["5", "1", "9", "3"], ["5", "1", "9", "3", " 2"]):
+        answer = server.ask("random", moves=moves, describe=True).result()
+        assert answer.after == server.describe(moves=[*moves, answer.move]).result()
+    server.ask("random", moves=["4"]).result()
+    assert server.ask("random", moves=["4", "4"]).code() is StatusCode.INVALID_ARGUMENT
+
+
 def test_a_resignation_is_described_as_the_end(server):
     after = server.ask("keeper", moves=["5"], seed=RESIGN, describe=True).result().after
     assert (after.outcome.winner, after.outcome.reason) == (0, "resignation")

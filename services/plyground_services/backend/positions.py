@@ -1,0 +1,69 @@
+"""The positions that requests name, as a worker builds them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from plyground import IllegalMoveError, PlygroundError, Position, Registry, Spec, SpecError
+from plyground.errors import blaming_board
+from plyground_services.backend.describing import check_squares
+from plyground_services.backend.preparing import Unprepared
+
+_MAX_RECENT = 256
+
+
+class Positions:
+    """It holds them to the server's caps. The first use of a board raises `Unprepared`."""
+
+    def __init__(self, registry: Registry, max_moves: int, max_squares: int) -> None:
+        self._registry = registry
+        self._max_moves = max_moves
+        self._max_squares = max_squares
+        self._imported_boards: set[str] = set()
+        self._recent: dict[tuple[str, tuple[str, ...]], Position] = {}
+        self.start_of = lru_cache(maxsize=256)(self._start_of)
+
+    def import_board(self, name: str) -> None:
+        """Import all that a board needs, which may be much."""
+        self._imported_boards.add(name)
+        with suppress(PlygroundError):  # it needs options or an extra, or is broken
+            self.start_of(name)
+
+    def load(self, board: str, moves: Sequence[str], *, is_stored: bool = False) -> Position:
+        """Play the moves from the start. Only a caller's may be written in any way."""
+        self.start_of(board)
+        if is_stored:
+            return Position.replay(board, moves, registry=self._registry)
+        position = Position.load(board, moves, registry=self._registry)
+        if len(position.moves) > self._max_moves:  # one text may have held many
+            raise SpecError(f"this server takes at most {self._max_moves} moves")
+        return position
+
+    def continued(self, board: str, moves: Sequence[str]) -> Position:
+        """As `load`, but go on from a game's last turn if that was recent.
+
+        The board is shared with other calls, so it is not for a player that might tamper with it.
+        """
+        position = self._from_recent(board, tuple(moves)) or self.load(board, moves)
+        self._recent[board, position.moves] = position
+        if len(self._recent) > _MAX_RECENT:
+            del self._recent[next(iter(self._recent))]
+        return position
+
+    def _from_recent(self, board: str, moves: tuple[str, ...]) -> Position | None:
+        for new in (1, 2):
+            if earlier := self._recent.pop((board, moves[:-new]), None):
+                try:
+                    return earlier.after(moves[-new:])
+                except IllegalMoveError:  # it may only be written in another way
+                    return None
+        return None
+
+    def _start_of(self, board: str) -> Position:
+        name = Spec.name_of(board)
+        if name not in self._imported_boards:
+            raise Unprepared(partial(self.import_board, name))
+        start = Position.replay(board, registry=self._registry)
+        with blaming_board():
+            check_squares(start.board.view(), self._max_squares)
+        return start
