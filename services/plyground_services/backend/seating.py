@@ -38,6 +38,8 @@ class Seating:
         self._bundled_seat = lru_cache(maxsize=256)(self._open_bundled)
         self._bot_seats: dict[str, Seat] = {}
         self._playing: dict[tuple[GameKey, Side], Seat] = {}
+        self._unfinished: set[tuple[GameKey, Side]] = set()
+        """Those, and the games that a bot has put aside for another."""
 
     def is_kept(self, player: str) -> bool:
         """Whether a player lasts from move to move. A bundled one is built for each."""
@@ -58,7 +60,7 @@ class Seating:
             seat = self._bundled_seat(game.player, start.spec)
             self._start_without_engines(seat, start)
             return seat
-        if not self.has_begun(game, side):
+        if (game, side) not in self._playing:
             raise Unprepared(partial(self._start, game, side, start))
         return self._playing[game, side]
 
@@ -71,6 +73,7 @@ class Seating:
 
     def finish(self, game: GameKey, side: Side, record: GameRecord | None = None) -> None:
         """End a side's game, if it has begun here. With no `record`, it had no result."""
+        self._unfinished.discard((game, side))
         seat = self._playing.pop((game, side), None)
         if not seat:
             return
@@ -80,7 +83,7 @@ class Seating:
 
     def has_begun(self, game: GameKey, side: Side) -> bool:
         """Whether a side's game is in progress here."""
-        return (game, side) in self._playing
+        return (game, side) in self._unfinished
 
     def close(self) -> None:
         """Close every player. The bots' `atexit` handlers run."""
@@ -130,11 +133,12 @@ class Seating:
                 seat.close()
                 raise
         self._playing[game, side] = seat
+        self._unfinished.add((game, side))
 
     def _free_seat_of_bot(self, bot: str) -> Seat:
         for game, side in list(self._playing):
             if game.player == bot:
-                self.finish(game, side)
+                self._playing.pop((game, side)).finish()
         try:
             return self.load(bot, "")
         except (SpecError, Forfeit) as error:

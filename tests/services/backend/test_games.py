@@ -149,6 +149,19 @@ def test_a_bot_has_games_side_by_side_in_one_process(server, game):
         assert [end["pid"] for end in server.diary(event="end", game=each)] == [pids[each]]
 
 
+def test_a_bot_that_has_both_sides_hears_both_ends_in_one_process(server, game):
+    pid = server.info("ada", game)["pid"]
+    server.info("ada", game, WIN[:1])
+    server.end("ada", game, WIN, side=1, winner=0).result()
+    # Its worker is now the fuller, so a game that it had let go would move to the other.
+    others = [f"{game}{number}" for number in range(3)]
+    for each in others:
+        if server.info("ada", each)["pid"] != pid:
+            server.end("ada", each, abandoned=True).result()
+    server.end("ada", game, WIN, side=0, winner=0).result()
+    assert [end["pid"] for end in server.diary(event="end", game=game)] == [pid, pid]
+
+
 def test_a_kaggle_agent_starts_afresh_when_its_game_changes(server, game):
     for moves in ([], ["1"], ["1", "1"]):
         call = server.ask("kaggle", "connect4", moves, game_id=game)
