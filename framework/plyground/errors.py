@@ -4,6 +4,8 @@ import os
 import traceback
 from pathlib import Path
 
+from plyground.text import without_secrets
+
 TRACEBACK_CHARS = 4000
 _HEADLINE_CHARS = 500
 _FRAMEWORK_FOLDER = f"{Path(__file__).parent}{os.sep}"
@@ -89,7 +91,8 @@ def headline(error: BaseException) -> str:
         return f"{type(error).__name__} on line {error.lineno}: {error.msg}"
     summary = traceback.TracebackException.from_exception(error, limit=0)
     text = next(summary.format_exception_only())
-    return " ".join(text.split())[:_HEADLINE_CHARS] + debugger_advice(error)
+    # Secrets are blanked before any cut, after which a part of one could not be recognised.
+    return " ".join(without_secrets(text).split())[:_HEADLINE_CHARS] + debugger_advice(error)
 
 
 def was_in_debugger(error: BaseException) -> bool:
@@ -108,7 +111,7 @@ def their_traceback(error: BaseException) -> str:
     summary = traceback.TracebackException.from_exception(error)
     hidden = _FRAMEWORK_FOLDER, "<frozen"
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
-    return "".join(summary.format()).rstrip()[-TRACEBACK_CHARS:]
+    return without_secrets("".join(summary.format())).rstrip()[-TRACEBACK_CHARS:]
 
 
 def without_our_frames(output: str) -> str:

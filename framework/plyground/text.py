@@ -7,6 +7,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 __all__ = ["decoded", "one_line", "quoted", "suggestion"]
 
@@ -62,18 +63,24 @@ def quoted(text: str) -> str:
     return f"'{one_line(text, 60)}'"
 
 
+@cache
 def names_a_secret(variable: str) -> bool:
     """Whether an environment variable is called as a key or a password would be."""
     names_a_place = variable.endswith(("_FILE", "_PATH", "_DIR"))
     return bool(_SECRET_NAME.search(variable)) and not names_a_place
 
 
+def secrets_in_environment() -> dict[str, str]:
+    """The value of each environment variable that is named as a secret, and its name."""
+    values = {os.environ[name].strip(): name for name in os.environ if names_a_secret(name)}
+    return {value: name for value, name in values.items() if len(value) >= _SHORTEST_SECRET}
+
+
 def without_secrets(text: str) -> str:
-    """Put `$NAME` in place of the value of each environment variable that is named as a secret."""
-    secrets = {value.strip(): name for name, value in os.environ.items() if names_a_secret(name)}
+    """Put `$NAME` in place of each of the environment's secrets."""
+    secrets = secrets_in_environment()
     for secret in sorted(secrets, key=len, reverse=True):  # one may be a part of another
-        if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, f"${secrets[secret]}")
+        text = text.replace(secret, f"${secrets[secret]}")
     return text
 
 

@@ -66,10 +66,11 @@ def read_results(
 
 def _numbered_games(path: Path, registry: Registry | None) -> Iterator[tuple[int, GameRecord]]:
     registry = registry or installed()
-    if is_archive(path, registry) or not is_store(path):
-        return Archive(path, registry).games()
-    if not path.is_file():
+    if not path.exists():
         raise SpecError(f"there is no file {path}; check the path")
+    is_empty = path.is_file() and not path.stat().st_size
+    if is_archive(path, registry) or is_empty or not is_store(path):
+        return Archive(path, registry).games()
     return _stored_games(path)
 
 

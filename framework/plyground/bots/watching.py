@@ -19,6 +19,8 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import FrameType, ModuleType
 from typing import Any
 
+from plyground.text import names_a_secret
+
 MAX_NAMES = 1000
 """The most names of each kind that are kept for one bot."""
 
@@ -271,14 +273,22 @@ def _watch_writer(module: ModuleType, notes: _Notes) -> None:
 
 
 def _watch_environment(notes: _Notes) -> None:
-    """Note the variables that the bot's own code reads. Libraries read many that vary."""
+    """Note the variables that the bot's own code reads, and any key that a library lacks.
+
+    Libraries read many others, which vary from run to run.
+    """
     environment: Any = type(os.environ)
     read = environment.__getitem__
 
     def noting_read(variables: object, name: object) -> object:
         if isinstance(name, str) and notes.is_own(_caller(past=_MAPPING_MODULES)):
             notes.add("variable", name)
-        return read(variables, name)
+        try:
+            return read(variables, name)
+        except KeyError:
+            if isinstance(name, str) and names_a_secret(name):
+                notes.add("variable", name)
+            raise
 
     environment.__getitem__ = noting_read
 

@@ -22,13 +22,14 @@ from typer.core import TyperGroup
 from plyground.cli.app import BUILT_IN, build_app
 from plyground.cli.loading import read_ahead
 from plyground.registry import index
-from plyground.registry.catalog import QUICK_IMPORT_SECONDS, Catalog
+from plyground.registry.catalog import Catalog
 from plyground.registry.plugins import Installation
 from plyground.registry.registry import Registry
 
 _PLAYERS = ("A", "B", "NEW", "OLD", "PLAYER", "PLAYER_OR_FOLDER...", "--player")
 """The arguments, as the usage line calls them, and the flags that take a player."""
 _BOARDS = ("--board", "--serve-board")
+_QUICK_IMPORT_SECONDS = 0.25
 _PLAIN_NAME = re.compile(r"[\w.+-]+")
 
 
@@ -89,7 +90,7 @@ def _app(words: list[str]) -> TyperGroup:
 def _is_quick_to_build(command: str, registry: Registry) -> bool:
     if command not in registry.commands:
         return False
-    return registry.commands[command].import_seconds <= QUICK_IMPORT_SECONDS
+    return registry.commands[command].import_seconds <= _QUICK_IMPORT_SECONDS
 
 
 def _offer(

@@ -56,7 +56,7 @@ def read_ahead(arguments: Sequence[str]) -> ReadAhead:
 
 
 def load_plugins(ahead: ReadAhead) -> Registry:
-    """The command's registry. It warns of the plugins that the user would miss."""
+    """Return the command's registry."""
     files = file_plugins(filter(None, ahead.files))
     installation = Installation.find(ahead.without)
     _check_names(installation, ahead.without)
@@ -72,27 +72,25 @@ def load_plugins(ahead: ReadAhead) -> Registry:
         # A file is being worked on, so it is not run a second time to try it. If it ends the
         # process, this names its line.
         faulthandler.enable(sys.__stderr__ or sys.stderr)
-    registry = Registry(installation, files)
+    return Registry(installation, files)
 
+
+def warn_of_broken(registry: Registry) -> None:
+    """Name each plugin that the user would miss."""
     for plugin in registry.plugins:
-        if ahead.command != "plugins" and plugin.origin in registry.broken:
-            _warn_of(plugin, registry)
-    return registry
+        if plugin.origin not in registry.broken:
+            continue
+        warning = f"Warning: the plugin {plugin.origin} is broken: {registry.broken[plugin.origin]}"
+        if not plugin.is_file:
+            warning += f"\n{way_out(plugin, registry)}"
+        say(warning, error=True)
 
 
 def way_out(plugin: Plugin, registry: Registry) -> str:
-    """What to do about an installed plugin that hangs or ends the process."""
+    """What to do about an installed plugin that is broken."""
     again = "`plyground plugins --refresh` tries it again"
     name = registry.installation.short_name(plugin)
     return f"Leave it out with --no-plugin {name} or {NO_PLUGINS_VARIABLE}={name}; {again}."
-
-
-def _warn_of(plugin: Plugin, registry: Registry) -> None:
-    warning = f"Warning: the plugin {plugin.origin} is broken: {registry.broken[plugin.origin]}"
-    if plugin.is_fatal:
-        say(f"{warning}. {way_out(plugin, registry)}", error=True)
-    elif plugin.is_file:
-        say(warning, error=True)
 
 
 def _check_names(installation: Installation, flagged: Sequence[str]) -> None:

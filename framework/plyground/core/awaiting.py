@@ -1,9 +1,11 @@
 """Calling a player's functions in the same way, whether or not they are `async`."""
 
-import contextvars
 import threading
 from collections.abc import Awaitable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import asyncio
 
 _UNWINDING_SECONDS = 0.1
 _this_thread = threading.local()
@@ -37,16 +39,31 @@ def _in_another_thread(awaitable: Awaitable[object]) -> object:
 
     if not hasattr(_this_thread, "helper"):
         _this_thread.helper = ThreadPoolExecutor(1)
-    context = contextvars.copy_context()
-    return _this_thread.helper.submit(context.run, _on_own_loop, awaitable).result()
+    helper: ThreadPoolExecutor = _this_thread.helper
+    loop = helper.submit(_own_loop).result()
+    task = loop.create_task(_result_or_error(awaitable))
+    try:
+        return _unwrapped(*helper.submit(loop.run_until_complete, task).result())
+    finally:
+        if not task.done():  # its time is up, and no other player must wait behind it
+            loop.call_soon_threadsafe(task.cancel)
+            helper.shutdown(wait=False)
+            del _this_thread.helper
 
 
-def _on_own_loop(awaitable: Awaitable[object]) -> object:
+def _own_loop() -> "asyncio.AbstractEventLoop":
     import asyncio  # as above
 
     if not hasattr(_this_thread, "loop"):
         _this_thread.loop = asyncio.new_event_loop()
     loop: asyncio.AbstractEventLoop = _this_thread.loop
+    return loop
+
+
+def _on_own_loop(awaitable: Awaitable[object]) -> object:
+    import asyncio  # as above
+
+    loop = _own_loop()
     task = loop.create_task(_result_or_error(awaitable))
     try:
         result, error = loop.run_until_complete(task)
@@ -57,6 +74,10 @@ def _on_own_loop(awaitable: Awaitable[object]) -> object:
         if task.done() and not task.cancelled() and (cancellation := task.result()[1]):
             raise interruption.with_traceback(cancellation.__traceback__) from None
         raise
+    return _unwrapped(result, error)
+
+
+def _unwrapped(result: object, error: BaseException | None) -> object:
     if error:
         raise error
     return result

@@ -67,6 +67,8 @@ def _advice(given: object, board: Board) -> str:
     """Say what the board would tell a person who had typed this."""
     if given is None:
         return " (is a `return` missing?)"
+    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], dict):
+        return " (to add remarks to a move, return plyground.Choice(move, info))"
     try:
         if isinstance(given, str) or hasattr(given, "__index__"):
             return f" (did it mean {board.parse_move(str(given)[:100])!r}?)"

@@ -9,7 +9,7 @@ Each message is a line of JSON. A request is `[method, argument, ...]`, and its 
     ["raised", message, traceback, is_spent]     it raised anything else
 
 A child is spent, and must be replaced, once it has run out of memory. At any time it may also send
-`["note", text]`. When the requests end, it runs its `atexit` handlers and exits.
+`["note", text]`. At the request `[]`, it runs its `atexit` handlers and exits.
 """
 
 import atexit
@@ -109,7 +109,10 @@ def serve() -> None:
     server = _Server()
     decode = json.JSONDecoder().decode
     for line in requests:
-        _write(replies, server.answer(*decode(line.decode())))
+        request = decode(line.decode())
+        if not request:
+            break
+        _write(replies, server.answer(*request))
     _exit()
 
 

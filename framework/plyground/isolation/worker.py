@@ -13,6 +13,7 @@ from plyground.core.turn import FORFEIT_CODES, Forfeit
 from plyground.errors import ChildError, Killed, Overdue, Unavailable
 from plyground.isolation.launch import Launch
 from plyground.isolation.process import Process
+from plyground.text import without_secrets
 
 # A child is not believed if it says that the machine has failed, so `NoResult` is not among these.
 # Whether it is believed that it is `Unavailable` is for its seat to say.
@@ -128,7 +129,9 @@ class Worker:
         """Give the child up to this long to run its `atexit` handlers, and then `close` it."""
         try:
             if self.alive:
-                self._process.end_input()
+                self._process.interrupt()  # in case it is still at a call that it has answered
+                # Closing its input would not do, as a fork of this process may hold that open.
+                self._process.send(b"[]\n")
                 self._wait_for_reply(self._process.clock.start() + seconds)
         finally:
             self.close()
@@ -164,8 +167,10 @@ class Worker:
             case ["error", str(name), str(message)]:
                 return _ERRORS_BY_NAME.get(name, errors.PlygroundError)(message)
             case ["unavailable", str(message), float(retry_after)]:
-                return Unavailable(message[:_MAX_MESSAGE_CHARS], retry_after)
-            case ["forfeit", code, str(message), str(traceback), info] if code in FORFEIT_CODES:
+                return Unavailable(self._details(message)[0], retry_after)
+            case ["forfeit", code, str(message), str(traceback), dict(info)] if (
+                code in FORFEIT_CODES
+            ):
                 forfeit = Forfeit(code, *self._details(message, traceback))
                 forfeit.info = json_ready(info)
                 return forfeit
@@ -194,4 +199,5 @@ class Worker:
     def _details(self, message: str, traceback: str = "") -> tuple[str, str, str]:
         """The message, traceback and output of an error, each of a bounded size."""
         output = errors.without_our_frames(self._process.output)
-        return message[:_MAX_MESSAGE_CHARS], traceback[-errors.TRACEBACK_CHARS :], output
+        message = without_secrets(message)[:_MAX_MESSAGE_CHARS]
+        return message, traceback[-errors.TRACEBACK_CHARS :], output

@@ -14,8 +14,6 @@ from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.text import quoted, suggestion
 
 LAST_IN_MENU = 1000
-QUICK_IMPORT_SECONDS = 0.25
-"""A plugin that takes longer is not imported for a search on the clock, nor for the Tab key."""
 
 
 def is_bundled(origin: str) -> bool:

@@ -3,9 +3,11 @@
 Plugins load one at a time, so that a broken one spoils nothing else.
 """
 
+import importlib
 import logging
 import os
 import pkgutil
+import re
 import sys
 import threading
 import time
@@ -16,9 +18,11 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
+import pluggy
+
 from plyground.core.board import Board
 from plyground.core.engine import Engine
-from plyground.errors import PlygroundError, SpecError, headline
+from plyground.errors import PlygroundError, SpecError, headline, their_traceback
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.deferred import DeferredEntry, facts_of
 from plyground.registry.hooks import BotAdapter
@@ -30,6 +34,8 @@ from plyground.registry.siblings import SiblingModules, without_siblings
 
 log = logging.getLogger("plyground")
 
+_LIBRARIES = (pkgutil.__file__, importlib.__file__, str(Path(pluggy.__file__).parent))
+"""The code that stands between the registry and a plugin in a traceback."""
 _importing = threading.RLock()
 
 
@@ -153,6 +159,12 @@ class Registry:
         prepare(self.solvers, board)
         prepare(self.engines, board)
 
+    def import_engines(self) -> None:
+        """Import the plugins that offer engines or solvers now, and not in the middle of a move."""
+        for entry in (*self.solvers, *self.engines):
+            with suppress(SpecError):  # it is among the `broken` now
+                entry.loaded()
+
     def retry_broken(self) -> None:
         """Probe again the plugins that raised in an earlier run, as the cause may have passed."""
         failed = [plugin for plugin in self.installation.plugins if plugin.may_have_recovered]
@@ -181,7 +193,11 @@ class Registry:
 
     def _on_miss(self) -> str:
         self.retry_broken()
-        return ". `plyground plugins` shows a plugin that failed to load" if self.broken else ""
+        if self.broken:
+            return ". `plyground plugins` shows a plugin that failed to load"
+        if any(plugin.is_recalled for plugin in self.plugins):
+            return ". If an installed plugin should offer it, run `plyground plugins --refresh`"
+        return ""
 
     def _catalogs_but_commands(self) -> list[Catalog]:
         others = self.transports, self.protocols, self.formats, self.adapters
@@ -296,4 +312,10 @@ def _imported(plugin: Plugin) -> object:
 
 
 def _cause(error: BaseException) -> str:
-    return str(error) if isinstance(error, PlygroundError) else headline(error)
+    if isinstance(error, PlygroundError):
+        return str(error)
+    theirs = re.findall(r'File "(.*)", line (\d+)', their_traceback(error))
+    places = [(file, line) for file, line in theirs if not file.startswith(_LIBRARIES)]
+    if not places:
+        return headline(error)
+    return f"{headline(error)} (at {places[0][0]}, line {places[0][1]})"

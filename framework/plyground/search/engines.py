@@ -10,8 +10,8 @@ from plyground.core.board import Board
 from plyground.core.engine import Engine
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
-from plyground.errors import PlygroundError, their_traceback
-from plyground.registry.catalog import QUICK_IMPORT_SECONDS, Entry
+from plyground.errors import PlygroundError, SpecError, their_traceback
+from plyground.registry.catalog import Entry
 
 PLAIN_NODES_PER_SECOND = 25_000
 """What the plain search is taken to do, where seconds must become a count that repeats."""
@@ -23,9 +23,10 @@ def ask_engines(engines: Iterable[Entry], board: Board, limit: Limit) -> Analysi
     An engine that is not ready is passed over, since its start could take longer than the limit.
     """
     for entry in engines:
-        if entry.import_seconds and not _imports_at_once(entry):
+        try:
+            engine: Engine = entry.target
+        except SpecError:  # its plugin has turned out to be broken, and is listed as such
             continue
-        engine: Engine = entry.target
         try:
             if not (engine.accepts(board) and engine.is_ready(board)):
                 continue
@@ -57,17 +58,6 @@ def sharing_time(moves: Sequence[Move], deadline: float) -> Iterator[tuple[Move,
     for done, move in enumerate(moves):
         now = time.perf_counter()
         yield move, now + (deadline - now) / (len(moves) - done)
-
-
-def _imports_at_once(entry: Entry) -> bool:
-    """Import an entry's plugin, unless that is slow. Return whether the entry can now be used."""
-    if entry.import_seconds > QUICK_IMPORT_SECONDS:
-        return False
-    try:
-        entry.loaded()
-    except PlygroundError:
-        return False
-    return True
 
 
 def _same_effort(limit: Limit, engine: Engine) -> Limit:

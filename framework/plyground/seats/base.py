@@ -1,9 +1,11 @@
 """A player that has been found, and the seat in which it plays a match."""
 
+import json
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -12,14 +14,14 @@ from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.core.replies import info_of, json_ready
 from plyground.core.settings import MatchSettings
-from plyground.core.turn import Forfeit, Turn, as_forfeit
+from plyground.core.turn import Choice, Forfeit, Turn, as_forfeit
 from plyground.errors import PlygroundError, Unavailable
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
-from plyground.seats.blame import LONGEST_WAIT, Cause, Retries, Role, Stage, cause_of, judge
+from plyground.seats.blame import Cause, Retries, Role, Stage, cause_of, judge
 from plyground.seats.results import told_fields
 from plyground.seats.timing import BaselineTimekeeper, Timekeeper, Untimed
-from plyground.text import one_line, without_secrets
+from plyground.text import one_line, secrets_in_environment, without_secrets
 
 if TYPE_CHECKING:
     from plyground.bots.bundle import Bundle
@@ -197,12 +199,14 @@ class Seat(ABC):
         except BaseException as error:  # noqa: BLE001
             if not self._wait_to_retry(error, "moving"):
                 if reply is not None and isinstance(error, Forfeit):
-                    error.info = json_ready(info_of(reply))
+                    error.info = info_of(reply)
                 raise self.blamed(error, "moving")  # noqa: B904
             if not isinstance(error, Unavailable):
                 self._recover()
             reply = self.ask(replace(turn))  # the copy has an unused `rng`
             self._retries.forget(Cause.UNAVAILABLE)
+        if isinstance(reply, Choice) and not self.source.is_bundled:
+            return Choice(reply.move, self._blanked(info_of(reply)))
         return reply
 
     def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
@@ -227,6 +231,8 @@ class Seat(ABC):
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         """Return what to raise for something that went wrong with this player."""
+        if isinstance(error, Forfeit):
+            error.info = self._blanked(error.info)
         return _blank_secrets(judge(error, self._cause_of(error, stage), self.role, self.name))
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
@@ -257,6 +263,23 @@ class Seat(ABC):
         if is_first_build and cause is Cause.MISTAKE and as_forfeit(error).code == "crash":
             return Cause.BUILDING
         return cause
+
+    def _blanked(self, info: Mapping[str, object]) -> Mapping[str, object]:
+        """Remarks are shown, stored and served, and may quote a request that held a key."""
+        if not (info and self._secrets):
+            return info
+        ready = json_ready(info)
+        written = json.dumps(ready, ensure_ascii=False)
+        if not any(secret in written for secret in self._secrets):
+            return ready
+        try:
+            return dict(json.loads(without_secrets(written)))
+        except ValueError:  # the secret was written as a number
+            return {"dropped": "info held a secret"}
+
+    @cached_property
+    def _secrets(self) -> Collection[str]:
+        return secrets_in_environment()
 
     def _note_failure_to_finish(self, error: BaseException) -> None:
         if self.failure_to_finish:
@@ -298,9 +321,9 @@ class Seat(ABC):
         # A player that has never started most likely lacks a key, so the user hears at once.
         if not (self._has_started and self._options.waits_when_unavailable):
             return False
-        if error.retry_after > LONGEST_WAIT or not self._retries.allows(Cause.UNAVAILABLE):
+        seconds = self._retries.wait_after(error)
+        if seconds is None:
             return False
-        seconds = max(self._retries.wait(), error.retry_after)
         why = one_line(without_secrets(str(error)))
         log.info("%s is unavailable (%s); asking again in %g s", self.name, why, seconds)
         sleep(seconds)

@@ -92,6 +92,12 @@ class Retries:
         cause = self.causes[-1]
         return RETRY_WAITS[cause][self.causes.count(cause) - 1]
 
+    def wait_after(self, error: Unavailable) -> float | None:
+        """The seconds to wait before asking an unavailable player again; None to give up."""
+        if error.retry_after > LONGEST_WAIT or not self.allows(Cause.UNAVAILABLE):
+            return None
+        return max(self.wait(), error.retry_after)
+
     def forget(self, cause: Cause) -> None:
         """Note that an outage is over, so that the next gets its own retries."""
         self.causes = [each for each in self.causes if each is not cause]

@@ -61,6 +61,8 @@ class ChildSeat(Seat):
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         self._placement.name_originals(error)
+        if isinstance(error, Unavailable) and self._placer.is_sandboxed:
+            error.args = (f"{error} (the sandbox has no network, and none of your variables)",)
         return super().blamed(error, stage)
 
     @abstractmethod

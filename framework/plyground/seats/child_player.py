@@ -22,9 +22,11 @@ from plyground.core.turn import as_forfeit
 from plyground.errors import BoardError, PlygroundError, SpecError, Unavailable
 from plyground.isolation.child import note
 from plyground.positions.position import History
-from plyground.registry.registry import Registry
+from plyground.registry.registry import Registry, installed
 from plyground.seats.host import PlayerFactory, PlayerHost, registered_factory, show_logs
 from plyground.seats.results import told_record
+
+_SEARCHES = {"plyground.search.analyse", "plyground.search.solve"}
 
 
 class ChildSetup(NamedTuple):
@@ -82,6 +84,9 @@ class ChildPlayer:
             self._host.load()
         except Unavailable as error:
             raise self._failure(error) from None
+        is_file = self._factory.is_file
+        if is_file and self._setup.may_search and _SEARCHES & sys.modules.keys():
+            installed().import_engines()
         return self._factory.adapter if isinstance(self._factory, BotFileFactory) else ""
 
     def set_options(self, options: dict[str, str]) -> None:

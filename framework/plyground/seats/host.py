@@ -3,6 +3,7 @@
 import logging
 import math
 import pkgutil
+import reprlib
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -82,6 +83,11 @@ def registered_factory(player: str, registry: Registry) -> CodeFactory:
 
     def make() -> Player:
         built: Player = awaited(entry.build(values, registry))
+        if not callable(built):
+            raise SpecError(
+                f"the factory of {entry.name} returned {reprlib.repr(built)}; it must return the "
+                "player, which is a function of the turn or an object with `__call__`"
+            )
         return built
 
     if entry.reuse:
@@ -167,7 +173,7 @@ def _check_for_missing_variable(error: KeyError) -> None:
     """A key that the user forgot to set is no fault of the player's, and no wait will bring it."""
     *_, (last_frame, _line) = traceback.walk_tb(error.__traceback__)
     if last_frame.f_code.co_qualname == "_Environ.__getitem__":
-        message = f"it needs the environment variable {error.args[0]}, which is not set"
+        message = f"it needs the environment variable {error.args[0]}, which it was not given"
         raise Unavailable(message, retry_after=math.inf) from error
 
 

@@ -173,6 +173,11 @@ def _folder(spec: str) -> PlayerSource:
     if manifest := manifest_in(Path(spec)):
         return ProgramSource.of_manifest(spec, manifest)
     file = Path(spec, "bot.py")
+    if not file.is_file() and Path(spec, "pyproject.toml").is_file():
+        raise SpecError(
+            f"there is no player {quoted(spec)}, and that folder is a package; install it with "
+            f"`pip install -e ./{spec}`, or see whether `plyground plugins` lists it as broken"
+        )
     if not file.is_file():
         raise SpecError(f"the folder {spec} has no bot.toml or bot.py; name the bot's file")
     return _bot_file(spec, str(file))

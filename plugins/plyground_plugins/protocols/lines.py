@@ -1,6 +1,7 @@
 """The line protocol, for bots in any language. The manual describes each of its lines."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 
 from plyground import (
@@ -16,6 +17,7 @@ from plyground import (
 )
 
 _READY = r"ready(?P<answers_ends>\s+end)?"
+_AMOUNT = re.compile(r"\+(?P<key>(?!remark=)\w+)=(?P<number>-?[0-9]{1,18}(\.[0-9]+)?)")
 _REPLY = r"resign(?:\s+(?P<farewell>.*))?|move(?:\s+(?P<move>\S+)\s*(?P<remark>.*))?"
 
 
@@ -83,9 +85,14 @@ def _is_one_word(row: object) -> bool:
 def _info(remark: str | None) -> dict[str, object]:
     if not remark:
         return {}
-    if "out_of_time" in remark.split():
-        return {"remark": remark, "out_of_time": True}
-    return {"remark": remark}
+    info: dict[str, object] = {"remark": remark}
+    for word in remark.split():
+        if word == "out_of_time":
+            info[word] = True
+        elif amount := _AMOUNT.fullmatch(word):
+            number = amount["number"]
+            info[amount["key"]] = float(number) if "." in number else int(number)
+    return info
 
 
 @hookimpl

@@ -120,6 +120,8 @@ EXCUSES = {
     "the network": "raise plyground.Forfeit('disconnect', 'not my fault')",
     "a debugger": "breakpoint()",
     "a forged reply": """os.write(4, b'["error", "MachineError", ""]\\n'); time.sleep(60)""",
+    "a forged forfeit": """os.write(4, b'["forfeit", "crash", "", "", 5]\\n'); time.sleep(60)""",
+    "a forged wait": """os.write(4, b'["unavailable", "", "long"]\\n'); time.sleep(60)""",
     "a kill": "os.kill(os.getpid(), 9)",
     "a kill of its supervisor": "os.kill(os.getppid(), 9); time.sleep(60)",
 }

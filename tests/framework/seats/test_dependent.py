@@ -11,6 +11,7 @@ from plyground import (
     Choice,
     NoResult,
     Registry,
+    SpecError,
     Unavailable,
     audit_player,
     play_game,
@@ -18,7 +19,7 @@ from plyground import (
     run_tournament,
 )
 from plyground.text import without_secrets
-from tests.support import bot, run, start, write
+from tests.support import bot, program, run, start, write
 
 KEY = "sk-5c4f1e0b9d"
 UNAVAILABLE = "from plyground import Choice, Unavailable"
@@ -226,3 +227,42 @@ def test_a_registered_players_log_is_shown_only_when_asked_for():
     match = "--plugin", path, "play", "paid", "random", "--seed", 1
     assert "logged" not in run(*match).text
     assert "logged" in run(*match, "--verbose").stderr
+
+
+def test_a_late_async_player_holds_up_no_other_in_a_notebook():
+    async def hangs(turn):
+        await asyncio.sleep(600)
+
+    async def cell():
+        return play_match(hangs, async_first_move, games=2, seed=1, move_time=0.2, grace=0.2)
+
+    loop = asyncio.new_event_loop()
+    assert loop.run_until_complete(cell()).score.losses == 2
+    loop.close()
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+@pytest.mark.parametrize("move", ["turn.board.legal_moves()[0]", "'nowhere'"])
+def test_a_key_in_an_info_is_blanked(move, isolate, monkeypatch):
+    monkeypatch.setenv("PAID_KEY", KEY)
+    body = f"return Choice({move}, {{'sent': ['?key=' + os.environ['PAID_KEY']], 'cost': 1}})"
+    game = play_game(bot("ada.py", body, UNAVAILABLE), "random", seed=1, isolate=isolate)
+    assert (game.last_info or game.infos[0]) == {"sent": ["?key=$PAID_KEY"], "cost": 1}
+
+
+def test_no_part_of_a_key_is_left_where_a_message_is_cut(monkeypatch):
+    monkeypatch.setenv("PAID_KEY", KEY)
+    path = bot("ada.py", "raise OSError('x' * 480 + os.environ['PAID_KEY'])")
+    assert KEY[:6] not in str(play_game(path, "random", seed=1).fault)
+
+
+def test_a_factory_that_returns_no_player_stops_the_run():
+    with pytest.raises(SpecError, match="the factory of paid returned None"):
+        play_game("paid", "random", seed=1, registry=Registry.load([plugin("return")]))
+
+
+def test_a_program_can_say_what_it_spent():
+    body = "print('move', turn['legal'].split()[0], 'depth=3 +cost=0.5 +calls=1', flush=True)"
+    match = play_match(program("ada", f"{body}; continue"), "random", seed=1)
+    moves = len(match.games[0].moves[::2])
+    assert match.totals["./ada"] == {"calls": moves, "cost": moves / 2}

@@ -1,6 +1,7 @@
 """Programs as players, on the line protocol."""
 
 import json
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -42,7 +43,9 @@ def test_what_is_sent():
         choose_move(spy, Position.load("connect4", "445"), seed=8812, limit=Limit(seconds=1)).move
         == "1"
     )
-    assert Path("heard").read_text().splitlines() == [
+    heard = Path("heard").read_text().splitlines()
+    assert re.fullmatch(r"id \w+", heard.pop(2))
+    assert heard == [
         "plyground 1",
         "newgame",
         "board connect4:width=7,height=6",

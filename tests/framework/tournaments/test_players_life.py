@@ -140,6 +140,7 @@ def test_an_outage_gives_no_result_and_the_same_command_goes_on():
     [
         ("KEY = os.environ['MY_API_KEY']", "MY_API_KEY", 1),
         ("assert os.getenv('MY_API_KEY'), 'no key'", "looked for MY_API_KEY", 2),
+        ("int(os.path.expandvars('$MY_API_KEY'))", "looked for MY_API_KEY", 2),
         ("import plyground; raise plyground.Unavailable('no model')", "no model", 1),
     ],
 )

@@ -30,7 +30,7 @@ class CacheFile:
     def __init__(self, folder: str, function: Callable[..., Any]) -> None:
         self._folder = Path(folder)
         self._folders_to_read = [self._folder]
-        if not numba.config.CACHE_DIR:
+        if not numba.config.CACHE_DIR:  # type: ignore[attr-defined]
             # Numba picks a folder that it can write to, and so would miss what an installer left.
             self._folders_to_read.append(Path(function.__code__.co_filename).parent / "__pycache__")
         self._name = f"{function.__name__}-{identity_of(function)}"
