@@ -51,6 +51,8 @@ class SeatOptions:
     """For how long a first connection is tried. By default, a wrong address fails at once."""
     waits_when_unavailable: bool = True
     """Whether a player that raises `Unavailable` is asked again. If not, the caller sees that."""
+    has_started: bool = False
+    """Whether the player has begun a game in another seat, so that this is not its first build."""
     warns: bool = True
     """Whether to log its `failure_to_finish`."""
     wrapper: str = ""
@@ -162,7 +164,7 @@ class Seat(ABC):
         self.on_output: Callable[[bytes], None] | None = None
         """If set before it starts, this is given what its child prints or logs, as that arrives."""
         self._options = context.options
-        self._has_started = False
+        self._has_started = context.options.has_started
         self._retries = Retries()
         self._opening: Position | None = None
 
