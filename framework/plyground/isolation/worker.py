@@ -168,10 +168,8 @@ class Worker:
                 return _ERRORS_BY_NAME.get(name, errors.PlygroundError)(message)
             case ["unavailable", str(message), float(retry_after)]:
                 return Unavailable(self._details(message)[0], retry_after)
-            case ["forfeit", code, str(message), str(traceback), dict(info)] if (
-                code in FORFEIT_CODES
-            ):
-                forfeit = Forfeit(code, *self._details(message, traceback))
+            case ["forfeit", code, str(message), str(trace), dict(info)] if code in FORFEIT_CODES:
+                forfeit = Forfeit(code, *self._details(message, trace))
                 forfeit.info = json_ready(info)
                 return forfeit
             case ["raised", str(message), str(traceback), is_spent]:

@@ -9,6 +9,7 @@ import gc
 import io
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyground.bots import watching
@@ -22,6 +23,7 @@ from plyground.core.turn import as_forfeit
 from plyground.errors import BoardError, PlygroundError, SpecError, Unavailable
 from plyground.isolation.child import note
 from plyground.positions.position import History
+from plyground.registry.loader import source_of
 from plyground.registry.registry import Registry, installed
 from plyground.seats.host import PlayerFactory, PlayerHost, registered_factory, show_logs
 from plyground.seats.results import told_record
@@ -84,8 +86,7 @@ class ChildPlayer:
             self._host.load()
         except Unavailable as error:
             raise self._failure(error) from None
-        is_file = self._factory.is_file
-        if is_file and self._setup.may_search and _SEARCHES & sys.modules.keys():
+        if self._will_need_engines():
             installed().import_engines()
         return self._factory.adapter if isinstance(self._factory, BotFileFactory) else ""
 
@@ -146,6 +147,17 @@ class ChildPlayer:
             self._host.finish(record, side)
         except PlygroundError as error:
             raise as_forfeit(error) from None
+
+    def _will_need_engines(self) -> bool:
+        """Whether it is a bot file that searches, so that its first move might import a plugin."""
+        setup = self._setup
+        engines = *self._registry.solvers, *self._registry.engines
+        if not (setup.path and setup.may_search) or all(each.is_bundled for each in engines):
+            return False
+        if _SEARCHES & sys.modules.keys():
+            return True
+        source = source_of(Path(setup.path))
+        return ".analyse(" in source or ".solve(" in source
 
     def _failure(self, error: PlygroundError) -> Exception:
         """A worker sends such an error without its traceback, which a forfeit must show."""

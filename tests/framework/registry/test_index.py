@@ -128,10 +128,14 @@ def test_each_kind_of_entry_works_when_it_is_used_and_prints_stay_out_of_json():
 
 
 @slow
-def test_a_search_on_the_clock_passes_over_an_engine_that_is_slow_to_import():
-    env = install("one", "    time.sleep(0.3)" + EVERYTHING)
-    body = "plyground.analyse(turn.board, seconds=0.01); assert 'one' not in sys.modules"
-    match = run_json("play", bot("b.py", body, "import plyground"), "random", "--seed", 1, env=env)
+@pytest.mark.parametrize(
+    ("header", "call"),
+    [("import plyground", "plyground.analyse"), ("from plyground import analyse", "analyse")],
+)
+def test_a_bot_that_searches_has_the_plugins_engines_before_its_clock_starts(header, call):
+    env = install("one", "    pass" + EVERYTHING)
+    body = f"assert 'one' in sys.modules\n{call}(turn.board, seconds=0.01)"
+    match = run_json("play", bot("b.py", body, header), "random", "--seed", 1, env=env)
     assert match["games"][0]["forfeit"] is None
 
 
