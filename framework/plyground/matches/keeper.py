@@ -61,6 +61,7 @@ def keeping(
             from plyground.matches.recorder import Recorder  # SQLite is slow to import
 
             keeper.recorder = Recorder([seat.source for seat in match.seats], saved=match.resumed)
-        if games and games > 1:
+        may_be_in_a_debugger = match.settings.isolate is False  # whose prompt a bar would hide
+        if games and games > 1 and not may_be_in_a_debugger:
             keeper.advance = stack.enter_context(progress("Playing", games))
         yield keeper

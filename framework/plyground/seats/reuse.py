@@ -45,15 +45,16 @@ class ReusedPlayers:
             del self._games[key]
         idle = [each for each in self._players if each not in self._games]
         if len(idle) > MOST_IDLE:
-            self._close(idle[0])
+            self.close_one(idle[0])
 
     def close(self) -> None:
         """Close them all."""
         for key in list(self._players):
-            self._close(key)
+            self.close_one(key)
 
-    def _close(self, key: Hashable) -> None:
-        player = self._players.pop(key)
+    def close_one(self, key: Hashable) -> None:
+        """Close the player with that key, if it has been built."""
+        player = self._players.pop(key, None)
         try:
             if hasattr(player, "close"):
                 awaited(player.close())
