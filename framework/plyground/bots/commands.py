@@ -21,7 +21,8 @@ def check_runnable(program: str) -> None:
     if os.access(program, os.X_OK):
         advice = f"write ./{program}"
     else:
-        advice = f"if it is a program, run: chmod +x {program}"
+        advice = f"if it is a program, run: chmod +x {program}. For a script, name its command,"
+        advice += " as in 'program:run=node bot.js'"
     raise SpecError(f"{program} cannot be run; {advice}. A folder with a bot.toml can build one")
 
 
