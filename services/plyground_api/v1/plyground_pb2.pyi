@@ -279,7 +279,7 @@ class EndGameRequest(_message.Message):
     game_id: _builtins.str
     """The `game_id` of its ChooseMove requests."""
     side: _builtins.int
-    """The side that this player had."""
+    """The side that this player had. It must be given, even if it is 0."""
     winner: _builtins.int
     """The side that won; absent for a draw."""
     reason: _builtins.str
@@ -300,19 +300,24 @@ class EndGameRequest(_message.Message):
         player: _builtins.str = ...,
         position: Global___Position | None = ...,
         game_id: _builtins.str = ...,
-        side: _builtins.int = ...,
+        side: _builtins.int | None = ...,
         winner: _builtins.int | None = ...,
         reason: _builtins.str = ...,
         forfeit: _builtins.str = ...,
         opening_plies: _builtins.int = ...,
         abandoned: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "position", b"position", "winner", b"winner"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "_winner", b"_winner", "position", b"position", "side", b"side", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "abandoned", b"abandoned", "forfeit", b"forfeit", "game_id", b"game_id", "opening_plies", b"opening_plies", "player", b"player", "position", b"position", "reason", b"reason", "side", b"side", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_side", b"_side", "_winner", b"_winner", "abandoned", b"abandoned", "forfeit", b"forfeit", "game_id", b"game_id", "opening_plies", b"opening_plies", "player", b"player", "position", b"position", "reason", b"reason", "side", b"side", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__side: _TypeAlias = _typing.Literal["side"]  # noqa: Y015
+    _WhichOneofArgType__side: _TypeAlias = _typing.Literal["_side", b"_side"]  # noqa: Y015
     _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
     _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__side) -> _WhichOneofReturnType__side | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
 
 Global___EndGameRequest: _TypeAlias = EndGameRequest  # noqa: Y015

@@ -65,7 +65,7 @@ class PlayerServiceServicer:
 
     def EndGame(self, request, context):
         """Tells a player that a game is over. A server need not implement it. The referee sends it once,
-        even if the player never moved, and waits two seconds for the answer.
+        even if the player never moved, and waits two seconds for the answer. An error costs no game.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

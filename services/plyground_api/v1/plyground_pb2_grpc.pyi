@@ -51,7 +51,7 @@ class PlayerServiceStub:
     """Asks a player for one move."""
     EndGame: _grpc.UnaryUnaryMultiCallable[_plyground_pb2.EndGameRequest, _plyground_pb2.EndGameResponse]
     """Tells a player that a game is over. A server need not implement it. The referee sends it once,
-    even if the player never moved, and waits two seconds for the answer.
+    even if the player never moved, and waits two seconds for the answer. An error costs no game.
     """
     ListPlayers: _grpc.UnaryUnaryMultiCallable[_plyground_pb2.ListPlayersRequest, _plyground_pb2.ListPlayersResponse]
     """Says who can be asked, and on which boards."""
@@ -65,7 +65,7 @@ class PlayerServiceAsyncStub(PlayerServiceStub):
     """Asks a player for one move."""
     EndGame: _aio.UnaryUnaryMultiCallable[_plyground_pb2.EndGameRequest, _plyground_pb2.EndGameResponse]  # type: ignore[assignment]
     """Tells a player that a game is over. A server need not implement it. The referee sends it once,
-    even if the player never moved, and waits two seconds for the answer.
+    even if the player never moved, and waits two seconds for the answer. An error costs no game.
     """
     ListPlayers: _aio.UnaryUnaryMultiCallable[_plyground_pb2.ListPlayersRequest, _plyground_pb2.ListPlayersResponse]  # type: ignore[assignment]
     """Says who can be asked, and on which boards."""
@@ -88,7 +88,7 @@ class PlayerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_plyground_pb2.EndGameResponse, _abc.Awaitable[_plyground_pb2.EndGameResponse]]:
         """Tells a player that a game is over. A server need not implement it. The referee sends it once,
-        even if the player never moved, and waits two seconds for the answer.
+        even if the player never moved, and waits two seconds for the answer. An error costs no game.
         """
 
     @_abc_1.abstractmethod

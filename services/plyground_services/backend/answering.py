@@ -7,15 +7,12 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from plyground import Forfeit
-from plyground.isolation import ChildError
 from plyground_services.backend.call import Call
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.credentials import is_authorized
 from plyground_services.backend.status import CallError, status_of, trailers_of
 
 _MAX_DETAILS_CHARS = 600  # longer details make gRPC replace the status
-_MAX_LOGGED_ERROR_CHARS = 4000
 
 
 async def answer(backend: Backend, call: Call, parse: Callable[[], Any]) -> Message:
@@ -42,9 +39,7 @@ async def answer(backend: Backend, call: Call, parse: Callable[[], Any]) -> Mess
         raise
     except Exception as error:
         call.code, details = status_of(error)
-        call.failure = {"error": str(error)[:_MAX_LOGGED_ERROR_CHARS] or details}
-        if isinstance(error, Forfeit | ChildError):
-            call.failure.update(traceback=error.traceback, output=error.output)
+        call.note_failure(error, details)
         details = backend.secrets.hidden_in(details)[:_MAX_DETAILS_CHARS]
         details = details.encode("ascii", "backslashreplace").decode()
         raise CallError(call.code, details, trailers_of(error)) from error

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from math import inf
 from typing import Any, NamedTuple
 
+from plyground import Forfeit
+from plyground.isolation import ChildError
 from plyground_api.v1 import plyground_pb2 as wire
 
 REQUEST_ID_KEY = "x-request-id"
@@ -17,6 +19,7 @@ _SANE_ID = re.compile(r"[\w.:/+=-]{1,128}", re.ASCII)
 _ID_PREFIX = secrets.token_hex(5)  # so that no two replicas give the same id
 _ID_NUMBERS = itertools.count(1)
 _MAX_NOTED_CHARS = 200
+_MAX_ERROR_CHARS = 4000
 _SECRET_OPTION = re.compile(r"((?:key|token|secret|password) *=)[^,]*")
 
 
@@ -83,6 +86,12 @@ class Call:
         if self.method in ("ChooseMove", "EndGame"):
             self.player = request.player[:_MAX_NOTED_CHARS]
             self.game_id = request.game_id[:_MAX_NOTED_CHARS]
+
+    def note_failure(self, error: Exception, fallback: str = "") -> None:
+        """Note what went wrong. `fallback` is for an error that has no text."""
+        self.failure = {"error": str(error)[:_MAX_ERROR_CHARS] or fallback}
+        if isinstance(error, Forfeit | ChildError):
+            self.failure.update(traceback=error.traceback, output=error.output)
 
     def to_json(self) -> dict[str, object]:
         """Return its line of the log."""

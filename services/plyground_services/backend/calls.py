@@ -114,6 +114,8 @@ class Backend:
         game, moves = self._game_and_moves(request)
         if not request.game_id:
             raise SpecError("EndGame needs the game_id that the game's moves had")
+        if not request.HasField("side"):
+            raise SpecError("EndGame needs the side that the player had: 0 if it moves first, or 1")
         if request.side > 1 or request.winner > 1:
             raise SpecError("side and winner are each 0 or 1")
         names = ["opponent", "opponent"]

@@ -2,23 +2,24 @@
 
 import asyncio
 import math
+import secrets
 import time
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any
 
-from plyground import PlygroundError, Side, SpecError
-from plyground.core.seeds import new_game_id
+from plyground import Forfeit, PlygroundError, Side, Spec, SpecError
 from plyground_services.backend.call import Call
 from plyground_services.backend.limits import RequestLimits
-from plyground_services.backend.messages import Ending, GameKey, MoveRequest
+from plyground_services.backend.messages import Ending, ForfeitFields, GameKey, MoveRequest
 from plyground_services.backend.moves import MoveAnswer, ask_player
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.slot import Slot
-from plyground_services.backend.status import CallError
+from plyground_services.backend.status import CallError, account_of
 
 _END_SECONDS = 60.0
 _MAX_ENDS_IN_HAND = 1000
-_ENDS_REMEMBERED = 10_000
+_MOST_REMEMBERED = 10_000
 _SWEEP_SECONDS = 0.5
 _LAST_ENDS_SECONDS = 5.0
 
@@ -32,6 +33,13 @@ class Games:
         self._ends: dict[tuple[GameKey, Side], asyncio.Task[None]] = {}
         """The latest results that players were told, so that none is told one twice."""
         self._in_hand: set[asyncio.Task[None]] = set()
+        self._started: dict[tuple[str, str], None] = {}
+        """The latest players to have begun a game, each with its board."""
+
+    def note_started(self, player: str, board: str) -> None:
+        """Note that a player has been built and prepared for a board."""
+        self._started[player, board] = None
+        _forget_oldest(self._started)
 
     async def ask(
         self, request: MoveRequest, deadline: float = math.inf, call: Call | None = None
@@ -41,11 +49,18 @@ class Games:
         if self._limits.is_bundled(request.player):
             return await ask_player(pool, self._limits, request, deadline, call)
         if not request.game_id:
-            request = request._replace(game_id=new_game_id(), stands_alone=True)
+            request = request._replace(game_id=secrets.token_hex(16), stands_alone=True)
+        request = request._replace(has_started=(request.player, request.board) in self._started)
         try:
             answer = await ask_player(pool, self._limits, request, deadline, call)
+        except Forfeit:
+            self.note_started(request.player, request.board)
+            raise
+        else:
+            self.note_started(request.player, request.board)
             if request.stands_alone:
                 self._note_closed(request.game)
+                pool.note_failures_to_finish(Spec.name_of(request.player), answer.failures, call)
             return answer
         finally:
             if slot := pool.slot_of(request.game):
@@ -54,17 +69,19 @@ class Games:
                 self._evict(slot)
 
     def end(self, ending: Ending, call: Call | None = None) -> asyncio.Task[None]:
-        """Start to tell a player that is not bundled of its game's end, unless that was done."""
+        """Start to tell a player that is not bundled of its game's end, unless that was done.
+
+        The task raises a `Forfeit` if the player's `on_game_end` or `close` fails.
+        """
         key = ending.game, ending.side
         if key in self._ends:
             return self._ends[key]
         if len(self._in_hand) >= _MAX_ENDS_IN_HAND:
             raise CallError("RESOURCE_EXHAUSTED", "every worker is busy; try again")
-        task = self._begin(self._end(ending, call))
+        task = self._begin(self._end(ending, call), call)
         if not ending.is_abandoned:  # such a game may yet be taken up again, and finished
             self._ends[key] = task
-            if len(self._ends) > _ENDS_REMEMBERED:
-                del self._ends[next(iter(self._ends))]
+            _forget_oldest(self._ends)
         return task
 
     async def keep_evicting(self) -> None:
@@ -83,11 +100,12 @@ class Games:
 
     async def _end(self, ending: Ending, call: Call | None) -> None:
         game = ending.game
-        job = Job("end", _END_SECONDS, (ending,), call=call, game=game, is_own=True)
         was_kept = bool(self._pool.slot_of(game))
+        # Anybody can make up a game, whose player must be built. So that counts in the queue.
+        job = Job("end", _END_SECONDS, (ending,), call=call, game=game, is_own=was_kept)
         try:
-            keeps_other_side, _seconds = await self._pool.run_once(job)
-        except PlygroundError:  # it has not been told, so the caller may try again
+            (keeps_other_side, failures), _seconds = await self._pool.run_once(job)
+        except (PlygroundError, CallError):  # it has not been told, so the caller may try again
             if not ending.is_abandoned:
                 self._ends.pop((game, ending.side), None)
             if not was_kept:
@@ -95,6 +113,9 @@ class Games:
             raise
         if not keeps_other_side:
             self._note_closed(game)
+        if failures:
+            self._pool.failures_to_finish += 1
+            raise Forfeit(*failures[0])
 
     def _note_closed(self, game: GameKey) -> None:
         if slot := self._pool.slot_of(game):
@@ -111,17 +132,30 @@ class Games:
 
     def _forget(self, slot: Slot, game: GameKey) -> None:
         del slot.games[game]
-        self._begin(self._pool.run(Job("forget", _END_SECONDS, (game,), slot=slot, is_own=True)))
+        self._begin(self._close_players(slot, game))
 
-    def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    async def _close_players(self, slot: Slot, game: GameKey) -> None:
+        job = Job("forget", _END_SECONDS, (game,), slot=slot, is_own=True)
+        failures: list[ForfeitFields] = await self._pool.run(job)
+        self._pool.note_failures_to_finish(Spec.name_of(game.player), failures)
+
+    def _begin(
+        self, work: Coroutine[Any, Any, None], call: Call | None = None
+    ) -> asyncio.Task[None]:
         """Start work that goes on even if its caller leaves."""
         task = asyncio.create_task(work)
         self._in_hand.add(task)
-        task.add_done_callback(self._note_done)
+        task.add_done_callback(partial(self._note_done, call))
         return task
 
-    def _note_done(self, task: asyncio.Task[None]) -> None:
+    def _note_done(self, call: Call | None, task: asyncio.Task[None]) -> None:
         self._in_hand.discard(task)
         error = None if task.cancelled() else task.exception()
-        if error and not isinstance(error, SpecError):  # that is logged as its call's own mistake
-            self._pool.note(f"a game could not be ended: {error}")
+        is_awaited = call and not call.failure  # then the call's own line will have the error
+        if error and not (is_awaited or isinstance(error, SpecError)):
+            self._pool.note(f"the end of a game failed: {account_of(error)}")
+
+
+def _forget_oldest(remembered: dict[Any, Any]) -> None:
+    if len(remembered) > _MOST_REMEMBERED:
+        del remembered[next(iter(remembered))]

@@ -11,9 +11,11 @@ from plyground.seats.blame import Cause, Retries
 from plyground.seats.resolving import on_disk
 from plyground.text import without_secrets
 from plyground_services.backend.config import STARTUP_SECONDS
+from plyground_services.backend.games import Games
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.slot import Slot
+from plyground_services.backend.status import account_of
 
 
 class Loader:
@@ -23,8 +25,11 @@ class Loader:
     is what the operator gave to `--player`. A plugin's file that they gave names its players too.
     """
 
-    def __init__(self, pool: Pool, limits: RequestLimits, named: Collection[str]) -> None:
+    def __init__(
+        self, pool: Pool, games: Games, limits: RequestLimits, named: Collection[str]
+    ) -> None:
         self._pool = pool
+        self._games = games
         self._limits = limits
         self._named = {text.partition("=")[0] for text in named}
         self._retries = Retries()
@@ -74,7 +79,7 @@ class Loader:
             await self._pool.run_once(job)
         except (Forfeit, ChildError) as error:
             self._boards.pop(board, None)
-            self._pool.note(f"the board {board} could not be loaded: {_account_of(error)}")
+            self._pool.note(f"the board {board} could not be loaded: {account_of(error)}")
 
     async def _load_player(self, slot: Slot, name: str) -> None:
         """A player fails to load if it fails on a board that it names, or else on every board."""
@@ -104,6 +109,9 @@ class Loader:
                 failures.append(SpecError(reply["refusal"]))
             elif reply:  # a board that it refuses may suit it with other options
                 has_started = True
+            if "has_started" in reply:
+                self._games.note_started(spec, board)
+                self._games.note_started(spec, entry.canonical(entry.listed_values({})))
         if failures and not has_started:
             raise failures[0]
 
@@ -118,7 +126,7 @@ class Loader:
     def _give_up(self, name: str, error: Exception) -> None:
         if name not in self._names:  # it has failed in another worker
             return
-        problem = without_secrets(f"{name} could not be loaded: {_account_of(error)}")
+        problem = without_secrets(f"{name} could not be loaded: {account_of(error)}")
         # One that has loaded before may do so again, and a bundled one fails only by its board.
         if self._pool.has_loaded or self._limits.is_bundled(self._limits.players[name]):
             self._pool.note(problem)
@@ -137,9 +145,3 @@ class Loader:
         if name in self._named:
             return True
         return limits.entry_of(limits.players[name]).origin in limits.registry.files
-
-
-def _account_of(error: Exception) -> str:
-    if isinstance(error, Forfeit | ChildError):
-        return f"it {error.message}\n{error.traceback or error.output}".rstrip()
-    return str(error)

@@ -1,9 +1,16 @@
 """What the server and its workers say to each other. Each of these travels as a list, in JSON."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from plyground import Forfeit, GameRecord, Limit, NoResult, Side
+
+ForfeitFields: TypeAlias = Sequence[Any]
+"""The arguments of a `Forfeit`."""
+
+
+class CannotStart(NoResult):
+    """A worker could not build or load a player, and asking again would not mend that."""
 
 
 class GameKey(NamedTuple):
@@ -35,6 +42,9 @@ class MoveRequest(NamedTuple):
     """Whether the player is closed after this move."""
     is_stored: bool = False
     """Whether the moves come from a store, and not from a caller who may write them any way."""
+    has_started: bool = False
+    """Whether the player has begun a game on this board, in any worker. If it has, a failure to
+    begin this one is a forfeit, as in a match."""
 
     @property
     def game(self) -> GameKey:
@@ -99,13 +109,13 @@ class Reply(NamedTuple):
     """The engines that this would start, if it would start any."""
     no_result: str = ""
     """The message of a `NoResult`, which a worker cannot raise as itself."""
-    forfeit: Sequence[Any] = ()
+    forfeit: ForfeitFields = ()
     """The arguments of a bot's `Forfeit`, whose info is the value. Raised, it would lose output."""
 
     def result(self) -> Any:
         """Return the value, or raise the failure."""
         if self.no_result:
-            raise NoResult(self.no_result)
+            raise CannotStart(self.no_result)
         if self.forfeit:
             forfeit = Forfeit(*self.forfeit)
             forfeit.info = self.value

@@ -65,6 +65,11 @@ class Metrics:
             ("queued_calls", "Calls waiting for a worker.", lambda: pool.waiting_jobs),
             ("kept_games", "Games whose player is being kept.", lambda: pool.kept_games),
             ("workers_replaced", "Workers that hung or died.", lambda: pool.workers_replaced),
+            (
+                "failures_to_finish",
+                "Failures of on_game_end or close.",
+                lambda: pool.failures_to_finish,
+            ),
         ]
         for name, meaning, read in gauges:
             self._new_gauge(f"plyground_{name}", meaning).set_function(read)

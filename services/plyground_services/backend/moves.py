@@ -1,6 +1,7 @@
 """Getting a move from the workers, and telling a player's own fault from any other failure."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from plyground import BoardError, Forfeit, NoResult
@@ -10,7 +11,7 @@ from plyground.seats.blame import Cause, Retries
 from plyground_services.backend.call import Call
 from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS
 from plyground_services.backend.limits import RequestLimits
-from plyground_services.backend.messages import MoveRequest
+from plyground_services.backend.messages import ForfeitFields, MoveRequest
 from plyground_services.backend.pool import Job, Pool
 from plyground_services.backend.status import GameOver, WorkerLost
 
@@ -28,6 +29,8 @@ class MoveAnswer(NamedTuple):
     """Its own time, leaving out the wait for a worker."""
     after: dict[str, Any] | None
     """The fields of a DescribeResponse, if they were asked for."""
+    failures: Sequence[ForfeitFields]
+    """How its `close` failed, if the move stood alone. The move stands all the same."""
 
 
 async def ask_player(
@@ -65,7 +68,9 @@ def _answer(reply: dict[str, Any] | None, workers_seconds: float) -> MoveAnswer:
         raise GameOver
     # Only the worker's seconds leave out what a busy machine took from a bundled player.
     seconds = min(reply["seconds"], workers_seconds)
-    return MoveAnswer(reply["move"], reply["info"], seconds, reply.get("after"))
+    return MoveAnswer(
+        reply["move"], reply["info"], seconds, reply.get("after"), reply.get("failures", ())
+    )
 
 
 async def _check_board(pool: Pool, request: MoveRequest, traceback: str) -> None:

@@ -8,13 +8,14 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from plyground import Spec
+from plyground import Forfeit, Spec
 from plyground.isolation import Killed
 from plyground_services.backend.call import Call
 from plyground_services.backend.config import GRACE_SECONDS, STARTUP_SECONDS
-from plyground_services.backend.messages import GameKey, Reply
+from plyground_services.backend.copies import Experience
+from plyground_services.backend.messages import ForfeitFields, GameKey, Reply
 from plyground_services.backend.slot import Slot
-from plyground_services.backend.status import CallError, WorkerLost
+from plyground_services.backend.status import CallError, WorkerLost, account_of
 
 _POLL_SECONDS = 0.02
 _QUICK_SECONDS = 0.001
@@ -60,6 +61,8 @@ class Pool:
         self.active_jobs = 0
         """How many callers' jobs are running, or waiting for a worker."""
         self.workers_replaced = 0
+        self.failures_to_finish = 0
+        """How many times a player's `on_game_end` or `close` has failed."""
         self.has_loaded = False
         """Whether all of its first workers have loaded all that they should."""
         self._max_jobs = size + queue
@@ -153,6 +156,18 @@ class Pool:
             self._refusal = self._refusal or _NO_WORKER
             self._refuse_waiting_jobs()
 
+    def note_failures_to_finish(
+        self, player: str, failures: Sequence[ForfeitFields], call: Call | None = None
+    ) -> None:
+        """Count them, and log each: in its call's line, unless that has been written."""
+        for fields in failures:
+            self.failures_to_finish += 1
+            failure = Forfeit(*fields)
+            if call and not call.failure:
+                call.note_failure(failure)
+            else:
+                self.note(f"{player} failed after a game: {account_of(failure)}")
+
     async def retire(self, slot: Slot) -> None:
         """Take a spare slot away, once it has no job."""
         await _wait_until(lambda: not slot.users, math.inf)
@@ -168,9 +183,13 @@ class Pool:
         await _wait_until(lambda: not self.active_jobs, seconds)
 
     async def close(self) -> None:
-        """End the workers in good order."""
+        """End the workers. A copy of a player is closed after those with less experience."""
         self._refusal = _STOPPING
         self._idle.clear()
+        for experience in Experience:
+            closing = [slot.close_players(experience.value) for slot in self.slots]
+            for failures in await asyncio.gather(*closing):
+                self.note_failures_to_finish("a player", failures)
         await asyncio.gather(*(slot.close() for slot in self.slots))
 
     async def _run(self, job: Job) -> tuple[Any, float]:

@@ -68,7 +68,7 @@ async def open_backend(
             metrics.watch(pool)
         try:
             async with _in_background(
-                Upkeep(pool, start_thinker, Loader(pool, limits, named).load).run(),
+                Upkeep(pool, start_thinker, Loader(pool, games, limits, named).load).run(),
                 Upkeep(rules_pool, partial(_start_worker, limits, 0)).run(),
                 games.keep_evicting(),
             ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from plyground import Forfeit, GameRecord, NoResult, Position, Side, SpecError
@@ -9,10 +10,11 @@ from plyground.core.settings import MatchSettings
 from plyground.seats.base import Seat, SeatOptions
 from plyground.seats.blame import Role
 from plyground.seats.resolving import resolve
+from plyground_services.backend.copies import Copies, Experience
 from plyground_services.backend.messages import GameKey
 from plyground_services.backend.preparing import DeferringRegistry, Engines, Unprepared
 
-_OPTIONS = SeatOptions(waits_when_unavailable=False)
+_OPTIONS = SeatOptions(waits_when_unavailable=False, warns=False)
 _UNTIMED = MatchSettings(isolate=False)  # a bundled player watches its own time
 
 
@@ -40,6 +42,8 @@ class Seating:
         self._playing: dict[tuple[GameKey, Side], Seat] = {}
         self._unfinished: set[tuple[GameKey, Side]] = set()
         """Those, and the games that a bot has put aside for another."""
+        self._lost_at_start: set[tuple[GameKey, Side]] = set()
+        self._copies = Copies(registry)
 
     def is_kept(self, player: str) -> bool:
         """Whether a player lasts from move to move. A bundled one is built for each."""
@@ -52,16 +56,22 @@ class Seating:
             self._bot_seats[player] = seat
             seat.role = Role.NAMED  # so that a refusal is never turned into a forfeit
         seat.load()
+        self._copies.add(seat)
         return seat
 
-    def seat_for(self, game: GameKey, side: Side, start: Position) -> Seat:
-        """Return the seat in which a game has begun from `start`, or raise `Unprepared`."""
+    def seat_for(
+        self, game: GameKey, side: Side, start: Position, *, has_started: bool = False
+    ) -> Seat:
+        """Return the seat in which a game has begun from `start`, or raise `Unprepared`.
+
+        `has_started` is as in `MoveRequest`.
+        """
         if not self.is_kept(game.player):
             seat = self._bundled_seat(game.player, start.spec)
             self._start_without_engines(seat, start)
             return seat
         if (game, side) not in self._playing:
-            raise Unprepared(partial(self._start, game, side, start))
+            raise Unprepared(partial(self._start, game, side, start, has_started=has_started))
         return self._playing[game, side]
 
     def note_failure(self, game: GameKey, side: Side, error: BaseException) -> None:
@@ -71,35 +81,47 @@ class Seating:
             if not isinstance(error, Exception):  # the call was cancelled in the middle of its move
                 seat.close()
 
-    def finish(self, game: GameKey, side: Side, record: GameRecord | None = None) -> None:
-        """End a side's game, if it has begun here. With no `record`, it had no result."""
+    def finish(self, game: GameKey, side: Side, record: GameRecord | None = None) -> Forfeit | None:
+        """End a side's game, if it has begun here. With no `record`, it had no result.
+
+        Return how the player's `on_game_end` or `close` failed, if either did.
+        """
         self._unfinished.discard((game, side))
+        self._lost_at_start.discard((game, side))
         seat = self._playing.pop((game, side), None)
         if not seat:
-            return
+            return None
+        if record:
+            self._copies.note(seat, Experience.A_RESULT)
         seat.finish(record, side)
         if not seat.is_child:
             seat.close()
+        failure = seat.failure_to_finish
+        seat.failure_to_finish = None  # a seat keeps only the first, and a bot's has more games
+        return failure
 
     def has_begun(self, game: GameKey, side: Side) -> bool:
         """Whether a side's game is in progress here."""
         return (game, side) in self._unfinished
 
-    def close(self) -> None:
-        """Close every player. The bots' `atexit` handlers run."""
-        for game, side in list(self._playing):
-            self.finish(game, side)
-        for seat in self._bot_seats.values():
-            seat.close()
+    def has_lost_at_start(self, game: GameKey, side: Side) -> bool:
+        """Whether a side has forfeited as it was built or prepared."""
+        return (game, side) in self._lost_at_start
 
-    def _open(self, player: str, board: str) -> Seat:
+    def close(self, most_experience: int) -> list[Forfeit | None]:
+        """End every game, and close copies as `Copies` does. Return what each `finish` gave."""
+        failures = [self.finish(game, side) for game, side in list(self._playing)]
+        self._copies.close(most_experience)
+        return failures
+
+    def _open(self, player: str, board: str, options: SeatOptions = _OPTIONS) -> Seat:
         source = self._source(player)
         settings = self._plugin_settings
         if player in self._bots:
             settings = self._bot_settings
         elif source.is_bundled:
             settings = _UNTIMED
-        return source.open(board, self._registry, settings, _OPTIONS)
+        return source.open(board, self._registry, settings, options)
 
     def _open_bundled(self, player: str, board: str) -> Seat:
         """Nothing but its engines can be slow. Once they have started, it is built on the clock."""
@@ -119,19 +141,25 @@ class Seating:
         finally:
             registry.is_deferring = False
 
-    def _start(self, game: GameKey, side: Side, start: Position) -> None:
+    def _start(self, game: GameKey, side: Side, start: Position, *, has_started: bool) -> None:
         """Begin a game. `SpecError` is the player's refusal to play it."""
+        self._lost_at_start.discard((game, side))
         if game.player in self._bots:
             seat = self._free_seat_of_bot(game.player)
             with hiding_path(seat):
                 seat.start(start)
         else:
-            seat = self._open(game.player, game.board)
+            seat = self._open(game.player, game.board, replace(_OPTIONS, has_started=has_started))
+            if has_started:
+                seat.role = Role.ENTRANT  # as a match's seat is, after its first game
             try:
                 seat.start(start)
-            except BaseException:
+            except BaseException as error:
                 seat.close()
+                if isinstance(error, Forfeit):
+                    self._lost_at_start.add((game, side))
                 raise
+        self._copies.note(seat, Experience.A_GAME)
         self._playing[game, side] = seat
         self._unfinished.add((game, side))
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from plyground import Forfeit, PlygroundError
 from plyground.isolation import ChildError, Overdue, Worker
-from plyground_services.backend.messages import GameKey
+from plyground_services.backend.messages import ForfeitFields, GameKey
 
 _CLOSE_SECONDS = 10.0
 _Result = TypeVar("_Result")
@@ -89,12 +89,19 @@ class Slot:
         if not self.users:
             self._on_free(self)
 
+    async def close_players(self, most_experience: int) -> list[ForfeitFields]:
+        """Interrupt any call, and have the worker do its `close`."""
+        self._is_closing = True
+        if not self.is_live:
+            return []
+        return await self._loop.run_in_executor(self._thread, self._close_players, most_experience)
+
     async def close(self) -> None:
-        """Interrupt any call, close the worker's players, and let its `atexit` handlers run."""
+        """Interrupt any call, and end the worker once its `atexit` handlers have run."""
         self._is_closing = True
         if self.is_live:
             self.is_live = False
-            await self._loop.run_in_executor(self._thread, self._close_in_thread)
+            await self._loop.run_in_executor(self._thread, self.worker.stop, _CLOSE_SECONDS)
         self._thread.shutdown(wait=False)
 
     def _wait_in_thread(self, answer: asyncio.Future[Any], is_wanted: Callable[[], bool]) -> None:
@@ -117,11 +124,11 @@ class Slot:
         else:
             answer.set_result(outcome)
 
-    def _close_in_thread(self) -> None:
+    def _close_players(self, most_experience: int) -> list[ForfeitFields]:
         if self.worker.alive:
             with suppress(ChildError, Forfeit, PlygroundError):
-                self.worker.call("close", timeout=_CLOSE_SECONDS)
-        self.worker.stop(_CLOSE_SECONDS)
+                return list(self.worker.call("close", most_experience, timeout=_CLOSE_SECONDS))
+        return []
 
 
 async def _in_daemon_thread(function: Callable[[], _Result]) -> _Result:

@@ -6,8 +6,8 @@ from google.protobuf.json_format import ParseError
 from google.protobuf.message import DecodeError
 
 from plyground import BoardError, Forfeit, NoResult, SpecError, Unavailable, UnknownNameError
-from plyground.core.replies import json_ready
-from plyground.isolation import Overdue
+from plyground.isolation import ChildError, Overdue
+from plyground_services.backend.messages import CannotStart
 
 FORFEIT_KEY = "plyground-forfeit"
 """The trailer that holds a forfeit's code, when a move failed by the player's own fault."""
@@ -16,7 +16,9 @@ UNAVAILABLE_KEY = "plyground-unavailable"
 INFO_KEY = "plyground-info"
 """The trailer that holds, in JSON, what a player said of the move that it forfeited."""
 
-_LONGEST_RETRY_SECONDS = 86_400  # as not every language reads "inf"
+NO_RETRY_SECONDS = 86_400
+"""The wait that means that asking again will not help. Not every language reads "inf"."""
+
 _MAX_INFO_CHARS = 2000  # gRPC drops trailers of over 8 KB in all
 
 
@@ -43,14 +45,23 @@ class WorkerLost(CallError):
         super().__init__("UNAVAILABLE", "the worker that had this call was lost; try again")
 
 
+def account_of(error: BaseException) -> str:
+    """Return what an event in the log says of a failure."""
+    if isinstance(error, Forfeit | ChildError):
+        return f"it {error.message}\n{error.traceback or error.output}".rstrip()
+    return str(error)
+
+
 def trailers_of(error: Exception) -> dict[str, str]:
     """Return the trailers that tell a client what the failure means for the player."""
     if isinstance(error, Unavailable):
-        return {UNAVAILABLE_KEY: f"{min(error.retry_after, _LONGEST_RETRY_SECONDS):g}"}
+        return {UNAVAILABLE_KEY: f"{min(error.retry_after, NO_RETRY_SECONDS):g}"}
+    if isinstance(error, CannotStart):
+        return {UNAVAILABLE_KEY: str(NO_RETRY_SECONDS)}
     if not isinstance(error, Forfeit):
         return {}
     trailers = {FORFEIT_KEY: str(error.code)}
-    info = json.dumps(json_ready(error.info))
+    info = json.dumps(error.info)
     if error.info and len(info) <= _MAX_INFO_CHARS:
         trailers[INFO_KEY] = info
     return trailers
@@ -75,6 +86,8 @@ def status_of(error: Exception) -> tuple[str, str]:
             return "DEADLINE_EXCEEDED", "the search ran over its time"
         case Unavailable():
             return "UNAVAILABLE", "what the player depends on is down; the server's log has more"
+        case CannotStart():
+            return "UNAVAILABLE", "that player cannot start; the server's log has the cause"
         case NoResult():
             return "UNAVAILABLE", "that player cannot be had now; the server's log has the cause"
         case BoardError():

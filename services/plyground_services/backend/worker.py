@@ -31,7 +31,7 @@ from plyground.search.review import Review
 from plyground.seats.base import Seat
 from plyground_services.backend.describing import describe
 from plyground_services.backend.endings import record_of
-from plyground_services.backend.messages import Ending, GameKey, MoveRequest, Reply
+from plyground_services.backend.messages import Ending, ForfeitFields, GameKey, MoveRequest, Reply
 from plyground_services.backend.positions import Positions
 from plyground_services.backend.preparing import DeferringRegistry, Engines, Unprepared
 from plyground_services.backend.seating import Seating, hiding_path
@@ -78,16 +78,15 @@ class Handler:
         except Forfeit as error:
             if not error.output:
                 raise
-            fields = error.code, error.message, error.traceback, error.output
-            return Reply(forfeit=fields, value=json_ready(error.info))
+            return Reply(forfeit=_fields_of(error), value=json_ready(error.info))
 
     def prepare(self) -> None:
         """Start what the last job lacked. No clock runs."""
         self._preparation()
 
-    def close(self) -> None:
-        """Close the players, as the server stops."""
-        self._seating.close()
+    def close(self, most_experience: int) -> list[ForfeitFields]:
+        """Close the players with no more `Experience` than that, and return their failures."""
+        return _failures(*self._seating.close(most_experience))
 
     def load_board(self, seconds: float, name: str) -> None:
         """Import all that a board needs."""
@@ -122,7 +121,7 @@ class Handler:
     def choose(self, seconds: float, fields: list[Any]) -> dict[str, Any] | None:
         """Return the `move`, `info` and `seconds` for a `MoveRequest`, and any `after`.
 
-        Return None if the game is over.
+        Return None if the game is over. A player that stood alone may have `failures` to close.
         """
         request = MoveRequest(*fields)
         is_kept = self._seating.is_kept(request.player)
@@ -142,7 +141,8 @@ class Handler:
                 position.spec, position.moves, board, request.seed, limit, request.game_id
             )
         game = request.game
-        seat = self._seating.seat_for(game, turn.side, self._positions.start_of(request.board))
+        start = self._positions.start_of(request.board)
+        seat = self._seating.seat_for(game, turn.side, start, has_started=request.has_started)
         try:
             move, info = accept(_ask(seat, turn, request), legal, board)
         except BaseException as error:
@@ -151,31 +151,35 @@ class Handler:
         finally:
             if not is_kept:
                 seat.finish()  # which frees any tree
-        if request.stands_alone:
-            self._seating.finish(game, turn.side)
         info_json = _info_json(info, is_trusted=not is_kept)
-        answer = {"move": move, "info": info_json, "seconds": seat.seconds}
+        answer: dict[str, Any] = {"move": move, "info": info_json, "seconds": seat.seconds}
+        if request.stands_alone:
+            answer["failures"] = _failures(self._seating.finish(game, turn.side))
         if request.describe:
             return answer | {"after": _describe_after(position, move)}
         return answer
 
-    def end(self, seconds: float, fields: list[Any]) -> bool:
-        """Tell a player of an `Ending`, and close it. Say if the other side's is still kept."""
+    def end(self, seconds: float, fields: list[Any]) -> tuple[bool, list[ForfeitFields]]:
+        """Tell a player of an `Ending`, and close it.
+
+        Return whether the other side's player is still kept, and any failure of this one.
+        """
         ending = Ending(*fields)
+        game, side = ending.game, ending.side
         seating = self._seating
         record = None
         if not ending.is_abandoned:
             position = self._positions.load(ending.board, ending.moves, is_stored=ending.is_stored)
             record = record_of(ending, position, self._registry)
-            if seating.is_kept(ending.player):
-                seating.seat_for(ending.game, ending.side, self._positions.start_of(ending.board))
-        seating.finish(ending.game, ending.side, record)
-        return seating.has_begun(ending.game, other(ending.side))
+            if seating.is_kept(ending.player) and not seating.has_lost_at_start(game, side):
+                seating.seat_for(game, side, self._positions.start_of(ending.board))
+        failure = seating.finish(game, side, record)
+        return seating.has_begun(game, other(side)), _failures(failure)
 
-    def forget(self, seconds: float, fields: list[str]) -> None:
-        """Close the players of a `GameKey`, whose game has no result."""
-        self._seating.finish(GameKey(*fields), 0)
-        self._seating.finish(GameKey(*fields), 1)
+    def forget(self, seconds: float, fields: list[str]) -> list[ForfeitFields]:
+        """Close the players of a `GameKey`, whose game has no result. Return their failures."""
+        game = GameKey(*fields)
+        return _failures(self._seating.finish(game, 0), self._seating.finish(game, 1))
 
     def check_board(self, seconds: float, fields: list[Any], traceback: str) -> None:
         """Do with a `MoveRequest`'s position what any player might, and fail if the board does."""
@@ -245,6 +249,14 @@ def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:
     else:
         seed_generators(turn.seed)  # as they are for a player in any child process
     return seat.ask(turn)
+
+
+def _fields_of(forfeit: Forfeit) -> ForfeitFields:
+    return forfeit.code, forfeit.message, forfeit.traceback, forfeit.output
+
+
+def _failures(*outcomes: Forfeit | None) -> list[ForfeitFields]:
+    return [_fields_of(each) for each in outcomes if each]
 
 
 def _info_json(info: Mapping[str, object], *, is_trusted: bool) -> str:

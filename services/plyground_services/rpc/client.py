@@ -63,6 +63,8 @@ class RemotePlayer:
         self._grace = grace
         self._is_down = False
         self._has_warned_of_info = False
+        self._boards: list[str] = []
+        """The boards that it is served for, if its server has said."""
         self._last_request: wire.ChooseMoveRequest | None = None
         """Of the game in progress."""
         self._replicas: list[Replica] = []
@@ -89,7 +91,7 @@ class RemotePlayer:
                 time.sleep(_POLL_SECONDS)
 
     def on_game_end(self, record: GameRecord, side: Side) -> None:
-        """Tell the replica that had the game how it ended."""
+        """Tell the replica that had the game how it ended. Raise if its player fails at that."""
         if self._last_request and self._last_request.game_id != record.game_id:
             self._leave_game()
         # The names, the fault and the remarks are not the server's to know.
@@ -103,7 +105,8 @@ class RemotePlayer:
             forfeit=record.forfeit or "",
             opening_plies=record.opening_plies,
         )
-        self._end_game(ending)
+        if failed := self._end_game(ending):
+            failed.raise_if_player_failed()
 
     def close(self) -> None:
         """Leave any game in progress, and drop the connections."""
@@ -133,6 +136,11 @@ class RemotePlayer:
         except Forfeit as forfeit:
             self._is_down = forfeit.code == "disconnect"
             raise
+        except SpecError as refusal:
+            if self._boards and Spec.name_of(turn.board_spec) not in self._boards:
+                advice = f"to play one that it is served for, give --board {self._boards[0][:60]}"
+                raise SpecError(f"{refusal}; {advice}") from None
+            raise
         self._is_down = False
         self.delay = time.monotonic() - began - own_seconds
         return self._choice(response, request)
@@ -149,13 +157,13 @@ class RemotePlayer:
             )
             self._end_game(ending)
 
-    def _end_game(self, ending: wire.EndGameRequest) -> None:
-        """The game is decided by now, so no failure here matters, and nothing is tried again."""
+    def _end_game(self, ending: wire.EndGameRequest) -> FailedCall | None:
+        """Return the call if it fails. The game is decided by now, so nothing is tried again."""
         replica = preferred(self._replicas)
         self._last_request = None
         self._take_next_replica()
         if self._is_down or not replica.hears_endings:
-            return
+            return None
         try:
             replica.stub.EndGame(
                 ending, timeout=_END_GAME_SECONDS, metadata=replica.headers_for(ending.game_id)
@@ -166,6 +174,8 @@ class RemotePlayer:
             if is_late and not (self._referees or ending.abandoned):
                 # A bot that learns on its only thread must not begin its next move late.
                 replica.answers(_LEARNING_SECONDS)
+            return FailedCall(error, replica)
+        return None
 
     def _take_next_replica(self) -> None:
         self._replicas.append(self._replicas.pop(0))
@@ -240,6 +250,8 @@ class RemotePlayer:
             raise UnknownNameError(
                 f"{replica.address} serves no player '{name}'; choose from {choices}"
             )
+        own = [board for each in listing.players if each.name == name for board in each.boards]
+        self._boards = [board for board in listing.boards if board in own or not own]
 
 
 def _seconds_allowed(limit: Limit) -> float:

@@ -4,6 +4,7 @@ There are two kinds of server. One that *referees*, as Plyground's own does, tim
 says when that player has lost. Any other is taken to be the player itself, and is timed from here.
 """
 
+import logging
 import math
 import time
 from dataclasses import dataclass
@@ -12,9 +13,10 @@ from typing import Any
 
 from grpc import StatusCode
 
-from plyground import Forfeit
+from plyground import Forfeit, Unavailable
 from plyground_api.v1 import plyground_pb2 as wire
-from plyground_services.rpc.failures import FailedCall, unreachable
+from plyground_services.backend.status import NO_RETRY_SECONDS
+from plyground_services.rpc.failures import FailedCall, plain_cause, unreachable
 from plyground_services.rpc.replica import Replica, preferred
 
 # How long a move may wait for a server that is alive and busy.
@@ -25,6 +27,9 @@ _PROBE_SECONDS = 0.25  # between health checks while a call is open, and for eac
 _LAST_PROBE_SECONDS = 3.0  # for a silent server to answer one, before it is given up
 _RETRY_SECONDS = 0.05
 _SILENT = "it gives no answer, even to a health check"
+_UNTOLD_SECONDS = 2.0  # an outage that is over sooner is not worth a line
+
+log = logging.getLogger("plyground")
 
 
 @dataclass
@@ -75,6 +80,9 @@ class Failover:
                 attempt = self._open_calls.pop(call)
                 if call.code() is StatusCode.OK:
                     self._prefer(attempt.replica)
+                    for overtaken in self._open_calls.values():
+                        if overtaken.was_silent:
+                            self._tell_of_loss(overtaken.replica, _SILENT)
                     response = call.result()
                     return response, self._players_time(response, attempt, ended)
                 self._raise_unless_worth_retrying(FailedCall(call, attempt.replica), attempt)
@@ -111,8 +119,19 @@ class Failover:
     def _prefer(self, replica: Replica) -> None:
         """Keep the game on this one, which may be keeping a player for it."""
         replica.avoid_until = 0.0
+        replica.is_lost = False
         self._replicas.remove(replica)
         self._replicas.insert(0, replica)
+
+    def _tell_of_loss(self, replica: Replica, details: str) -> None:
+        """Say once in each outage that a server is being waited for, or has been given up."""
+        if replica.is_lost:
+            return
+        replica.is_lost = True
+        plan = f"trying for about {self._max_outage:.0f} s"
+        if not all(each.is_lost for each in self._replicas):
+            plan = "going on with another replica"
+        log.warning("%s cannot be reached (%s); %s", replica.address, plain_cause(details), plan)
 
     def _wait_for_a_call(self) -> tuple[Any, float]:
         """Return the next call to end, and when it did. Meanwhile, check that servers are alive."""
@@ -136,7 +155,13 @@ class Failover:
         return max(0.0, taken - attempt.replica.round_trip)
 
     def _raise_unless_worth_retrying(self, failed: FailedCall, attempt: _Attempt) -> None:
-        failed.raise_if_declared()
+        try:
+            failed.raise_if_declared()
+        except Unavailable as error:
+            has_others_to_ask = self._failures + 1 < len(self._replicas)
+            if error.retry_after >= NO_RETRY_SECONDS and has_others_to_ask:
+                return  # the player cannot start there, but may elsewhere
+            raise
         now = time.monotonic()
         if failed.code is StatusCode.DEADLINE_EXCEEDED:
             # At a server that referees, this only means that the call was still in the queue.
@@ -146,6 +171,8 @@ class Failover:
             self._first_cut_off = min(self._first_cut_off, now)
             if now - self._first_cut_off > self._max_outage and not self._open_calls:
                 raise unreachable(attempt.replica, failed.details)
+            if len(self._replicas) > 1 or now - self._first_cut_off > _UNTOLD_SECONDS:
+                self._tell_of_loss(attempt.replica, failed.details)
         elif not failed.is_busy:
             failed.raise_if_denied()
             raise failed.permanent_error(self._request.ByteSize(), referees=self._referees)
@@ -191,6 +218,8 @@ class Failover:
         if not self._ended_calls.empty():
             return
         silent = [attempt.replica for attempt in self._open_calls.values()]
+        if self._referees and time.monotonic() - self._last_sign_of_life > _UNTOLD_SECONDS:
+            self._tell_of_loss(silent[0], _SILENT)  # a referee answers even while its players think
         # A call to a referee has a distant deadline, which would not end the wait in time.
         if self._referees and self._has_been_silent_too_long():
             if not any(replica.answers(_LAST_PROBE_SECONDS) for replica in silent):

@@ -10,8 +10,7 @@ from typing import Any
 
 from grpc import StatusCode
 
-from plyground import Forfeit, PlygroundError, SpecError, Unavailable
-from plyground.core.turn import ForfeitCode
+from plyground import Forfeit, ForfeitCode, PlygroundError, SpecError, Unavailable
 from plyground_services.backend.call import REQUEST_ID_KEY
 from plyground_services.backend.status import FORFEIT_KEY, INFO_KEY, UNAVAILABLE_KEY
 from plyground_services.rpc.replica import Replica
@@ -21,6 +20,17 @@ _BAD_REQUEST = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.FA
 _BROKEN_ON_THE_WAY = re.compile(r"stream removed|rst_stream|header with status: 5", re.IGNORECASE)
 _TOO_LARGE = re.compile(r"larger than max|too large|exceeds", re.IGNORECASE)
 _NOBODY_THERE = re.compile(r"refused|resolv|deadline|unreachable", re.IGNORECASE)
+_HTTP_PORT_ADVICE = "if a server has that as its HTTP port, give the one that it is 'Serving on'"
+_PLAIN_CAUSES = {
+    "connection refused": "nothing listens there",
+    "resolv": "its name was not found",
+    "unreachable": "the network has no way there",
+    "timed out|timeout": "connecting timed out",
+    "socket closed|connection reset|broken pipe|end of tcp|stream removed|rst_stream|goaway"
+    "|cancelling all calls": "the connection was lost",
+    "ring hash|failed to connect": "no connection could be made",
+}
+"""What to say for the words in gRPC's own details."""
 _CERTIFICATE_PROBLEMS = {
     "certificate has expired": "has expired; its owner must renew it",
     "certificate is not yet valid": "is not valid yet; check the clocks of both machines",
@@ -67,6 +77,13 @@ class FailedCall:
         if UNAVAILABLE_KEY in self._trailers:
             message = f"{self._replica.address} says: {self.details}"
             raise Unavailable(message, _seconds_in(self._trailers[UNAVAILABLE_KEY]))
+
+    def raise_if_player_failed(self) -> None:
+        """Raise a `Forfeit` if the player's own code failed, whether or not its server says so."""
+        if FORFEIT_KEY in self._trailers:
+            self.raise_if_declared()
+        if self.code in (StatusCode.UNKNOWN, StatusCode.INTERNAL) and not self.was_cut_off:
+            raise Forfeit("crash", f"failed at {self._replica.address}: {self.details}")
 
     def raise_if_denied(self) -> None:
         """Raise an error if we were not let in, by the server or by a proxy before it."""
@@ -121,7 +138,17 @@ def unreachable(replica: Replica, details: str) -> Exception:
     details = _most_telling(replica, details)
     if error := _proxy_or_certificate_error(replica, details):
         return error
-    return Forfeit("disconnect", f"could not be reached at {replica.address} ({details})")
+    return Forfeit(
+        "disconnect", f"could not be reached at {replica.address} ({plain_cause(details)})"
+    )
+
+
+def plain_cause(details: str) -> str:
+    """Return why a call was cut off, without gRPC's jargon. A server's own words are kept."""
+    for signs, cause in _PLAIN_CAUSES.items():
+        if re.search(signs, details, re.IGNORECASE):
+            return cause
+    return details
 
 
 def cannot_connect(failures: Mapping[Replica, str]) -> PlygroundError:
@@ -137,7 +164,8 @@ def cannot_connect(failures: Mapping[Replica, str]) -> PlygroundError:
             )
         if not _NOBODY_THERE.search(details):
             return PlygroundError(
-                f"{replica.address} dropped the connection ({details}); if it wants TLS, write "
+                f"{replica.address} dropped the connection ({plain_cause(details)}); "
+                f"{_HTTP_PORT_ADVICE}; if it wants TLS, write "
                 f"NAME@grpcs://{replica.address}, with PLYGROUND_TLS_CA for an authority of your "
                 "own, and PLYGROUND_TLS_CLIENT_CERT and _KEY if it checks clients"
             )
@@ -145,7 +173,10 @@ def cannot_connect(failures: Mapping[Replica, str]) -> PlygroundError:
     if not replica.is_local:
         command += " --host 0.0.0.0 --tls-cert FILE --tls-key FILE --token-file FILE"
     addresses = " or ".join(sorted(each.address for each in failures))
-    return PlygroundError(f"no service answers at {addresses}; start one there with: {command}")
+    advice = f"start one there with: {command}"
+    if any("deadline" in details.lower() for details in failures.values()):
+        advice = f"{_HTTP_PORT_ADVICE}; or else {advice}"
+    return PlygroundError(f"no service answers at {addresses}; {advice}")
 
 
 def _most_telling(replica: Replica, details: str) -> str:

@@ -54,6 +54,8 @@ class Replica:
         """The seconds that a call spends on the way, or 0 until that has been measured."""
         self.is_loading = False
         """Whether its last answer to a health check was NOT_SERVING."""
+        self.is_lost = False
+        """Whether the user has been told of its present outage."""
         self.hears_endings = True
         """False once it has said that it does not implement EndGame."""
         self.tls = None if tls is False else _tls_credentials(required=bool(tls))

@@ -158,6 +158,20 @@ def test_a_transport_plugin_gets_its_scheme():
     assert game.moves == tuple("19283")
 
 
+SHARING_THE_RULES = {
+    "worker": "asks seats for moves, and checks them as the referee does",
+    "seating": "opens seats",
+    "copies": "closes the players that seats have built",
+    "moves": "blames a player, a board or a worker",
+    "loading": "finds bot files, and retries a killed worker",
+    "positions": "blames a board",
+    "limits": "reads LABEL=SPEC",
+    "published": "reads a bot file's spec and options",
+    "server_secrets": "blanks in the log what seats blank in a fault",
+}
+"""The service's modules that must follow the referee's own rules, and so use its code."""
+
+
 def imports_from_the_framework(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "plyground":
@@ -168,8 +182,7 @@ def test_plugins_and_services_import_only_public_names():
     files = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "services").rglob("*.py")]
     # These present games and boards, as the command line does, from the same storage and drawing.
     files = [f for f in files if f.parent.name != "app" and f.name != "describing.py"]
-    # These seat and blame players by the referee's own rules.
-    files = [f for f in files if not (f.match("backend/worker.py") or f.match("backend/moves.py"))]
+    files = [f for f in files if not (f.parent.name == "backend" and f.stem in SHARING_THE_RULES)]
     imports = [(file.name, *each) for file in files for each in imports_from_the_framework(file)]
     assert imports
     assert [

@@ -1,5 +1,7 @@
 """A served player has the same life as in process."""
 
+import sys
+
 import pytest
 from grpc import StatusCode
 
@@ -17,6 +19,20 @@ def agent(obs, config):
     seen.append(obs.step)
     assert all(step % 2 == obs.step % 2 for step in seen), "it remembers another game"
     return obs.step
+"""
+LINES = """
+import sys
+
+for line in sys.stdin:
+    with open(sys.argv[1], "a") as heard:
+        heard.write(line)
+    word, *rest = line.split()
+    if word == "plyground":
+        print("ready", flush=True)
+    if word == "legal":
+        move = rest[0]
+    if word == "go":
+        print("move", move, flush=True)
 """
 
 
@@ -91,6 +107,8 @@ def test_a_result_that_the_rules_contradict_is_refused(server, game, player):
         (WIN, {"reason": "full_board"}),
         (WIN, {"winner": 0, "opening_plies": 6}),
         (WIN, {"winner": 0, "side": 2}),
+        (WIN, {"winner": 0, "side": None}),
+        (WIN, {"abandoned": True, "side": None}),
         (WIN[:4], {"winner": 0, "reason": "line"}),
         (WIN[:4], {}),
         (WIN[:4], {"reason": "resignation"}),
@@ -162,6 +180,23 @@ def test_a_bot_that_has_both_sides_hears_both_ends_in_one_process(server, game):
     assert [end["pid"] for end in server.diary(event="end", game=game)] == [pid, pid]
 
 
+def test_a_program_is_told_of_a_new_game_whenever_its_game_changes(tmp_path):
+    heard = tmp_path / "heard"
+    command = f"{sys.executable} {write(tmp_path / 'lines.py', LINES)} {heard}"
+    with Server(tmp_path, "--workers", 1, "--player", f"p=program:run={command}") as server:
+        turns = [("a", []), ("b", ["1"]), ("a", ["1", "2"]), ("a", ["1", "2", "3", "4"])]
+        moves = [server.ask("p", moves=moves, game_id=game).result().move for game, moves in turns]
+        assert moves == ["1", "2", "3", "5"]
+        server.end("p", "b", WIN, side=1, winner=0).result()
+        server.end("p", "a", WIN, side=0, winner=0).result()
+        wait_until(lambda: "end win" in heard.read_text())
+    lines = [line.split() for line in heard.read_text().splitlines()]
+    story = [words[-1] for words in lines if words[0] in ("newgame", "id")]
+    assert story == ["newgame", "a", "newgame", "b", "newgame", "a", "a"]
+    ends = [(words[1], words[3], words[4]) for words in lines if words[0] == "end"]
+    assert ends == [("loss", "b", "1"), ("win", "a", "0")]
+
+
 def test_a_kaggle_agent_starts_afresh_when_its_game_changes(server, game):
     for moves in ([], ["1"], ["1", "1"]):
         call = server.ask("kaggle", "connect4", moves, game_id=game)
@@ -217,6 +252,41 @@ def test_describe_is_answered_while_the_searches_queue_is_full(tmp_path):
         assert refused.code() is StatusCode.RESOURCE_EXHAUSTED
         for call in [server.describe() for _ in range(20)]:
             assert len(call.result().legal_moves) == 9
+
+
+def test_only_a_kept_games_ending_passes_a_full_queue(tmp_path):
+    with Server(tmp_path, "--workers", 1, "--queue", 1, "--player", "keeper") as server:
+        server.info("keeper", "kept")
+        held = server.ask("keeper", game_id="a", seed=WAIT, seconds=60)
+        wait_until(lambda: server.diary(event="waiting"))
+        made_up = {name: server.end("keeper", name, WIN, winner=0) for name in "vwxyz"}
+        wait_until(lambda: sum(call.done() for call in made_up.values()) == 4)
+        refused = [name for name, call in made_up.items() if call.done()]
+        assert {made_up[name].code() for name in refused} == {StatusCode.RESOURCE_EXHAUSTED}
+        kept = server.end("keeper", "kept", WIN, winner=0, timeout=0.3)
+        assert kept.code() is StatusCode.DEADLINE_EXCEEDED
+        server.let_go("go-a")
+        held.result()
+        wait_until(lambda: len(server.diary(event="end")) == 2)
+        assert server.diary(event="end", game="kept")
+        server.end("keeper", refused[0], WIN, winner=0).result()
+        assert server.diary(event="end", game=refused[0])
+
+
+def test_the_copy_that_has_learnt_most_is_closed_last(tmp_path):
+    """Each of three workers has a copy of both players, who learn in different ones."""
+    bot = write(tmp_path / "ada.py", BOT)
+    with Server(tmp_path, "--workers", 3, "--player", "reused", "--player", f"ada={bot}") as server:
+        pupils = {"ada": server.info("ada", "a"), "reused": server.info("reused", "r")}
+        movers = {"ada": server.info("ada", "b")}
+        server.end("ada", "a", WIN, winner=0).result()
+        movers["reused"] = server.info("reused", "s")
+        server.end("reused", "r", WIN, winner=0).result()
+        server.process.terminate()
+        assert server.process.wait(60) == 0
+        for player, event in (("ada", "bot exited"), ("reused", "closed")):
+            _unplayed, *played = [entry["pid"] for entry in server.diary(event=event)]
+            assert played == [movers[player]["pid"], pupils[player]["pid"]]
 
 
 def test_games_are_evicted_and_lost_at_no_cost_to_a_move(tmp_path):

@@ -11,7 +11,7 @@ from grpc_health.v1 import health
 
 from plyground import Forfeit, Game, Limit, PlygroundError, Unavailable, play_game, play_match
 from plyground_api.v1 import plyground_pb2 as wire
-from plyground_services.rpc import client, replica
+from plyground_services.rpc import client, failover, replica
 from plyground_services.rpc.client import RemotePlayer
 from tests.services.rpc.support import NOT_SERVING, SERVING, mock_bot, never_answer
 
@@ -51,6 +51,10 @@ def address(player):
 
 def remote(player, grace=60):
     return closing(RemotePlayer("bot", address(player), grace))
+
+
+def our_lines(caplog):
+    return [record.getMessage() for record in caplog.records if record.name == "plyground"]
 
 
 def test_replicas_share_the_games_and_each_hears_all_of_its_own():
@@ -225,3 +229,36 @@ def test_the_first_game_waits_until_a_bot_has_loaded():
     loading = Loading()
     with mock_bot(None, checks=loading) as player, remote(player):
         assert loading.checks == 4
+
+
+def test_the_loss_of_a_replica_is_told_once(caplog):
+    bot = Listener()
+    with bot.serving() as one:
+        with bot.serving() as two:
+            pass
+        play_match(f"{one},{address(two)}", "random", games=4, seed=1)
+    assert our_lines(caplog) == [
+        f"{address(two)} cannot be reached (nothing listens there); going on with another replica"
+    ]
+
+
+def test_a_lost_server_is_waited_for_aloud_and_reported_in_plain_words(caplog, monkeypatch):
+    monkeypatch.setattr(failover, "_UNTOLD_SECONDS", 0)
+    with ExitStack() as stack:
+        with Listener().serving() as player:
+            ask = stack.enter_context(remote(player, grace=0.5))
+        with pytest.raises(Forfeit, match=r"\(nothing listens there\)$"):
+            ask(Game(seed=1).turn(Limit(seconds=0.5)))
+    [line] = our_lines(caplog)
+    assert line.endswith("trying for about 1 s")
+
+
+def test_a_player_that_cannot_start_on_one_replica_plays_on_another():
+    def cannot_start(request, context, server):
+        context.set_trailing_metadata([("plyground-unavailable", "86400")])
+        context.abort(StatusCode.UNAVAILABLE, "no model")
+
+    bot = Listener()
+    with mock_bot(cannot_start) as one, bot.serving() as two:
+        play_match(f"{one},{address(two)}", "random", games=2, seed=1)
+    assert len(bot.games()) == 2

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from plyground import Forfeit, Game, PlygroundError, Side, SpecError, Unavailable
 from plyground.matches.observers import replay_to_observers
 from plyground.matches.recorder import Recorder
-from plyground.seats.blame import LONGEST_WAIT, Cause, Retries
+from plyground.seats.blame import Retries
 from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground_services.backend.calls import Backend
@@ -233,9 +233,10 @@ class LiveGame:
             try:
                 return await self._backend.games.ask(request)
             except Unavailable as error:
-                if error.retry_after > LONGEST_WAIT or not retries.allows(Cause.UNAVAILABLE):
+                seconds = retries.wait_after(error)
+                if seconds is None:
                     raise
-                await asyncio.sleep(max(retries.wait(), error.retry_after))
+                await asyncio.sleep(seconds)
             except CallError as error:
                 if error.code != "RESOURCE_EXHAUSTED":
                     raise
