@@ -5,16 +5,18 @@ import json
 import re
 import time
 from collections.abc import Coroutine, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
+from plyground.text import quoted
 from plyground_services.backend.answering import answer
 from plyground_services.backend.call import METHODS, REQUEST_ID_KEY, Call, Method
 from plyground_services.backend.calls import Backend
@@ -143,9 +145,41 @@ def _from_json(request_type: Any, body: bytes) -> Any:
         fields = json.loads(body or b"{}")
         if not isinstance(fields, dict):
             raise TypeError("it must be an object")
+        _refuse_slips(fields, request_type.DESCRIPTOR)
         return json_format.ParseDict(fields, request_type(), ignore_unknown_fields=True)
     except (ValueError, TypeError, RecursionError, OverflowError, SystemError) as error:
         raise json_format.ParseError(str(error)) from None
+
+
+def _refuse_slips(fields: dict[str, Any], message: Descriptor) -> None:
+    """Refuse an unknown key that can only be a known one, misspelt or out of its place."""
+    known = _nested_by_key(message)
+    for key, value in fields.items():
+        if key not in known:
+            if advice := _advice_on(key, message):
+                raise ValueError(f"{quoted(key)} is not a field here; {advice}")
+        elif (nested := known[key]) and isinstance(value, dict):
+            _refuse_slips(value, nested)
+
+
+@cache
+def _nested_by_key(message: Descriptor) -> dict[str, Descriptor | None]:
+    """Return the keys that a message takes, each with the message that it holds, if any."""
+    return {
+        key: each.message_type for each in message.fields for key in (each.name, each.json_name)
+    }
+
+
+def _advice_on(key: str, message: Descriptor) -> str:
+    letters = key.replace("_", "").lower()
+    for field in message.fields:
+        if field.json_name.lower() == letters:
+            return f'write "{field.json_name}"'
+    for field in message.fields:
+        for inner in field.message_type.fields if field.message_type else ():
+            if inner.json_name.lower() == letters:
+                return f'write "{field.json_name}": {{"{inner.json_name}": ...}}'
+    return ""
 
 
 def _error_response(error: CallError, status: int) -> Response:

@@ -53,6 +53,33 @@ def test_json_binary_and_gzip_all_get_the_move(server):
     assert server("/healthz").json == {"status": "SERVING"}
 
 
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        ({"moves": ["5"]}, '"position": {"moves": ...}'),
+        ({"board": "mnk"}, '"position": {"board": ...}'),
+        ({"Seconds": 1}, '"limit": {"seconds": ...}'),
+        ({"gameID": "g"}, '"gameId"'),
+        ({"randomseed": True}, '"randomSeed"'),
+        ({"position": {"board": "tictactoe", "Moves": ["5"]}}, '"moves"'),
+    ],
+)
+def test_a_key_that_is_misplaced_or_misspelt_is_refused_with_the_way_out(server, slip, advice):
+    answer = server(CHOOSE, MOVE | slip)
+    assert answer.status == 400
+    assert answer.json["message"].endswith(f"write {advice}")
+
+
+def test_a_key_may_be_spelt_as_in_the_proto_or_be_new(server):
+    asked = MOVE | {"game_id": "g", "limit": {"nodes": 5}, "future": {"moves": []}}
+    assert server(CHOOSE, asked).json["move"] == "5"
+
+
+def test_a_client_that_is_aimed_at_the_http_port_is_told_so(server):
+    told = run("play", f"random@127.0.0.1:{server.port}", "random", code=1)
+    assert "its HTTP port" in told.stderr
+
+
 def test_no_seed_is_seed_0_and_a_random_seed_gives_variety(server):
     ask = {"player": "random", "position": {"board": "tictactoe"}}
     assert server(CHOOSE, ask).json == server(CHOOSE, ask | {"seed": "0"}).json
