@@ -133,7 +133,15 @@ def offers(limits: RequestLimits) -> dict[str, Any]:
             bots.remove(entry.name)
             levels = [_level(entry, number) for number in entry.levels]
             break
-    return {"boards": boards, "levels": levels, "bots": bots, "served": sorted(limits.players)}
+    return {
+        "boards": boards,
+        "levels": levels,
+        "bots": bots,
+        "served": sorted(limits.players),
+        "playsOnly": {
+            each.name: list(each.boards) for each in limits.listing().players if each.boards
+        },
+    }
 
 
 def list_item(game_id: int, record: GameRecord, registry: Registry) -> dict[str, Any]:

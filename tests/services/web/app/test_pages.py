@@ -30,6 +30,10 @@ PLAIN = """
     @hookimpl
     def register_boards(register):
         register("walk", lambda: Walk())
+
+    @hookimpl
+    def register_players(register):
+        register("walker", lambda: lambda turn: turn.board.legal_moves()[0], boards=["walk"])
 """
 OURS = re.compile(r"file://|http://127\.0\.0\.1:")
 EXAMPLES = ROOT / "plugins/examples"
@@ -155,6 +159,15 @@ def test_a_multi_jump_is_chosen_by_its_path_on_a_board_that_is_turned_round(visi
     page.keyboard.press("Escape")
     click(page, "0,3", "2,5")
     assert moves(page, 1) == ["2x11x18"]
+
+
+def test_only_the_games_that_the_opponent_plays_can_be_started(visit):
+    page = visit()
+    page.select_option("[name=opponent]", "bot:walker")
+    assert page.locator("button.start:enabled").count() == 1
+    assert page.get_by_text("The bot walker does not play this game.").count() > 1
+    page.select_option("[name=opponent]", "computer")
+    assert page.get_by_label("Play Chess").is_enabled()
 
 
 def test_a_promotion_asks_which_piece(visit):

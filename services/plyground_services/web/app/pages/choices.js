@@ -64,6 +64,17 @@ export function seatsFor(choices, levels, random = Math.random) {
   return youStart ? [you, opponent] : [opponent, you];
 }
 
+/**
+ * The first bot in these seats that does not play a board, if there is one.
+ * @param {Seat[]} seats
+ * @param {string} board
+ * @param {Record<string, string[]>} playsOnly The boards of each bot that does not play them all.
+ */
+export function unfitBot(seats, board, playsOnly) {
+  const bots = seats.filter(({ kind }) => kind === "bot").map(({ name }) => name.split(":")[0]);
+  return bots.find((name) => Object.hasOwn(playsOnly, name) && !playsOnly[name].includes(board));
+}
+
 function opponentsSeat({ opponent, level, other }, levels) {
   if (opponent === "computer") return { kind: "bot", name: levels[level - 1].spec };
   if (opponent === "friend") return { kind: "friend", name: "Friend" };

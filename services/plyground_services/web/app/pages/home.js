@@ -1,7 +1,7 @@
 // The first page. One click on a game starts it, against the opponent that is chosen above.
 import { get, recall, remember, startGame } from "./api.js";
 import { drawShapes } from "./board.js";
-import { boardSpec, defaultChoices, relevantChoices, seatsFor } from "./choices.js";
+import { boardSpec, defaultChoices, relevantChoices, seatsFor, unfitBot } from "./choices.js";
 import { button, field, fill, html, note, openDialog } from "./dom.js";
 import { unfinishedList } from "./lists.js";
 import { sentence } from "./words.js";
@@ -20,12 +20,19 @@ const YES_OR_NO = [
 export async function homePage() {
   const [offers, unfinished] = await Promise.all([get("/offers"), get("/unfinished")]);
   const start = (spec) => startGame(spec, seatsFor(recall("choices"), offers.levels));
-  const cards = offers.boards.map((board) => card(board, start));
-  const content = [
-    html("h1", {}, "Choose a game"),
-    choicesForm(offers),
-    html("ul", { class: "cards" }, cards),
-  ];
+  const cards = html("ul", { class: "cards" });
+  let shownUnfit;
+
+  /** The cards are drawn again only when another bot is unfit, and not for each key. */
+  function showCards(choices) {
+    const seats = seatsFor(choices, offers.levels);
+    const unfit = offers.boards.map(({ name }) => unfitBot(seats, name, offers.playsOnly));
+    if (unfit.join() === shownUnfit) return;
+    shownUnfit = unfit.join();
+    cards.replaceChildren(...offers.boards.map((board, index) => card(board, start, unfit[index])));
+  }
+
+  const content = [html("h1", {}, "Choose a game"), choicesForm(offers, showCards), cards];
   if (unfinished.length > 0) {
     content.push(html("h2", {}, "Continue"), unfinishedList(unfinished.slice(0, UNFINISHED_SHOWN)));
   }
@@ -40,8 +47,8 @@ function select(name, options, chosen) {
   return html("select", { name }, elements);
 }
 
-/** The bar above the games. Whatever is chosen in it is remembered at once. */
-function choicesForm({ levels, bots }) {
+/** The bar above the games. Whatever is chosen in it is remembered at once, and `onChange` told. */
+function choicesForm({ levels, bots }, onChange) {
   const chosen = { ...defaultChoices(levels), ...recall("choices") };
   const opponents = [
     ["friend", "A friend, by a link"],
@@ -71,6 +78,7 @@ function choicesForm({ levels, bots }) {
   function update() {
     const choices = Object.fromEntries(new FormData(form));
     remember("choices", choices);
+    onChange(choices);
     const relevant = relevantChoices(choices.opponent);
     for (const [name, element] of Object.entries(fields)) element.hidden = !relevant.includes(name);
     const level = levels[choices.level - 1];
@@ -83,10 +91,11 @@ function choicesForm({ levels, bots }) {
   return form;
 }
 
-/** A board's picture and title. `start` begins a game of a board spec. */
-function card(board, start) {
+/** A board's picture and title. `start` begins a game of a board spec, unless a bot is `unfit`. */
+function card(board, start, unfit) {
   const needsOptions = board.options.some((option) => option.default_value === null);
-  const isBlocked = Boolean(board.problem) && !needsOptions;
+  const isBlocked = Boolean(unfit || (board.problem && !needsOptions));
+  const problem = unfit ? `The bot ${unfit} does not play this game.` : board.problem;
   const picture = html("span", { class: "picture", "aria-hidden": "true" });
   if (board.picture) drawShapes(picture, board.picture);
   else picture.append(board.title[0].toUpperCase());
@@ -101,7 +110,7 @@ function card(board, start) {
   const firstTwoSentences = board.summary.split(/(?<=\.) /, 2).join(" ");
   const parts = [
     html("button", play, picture, html("b", {}, board.title)),
-    note(isBlocked ? sentence(board.problem) : firstTwoSentences),
+    note(isBlocked ? sentence(problem) : firstTwoSentences),
   ];
   if (board.options.length > 0 && !isBlocked) {
     const attributes = { class: "quiet", "aria-label": `Options for ${board.title}` };

@@ -5,6 +5,7 @@ import {
   boardSpec,
   defaultChoices,
   seatsFor,
+  unfitBot,
 } from "../../../../../services/plyground_services/web/app/pages/choices.js";
 
 const LEVELS = Array.from({ length: 10 }, (_, index) => ({ spec: `any:level=${index + 1}` }));
@@ -36,6 +37,15 @@ test("a bot is named by what follows its prefix", () => {
 test("two bots to watch are by default of different levels", () => {
   const names = seats({ opponent: "bots" }).map(({ name }) => name);
   assert.deepEqual(names, ["any:level=3", "any:level=6"]);
+});
+
+test("a bot is unfit for the boards that it is not registered for", () => {
+  const only = { quad: ["connect4"] };
+  assert.equal(unfitBot(seats({ opponent: "bot:quad" }), "chess", only), "quad");
+  assert.equal(unfitBot(seats({ opponent: "bots", two: "quad:level=1" }), "chess", only), "quad");
+  assert.equal(unfitBot(seats({ opponent: "bot:quad" }), "connect4", only), undefined);
+  assert.equal(unfitBot(seats({ opponent: "here", other: "quad" }), "chess", only), undefined);
+  assert.equal(unfitBot(seats({ opponent: "bot:constructor" }), "chess", only), undefined);
 });
 
 test("a spec leaves out empty options, and escapes the commas in a value", () => {
