@@ -68,8 +68,8 @@ def _numbered_games(path: Path, registry: Registry | None) -> Iterator[tuple[int
     registry = registry or installed()
     if not path.exists():
         raise SpecError(f"there is no file {path}; check the path")
-    is_empty = path.is_file() and not path.stat().st_size
-    if is_archive(path, registry) or is_empty or not is_store(path):
+    is_empty = path.is_file() and not path.stat().st_size  # as a new store is, for a moment
+    if is_archive(path, registry) or not is_store(path) or (is_empty and path.suffix != ".db"):
         return Archive(path, registry).games()
     return _stored_games(path)
 

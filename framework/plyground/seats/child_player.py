@@ -151,8 +151,9 @@ class ChildPlayer:
     def _will_need_engines(self) -> bool:
         """Whether it is a bot file that searches, so that its first move might import a plugin."""
         setup = self._setup
-        engines = *self._registry.solvers, *self._registry.engines
-        if not (setup.path and setup.may_search) or all(each.is_bundled for each in engines):
+        if not (setup.path and setup.may_search):
+            return False
+        if all(each.is_bundled for each in (*self._registry.solvers, *self._registry.engines)):
             return False
         if _SEARCHES & sys.modules.keys():
             return True
