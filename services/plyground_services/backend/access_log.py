@@ -7,13 +7,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from datetime import UTC, datetime
+from functools import lru_cache
 
 from plyground_services.backend.call import Call
 
 _MAX_WAITING_LINES = 10_000
 _FLUSH_SECONDS = 0.05
 _STANDARD_ERROR = 2
+_encode = json.JSONEncoder(check_circular=False).encode
 
 
 class AccessLog:
@@ -63,11 +64,21 @@ class AccessLog:
         lines = []
         for _ in range(len(self._waiting)):
             moment, entry = self._waiting.popleft()
-            stamp = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
-            lines.append(json.dumps({"time": stamp, **self._fields(entry)}) + "\n")
+            lines.append(_encode({"time": _stamp(moment), **self._fields(entry)}) + "\n")
         unwritten = "".join(lines).encode()
         # This avoids sys.stderr, whose lock a stuck write would still hold as Python exits.
         with contextlib.suppress(OSError):
             while unwritten:
                 written = os.write(_STANDARD_ERROR, unwritten)
                 unwritten = unwritten[written:]
+
+
+def _stamp(moment: float) -> str:
+    """The time in ISO 8601, to the millisecond. `datetime` would cost as much as the rest."""
+    second, millisecond = divmod(int(moment * 1000), 1000)
+    return f"{_whole_second(second)}.{millisecond:03}+00:00"
+
+
+@lru_cache(maxsize=1)
+def _whole_second(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
