@@ -92,7 +92,8 @@ class Worker:
 
     def has_result(self, seconds: float) -> bool:
         """Wait until this long after `send`, and say whether `result` would return at once."""
-        self._reply = self._wait_for_reply(self._call_began + seconds)
+        if self._reply is None:
+            self._reply = self._wait_for_reply(self._call_began + seconds)
         return isinstance(self._reply, list) and self._reply[0] == "ok"
 
     def result(self, wanted: Callable[[], bool] | None = None) -> Any:

@@ -9,10 +9,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from plyground import Forfeit, PlygroundError
-from plyground.isolation import ChildError, Overdue, Worker
+from plyground.isolation import ChildError, Overdue, Worker, cores
 from plyground_services.backend.messages import ForfeitFields, GameKey
 
 _CLOSE_SECONDS = 10.0
+_POLLING_SECONDS = 0.0003
 _Result = TypeVar("_Result")
 
 
@@ -38,6 +39,7 @@ class Slot:
         """A job uses it, and so does a call that goes on after its job was cancelled."""
         self._on_free = on_free
         self._is_closing = False
+        self._polling_seconds = _POLLING_SECONDS if cores() > 1 else 0  # the worker needs one
         self._thread = ThreadPoolExecutor(1)
         self._loop = asyncio.get_running_loop()
 
@@ -67,7 +69,7 @@ class Slot:
         costs more than a quick call does.
         """
         self.worker.send(*request, timeout=timeout)
-        if blocks_for and self.worker.has_result(blocks_for):
+        if blocks_for and self._has_result_within(blocks_for):
             return self.worker.result()
         answer = self._loop.create_future()
 
@@ -103,6 +105,14 @@ class Slot:
             self.is_live = False
             await self._loop.run_in_executor(self._thread, self.worker.stop, _CLOSE_SECONDS)
         self._thread.shutdown(wait=False)
+
+    def _has_result_within(self, seconds: float) -> bool:
+        """At first this polls, as to wake a processor from sleep takes as long as a quick move."""
+        until = time.monotonic() + self._polling_seconds
+        while time.monotonic() < until:
+            if self.worker.has_result(0):
+                return True
+        return self.worker.has_result(seconds)
 
     def _wait_in_thread(self, answer: asyncio.Future[Any], is_wanted: Callable[[], bool]) -> None:
         outcome: object

@@ -167,7 +167,6 @@ SHARING_THE_RULES = {
     "positions": "blames a board",
     "limits": "reads LABEL=SPEC",
     "published": "reads a bot file's spec and options",
-    "server_secrets": "blanks in the log what seats blank in a fault",
 }
 """The service's modules that must follow the referee's own rules, and so use its code."""
 
