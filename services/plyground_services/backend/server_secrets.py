@@ -1,6 +1,7 @@
 """A server's token and TLS files, which are read again when they change."""
 
 import asyncio
+import os
 import signal
 import ssl
 from collections.abc import AsyncIterator, Callable
@@ -14,6 +15,7 @@ from plyground_services.backend import credentials
 from plyground_services.backend.config import Config
 
 _CHECK_SECONDS = 0.5
+_STANDARD_INPUT = 0
 _SHORTEST_HIDDEN_TOKEN = 6  # a shorter one would be found in ordinary words
 
 
@@ -35,9 +37,10 @@ class ServerSecrets:
         self.tls: Tls | None = None
         self._config = config
         self._watched: list[_Watched] = []
+        self._had_terminal = os.isatty(_STANDARD_INPUT)
 
     def read(self) -> None:
-        """Read them for the first time. From now on, SIGHUP only has them read again."""
+        """Read them for the first time. From now on, SIGHUP has them read again."""
         config = self._config
         if hasattr(signal, "SIGHUP"):
             signal.signal(signal.SIGHUP, self._on_hang_up)
@@ -77,6 +80,8 @@ class ServerSecrets:
             self.renew(log)
 
     def _on_hang_up(self, *_: object) -> None:
+        if self._had_terminal and not os.isatty(_STANDARD_INPUT):
+            signal.raise_signal(signal.SIGTERM)  # its window was closed, so nobody could stop it
         for watched in self._watched:
             watched.forget()
 

@@ -1,11 +1,14 @@
 """Certificates that are out of date, and files that are renewed under a running server."""
 
+import os
 import signal
 import ssl
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import grpc
+import psutil
 import pytest
 import trustme
 
@@ -15,9 +18,10 @@ from plyground_api.v1 import plyground_pb2_grpc as services
 from plyground_services.backend.config import Config
 from plyground_services.backend.server_secrets import ServerSecrets
 from plyground_services.rpc.client import RemotePlayer
+from tests.examples import Terminal
 from tests.services.rpc.support import mock_bot
 from tests.services.web.support import request
-from tests.support import Service, library, wait_until, write
+from tests.support import PLYGROUND, Service, is_alive, library, wait_until, write
 
 EXPIRED = {"not_after": datetime(2020, 1, 1, tzinfo=UTC)}
 EARLY = {
@@ -179,3 +183,19 @@ def test_sighup_is_harmless_with_no_files():
     told = []
     secrets.renew(told.append)
     assert not told
+
+
+@pytest.mark.slow
+def test_closing_its_terminal_stops_the_server_though_sighup_alone_does_not():
+    with closing(Terminal(dict(os.environ))) as terminal:
+        command = f"{PLYGROUND[0]} serve --port 0 --workers 1 --serve-board tictactoe"
+        command += f" --token-file {write('token', 'open-sesame')}"
+        terminal.start(f"sh -c 'echo $$ > pid; exec {command}'", '"ready"')
+        server = psutil.Process(int(Path("pid").read_text()))
+        server.send_signal(signal.SIGHUP)
+        terminal.start("", "read the token again")
+    try:
+        wait_until(lambda: not is_alive(server))
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            server.kill()

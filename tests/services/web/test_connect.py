@@ -183,7 +183,8 @@ def test_an_allowed_origin_passes_the_browsers_checks(server):
         answer = server(CHOOSE, body, method=method, headers={"origin": FRIEND} | more)
         assert answer.status == 200
         assert answer.getheader("access-control-allow-origin") == FRIEND
-    assert "no wildcard" in run("serve", "--http-port", 0, "--allow-origin", "*", code=2).stderr
+    refused = run("serve", "--port", 0, "--http-port", 0, "--allow-origin", "*", code=2)
+    assert "no wildcard" in refused.stderr
 
 
 def is_closed(connection):
