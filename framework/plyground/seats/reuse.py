@@ -9,7 +9,6 @@ from typing import Any
 from plyground.core.awaiting import awaited
 from plyground.core.turn import Player
 from plyground.errors import headline
-from plyground.text import without_secrets
 
 log = logging.getLogger("plyground")
 
@@ -59,7 +58,7 @@ class ReusedPlayers:
             if hasattr(player, "close"):
                 awaited(player.close())
         except (Exception, SystemExit) as error:  # noqa: BLE001
-            log.warning("a reused player failed to close: %s", without_secrets(headline(error)))
+            log.warning("a reused player failed to close: %s", headline(error))
 
 
 reused_players = ReusedPlayers()

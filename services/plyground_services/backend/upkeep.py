@@ -11,6 +11,7 @@ from plyground import Forfeit, PlygroundError
 from plyground.isolation import ChildError, Worker
 from plyground_services.backend.pool import Pool
 from plyground_services.backend.slot import Slot
+from plyground_services.backend.status import account_of
 
 _CHECK_SECONDS = 0.2
 _RESTART_SECONDS = 1.0
@@ -95,6 +96,5 @@ class Upkeep:
 
 def _cannot_start(error: Exception) -> Exception:
     if isinstance(error, ChildError | Forfeit):
-        details = error.traceback or error.output
-        return PlygroundError(f"a worker could not start: it {error.message}\n{details}")
+        return PlygroundError(f"a worker could not start: {account_of(error)}")
     return error

@@ -10,7 +10,8 @@ from plyground.stats.repeats import effective_size, line_of, start_of
 from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, Verdict
 from plyground.stats.totals import Totals
-from plyground.tournaments.formats.schedule import Pair, Pairing, Results, Schedule
+from plyground.tournaments.formats.duel import Duel
+from plyground.tournaments.formats.schedule import Pairing, Results
 
 _MOST_REPEATS_IN_A_ROW = 100
 _NEW, _OLD = "new", "old"
@@ -102,28 +103,16 @@ def _neither_started(game: GameRecord) -> str:
     return words
 
 
-class SequentialTest(Schedule):
+class SequentialTest(Duel):
     """One long pairing, which stops at a verdict. The options are the fields of an `Sprt`."""
 
     noun = "comparison"
-    has_challengers = True
-    is_for_tournaments = False
-    is_duel = True
     games_per_batch = 16  # few, as the games that are under way at the end are wasted
 
     @cached_property
     def evidence(self) -> Evidence:
         """The games that have been counted so far."""
         return Evidence(Sprt(**self.options))
-
-    def total(self) -> int:
-        return self.games
-
-    def next_round(self, results: Results) -> list[Pair]:
-        if results.rounds:
-            return []
-        new, old = self.entrants
-        return [(new, old)]
 
     def is_decided(self, results: Results) -> bool:
         # Games count in the order of their numbers, so the verdict owes nothing to the workers.
