@@ -16,7 +16,7 @@ MARKS: Mapping[str, Side] = {"X": 0, "x": 0, "O": 1, "o": 1}
 class Diagram:
     """A board laid out for drawing. A cell is (row, column), from (0, 0) at the top left."""
 
-    rows: Sequence[str]
+    rows: Sequence[str] = ()
     """A character per cell: `X` or `x` for side 0, `O` or `o` for side 1, `.` if empty."""
     column_labels: Sequence[str] = ()
     row_labels: Sequence[str] = ()
@@ -51,3 +51,17 @@ class Diagram:
     """The colours of the two sides in pictures, if `sides` does not give them."""
     bottom: Side | None = None
     """The side that sits at the bottom. For the other, the board is turned round."""
+    shape: Literal["squares", "hexagons", "crossings"] = "squares"
+    """What the cells of `rows` are. A row of hexagons is half a cell right of the one above."""
+    points: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """In place of `rows`: named cells, each at its (x, y) on any scale, with y going down."""
+    pieces: Mapping[str, str] = field(default_factory=dict)
+    """The character on each of the `points` that is not empty."""
+    lines: Collection[Sequence[Cell | str]] = ()
+    """Lines on the board, each through two or more cells."""
+    edges: Mapping[Literal["top", "bottom", "left", "right"], Side] = field(default_factory=dict)
+    """The edges of the board that have a side's colour."""
+    regions: Collection[tuple[Collection[Cell | str], str]] = ()
+    """Groups of cells to outline, each with a character to draw large over it, or else ""."""
+    clicks: Mapping[Move, Sequence[Cell | str]] = field(default_factory=dict)
+    """The cells to click for each legal move, in order, where they are more than its path."""

@@ -245,7 +245,7 @@ def register_players(register: RegisterPlayer) -> None:
     register(
         "minimax",
         Minimax,
-        title="Computer",
+        title="Minimax",
         order=10,
         revision=2,
         levels={number: level.description for number, level in LEVELS.items()},
