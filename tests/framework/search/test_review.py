@@ -54,7 +54,7 @@ def test_every_defence_that_it_offers_really_holds_out_longer():
 
 
 def test_with_no_evaluation_it_judges_only_what_it_proves():
-    registry = Registry.load([ROOT / "tests/samples/hexgame.py"])
+    registry = Registry.load([ROOT / "tests/samples/plugins/hexgame.py"])
     review = review_of("hex:size=5", "e3 e1 d4 d1 b1 c2 b5 b2 c1 a2", registry).all_moves()
     assert [each.comment for each in review[:4]] == ["This move cannot be judged."] * 4
     assert all(each.judged for each in review[-3:])
@@ -125,7 +125,7 @@ def test_moves_of_the_opening_are_not_blamed():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_with_no_evaluation_every_verdict_is_a_true_one(seed):
-    registry = Registry.load([ROOT / "tests/samples/hexgame.py"])
+    registry = Registry.load([ROOT / "tests/samples/plugins/hexgame.py"])
     game = play_game("random", "random", board="hex:size=3", seed=seed, registry=registry)
     review = Review(game.board, game.moves, registry, Limit(nodes=60))
     for each in review.all_moves():

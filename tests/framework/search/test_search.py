@@ -191,7 +191,7 @@ def test_with_no_time_every_move_still_has_a_score():
 
 @pytest.mark.parametrize("each_move", [False, True])
 def test_the_only_block_is_the_only_best_move_with_no_evaluation(each_move):
-    registry = Registry.load([ROOT / "tests/samples/hexgame.py"])
+    registry = Registry.load([ROOT / "tests/samples/plugins/hexgame.py"])
     board = Position.load("hex:size=3", "b3 c3 c2", registry=registry).board
     assert analyse(board, depth=1, each_move=each_move).moves == ("c1",)
 
