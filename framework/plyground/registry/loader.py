@@ -24,6 +24,20 @@ def existing_file(path: str) -> Path:
     raise SpecError(f"there is no file {path}; check the path, which is taken from {Path.cwd()}")
 
 
+def is_copy(one: Path, other: Path) -> bool:
+    """Whether two files have the same content, but perhaps for Windows' line endings."""
+    try:
+        return _lines(one) == _lines(other)
+    except OSError:
+        return False
+
+
+def _lines(file: Path) -> list[bytes]:
+    # What `open` reads in a bot's process would be counted among the bot's dependencies.
+    with io.FileIO(file) as opened:
+        return opened.readall().splitlines()
+
+
 def source_of(file: Path) -> str:
     """The text of a Python file.
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from plyground.errors import headline
 from plyground.registry.catalog import is_bundled
-from plyground.registry.loader import existing_file
+from plyground.registry.loader import existing_file, is_copy
 
 NO_PLUGINS_VARIABLE = "PLYGROUND_NO_PLUGINS"
 
@@ -203,10 +203,19 @@ def _entry_points(unreadable: dict[str, str]) -> Iterator[Plugin]:
             yield Plugin(origin=origin, name=point.name, package=name, location=location)
 
 
-def file_plugins(files: Iterable[str | os.PathLike[str]]) -> list[Plugin]:
-    """A plugin for each of these files. `SpecError` names one that is not there."""
-    paths = [str(existing_file(os.fspath(file))) for file in files]
-    return [Plugin(origin=path) for path in dict.fromkeys(paths)]
+def file_plugins(
+    files: Iterable[str | os.PathLike[str]], loaded: Iterable[Plugin] = ()
+) -> list[Plugin]:
+    """The `loaded` plugins, and one for each file that is not among them, nor a copy of one.
+
+    `SpecError` names a file that is not there.
+    """
+    plugins = list(loaded)
+    for file in files:
+        path = existing_file(os.fspath(file))
+        if not any(is_copy(path, Path(plugin.origin)) for plugin in plugins):
+            plugins.append(Plugin(origin=str(path)))
+    return plugins
 
 
 def unwanted_names() -> list[str]:

@@ -78,6 +78,14 @@ class Registry:
             index.summarise(unknown, installation)
         return cls(installation, given)
 
+    def with_files(self, files: Iterable[str | os.PathLike[str]]) -> Self:
+        """A registry with the plugins in `files` too. One that it has, or a copy, adds nothing."""
+        loaded = [Plugin(origin=file) for file in self.files]
+        plugins = file_plugins(files, loaded)
+        if len(plugins) == len(loaded):
+            return self
+        return type(self)(self.installation, plugins)
+
     @property
     def packages(self) -> set[str]:
         """The top-level packages of the installed plugins, but for those that do not load."""

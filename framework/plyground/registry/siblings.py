@@ -1,6 +1,5 @@
 """Making the modules that lie beside a user's file importable, for one file at a time."""
 
-import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import ClassVar
 
-from plyground.registry.loader import compiled
+from plyground.registry.loader import compiled, is_copy
 
 
 class SiblingModules:
@@ -126,18 +125,9 @@ def _is_the_installed_one(own: machinery.ModuleSpec) -> bool:
     if ours == theirs or not in_use:
         return ours == theirs
     if not own.submodule_search_locations:
-        return _is_copy(ours, theirs)
+        return is_copy(ours, theirs)
     files = (file for file in ours.parent.rglob("*") if file.is_file() and file.suffix != ".pyc")
-    return all(_is_copy(file, theirs.parent / file.relative_to(ours.parent)) for file in files)
-
-
-def _is_copy(ours: Path, theirs: Path) -> bool:
-    # What `open` reads in a bot's process would be counted among the bot's dependencies.
-    try:
-        with io.FileIO(ours) as one, io.FileIO(theirs) as other:
-            return one.readall() == other.readall()
-    except OSError:
-        return False
+    return all(is_copy(file, theirs.parent / file.relative_to(ours.parent)) for file in files)
 
 
 def _add_to_path(folder: str) -> None:
