@@ -2,14 +2,16 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from plyground.core.playout import Playout
 from plyground.core.spec import Spec
 from plyground.errors import SpecError, UnknownNameError
+from plyground.registry.families import GameInfo
 from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.text import quoted, suggestion
 
@@ -49,6 +51,7 @@ class Entry:
     move_number: Callable[..., str] | None = None
     split_fen: Callable[[str], tuple[str, str]] | None = None
     without_draws: Mapping[str, str] | None = None
+    family: Callable[[], Sequence[GameInfo]] | None = None
 
     # For players:
     boards: Collection[str] | None = None
@@ -79,6 +82,17 @@ class Entry:
         """Whether it comes with Plyground."""
         return is_bundled(self.origin)
 
+    def games(self) -> Sequence[GameInfo]:
+        """The games of a board's family, or else its one game."""
+        return self.family() if self.family else [self.game({})]
+
+    def game(self, given: Mapping[str, str]) -> GameInfo:
+        """The game of a board's family that these options choose, or else the board itself."""
+        for game in self.family() if self.family else ():
+            if game.is_chosen_by(given):
+                return game
+        return GameInfo(spec=self.name, title=self.title, rules=self.help, options=self.options)
+
     def at_level(self, level: int) -> str:
         """The spec of this player at one of its `levels`."""
         return f"{self.name}:level={level}"
@@ -102,15 +116,19 @@ class Entry:
         values = {name: option.default for name, option in self.options.items()}
         for key, text in given.items():
             if key not in self.options:
-                advice = suggestion(key, self.options) if self.options else "it takes none"
-                raise SpecError(f"{self.name} has no option {quoted(key)}; {advice}")
+                game = self.game(given)
+                advice = suggestion(key, game.options) if game.options else "it takes none"
+                raise SpecError(f"{game.spec} has no option {quoted(key)}; {advice}")
             try:
                 values[key] = self.options[key].read(text)
             except ValueError as error:
                 raise SpecError(f"{self.name}: {error}") from None
         for key, value in values.items():
             if value is REQUIRED:
-                raise SpecError(f"{self.name} needs an option: write {self.name}:{key}=VALUE")
+                advice = f"write {self.name}:{key}=VALUE"
+                if self.family:
+                    advice += f" (`plyground plugins {self.name}` lists its games)"
+                raise SpecError(f"{self.name} needs an option: {advice}")
         return values
 
     def canonical(self, values: Mapping[str, object]) -> str:
@@ -166,6 +184,22 @@ class Catalog:
         """The entries as a list of choices shows them."""
         return sorted(self, key=lambda entry: (entry.order, entry.title.lower()))
 
+    def describe(self, spec: str) -> GameInfo:
+        """The game that a board's spec plays. One that no plugin offers has its name for a title.
+
+        A family's game whose title another board has too is told apart: "Whist (Cards)".
+        """
+        name = Spec.name_of(spec)
+        if name in self and not self.is_contested(name):
+            with suppress(SpecError):  # the spec is malformed, or the plugin is broken
+                entry = self[name]
+                game = entry.game(Spec.parse(spec).options)
+                taken = {_letters(other.title) for other in self if other.name != name}
+                if game.spec != name and _letters(game.title) in taken:
+                    return replace(game, title=f"{game.title} ({entry.title})")
+                return game
+        return GameInfo(spec=spec, title=name or spec, rules="")
+
     def is_contested(self, name: str) -> bool:
         """Whether two plugins have an equal claim to this name, so that it cannot be used."""
         return len(self._by_name[name]) > 1
@@ -198,3 +232,8 @@ def _claim(entry: Entry) -> int:
     if entry.is_bundled:
         return 0
     return 1 if entry.fallback else 2
+
+
+def _letters(title: str) -> str:
+    """A title without its case, spaces and punctuation, in which authors differ."""
+    return "".join(filter(str.isalnum, title.lower()))

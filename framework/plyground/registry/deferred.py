@@ -18,6 +18,8 @@ def facts_of(entry: Entry) -> dict[str, Any]:
     facts["boards"] = None if entry.boards is None else list(map(_plain, entry.boards))
     if isinstance(entry.levels, Mapping):
         facts["levels"] = [list(map(_plain, level)) for level in entry.levels.items()]
+    if entry.family is None:  # so that only a plugin that has one is imported to list it
+        facts["family"] = None
     facts["options"] = [_option_facts(option) for option in entry.options.values()]
     return facts
 

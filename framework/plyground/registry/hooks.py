@@ -7,7 +7,7 @@ comes with Plyground does so too.
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -20,6 +20,7 @@ from plyground.core.playout import Playout
 from plyground.core.record import GameRecord
 from plyground.core.turn import Player
 from plyground.registry.catalog import LAST_IN_MENU
+from plyground.registry.families import GameInfo
 
 hookspec = pluggy.HookspecMarker("plyground")
 hookimpl = pluggy.HookimplMarker("plyground")
@@ -42,6 +43,7 @@ class RegisterBoard(Protocol):
         move_number: Callable[[Any, int], str] | None = None,
         split_fen: Callable[[str], tuple[str, str]] | None = None,
         without_draws: Mapping[str, str] | None = None,
+        family: Callable[[], Sequence[GameInfo]] | None = None,
     ) -> None:
         """`factory` gives the initial board. Its annotated parameters are the board's options.
 
@@ -59,6 +61,7 @@ class RegisterBoard(Protocol):
         - `split_fen(text)` parts a FEN from whatever follows it, such as moves or a score.
         - `without_draws` are the options that turn off the draws which people must claim. An
           archive's game that goes on past such a draw is read with them.
+        - `family()` lists the games of a board that plays several, so that menus can offer each.
         """
 
 

@@ -34,18 +34,26 @@ class Option:
     name: str
     type: type | None
     """bool, int, float or str; None if it has `choices`; or `object` if nothing says its type."""
-    choices: tuple[object, ...]
-    optional: bool
+    choices: tuple[object, ...] = ()
+    optional: bool = False
     """Whether it may be None."""
-    default: object
+    default: object = REQUIRED
+    words: str = ""
+    """The values that it takes, where its type does not say enough: "2 to 19"."""
 
     def expects(self) -> str:
         """The values that it takes, in words."""
+        if self.words:
+            return self.words
         if self.type:
             return _TYPE_NAMES.get(self.type, "a number")
         if len(self.choices) > 3 and self.choices == tuple(range(1, len(self.choices) + 1)):
             return f"from 1 to {len(self.choices)}"
         return " or ".join(map(as_text, self.choices))
+
+    def __str__(self) -> str:
+        default = "(required)" if self.default is REQUIRED else as_text(self.default)
+        return f"{self.name}={default} ({self.expects()})"
 
     def read(self, text: str) -> object:
         """The value that `text` stands for. A ValueError says what would do."""

@@ -205,7 +205,10 @@ class RequestLimits:
     def _option_values(self, entry: Entry, spec: Spec) -> dict[str, object]:
         """Free text might name a file or an address, so the operator must have allowed it."""
         values = entry.listed_values(spec.options)
+        listed = Spec.parse(entry.game(spec.options).spec).options if entry.family else {}
         for key in spec.options:
+            if key in listed:  # it chooses one of the games that the plugin itself has named
+                continue
             option = entry.options[key]
             name = f"{spec.name}.{key}"
             is_free_text = option.type is str and values[key] != option.default

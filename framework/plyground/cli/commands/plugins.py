@@ -13,7 +13,8 @@ from plyground.core.spec import Spec
 from plyground.errors import UnknownNameError
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.commands import listed_commands
-from plyground.registry.options import REQUIRED, Option, as_text
+from plyground.registry.families import GameInfo
+from plyground.registry.options import REQUIRED, Option
 from plyground.registry.plugins import Plugin
 from plyground.registry.registry import Registry
 from plyground.terminal import say
@@ -57,7 +58,7 @@ def plugins(
     if name is None:
         _list_entries(listing.entries)
     else:
-        _describe_entries(listing.entries)
+        _describe_entries(listing.entries, name)
     _show_plugins(listing, registry)
 
 
@@ -69,6 +70,8 @@ def _everything(registry: Registry) -> _Listing:
 def _named(name: str, registry: Registry) -> _Listing:
     """The entries of that name; or else the installed plugin of that name, with all of its own."""
     entries = _entries(registry, lambda entry: entry.name == Spec.name_of(name))
+    if ":" in name:  # a command of the same name has no such options
+        entries[registry.commands] = []
     if any(entries.values()):
         return _Listing(entries, [], {})
     installed = registry.installation.named(name)
@@ -95,27 +98,52 @@ def _list_entries(found: dict[Catalog, list[Entry]]) -> None:
             say(f"  {entry.name}{_clash(entry, catalog)}")
             if entry.summary:
                 say(f"    {entry.summary}")
-            if entry.options:
-                say(f"    Options: {', '.join(map(_option_text, entry.options.values()))}")
+            if entry.family:
+                say(f"    Games: `plyground plugins {entry.name}` lists them")
+            elif entry.options:
+                say(f"    Options: {', '.join(map(str, entry.options.values()))}")
             if entry.boards:
                 say(f"    Boards: {', '.join(entry.boards)}")
             say(f"    From {entry.origin}")
         say()
 
 
-def _describe_entries(found: dict[Catalog, list[Entry]]) -> None:
+def _describe_entries(found: dict[Catalog, list[Entry]], asked: str) -> None:
     for catalog, entries in found.items():
         for entry in entries:
             say(f"The {catalog.kind} {entry.name}{_clash(entry, catalog)}")
-            for line in entry.help.splitlines():
+            for line in entry.help.replace("\b\n", "").splitlines():  # typer's mark for no wrapping
                 say(f"  {line}".rstrip(), wrap=False)
-            if entry.options:
+            if entry.family:
+                _describe_family(entry, asked)
+            elif entry.options:
                 say("Options:")
-            for option in entry.options.values():
-                say(f"  {_option_text(option)}")
+                for option in entry.options.values():
+                    say(f"  {option}")
             if catalog.kind == "player":
                 say(f"Boards: {', '.join(entry.boards or ['any'])}")
             say(f"From {entry.origin}\n")
+
+
+def _describe_family(board: Entry, asked: str) -> None:
+    """Show the game that was asked for in full, or else a line for each game."""
+    games = board.games()
+    options = Spec.parse(asked).options if Spec.name_of(asked) == board.name else {}
+    if chosen := [game for game in games if game.is_chosen_by(options)]:
+        games = chosen
+        say(f"{chosen[0].title}\n  {chosen[0].rules}")
+        if chosen[0].options:
+            say("Options:")
+        for option in chosen[0].options.values():
+            say(f"  {option}")
+    elif games:
+        say("Games:")
+        width = max(len(game.spec) for game in games)
+        for game in games:
+            say(f"  {game.spec:<{width}}  {game.title}")
+        say(f"For a game's rules and options: plyground plugins {games[0].spec}")
+    for problem in sorted({game.problem for game in games} - {""}):
+        say(problem)
 
 
 def _clash(entry: Entry, catalog: Catalog) -> str:
@@ -150,11 +178,6 @@ def _as_json(listing: _Listing, registry: Registry) -> dict[str, object]:
     return fields
 
 
-def _option_text(option: Option) -> str:
-    default = "(required)" if option.default is REQUIRED else as_text(option.default)
-    return f"{option.name}={default} ({option.expects()})"
-
-
 def _entry_json(entry: Entry) -> dict[str, object]:
     return {
         "name": entry.name,
@@ -163,7 +186,13 @@ def _entry_json(entry: Entry) -> dict[str, object]:
         "options": {name: _option_json(option) for name, option in entry.options.items()},
         "boards": None if entry.boards is None else list(entry.boards),
         "interactive": entry.interactive,
+        "games": list(map(_game_json, entry.games())) if entry.family else None,
     }
+
+
+def _game_json(game: GameInfo) -> dict[str, object]:
+    options = {name: _option_json(option) for name, option in game.options.items()}
+    return vars(game) | {"options": options}
 
 
 def _option_json(option: Option) -> object:

@@ -4,19 +4,41 @@ import contextlib
 import os
 import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.util import find_spec
 from typing import Any
 
-from plyground import SpecError
+from plyground import GameInfo, SpecError
 from plyground.text import quoted, suggestion
-from plyground_plugins.games.openspiel.parameters import Value, checked
+from plyground_plugins.games.openspiel.parameters import Value, checked, own_options
+from plyground_plugins.games.openspiel.rules import RULES
 
 _redirecting = threading.Lock()
+_NO_EXTRA = (
+    "OpenSpiel's games need the extra `openspiel`; in Plyground's folder, "
+    'run: pip install ".[openspiel]"'
+)
 
 
-def playable() -> dict[str, str]:
-    """The title of each game that qualifies, by its name."""
-    return {name: kind.long_name for name, kind in _kinds().items() if not _objections(kind)}
+@cache
+def listed() -> tuple[GameInfo, ...]:
+    """Every game, for menus. OpenSpiel is slow to import, so it is only looked for."""
+    problem = "" if find_spec("pyspiel") else _NO_EXTRA
+    return tuple(
+        GameInfo(
+            spec=f"openspiel:game={name}",
+            title=title,
+            rules=rules,
+            options=own_options(name),
+            problem=problem,
+        )
+        for name, (title, rules) in RULES.items()
+    )
+
+
+def playable() -> list[str]:
+    """The games of the installed OpenSpiel that qualify."""
+    return [name for name, kind in _kinds().items() if not _objections(kind)]
 
 
 @lru_cache(maxsize=64)
@@ -58,10 +80,7 @@ def _pyspiel() -> Any:
     try:
         import pyspiel  # type: ignore[import-not-found]
     except ImportError as error:
-        raise SpecError(
-            "OpenSpiel's games need the extra `openspiel`; in Plyground's folder, "
-            'run: pip install ".[openspiel]"'
-        ) from error
+        raise SpecError(_NO_EXTRA) from error
     return pyspiel
 
 

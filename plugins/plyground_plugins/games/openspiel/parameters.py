@@ -10,6 +10,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from plyground import Option
+from plyground.text import quoted
+
 Value: TypeAlias = bool | int | float | str
 
 
@@ -19,6 +22,8 @@ class Allowed:
 
     kind: type
     words: str
+    default: Value | None
+    """OpenSpiel's own, or None if it depends on the size of the board."""
     values: range | tuple[Value, ...] = ()
     pattern: str = ""
 
@@ -26,70 +31,69 @@ class Allowed:
         return bool(re.fullmatch(self.pattern, str(value))) or value in self.values
 
 
-def _between(least: int, most: int) -> Allowed:
-    return Allowed(int, f"{least} to {most}", range(least, most + 1))
+def _between(least: int, most: int, default: int | None = None) -> Allowed:
+    return Allowed(int, f"{least} to {most}", default, range(least, most + 1))
 
 
-def _one_of(*values: int) -> Allowed:
-    return Allowed(int, " or ".join(map(str, values)), values)
-
-
-_SWITCH = Allowed(bool, "true or false", (True, False))
+_OFF = Allowed(bool, "true or false", False, (True, False))
+_ON = Allowed(bool, "true or false", True, (True, False))
 _PILES = Allowed(
-    str, "up to 10 piles of 1 to 99, such as 1-3-5-7", pattern=r"[1-9][0-9]?(-[1-9][0-9]?){0,9}"
+    str,
+    "up to 10 piles of 1 to 99, such as 1-3-5-7",
+    "1-3-5-7",
+    pattern=r"[1-9][0-9]?(-[1-9][0-9]?){0,9}",
 )
 _GO = {
-    "board_size": _between(2, 19),
-    "komi": Allowed(float, "-100 to 100, in halves", tuple(n / 2 for n in range(-200, 201))),
-    "handicap": _between(0, 9),
+    "board_size": _between(2, 19, 19),
+    "komi": Allowed(float, "-100 to 100, in halves", 7.5, tuple(n / 2 for n in range(-200, 201))),
+    "handicap": _between(0, 9, 0),
 }
 
 PARAMETERS: Mapping[str, Mapping[str, Allowed]] = {
-    "amazons": {"board_size": _one_of(6, 8, 10)},
-    "breakthrough": {"rows": _between(3, 9), "columns": _between(2, 20)},
-    "checkers": {"rows": _between(7, 20), "columns": _between(7, 20)},
-    "chinese_checkers": {"max_moves": _between(1, 1000)},
-    "clobber": {"rows": _between(2, 20), "columns": _between(2, 20)},
+    "amazons": {"board_size": Allowed(int, "6 or 8 or 10", 10, (6, 8, 10))},
+    "breakthrough": {"rows": _between(3, 9, 8), "columns": _between(2, 20, 8)},
+    "checkers": {"rows": _between(7, 20, 8), "columns": _between(7, 20, 8)},
+    "chinese_checkers": {"max_moves": _between(1, 1000, 1000)},
+    "clobber": {"rows": _between(2, 20, 5), "columns": _between(2, 20, 6)},
     "connect_four": {
-        "rows": _between(1, 20),
-        "columns": _between(1, 20),
-        "x_in_row": _between(2, 20),
+        "rows": _between(1, 20, 6),
+        "columns": _between(1, 20, 7),
+        "x_in_row": _between(2, 20, 4),
     },
-    "crazyhouse": {
-        "insanity": _between(0, 4),
-        "king_of_hill": _SWITCH,
-        "sticky_promotions": _SWITCH,
-    },
-    "cursor_go": {**_GO, "max_cursor_moves": _between(1, 100)},
-    "dots_and_boxes": {"num_rows": _between(1, 10), "num_cols": _between(1, 10)},
+    "crazyhouse": {"insanity": _between(0, 4, 1), "king_of_hill": _OFF, "sticky_promotions": _OFF},
+    "cursor_go": {**_GO, "max_cursor_moves": _between(1, 100, 100)},
+    "dots_and_boxes": {"num_rows": _between(1, 10, 2), "num_cols": _between(1, 10, 2)},
     "go": {**_GO, "max_game_length": _between(1, 1000)},
     "gomoku": {
-        "size": _between(2, 20),
-        "dims": _between(2, 4),
-        "connect": _between(2, 20),
-        "anti": _SWITCH,
-        "wrap": _SWITCH,
+        "size": _between(2, 20, 15),
+        "dims": _between(2, 4, 2),
+        "connect": _between(2, 20, 5),
+        "anti": _OFF,
+        "wrap": _OFF,
     },
-    "havannah": {"board_size": _between(2, 10), "swap": _SWITCH},
+    "havannah": {"board_size": _between(2, 10, 8), "swap": _OFF},
     "hex": {
-        "board_size": _between(2, 19),
+        "board_size": _between(2, 19, 11),
         "num_rows": _between(2, 19),
         "num_cols": _between(2, 19),
-        "swap": _SWITCH,
+        "swap": _OFF,
     },
     "hive": {
-        "board_size": _between(2, 14),
-        "uses_ladybug": _SWITCH,
-        "uses_mosquito": _SWITCH,
-        "uses_pillbug": _SWITCH,
+        "board_size": _between(2, 14, 8),
+        "uses_ladybug": _ON,
+        "uses_mosquito": _ON,
+        "uses_pillbug": _ON,
     },
-    "lines_of_action": {"max_game_length": _between(1, 1000)},
-    "mnk": {"m": _between(1, 20), "n": _between(1, 20), "k": _between(1, 20)},
-    "nim": {"pile_sizes": _PILES, "is_misere": _SWITCH},
-    "oware": {"num_houses_per_player": _between(1, 12), "num_seeds_per_house": _between(1, 12)},
-    "quoridor": {"board_size": _between(3, 15), "wall_count": _between(0, 50)},
-    "twixt": {"board_size": _between(5, 24)},
-    "y": {"board_size": _between(2, 19)},
+    "lines_of_action": {"max_game_length": _between(1, 1000, 1000)},
+    "mnk": {"m": _between(1, 20, 15), "n": _between(1, 20, 15), "k": _between(1, 20, 5)},
+    "nim": {"pile_sizes": _PILES, "is_misere": _ON},
+    "oware": {
+        "num_houses_per_player": _between(1, 12, 6),
+        "num_seeds_per_house": _between(1, 12, 4),
+    },
+    "quoridor": {"board_size": _between(3, 15, 9), "wall_count": _between(0, 50)},
+    "twixt": {"board_size": _between(5, 24, 8)},
+    "y": {"board_size": _between(2, 19, 19)},
 }
 
 MAX_GOMOKU_POINTS = 1000
@@ -112,6 +116,18 @@ def parameter_types() -> dict[str, type]:
     return types
 
 
+def own_options(game: str) -> dict[str, Option]:
+    """The parameters of one game, as menus show them."""
+    options = {}
+    for name, allowed in PARAMETERS.get(game, {}).items():
+        is_derived = allowed.default is None
+        words = allowed.words
+        if is_derived:
+            words += ", or none to follow board_size"
+        options[name] = Option(name, allowed.kind, (), is_derived, allowed.default, words)
+    return options
+
+
 def checked(game: str, given: Mapping[str, Value]) -> dict[str, Value]:
     """The parameters as OpenSpiel wants them. ValueError says what is wrong with one."""
     takes = PARAMETERS.get(game, {})
@@ -121,7 +137,7 @@ def checked(game: str, given: Mapping[str, Value]) -> dict[str, Value]:
                 raise ValueError(f"{_WHY_ONLY[name]}; leave out {name}")
         elif name not in takes:
             advice = f"choose from {', '.join(takes)}" if takes else "it takes none"
-            raise ValueError(f"{game} has no parameter {name}; {advice}")
+            raise ValueError(f"{game} has no option {quoted(name)}; {advice}")
         elif value not in takes[name]:
             raise ValueError(f"{game}'s {name} must be {takes[name].words}")
     _check_together(game, given)

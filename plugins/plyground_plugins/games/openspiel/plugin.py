@@ -6,7 +6,16 @@ from inspect import Parameter, Signature
 from random import Random
 from typing import TYPE_CHECKING, Annotated
 
-from plyground import Board, Move, RegisterBoard, RegisterCommand, hookimpl
+from plyground import (
+    Board,
+    GameInfo,
+    Move,
+    RegisterBoard,
+    RegisterCommand,
+    Spec,
+    SpecError,
+    hookimpl,
+)
 from plyground_plugins.games.openspiel.parameters import PARAMETERS, Value, parameter_types
 
 if TYPE_CHECKING:
@@ -18,7 +27,7 @@ _MAX_PLAYOUT_PLIES = 600  # some games never end
 
 
 def openspiel(game: str, **parameters: Value | None) -> Board:
-    """One of OpenSpiel's games. The command `plyground openspiel` lists them and their options."""
+    """Games from the research library OpenSpiel, such as Go, Hex, shogi and mancala."""
     from plyground_plugins.games.openspiel.board import OpenSpiel  # most runs never need it
 
     given = sorted((name, value) for name, value in parameters.items() if value is not None)
@@ -62,27 +71,35 @@ class OpenSpielPlayout:
         return 1.0 if gain > 0 else 0.0
 
 
+def family() -> Sequence[GameInfo]:
+    """Every game, with its rules and its own options."""
+    from plyground_plugins.games.openspiel.games import listed  # most runs never need it
+
+    return listed()
+
+
 def list_games(as_json: bool) -> None:
     """Print each game, with the values that its parameters may have."""
     from plyground.terminal import say  # here, since bots' processes load this module too
-    from plyground_plugins.games.openspiel.games import playable
 
-    titles = playable()
-    takes = {
-        game: {name: allowed.words for name, allowed in PARAMETERS.get(game, {}).items()}
-        for game in titles
-    }
+    games = {Spec.parse(game.spec).options["game"]: game for game in family()}
+    for game in games.values():
+        if game.problem:
+            raise SpecError(game.problem)
     if as_json:
-        games = [
-            {"game": game, "title": titles[game], "parameters": takes[game]} for game in titles
-        ]
-        say(json.dumps({"games": games}), wrap=False)
+        say(json.dumps({"games": [_as_json(*each) for each in games.items()]}), wrap=False)
         return
-    for game, title in titles.items():
-        say(f"{game:<22}{title}")
-        for name, words in takes[game].items():
-            say(f"    {name}: {words}")
-    say(f"\n{len(titles)} games. Choose one like this: --board openspiel:game=hex,board_size=7")
+    for name, game in games.items():
+        say(f"{name:<22}{game.title}")
+        for option in game.options.values():
+            say(f"    {option}")
+    say(f"\n{len(games)} games. Choose one like this: --board openspiel:game=hex,board_size=7")
+    say("For a game's rules: plyground plugins openspiel:game=hex")
+
+
+def _as_json(name: str, game: GameInfo) -> dict[str, object]:
+    takes = {key: allowed.words for key, allowed in PARAMETERS.get(name, {}).items()}
+    return {"game": name, "title": game.title, "rules": game.rules, "parameters": takes}
 
 
 @hookimpl
@@ -94,6 +111,7 @@ def register_boards(register: RegisterBoard) -> None:
         order=90,
         later_options=_TYPES.keys(),
         playout=OpenSpielPlayout(),
+        family=family,
     )
 
 
