@@ -44,6 +44,7 @@ from .positions.position import Position as Position
 from .positions.position import load_board as load_board
 from .registry.catalog import Catalog as Catalog
 from .registry.catalog import Entry as Entry
+from .registry.families import GameInfo as GameInfo
 from .registry.hooks import Program as Program
 from .registry.hooks import RegisterAdapter as RegisterAdapter
 from .registry.hooks import RegisterBoard as RegisterBoard
