@@ -2,7 +2,7 @@
 
 A set of cells is an integer with a bit for each. These are the bits on a board of size 3:
 
-       0   1   2   3           Red's border
+       0   1   2   3           Red's border, and at its end Blue's
          4   5   6   7         a1 b1 c1, and Blue's border
            8   9  10  11       a2 b2 c2, and Blue's border
             12  13  14  15     a3 b3 c3, and Blue's border
@@ -15,7 +15,7 @@ keeps it from wrapping round an edge.
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import compress
+from itertools import compress, product
 from random import Random
 from string import ascii_lowercase
 from typing import Self, TypeVar
@@ -62,8 +62,12 @@ class Rhombus:
         self.names = [by_bit.get(1 << number, "") for number in range(self.cells.bit_length())]
         top = sum(self.bit(0, column) for column in range(size))
         left = sum(self.bit(row, 0) for row in range(size))
-        self.edges = ((top, top << (size - 1) * self.stride), (left, left << size - 1))
+        bottom = top << (size - 1) * self.stride
+        right = left << size - 1
+        self.edges = ((top, bottom), (left, right))
         """For each side, the cells along its two edges."""
+        self.borders = (top >> self.stride | bottom << self.stride, left >> 1 | right << 1)
+        """For each side, the bits just beyond its edges."""
 
     def bit(self, row: int, column: int) -> int:
         """The set of just this cell."""
@@ -208,8 +212,31 @@ class Hex(Board):
         return [marks[start : start + self.size] for start in range(0, len(marks), self.size)]
 
 
+@cache
+def _bridge_steps(size: int) -> tuple[int, dict[int, list[int]]]:
+    """The six neighbours of a1, and where each set of them has a gap between two stones.
+
+    A gap is given as the step to it from a1, so that the table serves for every cell.
+    """
+    stride = size + 1
+    steps = [-stride, -size, 1, stride, size, -1]  # clockwise
+    bits = [1 << stride + step for step in steps]
+    gaps = {}
+    for has_stone in product((False, True), repeat=6):
+        gaps[sum(compress(bits, has_stone))] = [
+            steps[n - 1]
+            for n in range(6)
+            if has_stone[n - 2] and not has_stone[n - 1] and has_stone[n]
+        ]
+    return sum(bits), gaps
+
+
 class HexPlayout:
-    """Fills the board, and then looks for the winner: a full board has exactly one."""
+    """Fills the board, and only then looks for the winner, since a full board has exactly one.
+
+    A *bridge* is two stones, or a stone and its edge, with two empty cells that touch both. When
+    the opponent takes one of those cells, the reply is the other. All other moves are random.
+    """
 
     def move_keys(self, board: Hex, moves: Sequence[Move]) -> Sequence[Hashable]:
         """A cell's key is the number of its bit."""
@@ -218,18 +245,26 @@ class HexPlayout:
 
     def run(self, board: Hex, rng: Random, played: Played) -> float:
         """Red's points in one random game."""
-        if board.chain:
-            return float(board.side)
         shape = rhombus(board.size)
+        stride = shape.stride
+        ring, gaps = _bridge_steps(board.size)
         random = rng.random
-        empty = _select(range(len(shape.names)), shape.cells ^ board.red ^ board.blue)
-        empty.sort(key=lambda _: random())  # quicker than `rng.shuffle`
-        reds = empty[board.side :: 2]
-        played[0].extend(reds)
-        played[1].extend(empty[1 - board.side :: 2])
-        red = board.red
-        for cell in reds:
-            red |= 1 << cell
+        cells = _select(range(len(shape.names)), shape.cells ^ board.red ^ board.blue)
+        cells.sort(key=lambda _: random())  # quicker than `rng.shuffle`
+        empty = set(cells)
+        stones = [board.red | shape.borders[0], board.blue | shape.borders[1]]
+        side: int = board.side
+        for cell in cells:
+            while cell in empty:
+                empty.remove(cell)
+                played[side].append(cell)
+                stones[side] |= 1 << cell
+                side = 1 - side
+                for step in gaps[stones[side] >> cell - stride & ring]:
+                    if cell + step in empty:
+                        cell += step
+                        break
+        red = stones[0] & shape.cells
         top, bottom = shape.edges[0]
         return 1.0 if shape.group(red & top, red) & bottom else 0.0
 
