@@ -39,6 +39,8 @@ from plyground.tournaments.tournament import Tournament
 
 log = logging.getLogger("plyground")
 
+STUDENT_KEY = "student"
+"""Every student has this key, and so the same seeds."""
 _BASELINE = "baseline "
 """In a store, a baseline's label is this and then its spec, whatever a rubric labels it."""
 
@@ -73,12 +75,12 @@ def students_in(
     return [_as_student(in_private_copy(each)) for each in found]
 
 
-def baselines_of(rubric: Rubric, registry: Registry) -> list[Entrant]:
+def baselines_of(rubric: Rubric) -> list[Entrant]:
     """Return an entrant for each opponent that a level names. They are the instructor's own."""
     baselines = []
     for opponent in rubric.opponents.values():
         with naming(f"the rubric's opponent {opponent}"), contextlib.chdir(rubric.folder):
-            baselines.append(_baseline(opponent, rubric.board, registry))
+            baselines.append(_baseline(opponent, rubric.board, rubric.registry))
     return baselines
 
 
@@ -87,16 +89,16 @@ def play_gauntlet(
     students: Sequence[Student],
     rubric: Rubric,
     store: Store,
-    registry: Registry,
 ) -> tuple[list[Marks], dict[int, TurningPoint]]:
     """Play the missing games. Return the marks of those who have played all, and their lessons.
 
     `students` are the whole class. Those who are not among the config's entrants keep their
     games, and play no more.
     """
+    registry = rubric.registry
     present = {entrant.label for entrant in config.entrants}
     absent = [each.label for each in students if each.label not in present]
-    void = _students_with_void_games(students, absent, rubric, store, registry)
+    void = _students_with_void_games(students, absent, rubric, store)
     with Tournament(config, store, registry, update=True, absent=absent, replay=void) as tournament:
         tournament.play()
         marks = []
@@ -127,7 +129,6 @@ def _students_with_void_games(
     absent: Collection[str],
     rubric: Rubric,
     store: Store,
-    registry: Registry,
 ) -> list[str]:
     """Return the labels of the students who have stored games that no grade may rest on."""
     stored_files = {each.label: each.files for each in read_roster(store)}
@@ -137,7 +138,7 @@ def _students_with_void_games(
             continue
         # A store that was set aside knows nothing of what has been handed in since.
         is_outdated = student.label in absent and stored_files[student.label] != student.files
-        if is_outdated or any(each.baseline_was_cut_short(registry) for each in games):
+        if is_outdated or any(each.baseline_was_cut_short(rubric.registry) for each in games):
             void.append(student.label)
     return void
 
@@ -171,12 +172,11 @@ def _known_owner(path: Path, known: Collection[str]) -> str:
 
 
 def _as_student(entrant: Entrant) -> Entrant:
-    """Every student has the same key, and so the same seeds."""
     label = entrant.label
     if label.startswith(_BASELINE):
         label = f"{label} (student)"
     source = replace(entrant.source, is_submission=True)
-    return replace(entrant, label=label, source=source, key="student")
+    return replace(entrant, label=label, source=source, key=STUDENT_KEY)
 
 
 def _baseline(opponent: str, board: str, registry: Registry) -> Entrant:

@@ -15,7 +15,6 @@ from plyground.grading.gauntlet import baselines_of, play_gauntlet, students_in
 from plyground.grading.marks import Marks
 from plyground.grading.migration import labels_in, migrate
 from plyground.grading.rubric import Rubric
-from plyground.registry.registry import Registry
 from plyground.seats.resolving import require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.text import listing
@@ -29,7 +28,6 @@ def grade(
     path: Path,
     rubric: Rubric,
     out: Path,
-    registry: Registry,
     *,
     one: bool = False,
     withdraw: Collection[str] = (),
@@ -48,9 +46,10 @@ def grade(
         raise SpecError(
             f"{out} is inside {path}, and would be graded too; choose another {setting('out')}"
         )
+    registry = rubric.registry
     one = one or not holds_submissions(path, registry)
     folder = GradesFolder(out, force=force)
-    baselines = baselines_of(rubric, registry)
+    baselines = baselines_of(rubric)
     download = students_in(path, rubric.board, registry, one=one, known=labels_in(folder))
     settings = replace(
         rubric.settings,
@@ -84,7 +83,7 @@ def grade(
             cluster=cluster,
         )
         with folder.store_for(config) as store:
-            marks, lessons = play_gauntlet(config, class_list.current, rubric, store, registry)
+            marks, lessons = play_gauntlet(config, class_list.current, rubric, store)
         _require_everyone(class_list.current, marks)
 
         # The instructor may have edited the folder while the games were played.

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import chdir
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,13 +11,15 @@ from msgspec import Meta
 from plyground import frontend
 from plyground.archives.books import Opening, read_book
 from plyground.core.settings import DESCRIPTIONS, MAX_GAMES, MatchSettings, check_count
-from plyground.errors import SpecError, blaming_board
+from plyground.core.spec import Spec
+from plyground.errors import SpecError, UnknownNameError, blaming_board
 from plyground.files.fields import as_dataclass, checked_fields, field_of, key_of
 from plyground.files.inputs import naming, read_toml
 from plyground.matches.openings import Openings, live_position
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import split_label
+from plyground.text import quoted
 
 MAX_LEVELS = 50
 MAX_POINTS = 1_000_000
@@ -30,6 +32,7 @@ _POINTS = Meta(ge=0, le=MAX_POINTS, description=f"a number from 0 to {MAX_POINTS
 _LIMITS = {name: Any for name, description in DESCRIPTIONS.items() if description.in_rubric}
 _KEYS = {
     "board": str,
+    "plugins": Annotated[list[str], Meta(description='a list of files, such as ["mygame.py"]')],
     "games": int,
     "seed": int,
     "openings": str,
@@ -53,6 +56,8 @@ class Rubric:
     """A rubric that has been checked. The paths in its levels are from `folder`."""
 
     folder: Path
+    registry: Registry = field(compare=False)
+    """The run's plugins, with the rubric's own."""
     board: str
     games: int
     seed: int
@@ -68,6 +73,8 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
     table = read_toml(file)
     with naming(file), frontend.using(_RubricKeys()):
         keys = checked_fields(table, _KEYS)
+        with naming("plugins"):
+            registry = _with_plugins(keys.get("plugins", []), file.parent, registry)
         with chdir(file.parent):
             levels, opponents = _by_their_labels(_levels(keys.get("level", [])))
         if "board" not in keys:
@@ -76,7 +83,7 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
                 "(`plyground plugins` lists the boards)"
             )
         with naming("board"):
-            start = live_position(keys["board"], (), registry)
+            start = _start_of(keys["board"], registry)
         games = check_count("games", keys.get("games", 10), 1, MAX_GAMES)
         if games % 2:
             raise SpecError(
@@ -92,11 +99,12 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
             book = file.parent / keys["openings"]
             openings = _from_book(book, plies or 0, start, games // 2, seed, registry)
         elif plies is None:
-            openings = _different_openings(start, games // 2, seed, registry)
+            openings = different_openings(start, games // 2, seed, registry)
         else:
             openings = Openings.given(start, plies, None, registry)
     return Rubric(
         folder=file.parent,
+        registry=registry,
         board=start.spec,
         games=games,
         seed=seed,
@@ -105,6 +113,49 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
         levels=levels,
         opponents=opponents,
     )
+
+
+def _with_plugins(names: Sequence[str], folder: Path, registry: Registry) -> Registry:
+    """Add the files that a rubric names, and check that it has any packages that it names."""
+    files = []
+    for name in names:
+        file = folder / name.replace("\\", "/")  # a rubric from Windows is graded on Linux
+        if file.suffix.lower() != ".py":
+            _require_package(name, registry)
+        elif file.is_file():
+            files.append(file)
+        else:
+            raise SpecError(
+                f"it needs the plugin {name}, and there is no such file in {folder.absolute()}; "
+                "copy it there, or give its path from that folder"
+            )
+    registry = registry.with_files(files)
+    for file in files:
+        if cause := registry.broken.get(str(file.resolve())):
+            raise SpecError(f"mend the plugin {file.name}, or get a fresh copy of it: {cause}")
+    return registry
+
+
+def _require_package(name: str, registry: Registry) -> None:
+    plugins = registry.installation.named(name)
+    if not plugins:
+        raise SpecError(
+            f"it needs the plugin {quoted(name)}, which is not installed or is left out; install "
+            "that package with pip (a course's kit has it as a .whl file), or name a .py file"
+        )
+    for plugin in plugins:
+        if cause := registry.broken.get(plugin.origin):
+            raise SpecError(f"mend the plugin {plugin.origin}, or install it again: {cause}")
+
+
+def _start_of(board: str, registry: Registry) -> Position:
+    try:
+        return live_position(board, (), registry)
+    except UnknownNameError as error:
+        raise SpecError(
+            f"{error}\nIf a plugin has this board, put its file beside the rubric, and add a first "
+            f'line such as: plugins = ["{Spec.name_of(board)}.py"]'
+        ) from None
 
 
 def _levels(tables: list[dict[str, Any]]) -> tuple[Level, ...]:
@@ -155,7 +206,7 @@ def _from_book(
     return openings
 
 
-def _different_openings(start: Position, pairs: int, seed: int, registry: Registry) -> Openings:
+def different_openings(start: Position, pairs: int, seed: int, registry: Registry) -> Openings:
     """Return random openings that all differ, as one that came twice would count twice."""
     random = Openings.given(start, None, None, registry)
     book: dict[Hashable, Opening] = {}

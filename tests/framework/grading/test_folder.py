@@ -185,7 +185,7 @@ def test_an_unchanged_class_starts_no_worker(monkeypatch):
     grade("class")
     monkeypatch.delattr(tournament, "start_workers")
     rubric = read_rubric(Path("rubric.toml"), registry)
-    marks = grading.grade(Path("class"), rubric, Path("grades"), registry, no_sandbox=True)
+    marks = grading.grade(Path("class"), rubric, Path("grades"), no_sandbox=True)
     assert [each.points for each in marks] == [40, 0]
 
 

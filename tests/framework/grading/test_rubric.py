@@ -109,7 +109,7 @@ def test_no_opening_plies_means_none(registry):
 def test_a_baseline_with_no_fixed_effort_is_refused(opponent, advice, registry):
     program("engine")
     with pytest.raises(SpecError, match=f"would not repeat.*{advice}"):
-        baselines_of(rubric_with("random", opponent, registry), registry)
+        baselines_of(rubric_with("random", opponent, registry))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_baseline_with_no_fixed_effort_is_refused(opponent, advice, registry):
 def test_a_baseline_with_a_fixed_effort_is_the_instructors_own(opponent, registry):
     program("engine")
     bot("own/bot.py", "")
-    [baseline] = baselines_of(rubric_with("random", opponent, registry), registry)
+    [baseline] = baselines_of(rubric_with("random", opponent, registry))
     assert baseline.source.is_baseline
     assert not baseline.source.is_submission
 
@@ -142,6 +142,6 @@ def test_a_plugins_player_says_for_itself_whether_its_effort_is_fixed():
             register("thinker", thinker, fixed_effort=lambda rounds: "" if rounds else "it ponders")
     """
     registry = Registry.load([write("plugin.py", plugin)])
-    assert baselines_of(rubric_with("random", "thinker:rounds=2", registry), registry)
+    assert baselines_of(rubric_with("random", "thinker:rounds=2", registry))
     with pytest.raises(SpecError, match="it ponders"):
-        baselines_of(rubric_with("random", "thinker", registry), registry)
+        baselines_of(rubric_with("random", "thinker", registry))

@@ -62,7 +62,6 @@ def grade(
             path,
             read_rubric(rubric, ctx.obj),
             out,
-            ctx.obj,
             one=one,
             withdraw=withdraw or (),
             revert=revert or (),
