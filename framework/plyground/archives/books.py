@@ -15,6 +15,7 @@ from plyground.errors import SpecError
 from plyground.files.inputs import naming
 from plyground.frontend import progress, setting
 from plyground.positions.file import PositionReader, lines_of
+from plyground.positions.origin import require_board
 from plyground.positions.position import Position, is_set_up
 from plyground.registry.registry import Registry
 from plyground.text import quoted
@@ -99,6 +100,8 @@ def _openings_of_games(
     for found in archive:
         if isinstance(found.content, GameRecord):
             _check_suitable(found.content, found.place, archive.path, board, plies)
+            with naming(found.place):
+                require_board(board, found.content.board_origin, registry)
         try:
             opening = _opening_of(found.as_written(), board, plies, registry)
         except SpecError as error:

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 
 from plyground.core.moves import Side, other
-from plyground.core.record import Fault, GameRecord
+from plyground.core.record import BoardOrigin, Fault, GameRecord, OriginKind
 from plyground.core.turn import ForfeitCode
 from plyground.errors import SpecError
+from plyground.storage.format3 import origin_in
 
 _Amounts = dict[str, int | float]
 
@@ -25,12 +26,20 @@ class _Fault(msgspec.Struct):
     reproduce: str = ""
 
 
+class _Origin(msgspec.Struct):
+    """The keys of a line's `board_origin`."""
+
+    kind: OriginKind = "unknown"
+    name: str = ""
+
+
 class _Line(msgspec.Struct):
     """The keys of a line, with their types and defaults. Any other key is passed over."""
 
     board: str
     players: tuple[str, str]
     moves: tuple[str, ...]
+    board_origin: _Origin = msgspec.field(default_factory=_Origin)
     first: Side = 0
     seed: int = 0
     opening_plies: int = 0
@@ -70,6 +79,8 @@ def _parsed(text: str) -> _Line:
         line = msgspec.convert(table, _Line)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise SpecError(f"a key is missing or wrong ({error})") from None
+    if "id" in table and "board_origin" not in table:  # as release 1.1 exported it
+        line.board_origin.kind = origin_in("1.1", line.board)
     if not 0 <= line.opening_plies <= len(line.moves):
         raise SpecError("its 'opening_plies' is not between 0 and its number of moves")
     return line
@@ -77,6 +88,7 @@ def _parsed(text: str) -> _Line:
 
 def _record(line: _Line) -> GameRecord:
     fields = msgspec.structs.asdict(line)
+    fields["board_origin"] = BoardOrigin(line.board_origin.kind, line.board_origin.name)
     if line.fault:
         fields["fault"] = Fault(**msgspec.structs.asdict(line.fault))
     return GameRecord(**fields, second=other(line.first))

@@ -14,6 +14,7 @@ from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, SpecError, StoreError
 from plyground.files.inputs import read_lines
 from plyground.files.writing import SQLITE_MARK, is_store, written
+from plyground.positions.origin import board_problem, require_board
 from plyground.positions.position import Position
 from plyground.registry.hooks import GameFormat
 from plyground.registry.registry import Registry
@@ -22,6 +23,7 @@ from plyground.text import count, listing, one_line
 log = logging.getLogger("plyground")
 
 _EXPORT_START = b'{"id": '
+_MOST_BOARDS_NAMED = 20
 
 
 def is_archive(path: Path, registry: Registry) -> bool:
@@ -61,6 +63,7 @@ class ArchivedGame:
     def checked(self, registry: Registry) -> GameRecord:
         """The game, with its moves and its ending as the board has them."""
         game = self.as_written()
+        require_board(game.board, game.board_origin, registry)
         position = _played_through(game, registry)
         game = replace(game, board=position.spec, moves=position.moves)
         unknown = (None,) * len(game.moves)
@@ -78,6 +81,35 @@ class ArchivedGame:
     def complaint(self, error: SpecError) -> str:
         """What is wrong, and where."""
         return f"{self.place}: {one_line(str(error), 600)}"
+
+
+class _Sieve:
+    """Leaves out the games whose board this run lacks, and says so once for each board."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._counts = Counter[str]()
+        self._first_places: dict[str, str] = {}
+
+    def passes(self, game: GameRecord, place: str) -> bool:
+        problem = board_problem(game.board, game.board_origin, self._registry)
+        if problem:
+            self._counts[problem] += 1
+            self._first_places.setdefault(problem, place)
+        return not problem
+
+    def report(self, *, none_left: bool) -> None:
+        """Warn of the games that were left out; or, if no others are left, raise `SpecError`."""
+        lines = []
+        for problem, games in self._counts.most_common(_MOST_BOARDS_NAMED):
+            more = f" and {count(games - 1, 'more game')}" if games > 1 else ""
+            lines.append(f"left out {self._first_places[problem]}{more}: {problem}")
+        if others := len(self._counts) - len(lines):
+            lines.append(f"left out the games of {count(others, 'other board')} too")
+        if lines and none_left:
+            raise SpecError("\n".join(lines))
+        for line in lines:
+            log.warning("%s", line)
 
 
 class Archive:
@@ -106,9 +138,13 @@ class Archive:
         """The good games with their numbers: all of them, or one player's."""
         good = 0
         bad = 0
+        sieve = _Sieve(self._registry)
         for found in self:
             try:
-                if player is not None and player not in found.as_written().players:
+                game = found.as_written()
+                if player is not None and player not in game.players:
+                    continue
+                if not sieve.passes(game, found.place):
                     continue
                 game = found.checked(self._registry)
             except SpecError as error:
@@ -117,6 +153,7 @@ class Archive:
             else:
                 good += 1
                 yield found.number, game
+        sieve.report(none_left=not good)
         if bad and not good:
             raise SpecError(f"none of the games in {self.path} can be read")
         if bad:
@@ -152,18 +189,22 @@ def export(
     game_format = _plugin_format(path, registry)
     total = 0
     other_boards = Counter[str]()
+    sieve = _Sieve(registry)
     # JSON Lines hold all that a store does, bots' tracebacks and output included.
     with written(path, force=force, private=game_format is None) as out:
         for number, game in games:
-            if game_format:
+            if game_format is None:
+                text: str | None = f"{json.dumps(game.to_full_json(number))}\n"
+            elif sieve.passes(game, f"game {number}"):
                 text = game_format.write(game)
             else:
-                text = f"{json.dumps(game.to_full_json(number))}\n"
+                continue
             if text is None:
                 other_boards[Spec.name_of(game.board)] += 1
             else:
                 out.write(text.encode(errors="replace"))
                 total += 1
+        sieve.report(none_left=not total)
         left_out = listing([f"{count(n, 'game')} of {board}" for board, n in other_boards.items()])
         advice = f"which a {path.suffix} file cannot hold; a .jsonl file holds games of any board"
         if other_boards and not total:

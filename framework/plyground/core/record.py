@@ -3,11 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
+from typing import Literal, NamedTuple, TypeAlias
 
 from plyground.core.board import Board
 from plyground.core.moves import Move, Side, other
 from plyground.core.turn import ForfeitCode
-from plyground.text import listing
+from plyground.text import listing, one_line
+
+OriginKind: TypeAlias = Literal["unknown", "bundled", "file", "package", "plugin"]
+"""`plugin` is a file or a package whose name an earlier release did not record."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +49,35 @@ class Fault:
             "output": self.output,
             "reproduce": self.reproduce,
         }
+
+
+class BoardOrigin(NamedTuple):
+    """Where a game's board came from. One that was read from a file may hold any text at all."""
+
+    kind: OriginKind = "unknown"
+    name: str = ""
+    """The name of the file or the package."""
+    folder: str = ""
+    """Where the file was. This is only for the eyes of the store's owner."""
+
+    @property
+    def is_plugin(self) -> bool:
+        """Whether the board is known not to be Plyground's own."""
+        return self.kind not in ("unknown", "bundled")
+
+    def without_folder(self) -> "BoardOrigin":
+        """Return what anybody may be told."""
+        return self._replace(folder="")
+
+    def added_to(self, board: str) -> str:
+        """Return a board's title or spec, followed by the plugin that it came from, if any."""
+        if not self.is_plugin:
+            return board
+        return f"{board} from {one_line(self.name, 80) or 'a plugin'}"
+
+    def to_json(self) -> dict[str, str]:
+        """Return the `board_origin` that `--json` prints."""
+        return {"kind": self.kind, "name": self.name}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -95,6 +128,8 @@ class GameRecord:
         default=None, compare=False
     )
     """What a store noted that each side spent, as it may lack some `infos`. See `spent_in`."""
+    board_origin: BoardOrigin = field(default=BoardOrigin(), compare=False)
+    """Whether the board was Plyground's own or a plugin's, as the two may share a name."""
 
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""
@@ -150,6 +185,7 @@ class GameRecord:
             "id": game_id,
             "set_up": self.set_up,
             "board": self.board,
+            "board_origin": self.board_origin.to_json(),
             "players": list(self.players),
             **self.to_json(times=True),
             "finished": self.finished,

@@ -105,7 +105,7 @@ class Game:
     ) -> Self:
         """Take up a recorded game where it stands. If it is finished, it keeps its result."""
         game = cls(
-            Position.replay(record.board, record.moves, registry=registry),
+            Position.at_end_of(record, registry=registry),
             seed=record.seed,
             registry=registry,
             settings=settings,
@@ -249,6 +249,7 @@ class Game:
             movers=tuple(self.movers),
             final_board=self.boards[-1],
             game_id=self.id,
+            board_origin=self.history.board_origin,
         )
 
     def __repr__(self) -> str:

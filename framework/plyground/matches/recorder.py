@@ -142,7 +142,7 @@ def resume_match(saved_id: int | None, registry: Registry) -> Iterator[Match]:
     with Store(scores_file()) as store:
         saved = saved_games.to_resume(store, saved_id)
     record = saved.record
-    start = Position.replay(record.board, record.moves, registry=registry)
+    start = Position.at_end_of(record, registry=registry)
     folder = saved.folder if saved.folder and Path(saved.folder).is_dir() else "."
     with chdir(folder):
         sources = [

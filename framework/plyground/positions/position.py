@@ -8,10 +8,12 @@ from typing import Self
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
+from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.core.turn import Turn
 from plyground.errors import BoardError, IllegalMoveError, SpecError, blaming_board
 from plyground.frontend import setting
+from plyground.positions.origin import board_entry, origin_of, require_board
 from plyground.positions.pasted import read_move, read_moves
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, installed
@@ -69,6 +71,13 @@ class Position:
         The start is not checked, since a stored game may have one that no new game can.
         """
         return cls.load(spec, registry=registry, played=True).after(moves)
+
+    @classmethod
+    def at_end_of(cls, game: GameRecord, *, registry: Registry | None = None) -> Self:
+        """Replay a recorded game on its own board. `SpecError` names a plugin that it lacks."""
+        registry = registry or installed()
+        require_board(game.board, game.board_origin, registry)
+        return cls.replay(game.board, game.moves, registry=registry)
 
     def after(self, moves: Iterable[Move]) -> Self:
         """The position after more moves, each of which must be exactly a legal move."""
@@ -132,7 +141,9 @@ class History:
 
     def __init__(self, spec: str, moves: Iterable[Move], registry: Registry) -> None:
         self.spec = spec
-        self.initial_board = _factory(spec, registry).initial_board
+        factory = _factory(spec, registry)
+        self.initial_board = factory.initial_board
+        self.board_origin = factory.origin
         self.moves: list[Move] = []
         self.boards: list[Board] = [self.initial_board()]
         for move in moves:
@@ -172,6 +183,7 @@ class _BoardFactory:
         self._registry = registry
         self._values = entry.values(options)
         self.spec = entry.canonical(self._values)
+        self.origin = origin_of(entry, registry)
         option = entry.options.get(SET_UP_OPTION)
         self.is_set_up = option is not None and self._values[option.name] != option.default
         self.objection = self._objection()
@@ -202,4 +214,4 @@ def _factory(text: str, registry: Registry) -> _BoardFactory:
             f"a board is given by name, not as {quoted(text)}; for one in a file, load the file "
             f"with {setting('plugin')}, and give the name that it registers"
         )
-    return _BoardFactory(registry.boards[spec.name], spec.options, registry)
+    return _BoardFactory(board_entry(spec.name, registry), spec.options, registry)

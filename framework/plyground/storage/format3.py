@@ -10,7 +10,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 _BOARDS_OF_1_0 = {"tictactoe", "connect4", "gomoku", "mnk", "checkers"}
 _BOARDS_OF_1_1 = _BOARDS_OF_1_0 | {"othello", "chess", "openspiel"}
@@ -45,6 +45,30 @@ _UNSAID_SAVED_SETTINGS: dict[str, Any] = {
 }
 
 
+def origin_in(release: str, spec: str) -> Literal["bundled", "plugin", "unknown"]:
+    """Where a board that this release played on came from, as far as its name tells."""
+    board = spec.partition(":")[0]
+    if board in _BOARDS_OF_1_0:
+        return "bundled"
+    # A plugin could take the names that release 1.1 added, and no others.
+    if release == "1.1" and board in _BOARDS_OF_1_1:
+        return "unknown"
+    return "plugin"
+
+
+def _add_origins(db: sqlite3.Connection) -> None:
+    """Say of each game whether its board was bundled. Those of release 1.0 have no `set_up`."""
+    db.create_function("origin_in", 2, origin_in)
+    origin = "origin_in(iif(set_up IS NULL, '1.0', '1.1'), board)"
+    db.execute(f"UPDATE games SET origin = {origin} WHERE origin != {origin}")
+    db.execute(
+        """UPDATE kept_games SET game = json_set(
+            game, '$.origin', origin_in('1.1', '' || ifnull(json_extract(game, '$.board'), '')),
+            '$.plugin', '', '$.plugin_folder', ''
+        ) WHERE json_valid(game)"""
+    )
+
+
 def _rewrite_tournament(db: sqlite3.Connection) -> None:
     """Write out all that an old store left unsaid about its tournament, if it has one."""
     old = _setting(db, "tournament")
@@ -55,8 +79,7 @@ def _rewrite_tournament(db: sqlite3.Connection) -> None:
     flags = _UNSAID_FLAGS | old["flags"]
     is_gauntlet = flags.pop("gauntlet")
     board = flags["board"].partition(":")[0]
-    bundled = _BOARDS_OF_1_1 if release == "1.1" else _BOARDS_OF_1_0
-    is_from_a_plugin = bool(old.get("rules")) or board not in bundled
+    kind, plugin = _origin_of_tournament(release, board, old)
     new = {
         "flags": flags,
         "schedule": {
@@ -66,14 +89,28 @@ def _rewrite_tournament(db: sqlite3.Connection) -> None:
         },
         "scheduled": old["scheduled"],
         "plugins": old["plugins"],
-        "board_plugin": "a plugin" if is_from_a_plugin else None,
+        "board_origin": {"kind": kind, "name": plugin, "folder": ""},
         "migration": _blameless_forfeits(db),
     }
     db.execute("REPLACE INTO settings VALUES ('tournament', ?)", (json.dumps(new),))
-    _rewrite_entrants(db, release, _board_dependency(board, old, is_from_a_plugin))
+    db.execute("UPDATE games SET origin = ?1, plugin = ?2 WHERE origin != ?1", (kind, plugin))
+    _rewrite_entrants(db, release, _board_dependency(board, old, kind))
 
 
-def _board_dependency(board: str, old: dict[str, Any], is_from_a_plugin: bool) -> dict[str, str]:
+def _origin_of_tournament(release: str, board: str, old: dict[str, Any]) -> tuple[str, str]:
+    """The kind of its board's origin, and the plugin's name. It listed the plugins' files."""
+    if old.get("rules"):  # an installed plugin's modules, which need not have its package's name
+        return "plugin", ""
+    kind = origin_in(release, board)
+    files = [name for name in old["plugins"] if name.endswith(".py")]
+    if kind == "unknown" and not files:
+        return "bundled", ""
+    if kind == "plugin" and len(files) == 1:
+        return "file", files[0]
+    return kind, ""
+
+
+def _board_dependency(board: str, old: dict[str, Any], origin: str) -> dict[str, str]:
     """The fingerprint of the rules that the games were played under, if that can be told."""
     rules = old.get("rules", {})
     # With a board in one file, release 1.1 also listed the packages that the file imports.
@@ -81,8 +118,7 @@ def _board_dependency(board: str, old: dict[str, Any], is_from_a_plugin: bool) -
     if len(packages) == 1:
         digest = hashlib.sha256(json.dumps(sorted(rules.items())).encode()).hexdigest()[:16]
         return {f"board:{board}": f"revision 1, files {digest}"}
-    may_be_replaced = old["plugins"] and board not in _BOARDS_OF_1_0
-    if is_from_a_plugin or may_be_replaced:
+    if origin != "bundled":
         return {}
     return {f"board:{board}": "revision 1"}
 
@@ -179,6 +215,46 @@ def _rewrite_saved_games(db: sqlite3.Connection) -> None:
         db.execute("UPDATE kept_games SET seating = ? WHERE id = ?", (json.dumps(seating), number))
 
 
+# A plugin's board has other scores than a bundled one of the same name. A row's `origin` and
+# `plugin` are those of its last game.
+_SCORES_BY_ORIGIN = [
+    "DROP TRIGGER keep_totals",
+    "ALTER TABLE totals RENAME TO old_totals",
+    """CREATE TABLE totals (
+        player TEXT NOT NULL,
+        board TEXT NOT NULL,
+        wins INTEGER NOT NULL,
+        losses INTEGER NOT NULL,
+        draws INTEGER NOT NULL,
+        assisted INTEGER NOT NULL,
+        set_up INTEGER NOT NULL,
+        person INTEGER NOT NULL,
+        is_plugin INTEGER NOT NULL,
+        origin TEXT NOT NULL,
+        plugin TEXT NOT NULL,
+        PRIMARY KEY (player, board, is_plugin)
+    )""",
+    """INSERT INTO totals
+        SELECT old_totals.*, origin NOT IN ('bundled', 'unknown'), origin, plugin FROM old_totals
+        JOIN (SELECT board, origin, plugin, max(id) FROM games GROUP BY board) USING (board)""",
+    "DROP TABLE old_totals",
+    """CREATE TRIGGER keep_totals AFTER INSERT ON games BEGIN
+        INSERT INTO totals
+            SELECT name, new.board, new.winner IS side,
+                new.winner IS 1 - side OR (new.winner IS NULL AND new.forfeit IS NOT NULL),
+                new.winner IS NULL AND new.forfeit IS NULL,
+                coalesce(new.helped >> side & 1, new.assisted),
+                coalesce(new.set_up, 0), coalesce(new.people >> side & 1, 0),
+                new.origin NOT IN ('bundled', 'unknown'), new.origin, new.plugin
+            FROM (SELECT new.first AS name, 0 AS side UNION ALL SELECT new.second, 1) WHERE true
+        ON CONFLICT (player, board, is_plugin) DO UPDATE SET
+            wins = wins + excluded.wins, losses = losses + excluded.losses,
+            draws = draws + excluded.draws, assisted = assisted + excluded.assisted,
+            set_up = set_up + excluded.set_up, person = person OR excluded.person,
+            origin = excluded.origin, plugin = excluded.plugin;
+    END""",
+]
+
 STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
     """CREATE TABLE dependencies (
         entrant INTEGER NOT NULL,
@@ -202,7 +278,13 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
         CROSS JOIN entrants AS a ON a.id = one AND a.version = one_version AND NOT a.withdrawn
         CROSS JOIN entrants AS b ON b.id = two AND b.version = two_version AND NOT b.withdrawn
         WHERE one IS NOT NULL AND NOT annulled""",
+    # `origin` is the kind of the board's: bundled, file, package, plugin or unknown.
+    "ALTER TABLE games ADD COLUMN origin TEXT NOT NULL DEFAULT 'bundled'",
+    "ALTER TABLE games ADD COLUMN plugin TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE games ADD COLUMN plugin_folder TEXT NOT NULL DEFAULT ''",
+    _add_origins,
     _rewrite_tournament,
+    *_SCORES_BY_ORIGIN,
     _rewrite_lessons,
     _rewrite_saved_games,
     """UPDATE kept_games SET game = json_set(

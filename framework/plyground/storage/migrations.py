@@ -132,6 +132,6 @@ MIGRATIONS: list[Sequence[str | Callable[[sqlite3.Connection], None]]] = [
         "CREATE INDEX links_by_game ON links (kept_game)",
     ],
     # Format 3: what each entrant depends on, every setting written out, annulled games, lessons,
-    # and one name in the scores for each bot's file.
+    # one name in the scores for each bot's file, and where each game's board came from.
     format3.STEPS,
 ]

@@ -2,10 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from plyground.core.record import GameRecord
+from plyground.core.record import BoardOrigin, GameRecord
 from plyground.core.spending import Amounts
 from plyground.errors import SpecError
 from plyground.storage.store import Store
@@ -24,13 +24,26 @@ class Tally(NamedTuple):
     """The id of the first of them to be scheduled."""
 
 
+class ScoreTable(NamedTuple):
+    """The rows of `totals` for one board: Plyground's own of that spec, or else the plugins'."""
+
+    board: str
+    origin: BoardOrigin
+    rows: list[dict[str, Any]]
+
+
 def totals(store: Store) -> dict[str, Any]:
     """Return what `scores --json` prints: wins, losses and draws by board and player."""
     query = (
-        "SELECT player, board, wins, losses, draws, assisted, set_up, person FROM totals"
-        " ORDER BY board, wins DESC, losses, draws DESC, player"
+        "SELECT player, board, wins, losses, draws, assisted, set_up, person, origin, plugin"
+        " FROM totals ORDER BY board, is_plugin, wins DESC, losses, draws DESC, player"
     )
-    rows = [dict(row) | {"person": bool(row["person"])} for row in store.rows(query)]
+    rows = [dict(row) for row in store.rows(query)]
+    for row in rows:
+        row["person"] = bool(row["person"])
+        origin = BoardOrigin(row.pop("origin"), row.pop("plugin"))
+        if origin.is_plugin:
+            row["board_origin"] = origin.to_json()
     results = sum(row["wins"] + row["losses"] + row["draws"] for row in rows)
     return {"games": results // 2, "scores": rows}
 
@@ -43,6 +56,21 @@ def people_first(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return row["board"] not in peoples_boards, row["board"], not row["person"]
 
     return sorted(scores, key=place)
+
+
+def by_board(scores: Iterable[dict[str, Any]]) -> list[ScoreTable]:
+    """Share out the rows of `totals` among tables, keeping their order."""
+    groups: dict[tuple[str, bool], list[dict[str, Any]]] = {}
+    for row in scores:
+        groups.setdefault((row["board"], "board_origin" in row), []).append(row)
+    tables = []
+    for (board, is_plugin), rows in groups.items():
+        origin = BoardOrigin()
+        if is_plugin:
+            origins = [BoardOrigin(**row["board_origin"]) for row in rows]
+            origin = next((each for each in origins if each.name), origins[0])
+        tables.append(ScoreTable(board, origin, rows))
+    return tables
 
 
 def latest_games(

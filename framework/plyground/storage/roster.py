@@ -8,6 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plyground.core.record import BoardOrigin
+from plyground.core.spec import Spec
+from plyground.errors import StoreError
+from plyground.files.inputs import naming
+from plyground.positions.origin import require_board
+from plyground.registry.registry import Registry
 from plyground.storage.store import Store
 
 _SETTING = "tournament"
@@ -26,8 +32,7 @@ class StoredTournament:
     scheduled: int
     plugins: Mapping[str, str]
     """The digests of the plugin files' code, by name."""
-    board_plugin: str | None
-    """The plugin that has the board, or None if the board is bundled."""
+    board_origin: BoardOrigin
     migration: Mapping[str, Sequence[int]] | None = None
     """An earlier release's store has this until the tournament is next run.
 
@@ -73,7 +78,7 @@ def read_tournament(store: Store) -> StoredTournament | None:
         shares_starts=written["schedule"]["shares_starts"],
         scheduled=written["scheduled"],
         plugins=written["plugins"],
-        board_plugin=written["board_plugin"],
+        board_origin=BoardOrigin(**written["board_origin"]),
         migration=written.get("migration"),
     )
 
@@ -91,7 +96,7 @@ def write_tournament(
         },
         "scheduled": tournament.scheduled,
         "plugins": tournament.plugins,
-        "board_plugin": tournament.board_plugin,
+        "board_origin": tournament.board_origin._asdict(),
     }
     with store.transaction() as db:
         store.set(_SETTING, written)
@@ -109,6 +114,24 @@ def stored_board(store: Store) -> str | None:
     """The spec of the board that a store's tournament is played on, if it holds one."""
     tournament = read_tournament(store)
     return tournament.flags["board"] if tournament else None
+
+
+def require_stored_board(file: Path | None, board: str | None, registry: Registry) -> None:
+    """Raise `SpecError` if `file` has a tournament on `board`, and this run lacks its plugin.
+
+    Call this before the board is loaded, as only the store can name the plugin.
+    """
+    if not (file and isinstance(board, str)):
+        return
+    try:
+        with Store(file) as store:
+            tournament = read_tournament(store)
+            has_games = any(store.rows("SELECT 1 FROM games LIMIT 1"))
+    except StoreError:
+        return  # whoever goes on to use the file will say what is wrong with it
+    if tournament and has_games and Spec.name_of(tournament.flags["board"]) == Spec.name_of(board):
+        with naming(str(file)):
+            require_board(board, tournament.board_origin, registry)
 
 
 def flags_in(file: Path) -> dict[str, Any]:

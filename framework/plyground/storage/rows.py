@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from plyground.core.moves import Side
-from plyground.core.record import Fault, GameRecord
+from plyground.core.record import BoardOrigin, Fault, GameRecord
 from plyground.core.spending import spent_in
 from plyground.text import plain
 
@@ -37,12 +37,18 @@ def sides_from_bits(bits: int | None) -> frozenset[Side]:
     return frozenset(side for side in both if (bits or 0) & (1 << side))
 
 
+def origin_columns(origin: BoardOrigin) -> dict[str, object]:
+    """Write where a board came from: the kind, the plugin's name, and a file's folder."""
+    return {"origin": origin.kind, "plugin": origin.name, "plugin_folder": origin.folder}
+
+
 def to_row(game: GameRecord) -> dict[str, object]:
     """Write a game as the columns that describe it. To change one takes a migration."""
     microseconds = [_UNTIMED if each is None else str(round(each * 1e6)) for each in game.times]
     spent = spent_in(game)
     row: dict[str, object] = {
         "board": game.board,
+        **origin_columns(game.board_origin),
         "first": plain(game.name(0)),
         "second": plain(game.name(1)),
         "seed": game.seed,
@@ -81,6 +87,7 @@ def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
     infos = json.loads(row["infos"] or "[]")
     return GameRecord(
         board=row["board"],
+        board_origin=BoardOrigin(row["origin"], row["plugin"], row["plugin_folder"]),
         players=(row["first"], row["second"]),
         seed=row["seed"],
         moves=moves,

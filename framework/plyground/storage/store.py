@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from plyground.core.record import GameRecord
+from plyground.core.record import BoardOrigin, GameRecord
 from plyground.errors import StoreError
 from plyground.files.places import create_private, keep_private, scores_file
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
-from plyground.storage.rows import Fixture, from_row, to_row
+from plyground.storage.rows import Fixture, from_row, origin_columns, to_row
 
 _BUSY_SECONDS = 30
 _HEADER_BYTES = 100
@@ -79,14 +79,16 @@ class Store:
         versions: Mapping[int, int],
         *,
         numbered: bool = False,
+        origin: BoardOrigin,
     ) -> None:
         """Store a tournament's games, all or none. `versions` are the entrants', by id.
 
-        If `numbered`, there is only one pairing, and its games' ids follow their numbers.
+        If `numbered`, there is only one pairing, and its games' ids follow their numbers. The
+        board's `origin` replaces a worker's, which may have had a copy of the plugin.
         """
         rows = []
         for (one, two, number), game in games:
-            row = to_row(game) | {"one": one, "two": two, "round": number}
+            row = to_row(game) | origin_columns(origin) | {"one": one, "two": two, "round": number}
             if numbered:
                 row["id"] = number + 1
             rows.append(row | {"one_version": versions[one], "two_version": versions[two]})

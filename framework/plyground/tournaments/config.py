@@ -4,19 +4,16 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Self
 
 from plyground.archives.books import Opening, used_by
 from plyground.bots.bundle import Bundle
 from plyground.bots.installed import is_python
 from plyground.core.settings import MAX_WORKERS, MatchSettings, check_count
-from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.matches.openings import Openings
 from plyground.registry.options import as_text
-from plyground.registry.registry import Registry
 from plyground.storage.roster import StoredTournament, read_tournament
 from plyground.storage.store import Store
 from plyground.text import listing
@@ -94,15 +91,6 @@ class TournamentConfig:
         for plugin in self.plugins:
             digests |= plugin.digests()
         return _code_only(digests)
-
-    def board_plugin(self, registry: Registry) -> str | None:
-        """The name of the file or the package that has the board, or None if it is bundled."""
-        entry = registry.boards[Spec.parse(self.board).name]
-        if entry.is_bundled:
-            return None
-        if entry.origin in registry.files:
-            return Path(entry.origin).name
-        return entry.origin.partition(" ")[0]
 
     def fingerprint(self) -> str:
         """A name for a file. It changes with the settings that were given, and the bots' code."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyground.core.record import GameRecord
+from plyground.core.record import BoardOrigin, GameRecord
 from plyground.drawing import html
 from plyground.stats.elo import compare, percent_sure, variety
 from plyground.stats.score import Score
@@ -101,6 +101,7 @@ class Standings:
     """A tournament's table. `rows` are best first."""
 
     board: str
+    board_origin: BoardOrigin = field(default=BoardOrigin(), compare=False)
     seed: int
     games: int
     scheduled: int
@@ -143,6 +144,8 @@ class Standings:
             "standings": [row.to_json(times=self.times) for row in self.rows],
             "totals": self.totals,
         }
+        if self.board_origin.is_plugin:
+            written["board_origin"] = self.board_origin.to_json()
         if self.played is not None:
             written |= {"file": self.file, "played": self.played}
         return written
@@ -156,7 +159,7 @@ class Standings:
 
 def title(standings: Standings) -> str:
     """The line that goes over the table."""
-    return f"Standings on {standings.board}, seed {standings.seed}"
+    return f"Standings on {standings.board_origin.added_to(standings.board)}, seed {standings.seed}"
 
 
 def cells(row: Standing) -> list[str | int]:

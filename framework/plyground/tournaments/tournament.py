@@ -13,10 +13,13 @@ from typing import Any, Self, TypeVar
 
 from plyground.bots.bundle import ABSENT
 from plyground.core import seeds
+from plyground.core.spec import Spec
 from plyground.core.turn import Forfeit
 from plyground.errors import PlygroundError, SpecError, StoreError
+from plyground.files.inputs import naming
 from plyground.frontend import progress, setting
 from plyground.matches.observers import replay_to_observers
+from plyground.positions.origin import origin_of, require_board
 from plyground.registry.registry import Registry
 from plyground.seats.program import ProgramSource
 from plyground.storage import queries
@@ -69,6 +72,7 @@ class Tournament:
         self._is_replay = bool(replay)
         self._workers = ExitStack()
         self._warned_of: set[int] = set()
+        self._board_origin = origin_of(registry.boards[Spec.name_of(config.board)], registry)
 
         stored = _stored_tournament(store)
         roster = read_roster(store) if stored else []
@@ -167,10 +171,9 @@ class Tournament:
         if format.is_duel:
             config = replace(config, games=stored.flags["games"])
         settings = config.differences_from(self._store, more_games=self._is_update)
-        if stored.board_plugin and not config.board_plugin(self._registry):
-            settings.append(
-                f"its board came from {stored.board_plugin}, and this one is Plyground's own"
-            )
+        if Spec.name_of(stored.flags["board"]) == Spec.name_of(config.board):
+            with naming(str(path)):
+                require_board(config.board, stored.board_origin, self._registry)
         entrants = [] if self._is_update else self._changes.differences()
         if not (settings or entrants):
             return
@@ -196,7 +199,7 @@ class Tournament:
             shares_starts=stored.shares_starts if stored else config.games % 2 == 1,
             scheduled=0,
             plugins=config.plugin_digests(),
-            board_plugin=config.board_plugin(self._registry),
+            board_origin=self._board_origin,
         )
         settings = replace(settings, scheduled=schedule_of(settings, roster).total())
         write_tournament(self._store, settings, roster, annul=self._annulled)
@@ -254,7 +257,9 @@ class Tournament:
         with self._store.transaction():
             self._recorder.note_used(batch.dependencies)
             self._recorder.note_games(games)
-            self._store.add_fixtures(batch.games, versions, numbered=self.schedule.is_duel)
+            self._store.add_fixtures(
+                batch.games, versions, numbered=self.schedule.is_duel, origin=self._board_origin
+            )
         self.played += len(games)
         for fixture, game in batch.games:
             self.results.add(fixture, game.winner, game.forfeit)

@@ -88,7 +88,7 @@ def test_an_update_plays_just_the_games_of_a_bundled_player_with_a_new_revision(
 def test_a_board_that_its_release_did_not_bundle_is_not_taken_for_ours():
     restored("finished")
     rewrite("t.db", "UPDATE settings SET json = replace(json, 'tictactoe:misere=false', 'othello')")
-    with pytest.raises(SpecError, match="its board came from a plugin"):
+    with pytest.raises(SpecError, match="not Plyground's own: it came from a plugin"):
         run_tournament(["class", "sensible"], **CLASS | {"games": 6}, board="othello", update=True)
 
 

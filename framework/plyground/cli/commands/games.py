@@ -16,6 +16,7 @@ from plyground.errors import SpecError
 from plyground.files.places import scores_file
 from plyground.files.writing import check_output
 from plyground.frontend import progress
+from plyground.positions.origin import board_problem, board_title
 from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
 from plyground.storage.store import Store
@@ -121,8 +122,10 @@ def _check_player(player: str | None, names: Collection[str]) -> None:
 def summary(game: GameRecord, registry: Registry) -> str:
     """Give a game's players, board, length and result in one line."""
     players = " against ".join(game.players)
-    board = Spec.name_of(game.board)
+    name = Spec.name_of(game.board)
+    board = board_title(game.board, game.board_origin, registry)
     length = len(game.moves)
-    if any(entry.name == board and entry.move_number for entry in registry.boards):
+    is_here = not board_problem(game.board, game.board_origin, registry)
+    if is_here and any(entry.name == name and entry.move_number for entry in registry.boards):
         length = (length + 1) // 2  # its players count a move by each side as one
     return one_line(f"{players}, {board}, {count(length, 'move')}. {game.result()}", 2000)

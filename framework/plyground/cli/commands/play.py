@@ -20,11 +20,12 @@ from plyground.matches.play import open_match
 from plyground.matches.recorder import resume_match
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import names_a_board
+from plyground.storage.roster import require_stored_board
 from plyground.terminal import say
 from plyground.text import quoted
 from plyground.tournaments.play import needs_workers, play_anywhere, seed_for
 
-_DEFAULT_PLAYERS = ["human", "minimax"]
+_DEFAULT_PLAYERS = ["human", "computer"]
 _ALLOWED_WITH_RESUME = {
     "resume",
     "mark",
@@ -128,10 +129,10 @@ def play(
       plyground play
       plyground play human sensible --mark O --first b
       plyground play --resume
-      plyground play random minimax --watch
+      plyground play random computer --watch
       plyground play mybot.py minimax --games 100
       plyground play new=v2.py old=v1.py --games 1000 --workers 4 --out v2.db
-      plyground play minimax:depth=4 --board {board}
+      plyground play human computer:level=4 --board {board}
       plyground play human minimax@127.0.0.1:50051
     """
     check_seconds("delay", delay, or_zero=True)
@@ -147,6 +148,7 @@ def play(
             match = stack.enter_context(resume_match(_id_to_resume(ctx, a), ctx.obj))
         else:
             _refuse_a_board(a, b, ctx.obj)
+            require_stored_board(out, board, ctx.obj)
             match = open_match(
                 (a, b),
                 ctx.obj,

@@ -137,10 +137,11 @@ def show_review(
 
 def _introduce(game_id: int, game: GameRecord, registry: Registry) -> list[Board]:
     """Say which game this is, and give its boards."""
-    Position.replay(game.board, game.moves, registry=registry)  # refuses moves that are not legal
+    Position.at_end_of(game, registry=registry)  # refuses another board, and illegal moves
     boards = History(game.board, game.moves, registry).boards
     name_sides(game.players, boards[0])
-    heading = f"Game {game_id}: {who(0)} against {who(1)}, on {game.board}"
+    board = game.board_origin.added_to(game.board)
+    heading = f"Game {game_id}: {who(0)} against {who(1)}, on {board}"
     if game.assisted:
         heading += ", with a hint or an undo"
     if game.set_up:

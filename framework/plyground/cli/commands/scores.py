@@ -7,16 +7,20 @@ import typer
 
 from plyground.cli import flags
 from plyground.cli.output import json_output, table
+from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.files.places import scores_file
-from plyground.storage.queries import people_first, totals
+from plyground.positions.origin import board_title
+from plyground.registry.registry import Registry, installed
+from plyground.storage.queries import by_board, people_first, totals
 from plyground.storage.saved_games import count_unfinished
 from plyground.storage.store import Store
 from plyground.terminal import ask, say
-from plyground.text import count
+from plyground.text import count, one_line
 
 
 def scores(
+    ctx: typer.Context,
     reset: Annotated[
         bool, typer.Option("--reset", help="Delete every stored game, once you confirm.")
     ] = False,
@@ -45,20 +49,19 @@ def scores(
             with Store(path) as store:
                 emit(totals(store))
         elif not reset:
-            show_scores(path)
+            show_scores(path, ctx.obj)
 
 
-def show_scores(path: Path) -> None:
+def show_scores(path: Path, registry: Registry | None = None) -> None:
     """Print a table for each board."""
     with Store(path) as store:
         rows = people_first(totals(store)["scores"])
     if not rows:
         say("No games have been stored yet. `plyground play` starts one.")
-    by_board: dict[str, list[dict[str, Any]]] = {}
-    for row in rows:
-        by_board.setdefault(row["board"], []).append(row)
-    for board, its_rows in by_board.items():
-        say(f"\n{board}")
+    for board, origin, its_rows in by_board(rows):
+        title = board_title(board, origin, registry or installed())
+        heading = title if Spec.name_of(board) == board else f"{title} ({board})"
+        say(f"\n{one_line(heading, 2000)}")
         _show_table(its_rows)
     if any(row["assisted"] for row in rows):
         say("\nHelped: games with a hint or an undo.")

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from plyground import Game, Side, Spec, SpecError
 from plyground.matches.play import checked_name
+from plyground.positions.origin import require_board
 from plyground.storage import queries, saved_games
 from plyground.storage.saved_games import Link, Role, SavedGame
 from plyground.storage.store import Store
@@ -137,12 +138,9 @@ class OpenGames:
     def _open(self, key: _Key, saved: SavedGame) -> LiveGame:
         if key in self._games:  # another request may have opened it while this one read the store
             return self._games[key]
-        board = Spec.name_of(saved.record.board)
-        if board not in self.registry.boards:
-            raise SpecError(
-                f"the board {board} is not installed; if it came from a plugin's file, "
-                "start the app again with: plyground --plugin FILE.py web"
-            )
+        # Whoever has a link may be told this.
+        origin = saved.record.board_origin.without_folder()
+        require_board(saved.record.board, origin, self.registry)
         if len(self._games) >= MAX_OPEN:
             idle = [each for each, live in self._games.items() if not live.is_in_use]
             if not idle:

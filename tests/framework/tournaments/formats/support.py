@@ -29,5 +29,5 @@ class Scoreboard:
     def add(self, fixture, **fields):
         players = ("old", "new") if fixture.number % 2 else ("new", "old")
         game = GameRecord(board="", players=players, seed=0, **fields)
-        self.store.add_fixtures([(fixture, game)], {1: 1, 2: 1})
+        self.store.add_fixtures([(fixture, game)], {1: 1, 2: 1}, origin=game.board_origin)
         self.results.add(fixture, game.winner, game.forfeit)
