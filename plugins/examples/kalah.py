@@ -98,10 +98,14 @@ class Kalah(Board):
 
 
 def kalah(seeds: int = 4):
-    """Sow the seeds of one of your pits anticlockwise. The fuller store wins.
+    """Sow seeds round the board, and gather the most in your store.
 
-    A move is a column's number. End in your store to move again, or in an empty pit of yours to
-    capture the seeds opposite. When one side is empty, the other stores what it has left.
+    Each side has a row of six pits, and a store on its right. Empty one of your pits, and drop its
+    seeds one by one anticlockwise, leaving out your opponent's store. End in your store to move
+    again. End in an empty pit of yours to store that seed and those opposite, if there are any.
+    When one row is empty, the other side stores what it has left, and the fuller store wins.
+
+    A move is a column's number.
     """
     if not 1 <= seeds <= 12:
         raise ValueError("seeds must be from 1 to 12")
@@ -111,4 +115,4 @@ def kalah(seeds: int = 4):
 
 @hookimpl
 def register_boards(register):
-    register("kalah", kalah)
+    register("kalah", kalah, title="Kalah")

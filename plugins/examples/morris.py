@@ -148,7 +148,7 @@ class Morris(Board):
 
 
 def morris(men: int = 9, flying: bool = True):
-    """Make a line of three to take a man, until your opponent has only two.
+    """Make lines of three to take your opponent's men.
 
     Take turns to place your men on empty points, White first. After that, slide one along a line
     to the next point. Three in a line are a mill: whenever you make one, take an opposing man, from

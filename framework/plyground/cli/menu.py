@@ -25,21 +25,24 @@ from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.core.turn import Quit
-from plyground.errors import PlygroundError
+from plyground.errors import PlygroundError, SpecError
 from plyground.files.places import scores_file
 from plyground.matches.play import open_match, run_match
 from plyground.matches.recorder import resume_match
 from plyground.positions.position import DEFAULT_BOARD, load_board
 from plyground.registry.catalog import Entry
 from plyground.registry.commands import as_command
-from plyground.registry.options import REQUIRED
+from plyground.registry.families import GameInfo
+from plyground.registry.options import REQUIRED, as_text
 from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
 from plyground.storage.store import Store
-from plyground.terminal import EndOfInput, say
+from plyground.terminal import EndOfInput, draw, say
+from plyground.terminal.boards import name_sides
 
 _GAMES_ON_A_PAGE = 10
-_DEFAULT_OPPONENT = "minimax:level=6"
+_COMPUTER = "computer"
+_DEFAULT_OPPONENT = f"{_COMPUTER}:level=6"
 _DEFAULT_PAIR = ("random", "sensible")  # when two computers play
 _MARKS = ("X", "O")
 
@@ -138,15 +141,61 @@ class Menu:
             command.invoke(command.make_context(name, [], obj=self._registry))
 
     def _ask_board(self) -> str:
+        """Ask for a game, explain it, ask for its options and draw it."""
+        spec = self._ask_game()
+        game = self._registry.boards.describe(spec)
+        if game.problem:
+            raise SpecError(game.problem)
+        say(f"\n{game.title}")
+        for paragraph in filter(None, game.rules.split("\n\n")):
+            say(f"\n{' '.join(paragraph.split())}")
+        if spec == game.spec and game.options:  # a spec that was typed has its options already
+            spec = self._ask_options(game)
+        start = self._load_board(spec)
+        name_sides()  # or it would be drawn from the last game's point of view
+        draw(start)
+        return spec
+
+    def _ask_game(self) -> str:
         boards = self._registry.boards
-        items = [_item(entry) for entry in boards.in_menu_order() if _needs_no_option(entry)]
-        spec = choose_spec("Which game?", items, DEFAULT_BOARD, self._load_board)
-        # Piped answers cannot see what is asked, so they give any options in the spec.
-        if spec in boards and sys.stdin.isatty():
-            for option in boards[spec].options.values():
-                if option.type is int:
-                    spec = ask_option(spec, option, self._load_board)
-        self._load_board(spec)  # it may lack a package, which is best said before more questions
+        entries = boards.in_menu_order()
+        of_families = [game for entry in entries if entry.family for game in entry.games()]
+        spec = choose_spec(
+            "Which game?",
+            [_item(entry) for entry in entries],
+            DEFAULT_BOARD,
+            self._load_board,
+            unlisted=[Item(game.title, game.spec) for game in of_families],
+        )
+        if spec not in boards or not boards[spec].family:
+            return spec
+        games = sorted(boards[spec].games(), key=lambda game: game.title.lower())
+        if all(game.problem for game in games):
+            raise SpecError(games[0].problem if games else f"{boards[spec].title} lists no game")
+        titles = [game.title for game in games]
+        return games[choose(f"Which game from {boards[spec].title}?", titles)].spec
+
+    def _ask_options(self, game: GameInfo) -> str:
+        """Ask for the options that matter, name the others, and give the spec."""
+        options = game.options.values()
+        required = [option for option in options if option.default is REQUIRED]
+        others = [option for option in options if option.default is not REQUIRED]
+        # Piped answers cannot see what is asked, so they give any options in the spec. And a game
+        # that has no size or number to choose is nearly always wanted as it is.
+        asked = []
+        if sys.stdin.isatty() and any(option.type is int for option in others):
+            asked = [option for option in others if option.type is not str]
+        say()
+        if unasked := [option for option in others if option not in asked]:
+            defaults = ", ".join(f"{option.name}={as_text(option.default)}" for option in unasked)
+            say(f"Options: {defaults}")
+        spec = game.spec
+        for option in required:
+            spec = ask_option(spec, option, Spec.parse)  # no board can be built until all are known
+        if required:
+            self._load_board(spec)
+        for option in asked:
+            spec = ask_option(spec, option, self._load_board)
         return spec
 
     def _ask_player(self, question: str, board: str, default: str) -> str:
@@ -219,10 +268,10 @@ def _item(entry: Entry) -> Item:
 
 
 def _level_items(player: Entry) -> list[Item]:
-    """A line for some of a player's levels: the lowest of those that have the same description."""
-    items: dict[str, Item] = {}
-    for level, description in player.levels.items():
-        if description not in items:
-            title = f"{player.title}, level {level}"
-            items[description] = Item(title, player.at_level(level), description)
-    return list(items.values())
+    """A line for each of a player's levels."""
+    if player.is_bundled and player.name != _COMPUTER:
+        return []  # the computer plays in these players' ways, so its levels stand for theirs
+    return [
+        Item(f"{player.title}, level {level}", player.at_level(level), description)
+        for level, description in player.levels.items()
+    ]

@@ -1,5 +1,6 @@
 """The questions that the menu asks. Each is asked again until its answer will do."""
 
+import math
 import sys
 import textwrap
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from plyground.core.spec import Spec
 from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
 from plyground.matches.play import checked_name
-from plyground.registry.options import Option, as_text
+from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.terminal import EndOfInput, ask, say
 from plyground.terminal.console import width
 
@@ -20,6 +21,8 @@ Check: TypeAlias = Callable[[str], object]
 _WORDS_TO_LEAVE = ("q", "quit", "exit", "back")
 _NUMBER_WIDTH = 8  # with the spaces around the columns
 _LEAST_NOTE_WIDTH = 30
+_LONG_LIST = 15
+_MOST_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -50,14 +53,22 @@ def choose(question: str, choices: Sequence[str]) -> int:
         say(f"Type a number from 1 to {len(items)}, or quit.")
 
 
-def choose_spec(question: str, items: Sequence[Item], default: str, check: Check) -> str:
-    """Ask for one of the items, or for any spec with options, and give the spec."""
+def choose_spec(
+    question: str, items: Sequence[Item], default: str, check: Check, unlisted: Sequence[Item] = ()
+) -> str:
+    """Ask for one of the items, or for any spec with options, and give the spec.
+
+    One of the `unlisted` items can be chosen by its whole title.
+    """
     specs = [item.spec for item in items]
     number = specs.index(default) + 1 if default in specs else 1
+    by_title = {item.title.lower(): item.spec for item in (*unlisted, *items)}
     _show(question, items)
     say("Or type a name with its options, as NAME:OPTION=VALUE.")
     while True:
         typed = ask(f"Choose 1-{len(items)} [{number}]: ") or str(number)
+        if typed.lower() in by_title:
+            return by_title[typed.lower()]
         index = _index_meant(typed, items)
         if index is not None:
             return specs[index]
@@ -68,14 +79,21 @@ def choose_spec(question: str, items: Sequence[Item], default: str, check: Check
 
 
 def ask_option(spec: str, option: Option, check: Check) -> str:
-    """Ask for the value of one option, and give the spec with that added."""
-    while answer := ask(f"{option.name} [{as_text(option.default)}]: "):
+    """Ask for the value of one option, and give the spec with that added, unless it is default."""
+    prompt = f"{option.name} ({option.words})" if option.words else option.name
+    default = ""
+    if option.default is not REQUIRED:
+        default = as_text(option.default)
+        prompt = f"{prompt} [{default}]"
+    while True:
+        answer = ask(f"{prompt}: ") or default
         if answer.lower() in _WORDS_TO_LEAVE:
             raise Quit
+        if answer == default and option.default is not REQUIRED:
+            return spec
         longer = str(Spec.parse(spec).with_options({option.name: answer}))
-        if _passes(check, longer):
+        if answer and _passes(check, longer):
             return longer
-    return spec
 
 
 def ask_name(question: str, default: str) -> str:
@@ -103,14 +121,30 @@ def ask_to_play_again() -> bool:
 
 
 def _show(question: str, items: Sequence[Item]) -> None:
+    """List the items, with their specs and notes if there is room for those."""
     say(f"\n{question}")
-    label_width = max(len(item.label) for item in items)
-    note_width = width(sys.stdout) - label_width - _NUMBER_WIDTH
-    for number, item in enumerate(items, 1):
-        line = f"  {number:<2} {item.label:<{label_width}}"
-        if note_width >= _LEAST_NOTE_WIDTH:
-            line += f"  {textwrap.shorten(item.note, note_width, placeholder='...')}"
+    room = width(sys.stdout) - _NUMBER_WIDTH
+    labels = [item.label for item in items]
+    if max(map(len, labels)) > room:
+        labels = [item.title for item in items]
+    label_width = max(map(len, labels))
+    lines = [f"  {number:<2} {label:<{label_width}}" for number, label in enumerate(labels, 1)]
+    note_width = room - label_width
+    if len(items) > _LONG_LIST and not any(item.note for item in items):
+        lines = _in_columns(lines)
+    elif note_width >= _LEAST_NOTE_WIDTH:
+        notes = [textwrap.shorten(item.note, note_width, placeholder="...") for item in items]
+        lines = [f"{line}  {note}" for line, note in zip(lines, notes, strict=True)]
+    for line in lines:
         say(line.rstrip())
+
+
+def _in_columns(lines: Sequence[str]) -> list[str]:
+    """Set lines of one length side by side, to be read downwards."""
+    fit = width(sys.stdout) // len(lines[0])
+    columns = max(1, min(fit, _MOST_COLUMNS))
+    height = math.ceil(len(lines) / columns)
+    return ["".join(lines[row::height]) for row in range(height)]
 
 
 def _index_meant(typed: str, items: Sequence[Item]) -> int | None:

@@ -49,7 +49,11 @@ class Nim(Board):
 
 
 def nim(a: int = 3, b: int = 4, c: int = 5) -> Board:
-    """Take any number of stones from one heap. The last stone wins; b2 takes two from heap b."""
+    """Take stones from three heaps, and be the one to take the last.
+
+    Take turns to remove as many stones as you like, but at least one, from a single heap. The heaps
+    are a, b and c, so the move b2 takes two stones from heap b.
+    """
     if not all(1 <= heap <= 30 for heap in (a, b, c)):
         raise ValueError("a heap has 1 to 30 stones")
     return Nim((a, b, c))
@@ -72,7 +76,7 @@ def nimbot(slips: float = 0.0) -> Player:
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register("nim", nim)
+    register("nim", nim, title="Nim")
 
 
 @hookimpl

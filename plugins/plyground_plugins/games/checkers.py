@@ -263,13 +263,17 @@ def _abbreviates(typed: list[int], path: list[int]) -> bool:
 
 
 def checkers(fen: str = "B:W21-32:B1-12", play_on: bool = False) -> Board:
-    """English checkers, or draughts. Captures are forced, and a side with no move loses.
+    """Jump over your opponent's pieces to take them all.
 
-    Black, on 1 to 12, moves first. In plain text it is x, and capitals are kings.
-    Type a move as 11-15, and a capture as
-    1x10x19. A third repetition is a draw, as are 40 moves each with no capture and no man moved.
-    `fen` sets the start, as in B:W26,K27:B22 (in a spec, write a space or %2C for each comma).
-    `play_on=true` turns both draws off.
+    This is English checkers, or draughts. Black moves first. A man steps one square diagonally
+    forwards, or jumps over an opposing piece to the empty square beyond, and takes it. You must
+    jump if you can, and go on while you can. A man that reaches the far row becomes a king, which
+    may also go backwards. A side with no move loses. A third repetition is a draw, as are 40 moves
+    each with no capture and no man moved, unless play_on=true.
+
+    Type a move as 11-15, and a capture as 1x10x19. In plain text Black is x, and capitals are
+    kings. `fen` sets the start, as in B:W26,K27:B22 (in a spec, write a space or %2C for each
+    comma).
     """
     mover, *lists = (part.strip() for part in fen.upper().strip(' ."').split(":"))
     if mover not in ("B", "W") or sorted(part[:1] for part in lists) != ["B", "W"]:

@@ -228,11 +228,15 @@ class Othello(Board):
 
 
 def othello(fen: str | None = None) -> Board:
-    """Othello, or Reversi. Trap lines of discs to flip them; the most discs wins.
+    """Trap lines of discs to flip them, and end with the most.
 
-    Black (X) starts. A move is a square, such as f5, and a1 is the top left. A side that can flip
-    nothing must play `pass`. `fen` sets the start: 64 squares by rows as X, O or -, and then X or
-    O for the side to move.
+    This is also called Reversi. Black (X) starts. Put a disc so that a straight line of your
+    opponent's discs lies between it and another of yours. Every such line, across, down or
+    diagonal, flips to your colour. A side that can flip nothing must play `pass`. When neither side
+    can, the one with more discs wins.
+
+    A move is a square, such as f5, and a1 is the top left. `fen` sets the start: 64 squares by rows
+    as X, O or -, and then X or O for the side to move.
     """
     if fen is None:
         return Othello(_named("e4 d5"), _named("d4 e5"), 0)

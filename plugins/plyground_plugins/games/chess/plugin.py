@@ -12,9 +12,16 @@ _AFTER_SIX_FIELDS = re.compile(r"([^\s/]+/\S+ \S+ \S+ \S+ [0-9]+ [0-9]+) (?![a-z
 def chess(fen: str | None = None, play_on: bool = False) -> Board:
     """Checkmate the other king to win.
 
+    White starts. A rook goes any distance in a straight line, a bishop diagonally, and a queen
+    either way. A king goes one square, and a knight jumps in an L. Each takes a piece by landing on
+    it. A pawn steps forwards (two squares at first, if you like), takes diagonally, and is promoted
+    on the last row. Castling and en passant are allowed. You may never leave your king under
+    attack. If you have no move, you lose if it is attacked, and otherwise draw. A third repetition,
+    50 moves each with no capture and no pawn moved, or too little material to mate is a draw at
+    once, unless play_on=true.
+
     Type a move as e4, Nf3, exd5, O-O or e8=Q, or by its squares, as g1f3. Capitals are White's
-    pieces. A third repetition, 50 moves each with no capture and no pawn moved, or too little
-    material to mate is a draw at once, unless play_on=true. `fen` sets the start.
+    pieces. `fen` sets the start.
     """
     _require_extra()
     from plyground_plugins.games.chess.board import Chess

@@ -6,7 +6,10 @@ from plyground_plugins.games.in_a_row.rules import rules
 
 
 def tictactoe(misere: bool = False) -> Board:
-    """Three in a row on a 3x3 grid. With misere=true, three in a row loses.
+    """Get three in a row on a 3x3 grid.
+
+    Take turns to mark an empty square. The first to have three in a row, across, down or
+    diagonally, wins. A full grid with no such row is a draw. With misere=true, such a row loses.
 
     Squares are 1 to 9, by rows from the top left. You can also type a row and a column (1 1 is
     the top left), or a letter and a number (a1 is the bottom left, b2 the centre).
@@ -15,7 +18,11 @@ def tictactoe(misere: bool = False) -> Board:
 
 
 def mnk(width: int = 4, height: int = 4, k: int = 3) -> Board:
-    """k or more in a row, on a grid with sides of up to 26.
+    """Get k in a row, on a grid of the size that you choose.
+
+    Take turns to put a stone on any empty square. The first to have `k` or more in a row, across,
+    down or diagonally, wins. A full grid with no such row is a draw. `width` and `height` are from
+    1 to 26.
 
     A move is a column letter and a row number: a1 is the bottom left.
     """
@@ -25,7 +32,10 @@ def mnk(width: int = 4, height: int = 4, k: int = 3) -> Board:
 
 
 def gomoku() -> Board:
-    """Five or more in a row on a 15x15 grid.
+    """Get five in a row on a 15x15 grid.
+
+    Take turns to put a stone on any empty point. The first to have five or more in a row, across,
+    down or diagonally, wins. A full grid with no such row is a draw.
 
     A move is a column letter and a row number: a1 is the bottom left, h8 the centre.
     """
@@ -33,7 +43,11 @@ def gomoku() -> Board:
 
 
 def connect4(width: int = 7, height: int = 6) -> Board:
-    """Drop pieces into columns to make four in a row. Sides are 4 to 16.
+    """Drop pieces into columns to make four in a row.
+
+    Take turns to drop a piece into a column, where it falls to the lowest empty place. The first to
+    have four in a row, across, down or diagonally, wins. A full board with no such row is a draw.
+    `width` and `height` are from 4 to 16.
 
     A move is a column's number, from 1 at the left.
     """
