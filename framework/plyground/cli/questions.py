@@ -62,13 +62,14 @@ def choose_spec(
     """
     specs = [item.spec for item in items]
     number = specs.index(default) + 1 if default in specs else 1
-    by_title = {item.title.lower(): item.spec for item in (*unlisted, *items)}
+    by_name = {item.title.lower(): item.spec for item in (*unlisted, *items)}
+    by_name |= {spec.lower(): spec for spec in specs}
     _show(question, items)
     say("Or type a name with its options, as NAME:OPTION=VALUE.")
     while True:
         typed = ask(f"Choose 1-{len(items)} [{number}]: ") or str(number)
-        if typed.lower() in by_title:
-            return by_title[typed.lower()]
+        if typed.lower() in by_name:
+            return by_name[typed.lower()]
         index = _index_meant(typed, items)
         if index is not None:
             return specs[index]
