@@ -81,7 +81,7 @@ class Board(ABC):
         return {}
 
     def diagram(self) -> Diagram | None:
-        """How to draw the board as a grid; by default the view's `rows`, if it has them."""
+        """How to draw the board; by default the view's `rows`, if it has them."""
         rows = self.view().get("rows")
         if isinstance(rows, list | tuple) and rows and all(isinstance(r, str) for r in rows):
             return Diagram(rows=rows)
@@ -90,11 +90,9 @@ class Board(ABC):
     def __str__(self) -> str:
         """The board in ASCII, for people."""
         # Drawing is a layer above this one, so it is imported only when a board is drawn.
-        from plyground.drawing.grid import Grid
-        from plyground.drawing.text import as_text
+        from plyground.drawing.text import board_as_text
 
-        diagram = self.diagram()
-        return as_text(Grid(diagram)) if diagram else repr(self)
+        return board_as_text(self)
 
     def _repr_html_(self) -> str:
         """The board as a picture, for notebooks."""
@@ -103,9 +101,17 @@ class Board(ABC):
         return Picture(self).html()
 
 
+def diagram_of(board: Board) -> Diagram | None:
+    """The board's diagram, or None if it has none that can be drawn. This never raises."""
+    from plyground.drawing.grid import grid_of  # as in `Board.__str__`
+
+    grid = grid_of(board)
+    return grid.diagram if grid else None
+
+
 def side_name(board: Board, side: Side) -> str:
     """What people call a side of this board."""
-    diagram = board.diagram()
+    diagram = diagram_of(board)
     if diagram and diagram.sides:
         return diagram.sides[side]
     return "XO"[side]
@@ -113,14 +119,14 @@ def side_name(board: Board, side: Side) -> str:
 
 def move_name(board: Board, move: Move) -> str:
     """What people call a legal move of this board."""
-    diagram = board.diagram()
+    diagram = diagram_of(board)
     return diagram.move_names.get(move, move) if diagram else move
 
 
 def move_names(board: Board, moves: Sequence[Move]) -> Iterator[str]:
     """What people call each move of a line of play. From an illegal move on, they are as given."""
     for ply, move in enumerate(moves):
-        diagram = board.diagram()
+        diagram = diagram_of(board)
         if not (diagram and diagram.move_names and move in board.legal_moves()):
             yield from moves[ply:]
             return

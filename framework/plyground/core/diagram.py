@@ -2,11 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from plyground.core.moves import Move, Side
 
-Cell: TypeAlias = tuple[int, int]
+Cell: TypeAlias = tuple[int, int] | str
+"""(row, column), from (0, 0) at the top left, or the name of a point."""
+
+_Value = TypeVar("_Value")
+# To a type checker, a dict with one kind of key is no `Mapping[Cell, ...]`.
+ByCell: TypeAlias = Mapping[tuple[int, int], _Value] | Mapping[str, _Value]
 
 MARKS: Mapping[str, Side] = {"X": 0, "x": 0, "O": 1, "o": 1}
 """The characters that stand for a plain disc, and whose it is."""
@@ -14,24 +19,27 @@ MARKS: Mapping[str, Side] = {"X": 0, "x": 0, "O": 1, "o": 1}
 
 @dataclass(frozen=True, kw_only=True)
 class Diagram:
-    """A board laid out for drawing. A cell is (row, column), from (0, 0) at the top left."""
+    """A board laid out for drawing. Its cells are those of `rows`, or else its named `points`."""
 
     rows: Sequence[str] = ()
-    """A character per cell: `X` or `x` for side 0, `O` or `o` for side 1, `.` if empty."""
+    """A character per cell: `X` or `x` for side 0, `O` or `o` for side 1, `.` if empty.
+
+    A space is a cell that is not used.
+    """
     column_labels: Sequence[str] = ()
     row_labels: Sequence[str] = ()
-    cell_labels: Mapping[Cell, str] = field(default_factory=dict)
+    cell_labels: ByCell[str] = field(default_factory=dict)
     """Shown in place of an empty cell's dot, or after a piece."""
     targets: Mapping[Move, Cell] = field(default_factory=dict)
     """Where each legal move lands."""
     winning_cells: Collection[Cell] = ()
     sides: Sequence[str] = ()
     """The names of side 0 and side 1. A side named after a colour is pictured in that colour."""
-    owners: Mapping[Cell, Side] = field(default_factory=dict)
+    owners: ByCell[Side] = field(default_factory=dict)
     """Whose a cell is, where its character is no `X` or `O`."""
-    glyphs: Mapping[Cell, str] = field(default_factory=dict)
+    glyphs: ByCell[str] = field(default_factory=dict)
     """A symbol for pictures: on the disc of an `X` or `O`, and in place of any other character."""
-    counts: Mapping[Cell, int] = field(default_factory=dict)
+    counts: ByCell[int] = field(default_factory=dict)
     """How many things a cell holds. Text shows the count in place of the cell's label."""
     shaded: Collection[Cell] = ()
     """The cells that pictures draw darker."""
@@ -57,11 +65,11 @@ class Diagram:
     """In place of `rows`: named cells, each at its (x, y) on any scale, with y going down."""
     pieces: Mapping[str, str] = field(default_factory=dict)
     """The character on each of the `points` that is not empty."""
-    lines: Collection[Sequence[Cell | str]] = ()
+    lines: Collection[Sequence[Cell]] = ()
     """Lines on the board, each through two or more cells."""
-    edges: Mapping[Literal["top", "bottom", "left", "right"], Side] = field(default_factory=dict)
-    """The edges of the board that have a side's colour."""
-    regions: Collection[tuple[Collection[Cell | str], str]] = ()
+    edges: Mapping[str, Side] = field(default_factory=dict)
+    """The side whose colour the "top", "bottom", "left" or "right" edge has."""
+    regions: Collection[tuple[Collection[Cell], str]] = ()
     """Groups of cells to outline, each with a character to draw large over it, or else ""."""
-    clicks: Mapping[Move, Sequence[Cell | str]] = field(default_factory=dict)
+    clicks: Mapping[Move, Sequence[Cell]] = field(default_factory=dict)
     """The cells to click for each legal move, in order, where they are more than its path."""

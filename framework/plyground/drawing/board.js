@@ -1,19 +1,23 @@
 // The board of the report and of the web app. The framework draws every shape, with its text
 // escaped, and this only puts them in place.
 
+/** The layers that `picture.py` puts the cells' labels and the pieces in. */
+export const LABEL_LAYER = 4;
+export const PIECE_LAYER = 6;
+
 /**
  * Fill `holder` with a board's picture, and return the picture's element.
  * @param {Element} holder
- * @param {[layer: number, row: number, column: number, markup: string][]} shapes The one in the
+ * @param {[layer: number, x: number, y: number, markup: string][]} shapes The one in the
  *   lowest layer is the element that the others go into.
  */
 export function drawShapes(holder, shapes) {
   const [frame, ...inside] = [...shapes].sort(([layer], [otherLayer]) => layer - otherLayer);
   const [, , , frameMarkup] = frame;
   const placed = inside.map(
-    ([layer, row, column, markup]) =>
-      `<g data-layer="${layer}" data-cell="${row},${column}" ` +
-      `transform="translate(${100 * column} ${100 * row})">${markup}</g>`,
+    ([layer, x, y, markup]) =>
+      `<g data-layer="${layer}" data-place="${x},${y}" ` +
+      `transform="translate(${x} ${y})">${markup}</g>`,
   );
   holder.innerHTML = frameMarkup;
   holder.firstChild.insertAdjacentHTML("beforeend", placed.join(""));

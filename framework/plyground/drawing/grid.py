@@ -1,19 +1,28 @@
-"""A diagram as the renderers want it: one list of squares, each with all that is known of it."""
+"""A diagram as the renderers want it: one list of cells, and what is on each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import logging
+import traceback
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
 
 from plyground.core.board import Board
 from plyground.core.diagram import MARKS, Cell, Diagram
 from plyground.core.moves import Move, Side
+from plyground.drawing.faults import fatal_fault
+from plyground.drawing.layout import EMPTY, OPPOSITE_EDGES, UNUSED, layout_of
 from plyground.drawing.palette import GROUNDS
+from plyground.text import count
 
-EMPTY, UNUSED = ".", " "
+log = logging.getLogger("plyground")
+
+_logged_boards: set[type] = set()
+"""The kinds of board whose broken diagram has been logged."""
 
 
 class Piece(NamedTuple):
-    """What stands on a square."""
+    """What stands on a cell."""
 
     character: str
     owner: Side | None
@@ -22,149 +31,217 @@ class Piece(NamedTuple):
     """How many things a pit holds."""
 
 
-@dataclass(slots=True)
-class Square:
-    """One cell of a diagram."""
+class Region(NamedTuple):
+    """Cells that are outlined together."""
 
-    character: str
-    piece: Piece | None = None
-    label: str = ""
-    is_shaded: bool = False
-    is_dotted: bool = False
-    is_winning: bool = False
+    cells: frozenset[Cell]
+    mark: str
+    """What is drawn large over them, or ""."""
 
 
 class Grid:
-    """A diagram's squares, by where they are drawn. If `turned`, the board is upside down."""
+    """A sound diagram's cells. If `turned`, they keep their names and change their places.
+
+    What the diagram says of a cell that is off the board is not drawn: `plyground check` tells it.
+    """
 
     def __init__(self, diagram: Diagram, *, turned: bool = False) -> None:
         self.diagram = diagram
-        self.height = len(diagram.rows)
-        self.width = max(len(row) for row in diagram.rows)
+        self.layout = layout_of(diagram, turned=turned)
+        self.places = self.layout.places
         self.ground = GROUNDS.get(diagram.ground, GROUNDS["wood"])
-        self.has_holes = diagram.ground == "blue" if diagram.holes is None else diagram.holes
+        self.has_holes = bool(diagram.holes)
+        if diagram.holes is None:
+            self.has_holes = diagram.ground == "blue" and self.layout.shape == "squares"
         self.colour_names = tuple(diagram.colours or diagram.sides)
-        self.row_labels = tuple(diagram.row_labels)
-        self.column_labels = tuple(diagram.column_labels)
-        self.squares = _squares(diagram, self.width)
-        self._turned = turned
-        if turned:
-            self.row_labels = self.row_labels[::-1]
-            self.column_labels = self.column_labels[::-1]
-            backwards = reversed(self.squares.items())
-            self.squares = {self.drawn_at(cell): square for cell, square in backwards}
-        self.pieces = {cell: each.piece for cell, each in self.squares.items() if each.piece}
+        self.pieces = self._pieces()
+        self.labels = self._labels()
+        self.shaded = frozenset(self.places.keys() & diagram.shaded)
+        self.dotted = frozenset(self.places.keys() & diagram.dotted)
+        self.winning = frozenset(self.places.keys() & diagram.winning_cells)
+        self.lines = [tuple(self.places[cell] for cell in line) for line in diagram.lines]
+        self.regions = [
+            Region(frozenset(cells), mark.strip(EMPTY + UNUSED)) for cells, mark in diagram.regions
+        ]
+        # An edge is known here by where it is drawn.
+        self.edges = {
+            OPPOSITE_EDGES[edge] if turned else edge: side for edge, side in diagram.edges.items()
+        }
 
-    def drawn_at(self, cell: Cell) -> Cell:
-        """Where one of the diagram's cells is drawn."""
-        if not self._turned:
-            return cell
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """The cells that are in use or have something on them, in reading order."""
+        real = {*self.layout.used, *self.pieces, *self.labels, *self.dotted}
+        return [cell for cell in self.places if cell in real]
+
+    def character(self, cell: Cell) -> str:
+        """What the diagram writes in a cell."""
+        if isinstance(cell, str):
+            return self.diagram.pieces.get(cell, "").strip() or EMPTY
         row, column = cell
-        return self.height - 1 - row, self.width - 1 - column
+        return self.diagram.rows[row][column : column + 1] or UNUSED
 
     def changed_since(self, before: "Grid") -> list[Cell]:
         """The cells where a move put or changed a piece."""
         return [cell for cell, piece in self.pieces.items() if piece != before.pieces.get(cell)]
 
+    def target(self, move: Move) -> Cell | None:
+        """Where a move lands, if the diagram says so or the move is a cell's name."""
+        cell = self.diagram.targets.get(move)
+        if cell in self.places:
+            return cell
+        return self._cells_by_name.get(move)
+
     def name(self, cell: Cell) -> str:
         """What a cell is called."""
+        if isinstance(cell, str):
+            return cell
         row, column = cell
-        if row < len(self.row_labels) and column < len(self.column_labels):
-            return self.column_labels[column] + self.row_labels[row]
-        return self.squares[cell].label or f"row {row + 1}, column {column + 1}"
+        name = self.layout.names.get(cell) or self.labels.get(cell)
+        return name or f"row {row + 1}, column {column + 1}"
 
     def side_name(self, side: Side) -> str:
         """What a side is called in a picture."""
         return (self.diagram.sides or self.colour_names or "XO")[side]
 
     def spoken(self, cell: Cell) -> str:
-        """A cell and what is on it, for a screen reader: `e1 White ♚`."""
+        """A cell for a screen reader: `e1 White ♚`, or `a1, on Red's top edge, in region 1`."""
         words = [self.name(cell)]
         if piece := self.pieces.get(cell):
             if piece.owner is not None:
                 words.append(self.side_name(piece.owner))
             words.append(_kind_of(piece))
-        return " ".join(words).strip()
+        phrases = [" ".join(words).strip()]
+        for edge, side in self.edges.items():
+            if cell in self.layout.edges[edge]:
+                phrases.append(f"on {self.side_name(side)}'s {edge} edge")
+        for number, region in enumerate(self.regions, 1):
+            if cell in region.cells:
+                phrases.append(f"in region {number}")
+                if region.mark:
+                    phrases.append(f"marked {self._mark_name(region.mark)}")
+        return ", ".join(phrases)
 
     def summary(self) -> str:
-        """The board's size and caption, for a screen reader."""
-        size = f"A board, {self.width} across and {self.height} down."
-        return f"{size} {self.diagram.caption}".strip()
+        """The board's size, edges and caption, for a screen reader."""
+        layout = self.layout
+        if layout.shape in ("hexagons", "points"):
+            size = f"A board of {count(len(layout.used), layout.shape.removesuffix('s'))}."
+        else:
+            across, down = layout.box.right // 100 + 1, layout.box.bottom // 100 + 1
+            size = f"A board, {across} across and {down} down."
+        edges = self.whose_edges((self.side_name(0), self.side_name(1)))
+        return " ".join([size, *edges, self.diagram.caption]).strip()
 
     def description(self) -> str:
-        """The summary, and where each side's pieces are."""
+        """The summary, where each side's pieces are, and which regions are marked."""
         by_owner: dict[str, list[str]] = {}
         for cell, piece in self.pieces.items():
             owner = "Others" if piece.owner is None else self.side_name(piece.owner)
             where = f"{_kind_of(piece)} at {self.name(cell)}"
             by_owner.setdefault(owner, []).append(where.strip())
         sentences = [f"{owner}: {'; '.join(pieces)}." for owner, pieces in by_owner.items()]
+        for mark, spans in self.marked_regions().items():
+            sentences.append(f"Marked {self._mark_name(mark)}: {'; '.join(spans)}.")
         return " ".join([self.summary(), *sentences])
 
+    def whose_edges(self, side_names: tuple[str, str]) -> list[str]:
+        """A sentence for each side that has an edge."""
+        sentences = []
+        for side, name in enumerate(side_names):
+            if edges := [edge for edge in OPPOSITE_EDGES if self.edges.get(edge) == side]:
+                noun = "edges" if len(edges) > 1 else "edge"
+                sentences.append(f"{name} has the {' and '.join(edges)} {noun}.")
+        return sentences
 
-def move_cells(board: Board, diagram: Diagram, move: Move) -> Sequence[Cell]:
-    """The cells that a move starts from, passes and ends on. Empty if that cannot be told.
+    def marked_regions(self) -> dict[str, list[str]]:
+        """The regions that have each mark, by their first and last cells: `a9 to c7`."""
+        spans: dict[str, list[str]] = {}
+        for region in self.regions:
+            if region.mark:
+                cells = [cell for cell in self.places if cell in region.cells]
+                span = f"{self.name(cells[0])} to {self.name(cells[-1])}"
+                spans.setdefault(region.mark, []).append(span)
+        return spans
 
-    Where the board's `diagram` does not say, a move that places or shifts one piece is found by
-    comparing the boards before and after it.
+    @cached_property
+    def _cells_by_name(self) -> dict[str, Cell]:
+        """A name that two cells have is no cell's name."""
+        cells: dict[str, Cell] = {}
+        shared = set()
+        for cell, name in chain(self.layout.names.items(), self.labels.items()):
+            if cells.setdefault(name, cell) != cell:
+                shared.add(name)
+        return {name: cell for name, cell in cells.items() if name not in shared}
+
+    def _mark_name(self, mark: str) -> str:
+        return self.side_name(MARKS[mark]) if mark in MARKS else mark
+
+    def _labels(self) -> dict[Cell, str]:
+        labels = self._on_board(self.diagram.cell_labels)
+        # A point shows its name, unless that can be read from the margins.
+        if self.diagram.points and not (self.layout.row_labels and self.layout.column_labels):
+            labels = {**self.layout.names, **labels}
+        return {cell: label for cell, label in labels.items() if label}
+
+    def _pieces(self) -> dict[Cell, Piece]:
+        """In the diagram's own reading order."""
+        diagram = self.diagram
+        characters: dict[Cell, str] = {
+            (row, column): character
+            for row, text in enumerate(diagram.rows)
+            for column, character in enumerate(text)
+            if character not in _BLANK
+        }
+        for name, character in diagram.pieces.items():
+            if character not in _BLANK:
+                characters[name] = character
+        pieces = {
+            cell: _PLAIN_DISCS.get(character) or Piece(character, None)
+            for cell, character in characters.items()
+        }
+        owners, glyphs, counts = map(
+            self._on_board, (diagram.owners, diagram.glyphs, diagram.counts)
+        )
+        for cell in sorted({*owners, *glyphs, *counts}):
+            character = self.character(cell)
+            owner = owners.get(cell, MARKS.get(character))
+            pieces[cell] = Piece(character, owner, glyphs.get(cell, ""), counts.get(cell))
+        return pieces
+
+    def _on_board(self, by_cell: Mapping[Any, Any]) -> dict[Cell, Any]:
+        return {cell: value for cell, value in by_cell.items() if cell in self.places}
+
+
+def grid_of(board: Board, *, turned: bool = False) -> Grid | None:
+    """A board's cells, or None if it is to be shown as text.
+
+    A diagram that raises, or makes no sense, must not end a game. It is logged, once for each
+    kind of board.
     """
-    if path := diagram.paths.get(move):
-        return path
-    if move in diagram.targets:
-        return [diagram.targets[move]]
-    next_diagram = board.play(move).diagram()
-    if next_diagram is None:
-        return []
-    before, after = Grid(diagram), Grid(next_diagram)
-    changed = after.changed_since(before)
-    ends = [cell for cell in changed if cell not in before.pieces] or changed
-    starts = [
-        cell
-        for cell, piece in before.pieces.items()
-        if piece.owner == board.to_move() and cell not in after.pieces
-    ]
-    if len(ends) == 1 and len(starts) <= 1:
-        return starts + ends
-    return []
+    try:
+        diagram = board.diagram()
+        if diagram is None:
+            return None
+        if fault := fatal_fault(diagram):
+            raise ValueError(fault)
+        return Grid(diagram, turned=turned)
+    except Exception:  # noqa: BLE001 - it is a plugin's code, and the traceback is logged
+        if type(board) not in _logged_boards:
+            _logged_boards.add(type(board))
+            name, cause = type(board).__name__, traceback.format_exc().rstrip()
+            log.warning("%s.diagram() failed, so the board is shown as text:\n%s", name, cause)
+        return None
 
 
-def _squares(diagram: Diagram, width: int) -> dict[Cell, Square]:
-    """Row by row. A short row is filled out with unused squares."""
-    squares = {}
-    for row, characters in enumerate(diagram.rows):
-        for column, character in enumerate(characters.ljust(width)):
-            squares[row, column] = Square(character, _PLAIN_DISCS.get(character))
-            if character not in _PLAIN:
-                squares[row, column].piece = Piece(character, None)
-
-    def square_at(cell: Cell) -> Square:
-        # A cell that is off the board is not drawn. `plyground check` reports it.
-        return squares.get(cell) or Square(UNUSED)
-
-    for cell in {*diagram.owners, *diagram.glyphs, *diagram.counts}:
-        square = square_at(cell)
-        owner = diagram.owners.get(cell, MARKS.get(square.character))
-        glyph = diagram.glyphs.get(cell, "")
-        square.piece = Piece(square.character, owner, glyph, diagram.counts.get(cell))
-    for cell, label in diagram.cell_labels.items():
-        square_at(cell).label = label
-    for cell in diagram.shaded:
-        square_at(cell).is_shaded = True
-    for cell in diagram.dotted:
-        square_at(cell).is_dotted = True
-    for cell in diagram.winning_cells:
-        square_at(cell).is_winning = True
-    return squares
-
-
+_BLANK: Collection[str] = {EMPTY, UNUSED, ""}
 _PLAIN_DISCS = {mark: Piece(mark, side) for mark, side in MARKS.items()}
-_PLAIN = {EMPTY, UNUSED, *MARKS}
 
 
 def _kind_of(piece: Piece) -> str:
     """Its count, glyph or character. A plain disc needs no word."""
     if piece.number is not None:
         return str(piece.number)
-    if piece.glyph or piece.character in _PLAIN:
+    if piece.glyph or piece.character in _BLANK or piece.character in MARKS:
         return piece.glyph
     return piece.character

@@ -14,6 +14,8 @@ class SideColour(NamedTuple):
     ink: str
     """For text on the body."""
     terminal: int
+    terminal_wash: int
+    """A paler one, for the ground of a region that has the side's mark."""
 
 
 class Ground(NamedTuple):
@@ -29,12 +31,12 @@ class Ground(NamedTuple):
 WHITE_INK, BLACK_INK = "#fff", "#24211f"
 
 SIDE_COLOURS = {
-    "red": SideColour("#cf3b2a", WHITE_INK, 160),
-    "blue": SideColour("#1f6fc0", WHITE_INK, 20),
-    "black": SideColour("#24211f", WHITE_INK, 16),
-    "white": SideColour("#fdfcf8", BLACK_INK, 231),
-    "yellow": SideColour("#f5c518", BLACK_INK, 226),
-    "green": SideColour("#27803f", WHITE_INK, 22),
+    "red": SideColour("#cf3b2a", WHITE_INK, 160, 217),
+    "blue": SideColour("#1f6fc0", WHITE_INK, 20, 111),
+    "black": SideColour("#24211f", WHITE_INK, 16, 244),
+    "white": SideColour("#fdfcf8", BLACK_INK, 231, 250),
+    "yellow": SideColour("#f5c518", BLACK_INK, 226, 185),
+    "green": SideColour("#27803f", WHITE_INK, 22, 114),
 }
 GROUNDS = {
     "wood": Ground("#eee0c4", "#bb9269", "#c9b28a", 180, 137),

@@ -4,27 +4,50 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from plyground.core.board import Board
-from plyground.core.diagram import Cell, Diagram
+from plyground.core.diagram import MARKS, Cell, Diagram
 from plyground.core.moves import Move, Side, other
-from plyground.drawing import svg
-from plyground.drawing.grid import UNUSED, Grid, Piece, move_cells
+from plyground.drawing import ground, svg
+from plyground.drawing.grid import Grid, Piece, grid_of
 from plyground.drawing.html import preformatted
+from plyground.drawing.layout import Box, Place
+from plyground.drawing.moves import MoveCells
+from plyground.drawing.palette import side_colour
 from plyground.text import listing
 
-# The layers, from the bottom up.
-_FRAME, _TINTS, _WINNING, _LABELS, _PATHS, _PIECES, _NOTES = range(7)
+# The layers, from the bottom up. `board.js` has the numbers of two of them.
+_FRAME, _TINTS, _WINNING, _LINES, _LABELS, _PATHS, _PIECES, _REGION_MARKS, _NOTES = range(9)
 
 
 class Shape(NamedTuple):
-    """Markup to centre on a cell. The shape in the lowest layer is the element that holds the rest.
+    """Markup to centre on (x, y). The shape in the lowest layer is the element that holds the rest.
 
     `board.js` puts shapes together in a page, and `Picture.html` does so here.
     """
 
     layer: int
-    row: int
-    column: int
+    x: int
+    y: int
     markup: str
+
+
+class Button(NamedTuple):
+    """A cell as a page needs it. Its outline is the layout's, about (x, y)."""
+
+    id: str
+    x: int
+    y: int
+    label: str
+    """For a screen reader."""
+    has_text: bool
+    """Whether something is written in the middle of the empty cell, which a dot would cover."""
+
+
+def cell_id(cell: Cell) -> str:
+    """What a page calls a cell, whichever way up the board is."""
+    if isinstance(cell, str):
+        return cell
+    row, column = cell
+    return f"{row},{column}"
 
 
 class Picture:
@@ -39,8 +62,8 @@ class Picture:
         last_move: Move | None = None,
     ) -> None:
         self.board = board
-        diagram = board.diagram()
-        self.grid = Grid(diagram, turned=turned) if diagram else None
+        self.grid = grid_of(board, turned=turned)
+        self._moves = MoveCells(board, self.grid) if self.grid else None
         self._turned = turned
         self._before = before
         self._last_move = last_move
@@ -62,10 +85,7 @@ class Picture:
             return frame.markup
         opening = frame.markup.removesuffix("</svg>")
         opening = opening.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
-        placed = [
-            f'<g transform="translate({100 * shape.column} {100 * shape.row})">{shape.markup}</g>'
-            for shape in inside
-        ]
+        placed = [f'<g transform="translate({x} {y})">{markup}</g>' for _, x, y, markup in inside]
         return f"{opening}{''.join(placed)}</svg>"
 
     def shapes(
@@ -80,22 +100,40 @@ class Picture:
         if grid is None:
             return [Shape(_FRAME, 0, 0, preformatted(f"{self.board}\n{remark}".rstrip()))]
         description = grid.summary() if brief else self._description(grid, remark)
-        frame = svg.frame(_bare_board(grid), (grid.diagram.caption, remark), description)
-        shapes = [Shape(_FRAME, 0, 0, frame), *_position(grid)]
+        frame = ground.frame(_bare_board(grid), (grid.diagram.caption, remark), description)
+        shapes = [Shape(_FRAME, 0, 0, frame), *_figures(grid), *_position(grid)]
         before = self._before or self
         for move in better:
-            shapes += _better_move(before.path(move))
+            shapes += _better_move(_places(grid, before.path(move)))
         if self._last_move is not None and before.grid:
             path = before.path(self._last_move)
             shapes += _last_move(before.grid, grid, before.board.to_move(), path)
         return shapes
 
-    def path(self, move: Move) -> list[Cell]:
-        """Where the cells of one of this board's moves are drawn."""
-        if self.grid is None:
+    def buttons(self) -> list[Button]:
+        """The cells that can be pointed at, in reading order."""
+        grid = self.grid
+        if grid is None:
             return []
-        cells = move_cells(self.board, self.grid.diagram, move)
-        return [self.grid.drawn_at(cell) for cell in cells]
+        cells = set(grid.cells)
+        if len(cells) < len(grid.places):
+            cells.update(*self.clicks().values())  # a board may write its empty cells as spaces
+        written = grid.labels.keys() - grid.pieces.keys()
+        return [
+            Button(cell_id(cell), x, y, grid.spoken(cell), cell in written)
+            for cell, (x, y) in grid.places.items()
+            if cell in cells
+        ]
+
+    def path(self, move: Move) -> list[Cell]:
+        """The cells that one of this board's moves starts from, passes and ends on."""
+        return self._moves.path(move) if self._moves else []
+
+    def clicks(self) -> dict[Move, list[Cell]]:
+        """The cells to click for each legal move, in order. A move with none needs a button."""
+        if self._moves is None:
+            return {move: [] for move in self.board.legal_moves()}
+        return self._moves.clicks
 
     def move_name(self, move: Move) -> str:
         """What people call one of this board's moves."""
@@ -122,10 +160,9 @@ class SideKey(NamedTuple):
     """The same as a small picture of its own."""
 
 
-def key_to_sides(diagram: Diagram | None) -> list[SideKey]:
+def key_to_sides(board: Board) -> list[SideKey]:
     """The key to each side."""
-    diagram = diagram or Diagram(rows=["."])
-    grid = Grid(diagram)
+    grid = grid_of(board) or Grid(Diagram(rows=["."]))
     keys = []
     sides: tuple[Side, Side] = (0, 1)
     for side in sides:
@@ -135,66 +172,83 @@ def key_to_sides(diagram: Diagram | None) -> list[SideKey]:
     return keys
 
 
-def _bare_board(grid: Grid) -> svg.BareBoard:
-    squares = grid.squares.items()
-    return svg.BareBoard(
-        width=grid.width,
-        height=grid.height,
-        cells=tuple(cell for cell, square in squares if square.character != UNUSED),
-        shaded=tuple(cell for cell, square in squares if square.is_shaded),
-        ground=grid.ground,
-        has_holes=grid.has_holes,
-        row_labels=grid.row_labels,
-        column_labels=grid.column_labels,
-    )
+def _bare_board(grid: Grid) -> ground.BareBoard:
+    edges = [(edge, side_colour(grid.colour_names, side).body) for edge, side in grid.edges.items()]
+    return ground.BareBoard(grid.layout, grid.shaded, grid.ground, grid.has_holes, tuple(edges))
+
+
+def _figures(grid: Grid) -> Iterator[Shape]:
+    """The lines, and the regions with their marks."""
+    for line in grid.lines:
+        yield Shape(_LINES, 0, 0, ground.line(line))
+    for cells, mark in grid.regions:
+        yield Shape(_LINES, 0, 0, ground.region_outline(grid.layout, cells))
+        if not mark:
+            continue
+        colour = svg.colour_of(MARKS.get(mark), grid.colour_names)
+        box = Box.around(_places(grid, cells))
+        size = min(box.right - box.left, box.bottom - box.top) + 100
+        yield Shape(_TINTS, 0, 0, ground.region_wash(grid.layout, cells, colour.body))
+        yield Shape(_REGION_MARKS, *box.middle(), svg.large_mark(mark, size, colour))
 
 
 def _position(grid: Grid) -> Iterator[Shape]:
     """The pieces, the cells' labels and the winning line."""
-    for (row, column), square in grid.squares.items():
-        if square.piece:
-            yield Shape(_PIECES, row, column, svg.piece(square.piece, grid.colour_names))
-        if square.is_dotted:
-            yield Shape(_LABELS, row, column, svg.DOT)
-        if square.label:
-            label = svg.cell_label(square.label, is_occupied=square.piece is not None)
-            yield Shape(_LABELS, row, column, label)
+    places, shape = grid.places, grid.layout.shape
+    for cell, piece in grid.pieces.items():
+        yield Shape(_PIECES, *places[cell], svg.piece(piece, grid.colour_names))
+    for cell in grid.dotted:
+        yield Shape(_LABELS, *places[cell], svg.RING if cell in grid.labels else svg.DOT)
+    for cell, label in grid.labels.items():
+        if cell not in grid.pieces:
+            is_on_lines = shape in ("points", "crossings")
+            yield Shape(_LABELS, *places[cell], svg.cell_label(label, is_on_lines))
+        elif shape != "hexagons":  # they have no corner to spare
+            yield Shape(_LABELS, *places[cell], svg.corner_label(label))
+    for cell in grid.winning:
         # A tint would hardly show behind a disc that fills its hole.
-        if square.is_winning and grid.has_holes:
-            yield Shape(_NOTES, row, column, svg.IN_LINE)
-        elif square.is_winning:
-            yield Shape(_WINNING, row, column, svg.WINNING)
+        if grid.has_holes:
+            yield Shape(_NOTES, *places[cell], svg.IN_LINE)
+        else:
+            yield Shape(_WINNING, *places[cell], svg.tint(grid.layout, svg.WINNING) + svg.WON)
 
 
 def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> Iterator[Shape]:
     """The move's path, what it captured, and what else it changed."""
+    moved, changed = svg.tint(after.layout, svg.MOVED), svg.tint(after.layout, svg.CHANGED)
     ends = {path[0], path[-1]} if path else set()
-    for cell in sorted(ends):
+    for place in sorted(_places(after, ends)):
         if after.has_holes:
-            yield Shape(_NOTES, *cell, svg.DROPPED)
+            yield Shape(_NOTES, *place, svg.DROPPED)
         else:
-            yield Shape(_TINTS, *cell, svg.MOVED)
-    if len(path) > 1:
-        yield Shape(_PATHS, 0, 0, svg.arrow(path, svg.PLAYED))
+            yield Shape(_TINTS, *place, moved)
+    if len(route := _places(after, path)) > 1:
+        yield Shape(_PATHS, 0, 0, svg.arrow(route, svg.PLAYED))
 
     differences = before.pieces.items() ^ after.pieces.items()
-    for cell in sorted({cell for cell, _ in differences}):
+    for cell in sorted(after.places.keys() & {cell for cell, _ in differences}):
+        place = after.places[cell]
         old = before.pieces.get(cell)
         was_rival = old is not None and old.owner == other(mover) and old.number is None
         if old and was_rival and cell not in after.pieces:
-            yield Shape(_PIECES, *cell, svg.faded(svg.piece(old, after.colour_names)))
-            yield Shape(_NOTES, *cell, svg.TAKEN)
+            yield Shape(_PIECES, *place, svg.faded(svg.piece(old, after.colour_names)))
+            yield Shape(_NOTES, *place, svg.TAKEN)
         elif was_rival and path and cell == path[-1]:
-            yield Shape(_LABELS, *cell, svg.TAKEN_HERE)
+            yield Shape(_LABELS, *place, svg.TAKEN_HERE)
         elif not path:
-            yield Shape(_TINTS, *cell, svg.MOVED)
+            yield Shape(_TINTS, *place, moved)
         elif cell not in ends:
-            yield Shape(_TINTS, *cell, svg.CHANGED)
+            yield Shape(_TINTS, *place, changed)
 
 
-def _better_move(path: Sequence[Cell]) -> Iterator[Shape]:
+def _better_move(path: Sequence[Place]) -> Iterator[Shape]:
     """A ring where the move ends, and an arrow along its path."""
     if path:
         yield Shape(_NOTES, *path[-1], svg.SUGGESTED)
     if len(path) > 1:
         yield Shape(_NOTES, 0, 0, svg.arrow(path, svg.BETTER))
+
+
+def _places(grid: Grid, cells: Collection[Cell]) -> list[Place]:
+    """Where cells are drawn. A move may have taken some of them off the board."""
+    return [grid.places[cell] for cell in cells if cell in grid.places]

@@ -1,17 +1,18 @@
 """Showing boards, and naming their sides."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import NamedTuple
 
 from plyground.core.board import Board, move_name
-from plyground.core.diagram import MARKS, Diagram
+from plyground.core.diagram import MARKS, Cell
 from plyground.core.moves import Move, Side
 from plyground.drawing.colour import is_paintable, paint
-from plyground.drawing.grid import Grid
-from plyground.drawing.text import Line, Look, as_text, lay_out
+from plyground.drawing.grid import Grid, grid_of
+from plyground.drawing.sheet import Line
+from plyground.drawing.text import Look, as_text, lay_out
 from plyground.terminal.console import console, is_fancy, say, width
 from plyground.text import plain
 
@@ -38,13 +39,13 @@ def name_sides(
     viewer: Side | None = None,
 ) -> None:
     """Set what `who` calls each side, whether side 0 is drawn as O, and who sits at the bottom."""
-    diagram = board.diagram() if board else None
+    grid = grid_of(board) if board else None
     marks = "OX" if swap_marks else "XO"
     side_names: Sequence[str] = marks
-    if diagram and diagram.sides:
-        side_names = diagram.sides
-        if _is_drawn_with_marks(diagram):
-            side_names = [f"{diagram.sides[side]}, {marks[side]}" for side in (0, 1)]
+    if grid and grid.diagram.sides:
+        side_names = grid.diagram.sides
+        if _is_drawn_with_marks(grid):
+            side_names = [f"{side_names[side]}, {marks[side]}" for side in (0, 1)]
     _viewpoint.set(_Viewpoint(names, side_names, swap_marks, viewer))
 
 
@@ -66,34 +67,38 @@ def draw(
 ) -> None:
     """Show a board, marking what changed since `before`, and each note where its move lands.
 
-    If the notes cannot each have a cell, they are listed under the board.
+    A note that cannot have a cell of its own is listed under the board.
     """
-    diagram = board.diagram()
+    grid = grid_of(board)
     notes = notes or {}
-    cells = {diagram.targets.get(move) for move in notes} if diagram else set()
-    notes_fit = None not in cells and len(cells) == len(notes)
-    if diagram and notes and notes_fit:
-        _draw_diagram(replace(diagram, dotted=()), before, notes)
-        return
-    if diagram and not draws_itself(board):
-        _draw_diagram(diagram, before, {})
+    cells = _cells_for(notes, grid) if grid else {}
+    if grid and (cells or not draws_itself(board)):
+        _draw_grid(board, grid, before, {cell: notes[move] for move, cell in cells.items()})
     else:
         say(f"\n{board}\n", wrap=False)
-    if notes:
-        say("  ".join(f"{move_name(board, move)}:{note}" for move, note in notes.items()))
+    if listed := [move for move in notes if move not in cells]:
+        say("  ".join(f"{move_name(board, move)}:{notes[move]}" for move in listed))
 
 
-def _draw_diagram(diagram: Diagram, before: Board | None, notes: Mapping[Move, str]) -> None:
+def _cells_for(moves: Collection[Move], grid: Grid) -> dict[Move, Cell]:
+    """Where those moves land that land anywhere. If two share a cell, none is given one."""
+    cells = {move: cell for move in moves if (cell := grid.target(move)) is not None}
+    return cells if len(set(cells.values())) == len(cells) else {}
+
+
+def _draw_grid(board: Board, grid: Grid, before: Board | None, notes: Mapping[Cell, str]) -> None:
     viewpoint = _viewpoint.get()
+    diagram = replace(grid.diagram, dotted=()) if notes else grid.diagram
     turned = viewpoint.viewer is not None and diagram.bottom not in (None, viewpoint.viewer)
     grid = Grid(diagram, turned=turned)
-    earlier = before.diagram() if before else None
+    earlier = grid_of(before) if before else None
     look = Look(
         width=width(sys.stdout),
         box_drawing=is_fancy(sys.stdout),
         swap_marks=viewpoint.swap_marks,
-        last=grid.changed_since(Grid(earlier, turned=turned)) if earlier else (),
-        notes={grid.drawn_at(diagram.targets[move]): note for move, note in notes.items()},
+        last=grid.changed_since(earlier) if earlier else (),
+        notes=notes,
+        moves=board.legal_moves(),
     )
     if not is_fancy(sys.stdout):
         say(f"\n{as_text(grid, look)}\n", wrap=False)
@@ -113,8 +118,9 @@ def _print_styled(lines: list[Line]) -> None:
     console(sys.stdout).print(styled, soft_wrap=True, end="")
 
 
-def _is_drawn_with_marks(diagram: Diagram) -> bool:
+def _is_drawn_with_marks(grid: Grid) -> bool:
     """Whether the terminal shows its pieces as X and O, so that a side's name is not enough."""
-    if is_fancy(sys.stdout) and is_paintable(diagram):
+    if is_fancy(sys.stdout) and is_paintable(grid.diagram):
         return False
-    return any(mark in row for row in diagram.rows for mark in MARKS)
+    # The pieces that will come to an empty board are taken to be plain ones.
+    return not grid.pieces or any(piece.character in MARKS for piece in grid.pieces.values())

@@ -802,7 +802,7 @@ class DescribeResponse(_message.Message):
 
     @_builtins.property
     def diagram(self) -> Global___Diagram:
-        """The board as a grid; absent if it is not one."""
+        """How to draw the board; absent if it has only text."""
 
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___MoveInfo]:
@@ -832,29 +832,57 @@ Global___DescribeResponse: _TypeAlias = DescribeResponse  # noqa: Y015
 
 @_typing.final
 class Cell(_message.Message):
-    """A place on a grid. Both numbers count from 0, at the top left."""
+    """A place on a grid, whose numbers count from 0 at the top left, or else a named point."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ROW_FIELD_NUMBER: _builtins.int
     COLUMN_FIELD_NUMBER: _builtins.int
+    POINT_FIELD_NUMBER: _builtins.int
     row: _builtins.int
     """Its row."""
     column: _builtins.int
     """Its column."""
+    point: _builtins.str
+    """Its name, on a board of points. The row and the column then mean nothing."""
     def __init__(
         self,
         *,
         row: _builtins.int = ...,
         column: _builtins.int = ...,
+        point: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "row", b"row"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "point", b"point", "row", b"row"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Cell: _TypeAlias = Cell  # noqa: Y015
+
+@_typing.final
+class Cells(_message.Message):
+    """Some cells, in order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CELLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]:
+        """The cells."""
+
+    def __init__(
+        self,
+        *,
+        cells: _abc.Iterable[Global___Cell] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Cells: _TypeAlias = Cells  # noqa: Y015
 
 @_typing.final
 class MoveInfo(_message.Message):
@@ -865,6 +893,7 @@ class MoveInfo(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     CELLS_FIELD_NUMBER: _builtins.int
+    CLICKS_FIELD_NUMBER: _builtins.int
     move: _builtins.str
     """The move."""
     name: _builtins.str
@@ -873,16 +902,23 @@ class MoveInfo(_message.Message):
     def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]:
         """The cells that it starts from, passes and ends on. A placed piece has one, and a pass none."""
 
+    @_builtins.property
+    def clicks(self) -> Global___Cells:
+        """The cells to click, such as those of its path and then a man to take. Absent if they are just
+        `cells`, and empty if the move needs a button.
+        """
+
     def __init__(
         self,
         *,
         move: _builtins.str = ...,
         name: _builtins.str = ...,
         cells: _abc.Iterable[Global___Cell] | None = ...,
+        clicks: Global___Cells | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clicks", b"clicks"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "move", b"move", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "clicks", b"clicks", "move", b"move", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -894,6 +930,26 @@ class Diagram(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class EdgesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ROWS_FIELD_NUMBER: _builtins.int
     COLUMN_LABELS_FIELD_NUMBER: _builtins.int
     ROW_LABELS_FIELD_NUMBER: _builtins.int
@@ -902,10 +958,19 @@ class Diagram(_message.Message):
     SIDES_FIELD_NUMBER: _builtins.int
     CAPTION_FIELD_NUMBER: _builtins.int
     BOTTOM_FIELD_NUMBER: _builtins.int
+    SHAPE_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    EDGES_FIELD_NUMBER: _builtins.int
+    REGIONS_FIELD_NUMBER: _builtins.int
     caption: _builtins.str
     """A line to write under the board, such as the score."""
     bottom: _builtins.int
     """The side that sits at the bottom; absent if the board looks the same to both."""
+    shape: _builtins.str
+    """"squares", "hexagons" or "crossings" for the cells of `rows`, or "points". Each row of hexagons
+    is half a cell right of the one above.
+    """
     @_builtins.property
     def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A character for each cell, top row first: X or x for side 0's disc, O or o for side 1's, a dot
@@ -932,6 +997,22 @@ class Diagram(_message.Message):
     def sides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of side 0 and side 1, or none."""
 
+    @_builtins.property
+    def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
+        """The cells of a board of points, which has no `rows`."""
+
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cells]:
+        """Lines on the board, each through two cells or more."""
+
+    @_builtins.property
+    def edges(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """The side whose colour the "top", "bottom", "left" or "right" edge has."""
+
+    @_builtins.property
+    def regions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Region]:
+        """Groups of cells to outline."""
+
     def __init__(
         self,
         *,
@@ -943,16 +1024,83 @@ class Diagram(_message.Message):
         sides: _abc.Iterable[_builtins.str] | None = ...,
         caption: _builtins.str = ...,
         bottom: _builtins.int | None = ...,
+        shape: _builtins.str = ...,
+        points: _abc.Iterable[Global___Point] | None = ...,
+        lines: _abc.Iterable[Global___Cells] | None = ...,
+        edges: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        regions: _abc.Iterable[Global___Region] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bottom", b"_bottom", "bottom", b"bottom"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bottom", b"_bottom", "bottom", b"bottom", "caption", b"caption", "cells", b"cells", "column_labels", b"column_labels", "row_labels", b"row_labels", "rows", b"rows", "sides", b"sides", "winning_cells", b"winning_cells"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bottom", b"_bottom", "bottom", b"bottom", "caption", b"caption", "cells", b"cells", "column_labels", b"column_labels", "edges", b"edges", "lines", b"lines", "points", b"points", "regions", b"regions", "row_labels", b"row_labels", "rows", b"rows", "shape", b"shape", "sides", b"sides", "winning_cells", b"winning_cells"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bottom: _TypeAlias = _typing.Literal["bottom"]  # noqa: Y015
     _WhichOneofArgType__bottom: _TypeAlias = _typing.Literal["_bottom", b"_bottom"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bottom) -> _WhichOneofReturnType__bottom | None: ...
 
 Global___Diagram: _TypeAlias = Diagram  # noqa: Y015
+
+@_typing.final
+class Point(_message.Message):
+    """A freely placed cell. The closest two are 100 apart."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    CHARACTER_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    x: _builtins.int
+    """How far it is from the left."""
+    y: _builtins.int
+    """How far it is from the top."""
+    character: _builtins.str
+    """What is on it, as `rows` would say."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        x: _builtins.int = ...,
+        y: _builtins.int = ...,
+        character: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "name", b"name", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Point: _TypeAlias = Point  # noqa: Y015
+
+@_typing.final
+class Region(_message.Message):
+    """Cells that are outlined together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CELLS_FIELD_NUMBER: _builtins.int
+    MARK_FIELD_NUMBER: _builtins.int
+    mark: _builtins.str
+    """A character to draw large over them, or nothing."""
+    @_builtins.property
+    def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]:
+        """The cells."""
+
+    def __init__(
+        self,
+        *,
+        cells: _abc.Iterable[Global___Cell] | None = ...,
+        mark: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "mark", b"mark"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Region: _TypeAlias = Region  # noqa: Y015
 
 @_typing.final
 class CellInfo(_message.Message):

@@ -1,12 +1,12 @@
 """Positions, boards and players, as the fields of the messages that describe them."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from plyground import Entry, Position, SpecError
 from plyground.core.diagram import Cell
-from plyground.drawing.grid import Grid, Square
+from plyground.drawing.grid import Grid
 from plyground.drawing.picture import Picture
 from plyground.registry.options import REQUIRED, as_text
 
@@ -20,7 +20,7 @@ def describe(position: Position) -> dict[str, Any]:
         "legal_moves": list(board.legal_moves()),
         "view_json": json.dumps(dict(board.view())),
         "text": str(board),
-        "moves": [_move_info(picture, move) for move in board.legal_moves()],
+        "moves": [_move_info(picture, move, clicks) for move, clicks in picture.clicks().items()],
     }
     if outcome := board.outcome():
         fields["outcome"] = {"winner": outcome.winner, "reason": outcome.reason}
@@ -55,41 +55,57 @@ def check_squares(facts: Mapping[str, object], most: int) -> None:
         raise SpecError(f"this server takes boards of at most {most} squares")
 
 
-def _move_info(picture: Picture, move: str) -> dict[str, Any]:
-    cells = [_cell(cell) for cell in picture.path(move)]
-    return {"move": move, "name": picture.move_name(move), "cells": cells}
+def _move_info(picture: Picture, move: str, clicks: list[Cell]) -> dict[str, Any]:
+    path = picture.path(move)
+    fields: dict[str, Any] = {"move": move, "name": picture.move_name(move), "cells": _cells(path)}
+    if clicks != path:
+        fields["clicks"] = {"cells": _cells(clicks)}
+    return fields
 
 
 def _diagram(grid: Grid) -> dict[str, Any]:
     diagram = grid.diagram
+    detailed = {*grid.pieces, *grid.labels, *grid.shaded, *grid.dotted}
     return {
         "rows": list(diagram.rows),
         "column_labels": list(diagram.column_labels),
         "row_labels": list(diagram.row_labels),
-        "winning_cells": [_cell(cell) for cell in sorted(diagram.winning_cells)],
-        "cells": [
-            _cell_info(cell, square)
-            for cell, square in grid.squares.items()
-            if square.piece or square.label or square.is_shaded or square.is_dotted
-        ],
+        "winning_cells": _cells(sorted(grid.winning)),
+        "cells": [_cell_info(grid, cell) for cell in grid.places if cell in detailed],
         "sides": list(diagram.sides),
         "caption": diagram.caption,
         "bottom": diagram.bottom,
+        "shape": grid.layout.shape,
+        "points": [_point(grid, name) for name in diagram.points],
+        "lines": [{"cells": _cells(line)} for line in diagram.lines],
+        "edges": grid.edges,
+        "regions": [{"cells": _cells(sorted(cells)), "mark": mark} for cells, mark in grid.regions],
     }
 
 
-def _cell_info(cell: Cell, square: Square) -> dict[str, Any]:
+def _point(grid: Grid, name: str) -> dict[str, Any]:
+    x, y = grid.places[name]
+    return {"name": name, "x": x, "y": y, "character": grid.character(name)}
+
+
+def _cell_info(grid: Grid, cell: Cell) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "cell": _cell(cell),
-        "label": square.label,
-        "shaded": square.is_shaded,
-        "dotted": square.is_dotted,
+        "label": grid.labels.get(cell, ""),
+        "shaded": cell in grid.shaded,
+        "dotted": cell in grid.dotted,
     }
-    if piece := square.piece:
+    if piece := grid.pieces.get(cell):
         fields.update(owner=piece.owner, glyph=piece.glyph, count=piece.number)
     return fields
 
 
-def _cell(cell: Cell) -> dict[str, int]:
+def _cells(cells: Iterable[Cell]) -> list[dict[str, Any]]:
+    return [_cell(cell) for cell in cells]
+
+
+def _cell(cell: Cell) -> dict[str, Any]:
+    if isinstance(cell, str):
+        return {"point": cell}
     row, column = cell
     return {"row": row, "column": column}

@@ -88,7 +88,7 @@ def test_the_board_is_turned_round_for_the_other_side(chess):
         "1  R  .  .  K  .  .  .  R",
         "   h  g  f  e  d  c  b  a",
     ]
-    assert turned.path("e1g1") == [(0, 3), (0, 1)]
+    assert [turned.grid.places[cell] for cell in turned.path("e1g1")] == [(300, 0), (100, 0)]
 
 
 def test_text_is_coloured_by_owner_and_only_marks_are_swapped():
@@ -104,7 +104,7 @@ def test_text_is_coloured_by_owner_and_only_marks_are_swapped():
 
 def test_a_changed_count_is_an_arrival(kalah):
     changed = Grid(kalah.play("4").diagram()).changed_since(Grid(kalah.diagram()))
-    assert changed == [(0, 6), (1, 7), (2, 4), (2, 5), (2, 6)]
+    assert sorted(changed) == [(0, 6), (1, 7), (2, 4), (2, 5), (2, 6)]
 
 
 @pytest.mark.parametrize(
@@ -225,7 +225,7 @@ def test_a_game_in_pieces_is_the_same_drawing():
     _, *placed = sorted(last)
     assert len(placed) == whole.count("<g transform")
     for shape in placed:
-        cell = shape.row, shape.column
+        cell = shape.y // 100, shape.x // 100
         assert cell in cells_with(whole, shape.markup)
 
 

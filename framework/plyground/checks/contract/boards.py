@@ -266,7 +266,7 @@ def _drawing(visit: _Visit) -> str | None:
             read = visit.board.parse_move(name)
             if read != move:
                 return f"the diagram calls {move!r} {name!r}, which parse_move reads as {read!r}"
-    squares = Grid(diagram).squares
+    squares = Grid(diagram).places
     by_cell = (diagram.owners, diagram.glyphs, diagram.counts, diagram.shaded, diagram.dotted)
     for cell in chain(*by_cell, *diagram.paths.values()):
         if cell not in squares:

@@ -87,7 +87,7 @@ def replays(
     """The games, and their pictures.
 
     To keep the page small, `markup` holds each distinct piece of SVG once, and `shapes` each
-    distinct shape: a layer, a row, a column and an index of `markup`. For each of its boards, a
+    distinct shape: a layer, an x, a y and an index of `markup`. For each of its boards, a
     game has the indexes of the shapes that come or go.
     """
     start = Position.replay(standings.board, registry=registry)
@@ -113,9 +113,9 @@ def replays(
 
     markup_indexes: dict[str, int] = {}
     shapes = []
-    for layer, row, column, markup in shape_indexes:
-        shapes.append((layer, row, column, markup_indexes.setdefault(markup, len(markup_indexes))))
-    sides = [{"name": key.name, "icon": key.icon} for key in key_to_sides(start.board.diagram())]
+    for layer, x, y, markup in shape_indexes:
+        shapes.append((layer, x, y, markup_indexes.setdefault(markup, len(markup_indexes))))
+    sides = [{"name": key.name, "icon": key.icon} for key in key_to_sides(start.board)]
     return {"games": written, "shapes": shapes, "markup": list(markup_indexes), "sides": sides}
 
 

@@ -20,9 +20,8 @@ from plyground import (
     Spec,
     load_board,
 )
-from plyground.core.board import move_names
-from plyground.core.diagram import Cell
-from plyground.drawing.picture import Picture, key_to_sides
+from plyground.core.board import diagram_of, move_names
+from plyground.drawing.picture import Picture, cell_id, key_to_sides
 from plyground.positions.numbering import move_number
 from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
@@ -39,11 +38,11 @@ def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, An
     """Return a game and its board as they stand, with nothing that a guest may not see."""
     record = saved.record
     entry = registry.boards[Spec.name_of(record.board)]
-    diagram = game.boards[0].diagram()
+    diagram = diagram_of(game.boards[0])
     names = [_player_name(record, side, registry, is_public=True) for side in _SIDES]
     sides = [
         {"name": key.name, "disc": key.disc, "player": names[side], "person": side in game.people}
-        for side, key in zip(_SIDES, key_to_sides(diagram), strict=True)
+        for side, key in zip(_SIDES, key_to_sides(game.boards[0]), strict=True)
     ]
     numbers = [
         move_number(record.board, board, ply, registry)
@@ -106,11 +105,11 @@ def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
         "pits": False,
     }
     if grid:
-        fields["rows"] = grid.height
-        fields["columns"] = grid.width
+        fields["rows"] = len(grid.diagram.rows)
+        fields["columns"] = grid.layout.box.right // 100 + 1
         fields["pits"] = bool(grid.diagram.counts)
-        for cell in grid.squares:
-            fields["cells"].append({"cell": _cell_name(cell), "label": grid.spoken(cell)})
+        for cell in grid.places:
+            fields["cells"].append({"cell": cell_id(cell), "label": grid.spoken(cell)})
     if grid and not drops:
         fields["turnedPicture"] = _turned_picture(game, ply).shapes(marked)
     return fields
@@ -184,12 +183,7 @@ def _turned_picture(game: Game, ply: int) -> Picture:
 
 
 def _path(picture: Picture, move: Move) -> list[str]:
-    return [_cell_name(cell) for cell in picture.path(move)]
-
-
-def _cell_name(cell: Cell) -> str:
-    row, column = cell
-    return f"{row},{column}"
+    return [cell_id(cell) for cell in picture.path(move)]
 
 
 def _board_card(entry: Entry, registry: Registry) -> dict[str, Any]:

@@ -241,8 +241,8 @@ function moveButton(game, ply) {
 
 function showMove({ game, ply }) {
   const shapes = shapesAfter(game, ply).map((index) => {
-    const [layer, row, column, markup] = DATA.shapes[index];
-    return [layer, row, column, DATA.markup[markup]];
+    const [layer, x, y, markup] = DATA.shapes[index];
+    return [layer, x, y, DATA.markup[markup]];
   });
   drawShapes(byId("board"), shapes);
   byId("status").replaceChildren(describeMove(game, ply));

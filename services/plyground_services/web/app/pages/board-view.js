@@ -1,5 +1,5 @@
 // The board on a game's page. It is played on by pointer or by keyboard.
-import { drawShapes } from "./board.js";
+import { drawShapes, PIECE_LAYER } from "./board.js";
 import { ask, html, svg } from "./dom.js";
 import {
   chosenMoves,
@@ -13,7 +13,6 @@ import {
 /** @import { Frame, HintedMove } from "./state.js" */
 /** @import { Cell, LegalMove } from "./picking.js" */
 
-const PIECE_LAYER = 5;
 // A cell is 100 units wide, and its shapes are drawn around its middle.
 const CELL = 100;
 const CELL_SQUARE = { x: -CELL / 2, y: -CELL / 2, width: CELL, height: CELL };
@@ -182,8 +181,8 @@ export class BoardView {
   }
 
   #pieceOn(cell) {
-    const place = this.#placeOf(cell).join(",");
-    return this.#picture.querySelector(`[data-layer="${PIECE_LAYER}"][data-cell="${place}"]`);
+    const place = this.#placeOf(cell).map((at) => CELL * at).reverse().join(",");
+    return this.#picture.querySelector(`[data-layer="${PIECE_LAYER}"][data-place="${place}"]`);
   }
 
   #drawButtons() {
@@ -278,7 +277,7 @@ export class BoardView {
     if (end !== start) this.#pieceOn(end)?.remove();
     if (!piece) return;
     piece.setAttribute("transform", this.#transformTo(end));
-    piece.setAttribute("data-cell", this.#placeOf(end).join(","));
+    piece.setAttribute("data-place", this.#placeOf(end).map((at) => CELL * at).reverse().join(","));
     this.#marks.before(piece);
   }
 

@@ -1,0 +1,139 @@
+"""The cells of a board's moves. What the diagram does not say is found by playing the move."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from plyground.core.board import Board
+from plyground.core.diagram import Cell
+from plyground.core.moves import Move
+from plyground.drawing.grid import Grid, Piece, grid_of
+
+_Changes: TypeAlias = dict[Cell, Piece | None]
+"""What is on each cell that a move changed."""
+
+
+class MoveCells:
+    """Where the legal moves of one board go, and how each is clicked."""
+
+    def __init__(self, board: Board, grid: Grid) -> None:
+        self._board = board
+        self._grid = grid
+        self._known_paths: dict[Move, list[Cell]] = {}
+        self._known_changes: dict[Move, _Changes] = {}
+
+    def path(self, move: Move) -> list[Cell]:
+        """The cells that a move starts from, passes and ends on. Empty if that cannot be told."""
+        if move not in self._known_paths:
+            self._known_paths[move] = self._path(move)
+        return self._known_paths[move]
+
+    @cached_property
+    def clicks(self) -> dict[Move, list[Cell]]:
+        """The cells to click for each legal move, in order. A move with none needs a button."""
+        clicks = {}
+        by_path: dict[tuple[Cell, ...], list[Move]] = {}
+        for move in self._board.legal_moves():
+            clicks[move] = self._on_board(self._grid.diagram.clicks.get(move, ()))
+            if not clicks[move]:
+                by_path.setdefault(self._clicked_path(move), []).append(move)
+        for path, moves in by_path.items():
+            if path:
+                clicks.update(self._told_apart(path, moves))
+        return clicks
+
+    def _path(self, move: Move) -> list[Cell]:
+        grid = self._grid
+        if path := self._on_board(grid.diagram.paths.get(move, ())):
+            return path
+        target = grid.target(move)
+        if target is None:
+            return self._compared_path(move)
+        if move in grid.diagram.targets:
+            may_shift = self._has_shared_targets
+        else:
+            may_shift = target in grid.pieces  # the move may be named after the piece that moves
+        if may_shift:
+            path = self._compared_path(move)
+        return path if target in path else [target]
+
+    @cached_property
+    def _has_shared_targets(self) -> bool:
+        """Whether several moves land on one cell, with no paths to say where they come from."""
+        diagram = self._grid.diagram
+        return not diagram.paths and len(set(diagram.targets.values())) < len(diagram.targets)
+
+    def _clicked_path(self, move: Move) -> tuple[Cell, ...]:
+        """A pit that is sown from is clicked alone, unless it can be sown in several ways."""
+        path = tuple(self.path(move))
+        if path and path[0] in self._grid.diagram.counts and self._starts[path[0]] == 1:
+            return path[:1]
+        return path
+
+    @cached_property
+    def _starts(self) -> Counter[Cell]:
+        """How many moves start from each cell."""
+        paths = map(self.path, self._board.legal_moves())
+        return Counter(path[0] for path in paths if path)
+
+    def _told_apart(self, path: Sequence[Cell], moves: list[Move]) -> dict[Move, list[Cell]]:
+        """Moves with one path go on to the cells where they differ, such as the man to take."""
+        # A swap may happen to put a stone where a plain move would. That move keeps the cell.
+        if plain := [move for move in moves if self._grid.target(move) == path[-1]]:
+            stated = self._grid.diagram.paths
+            moves = [move for move in moves if move in plain or move in stated or plain[0] in move]
+        if len(moves) == 1:
+            return {moves[0]: list(path)}
+
+        changes = {move: set(self._changes(move).items()) for move in moves}
+        shared = set.intersection(*changes.values()) | {(path[0], None)}
+        extras = {
+            move: sorted({cell for cell, _ in changed - shared} - {path[-1]})
+            for move, changed in changes.items()
+        }
+        # If no cell belongs to two moves, one click is enough to choose.
+        cells = [cell for extra in extras.values() for cell in extra]
+        most = 1 if len(set(cells)) == len(cells) else None
+        return {move: [*path, *extra[:most]] for move, extra in extras.items()}
+
+    def _compared_path(self, move: Move) -> list[Cell]:
+        """The path of a move that places, shifts or removes one piece, whatever else it does."""
+        before, changes = self._grid.pieces, self._changes(move)
+        mover = self._board.to_move()
+        arrivals = {cell: piece for cell, piece in changes.items() if piece}
+        departures = {cell: before[cell] for cell in changes if cell in before}
+        if not arrivals:
+            return list(departures) if len(departures) == 1 else []
+
+        # The piece that moved is likeliest the mover's, on a free cell, and one that left another.
+        ends = [cell for cell in arrivals if _is_own(arrivals[cell], mover)] or list(arrivals)
+        ends = [cell for cell in ends if cell not in before] or ends
+        ends = [cell for cell in ends if arrivals[cell] in departures.values()] or ends
+        if len(ends) != 1:
+            return []
+        moved = arrivals[ends[0]]
+        starts = [
+            cell
+            for cell, piece in departures.items()
+            if (piece.owner == mover or piece == moved) and not _is_own(changes[cell], mover)
+            if cell not in ends
+        ]
+        return starts + ends if len(starts) <= 1 else []
+
+    def _changes(self, move: Move) -> _Changes:
+        if move not in self._known_changes:
+            after = grid_of(self._board.play(move)) or self._grid
+            differences = self._grid.pieces.items() ^ after.pieces.items()
+            cells = self._grid.places.keys() & {cell for cell, _ in differences}
+            self._known_changes[move] = {cell: after.pieces.get(cell) for cell in cells}
+        return self._known_changes[move]
+
+    def _on_board(self, cells: Iterable[Cell]) -> list[Cell]:
+        """The cells, or none if one of them is off the board."""
+        listed = list(cells)
+        return listed if all(cell in self._grid.places for cell in listed) else []
+
+
+def _is_own(piece: Piece | None, mover: int) -> bool:
+    return piece is not None and piece.owner == mover
