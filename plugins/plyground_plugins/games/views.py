@@ -9,7 +9,15 @@ A bot may be given any board, so it says which view it expects:
 
 from typing import Any, TypedDict
 
-__all__ = ["CheckersView", "ChessView", "GridView", "InARowView", "OpenSpielView", "OthelloView"]
+__all__ = [
+    "CheckersView",
+    "ChessView",
+    "GridView",
+    "HexView",
+    "InARowView",
+    "OpenSpielView",
+    "OthelloView",
+]
 
 
 class GridView(TypedDict):
@@ -60,6 +68,12 @@ class OthelloView(GridView):
     """How many discs Black has."""
     white: int
     fen: str
+
+
+class HexView(GridView):
+    """Hex. X is Red, who joins top and bottom. Each row is half a cell right of the one above."""
+
+    size: int
 
 
 class OpenSpielView(TypedDict):
