@@ -1,6 +1,7 @@
 import copy
 import pickle
 import random
+import re
 import sys
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from plyground import Outcome, Position, Registry, SpecError, load_board, solve
 from plyground.testing import check_board
 from plyground_plugins.games.openspiel import games
-from plyground_plugins.games.openspiel.board import TEXT_IS_WHOLE
+from plyground_plugins.games.openspiel.board import NAMES_ARE_FIXED, TEXT_IS_WHOLE
 from plyground_plugins.games.openspiel.parameters import PARAMETERS
 from tests.support import library, run_json, write
 
@@ -84,6 +85,44 @@ def test_equal_keys_have_equal_futures(game):
         if met == 3:
             return
     pytest.fail("no position was reached in two ways")
+
+
+@pytest.mark.parametrize("game", sorted(NAMES_ARE_FIXED))
+def test_remembered_names_are_those_of_the_position(game):
+    for seed in range(3):
+        board, rng = small(game), random.Random(seed)
+        while not board.outcome():
+            state = board.state()
+            names = [state.action_to_string(action) for action in state.legal_actions()]
+            assert board.legal_moves() == tuple("_".join(re.findall(r"[^ ,()]+", n)) for n in names)
+            board = board.play(rng.choice(board.legal_moves()))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "hex,board_size=2,swap=true",
+        "havannah,board_size=2,swap=true",
+        "y,board_size=4",
+        "tic_tac_toe",
+        "go,board_size=3",
+        "breakthrough,rows=4,columns=3",
+        "antichess",  # OpenSpiel's player 1 starts
+    ],
+)
+def test_a_playout_is_a_whole_legal_game_with_its_result(options):
+    playout = Registry.load().boards["openspiel"].playout
+    start = load_board(f"openspiel:game={options}")
+    for seed in range(12):
+        board = start.play(start.legal_moves()[0]) if seed % 2 else start
+        played, again = ([], []), ([], [])
+        points = playout.run(board, random.Random(seed), played)
+        assert (playout.run(board, random.Random(seed), again), again) == (points, played)
+        while legal := board.legal_moves():
+            moves = dict(zip(playout.move_keys(board, legal), legal, strict=True))
+            board = board.play(moves[played[board.to_move()].pop(0)])
+        assert played == ([], [])
+        assert points == {0: 1, 1: 0, None: 0.5}[board.outcome().winner]
 
 
 def test_a_key_holds_what_the_text_does_not():

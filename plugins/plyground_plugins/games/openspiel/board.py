@@ -1,15 +1,16 @@
 """An OpenSpiel state as a board."""
 
 import re
+import sys
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
 from plyground import Board, Move, Outcome, Side
 from plyground_plugins.games.openspiel import games
-from plyground_plugins.games.openspiel.parameters import Value
+from plyground_plugins.games.openspiel.parameters import Parameters
 from plyground_plugins.games.views import OpenSpielView
 
 # In these games, the text, the mover and the number of moves played are the whole state. The rest
@@ -34,6 +35,26 @@ TEXT_IS_WHOLE = frozenset(
         "y",
     }
 )
+# In these, an action has a name of its own, which does not depend on the position.
+NAMES_ARE_FIXED = frozenset(
+    {
+        "breakthrough",
+        "checkers",
+        "clobber",
+        "connect_four",
+        "dots_and_boxes",
+        "go",
+        "gomoku",
+        "havannah",
+        "hex",
+        "lines_of_action",
+        "mnk",
+        "othello",
+        "pentago",
+        "tic_tac_toe",
+        "y",
+    }
+)
 # OpenSpiel's Oware fails, and does not end, once it has gone on for this long.
 _MAX_OWARE_MOVES = 1000
 _ASCII = str.maketrans(dict.fromkeys("┌┬┐├┼┤└┴┘", "+") | {"─": "-", "│": "|", "╴": " ", "╶": " "})
@@ -44,16 +65,15 @@ class OpenSpiel(Board):
     """A position of one of OpenSpiel's games. Side 0 is whoever moves first."""
 
     game: str
-    parameters: tuple[tuple[str, Value], ...]
+    parameters: Parameters
     actions: tuple[int, ...]
     """OpenSpiel's numbers for the moves so far."""
     _state: Any = field(compare=False, repr=False)
-    _first_player: int = field(compare=False, repr=False)
+    first_player: int = field(compare=False, repr=False)
+    """OpenSpiel's number for side 0."""
 
     @classmethod
-    def after(
-        cls, game: str, parameters: tuple[tuple[str, Value], ...], actions: tuple[int, ...] = ()
-    ) -> Self:
+    def after(cls, game: str, parameters: Parameters, actions: tuple[int, ...] = ()) -> Self:
         """The board after some legal actions."""
         state = games.load(game, parameters).new_initial_state()
         first_player = max(0, state.current_player())
@@ -72,8 +92,16 @@ class OpenSpiel(Board):
         """The move that stands for one of the state's legal actions."""
         return {number: move for move, number in self._moves.items()}[action]
 
+    def action_for(self, move: Move) -> int:
+        """OpenSpiel's number for a legal move."""
+        return self._moves[move]
+
+    def plies_left(self) -> int:
+        """How many more moves OpenSpiel can safely be given."""
+        return _MAX_OWARE_MOVES - len(self.actions) if self.game == "oware" else sys.maxsize
+
     def to_move(self) -> Side:
-        return 0 if self._state.current_player() == self._first_player else 1
+        return 0 if self._state.current_player() == self.first_player else 1
 
     def legal_moves(self) -> tuple[Move, ...]:
         return tuple(self._moves)
@@ -82,13 +110,12 @@ class OpenSpiel(Board):
         action = self._moves[move]
         state = self._state.child(action)
         actions = (*self.actions, action)
-        return type(self)(self.game, self.parameters, actions, state, self._first_player)
+        return type(self)(self.game, self.parameters, actions, state, self.first_player)
 
     def outcome(self) -> Outcome | None:
         if not self._state.is_terminal():
-            too_long = self.game == "oware" and len(self.actions) >= _MAX_OWARE_MOVES
-            return Outcome(None, "move_limit") if too_long else None
-        gain = self._state.returns()[self._first_player]
+            return None if self.plies_left() else Outcome(None, "move_limit")
+        gain = self._state.returns()[self.first_player]
         if gain == 0:
             return Outcome(None)
         return Outcome(0 if gain > 0 else 1)
@@ -125,11 +152,14 @@ class OpenSpiel(Board):
     @cached_property
     def _moves(self) -> dict[Move, int]:
         """Each legal move's action. Actions that share a name get their numbers too: `e4~17`."""
-        if self.outcome():
-            return {}
         state = self._state
-        player = state.current_player()
         actions = state.legal_actions()
+        if not (actions and self.plies_left()):
+            return {}
+        player = state.current_player()
+        if self.game in NAMES_ARE_FIXED:
+            known = _fixed_names(self.game, self.parameters, player)
+            return {known(action): action for action in actions}
         names = [_as_move(state.action_to_string(player, action)) for action in actions]
         moves = dict(zip(names, actions, strict=True))
         if len(moves) == len(actions):
@@ -139,6 +169,13 @@ class OpenSpiel(Board):
             name if uses[name] == 1 else f"{name}~{action}": action
             for name, action in zip(names, actions, strict=True)
         }
+
+
+@lru_cache(maxsize=128)
+def _fixed_names(game: str, parameters: Parameters, player: int) -> Callable[[int], Move]:
+    """A function that names a player's actions, and asks OpenSpiel only once for each."""
+    state = games.load(game, parameters).new_initial_state()
+    return cache(lambda action: _as_move(state.action_to_string(player, action)))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -10,7 +10,7 @@ from typing import Any
 
 from plyground import GameInfo, SpecError
 from plyground.text import quoted, suggestion
-from plyground_plugins.games.openspiel.parameters import Value, checked, own_options
+from plyground_plugins.games.openspiel.parameters import Parameters, checked, own_options
 from plyground_plugins.games.openspiel.rules import RULES
 
 _redirecting = threading.Lock()
@@ -42,7 +42,7 @@ def playable() -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def load(name: str, parameters: tuple[tuple[str, Value], ...]) -> Any:
+def load(name: str, parameters: Parameters) -> Any:
     """A `pyspiel.Game`. ValueError says why Plyground cannot play it."""
     if name not in _kinds():
         raise ValueError(_not_found(name))
@@ -61,7 +61,7 @@ def load(name: str, parameters: tuple[tuple[str, Value], ...]) -> Any:
 
 
 @lru_cache(maxsize=64)
-def squares(name: str, parameters: tuple[tuple[str, Value], ...]) -> int:
+def squares(name: str, parameters: Parameters) -> int:
     """The size of a game's grid, or 0 if OpenSpiel does not tell it."""
     game = load(name, parameters)
     values = game.get_type().parameter_specification | game.get_parameters()

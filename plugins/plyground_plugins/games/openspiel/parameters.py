@@ -14,6 +14,7 @@ from plyground import Option
 from plyground.text import quoted
 
 Value: TypeAlias = bool | int | float | str
+Parameters: TypeAlias = tuple[tuple[str, Value], ...]
 
 
 @dataclass(frozen=True)

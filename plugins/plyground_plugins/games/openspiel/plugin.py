@@ -1,15 +1,13 @@
-"""The board `openspiel`, its quick random games, and the command that lists its games."""
+"""The board `openspiel`, and the command that lists its games."""
 
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from inspect import Parameter, Signature
-from random import Random
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from plyground import (
     Board,
     GameInfo,
-    Move,
     RegisterBoard,
     RegisterCommand,
     Spec,
@@ -17,13 +15,9 @@ from plyground import (
     hookimpl,
 )
 from plyground_plugins.games.openspiel.parameters import PARAMETERS, Value, parameter_types
-
-if TYPE_CHECKING:
-    from plyground import Played
-    from plyground_plugins.games.openspiel.board import OpenSpiel
+from plyground_plugins.games.openspiel.playout import OpenSpielPlayout
 
 _TYPES = parameter_types()
-_MAX_PLAYOUT_PLIES = 600  # some games never end
 
 
 def openspiel(game: str, **parameters: Value | None) -> Board:
@@ -42,33 +36,6 @@ openspiel.__signature__ = Signature(  # type: ignore[attr-defined]
         for name in sorted(_TYPES)
     ]
 )
-
-
-class OpenSpielPlayout:
-    """Plays on one state in place, as copying it and naming its moves would cost ten times more."""
-
-    def move_keys(self, board: "OpenSpiel", moves: Sequence[Move]) -> Sequence[Hashable]:
-        """OpenSpiel's number for each of these legal moves."""
-        actions = dict(zip(board.legal_moves(), board.state().legal_actions(), strict=True))
-        return [actions[move] for move in moves]
-
-    def run(self, board: "OpenSpiel", rng: Random, played: "Played") -> float:
-        """Side 0's points in one random game, whose moves are added to `played`."""
-        state = board.state()
-        draw = rng.random
-        side_0 = state.current_player() ^ board.to_move()  # as OpenSpiel numbers its players
-        plies_left = state.get_game().max_game_length() - len(board.actions)
-        for _ in range(min(_MAX_PLAYOUT_PLIES, plies_left)):
-            legal = state.legal_actions()
-            if not legal:
-                break
-            action = legal[int(draw() * len(legal))]
-            played[state.current_player() ^ side_0].append(action)
-            state.apply_action(action)
-        gain = state.returns()[side_0]
-        if gain == 0:
-            return 0.5
-        return 1.0 if gain > 0 else 0.0
 
 
 def family() -> Sequence[GameInfo]:
