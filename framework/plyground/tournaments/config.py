@@ -7,13 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from plyground.archives.books import Opening, used_by
-from plyground.bots.bundle import Bundle
-from plyground.bots.installed import is_python
+from plyground.bots.bundle import Bundle, file_digest
+from plyground.bots.installed import is_python, plugin_files
 from plyground.core.settings import MAX_WORKERS, MatchSettings, check_count
+from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.matches.openings import Openings
+from plyground.positions.origin import board_problem
 from plyground.registry.options import as_text
+from plyground.registry.registry import Registry
 from plyground.storage.roster import StoredTournament, read_tournament
 from plyground.storage.store import Store
 from plyground.text import listing
@@ -113,15 +116,18 @@ class TournamentConfig:
         """A name for a file, which changes with any setting but not with the entrants."""
         return _digest([self.flags(), self.plugin_digests()])
 
-    def differences_from(self, store: Store, *, more_games: bool = False) -> list[str]:
+    def differences_from(
+        self, store: Store, registry: Registry | None = None, *, more_games: bool = False
+    ) -> list[str]:
         """Each setting that keeps these games from joining those in a store, in words.
 
-        With `more_games`, each pairing may have more games than the store was begun with.
+        With `registry`, the boards must also be both bundled or both plugins'. With `more_games`,
+        each pairing may have more games than the store was begun with.
         """
         stored = read_tournament(store)
         if stored is None:
             return []
-        differences = _differences(self.completed_by(stored), stored, more_games)
+        differences = _differences(self.completed_by(stored), stored, registry, more_games)
         return list(dict.fromkeys(differences))  # two flags may have the same words
 
     def _check_entrants(self) -> None:
@@ -162,7 +168,7 @@ class TournamentConfig:
 
 
 def _differences(
-    config: TournamentConfig, stored: StoredTournament, more_games: bool
+    config: TournamentConfig, stored: StoredTournament, registry: Registry | None, more_games: bool
 ) -> Iterator[str]:
     if stored.format != config.format:
         yield f"the format was {stored.format}, and is now {config.format}"
@@ -181,9 +187,26 @@ def _differences(
             yield _change_in_words(flag, before, now, config)
 
     old, new = _code_only(stored.plugins), config.plugin_digests()
+    if registry:
+        is_same_spec = stored.flags["board"] == config.board
+        if is_same_spec and board_problem(config.board, stored.board_origin, registry):
+            whose = "a plugin's" if stored.board_origin.is_plugin else "Plyground's own"
+            yield f"the board was {whose}, and now is not"
+        # The board's plugin may have been a file and now be a package, or the other way round.
+        of_board = _digests_of_plugin(config.board, registry)
+        old, new = of_board | old, of_board | new
     files = sorted(name for name in old | new if old.get(name) != new.get(name))
     if files:
         yield f"a plugin has changed ({listing(files, 5)})"
+
+
+def _digests_of_plugin(board: str, registry: Registry) -> dict[str, str]:
+    """Digests of the code of the plugin that has a board. A bundled board has none."""
+    entry = registry.boards[Spec.name_of(board)]
+    if entry.is_bundled:
+        return {}
+    files = plugin_files(entry, registry)
+    return {name: file_digest(file) for name, file in files.items() if is_python(name)}
 
 
 def _spoils_no_game(

@@ -170,10 +170,10 @@ class Tournament:
 
         if format.is_duel:
             config = replace(config, games=stored.flags["games"])
-        settings = config.differences_from(self._store, more_games=self._is_update)
         if Spec.name_of(stored.flags["board"]) == Spec.name_of(config.board):
             with naming(str(path)):
                 require_board(config.board, stored.board_origin, self._registry)
+        settings = config.differences_from(self._store, self._registry, more_games=self._is_update)
         entrants = [] if self._is_update else self._changes.differences()
         if not (settings or entrants):
             return
