@@ -13,7 +13,10 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 _BOARDS_OF_1_0 = {"tictactoe", "connect4", "gomoku", "mnk", "checkers"}
-_BOARDS_OF_1_1 = _BOARDS_OF_1_0 | {"othello", "chess", "openspiel"}
+# The boards that release 1.1 added, whose names a plugin could take, with the options they had.
+_BOARDS_OF_1_1 = re.compile(
+    r"othello(:fen=[^,]*)?|chess(:fen=[^,]*)?([:,]play_on=true)?|openspiel:game=.*"
+)
 _PLAYERS = {"random", "sensible", "tactician", "minimax", "mcts"}
 _UNSAID_FLAGS = {
     "isolate": True,
@@ -46,12 +49,10 @@ _UNSAID_SAVED_SETTINGS: dict[str, Any] = {
 
 
 def origin_in(release: str, spec: str) -> Literal["bundled", "plugin", "unknown"]:
-    """Where a board that this release played on came from, as far as its name tells."""
-    board = spec.partition(":")[0]
-    if board in _BOARDS_OF_1_0:
+    """Where a board that this release played on came from, as far as its spec tells."""
+    if spec.partition(":")[0] in _BOARDS_OF_1_0:
         return "bundled"
-    # A plugin could take the names that release 1.1 added, and no others.
-    if release == "1.1" and board in _BOARDS_OF_1_1:
+    if release == "1.1" and _BOARDS_OF_1_1.fullmatch(spec):
         return "unknown"
     return "plugin"
 
@@ -79,7 +80,7 @@ def _rewrite_tournament(db: sqlite3.Connection) -> None:
     flags = _UNSAID_FLAGS | old["flags"]
     is_gauntlet = flags.pop("gauntlet")
     board = flags["board"].partition(":")[0]
-    kind, plugin = _origin_of_tournament(release, board, old)
+    kind, plugin = _origin_of_tournament(release, old)
     new = {
         "flags": flags,
         "schedule": {
@@ -97,11 +98,11 @@ def _rewrite_tournament(db: sqlite3.Connection) -> None:
     _rewrite_entrants(db, release, _board_dependency(board, old, kind))
 
 
-def _origin_of_tournament(release: str, board: str, old: dict[str, Any]) -> tuple[str, str]:
+def _origin_of_tournament(release: str, old: dict[str, Any]) -> tuple[str, str]:
     """The kind of its board's origin, and the plugin's name. It listed the plugins' files."""
     if old.get("rules"):  # an installed plugin's modules, which need not have its package's name
         return "plugin", ""
-    kind = origin_in(release, board)
+    kind = origin_in(release, old["flags"]["board"])
     files = [name for name in old["plugins"] if name.endswith(".py")]
     if kind == "unknown" and not files:
         return "bundled", ""

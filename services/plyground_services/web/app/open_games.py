@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from plyground import Game, Side, Spec, SpecError
 from plyground.matches.play import checked_name
-from plyground.positions.origin import require_board
+from plyground.positions.origin import board_problem
 from plyground.storage import queries, saved_games
 from plyground.storage.saved_games import Link, Role, SavedGame
 from plyground.storage.store import Store
@@ -138,9 +138,9 @@ class OpenGames:
     def _open(self, key: _Key, saved: SavedGame) -> LiveGame:
         if key in self._games:  # another request may have opened it while this one read the store
             return self._games[key]
-        # Whoever has a link may be told this.
-        origin = saved.record.board_origin.without_folder()
-        require_board(saved.record.board, origin, self.registry)
+        origin = saved.record.board_origin.without_folder()  # as whoever has a link is told
+        if problem := board_problem(saved.record.board, origin, self.registry):
+            raise CallError("FAILED_PRECONDITION", problem)
         if len(self._games) >= MAX_OPEN:
             idle = [each for each, live in self._games.items() if not live.is_in_use]
             if not idle:
