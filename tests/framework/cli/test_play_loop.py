@@ -19,7 +19,7 @@ CHOICE = "from plyground import Choice"
 def test_a_board_in_a_players_place_shows_the_command():
     assert "plyground play --board connect4\n" in run("play", "connect4", code=2).stderr
     told = run("play", "sensible", "mnk:k=4", code=2).stderr
-    assert "plyground play sensible minimax --board mnk:k=4\n" in told
+    assert "plyground play sensible computer --board mnk:k=4\n" in told
     with pytest.raises(SpecError, match="is a board"):
         play_match("connect4", "random", seed=1)
 

@@ -47,12 +47,12 @@ def test_an_interrupted_game_goes_on_as_if_it_had_not_been(fate):
 def test_quit_says_how_to_continue_and_help_is_remembered():
     told = run("play", "--first", "b", "--seed", 3, input="5\nhint\nquit\n")
     assert "plyground play --resume 1" in told.stderr
-    assert "minimax against human, tictactoe, 3 moves" in run("games", "--unfinished").stdout
+    assert "computer against human, tictactoe, 3 moves" in run("games", "--unfinished").stdout
     assert "choose from 1" in run("play", "--resume", 7, code=2).stderr
     assert "only an ID" in run("play", "--resume", "--board", "gomoku", code=2).stderr
     run("play", "--resume", 1, input="resign\n")
     helped = {row["player"]: row["assisted"] for row in run_json("scores")["scores"]}
-    assert helped == {"human": 1, "minimax": 0}
+    assert helped == {"human": 1, "computer": 0}
 
 
 def test_a_damaged_game_keeps_nobody_from_the_others(home):

@@ -16,7 +16,7 @@ from plyground.errors import SpecError
 from plyground.files.places import scores_file
 from plyground.files.writing import check_output
 from plyground.frontend import progress
-from plyground.positions.origin import board_problem, board_title
+from plyground.positions.origin import board_problem
 from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
 from plyground.storage.store import Store
@@ -123,7 +123,7 @@ def summary(game: GameRecord, registry: Registry) -> str:
     """Give a game's players, board, length and result in one line."""
     players = " against ".join(game.players)
     name = Spec.name_of(game.board)
-    board = board_title(game.board, game.board_origin, registry)
+    board = game.board_origin.added_to(name)
     length = len(game.moves)
     is_here = not board_problem(game.board, game.board_origin, registry)
     if is_here and any(entry.name == name and entry.move_number for entry in registry.boards):
