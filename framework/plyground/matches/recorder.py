@@ -1,6 +1,7 @@
 """Storing games in the user's scores as they are played, and taking up a saved one again."""
 
 import logging
+import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -8,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from plyground.core.record import GameRecord
-from plyground.errors import StoreError
+from plyground.errors import SpecError, StoreError, UnknownNameError
 from plyground.files.places import scores_file
 from plyground.matches.game import Game
 from plyground.matches.match import Match
 from plyground.matches.observers import observers_of
 from plyground.matches.referee import Listener, PlayedMove
+from plyground.positions.origin import how_to_give
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
@@ -22,6 +24,7 @@ from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground.storage.scores import add_to_scores
 from plyground.storage.store import Store
+from plyground.text import quoted
 
 log = logging.getLogger("plyground")
 
@@ -46,6 +49,7 @@ class Recorder(Listener):
         self._waiting: list[GameRecord] = []
         self._next_write = 0.0
         self._has_failed = False
+        self._plugin_flags: list[str] = []
 
     def save(self, store: Store, game: Game) -> SavedGame:
         """Save the game as it stands, and score it if it is over.
@@ -53,6 +57,7 @@ class Recorder(Listener):
         This raises `Stale`, and stores nothing, if it has been continued somewhere else.
         """
         record = game.record()
+        self._plugin_flags = game.registry.arguments
         if self.saved:
             changed = replace(self.saved, record=record)
         else:
@@ -80,6 +85,7 @@ class Recorder(Listener):
     def left(self, game: Game) -> None:
         if not self._can_be_continued(game):
             return
+        self._plugin_flags = game.registry.arguments
         if not self.saved and not game.moves:
             log.info("No move was made, so there is nothing to keep.")
         elif not self.saved or game.helped != self.saved.record.helped:
@@ -102,7 +108,8 @@ class Recorder(Listener):
         """Store the games that are waiting, and say how to continue one that was left."""
         self._store_waiting()
         if self.saved and not self._has_failed:
-            log.info("The game is kept. To continue it: plyground play --resume %s", self.saved.id)
+            words = ["plyground", *self._plugin_flags, "play", "--resume", str(self.saved.id)]
+            log.info("The game is kept. To continue it: %s", shlex.join(words))
 
     def _can_be_continued(self, game: Game | GameRecord) -> bool:
         return bool(game.people) or self._is_resumed
@@ -146,7 +153,7 @@ def resume_match(saved_id: int | None, registry: Registry) -> Iterator[Match]:
     folder = saved.folder if saved.folder and Path(saved.folder).is_dir() else "."
     with chdir(folder):
         sources = [
-            replace(resolve(spec, registry), given_label=label)
+            replace(_saved_player(spec, registry), given_label=label)
             for spec, label in zip(saved.specs, saved.labels, strict=True)
         ]
         with Match(
@@ -160,3 +167,14 @@ def resume_match(saved_id: int | None, registry: Registry) -> Iterator[Match]:
             resumed=saved,
         ) as match:
             yield match
+
+
+def _saved_player(spec: str, registry: Registry) -> PlayerSource:
+    """A name that was good when the game began is no slip of the hand, so no others are offered."""
+    try:
+        return resolve(spec, registry)
+    except UnknownNameError:
+        advice = how_to_give()
+        raise SpecError(
+            f"there is no player {quoted(spec)}; if it is a plugin's, {advice}"
+        ) from None

@@ -12,7 +12,7 @@ import shlex
 from pathlib import Path
 
 from plyground.core.record import BoardOrigin
-from plyground.core.spec import Spec
+from plyground.core.spec import NAME, Spec
 from plyground.errors import SpecError, UnknownNameError
 from plyground.frontend import setting
 from plyground.registry.catalog import Entry
@@ -72,7 +72,7 @@ def board_problem(spec: str, origin: BoardOrigin, registry: Registry, folder: Pa
     if offered:
         board += " was not Plyground's own: it"
     if not re.fullmatch(_TYPEABLE.get(origin.kind, "(?!)"), origin.name):
-        return f"{board} came from a plugin that is not loaded; {_giving_any(name, folder)}"
+        return f"{board} came from a plugin that is not loaded; {how_to_give(name, folder)}"
     problem = f"{board} came from the plugin {origin.name}, {_why_not_loaded(origin, registry)}"
     if origin.folder and origin.folder != str(Path.cwd()):
         problem += f"\nThat file was in {one_line(origin.folder, 1000)}"
@@ -86,8 +86,15 @@ def board_title(spec: str, origin: BoardOrigin, registry: Registry) -> str:
     return origin.added_to(title)
 
 
+def how_to_give(board: str = "", folder: Path = Path()) -> str:
+    """How to give a plugin whose name is not known. It may be in `folder`, named after `board`."""
+    if file := _file_named_after(board, folder):
+        return _loading(file)
+    return f"{_loading('FILE.py')}, or install its package"
+
+
 def _no_such_board(name: str, registry: Registry, folder: Path) -> str:
-    advice = f"if it is a plugin's, {_giving_any(name, folder)}"
+    advice = f"if it is a plugin's, {how_to_give(name, folder)}"
     near = difflib.get_close_matches(name[:60], [entry.name for entry in registry.boards], n=1)
     if near and not _file_named_after(name, folder):
         advice = f"did you mean '{near[0]}'? Or, {advice}"
@@ -116,17 +123,10 @@ def _why_not_loaded(origin: BoardOrigin, registry: Registry) -> str:
     return f"which is not loaded; {way_out}"
 
 
-def _giving_any(board: str, folder: Path) -> str:
-    """How to give a plugin whose name is not known."""
-    if file := _file_named_after(board, folder):
-        return _loading(file)
-    return f"{_loading('FILE.py')}, or install its package"
-
-
 def _file_named_after(board: str, folder: Path) -> str:
     file = folder / f"{board}.py"
     # `Path.is_file` would raise on a name that is too long.
-    if Spec.name_of(board) == board and os.path.isfile(file):  # noqa: PTH113
+    if NAME.fullmatch(board) and os.path.isfile(file):  # noqa: PTH113
         return str(file)
     return ""
 

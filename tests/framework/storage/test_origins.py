@@ -22,7 +22,8 @@ from plyground import (
 from plyground.archives.reading import export
 from plyground.files.places import scores_file
 from plyground.matches.recorder import resume_match
-from plyground.storage import queries
+from plyground.storage import queries, saved_games
+from plyground.storage.saved_games import SavedGame
 from plyground.storage.store import Store
 from tests.framework.storage.test_format1 import SAMPLES, restored
 from tests.support import ROOT, run, run_json, write
@@ -104,10 +105,22 @@ def test_whatever_needs_the_board_names_its_plugin():
 @pytest.mark.slow
 def test_an_unfinished_game_names_its_plugin_and_goes_on_with_it():
     flags = ("--plugin", plugin("hexgame.py"))
-    run(*flags, "play", "human", "random", "--board", HEX, "--seed", 1, input="b2\nquit\n")
+    left = run(*flags, "play", "human", "random", "--board", HEX, "--seed", 1, input="b2\nquit\n")
+    assert "hexgame.py play --resume 1" in left.stderr
     assert "--plugin hexgame.py" in run("play", "--resume", code=2).stderr
     run(*flags, "play", "--resume", input="resign\n")
     assert tables() == {"hex:size=3 from hexgame.py": 1}
+
+
+def test_an_unfinished_game_against_a_plugins_player_says_how_to_give_a_plugin():
+    game = Game("tictactoe", "5", people=[0])
+    with Store(scores_file(), write=True) as store:
+        saved_games.write(store, SavedGame(record=game.record(), specs=("human", "theirs")))
+    with (
+        pytest.raises(SpecError, match="no player 'theirs'; if it is a plugin's, pass registry"),
+        resume_match(None, Registry.load()),
+    ):
+        pass
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """`plyground tournament`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -100,5 +101,6 @@ def tournament(
             emit(standings.to_json())
         else:
             show_standings(standings)
-            command = f"plyground report {standings.file} --html report.html"
+            words = [*ctx.obj.arguments, "report", str(standings.file), "--html", "report.html"]
+            command = shlex.join(["plyground", *words])
             say(f"\nFor a page to hand out: {command}", wrap=False)
