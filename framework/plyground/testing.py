@@ -22,7 +22,10 @@ def check_board(
     seed: int = 0,
     registry: Registry | None = None,
 ) -> None:
-    """Play random games from a board or a spec. AssertionError names each broken promise."""
+    """Play random games from a board or a spec. AssertionError names each broken promise.
+
+    A diagram that disagrees with the moves, and a slow board, each give a `UserWarning`.
+    """
     _assert_none(boards.check(board, games, seed, registry or installed()))
 
 
@@ -51,6 +54,8 @@ def check_player(
 
 def _assert_none(checked: Checked) -> None:
     __tracebackhide__ = True
+    for subject, warning in checked.warnings.items():
+        warnings.warn(f"{subject}: {warning}", stacklevel=3)
     if not checked.problems:
         warnings.warn("a person at the terminal cannot be checked, so nothing was", stacklevel=3)
     elif checked.not_run or not checked.passed:

@@ -62,7 +62,7 @@ class Menu:
             "Computer against computer": self._two_computers,
             "Continue a game": self._continue_game,
             "Past games and reviews": self._past_games,
-            "High scores": lambda: show_scores(scores_file()),
+            "High scores": lambda: show_scores(scores_file(), self._registry),
         }
         for name in commands:
             if title := self._registry.commands[name].menu:

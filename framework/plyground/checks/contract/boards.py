@@ -6,14 +6,15 @@ import random
 import re
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 
+from plyground.checks.contract.diagrams import DiagramWatcher
 from plyground.checks.contract.result import Checked
+from plyground.checks.contract.speed import slowness
 from plyground.core.board import Board, Outcome
 from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
-from plyground.drawing.grid import Grid
+from plyground.drawing.faults import diagram_faults, fatal_fault
 from plyground.errors import ChildError, IllegalMoveError, headline, their_traceback
 from plyground.frontend import progress
 from plyground.isolation import Worker
@@ -47,15 +48,20 @@ def check(target: str | Board, games: int, seed: int, registry: Registry) -> Che
     checked = Checked(dict.fromkeys(_CHECKS))
     rng = random.Random(seed)
     by_key: dict[Hashable, Board] = {}
+    watcher = DiagramWatcher()
     moves = None
     with progress("Checking", games) as advance:
         for _ in range(games):
-            moves = _check_a_game(_Visit(initial(), initial(), by_key), rng, checked.problems)
+            visit = _Visit(initial(), initial(), by_key)
+            moves = _check_a_game(visit, rng, checked.problems, watcher)
             if moves is None:
                 break
             advance(1)
     if moves is None:
         return checked.cut_short()
+    if checked.passed:
+        found = {"diagram": watcher.warning(), "speed": slowness(initial(), rng)}
+        checked.warnings = {name: warning for name, warning in found.items() if warning}
     # Only a board that has a spec can be replayed in another process.
     if isinstance(target, str) and checked.passed:
         checked.problems[_REPLAY] = _replay_elsewhere(target, moves, registry)
@@ -65,7 +71,7 @@ def check(target: str | Board, games: int, seed: int, registry: Registry) -> Che
 
 
 def _check_a_game(
-    visit: _Visit, rng: random.Random, problems: dict[str, str | None]
+    visit: _Visit, rng: random.Random, problems: dict[str, str | None], watcher: DiagramWatcher
 ) -> list[Move] | None:
     """Add to `problems`. The result is the game's moves, or None if checking cannot go on."""
     moves: list[Move] = []
@@ -79,6 +85,8 @@ def _check_a_game(
                     problems[name] = f"{problem} ({_where(moves)})"
             if problems["immutability"]:
                 return None  # the other checks would only report its effects
+            if not any(problems.values()):
+                watcher.visit(visit.board, visit.tried, _where(moves))
             if not legal:
                 break
             move = visit.tried[0]
@@ -251,11 +259,16 @@ def _drawing(visit: _Visit) -> str | None:
     diagram = visit.board.diagram()
     if diagram is None:
         return None
-    if isinstance(diagram.sides, str) or len(diagram.sides) not in (0, 2):
-        return f"the diagram's sides must be two names, not {diagram.sides!r}"
-    for owner in diagram.owners.values():
-        if owner not in (0, 1):
-            return f"the diagram's owners must be 0 or 1, not {owner!r}"
+    if fault := fatal_fault(diagram):
+        return fault
+    if None in diagram.owners.values():
+        return "the diagram's owners must be 0 or 1, not None"
+    # A slip in one of these fields is only a warning.
+    rest = replace(
+        diagram, rows=list(diagram.rows), ground="wood", targets={}, clicks={}, winning_cells=()
+    )
+    if faults := diagram_faults(rest):
+        return faults[0]
     legal = visit.board.legal_moves()
     for move in diagram.paths:
         if move not in legal:
@@ -266,11 +279,6 @@ def _drawing(visit: _Visit) -> str | None:
             read = visit.board.parse_move(name)
             if read != move:
                 return f"the diagram calls {move!r} {name!r}, which parse_move reads as {read!r}"
-    squares = Grid(diagram).places
-    by_cell = (diagram.owners, diagram.glyphs, diagram.counts, diagram.shaded, diagram.dotted)
-    for cell in chain(*by_cell, *diagram.paths.values()):
-        if cell not in squares:
-            return f"the diagram has no cell {cell!r}; a cell is (row, column)"
     return None
 
 

@@ -13,6 +13,8 @@ class Checked:
     """The checks that found nothing, but did not run to the end."""
     submissions: "dict[str, Checked]" = field(default_factory=dict)
     """For a class, each student's checks. `problems` is then by student too."""
+    warnings: dict[str, str] = field(default_factory=dict)
+    """What is worth mending, but breaks no promise, by its subject."""
 
     @property
     def first_problem(self) -> str | None:
@@ -33,6 +35,7 @@ class Checked:
             "passed": self.passed,
             "problems": self.problems,
             "not_run": self.not_run,
+            "warnings": self.warnings,
         }
         if self.submissions:
             written["submissions"] = [
@@ -41,7 +44,11 @@ class Checked:
         return written
 
     def __or__(self, other: "Checked") -> "Checked":
-        return Checked(self.problems | other.problems, self.not_run + other.not_run)
+        return Checked(
+            self.problems | other.problems,
+            self.not_run + other.not_run,
+            warnings=self.warnings | other.warnings,
+        )
 
     def cut_short(self) -> "Checked":
         """These results when checking has had to stop: a check that found nothing did not run."""

@@ -49,7 +49,8 @@ def check(
     """Test that a bot or a board keeps the contract.
 
     Exits with 1 if it does not. A bot runs as it would when graded: in a copy of its own files,
-    with none of your environment variables, and with 1,024 MB of memory.
+    with none of your environment variables, and with 1,024 MB of memory. A board also gets a
+    warning if its diagram disagrees with its moves, or if it is too slow to search well.
 
     \b
     Examples:
@@ -81,6 +82,9 @@ def _show(target: str, checked: Checked) -> None:
             say(indent(problem, "      "), wrap=is_one_line)
         else:
             say(f"ok    {name}")
+    for name, warning in checked.warnings.items():
+        say(f"WARN  {name}")
+        say(indent(warning, "      "))
     if checked.submissions:
         sound = [each for each in checked.submissions.values() if each.passed]
         say(f"{len(sound)} of {len(checked.submissions)} submissions keep the contract.")
