@@ -32,6 +32,7 @@ from plyground import (
     hookimpl,
     other,
 )
+from plyground_plugins.games.views import HexView
 
 SWAP = "swap"
 _WINS = (Outcome(0, "joined_the_edges"), Outcome(1, "joined_the_edges"))  # by side
@@ -172,7 +173,7 @@ class Hex(Board):
             f"{problem}; type a cell, from a1 at the top left to {[*places][-1]}"
         )
 
-    def view(self) -> dict[str, object]:
+    def view(self) -> HexView:
         return {"size": self.size, "width": self.size, "height": self.size, "rows": self._rows()}
 
     def diagram(self) -> Diagram:

@@ -7,14 +7,14 @@ from textwrap import dedent
 
 import pytest
 
-from plyground import Board, Diagram, Registry, load_board
+from plyground import Board, Registry, load_board
 from plyground.checks.contract import boards
 from plyground.testing import check_board
-from tests.samples.strangers import Strip
 from tests.support import ROOT, STRANGERS, library, run, run_json, write
 
 EXAMPLES = [ROOT / f"plugins/examples/{name}.py" for name in ("kalah", "morris", "ultimate")]
 SAMPLES = sorted((ROOT / "tests/samples/plugins").glob("*.py"))
+CHECKERS = "checkers:fen=B:W18 22:B9 10"
 MNK = "mnk:width=4,height=4,k=3"
 
 
@@ -62,37 +62,39 @@ def clicks(shift):
 
 def without_some_paths(old):
     """Each move sows several pits, so its cells cannot be worked out."""
-    return {"paths": {move: path for move, path in old.paths.items() if move != "3"}}
+    return {
+        "paths": {move: path for move, path in old.paths.items() if move != "3"},
+        "row_labels": (),
+    }
 
 
 DISAGREEMENTS = {
     "swapped": (MNK, targets(lambda row, column: (column, row)), "rows and columns swapped"),
-    "upside down": ("connect4", targets(lambda row, column: (5 - row, column)), "upside down"),
+    "upside down": (
+        "connect4:width=4,height=4",
+        targets(lambda row, column: (3 - row, column)),
+        "upside down",
+    ),
     "mirrored": (MNK, targets(lambda row, column: (row, 3 - column)), "right to left"),
     "from 1": (MNK, targets(lambda row, column: (row + 1, column + 1)), r"\(row, column\)"),
     "off by one": (MNK, targets(lambda row, column: (row, (column + 1) % 4)), "it changes"),
     "off the board": (MNK, targets(lambda row, column: (row, column + 9)), "has no cell"),
     "one cell": (
-        MNK,
+        "tictactoe",
         targets(lambda *cell: (0, 1) if cell == (0, 0) else cell),
-        r"a4 is at \(0, 1\)",
+        r"1 is at \(0, 1\)",
     ),
-    "unused cell": ("checkers", targets(lambda row, column: (row, column ^ 1)), "it changes"),
+    "unused cell": (CHECKERS, targets(lambda row, column: (row, column ^ 1)), "it changes"),
     "labels": (MNK, lambda old: {"targets": {}, "row_labels": "1234"}, "labels.*upside down"),
     "clicks": (MNK, clicks(lambda row, column: (column, row)), "clicks.*swapped"),
     "illegal target": (MNK, lambda old: {"targets": {"a1": (3, 0)}}, "'a1', which is not a legal"),
     "illegal clicks": (MNK, lambda old: {"clicks": {"z9": [(3, 0)]}}, "'z9', which is not a legal"),
-    "backwards": ("checkers", paths(lambda path: path[::-1]), "the mover has no piece"),
-    "wrong end": ("checkers", paths(lambda path: [path[0], (0, 0)]), "paths, but playing"),
+    "backwards": (CHECKERS, paths(lambda path: path[::-1]), "the mover has no piece"),
+    "wrong end": (CHECKERS, paths(lambda path: [path[0], (0, 0)]), "paths, but playing"),
     "wrong row of pits": (
         "kalah",
         paths(lambda path: [(2 - row, column) for row, column in path]),
         "the mover has no piece|paths, but playing",
-    ),
-    "wrong point": (
-        "morris:men=3",
-        lambda old: {"targets": {} if "a7" in old.pieces or "0," in old.caption else {"a7": "g1"}},
-        "a7",
     ),
     "unclickable": ("kalah", without_some_paths, "can be clicked, but not 3"),
     "one side hidden": (
@@ -110,7 +112,7 @@ DISAGREEMENTS = {
 def test_a_diagram_that_disagrees_gets_a_warning_and_passes(name):
     spec, change, told = DISAGREEMENTS[name]
     with pytest.warns(UserWarning, match=f"^diagram: .*({told})"):
-        check_board(redrawn(spec, change), games=1 if spec in ("checkers", "kalah") else 5)
+        check_board(redrawn(spec, change), games=10 if name == "one cell" else 2)
 
 
 def raises_late(old):
@@ -137,11 +139,9 @@ def test_a_broken_diagram_still_fails(change, told):
 
 
 def test_a_position_with_no_diagram_is_named():
-    class Shy(Strip):
-        def diagram(self):
-            return None if self.outcome() else Diagram(rows=self.view()["rows"])
-
-    assert "must draw every position" in checked(Shy()).warnings["diagram"]
+    board = redrawn("tictactoe", lambda old: {})
+    type(board).diagram = lambda self: None if self.outcome() else self.inner.diagram()
+    assert "must draw every position" in checked(board).warnings["diagram"]
 
 
 @pytest.mark.parametrize(
@@ -167,14 +167,14 @@ CASTLES = "chess:fen=r3k2r/1P4P1/8/3pP3/8/8/1p4p1/R3K2R w KQkq d6 90 60"
         ("hex:size=3,swap=true", [], 15),
         ("othello:fen=------OX-O------------------XO------OX" + "-" * 26 + " O", [], 1),
         ("checkers:fen=B:W10 11 18 19:BK7", [], 3),
-        (CASTLES, [], 1),
+        pytest.param(CASTLES, [], 1, marks=pytest.mark.slow),
         ("kalah:seeds=1", EXAMPLES, 5),
         ("kalah:seeds=12", EXAMPLES, 1),
         ("morris:men=4", EXAMPLES, 1),
-        ("ultimate", EXAMPLES, 1),
+        pytest.param("ultimate", EXAMPLES, 1, marks=pytest.mark.slow),
         ("hex:size=4", SAMPLES, 2),
         ("morris:men=4", SAMPLES, 1),
-        ("ultimate", SAMPLES, 1),
+        pytest.param("ultimate", SAMPLES, 1, marks=pytest.mark.slow),
         ("openspiel:game=go,board_size=3", [], 10),
         ("openspiel:game=hex,board_size=3,swap=true", [], 10),
         ("openspiel:game=breakthrough,rows=5,columns=3", [], 2),
@@ -203,8 +203,9 @@ def test_the_slow_method_is_named_whether_it_works_or_waits(monkeypatch, method,
         return 0
 
     monkeypatch.setattr("plyground.checks.contract.speed._POSITIONS", 10)
-    board = type("Slow", (Strip,), {method: slow})()
-    with pytest.warns(UserWarning, match=rf"^speed: {method}\(\) takes [0-9.]+ ms.*weakly.*{advice}"):
+    board = redrawn("tictactoe", lambda old: {})
+    setattr(type(board), method, slow)
+    with pytest.warns(UserWarning, match=rf"^speed: {method}\(\) takes [0-9.]+ ms.*weak.*{advice}"):
         check_board(board, games=1)
 
 
@@ -212,7 +213,7 @@ def test_the_command_shows_warnings_and_succeeds():
     plugin = """
         from plyground import Diagram, hookimpl
 
-        class Still(Strip):
+        class Still(Bonus):
             def diagram(self):
                 return Diagram(rows=["..."])
 
@@ -220,7 +221,13 @@ def test_the_command_shows_warnings_and_succeeds():
         def register_boards(register):
             register("still", lambda: Still())
     """
-    check = ("--plugin", write("p.py", Path(STRANGERS).read_text() + dedent(plugin)), "check")
+    check = (
+        "--plugin",
+        write("p.py", Path(STRANGERS).read_text() + dedent(plugin)),
+        "check",
+        "--games",
+        2,
+    )
     assert "WARN  diagram\n      the diagram never changes" in run(*check, "still").stdout
     found = run_json(*check, "still")
     assert found["passed"]

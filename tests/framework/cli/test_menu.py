@@ -74,8 +74,8 @@ NUMBERED = """
 def test_a_plugins_games_are_listed_as_the_command_lists_them():
     plugin = ("--plugin", write("mine.py", NUMBERED))
     run(*plugin, "play", "minimax", "minimax", "--board", "oxo", "--seed", 1)
-    assert "oxo, 5 moves" in run(*plugin, "games").stdout
-    assert "oxo, 5 moves" in run(*plugin, input="past\nquit\nexit\n").stdout
+    assert "oxo from mine.py, 5 moves" in run(*plugin, "games").stdout
+    assert "oxo from mine.py, 5 moves" in run(*plugin, input="past\nquit\nexit\n").stdout
 
 
 def words_after(answers, *arguments):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from plyground.core.board import Board
 from plyground.core.diagram import Cell
@@ -19,8 +20,18 @@ _MOST_BUTTONS = 3  # a game may well have a few moves that are words, such as `p
 # The rules may undo what a move did to its own cell: Pentago turns the board, and Kalah empties a
 # pit. And two positions may look alike by a rule such as ko. So a few oddities are no warning.
 _LEAST_SHARE_OF_MISSES = 0.3
-_LEAST_MISSES_OF_A_CELL = 5
+_LEAST_MISSES_OF_A_MOVE = 5
 _LEAST_LOOKALIKES = 3
+
+
+class _Miss(NamedTuple):
+    """A move that did not change the cell where a field of the diagram says that it lands."""
+
+    field: str
+    move: Move
+    is_plain: bool
+    """Whether it changed just one other cell."""
+    told: str
 
 
 class DiagramWatcher:
@@ -28,10 +39,9 @@ class DiagramWatcher:
 
     def __init__(self) -> None:
         self._first_fault: str | None = None
-        self._tries: Counter[tuple[str, Cell]] = Counter()
-        """How often each cell was said to be where a move lands, by the field that said so."""
-        self._misses: dict[tuple[str, Cell], list[str]] = {}
-        """The same for the times that the move did not change that cell, each in words."""
+        self._tries: Counter[tuple[str, Move]] = Counter()
+        """How often each move's cells were put to the test, by the field that gave them."""
+        self._misses: list[_Miss] = []
         self._moves_by_look: dict[tuple[int, Side], set[Move]] = {}
         self._lookalikes: list[str] = []
         self._looks: set[int] = set()
@@ -80,10 +90,10 @@ class DiagramWatcher:
             return  # a pass, say
         stated = _stated_cells(grid, move)
         for field, cells in stated.items():
-            self._tries[field, cells[-1]] += 1
+            self._tries[field, move] += 1
             if not _lands_right(field, cells, changed, grid, after):
-                told = f"{_miss(move, field, cells[-1], changed, grid)} ({where})"
-                self._misses.setdefault((field, cells[-1]), []).append(told)
+                told = f"{_explain(move, field, cells[-1], changed, grid)} ({where})"
+                self._misses.append(_Miss(field, move, len(changed) == 1, told))
             if len(cells) > 1 and not _starts_right(cells[0], mover, grid, after):
                 yield (
                     f"{move} starts on {cells[0]!r} in the diagram's {field}, where the mover has "
@@ -93,13 +103,15 @@ class DiagramWatcher:
             yield from _unclickable_moves(picture)
 
     def _usual_miss(self) -> str | None:
-        """A miss, if many moves miss, or if one cell is always missed."""
-        for (field, cell), misses in self._misses.items():
-            tries = sum(count for key, count in self._tries.items() if key[0] == field)
-            alike = sum(len(each) for key, each in self._misses.items() if key[0] == field)
-            always = len(misses) == self._tries[field, cell] >= _LEAST_MISSES_OF_A_CELL
-            if always or alike >= max(2, _LEAST_SHARE_OF_MISSES * tries):
-                return misses[0]
+        """A miss, if many moves miss, or if one move always and plainly does."""
+        tries = Counter(field for field, _ in self._tries.elements())
+        misses = Counter(miss.field for miss in self._misses)
+        plain = Counter((miss.field, miss.move) for miss in self._misses if miss.is_plain)
+        for field, move, _, told in self._misses:
+            if misses[field] >= max(2, _LEAST_SHARE_OF_MISSES * tries[field]):
+                return told
+            if plain[field, move] == self._tries[field, move] >= _LEAST_MISSES_OF_A_MOVE:
+                return told
         return None
 
     def _note_look(self, board: Board, grid: Grid, where: str) -> None:
@@ -156,9 +168,12 @@ def _stated_cells(grid: Grid, move: Move) -> dict[str, Sequence[Cell]]:
     """The cells that the diagram gives a move, by the field that gives them."""
     diagram = grid.diagram
     stated = {"paths": diagram.paths.get(move, ()), "clicks": diagram.clicks.get(move, ())}
-    target = grid.target(move)
-    if target is not None:
-        stated["targets" if move in diagram.targets else "labels"] = [target]
+    if move in diagram.targets:
+        # A target at the end of the move's path is judged with that path.
+        if diagram.targets[move] not in stated["paths"][-1:]:
+            stated["targets"] = [diagram.targets[move]]
+    elif not any(stated.values()) and (named := grid.target(move)):
+        stated["labels"] = [named]
     return {field: cells for field, cells in stated.items() if cells}
 
 
@@ -167,10 +182,10 @@ def _lands_right(
 ) -> bool:
     """Whether the last of a move's cells is one that the move has to do with."""
     end = cells[-1]
-    if end in changed:
+    if end in changed or end in cells[:-1]:  # a king may jump round to its own square
         return True
     if field == "clicks":
-        # A click may be on a sign, such as an arrow, or anywhere in the column that a disc drops in.
+        # A click may be on a sign, such as an arrow, or anywhere in a dropped disc's column.
         is_sign = end in before.pieces and before.pieces[end].owner is None
         return is_sign or (before.has_holes and any(cell[1] == end[1] for cell in changed))
     has_arrived = any(after.pieces[cell].number is None for cell in changed & after.pieces.keys())
@@ -188,7 +203,7 @@ def _starts_right(start: Cell, mover: Side, before: Grid, after: Grid) -> bool:
     return all(cell in after.pieces for cell in left)
 
 
-def _miss(move: Move, field: str, cell: Cell, changed: Collection[Cell], grid: Grid) -> str:
+def _explain(move: Move, field: str, cell: Cell, changed: Collection[Cell], grid: Grid) -> str:
     really = listing([repr(each) for each in sorted(changed)], 4)
     return (
         f"{move} is at {cell!r} in the diagram's {field}, but playing it changes {really}; "

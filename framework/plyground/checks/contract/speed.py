@@ -88,8 +88,8 @@ def slowness(start: Board, rng: Random) -> str | None:
     return (
         f"{slowest}() takes {1000 * seconds[slowest]:,.2f} ms, of {1000 * total:,.2f} ms for each "
         f"position. So a search sees only about {1 / total:,.0f} positions a second, where a quick "
-        "board gives it 50,000 or more. The computer will play weakly, and its levels will be slow. "
-        f"{_ADVICE[slowest]}"
+        "board gives it tens of thousands. The computer will be weak under a clock, and slow at a "
+        f"fixed effort. {_ADVICE[slowest]}"
     )
 
 
@@ -109,6 +109,7 @@ def _time_random_games(start: Board, rng: Random, watch: _Stopwatch) -> float:
         for name in ("to_move", "promising_moves", "is_quiet", "evaluate"):
             watch.call(name, getattr(board, name))
         board = watch.call("play", partial(board.play, rng.choice(moves)))
+        _yardstick()  # to warm the processor's caches, in case the board has slept
         watch.call(_YARDSTICK, _yardstick)
     return sum(counts) / len(counts)
 
