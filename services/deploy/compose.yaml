@@ -20,6 +20,7 @@ x-replica: &replica
   # Any flag of `plyground serve` can be set here.
   environment:
     # PLYGROUND_PLAYER: minimax ada=ada.py
+    # PLYGROUND_PLUGINS: ultimate.py:morris.py
     PLYGROUND_TOKEN_FILE: /run/secrets/token
     PLYGROUND_INSECURE: "1" # TLS ends at the proxy; the token is still required
     # These three decide how long a call can take, which `timeout server` in haproxy.cfg must allow.

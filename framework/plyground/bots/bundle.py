@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from plyground.bots.outline import Outline, outline_of
 from plyground.bots.scan import (
     files_in,
     is_ignored,
@@ -48,12 +49,14 @@ class Bundle:
         folder: Path | None = None,
         others: Collection[Path] | None = None,
         keep_all: bool = False,
+        read: Callable[[Path], Outline] = outline_of,
     ) -> Self:
         """Read a file with all of its own `folder`, or else with what it imports or names.
 
         `others` is None for a bot that is not sandboxed. Otherwise it has the other entrants'
         paths, if any, and the bundle leaves out those, other bots, and links out of its folder.
         With `keep_all`, a folder keeps the hidden files and libraries that a program may need.
+        `read` tells what a Python file imports and names.
         """
         main = Path(path)
         root = folder or main.parent
@@ -69,7 +72,7 @@ class Bundle:
             if folder:
                 found = list(files_in(folder, is_ignored_by_programs if keep_all else is_ignored))
             else:
-                found = needed_by(main, is_excluded)
+                found = needed_by(main, is_excluded, read)
             kept = [file for file in found if not is_excluded(file)]
         named = {file.relative_to(root).as_posix(): file for file in kept}
         return cls.of(path, main.relative_to(root).as_posix(), named)

@@ -41,11 +41,15 @@ class Outline:
     """The name of an adapter that can play it without a `choose_move`."""
     advice: str = ""
     """What to change, if an adapter could nearly play it."""
+    registers_boards: bool = False
+    """Whether it is a game's plugin, or a copy of one."""
     has_functions: bool = False
     move_function: str = ""
     """The function or method that seems meant to choose the move, whatever it is called."""
     modules: list[str] = field(default_factory=list)
     """The top-level modules that it imports: `from a.b import c` gives a."""
+    modules_at_the_top: list[str] = field(default_factory=list)
+    """Those of them that it imports outside any function or block."""
     import_words: list[str] = field(default_factory=list)
     """Every word in its imports: `from a.b import c` gives a, b and c."""
     named: list[str] = field(default_factory=list)
@@ -56,8 +60,11 @@ class Outline:
         return self.defines_choose_move or bool(self.adapter)
 
 
-def outline_of(file: Path, adapters: Adapters = dict) -> Outline:
-    """Outline a file in this process. A student's goes through `submissions.reader` instead."""
+def outline_of(file: Path, adapters: Adapters = dict, *, as_imported: bool = False) -> Outline:
+    """Outline a file in this process. A student's goes through `submissions.reader` instead.
+
+    `as_imported` leaves out what is under `if __name__ == "__main__":`.
+    """
     try:
         source = source_of(file)
     except OSError:
@@ -72,8 +79,21 @@ def outline_of(file: Path, adapters: Adapters = dict) -> Outline:
             tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         # A bot with a syntax error must not lose its place to the opponent that came with it.
-        return Outline(is_broken=True, defines_choose_move="def choose_move" in source)
+        return Outline(
+            is_broken=True,
+            defines_choose_move="def choose_move" in source,
+            registers_boards="def register_boards" in source,
+        )
+    if as_imported:
+        tree.body = [statement for statement in tree.body if not _is_for_a_script(statement)]
     return _outline(tree, [tree], adapters)
+
+
+def _is_for_a_script(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(test=test, orelse=[]):
+            return ast.unparse(test) == "__name__ == '__main__'"
+    return False
 
 
 def _outline(tree: ast.Module, parts: list[ast.Module], adapters: Adapters) -> Outline:
@@ -94,21 +114,33 @@ def _outline(tree: ast.Module, parts: list[ast.Module], adapters: Adapters) -> O
             case ast.Constant(value=str(text)):
                 strings.add(text)
     defines_choose_move = _defines_choose_move(tree)
-    asked = {} if defines_choose_move else adapters()
+    registers_boards = any(function.name == "register_boards" for function in functions)
+    asked = {} if defines_choose_move or registers_boards else adapters()
     able = [name for name, each in asked.items() if any(map(each.recognises, parts))]
     advice = [each.advice(tree) for each in asked.values()]
     return Outline(
         defines_choose_move=defines_choose_move,
         adapter=able[0] if able else "",
         advice=next(filter(None, advice), ""),
+        registers_boards=registers_boards,
         has_functions=bool(functions),
         move_function=_move_function(functions),
         modules=sorted({module.partition(".")[0] for module in modules}),
+        modules_at_the_top=list(_modules_in(tree.body)),
         import_words=sorted(
             {word for name in modules | imported_names for word in name.split(".")}
         ),
         named=_first_parts(strings),
     )
+
+
+def _modules_in(statements: list[ast.stmt]) -> Iterator[str]:
+    for statement in statements:
+        match statement:
+            case ast.Import(names=aliases):
+                yield from (alias.name.partition(".")[0] for alias in aliases)
+            case ast.ImportFrom(module=str(module)):
+                yield module.partition(".")[0]
 
 
 def _defines_choose_move(tree: ast.Module) -> bool:

@@ -16,7 +16,12 @@ from pathlib import Path, PurePath
 from typing import Self
 
 from plyground.bots.bundle import Bundle
-from plyground.bots.plugin_paths import needed_from_pythonpath, needed_modules, plugin_paths
+from plyground.bots.plugin_paths import (
+    importable_files,
+    needed_from_pythonpath,
+    needed_modules,
+    plugin_paths,
+)
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
 from plyground.errors import ChildError, MachineError, PlygroundError, SpecError
@@ -25,6 +30,7 @@ from plyground.isolation import environment, sandbox
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
 from plyground.isolation.limits import ResourceLimits
+from plyground.registry.plugins import PLUGINS_VARIABLE
 from plyground.registry.registry import Registry
 
 BOT_LIMITS = ResourceLimits(memory=1024, threads=256, room=64)
@@ -47,6 +53,7 @@ class Placement:
     """The folder that holds a copy of the bot's files. It is None if the originals are used."""
     original: str = ""
     """The folder that was copied, as the user wrote it."""
+    is_restricted: bool = False
 
     def working_in(self, folder: Path) -> Self:
         """The same placement, with another working folder."""
@@ -71,7 +78,7 @@ class Placement:
         summary, newline, details = message.partition("\n")
         missing = _NO_MODULE.search(summary)
         pythonpath = os.environ.get("PYTHONPATH")
-        if not (missing and pythonpath and self.launch.environment):
+        if not (missing and pythonpath and self.is_restricted):
             return message
         if not PathFinder.find_spec(missing[1], pythonpath.split(os.pathsep)):
             return message
@@ -112,6 +119,8 @@ class Placer:
         if self.is_restricted:
             limits = replace(BOT_LIMITS, memory=self.settings.memory or BOT_LIMITS.memory)
             return self._restricted(replace(launch, limits=limits), bundle)
+        if self.registry.files:
+            launch = replace(launch, environment=environment.inherited() | self._plugin_variable())
         if self.memory:
             launch = replace(launch, limits=ResourceLimits(memory=self.memory))
         if not bundle or bundle.is_here():
@@ -133,25 +142,30 @@ class Placer:
             files = bundle.contents() if bundle else {}
             if self.is_sandboxed:
                 launch = self._in_a_sandbox(launch, files, self._secrets(bundle), returns_files)
-                return Placement(launch, sandbox.FOLDER, _original_folder(bundle))
+                return Placement(
+                    launch, sandbox.FOLDER, _original_folder(bundle), is_restricted=True
+                )
             launch = self._in_private_folders(launch, files)
-            return Placement(launch, launch.folder, _original_folder(bundle))
+            return Placement(launch, launch.folder, _original_folder(bundle), is_restricted=True)
 
     def _in_a_sandbox(
         self, launch: Launch, files: Files, hidden: list[Path], returns_files: bool
     ) -> Launch:
         assert launch.limits
-        packages = needed_from_pythonpath(self.registry)
+        packages = {path.name: path for path in needed_from_pythonpath(self.registry)}
+        for name, folder in importable_files(self.registry).items():
+            top = name.partition("/")[0]
+            packages[top] = folder / top
         program = environment.program_files(launch.argv)
         box = sandbox.Sandbox(
             files,
             room=launch.limits.room,
             visible=[*program, *plugin_paths(self.registry)],
             hidden=hidden,
-            packages=packages,
+            packages=packages.values(),
             returns_files=returns_files,
         )
-        variables = environment.clean(sandbox.TMP_FOLDER, program[:1])
+        variables = environment.clean(sandbox.TMP_FOLDER, program[:1]) | self._plugin_variable()
         if packages:
             variables["PYTHONPATH"] = str(sandbox.PACKAGES)
         return replace(launch, sandbox=box, folder=None, environment=variables)
@@ -159,6 +173,7 @@ class Placer:
     def _in_private_folders(self, launch: Launch, files: Files) -> Launch:
         """Make the folders that a sandbox would have, on the disk."""
         assert launch.limits
+        plugins = importable_files(self.registry)
         packages = needed_from_pythonpath(self.registry)
         with _new_folder() as scratch:
             copy = scratch / "bot"
@@ -167,10 +182,15 @@ class Placer:
             for folder in (copy, temporary, links):
                 folder.mkdir()
             write_folder(files, copy)
+            # These are copied, since Windows lets few users make links.
+            copies = {name: (False, (plugins[name] / name).read_bytes()) for name in plugins}
+            write_folder(copies, links)
             for package in packages:
-                (links / package.name).symlink_to(package)
+                if not (links / package.name).exists():
+                    (links / package.name).symlink_to(package)
         variables = environment.clean(temporary, environment.program_files(launch.argv)[:1])
-        if packages:
+        variables |= self._plugin_variable()
+        if packages or plugins:
             variables["PYTHONPATH"] = str(links)
         return replace(
             launch,
@@ -180,6 +200,12 @@ class Placer:
             limits=replace(launch.limits, folders=(str(copy), str(temporary))),
             added_modules=needed_modules(self.registry),
         )
+
+    def _plugin_variable(self) -> dict[str, str]:
+        """What gives the run's plugins to any `plyground` or Python that the bot starts."""
+        if not self.registry.files:
+            return {}
+        return {PLUGINS_VARIABLE: os.pathsep.join(self.registry.files)}
 
     def _secrets(self, bundle: Bundle | None) -> list[Path]:
         """What must stay hidden even if it lies among the system's files, as in /usr/src/app."""

@@ -10,20 +10,73 @@ import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from plyground.bots.bundle import Bundle
 from plyground.bots.installed import find_module, places_of
+from plyground.bots.outline import Outline, outline_of
+from plyground.bots.scan import is_someone_elses
 from plyground.isolation.imports import added_folders
-from plyground.registry.loader import source_of
+from plyground.registry.loader import imported_names, source_of
 from plyground.registry.registry import Registry
 from plyground.registry.siblings import SiblingModules
 
-# Parsing every plugin would take most of a second, and a name too many does no harm.
-_IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))", re.MULTILINE)
-_FIRST_WORD_OF_AN_ITEM = re.compile(r"(?:^|,)\s*(\w+)")
+_KNOWS_ITS_FOLDER = re.compile(rb"__file__|__spec__|getfile|getsourcefile|resources|pkgutil")
+
+
+def plugin_bundle(file: str) -> Bundle:
+    """A plugin with the modules and the data that it needs, and nothing else from its folder."""
+    folder = Path(file).parent
+    code = Bundle.gather(file, read=partial(_needs, folder, with_data=False))
+    # One that never asks where it is opens nothing there, though a string may match a folder.
+    if not any(map(_KNOWS_ITS_FOLDER.search, code.files.values())):
+        return code
+    return Bundle.gather(file, read=partial(_needs, folder, with_data=True))
+
+
+def _needs(folder: Path, file: Path, *, with_data: bool) -> Outline:
+    """What one of a plugin's files imports and names. A bot counts only if it cannot do without."""
+
+    def is_shown(name: str) -> bool:
+        return not any(is_someone_elses(folder / each) for each in (name, f"{name}.py"))
+
+    outline = outline_of(file, as_imported=True)
+    modules = [*filter(is_shown, outline.modules), *outline.modules_at_the_top]
+    beside = {path.name for path in folder.iterdir()} if with_data else set()
+    named = [name for name in outline.named if name in beside and is_shown(name)]
+    return replace(outline, modules=modules, named=named)
+
+
+def files_for_a_stranger(registry: Registry, player: str, board: str = "") -> set[str]:
+    """The plugin files that a restricted player has a use for. Another may be the model answer.
+
+    `player` is a name, which may be that of no registered player. With the name of a `board`,
+    other games are left out too, unless its plugin speaks of them.
+    """
+    boards = list(registry.boards)
+    if board:
+        origin = registry.boards[board].origin
+        source = source_of(Path(origin)) if origin in registry.files else ""
+        words = {board, *re.findall(r"[\w-]+", source)}
+        boards = [each for each in boards if {each.name, Path(each.origin).stem} & words]
+    own = [entry for entry in registry.players if entry.name == player]
+    searches = [*registry.solvers, *registry.engines]
+    entries = [*boards, *own, *searches, *registry.adapters, *registry.protocols]
+    return {entry.origin for entry in entries}.intersection(registry.files)
+
+
+def importable_files(registry: Registry) -> dict[str, Path]:
+    """What a program needs on its PYTHONPATH to import the plugin files, each with its folder."""
+    files: dict[str, Path] = {}
+    for file in filter(registry.modules.name_of, registry.files):
+        for name in plugin_bundle(file).originals:
+            is_a_module = name.endswith(".py") and "/" not in name
+            if not is_a_module or name.removesuffix(".py") in registry.modules.names():
+                files.setdefault(name, Path(file).parent)
+    return files
 
 
 def plugin_paths(registry: Registry) -> Iterator[Path]:
@@ -54,7 +107,10 @@ def _pythonpath() -> list[str]:
 
 
 def _from_added_folders(registry: Registry) -> tuple[Path, ...]:
-    folders = tuple(dict.fromkeys([*_pythonpath(), *added_folders()]))
+    # A plugin file's folder is on the path too, but `plugin_bundle` says what is shown of that.
+    own = {str(Path(file).parent) for file in registry.files}
+    added = [folder for folder in added_folders() if folder not in own]
+    folders = tuple(dict.fromkeys([*_pythonpath(), *added]))
     if not folders:
         return ()
     return _needed(folders, ("plyground", *sorted(registry.packages)), registry.files)
@@ -70,7 +126,7 @@ def _needed(
     for name in packages:
         plugins += _package_paths(name)
     needed = list(_plugin_metadata(folders))
-    seen = {*packages, *_imported_names(plugins)}
+    seen = {*packages, *imported_names(plugins)}
     waiting = deque(sorted(seen))
     while waiting:
         path = _find_module(waiting.popleft(), folders)
@@ -81,7 +137,7 @@ def _needed(
             continue
         needed.append(path)
         if path not in plugins:
-            new_names = _imported_names([path]) - seen
+            new_names = imported_names([path]) - seen
             seen |= new_names
             waiting += sorted(new_names)
     first_of_each_name: dict[str, Path] = {}
@@ -99,7 +155,7 @@ def _package_paths(name: str) -> list[Path]:
 def _plugin_files(files: Iterable[str]) -> Iterator[Path]:
     """Each plugin's file, and those beside it that it needs."""
     for file in files:
-        yield from map(Path, Bundle.gather(file, others=()).originals.values())
+        yield from map(Path, plugin_bundle(file).originals.values())
 
 
 def _find_module(name: str, folders: tuple[str, ...]) -> Path | None:
@@ -112,18 +168,6 @@ def _find_module(name: str, folders: tuple[str, ...]) -> Path | None:
         return None  # any folder passes for a package, such as one of data that shares a name
     places = spec.submodule_search_locations or [str(spec.origin)]
     return Path(next(iter(places)))
-
-
-def _imported_names(paths: Iterable[Path]) -> set[str]:
-    """The top-level names that the Python files at or below these paths import."""
-    names: set[str] = set()
-    for path in paths:
-        files = path.rglob("*.py") if path.is_dir() else [path]
-        for file in files:
-            if file.suffix == ".py" and file.is_file():
-                for after_from, after_import in _IMPORT.findall(source_of(file)):
-                    names.update(_FIRST_WORD_OF_AN_ITEM.findall(after_from or after_import))
-    return names - sys.stdlib_module_names
 
 
 def _installed_by_pip(folders: tuple[str, ...]) -> list[Path]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
-from plyground.bots.outline import outline_of
+from plyground.bots.outline import Outline, outline_of
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry, installed
 from plyground.storage.migrations import APPLICATION_ID
@@ -42,7 +42,11 @@ def files_in(path: Path, ignored: Callable[[Path], bool] = is_ignored) -> Iterat
                 yield file
 
 
-def needed_by(main: Path, excluded: Callable[[Path], bool] = lambda _: False) -> list[Path]:
+def needed_by(
+    main: Path,
+    excluded: Callable[[Path], bool] = lambda _: False,
+    read: Callable[[Path], Outline] = outline_of,
+) -> list[Path]:
     """Return a file, and all beside it that it imports or names in a string, directly or not."""
     beside = {path.name: path for path in main.parent.iterdir() if not is_ignored(path)}
     beside.pop(main.name, None)
@@ -53,7 +57,7 @@ def needed_by(main: Path, excluded: Callable[[Path], bool] = lambda _: False) ->
         needed.append(file)
         if file.suffix != ".py":
             continue
-        outline = outline_of(file)
+        outline = read(file)
         module_files = [f"{module}.py" for module in outline.modules]
         for name in (*outline.modules, *module_files, *outline.named):
             path = beside.pop(name, None)

@@ -28,7 +28,7 @@ class Script:
         self.path = path
         self.file = existing_file(path)
         self._owns_process = owns_process
-        self._siblings = SiblingModules(self.file.parent)
+        self._siblings = SiblingModules(self.file)
         self._siblings.activate()
         self._name = self._module_name()
         self.module = ModuleType(self._name)

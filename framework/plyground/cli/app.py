@@ -1,8 +1,9 @@
 """Building the typer app, from the built-in commands and those that plugins register."""
 
+import copy
 import pkgutil
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -27,14 +28,12 @@ BUILT_IN = (
     "plugins",
 )
 """In the order of `--help`. Each is a function in the module of its name, under `commands`."""
+_PLUGIN_HELP = "Load a plugin from a file; also PLYGROUND_PLUGINS. Repeatable."
 
 
 def root(
     ctx: typer.Context,
-    plugin: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE.py", help="Load a plugin from a file. Repeatable."),
-    ] = None,
+    plugin: Annotated[list[str] | None, typer.Option(metavar="FILE.py", help=_PLUGIN_HELP)] = None,
     no_plugin: Annotated[
         list[str] | None,
         typer.Option(
@@ -64,6 +63,31 @@ def build_app(registry: Registry, wanted: str) -> TyperGroup:
 
     A plugin's command takes the place of a built-in one that has its name.
     """
+    group = _with_commands(registry, wanted)
+    command = group.commands.get(wanted)
+    if command and not _takes_plugin_flag(command):
+        # `main` has taken it out of the words already, so this is for `--help` and the Tab key.
+        flag = copy.copy(next(each for each in group.params if each.name == "plugin"))
+        flag.name = "_plugin_files"  # the command may have an argument called `plugin`
+        flag.expose_value = False
+        command.params.append(flag)
+    return group
+
+
+def has_own_plugin_flag(registry: Registry, name: str) -> bool:
+    """Whether this is a plugin's command that has a use of its own for `--plugin`."""
+    if name in BUILT_IN and not registry.replaces_command(name):
+        return False
+    if name not in registry.commands:
+        return False
+    return _takes_plugin_flag(as_command(name, registry.commands[name].target))
+
+
+def _takes_plugin_flag(command: Any) -> bool:
+    return any("--plugin" in parameter.opts for parameter in command.params)
+
+
+def _with_commands(registry: Registry, wanted: str) -> TyperGroup:
     names = [wanted] if wanted in BUILT_IN else BUILT_IN
     built_in = [name for name in names if not registry.replaces_command(name)]
 

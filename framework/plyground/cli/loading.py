@@ -8,13 +8,16 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from plyground.cli.app import has_own_plugin_flag
 from plyground.errors import UnknownNameError
 from plyground.registry.plugins import (
     NO_PLUGINS_VARIABLE,
     Installation,
     Plugin,
     file_plugins,
+    files_in_variable,
     unwanted_names,
 )
 from plyground.registry.registry import Registry
@@ -34,16 +37,19 @@ class ReadAhead:
     """The other words, with the command, which are for typer."""
 
 
-def read_ahead(arguments: Sequence[str]) -> ReadAhead:
-    """Take out each `--plugin` that is before the command, and `--no-plugin` wherever it is."""
+def read_ahead(arguments: Sequence[str], *, after_the_command: bool = False) -> ReadAhead:
+    """Take out `--no-plugin` wherever it is, and each `--plugin` that is before the command.
+
+    One `after_the_command` is taken only if so asked, since a plugin's command may have that flag.
+    """
     ahead = ReadAhead()
     words = list(arguments)
     while words:
         word = words.pop(0)
         flag, has_value, value = word.partition("=")
-        is_ours = flag == "--no-plugin" or (flag == "--plugin" and not ahead.command)
-        if is_ours and (has_value or words):
-            values = ahead.files if flag == "--plugin" else ahead.without
+        is_a_file = flag == "--plugin" and (after_the_command or not ahead.command)
+        if (is_a_file or flag == "--no-plugin") and (has_value or words):
+            values = ahead.files if is_a_file else ahead.without
             values.append(value if has_value else words.pop(0))
             continue
         ahead.arguments.append(word)
@@ -55,9 +61,18 @@ def read_ahead(arguments: Sequence[str]) -> ReadAhead:
     return ahead
 
 
-def load_plugins(ahead: ReadAhead) -> Registry:
-    """Return the command's registry."""
-    files = file_plugins(filter(None, ahead.files))
+def load_plugins(ahead: ReadAhead) -> tuple[Registry, list[str]]:
+    """Return the command's registry, and the words that are left for typer."""
+    registry = _load(ahead)
+    rest = read_ahead(ahead.arguments, after_the_command=True)
+    if not rest.files or has_own_plugin_flag(registry, ahead.command):
+        return registry, ahead.arguments
+    _name_fatal_lines()
+    return registry.with_files(filter(None, rest.files), replacing=False), rest.arguments
+
+
+def _load(ahead: ReadAhead) -> Registry:
+    files = file_plugins([*files_in_variable(), *filter(None, ahead.files)])
     installation = Installation.find(ahead.without)
     _check_names(installation, ahead.without)
     if ahead.without:  # for every process that this one starts, and every call of the library
@@ -69,10 +84,13 @@ def load_plugins(ahead: ReadAhead) -> Registry:
         afresh = ahead.command == "plugins" and "--refresh" in ahead.arguments
         index.summarise(unknown, installation, afresh=afresh)
     if files:
-        # A file is being worked on, so it is not run a second time to try it. If it ends the
-        # process, this names its line.
-        faulthandler.enable(sys.__stderr__ or sys.stderr)
+        _name_fatal_lines()
     return Registry(installation, files)
+
+
+def _name_fatal_lines() -> None:
+    """A file is being worked on, so it is not run a second time to see if it ends the process."""
+    faulthandler.enable(sys.__stderr__ or sys.stderr)
 
 
 def warn_of_broken(registry: Registry) -> None:
@@ -84,6 +102,19 @@ def warn_of_broken(registry: Registry) -> None:
         if not plugin.is_file:
             warning += f"\n{way_out(plugin, registry)}"
         say(warning, error=True)
+
+
+def warn_of_taken_names(registry: Registry) -> None:
+    """Name each file with a game that bots cannot import, though its name says that they can."""
+    games = {entry.origin for entry in registry.boards}
+    for file in registry.files:
+        name = Path(file).stem
+        if file in games and name.isidentifier() and not registry.modules.name_of(file):
+            say(
+                f"Warning: a bot cannot import {file}, since `import {name}` gives another "
+                "module; rename the file",
+                error=True,
+            )
 
 
 def way_out(plugin: Plugin, registry: Registry) -> str:

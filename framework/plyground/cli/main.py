@@ -11,7 +11,7 @@ from contextlib import contextmanager, redirect_stdout
 
 from plyground import frontend
 from plyground.cli.app import build_app
-from plyground.cli.loading import load_plugins, read_ahead, warn_of_broken
+from plyground.cli.loading import load_plugins, read_ahead, warn_of_broken, warn_of_taken_names
 from plyground.cli.progress import progress_bar, progress_lines
 from plyground.errors import PlygroundError, headline
 from plyground.terminal import say
@@ -58,11 +58,13 @@ def _run_command(words: list[str]) -> None:
         say(f"plyground {VERSION}")
         return
     with redirect_stdout(sys.stderr):  # a plugin's prints must not reach --json
-        registry = load_plugins(ahead)
+        registry, arguments = load_plugins(ahead)
+        registry.take_over_process()
         app = build_app(registry, ahead.command)
     if ahead.command != "plugins":  # which lists them itself
         warn_of_broken(registry)
-    app.main(ahead.arguments, "plyground", obj=registry)
+    warn_of_taken_names(registry)
+    app.main(arguments, "plyground", obj=registry)
 
 
 def _prepare_streams() -> None:

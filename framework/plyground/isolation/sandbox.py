@@ -60,7 +60,7 @@ class Bubblewrap:
             words += ["--tmpfs", folder]
         for package in packages:
             words += ["--symlink", str(package), str(PACKAGES / package.name)]
-        words += _mounts([*visible, *packages], hidden)
+        words += _mounts(visible, hidden)
         read_only = ["/dev", "/"]
         if not self.has_size:
             words += ["--cap-add", "CAP_SYS_ADMIN"]
@@ -73,7 +73,7 @@ class Bubblewrap:
 class Sandbox:
     """One child's sandbox. It gets a copy of `files`, and can read `visible` but not `hidden`.
 
-    It may write `room` megabytes to each of its folders, and finds `packages` in `PACKAGES`.
+    It may write `room` megabytes to each of its folders, and has links to `packages` in `PACKAGES`.
     With `returns_files`, `files_afterwards` gives its folder as the child left it.
     """
 

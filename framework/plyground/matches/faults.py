@@ -6,7 +6,7 @@ import random
 import shlex
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -55,6 +55,11 @@ def reproduction(
         # A bot that is named by itself gets no sandbox anyway, so --no-sandbox is never advised.
         settings = replace(settings, sandbox=None)
     words += [*settings.as_arguments(), "--no-save"]
+    return command_line(words)
+
+
+def command_line(words: Sequence[str]) -> str:
+    """Return these words as they would be typed at this system's prompt."""
     if sys.platform == "win32":  # its shells split words at commas too
         return " ".join(f'"{word}"' if " " in word or "," in word else word for word in words)
     return shlex.join(words)

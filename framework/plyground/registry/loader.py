@@ -3,7 +3,9 @@
 import io
 import itertools
 import linecache
+import re
 import sys
+from collections.abc import Iterable
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -12,6 +14,9 @@ from plyground.errors import SpecError, headline, their_traceback
 from plyground.text import decoded
 
 _module_numbers = itertools.count()
+# Parsing every plugin would take most of a second, and a name too many does no harm.
+_IMPORT = r"(?m)^[ \t]*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))"
+_FIRST_WORD_OF_AN_ITEM = r"(?:^|,)\s*(\w+)"
 
 
 def existing_file(path: str) -> Path:
@@ -49,6 +54,26 @@ def source_of(file: Path) -> str:
         return decode_source(content)
     except (SyntaxError, UnicodeError, LookupError):
         return decoded(content)
+
+
+def has_hooks(file: Path) -> bool:
+    """Whether a file seems to be a plugin, though it may be out of date or broken."""
+    try:
+        return "hookimpl" in source_of(file)
+    except OSError:
+        return False
+
+
+def imported_names(paths: Iterable[Path]) -> set[str]:
+    """The top-level names that the Python files at or below these paths import, less Python's."""
+    names: set[str] = set()
+    for path in paths:
+        files = path.rglob("*.py") if path.is_dir() else [path]
+        for file in files:
+            if file.suffix == ".py" and file.is_file():
+                for after_from, after_import in re.findall(_IMPORT, source_of(file)):
+                    names.update(re.findall(_FIRST_WORD_OF_AN_ITEM, after_from or after_import))
+    return names - sys.stdlib_module_names
 
 
 def compiled(file: Path) -> CodeType:

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from plyground.errors import headline
+from plyground.errors import SpecError, headline
 from plyground.registry.catalog import is_bundled
-from plyground.registry.loader import existing_file, is_copy
+from plyground.registry.loader import existing_file
+from plyground.registry.siblings import is_same_plugin
 
+PLUGINS_VARIABLE = "PLYGROUND_PLUGINS"
 NO_PLUGINS_VARIABLE = "PLYGROUND_NO_PLUGINS"
 
 
@@ -132,10 +134,11 @@ class Installation:
         found._leave_out([*without, *unwanted_names()])
         return found
 
-    def inherit(self) -> None:
-        """In a child, be what `find` finds, as when a bot calls the library with no registry."""
+    def inherit(self) -> bool:
+        """Be what `find` finds, if this is a child, which has not searched. Say whether it is."""
         if not self._has_searched:
             Installation._inherited = self
+        return not self._has_searched
 
     def without_summaries(self) -> list[Plugin]:
         """The plugins to ask the index about. A child has been told all that is known."""
@@ -213,9 +216,18 @@ def file_plugins(
     plugins = list(loaded)
     for file in files:
         path = existing_file(os.fspath(file))
-        if not any(is_copy(path, Path(plugin.origin)) for plugin in plugins):
+        if not any(is_same_plugin(path, Path(plugin.origin)) for plugin in plugins):
             plugins.append(Plugin(origin=str(path)))
     return plugins
+
+
+def files_in_variable() -> list[Path]:
+    """The files in PLYGROUND_PLUGINS. `SpecError` names one that is not there."""
+    parts = [part.strip(' "') for part in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep)]
+    try:
+        return [existing_file(os.path.expanduser(part)) for part in parts if part]  # noqa: PTH111
+    except SpecError as error:
+        raise SpecError(f"{PLUGINS_VARIABLE}: {error}") from error
 
 
 def unwanted_names() -> list[str]:

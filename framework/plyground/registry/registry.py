@@ -11,12 +11,13 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import redirect_stdout, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import pluggy
 
@@ -26,10 +27,18 @@ from plyground.errors import PlygroundError, SpecError, headline, their_tracebac
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.deferred import DeferredEntry, facts_of
 from plyground.registry.hooks import BotAdapter
-from plyground.registry.loader import run_file
+from plyground.registry.loader import is_copy
 from plyground.registry.observers import Observers
 from plyground.registry.offers import HookCaller
-from plyground.registry.plugins import Installation, Plugin, Summary, file_plugins
+from plyground.registry.plugin_modules import PluginModules
+from plyground.registry.plugins import (
+    PLUGINS_VARIABLE,
+    Installation,
+    Plugin,
+    Summary,
+    file_plugins,
+    files_in_variable,
+)
 from plyground.registry.siblings import SiblingModules, without_siblings
 
 log = logging.getLogger("plyground")
@@ -37,14 +46,22 @@ log = logging.getLogger("plyground")
 _LIBRARIES = (pkgutil.__file__, importlib.__file__, str(Path(pluggy.__file__).parent))
 """The code that stands between the registry and a plugin in a traceback."""
 _importing = threading.RLock()
+_of_this_call: ContextVar["Registry | None"] = ContextVar("registry", default=None)
 
 
 class Registry:
     """What the plugins offer. Build one with `Registry.load()`."""
 
+    _of_this_process: ClassVar["Registry | None"] = None
+
     def __init__(
-        self, installation: Installation | None = None, files: Sequence[Plugin] = ()
+        self,
+        installation: Installation | None = None,
+        files: Sequence[Plugin] = (),
+        *,
+        beside: "Registry | None" = None,
     ) -> None:
+        """If it has all the files of the registry `beside`, they are not run a second time."""
         self.installation = installation = installation or Installation([])
         self.plugins = [*installation.plugins, *files]
         self.files = tuple(plugin.origin for plugin in files)
@@ -63,28 +80,83 @@ class Registry:
         self._hooks = HookCaller()
         self._offers: dict[str, dict[str, list[Entry]]] = {}
         """The entries by kind, for the origin of each plugin whose import has been tried."""
+        self.modules: PluginModules = PluginModules(installation.modules())
+        if beside and beside.files and set(beside.files) <= set(self.files):
+            self.modules = beside.modules
+        self.modules.add(self.files)
         self._take(self.plugins)
 
     @classmethod
     def load(
         cls, files: Iterable[str | os.PathLike[str]] = (), *, without: Iterable[str] = ()
     ) -> Self:
-        """The installed plugins but those named in `without`, and the plugins in `files`."""
+        """The installed plugins but those named in `without`, and the plugins in `files`.
+
+        It also has the files in PLYGROUND_PLUGINS; or in a command or a bot, those of the run.
+        """
+        run = cls.of_the_run()
+        ambient = run.files if run else files_in_variable()
+        return cls.load_only([*ambient, *files], without=without)
+
+    @classmethod
+    def load_only(
+        cls, files: Iterable[str | os.PathLike[str]], *, without: Iterable[str] = ()
+    ) -> Self:
+        """Like `load`, but with no other files than these."""
         given = file_plugins(files)
         installation = Installation.find(without)
         if unknown := installation.without_summaries():
             from plyground.registry import index  # which most users and all children do without
 
             index.summarise(unknown, installation)
-        return cls(installation, given)
+        return cls(installation, given, beside=cls.of_the_run())
 
-    def with_files(self, files: Iterable[str | os.PathLike[str]]) -> Self:
-        """A registry with the plugins in `files` too. One that it has, or a copy, adds nothing."""
+    def with_files(
+        self, files: Iterable[str | os.PathLike[str]], *, replacing: bool = True
+    ) -> Self:
+        """A registry with the plugins in `files` too. One that it has, or a copy, adds nothing.
+
+        If `replacing`, a new file takes the place of one that has its name or its content.
+        """
         loaded = [Plugin(origin=file) for file in self.files]
-        plugins = file_plugins(files, loaded)
-        if len(plugins) == len(loaded):
+        added = file_plugins(files, loaded)[len(loaded) :]
+        if not added:
             return self
-        return type(self)(self.installation, plugins)
+        if replacing:
+            for new in (Path(plugin.origin) for plugin in added):
+                loaded = [old for old in loaded if not _stands_for(new, Path(old.origin))]
+        return type(self)(self.installation, [*loaded, *added], beside=self)
+
+    def with_only(self, files: Collection[str]) -> Self:
+        """A registry with just these of its files, to tell a child or a reader of no others."""
+        if set(self.files) <= set(files):
+            return self
+        kept = [plugin for plugin in self.plugins if plugin.is_file and plugin.origin in files]
+        narrowed = type(self)(self.installation, kept)
+        narrowed.modules = self.modules
+        return narrowed
+
+    @classmethod
+    def of_the_run(cls) -> "Registry | None":
+        """The registry of the command or the game that this code is running in, if there is one."""
+        return _of_this_call.get() or Registry._of_this_process
+
+    def take_over_process(self) -> None:
+        """From now on, be what `registry=None` stands for, and let its files be imported."""
+        Registry._of_this_process = self
+        if self.files:
+            self.modules.activate()
+
+    @contextmanager
+    def as_the_runs(self) -> Iterator[None]:
+        """Do the same for the code within, in a process that may have other registries."""
+        if self.files:
+            self.modules.activate()
+        token = _of_this_call.set(self)
+        try:
+            yield
+        finally:
+            _of_this_call.reset(token)
 
     @property
     def packages(self) -> set[str]:
@@ -116,8 +188,12 @@ class Registry:
         plugins = [Plugin.from_json(fields) for fields in recipe["plugins"]]
         installed = [plugin for plugin in plugins if not plugin.is_file]
         installation = Installation(installed, left_out=recipe["left_out"])
-        installation.inherit()
-        return cls(installation, [plugin for plugin in plugins if plugin.is_file])
+        is_a_child = installation.inherit()
+        files = [plugin for plugin in plugins if plugin.is_file]
+        registry = cls(installation, files, beside=cls.of_the_run())
+        if is_a_child and not Registry._of_this_process:
+            registry.take_over_process()
+        return registry
 
     def __reduce__(self) -> tuple[object, ...]:
         return Registry.from_recipe, (self.recipe,)
@@ -265,7 +341,7 @@ class Registry:
         self._offers[origin] = {}  # as it is imported, it may ask this registry for something
         try:
             with without_siblings():
-                self._offers[origin] = self._hooks.add(origin, _imported(plugin))
+                self._offers[origin] = self._hooks.add(origin, self._imported(plugin))
         except (Exception, SystemExit) as error:  # noqa: BLE001
             self.broken[origin] = _cause(error)
         except BaseException:  # an interruption, after which it may be tried again
@@ -273,6 +349,14 @@ class Registry:
             raise
         if not plugin.is_bundled:
             self._correct_summary(plugin, time.perf_counter() - began)
+
+    def _imported(self, plugin: Plugin) -> object:
+        """The module or the object that has a plugin's hooks."""
+        if plugin.is_file:
+            return self.modules.module_of(plugin.origin)
+        if plugin.top_module in SiblingModules.of_plugin_files:  # those of another registry
+            self.modules.activate()
+        return pkgutil.resolve_name(plugin.location)
 
     def _correct_summary(self, plugin: Plugin, seconds: float) -> None:
         """Let children know the plugin as it has turned out, and the index if that was wrong."""
@@ -294,9 +378,14 @@ class Registry:
                     plugin.record.unlink()
 
 
-@cache
 def installed() -> Registry:
     """The registry that `registry=None` stands for."""
+    return Registry.of_the_run() or _outside_any_run(os.environ.get(PLUGINS_VARIABLE))
+
+
+@cache
+def _outside_any_run(variable: str | None) -> Registry:
+    """`variable` is there for the cache, since a script may set it after its first call."""
     return Registry.load()
 
 
@@ -311,12 +400,8 @@ def prepare(engines: Catalog, board: Board, *, unless_ready: bool = False) -> No
             log.warning("the %s %s failed to start: %s", engines.kind, entry.name, headline(error))
 
 
-def _imported(plugin: Plugin) -> object:
-    """The module or the object that has a plugin's hooks."""
-    if not plugin.is_file:
-        return pkgutil.resolve_name(plugin.location)
-    SiblingModules(Path(plugin.origin).parent).activate()
-    return run_file(plugin.origin)
+def _stands_for(new: Path, old: Path) -> bool:
+    return new.name == old.name or is_copy(new, old)
 
 
 def _cause(error: BaseException) -> str:

@@ -241,6 +241,10 @@ class Seat(ABC):
         """Return the settings that give the player the same conditions when it is named alone."""
         return replace(settings, sandbox=None)
 
+    def registry_to_repeat(self, registry: Registry, board: str) -> Registry:
+        """Return the plugins that the player's author needs in order to repeat a game."""
+        return registry
+
     @abstractmethod
     def _prepare(self, position: Position | None) -> None:
         """Load the player if that has not been done. Given a position, begin a game from it."""

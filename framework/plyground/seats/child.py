@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from plyground.bots.placement import Placement, Placer
+from plyground.bots.plugin_paths import files_for_a_stranger
 from plyground.core.limit import Limit
 from plyground.core.moves import Move, Side
 from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
 from plyground.core.turn import Choice, Forfeit, Turn, as_forfeit
 from plyground.errors import (
     BoardError,
@@ -23,6 +25,7 @@ from plyground.errors import (
 from plyground.isolation.launch import Launch
 from plyground.isolation.worker import Worker
 from plyground.positions.position import Position
+from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatContext
 from plyground.seats.blame import Cause, Stage
 from plyground.seats.child_player import ChildPlayer, ChildSetup
@@ -42,11 +45,15 @@ class ChildSeat(Seat):
         super().__init__(source, context)
         self._registry = context.registry
         self._settings = context.settings
+        is_sandboxed = source.is_sandboxed(context.settings)
+        if self._registry.files and (source.is_submission or is_sandboxed):
+            shown = files_for_a_stranger(self._registry, Spec.name_of(source.spec))
+            self._registry = self._registry.with_only(shown)
         self._placer = Placer(
-            registry=context.registry,
+            registry=self._registry,
             settings=context.settings,
             is_submission=source.is_submission,
-            is_sandboxed=source.is_sandboxed(context.settings),
+            is_sandboxed=is_sandboxed,
         )
         self._placement = Placement(Launch())
         self._hangs_on_results = False
@@ -58,6 +65,12 @@ class ChildSeat(Seat):
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Spell out a submission's conditions, since named alone it is taken for the user's own."""
         return replace(settings, sandbox=self._placer.is_sandboxed, memory=self._placer.memory)
+
+    def registry_to_repeat(self, registry: Registry, board: str) -> Registry:
+        """A submission's author has the plugin of the game, but not all of the instructor's."""
+        if not (self.source.is_submission and registry.files):
+            return registry
+        return registry.with_only(files_for_a_stranger(registry, "", Spec.name_of(board)))
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         self._placement.name_originals(error)

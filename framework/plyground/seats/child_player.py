@@ -24,7 +24,7 @@ from plyground.errors import BoardError, PlygroundError, SpecError, Unavailable
 from plyground.isolation.child import note
 from plyground.positions.position import History
 from plyground.registry.loader import source_of
-from plyground.registry.registry import Registry, installed
+from plyground.registry.registry import Registry
 from plyground.seats.host import PlayerFactory, PlayerHost, registered_factory, show_logs
 from plyground.seats.results import told_record
 
@@ -78,7 +78,7 @@ class ChildPlayer:
         if not setup.may_search:
             forbid_search()
         if setup.reports_dependencies:
-            watching.watch(note)
+            watching.watch(note, own=self._registry.modules.names())
 
     def load(self) -> str:
         """Build what is built only once. Return the name of the adapter that plays it, if any."""
@@ -87,7 +87,7 @@ class ChildPlayer:
         except Unavailable as error:
             raise self._failure(error) from None
         if self._will_need_engines():
-            installed().import_engines()
+            self._registry.import_engines()
         return self._factory.adapter if isinstance(self._factory, BotFileFactory) else ""
 
     def set_options(self, options: dict[str, str]) -> None:

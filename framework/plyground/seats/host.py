@@ -169,6 +169,30 @@ class PlayerHost:
             raise
 
 
+class HostAmongRegistries(PlayerHost):
+    """A host in the caller's process, where the run's registry may not be the only one."""
+
+    def __init__(self, factory: PlayerFactory, wrapper: str, registry: Registry) -> None:
+        super().__init__(factory, wrapper)
+        self._registry = registry
+
+    def load(self) -> None:
+        with self._registry.as_the_runs():
+            super().load()
+
+    def start(self, board: Board) -> None:
+        with self._registry.as_the_runs():
+            super().start(board)
+
+    def ask(self, turn: Turn) -> object:
+        with self._registry.as_the_runs():
+            return super().ask(turn)
+
+    def finish(self, record: GameRecord | None = None, side: Side = 0) -> None:
+        with self._registry.as_the_runs():
+            super().finish(record, side)
+
+
 def _check_for_missing_variable(error: KeyError) -> None:
     """A key that the user forgot to set is no fault of the player's, and no wait will bring it."""
     *_, (last_frame, _line) = traceback.walk_tb(error.__traceback__)

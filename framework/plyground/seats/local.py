@@ -18,7 +18,7 @@ from plyground.frontend import setting
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatContext
-from plyground.seats.host import CodeFactory, PlayerFactory, PlayerHost
+from plyground.seats.host import CodeFactory, HostAmongRegistries, PlayerFactory, PlayerHost
 from plyground.seats.results import told_record
 from plyground.seats.timing import Untimed
 
@@ -61,7 +61,11 @@ class LocalSeat(Seat):
         super().__init__(source, context)
         # A wrapper round a remote player would see only its transport.
         wrapper = "" if self.kind == "remote" else context.options.wrapper
-        self._host = PlayerHost(factory, wrapper)
+        self._host: PlayerHost
+        if context.registry.files and not source.is_bundled:
+            self._host = HostAmongRegistries(factory, wrapper, context.registry)
+        else:
+            self._host = PlayerHost(factory, wrapper)
         self._registry = context.registry
         self._stopwatch: Stopwatch | None = None
         if wrapper:

@@ -179,7 +179,8 @@ class PlainFolder:
         files = without_litter(files)
         python = {name: file for name, file in files.items() if names.is_python(name)}
         outlines = self._finder.reader.outlines(python).values()
-        if any(outline.is_broken or outline.move_function for outline in outlines):
+        own = [outline for outline in outlines if not outline.registers_boards]
+        if any(outline.is_broken or outline.move_function for outline in own):
             return True
         others = [name for name in files if name not in python and not names.is_notebook(name)]
         return any(map(names.may_hold_a_bot, others))
@@ -198,7 +199,9 @@ class PlainFolder:
         for each in candidates:
             name = each.entry.name
             has_a_helpers_name = names.is_helper(each.entry.stem)
-            if each.has_bot:
+            if self._finder.is_a_plugin(name, each.outline):
+                is_helper = True
+            elif each.has_bot:
                 # To import a classmate's bot must not take it out of the tournament.
                 is_package = f"{name}/__init__.py" in each.contents
                 is_helper = name in needed and (has_a_helpers_name or is_package)

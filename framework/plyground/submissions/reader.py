@@ -54,6 +54,10 @@ class Reader:
             raise
         return {name: self._known[path] for name, path in paths.items()}
 
+    def plugin_names(self) -> set[str]:
+        """The names of the run's plugin files."""
+        return {Path(file).name for file in (self._registry or installed()).files}
+
     def close(self) -> None:
         if self._worker:
             self._worker.close()

@@ -52,7 +52,14 @@ class BotFinder:
         files = without_litter(files)
         if any(map(names.is_manifest, files)):
             return True
-        return any(outline.is_bot for outline in self._sources(files).values())
+        bots = {name: each for name, each in self._sources(files).items() if each.is_bot}
+        return any(not self.is_a_plugin(name, outline) for name, outline in bots.items())
+
+    def is_a_plugin(self, name: str, outline: Outline) -> bool:
+        """Whether it is a game's plugin or a copy, and no copy that a student has made a bot of."""
+        if not outline.registers_boards:
+            return False
+        return not outline.is_bot or posixpath.basename(name) in self.reader.plugin_names()
 
     def unzipped(self, files: Files) -> Files:
         """Unpack the zips among these files, until there is a bot.
@@ -141,7 +148,9 @@ class BotFinder:
         if any(outline.defines_choose_move for outline in called_bot.values()):
             return called_bot
         sources = self.reader.outlines({name: files[name] for name in python})
-        return {name: each for name, each in sources.items() if not _is_surely_a_test(name, each)}
+        python = [name for name in python if not _is_surely_a_test(name, sources[name])]
+        python = _prefer(python, lambda name: not sources[name].registers_boards)
+        return {name: sources[name] for name in python}
 
     def _refuse_zipped_versions(self, main: str, files: Files) -> None:
         """Refuse a bot if a zip beside it holds another version, as either may be the one meant.

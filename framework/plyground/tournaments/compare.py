@@ -15,7 +15,7 @@ from plyground.registry.registry import Registry
 from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.stats.sprt import Sprt, estimate
 from plyground.storage.lock import sole_writer
-from plyground.storage.roster import annul_games_from
+from plyground.storage.roster import annul_games_from, require_stored_board
 from plyground.storage.store import Store
 from plyground.text import count, plain
 from plyground.tournaments.config import TournamentConfig
@@ -127,6 +127,7 @@ def compare_players(
     """
     check_count("max_games", max_games, 2, MAX_GAMES)
     settings = isolated_settings(limits, [new, old], out, registry)
+    require_stored_board(out, board, registry)
     start = live_position(board_of([new, old], board, registry), (), registry)
     entrants = _new_and_old(gather([new, old], start.spec, registry, sandbox=settings.sandbox))
     require_sandbox([entrant.source for entrant in entrants], settings)

@@ -87,6 +87,8 @@ def fingerprint(name: str, registry: Registry) -> str:
     """How the thing of that name stands on this machine. It holds no path, and runs no bot."""
     kind, _, subject = name.partition(":")
     match kind:
+        case "module" if subject in registry.modules.names():
+            return "a plugin's"  # whose code is among the tournament's settings
         case "module":
             return installed.module_fingerprint(subject)
         case "extra":

@@ -47,10 +47,15 @@ def play_match(
     `no_save=False`, they go into the user's scores.
     """
     path = None if out is None else Path(out)
+    registry = registry or installed()
+    if path:
+        from plyground.storage.roster import require_stored_board  # which most matches do without
+
+        require_stored_board(path, board, registry)
     played: list[GameRecord] = []
     with open_match(
         (a, b),
-        registry or installed(),
+        registry,
         MatchSettings.from_keywords(**limits),
         board=board,
         fen=fen,

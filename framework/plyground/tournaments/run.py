@@ -16,7 +16,7 @@ from plyground.matches.openings import Openings, live_position
 from plyground.registry.registry import Registry, installed
 from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.storage.lock import sole_writer
-from plyground.storage.roster import flags_in, read_roster
+from plyground.storage.roster import flags_in, read_roster, require_stored_board
 from plyground.storage.store import Store
 from plyground.text import listing
 from plyground.tournaments.changes import Changes, with_stored_labels
@@ -73,6 +73,7 @@ def run_tournament(
     format = _chosen_format(format, gauntlet)
     path = None if out is None else Path(out)
     settings = isolated_settings(limits, arguments, path, registry)
+    require_stored_board(path, board, registry)
     start = live_position(board_of(arguments, board, registry), (), registry)
     games = check_count("games", games, 1, MAX_GAMES)
     starts = Openings.given(start, opening_plies, openings, registry, games)

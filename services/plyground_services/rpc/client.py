@@ -138,7 +138,10 @@ class RemotePlayer:
             raise
         except SpecError as refusal:
             if self._boards and Spec.name_of(turn.board_spec) not in self._boards:
-                advice = f"to play one that it is served for, give --board {self._boards[0][:60]}"
+                advice = (
+                    f"to play one that it is served for, give --board {self._boards[0][:60]}; "
+                    "or, for a plugin's game, start the server with --plugin FILE.py"
+                )
                 raise SpecError(f"{refusal}; {advice}") from None
             raise
         self._is_down = False

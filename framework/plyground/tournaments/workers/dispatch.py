@@ -176,7 +176,7 @@ def start_workers(
     )
     runner: AbstractContextManager[Runner]
     if any(entrant.is_function for entrant in entrants.values()):
-        runner = nullcontext(InThisProcess())
+        runner = nullcontext(InThisProcess(registry))
     elif config.cluster:
         # This brings in asyncio and reads all of Plyground's source, which other runs are spared.
         from plyground.tournaments.workers.cluster import cluster_workers

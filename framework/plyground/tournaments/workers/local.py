@@ -29,9 +29,13 @@ _MAX_RESULT_BYTES = 1 << 30
 class InThisProcess(Runner):
     """One task at a time, for players that cannot leave the caller's process."""
 
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
     def submit(self, task: Task) -> Future[Any]:
         future: Future[Any] = Future()
-        future.set_result(task())
+        with self._registry.as_the_runs():
+            future.set_result(task())
         return future
 
     def count(self) -> int:
@@ -182,7 +186,7 @@ class TaskHandler:
     """A worker's own end. Both ends of its pipe are the framework's, so they can use pickles."""
 
     def __init__(self, processors: list[int], recipe: Any) -> None:
-        Registry.from_recipe(recipe)  # so that this process knows the run's installed plugins
+        Registry.from_recipe(recipe)  # so that this process knows the run's plugins
         if processors and sys.platform == "linux":
             os.sched_setaffinity(0, processors)  # which its bots inherit
 

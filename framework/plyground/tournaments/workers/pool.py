@@ -17,6 +17,7 @@ from plyground.core.turn import Forfeit
 from plyground.errors import MachineError, NoResult
 from plyground.isolation.launch import new_scratch
 from plyground.isolation.pausing import PauseGroup
+from plyground.matches.faults import command_line
 from plyground.matches.openings import Openings
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
@@ -70,7 +71,7 @@ class SeatPool:
         self._plugin_copies: dict[str, str] = {}
         """For each folder with a copy of a plugin, the folder of the original."""
         files = map(self._plugin_file, conditions.plugins)
-        self.registry = Registry.load(files, without=conditions.plugins_left_out)
+        self.registry = Registry.load_only(files, without=conditions.plugins_left_out)
         self.start = Position.replay(
             conditions.board, conditions.terms.opening, registry=self.registry
         )
@@ -123,7 +124,10 @@ class SeatPool:
         for entrant_id in self._sources.keys() & entrant_ids:
             source = self._sources[entrant_id]
             sandboxed = source.is_sandboxed(self.conditions.settings)
-            names = believed(source, self._used[entrant_id], sandboxed=sandboxed)
+            # The plugins have travelled whole, so what is read of their copies cannot differ.
+            copies = tuple(f"file:{folder}" for folder in self._plugin_copies)
+            told = [name for name in self._used[entrant_id] if not name.startswith(copies)]
+            names = believed(source, told, sandboxed=sandboxed)
             found[entrant_id] = self._fingerprints.of_all(names)
         return found
 
@@ -142,8 +146,10 @@ class SeatPool:
                 message=fault.message.replace(copy, original),
                 traceback=fault.traceback.replace(copy, original),
                 output=fault.output.replace(copy, original),
-                reproduce=fault.reproduce.replace(copy, original),
             )
+        for copy, plugin in zip(self.registry.files, self.conditions.plugins, strict=True):
+            command = fault.reproduce.replace(command_line([copy]), command_line([plugin.path]))
+            fault = replace(fault, reproduce=command)
         return fault
 
     def close_seats(self) -> None:
