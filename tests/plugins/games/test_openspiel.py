@@ -51,7 +51,8 @@ def test_every_game_keeps_the_contract_and_ends_as_openspiel_says(pyspiel, capfd
             board = board.play(board.parse_move(state.action_to_string(action)))
             state.apply_action(action)
             boards.append(board)
-        assert board.outcome() == Outcome({1: 0, -1: 1, 0: None}[state.returns()[first]]), game
+        assert board.outcome().winner == {1: 0, -1: 1, 0: None}[state.returns()[first]], game
+        assert board.outcome().reason, game
         assert board.state().history() == state.history()
         late = boards[-2]
         for twin in (pickle.loads(pickle.dumps(late)), copy.deepcopy(late)):
@@ -131,7 +132,7 @@ def test_a_key_holds_what_the_text_does_not():
         Position.load("openspiel:game=chess", f"N{a}3 N{a}6 N{home}1 N{home}8").board
         for a, home in ("fg", "cb")
     )
-    assert str(one) == str(two)
+    assert one.view()["text"] == two.view()["text"]
     assert one.key() != two.key()
 
 
@@ -180,7 +181,12 @@ def test_oware_ends_where_openspiel_would_fail():
         ("quoridor,players=4", "two players"),
         ("go(board_size=9)", "as options"),
         ("tictactoe", "did you mean 'tic_tac_toe'"),
-        ("go,size=9", "choose from board_size, komi"),
+        ("go,size=9", "go has no option 'size'; choose from board_size, komi"),
+        (
+            "go,colour=9",
+            "no option 'colour'; choose from board_size, handicap, komi, max_game_length$",
+        ),
+        ("othello,rows=4", "it takes none"),
         ("go,board_size=20", "2 to 19"),
         ("go,board_size=9,handicap=2", "board_size is 19"),
         ("gomoku,dims=3", "1,000 points"),
@@ -204,6 +210,29 @@ def test_the_parameters_are_openspiels_own(pyspiel):
         }
 
 
+def test_the_family_is_what_openspiel_has_with_its_own_defaults(pyspiel):
+    listed = {
+        game.spec.partition("=")[2]: game for game in Registry.load().boards["openspiel"].games()
+    }
+    assert list(listed) == games.playable()
+    for name, game in listed.items():
+        assert 2 <= game.rules.count(". ") + 1 <= 3, name
+        actual = pyspiel.load_game(name).get_type().parameter_specification
+        for option in game.options.values():
+            if option.default is not None:
+                assert str(actual[option.name]).replace(";", "-") == str(option.default), name
+    assert list(listed["go"].options) == ["board_size", "komi", "handicap", "max_game_length"]
+    form = {"board_size": "7", "num_rows": "none", "swap": "false"}
+    assert listed["hex"].spec_with(form) == "openspiel:game=hex,board_size=7"
+
+
+def test_a_spec_has_its_games_title():
+    describe = Registry.load().boards.describe
+    assert describe("openspiel:board_size=9,game=go").title == "Go"
+    assert describe("openspiel:game=hex").title == "Hex (OpenSpiel)"
+    assert describe("hex:size=5").title == "Hex"
+
+
 def test_the_list():
     listed = {each["game"]: each for each in run_json("openspiel")["games"]}
     assert len(listed) == 31
@@ -214,6 +243,11 @@ def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     with pytest.raises(SpecError, match=r"pip install .*\[openspiel\]"):
         load_board("openspiel:game=hex,board_size=17", registry=Registry.load())
+    games.listed.cache_clear()
+    go = Registry.load().boards.describe("openspiel:game=go")
+    games.listed.cache_clear()
+    assert go.title == "Go"
+    assert 'pip install ".[openspiel]"' in go.problem
 
 
 def test_its_names_step_aside():

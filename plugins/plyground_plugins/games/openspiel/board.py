@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
-from plyground import Board, Move, Outcome, Side
-from plyground_plugins.games.openspiel import games
+from plyground import Board, Diagram, IllegalMoveError, Move, Outcome, Side
+from plyground.text import listing, quoted
+from plyground_plugins.games.openspiel import endings, games
+from plyground_plugins.games.openspiel.diagrams import LAYOUTS
 from plyground_plugins.games.openspiel.parameters import Parameters
+from plyground_plugins.games.openspiel.text import plain, tidy
 from plyground_plugins.games.views import OpenSpielView
 
 # In these games, the text, the mover and the number of moves played are the whole state. The rest
@@ -57,7 +60,6 @@ NAMES_ARE_FIXED = frozenset(
 )
 # OpenSpiel's Oware fails, and does not end, once it has gone on for this long.
 _MAX_OWARE_MOVES = 1000
-_ASCII = str.maketrans(dict.fromkeys("┌┬┐├┼┤└┴┘", "+") | {"─": "-", "│": "|", "╴": " ", "╶": " "})
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,10 @@ class OpenSpiel(Board):
         """OpenSpiel's number for a legal move."""
         return self._moves[move]
 
+    def setting(self, name: str) -> Any:
+        """The value of one of the game's parameters."""
+        return games.settings(self.game, self.parameters)[name]
+
     def plies_left(self) -> int:
         """How many more moves OpenSpiel can safely be given."""
         return _MAX_OWARE_MOVES - len(self.actions) if self.game == "oware" else sys.maxsize
@@ -116,17 +122,28 @@ class OpenSpiel(Board):
         if not self._state.is_terminal():
             return None if self.plies_left() else Outcome(None, "move_limit")
         gain = self._state.returns()[self.first_player]
-        if gain == 0:
-            return Outcome(None)
-        return Outcome(0 if gain > 0 else 1)
+        winner: Side | None = None
+        if gain != 0:
+            winner = 0 if gain > 0 else 1
+        return Outcome(winner, endings.reason(self, winner))
 
     def parse_move(self, text: str) -> Move:
-        """Also reads OpenSpiel's own spelling, and a move's last words: `d4` for `B_d4`."""
+        """Also reads a move's name in the diagram, OpenSpiel's spelling, and its last words."""
         typed = _as_move(text)
         if typed in self._moves:
             return typed
-        meant = [move for move in self._moves if f"_{move}".lower().endswith(f"_{typed}".lower())]
-        return meant[0] if len(meant) == 1 else super().parse_move(text)
+        diagram = self.diagram()
+        names = diagram.move_names if diagram else {}
+        meant = [move for move, name in names.items() if _bare(name) == _bare(typed)]
+        if not meant:
+            ending = f"_{typed}".lower()
+            meant = [move for move in self._moves if f"_{move}".lower().endswith(ending)]
+        if len(meant) == 1:
+            return meant[0]
+        if not names:
+            return super().parse_move(text)
+        choices = listing(list(names.values()))
+        raise IllegalMoveError(f"{quoted(text)} is not legal here; choose from {choices}")
 
     def key(self) -> Hashable:
         if self.game not in TEXT_IS_WHOLE:
@@ -134,20 +151,28 @@ class OpenSpiel(Board):
         return self.game, self.parameters, str(self._state), self.to_move(), len(self.actions)
 
     def view(self) -> OpenSpielView:
-        game = self._state.get_game()
         return {
             "game": self.game,
-            # A game's own list grows as play comes to need each default.
-            "parameters": game.get_type().parameter_specification | game.get_parameters(),
+            "parameters": games.settings(self.game, self.parameters),
             "squares": games.squares(self.game, self.parameters),
-            "text": str(self),
+            "text": plain(str(self._state)),
             "actions": list(self.actions),
             "legal_actions": list(self._moves.values()),
         }
 
+    def diagram(self) -> Diagram | None:
+        if not self._is_drawn():
+            return None
+        return LAYOUTS[self.game].diagram(str(self._state), self._moves, self.first_player)
+
     def __str__(self) -> str:
-        text = str(self._state).translate(_ASCII).encode("ascii", "replace").decode()
-        return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n")
+        if self._is_drawn():
+            return super().__str__()
+        return tidy(self.game, games.settings(self.game, self.parameters), str(self._state))
+
+    def _is_drawn(self) -> bool:
+        is_flat = dict(self.parameters).get("dims", 2) == 2
+        return self.game in LAYOUTS and is_flat
 
     @cached_property
     def _moves(self) -> dict[Move, int]:
@@ -182,3 +207,8 @@ def _fixed_names(game: str, parameters: Parameters, player: int) -> Callable[[in
 def _as_move(text: str) -> Move:
     """`x(0,2)` becomes `x_0_2`."""
     return "_".join(re.findall(r"[^\s,:;()]+", text))
+
+
+def _bare(name: str) -> str:
+    """`A2xB3`, `a2-b3` and `a2 b3` all become `a2b3`."""
+    return re.sub(r"(?<=\d)[-_x](?=[a-z])|(?<=[a-z])_", "", name.lower())

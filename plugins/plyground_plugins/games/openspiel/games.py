@@ -60,11 +60,17 @@ def load(name: str, parameters: Parameters) -> Any:
         return _pyspiel().load_game(name, values)
 
 
+def settings(name: str, parameters: Parameters) -> dict[str, Any]:
+    """The value of each of a game's parameters."""
+    game = load(name, parameters)
+    # A game's own list grows as play comes to need each default.
+    return dict(game.get_type().parameter_specification | game.get_parameters())
+
+
 @lru_cache(maxsize=64)
 def squares(name: str, parameters: Parameters) -> int:
     """The size of a game's grid, or 0 if OpenSpiel does not tell it."""
-    game = load(name, parameters)
-    values = game.get_type().parameter_specification | game.get_parameters()
+    values = settings(name, parameters)
     # Most games are observed as planes of the grid's own shape, but not these.
     if name == "gomoku":
         return int(values["size"] ** values["dims"])
@@ -72,7 +78,7 @@ def squares(name: str, parameters: Parameters) -> int:
         return int(values["num_rows"] * values["num_cols"])
     if name in ("quoridor", "twixt"):
         return int(values["board_size"] ** 2)
-    shape = game.observation_tensor_shape()
+    shape = load(name, parameters).observation_tensor_shape()
     return int(shape[1] * shape[2]) if len(shape) == 3 else 0
 
 
