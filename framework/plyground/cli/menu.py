@@ -20,7 +20,7 @@ from plyground.cli.questions import (
     choose,
     choose_spec,
 )
-from plyground.core.board import Board, side_name
+from plyground.core.board import Board, diagram_of, side_name
 from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
@@ -209,7 +209,7 @@ class Menu:
     def _ask_sides(self, board: str, names: Sequence[str]) -> tuple[str | None, int]:
         """The first person's mark, if the game has marks, and the index of whoever starts."""
         first, second = names
-        diagram = self._load_board(board).diagram()
+        diagram = diagram_of(self._load_board(board))
         if diagram and diagram.sides:
             return None, choose(f"{first}, which side?", diagram.sides)
         mark = _MARKS[choose(f"{first}, which mark?", _MARKS)]

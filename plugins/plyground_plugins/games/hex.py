@@ -179,9 +179,6 @@ class Hex(Board):
     def diagram(self) -> Diagram:
         board = rhombus(self.size)
         legal = self.legal_moves()
-        caption = "Red joins top and bottom. Blue joins left and right."
-        if SWAP in legal:
-            caption = f"{caption} Blue may swap."
         return Diagram(
             rows=self._rows(),
             shape="hexagons",
@@ -191,7 +188,7 @@ class Hex(Board):
             edges={"top": 0, "bottom": 0, "left": 1, "right": 1},
             targets={move: board.places[move] for move in legal if move != SWAP},
             winning_cells=[board.places[move] for move in _select(board.names, self.chain)],
-            caption=caption,
+            caption="Blue may swap." if SWAP in legal else "",
         )
 
     def _swapped(self) -> Self:
@@ -275,10 +272,10 @@ def hex_game(size: int = 7, swap: bool = False) -> Board:
 
     Take turns to put a stone on any empty cell. Red (X) starts, and must join the top to the
     bottom. Blue (O) must join the left to the right. A cell touches six others, and there are no
-    draws. A move is a cell, from a1 at the top left. `size` is from 2 to 19.
+    draws. Starting is a big advantage, so with swap=true Blue's first move may be `swap`: Red's
+    stone turns blue, and trades its row for its column, so that b1 becomes a2.
 
-    Starting is a big advantage. With swap=true, Blue's first move may be `swap`: Red's stone turns
-    blue, and trades its row for its column, so b1 becomes a2.
+    A move is a cell, from a1 at the top left. `size` is from 2 to 19.
     """
     if not 2 <= size <= 19:
         raise ValueError(f"size must be from 2 to 19, not {size}")

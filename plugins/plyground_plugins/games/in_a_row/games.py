@@ -34,7 +34,7 @@ def mnk(width: int = 4, height: int = 4, k: int = 3) -> Board:
 def gomoku() -> Board:
     """Get five in a row on a 15x15 grid.
 
-    Take turns to put a stone on any empty point. The first to have five or more in a row, across,
+    Take turns to put a stone on any empty square. The first to have five or more in a row, across,
     down or diagonally, wins. A full grid with no such row is a draw.
 
     A move is a column letter and a row number: a1 is the bottom left, h8 the centre.
