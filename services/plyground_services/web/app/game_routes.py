@@ -161,7 +161,7 @@ class GameRoutes:
             return {"game": watch_token, "open": False}
         [side] = invite.sides
         host = live.saved.record.name(other(side))
-        title = presenting.board_title(live.saved.record.board, self._games.registry)
+        title = self._games.registry.boards.describe(live.saved.record.board).title
         return {"game": watch_token, "open": True, "host": host, "title": title}
 
     async def join(self, request: Request) -> Any:

@@ -1,7 +1,6 @@
-"""The routes for whoever runs the server: what is on offer, new games, and the lists of games."""
+"""The routes for whoever runs the server: new games, and the lists of games."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Annotated, Any
 
 import msgspec
@@ -35,7 +34,6 @@ class OwnerRoutes:
             api.route(method, path, handler, owner_only=True)
             for method, path, handler in (
                 ("GET", "/key", self.check_key),
-                ("GET", "/offers", self.offers),
                 ("GET", "/scores", self.scores),
                 ("GET", "/past", self.past),
                 ("GET", "/unfinished", self.unfinished),
@@ -48,10 +46,6 @@ class OwnerRoutes:
     async def check_key(self, request: Request) -> Any:
         """Do nothing. A page calls this to try a key before it gives up the one that it has."""
         return {}
-
-    async def offers(self, request: Request) -> Any:
-        """List the boards and the bots."""
-        return self._offers
 
     async def scores(self, request: Request) -> Any:
         """List the wins, losses and draws on each board, with people first."""
@@ -96,7 +90,3 @@ class OwnerRoutes:
         new = await read_fields(request, _NewGame)
         links = await self._games.start(new.board, new.seats, new.moves)
         return {"game": links["watch"].token, "seat": links["host"].token}
-
-    @cached_property
-    def _offers(self) -> dict[str, Any]:
-        return presenting.offers(self._games.backend.limits)

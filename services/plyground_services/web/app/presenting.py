@@ -3,33 +3,22 @@
 The only markup is in pictures, and any text inside those is escaped.
 """
 
-import random
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from plyground import (
-    Board,
-    Entry,
-    Game,
-    GameRecord,
-    Move,
-    PlygroundError,
-    Registry,
-    Side,
-    Spec,
-    load_board,
-)
-from plyground.core.board import diagram_of, move_names
+from plyground import Entry, Game, GameRecord, Move, Registry, Side, Spec
+from plyground.core.board import move_names
+from plyground.core.diagram import Cell
+from plyground.drawing.grid import grid_of
 from plyground.drawing.picture import Picture, cell_id, key_to_sides
 from plyground.positions.numbering import move_number
+from plyground.positions.origin import board_problem, board_title
+from plyground.storage import queries
 from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
-from plyground_services.backend.describing import option_infos
-from plyground_services.backend.limits import RequestLimits
 
 _SIDES: tuple[Side, Side] = (0, 1)
-_MAX_SAMPLE_PLIES = 16
 # A name, with numbers for any options. Such a spec can hold no path and no address.
 _HARMLESS_SPEC = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 
@@ -37,8 +26,8 @@ _HARMLESS_SPEC = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, Any]:
     """Return a game and its board as they stand, with nothing that a guest may not see."""
     record = saved.record
-    entry = registry.boards[Spec.name_of(record.board)]
-    diagram = diagram_of(game.boards[0])
+    about = registry.boards.describe(record.board)
+    grid = grid_of(game.boards[0])
     names = [_player_name(record, side, registry, is_public=True) for side in _SIDES]
     sides = [
         {"name": key.name, "disc": key.disc, "player": names[side], "person": side in game.people}
@@ -50,10 +39,10 @@ def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, An
     ]
     return {
         "revision": saved.revision,
-        "title": entry.title,
-        "help": entry.help,
+        "title": about.title,
+        "help": about.rules,
         "sides": sides,
-        "bottom": diagram.bottom if diagram else None,
+        "bottom": grid.diagram.bottom if grid else None,
         "withFriend": saved.with_friend,
         "played": record.moves,
         "moves": [plain(name) for name in move_names(game.boards[0], game.moves)],
@@ -79,67 +68,43 @@ def private_state(record: GameRecord) -> dict[str, Any]:
 
 def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
     """Return the board after `ply` moves, both ways up, with what can be clicked on it."""
-    board = game.boards[ply]
-    if ply == 0:
-        picture = Picture(board)
-        last_path = []
-        marked = []
-    else:
-        before = Picture(game.boards[ply - 1])
+    before = Picture(game.boards[max(0, ply - 1)])
+    picture = before
+    last_path = []
+    marked = []
+    if ply > 0:
         picture = before.after(game.moves[ply - 1])
-        last_path = _path(before, game.moves[ply - 1])
+        last_path = before.path(game.moves[ply - 1])
         marked = [move for move in before.board.legal_moves() if move == better]
     grid = picture.grid
-    drops = board.view().get("gravity") is True
-    fields: dict[str, Any] = {
+    drops = picture.board.view().get("gravity") is True
+    turned = _turned_picture(game, ply) if grid and not drops else None
+    cells = _cells(picture, turned)
+    shown = {each["cell"] for each in cells}
+
+    def ids(path: Iterable[Cell]) -> list[str]:
+        """A path may cross a gap, or a cell that its move takes off the board."""
+        return [each for each in map(cell_id, path) if each in shown]
+
+    legal = [
+        {
+            "move": move,
+            "name": picture.move_name(move),
+            "path": ids(picture.path(move)),
+            "clicks": ids(clicks),
+        }
+        for move, clicks in picture.clicks().items()
+    ]
+    return {
         "ply": ply,
         "picture": picture.shapes(marked),
-        "turnedPicture": None,
-        "cells": [],
-        "legal": [
-            {"move": move, "name": picture.move_name(move), "path": _path(picture, move)}
-            for move in board.legal_moves()
-        ],
-        "last": last_path,
+        "turnedPicture": turned.shapes(marked) if turned else None,
+        "cells": cells,
+        "outline": grid.layout.outline if grid else "",
+        "legal": legal,
+        "last": ids(last_path),
         "drops": drops,
-        "pits": False,
-    }
-    if grid:
-        fields["rows"] = len(grid.diagram.rows)
-        fields["columns"] = grid.layout.box.right // 100 + 1
-        fields["pits"] = bool(grid.diagram.counts)
-        for cell in grid.places:
-            fields["cells"].append({"cell": cell_id(cell), "label": grid.spoken(cell)})
-    if grid and not drops:
-        fields["turnedPicture"] = _turned_picture(game, ply).shapes(marked)
-    return fields
-
-
-def offers(limits: RequestLimits) -> dict[str, Any]:
-    """Return what the first page offers: the boards, the computer's levels, and the other bots."""
-    registry = limits.registry
-    boards = [
-        _board_card(entry, registry)
-        for entry in registry.boards.in_menu_order()
-        if entry.name in limits.boards
-    ]
-    boards.sort(key=lambda card: bool(card["problem"]))
-    bots = sorted(limits.players)
-    levels = []
-    # The computer is the first player on the menu that has levels.
-    for entry in registry.players.in_menu_order():
-        if entry.levels and limits.players.get(entry.name) == entry.name:
-            bots.remove(entry.name)
-            levels = [_level(entry, number) for number in entry.levels]
-            break
-    return {
-        "boards": boards,
-        "levels": levels,
-        "bots": bots,
-        "served": sorted(limits.players),
-        "playsOnly": {
-            each.name: list(each.boards) for each in limits.listing().players if each.boards
-        },
+        "pits": bool(grid and grid.diagram.counts),
     }
 
 
@@ -148,32 +113,38 @@ def list_item(game_id: int, record: GameRecord, registry: Registry) -> dict[str,
     names = [_player_name(record, side, registry, is_public=False) for side in _SIDES]
     return {
         "id": game_id,
-        "title": board_title(record.board, registry),
+        "title": board_title(record.board, record.board_origin, registry),
+        "problem": board_problem(record.board, record.board_origin, registry),
         "players": names,
         "moves": len(record.moves),
         "result": plain(record.result(names)) if record.finished else "",
     }
 
 
-def score_tables(rows: Iterable[Mapping[str, Any]], registry: Registry) -> list[dict[str, Any]]:
+def score_tables(rows: Iterable[dict[str, Any]], registry: Registry) -> list[dict[str, Any]]:
     """Return the rows of the scores as a table for each board."""
-    tables: dict[str, dict[str, Any]] = {}
-    for row in rows:
-        board = row["board"]
-        if board not in tables:
-            options = board.removeprefix(Spec.name_of(board)).removeprefix(":")
-            title = board_title(board, registry)
-            tables[board] = {"title": title, "options": options, "scores": []}
-        tables[board]["scores"].append({**row, "player": _bot_title(row["player"], registry)})
-    return list(tables.values())
+    return [
+        {
+            "title": board_title(board, origin, registry),
+            "options": _options_text(board, registry),
+            "scores": [row | {"player": _bot_title(row["player"], registry)} for row in scores],
+        }
+        for board, origin, scores in queries.by_board(rows)
+    ]
 
 
-def board_title(spec: str, registry: Registry) -> str:
-    """Return what people call a board. A stored game may be of one that is not installed now."""
-    name = Spec.name_of(spec)
-    if name in registry.boards and not registry.boards.is_contested(name):
-        return registry.boards[name].title
-    return name
+def level_title(entry: Entry, number: int) -> str:
+    """Return what people call a player at one of its levels."""
+    return f"{entry.title} level {number}"
+
+
+def _options_text(board: str, registry: Registry) -> str:
+    """The options that choose one of a family's games are left out, as its title says the same."""
+    _, _, chosen = registry.boards.describe(board).spec.partition(":")
+    _, _, options = board.partition(":")
+    if Spec.name_of(board) not in registry.boards:
+        return options
+    return ",".join(each for each in options.split(",") if each not in chosen.split(","))
 
 
 def _turned_picture(game: Game, ply: int) -> Picture:
@@ -182,53 +153,24 @@ def _turned_picture(game: Game, ply: int) -> Picture:
     return Picture(game.boards[ply - 1], turned=True).after(game.moves[ply - 1])
 
 
-def _path(picture: Picture, move: Move) -> list[str]:
-    return [cell_id(cell) for cell in picture.path(move)]
-
-
-def _board_card(entry: Entry, registry: Registry) -> dict[str, Any]:
-    """A card has a picture of the board, or the reason why it cannot be played as it is."""
-    card: dict[str, Any] = {
-        "name": entry.name,
-        "title": entry.title,
-        "summary": entry.summary,
-        "help": entry.help,
-        "options": option_infos(entry, allowed=()),
-        "picture": None,
-        "problem": "",
-    }
-    try:
-        board = load_board(entry.name, registry=registry)
-        if board.diagram():
-            card["picture"] = Picture(_after_a_few_moves(board)).shapes()
-    except PlygroundError as error:
-        card["problem"] = str(error).partition("\n")[0]
-    except Exception:  # noqa: BLE001 - one plugin's broken board must not hide the others
-        card["problem"] = f"it is broken; try: plyground check {entry.name}"
-    return card
-
-
-def _after_a_few_moves(board: Board) -> Board:
-    """A board with some pieces on it is easier to recognise than an empty one."""
-    rng = random.Random(4)
-    for _ in range(min(_MAX_SAMPLE_PLIES, len(board.legal_moves()) + 2)):
-        after = board.play(rng.choice(board.promising_moves()[:6] or board.legal_moves()))
-        if not after.outcome():
-            board = after
-    return board
-
-
-def _level(entry: Entry, number: int) -> dict[str, Any]:
-    return {
-        "number": number,
-        "spec": entry.at_level(number),
-        "title": _level_title(entry, number),
-        "description": entry.levels[number],
-    }
-
-
-def _level_title(entry: Entry, number: int) -> str:
-    return f"{entry.title} level {number}"
+def _cells(picture: Picture, turned: Picture | None) -> list[dict[str, Any]]:
+    if picture.grid is None:
+        return []
+    names = {cell_id(cell): picture.grid.name(cell) for cell in picture.grid.places}
+    turned_places = {}
+    if turned and turned.grid:
+        turned_places = {cell_id(cell): place for cell, place in turned.grid.places.items()}
+    return [
+        {
+            "cell": button.id,
+            "name": names[button.id],
+            "label": button.label,
+            "at": (button.x, button.y),
+            "turnedAt": turned_places.get(button.id),
+            "hasText": button.has_text,
+        }
+        for button in picture.buttons()
+    ]
 
 
 def _player_name(record: GameRecord, side: Side, registry: Registry, *, is_public: bool) -> str:
@@ -245,7 +187,7 @@ def _bot_title(spec: str, registry: Registry) -> str:
     for entry in registry.players:
         for number in entry.levels:
             if spec == entry.at_level(number):
-                return _level_title(entry, number)
+                return level_title(entry, number)
     return spec
 
 

@@ -23,6 +23,7 @@ from plyground_services.backend.network import is_loopback, join_address
 from plyground_services.web.app.api import Api, with_security_headers
 from plyground_services.web.app.game_routes import GameRoutes
 from plyground_services.web.app.key import open_in_browser, owners_key
+from plyground_services.web.app.offers import OfferRoutes
 from plyground_services.web.app.open_games import OpenGames
 from plyground_services.web.app.owner_routes import OwnerRoutes
 from plyground_services.web.app.store_thread import with_store
@@ -73,6 +74,7 @@ async def _run_until_stopped(url: str, open_browser: bool) -> None:
 def _app(config: Config, games: OpenGames, api: Api, address: str) -> ASGIApp:
     board_script = str(files("plyground.drawing") / "board.js")
     routes = [
+        *OfferRoutes(games.backend.limits, api).routes,
         *OwnerRoutes(games, api).routes,
         *GameRoutes(games, api, address).routes,
         Route("/board.js", FileResponse(board_script, media_type="text/javascript")),

@@ -8,6 +8,7 @@ from urllib.request import url2pathname
 
 import pytest
 
+from tests.services.web.app.support import begin, click, moves
 from tests.services.web.support import App
 from tests.support import ROOT, bot, library, run, wait_until, write
 
@@ -35,7 +36,6 @@ PLAIN = """
     def register_players(register):
         register("walker", lambda: lambda turn: turn.board.legal_moves()[0], boards=["walk"])
 """
-OURS = re.compile(r"file://|http://127\.0\.0\.1:")
 EXAMPLES = ROOT / "plugins/examples"
 
 
@@ -49,51 +49,6 @@ def app(tmp_path_factory):
     )
     with App(plugins=plugins, home=home) as started:
         yield started
-
-
-@pytest.fixture
-def visit(app, browser):
-    """Opens a page as a new visitor. No page may have an error, or load anything from elsewhere."""
-    contexts, problems = [], []
-
-    def visit(url=app.printed, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(120_000)
-        page.on("pageerror", problems.append)
-        page.on("console", lambda line: "Policy" in line.text and problems.append(line.text))
-        page.on("request", lambda sent: OURS.match(sent.url) or problems.append(sent.url))
-        page.goto(url)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert problems == []
-
-
-def begin(page, title, opponent="here", **options):
-    page.select_option("[name=opponent]", opponent)
-    if options:
-        page.get_by_label(f"Options for {title}").click()
-        for name, value in options.items():
-            page.fill(f"dialog [name={name}]", value)
-        page.keyboard.press("Enter")
-    else:
-        page.get_by_label(f"Play {title}").click()
-    page.wait_for_selector(".stage > *")
-    return page
-
-
-def moves(page, count):
-    """The list of moves, once it has that many."""
-    page.wait_for_function("n => document.querySelectorAll('.moves li').length === n", arg=count)
-    return page.locator(".moves li").all_inner_texts()
-
-
-def click(page, *cells):
-    for cell in cells:
-        page.click(f'.live[data-pick="{cell}"]')
 
 
 def test_a_game_against_the_computer_with_a_hint_an_undo_a_review_and_a_second_try(visit):

@@ -170,6 +170,8 @@ def test_without_the_key_a_visitor_on_loopback_reaches_only_their_links(app, sho
     for path in (
         "/key",
         "/offers",
+        "/offers/games?board=tictactoe",
+        "/offers/preview?board=tictactoe",
         "/scores",
         "/past",
         "/unfinished",
@@ -381,7 +383,9 @@ def test_titles_and_levels_come_from_the_registry(app):
     assert titles["connect4"] == "Connect Four"
     assert titles["word"] == "A Long Word"
     assert [level["number"] for level in offers["levels"]] == list(range(1, 11))
-    assert "minimax" not in offers["bots"]
+    assert offers["levels"][2]["spec"] == "computer:level=3"
+    assert {"minimax", "mcts"} <= set(offers["bots"])
+    assert "computer" not in offers["bots"]
     game = start(app, YOU, a_bot(offers["levels"][2]["spec"]), board="word")
     assert game.state()["title"] == "A Long Word"
     assert game.state()["sides"][1]["player"] == "Computer level 3"

@@ -1,41 +1,40 @@
-// The board on a game's page. It is played on by pointer or by keyboard.
-import { drawShapes, PIECE_LAYER } from "./board.js";
+// The board on a game's page. It is played on by pointer or by keyboard. Of the board's shape it
+// knows only what it is sent: where each cell is, and the outline that they share.
+import { ARROWS, arrowSteps } from "./arrows.js";
+import { LABEL_LAYER, PIECE_LAYER } from "./board.js";
 import { ask, html, svg } from "./dom.js";
-import {
-  chosenMoves,
-  coordinates,
-  landingCell,
-  matchingMoves,
-  nextCells,
-  pick,
-} from "./picking.js";
+import { badge, motion, nextCellMark, translation } from "./marks.js";
+import { hintedCells, matchingMoves, nextCells, openCells, pathSoFar, pick } from "./picking.js";
+import { showPicture } from "./picture.js";
 
 /** @import { Frame, HintedMove } from "./state.js" */
 /** @import { Cell, LegalMove } from "./picking.js" */
 
-// A cell is 100 units wide, and its shapes are drawn around its middle.
-const CELL = 100;
-const CELL_SQUARE = { x: -CELL / 2, y: -CELL / 2, width: CELL, height: CELL };
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+// Neighbouring cells are 100 units apart. A tap this far from a cell's centre still means it.
+const REACH = 80;
 const DOUBLE_CLICK_MS = 400;
-const BAD_MOVE_COST = 0.3; // a hinted move that scores this much less than the best is shown in red
+const MOST_MARKED_MOVES = 60;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class BoardView {
   element = html("div", { class: "stage" });
 
-  /** @type {(move: string) => void} Called with each move that is made here. */
-  #onMove;
+  /** @type {{onMove: (move: string) => void, onPicked: (picked: Cell[]) => void}} */
+  #listeners;
   /** @type {Frame | null} The position on show. */
   #frame = null;
-  /** Whether the board is upside down. */
-  #turned = false;
+  /** @type {Map<Cell, {cell: Cell, x: number, y: number, hasText: boolean}>} As they are drawn. */
+  #places = new Map();
+  /** @type {?ReturnType<typeof arrowSteps>} Where the arrow keys lead, once one is pressed. */
+  #steps = null;
   /** Whether this visitor may move now. */
   #canMove = false;
   /** Whether the game is over. */
   #finished = false;
   /** The markup of the mover's plain piece. */
   #disc = "";
+  /** @type {HintedMove[]} */
+  #hint = [];
   /** @type {Cell[]} The cells that have been clicked towards a move. */
   #picked = [];
   /** @type {Cell | null} The cell that the keyboard is on. */
@@ -44,13 +43,17 @@ export class BoardView {
   #animation = null;
   /** @type {Element | null} The picture that the server drew. */
   #picture = null;
-  /** The layer that shows what has been picked, and what may be picked next. */
-  #marks = svg("g", { class: "marks", "aria-hidden": "true" });
+  /** What has been picked, and what may be picked next. It lies under the labels and pieces. */
+  #marks = svg("g", { class: "marks" });
+  /** The piece of a move that is half made, where it is going. */
+  #preview = svg("g", { class: "preview" });
+  /** A hint's values. */
+  #badges = svg("g", { class: "badges" });
   /** @type {Map<Cell, SVGElement>} The invisible button over each cell. */
   #buttons = new Map();
 
-  constructor(onMove) {
-    this.#onMove = onMove;
+  constructor(listeners) {
+    this.#listeners = listeners;
     this.element.addEventListener("click", (event) => this.#onClick(event));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
   }
@@ -59,57 +62,98 @@ export class BoardView {
    * Draw a position. With `animate`, its last move is seen to arrive.
    * @param {Frame} frame
    * @param {{turned: boolean, canMove: boolean, finished: boolean, disc: string,
-   *   hint: ?HintedMove[], animate: boolean}} options
+   *   hint: ?HintedMove[], picked: Cell[], animate: boolean}} options
    */
-  show(frame, { turned, canMove, finished, disc, hint, animate }) {
+  show(frame, { turned, canMove, finished, disc, hint, picked, animate }) {
     const hadFocus = this.element.contains(document.activeElement);
-    if (frame.ply !== this.#frame?.ply || !canMove) this.#picked = [];
+    const isTurned = turned && frame.turnedPicture !== null;
     this.#frame = frame;
-    this.#turned = turned && frame.turnedPicture !== null;
     this.#canMove = canMove;
     this.#finished = finished;
     this.#disc = disc;
-    this.#picture = drawShapes(this.element, this.#turned ? frame.turnedPicture : frame.picture);
-    if (frame.cells.length === 0) return; // a board with no diagram is only text
+    this.#hint = hint ?? [];
+    this.#steps = null;
+    this.#places = new Map();
+    for (const { cell, hasText, at, turnedAt } of frame.cells) {
+      const [x, y] = isTurned ? turnedAt : at;
+      this.#places.set(cell, { cell, x, y, hasText });
+    }
+    this.#picture = showPicture(this.element, isTurned ? frame.turnedPicture : frame.picture);
+    const buttons = this.#drawButtons();
+    if (frame.cells.length === 0) {
+      // The board is only text, as it also is for as long as its diagram fails.
+      this.#picture.tabIndex = 0;
+      if (hadFocus) this.#picture.focus({ preventScroll: true });
+      return;
+    }
 
-    this.#picture.setAttribute("role", "group");
-    this.#picture.append(this.#marks, this.#drawBadges(hint ?? []), this.#drawButtons());
-    this.#drawMarks();
+    this.#addLayers(buttons);
+    this.showPicked(picked);
     if (animate || this.#animation?.ply === frame.ply) this.#animate(frame.ply, frame.last);
     if (hadFocus) this.#focusCursor();
   }
 
-  /** Make a move, and show it at once. The server's own picture replaces ours a moment later. */
-  play(move) {
-    const path = this.#pathOf(move);
-    this.#canMove = false;
-    if (path.length > 0 && !this.#frame.pits) this.#movePiece(path);
-    if (this.#frame.cells.length > 0) {
-      this.#drawMarks();
-      this.#animation = null;
-      this.#animate(this.#frame.ply + 1, path);
+  /** Show the cells that have been clicked towards a move, and those that may come next. */
+  showPicked(picked) {
+    this.#picked = picked;
+    const open = openCells(this.#playable, picked);
+    this.#drawMarks(nextCells(this.#playable, picked));
+    this.#drawPreview();
+    this.#drawBadges();
+    for (const [cell, button] of this.#buttons) {
+      const isOpen = open.has(this.#meantBy(cell, open));
+      const words = [picked.includes(cell) && "chosen", isOpen && "can be chosen"];
+      button.classList.toggle("live", isOpen);
+      button.setAttribute("aria-description", words.filter(Boolean).join(", "));
     }
-    this.#onMove(move);
   }
 
+  /** Make a move, and show it at once. The server's own picture replaces ours a moment later. */
+  play(move) {
+    const { path } = this.#frame.legal.find((each) => each.move === move);
+    this.#canMove = false;
+    this.#listeners.onPicked([]);
+    if (path.length > 0 && !this.#frame.pits) this.#movePiece(path);
+    this.#animation = null;
+    this.#animate(this.#frame.ply + 1, path);
+    this.#listeners.onMove(move);
+  }
+
+  // The pointer and the keyboard
+
   #onClick(event) {
-    const cell = event.target.dataset.pick;
+    // A screen reader's click has no place of its own.
+    const cell = event.detail > 0 ? this.#nearestTo(event) : null;
+    const clicked = cell ?? event.target.dataset.pick;
     // The second half of a double click must not play the next move too.
     const sinceLastMove = this.#animation ? performance.now() - this.#animation.began : Infinity;
-    const isRepeat = event.detail > 1 && sinceLastMove < DOUBLE_CLICK_MS;
-    if (cell && !isRepeat) this.#pick(cell);
+    if (event.detail > 1 && sinceLastMove < DOUBLE_CLICK_MS) return;
+    if (clicked !== undefined) this.#pick(clicked);
+    else if (this.#picked.length > 0) this.#listeners.onPicked([]);
+  }
+
+  #nearestTo({ clientX, clientY }) {
+    if (this.#places.size === 0) return null;
+    const toPicture = this.#picture.getScreenCTM().inverse();
+    const point = new DOMPoint(clientX, clientY).matrixTransform(toPicture);
+    let nearest = { cell: null, distance: REACH };
+    for (const { cell, x, y } of this.#places.values()) {
+      const distance = Math.hypot(x - point.x, y - point.y);
+      if (distance < nearest.distance) nearest = { cell, distance };
+    }
+    return nearest.cell;
   }
 
   #onKey(event) {
-    if (!event.target.dataset.pick || event.altKey || event.metaKey) return;
+    if (!("pick" in event.target.dataset) || event.altKey || event.metaKey) return;
     // In a finished game the arrows are left to the page, which steps through the moves.
     if (event.key in ARROWS && !this.#finished) {
-      this.#stepCursor(...ARROWS[event.key]);
+      this.#steps ??= arrowSteps([...this.#places.values()]);
+      const from = event.target.dataset.pick;
+      this.#setCursor(this.#steps.get(from)[event.key] ?? from);
+      this.#buttons.get(this.#cursor).focus();
     } else if (event.key === "Enter" || event.key === " ") {
-      if (!event.repeat) this.#pick(this.#cursor);
-    } else if (event.key === "Escape") {
-      this.#picked = [];
-      this.#drawMarks();
+      if (!event.repeat) this.#pick(event.target.dataset.pick);
     } else {
       return;
     }
@@ -120,20 +164,20 @@ export class BoardView {
   async #pick(clicked) {
     const frame = this.#frame;
     this.#setCursor(clicked);
-    this.#picked = pick(this.#playable, this.#picked, this.#meantBy(clicked));
-    this.#drawMarks();
-    const chosen = chosenMoves(this.#playable, this.#picked, frame);
+    const cell = this.#meantBy(clicked, nextCells(this.#playable, this.#picked));
+    const { picked, chosen } = pick(this.#playable, this.#picked, cell);
+    if (chosen.length === 1) {
+      this.play(chosen[0].move);
+      return;
+    }
+    this.#listeners.onPicked(picked);
     if (chosen.length === 0) return;
 
-    let move = chosen[0].move;
-    if (chosen.length > 1) {
-      const choices = chosen.map((each) => ({ label: each.name, value: each.move }));
-      move = await ask("Which move?", choices);
-    }
-    this.#picked = [];
+    const choices = chosen.map((each) => ({ label: each.name, value: each.move }));
+    const move = await ask("Which move?", choices);
     // The game may have moved on while the question was open.
-    if (move && this.#canMove && this.#frame.ply === frame.ply) this.play(move);
-    else this.#drawMarks();
+    if (move !== undefined && this.#canMove && this.#frame.ply === frame.ply) this.play(move);
+    else this.#listeners.onPicked([]);
   }
 
   /** @returns {LegalMove[]} */
@@ -141,21 +185,11 @@ export class BoardView {
     return this.#canMove ? this.#frame.legal : [];
   }
 
-  #pathOf(move) {
-    return this.#frame.legal.find((each) => each.move === move)?.path ?? [];
-  }
-
-  /** Where discs drop, any cell of a column stands for the one that they land on. */
-  #meantBy(cell) {
-    return this.#frame.drops ? landingCell(this.#frame.legal, cell) : cell;
-  }
-
-  #stepCursor(down, right) {
-    const direction = this.#turned ? -1 : 1;
-    const [row, column] = coordinates(this.#cursor);
-    const next = `${row + direction * down},${column + direction * right}`;
-    if (this.#buttons.has(next)) this.#setCursor(next);
-    this.#focusCursor();
+  /** Where discs drop, any cell above or below the one that they land on stands for that one. */
+  #meantBy(cell, next) {
+    if (!this.#frame.drops || next.has(cell)) return cell;
+    const { x } = this.#places.get(cell);
+    return [...next].find((landing) => this.#places.get(landing).x === x) ?? cell;
   }
 
   #setCursor(cell) {
@@ -168,100 +202,79 @@ export class BoardView {
     this.#buttons.get(this.#cursor).focus({ preventScroll: true });
   }
 
-  /** The row and the column in which a cell is drawn. */
-  #placeOf(cell) {
-    const [row, column] = coordinates(cell);
-    if (!this.#turned) return [row, column];
-    return [this.#frame.rows - 1 - row, this.#frame.columns - 1 - column];
-  }
+  // Drawing
 
-  #transformTo(cell) {
-    const [row, column] = this.#placeOf(cell);
-    return `translate(${CELL * column} ${CELL * row})`;
-  }
+  #addLayers(buttons) {
+    const picture = this.#picture;
+    const lowestAbove = [...picture.children].find((each) => each.dataset.layer >= LABEL_LAYER);
+    picture.insertBefore(this.#marks, lowestAbove ?? null);
+    picture.append(this.#preview, this.#badges);
+    // The buttons say all that there is to say of each cell.
+    for (const child of picture.children) child.ariaHidden = true;
+    picture.append(buttons);
+    picture.setAttribute("role", "group");
 
-  #pieceOn(cell) {
-    const place = this.#placeOf(cell).map((at) => CELL * at).reverse().join(",");
-    return this.#picture.querySelector(`[data-layer="${PIECE_LAYER}"][data-place="${place}"]`);
+    if (!this.#buttons.has(this.#cursor)) {
+      const starts = [...nextCells(this.#frame.legal, [])];
+      this.#cursor = starts[Math.floor(starts.length / 2)] ?? this.#frame.cells[0].cell;
+    }
+    this.#setCursor(this.#cursor);
   }
 
   #drawButtons() {
-    const { cells, legal } = this.#frame;
     this.#buttons = new Map();
-    for (const { cell, label } of cells) {
-      const button = svg("rect", {
-        ...CELL_SQUARE,
-        transform: this.#transformTo(cell),
-        role: "button",
-        tabindex: -1,
-        "aria-label": label,
-        "data-pick": cell,
-      });
-      this.#buttons.set(cell, button);
+    for (const { cell, label } of this.#frame.cells) {
+      const attributes = { role: "button", tabindex: -1, "aria-label": label, "data-pick": cell };
+      this.#buttons.set(cell, this.#outlineOf(cell, attributes));
     }
-    if (!this.#buttons.has(this.#cursor)) {
-      const middleMove = legal[Math.floor(legal.length / 2)];
-      this.#cursor = middleMove?.path[0] ?? cells[0].cell;
-    }
-    this.#setCursor(this.#cursor);
     return svg("g", { class: "cells" }, [...this.#buttons.values()]);
   }
 
-  #drawMarks() {
-    const picked = this.#picked;
-    const next = nextCells(this.#playable, picked);
-    const marks = picked.map((cell) =>
-      svg("rect", { ...CELL_SQUARE, class: "picked", transform: this.#transformTo(cell) }),
-    );
+  #outlineOf(cell, attributes) {
+    const transform = translation(this.#places.get(cell));
+    return svg("path", { d: this.#frame.outline, transform, ...attributes });
+  }
+
+  #drawMarks(next) {
+    const isBegun = this.#picked.length > 0;
+    const marks = this.#picked.map((cell) => this.#outlineOf(cell, { class: "picked" }));
     // Where nearly every cell is open, marks would only hide the board.
-    const choices = matchingMoves(this.#playable, picked).length;
-    const isWideOpen = next.size > 0.6 * this.#buttons.size || choices > 60;
-    if (picked.length > 0 || !isWideOpen) {
-      for (const cell of next) marks.push(this.#nextCellMark(cell));
+    const choices = matchingMoves(this.#playable, []).length;
+    const isCrowded = choices > MOST_MARKED_MOVES && next.size === choices;
+    if (isBegun || !(isCrowded || next.size > 0.6 * this.#buttons.size)) {
+      for (const cell of next) {
+        const hasPiece = Boolean(this.#pieceOn(cell));
+        marks.push(nextCellMark(this.#places.get(cell), { hasPiece, isBegun }));
+      }
     }
     this.#marks.replaceChildren(...marks);
+  }
 
-    for (const [cell, button] of this.#buttons) {
-      const isNext = next.has(this.#meantBy(cell));
-      let description = "";
-      if (isNext) description = "can be chosen";
-      else if (picked.includes(cell)) description = "chosen";
-      button.classList.toggle("live", isNext);
-      button.setAttribute("aria-description", description);
+  /** While a man to take or an arrow is still to be chosen, the piece is shown as having moved. */
+  #drawPreview() {
+    const path = pathSoFar(this.#playable, this.#picked);
+    this.#picture.querySelector(".leaving")?.classList.remove("leaving");
+    this.#preview.replaceChildren();
+    if (path.length === 0 || this.#pieceOn(path.at(-1))) return;
+    const piece = this.#pieceOn(path[0]);
+    piece?.classList.add("leaving");
+    this.#preview.innerHTML = piece?.innerHTML ?? this.#disc;
+    this.#preview.setAttribute("transform", translation(this.#places.get(path.at(-1))));
+  }
+
+  #drawBadges() {
+    const badges = [];
+    for (const [cell, hinted] of hintedCells(this.#playable, this.#picked, this.#hint)) {
+      const place = this.#places.get(cell);
+      const isSmall = place.hasText || Boolean(this.#pieceOn(cell));
+      badges.push(badge(place, hinted, { bestScore: this.#hint[0].score, isSmall }));
     }
+    this.#badges.replaceChildren(...badges);
   }
 
-  /** A dot on an empty cell, or a ring around a piece. */
-  #nextCellMark(cell) {
-    const transform = this.#transformTo(cell);
-    if (!this.#pieceOn(cell)) return svg("circle", { class: "open", r: 13, transform });
-    const kind = this.#picked.length > 0 ? "capture" : "movable";
-    return svg("circle", { class: kind, r: 44, transform });
-  }
-
-  /** A hint's values, on the cells that moves end on. Where two end on one, the better shows. */
-  #drawBadges(hint) {
-    const badges = new Map();
-    for (const hinted of hint) {
-      const path = this.#pathOf(hinted.move);
-      const cell = this.#frame.pits ? path[0] : path.at(-1);
-      if (cell && !badges.has(cell)) badges.set(cell, this.#badge(cell, hinted, hint[0].score));
-    }
-    return svg("g", { class: "badges", "aria-hidden": "true" }, [...badges.values()]);
-  }
-
-  #badge(cell, { worth, score, best }, bestScore) {
-    let quality = "";
-    if (best) quality = "best";
-    else if (score < bestScore - BAD_MOVE_COST) quality = "bad";
-    let transform = this.#transformTo(cell);
-    if (this.#pieceOn(cell)) transform += " translate(0 35) scale(.65)";
-    return svg(
-      "g",
-      { class: quality, transform },
-      svg("rect", { x: -38, y: -23, width: 76, height: 46, rx: 12 }),
-      svg("text", { y: 11 }, worth),
-    );
+  #pieceOn(cell) {
+    const { x, y } = this.#places.get(cell);
+    return this.#picture.querySelector(`[data-layer="${PIECE_LAYER}"][data-place="${x},${y}"]`);
   }
 
   /** Put the mover's piece at the end of its path, in place of any that it captures there. */
@@ -276,9 +289,10 @@ export class BoardView {
     }
     if (end !== start) this.#pieceOn(end)?.remove();
     if (!piece) return;
-    piece.setAttribute("transform", this.#transformTo(end));
-    piece.setAttribute("data-place", this.#placeOf(end).map((at) => CELL * at).reverse().join(","));
-    this.#marks.before(piece);
+    const place = this.#places.get(end);
+    piece.setAttribute("transform", translation(place));
+    piece.setAttribute("data-place", `${place.x},${place.y}`);
+    this.#preview.before(piece);
   }
 
   /** Animate the piece that has just moved. One that has been redrawn carries on where it was. */
@@ -287,25 +301,8 @@ export class BoardView {
     if (path.length === 0 || this.#frame.pits || reducedMotion.matches) return;
     const piece = this.#pieceOn(path.at(-1));
     if (!piece) return;
-    const places = path.map((cell) => this.#placeOf(cell));
+    const places = path.map((cell) => this.#places.get(cell));
     const { keyframes, ...timing } = motion(places, this.#frame.drops);
     piece.animate(keyframes, timing).currentTime = performance.now() - this.#animation.began;
   }
-}
-
-/** How a piece arrives: it slides along its path, drops down its column, or is set down. */
-function motion(places, drops) {
-  const at = (row, column, scale = 1) => ({
-    transform: `translate(${CELL * column}px, ${CELL * row}px) scale(${scale})`,
-  });
-  if (places.length > 1) {
-    const keyframes = places.map(([row, column]) => at(row, column));
-    return { keyframes, duration: 150 * (places.length - 1), easing: "ease-out" };
-  }
-  const [row, column] = places[0];
-  if (drops) {
-    const keyframes = [at(-0.3, column), at(row, column)];
-    return { keyframes, duration: 110 + 30 * row, easing: "ease-in" };
-  }
-  return { keyframes: [at(row, column, 1.3), at(row, column)], duration: 120, easing: "ease-out" };
 }

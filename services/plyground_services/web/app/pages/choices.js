@@ -83,12 +83,16 @@ function opponentsSeat({ opponent, level, other }, levels) {
 }
 
 /**
- * A board's spec. Options that were left empty keep their defaults.
- * @param {string} name
- * @param {Iterable<[string, string]>} options
+ * A game's spec, with those of its options that are neither empty nor at their defaults.
+ * @param {{spec: string, options: {name: string, default_value: ?string}[]}} game
+ * @param {Record<string, string>} values
  */
-export function boardSpec(name, options) {
-  const given = [...options].filter(([, value]) => value.trim());
-  const pairs = given.map(([key, value]) => `${key}=${encodeURIComponent(value.trim())}`);
-  return pairs.length > 0 ? `${name}:${pairs.join(",")}` : name;
+export function boardSpec({ spec, options }, values) {
+  const pairs = [];
+  for (const { name, default_value: defaultValue } of options) {
+    const value = values[name].trim();
+    if (value && value !== defaultValue) pairs.push(`${name}=${encodeURIComponent(value)}`);
+  }
+  if (pairs.length === 0) return spec;
+  return `${spec}${spec.includes(":") ? "," : ":"}${pairs.join(",")}`;
 }

@@ -57,6 +57,19 @@ export function field(label, control) {
   return html("label", { class: "field" }, html("span", {}, label), control);
 }
 
+/** A list to choose from. Each option is a value and its label. */
+export function select(name, options, chosen) {
+  const elements = options.map(([value, label]) =>
+    html("option", { value, selected: value === chosen }, label),
+  );
+  return html("select", { name }, elements);
+}
+
+/** A docstring's paragraphs. */
+export function paragraphs(text) {
+  return text.split("\n\n").map((paragraph) => html("p", {}, paragraph));
+}
+
 /** A paragraph in small grey print. */
 export function note(text) {
   return html("p", { class: "soft" }, text);

@@ -2,7 +2,7 @@
 import { follow, get, post, recall, seatIn, startGame } from "./api.js";
 import { BoardView } from "./board-view.js";
 import { middleLevel, yourName } from "./choices.js";
-import { button, confirmed, fill, html, note, toast } from "./dom.js";
+import { button, confirmed, fill, html, note, paragraphs, toast } from "./dom.js";
 import * as panel from "./panel.js";
 import { reviewView } from "./review.js";
 import {
@@ -51,7 +51,10 @@ class GamePage {
   /** @type {?{name: string, timer: number}} The search that is being waited for. */
   #wait = null;
 
-  #board = new BoardView((move) => this.#send("move", { move }));
+  #board = new BoardView({
+    onMove: (move) => this.#send("move", { move }),
+    onPicked: (picked) => this.#setPicked(picked),
+  });
   /** The elements that `#draw` fills. */
   #parts = {
     far: html("div", { class: "player" }),
@@ -59,11 +62,14 @@ class GamePage {
     status: html("p", { class: "status", role: "status" }),
     slow: html("div"),
     invitation: html("div"),
-    choices: html("div"),
+    choices: html("div", { class: "offered", tabindex: -1 }),
     actions: html("div", { class: "buttons" }),
     review: html("div", { class: "review" }),
     moves: html("ol", { class: "moves", "aria-label": "Moves" }),
-    typing: panel.moveForm((move) => this.#send("move", { move })),
+    typing: panel.moveForm({
+      send: (move) => this.#send("move", { move }),
+      onTyped: (typed) => this.#setTyped(typed),
+    }),
   };
 
   constructor(id, state, leaving) {
@@ -88,13 +94,11 @@ class GamePage {
     const steps = STEPS.map(({ label, symbol, plies }) =>
       button(symbol, () => this.#step(plies), { "aria-label": label }),
     );
-    const rules = help.split("\n\n").map((paragraph) => html("p", {}, paragraph));
     const beside = [
       html("h1", {}, title),
-      [status, slow, invitation, choices, actions, review, moves],
+      [status, slow, invitation, actions, choices, this.#parts.typing, review, moves],
       html("div", { class: "buttons steps" }, steps),
-      this.#parts.typing,
-      panel.folded("Rules", rules),
+      help && panel.folded("Rules", paragraphs(help)),
     ];
     const isFromTheList = /^\d+$/.test(this.#id);
     if (!isFromTheList) {
@@ -116,26 +120,43 @@ class GamePage {
     const parts = this.#parts;
     const { game } = state;
     const goTo = (ply) => this.#goTo(ply);
-    const play = (move) => this.#board.play(move);
+    if (!canMove(state)) state.picked = [];
     this.#board.show(state.frame, {
       turned: state.turned,
       canMove: canMove(state),
       finished: game.finished,
       disc: game.sides[sideToMove(game)].disc,
       hint: canMove(state) ? state.hint : null,
+      picked: state.picked,
       animate,
     });
     fill(parts.near, panel.playerBar(state, state.near));
     fill(parts.far, panel.playerBar(state, 1 - state.near));
-    // A screen reader reads the status out whenever it is written, even with the same words.
-    if (parts.status.textContent !== statusText(state)) fill(parts.status, statusText(state));
+    this.#drawPrompts();
     fill(parts.invitation, panel.invitation(state));
-    fill(parts.choices, panel.moveButtons(state, play));
     fill(parts.actions, game.finished ? this.#buttonsAfterGame() : this.#buttonsInGame());
     fill(parts.review, reviewView(state, goTo));
     panel.fillMoveList(parts.moves, state, goTo);
     parts.typing.hidden = game.finished || state.mySides.length === 0;
     this.#explainLongWait();
+  }
+
+  /** The status and the moves' buttons, which also follow what is picked and typed. */
+  #drawPrompts() {
+    const state = this.#state;
+    const { status, choices, typing } = this.#parts;
+    // A screen reader reads the status out whenever it is written, even with the same words.
+    if (status.textContent !== statusText(state)) fill(status, statusText(state));
+    const play = (move) => {
+      this.#board.play(move);
+      typing.reset();
+    };
+    const hadFocus = choices.contains(document.activeElement);
+    fill(choices, panel.moveButtons(state, play));
+    // The keyboard stays near the next move's buttons.
+    if (hadFocus && !choices.contains(document.activeElement)) {
+      choices.focus({ preventScroll: true });
+    }
   }
 
   #buttonsInGame() {
@@ -240,6 +261,17 @@ class GamePage {
 
   // What the visitor does
 
+  #setPicked(picked) {
+    this.#state.picked = picked;
+    this.#board.showPicked(picked);
+    this.#drawPrompts();
+  }
+
+  #setTyped(typed) {
+    this.#state.typed = typed;
+    this.#drawPrompts();
+  }
+
   /** Each request names the revision that it is for, so the server acts on it at most once. */
   async #send(action, fields = {}) {
     const state = this.#state;
@@ -334,6 +366,7 @@ class GamePage {
   // Stepping through the moves
 
   #onKey(event) {
+    if (event.key === "Escape") this.#setPicked([]);
     const step = STEPS.find(({ key }) => key === event.key);
     const isTyping = event.target.closest("input, select, dialog");
     if (!step || isTyping || event.altKey || event.metaKey) return;

@@ -1,7 +1,7 @@
 // Unfinished games, finished games and scores. They are the same as the terminal's.
 import { enterGame, get, post } from "./api.js";
 import { button, confirmed, html, note } from "./dom.js";
-import { counted } from "./words.js";
+import { counted, sentence } from "./words.js";
 
 const DATE_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const NO_GAMES = "No game has been finished yet.";
@@ -22,7 +22,13 @@ function gameSummary(game, detail) {
     html("b", {}, game.title),
     ` ${game.players.join(" against ")}`,
     html("small", {}, `${counted(game.moves, "move")}. ${detail}`),
+    game.problem && html("small", { class: "problem" }, problemText(game)),
   );
+}
+
+/** Why a game cannot be opened, as when its plugin is missing. */
+function problemText({ problem }) {
+  return problem.split("\n").map(sentence).join(" ");
 }
 
 export function unfinishedList(games) {
@@ -44,7 +50,7 @@ function unfinishedRow(game) {
     "li",
     {},
     gameSummary(game, DATE_FORMAT.format(new Date(game.when))),
-    button("Continue", resume),
+    !game.problem && button("Continue", resume),
     button("Delete", remove, { class: "quiet" }),
   );
   return row;
@@ -52,7 +58,7 @@ function unfinishedRow(game) {
 
 function finishedRow(game) {
   const review = html("a", { class: "button", href: `#/game/${game.id}` }, "Review");
-  return html("li", {}, gameSummary(game, game.result), review);
+  return html("li", {}, gameSummary(game, game.result), !game.problem && review);
 }
 
 export async function gamesPage() {

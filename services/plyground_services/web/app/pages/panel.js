@@ -1,7 +1,7 @@
 // The parts of a game's page around the board. Each is drawn from the page's state alone.
 import { button, field, fill, html, note, svg, toast } from "./dom.js";
-import { canMove, sideToMove } from "./state.js";
-import { WORTH_KEY, numberLabel } from "./words.js";
+import { canMove, listedMoves, sideToMove } from "./state.js";
+import { WORTH_KEY, counted, numberLabel } from "./words.js";
 
 /** @import { State } from "./state.js" */
 
@@ -59,25 +59,28 @@ function moveItem({ game, frame, review }, index, goTo) {
 }
 
 /**
- * Buttons for the moves that have no cell to click; or, under a hint, for every move.
+ * Buttons for the moves that no click on the board makes; or, under a hint, for the best moves.
  * @param {State} state
  */
 export function moveButtons(state, play) {
   if (!canMove(state)) return null;
-  if (state.hint) return hintButtons(state, play);
-  const moves = state.frame.legal.filter(({ path }) => path.length === 0);
-  if (moves.length === 0) return null;
-  const attributes = moves.length === 1 ? { class: "primary" } : {};
-  const buttons = moves.map(({ move, name }) => button(name, () => play(move), attributes));
-  return html("div", { class: "choices" }, buttons);
-}
-
-function hintButtons({ frame, hint }, play) {
-  const names = new Map(frame.legal.map(({ move, name }) => [move, name]));
-  const buttons = hint.map(({ move, worth, best }) =>
-    button(`${names.get(move)}: ${worth}`, () => play(move), best ? { class: "best" } : {}),
-  );
-  return [html("div", { class: "choices" }, buttons), note(WORTH_KEY)];
+  const { shown, hidden, isLong } = listedMoves(state);
+  const buttons = shown.map(({ move, name, worth, best }) => {
+    let label = worth ? `${name}: ${worth}` : name;
+    if (state.picked.length > 0) label = `Play just ${name}`;
+    // The second half of a double click must not play the next move too.
+    const element = button(label, (event) => event.detail < 2 && play(move));
+    element.classList.toggle("best", Boolean(best));
+    element.classList.toggle("primary", shown.length === 1 && !isLong && !worth);
+    return element;
+  });
+  let rest = `${counted(hidden, "more move")}. Type part of one to find it.`;
+  if (hidden === 0) rest = shown.length > 0 ? "No other move fits." : "No move fits that.";
+  return [
+    buttons.length > 0 && html("div", { class: "choices" }, buttons),
+    isLong && note(rest),
+    shown[0]?.worth && note(WORTH_KEY),
+  ];
 }
 
 /** @param {State} state */
@@ -106,23 +109,26 @@ export function linkBox({ address }, label, path) {
 }
 
 /** The box for typing a move. It is emptied once `send` has succeeded. */
-export function moveForm(send) {
+export function moveForm({ send, onTyped }) {
   const input = html("input", {
     name: "move",
     required: true,
     maxlength: 200,
     autocomplete: "off",
     autocapitalize: "off",
+    oninput: () => onTyped(input.value),
   });
 
   async function onsubmit(event) {
     event.preventDefault();
     await send(input.value);
-    input.value = "";
+    form.reset();
   }
 
   const submit = html("button", {}, "Move");
-  return html("form", { class: "link", onsubmit }, field("Or type a move", input), submit);
+  const attributes = { class: "link", onsubmit, onreset: () => onTyped("") };
+  const form = html("form", attributes, field("Or type a move", input), submit);
+  return form;
 }
 
 /** A part of the page that stays folded up until it is clicked. */

@@ -1,34 +1,32 @@
 // Choosing a move by clicking cells. This knows no rules: the server lists each legal move with
-// its path of cells, and a move is chosen by picking those cells in order.
+// the cells to click for it, in order.
 
-/** @typedef {string} Cell A row and a column, as in "2,5". */
+/** @typedef {string} Cell The server's id for a cell. */
 
 /**
  * @typedef {object} LegalMove
  * @property {string} move The move, as the server takes it.
  * @property {string} name The move, as people write it.
- * @property {Cell[]} path The cells that it passes through. A pass has none.
+ * @property {Cell[]} path The cells that its piece passes through. A pass has none.
+ * @property {Cell[]} clicks The cells to click for it, which may be more or fewer than its path.
  */
 
 /**
- * The moves that fit the cells picked so far. With nothing picked, that is every move with a path.
+ * The moves whose clicks begin with those made so far. Moves with no cell are left out.
  * @param {LegalMove[]} moves
  * @param {Cell[]} picked
  */
 export function matchingMoves(moves, picked) {
-  return moves.filter(({ path }) => path.length > 0 && fits(picked, path));
+  return moves.filter(({ clicks }) => clicks.length > 0 && beginsWith(clicks, picked));
 }
 
-/** Whether the picked cells start where the path does, and follow it. They may skip cells. */
-function fits(picked, path) {
-  if (picked.length === 0) return true;
-  if (picked[0] !== path[0]) return false;
-  let reached = 0;
-  for (const cell of picked.slice(1)) {
-    reached = path.indexOf(cell, reached + 1);
-    if (reached === -1) return false;
-  }
-  return true;
+/**
+ * The moves that need no more clicks than these.
+ * @param {LegalMove[]} moves
+ * @param {Cell[]} picked
+ */
+export function completeMoves(moves, picked) {
+  return matchingMoves(moves, picked).filter(({ clicks }) => clicks.length === picked.length);
 }
 
 /**
@@ -38,60 +36,102 @@ function fits(picked, path) {
  * @returns {Set<Cell>}
  */
 export function nextCells(moves, picked) {
-  const paths = matchingMoves(moves, picked).map(({ path }) => path);
-  if (picked.length === 0) return new Set(paths.map((path) => path[0]));
-  const last = picked.at(-1);
-  return new Set(paths.flatMap((path) => path.slice(path.indexOf(last) + 1)));
+  const longer = matchingMoves(moves, picked).filter(({ clicks }) => clicks.length > picked.length);
+  return new Set(longer.map(({ clicks }) => clicks[picked.length]));
 }
 
 /**
- * The cells that are picked after one more click. The click goes on with a move if it can, and
- * otherwise starts another. A click on the only picked cell lets go of it.
+ * Those, and the cells further along a picked piece's routes, which may be skipped to.
+ * @param {LegalMove[]} moves
+ * @param {Cell[]} picked
+ * @returns {Set<Cell>}
+ */
+export function openCells(moves, picked) {
+  const routes = picked.length > 0 ? matchingMoves(moves, picked).filter(isRoute) : [];
+  const further = routes.flatMap(({ path }) => path.slice(picked.length));
+  return new Set([...nextCells(moves, picked), ...further]);
+}
+
+/**
+ * What one more click leads to: the cells that are then picked, and the moves that it has chosen.
+ * None is chosen while more clicks are needed, and several if they share their clicks, as
+ * promotions do.
  * @param {LegalMove[]} moves
  * @param {Cell[]} picked
  * @param {Cell} cell
- * @returns {Cell[]}
+ * @returns {{picked: Cell[], chosen: LegalMove[]}}
  */
 export function pick(moves, picked, cell) {
-  const longer = [...picked, cell];
-  if (matchingMoves(moves, longer).length > 0) return longer;
-  if (picked.length === 1 && picked[0] === cell) return [];
-  if (matchingMoves(moves, [cell]).length > 0) return [cell];
-  return [];
+  if (nextCells(moves, picked).has(cell)) return settled(moves, [...picked, cell]);
+  if (picked.length === 0) return { picked, chosen: [] };
+
+  // Where one move's clicks begin another's, a second click on its last cell stops there.
+  const complete = completeMoves(moves, picked);
+  if (cell === picked.at(-1) && complete.length > 0) return { picked, chosen: complete };
+
+  const routes = routesTo(moves, picked, cell);
+  if (routes.length === 1) return settled(moves, routes[0]);
+  if (routes.length > 1) return { picked, chosen: [] };
+  if (picked.includes(cell)) return { picked: picked.slice(0, picked.indexOf(cell)), chosen: [] };
+
+  // A click elsewhere gives the move up. It may begin another, but it never plays one.
+  const afresh = pick(moves, [], cell);
+  return afresh.chosen.length === 0 ? afresh : { picked: [], chosen: [] };
+}
+
+function settled(moves, picked) {
+  const matching = matchingMoves(moves, picked);
+  // A piece that has only one move still waits for its second click, but then goes all the way.
+  const isOnlyRoute = picked.length > 1 && matching.length === 1 && isRoute(matching[0]);
+  const isSettled = isOnlyRoute || nextCells(moves, picked).size === 0;
+  return { picked, chosen: isSettled ? matching : [] };
+}
+
+/** The different ways by which the picked piece gets to a cell that is some steps ahead. */
+function routesTo(moves, picked, cell) {
+  const routes = new Map();
+  for (const { path } of matchingMoves(moves, picked).filter(isRoute)) {
+    const route = path.slice(0, path.indexOf(cell, picked.length) + 1);
+    if (route.length > 0) routes.set(route.join(" "), route);
+  }
+  return [...routes.values()];
+}
+
+/** Whether a move's clicks only follow its piece, so that some may be skipped. */
+function isRoute({ path, clicks }) {
+  return path.length === clicks.length && beginsWith(path, clicks);
+}
+
+function beginsWith(cells, start) {
+  return start.every((cell, index) => cells[index] === cell);
 }
 
 /**
- * The moves that the picked cells settle on: none while more clicks are needed, and several if
- * they share a path, as promotions do.
+ * The path that the picked cells have settled, while the move still needs another click.
  * @param {LegalMove[]} moves
  * @param {Cell[]} picked
- * @param {{pits: boolean}} board With `pits`, as in Kalah, one click is a whole move.
+ * @returns {Cell[]}
  */
-export function chosenMoves(moves, picked, { pits }) {
-  if (picked.length === 0) return [];
-  const matching = matchingMoves(moves, picked);
-  const paths = new Set(matching.map(({ path }) => path.join(" ")));
-  // A piece that has only one move still waits for its second click.
-  if (paths.size === 1 && (picked.length > 1 || pits)) return matching;
-  return matching.filter(({ path }) => path.join(" ") === picked.join(" "));
+export function pathSoFar(moves, picked) {
+  const paths = matchingMoves(moves, picked).map(({ path }) => path);
+  const isSettled = paths.length > 0 && paths.every((path) => beginsWith(picked, path));
+  return isSettled ? paths[0] : [];
 }
 
 /**
- * Where a disc lands if it is dropped in this cell's column; the cell itself if that is full.
+ * The cells on which a hint's values are shown: where each piece ends up or, once that has been
+ * picked, what is clicked next. Of the moves that share a cell, the best is shown.
  * @param {LegalMove[]} moves
- * @param {Cell} cell
+ * @param {Cell[]} picked
+ * @param {import("./state.js").HintedMove[]} hint The best comes first.
  */
-export function landingCell(moves, cell) {
-  const [, column] = coordinates(cell);
-  const landings = nextCells(moves, []);
-  return [...landings].find((landing) => coordinates(landing)[1] === column) ?? cell;
-}
-
-/**
- * A cell's row and column.
- * @param {Cell} cell
- * @returns {number[]}
- */
-export function coordinates(cell) {
-  return cell.split(",").map(Number);
+export function hintedCells(moves, picked, hint) {
+  const matching = new Map(matchingMoves(moves, picked).map((each) => [each.move, each]));
+  const cells = new Map();
+  for (const hinted of hint.filter(({ move }) => matching.has(move))) {
+    const { path, clicks } = matching.get(hinted.move);
+    const cell = clicks[Math.max(picked.length, path.length - 1)] ?? clicks.at(-1);
+    if (!cells.has(cell)) cells.set(cell, hinted);
+  }
+  return cells;
 }

@@ -1,7 +1,22 @@
 // All that a game's page knows, and what follows from it. Nothing here touches the document.
-import { sentence } from "./words.js";
+import { completeMoves, nextCells } from "./picking.js";
+import { alternatives, sentence } from "./words.js";
 
 /** @import { Cell, LegalMove } from "./picking.js" */
+
+const CELLS_NAMED = 5;
+const MOVES_LISTED = 12;
+
+/**
+ * One cell of a board.
+ * @typedef {object} DrawnCell
+ * @property {Cell} cell
+ * @property {string} name What people call it, such as "d2".
+ * @property {string} label Its name and what is on it, for a screen reader.
+ * @property {number[]} at The x and y of its centre in the picture.
+ * @property {?number[]} turnedAt The same in the turned picture.
+ * @property {boolean} hasText Whether something is written in its middle.
+ */
 
 /**
  * One board of a game, as the server draws it.
@@ -9,9 +24,8 @@ import { sentence } from "./words.js";
  * @property {number} ply How many moves led to it.
  * @property {Array[]} picture Its shapes, for board.js.
  * @property {?Array[]} turnedPicture The same upside down, or null if it cannot be turned.
- * @property {{cell: Cell, label: string}[]} cells Empty if the board is only text.
- * @property {number} [rows] With `columns`, the size of a board that has cells.
- * @property {number} [columns]
+ * @property {DrawnCell[]} cells Empty if the board is only text.
+ * @property {string} outline The path round a cell whose centre is at (0, 0).
  * @property {LegalMove[]} legal
  * @property {Cell[]} last The path of the move that led to it.
  * @property {boolean} drops Whether pieces fall down their columns.
@@ -91,6 +105,10 @@ export function initialState({ state: game, sides, invite, owner, address }) {
     near,
     /** Whether the board is upside down. */
     turned: game.bottom !== null && game.bottom !== near,
+    /** @type {Cell[]} The cells that have been clicked towards a move. */
+    picked: [],
+    /** What has been typed towards a move. */
+    typed: "",
 
     /** Whether the socket that brings changes is open. */
     connected: true,
@@ -125,7 +143,10 @@ export function receive(state, game, { pushed = false } = {}) {
   // Somebody who is looking at an earlier board stays there, for as long as the game has it.
   const { ply } = state.frame;
   if (ply === old.moves.length || ply >= game.moves.length) state.frame = game.frame;
-  if (game.finished || !sameMoves(game, old)) state.hint = null;
+  if (game.finished || !sameMoves(game, old)) {
+    state.hint = null;
+    state.picked = [];
+  }
   state.game = game;
   return true;
 }
@@ -168,6 +189,7 @@ export function statusText(state) {
   if (game.finished) return `${game.result} ${game.fault}`;
   if (!connected) return "The connection is lost, but the game is kept. Trying again…";
   if (game.trouble) return sentence(`the game has stopped, and is kept: ${game.trouble}`);
+  if (state.picked.length > 0) return pickingText(state);
   const { player, person } = game.sides[sideToMove(game)];
   const lastMove = opponentsLastMove(state);
   if (state.mySides.length === 2) return `${lastMove}${player} to move.`;
@@ -175,6 +197,47 @@ export function statusText(state) {
   if (state.invite) return "Waiting for your friend to join.";
   if (person) return `${lastMove}Waiting for ${player}.`;
   return `${lastMove}${player} is thinking…`;
+}
+
+/** What has been chosen of a move that takes several clicks, and what may be chosen next. */
+function pickingText({ frame, picked }) {
+  const names = new Map(frame.cells.map(({ cell, name }) => [cell, name]));
+  const chosen = picked.map((cell) => names.get(cell));
+  const open = nextCells(frame.legal, picked);
+  const next = frame.cells.filter(({ cell }) => open.has(cell)).map(({ name }) => name);
+  const sentences = [`You chose ${chosen.join(", then ")}.`];
+  if (next.length > 0) sentences.push(`Now choose ${alternatives(next, CELLS_NAMED)}.`);
+  if (
+    completeMoves(frame.legal, picked).length > 0 &&
+    next.length > 0 &&
+    !open.has(picked.at(-1))
+  ) {
+    sentences.push(`To stop there, choose ${chosen.at(-1)} again.`);
+  }
+  sentences.push("Escape takes it back.");
+  return sentences.join(" ");
+}
+
+/**
+ * The moves to offer as buttons: a few of those that cannot be made by another click, or under a
+ * hint, of all. Of many, `shown` has only those that hold what has been typed.
+ * @param {State} state
+ * @returns {{shown: (LegalMove & Partial<HintedMove>)[], hidden: number, isLong: boolean}}
+ */
+export function listedMoves({ frame, picked, hint, typed }) {
+  let moves = frame.legal.filter(({ clicks }) => clicks.length === 0);
+  if (picked.length > 0) {
+    const mayGoOn = nextCells(frame.legal, picked).size > 0;
+    moves = mayGoOn ? completeMoves(frame.legal, picked) : [];
+  } else if (hint) {
+    const legal = new Map(frame.legal.map((each) => [each.move, each]));
+    moves = hint.map((hinted) => ({ ...legal.get(hinted.move), ...hinted }));
+  }
+  const isLong = moves.length > MOVES_LISTED;
+  const wanted = typed.trim().toLowerCase();
+  if (isLong) moves = moves.filter(({ name }) => name.toLowerCase().includes(wanted));
+  const shown = moves.slice(0, MOVES_LISTED);
+  return { shown, hidden: moves.length - shown.length, isLong };
 }
 
 function opponentsLastMove({ game, mySides }) {

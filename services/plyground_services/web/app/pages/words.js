@@ -15,6 +15,25 @@ export function sentence(text) {
   return /[.?!]$/.test(text) ? capitalised : `${capitalised}.`;
 }
 
+/** The start of a text, in whole sentences. */
+export function firstSentences(text, count) {
+  return text.split(/(?<=[.?!]) (?=\p{Lu})/u, count).join(" ");
+}
+
+/** An option's name as a label: "board_size" is "Board size". */
+export function optionLabel(name) {
+  const words = name.replaceAll("_", " ");
+  return words.length > 1 ? words[0].toUpperCase() + words.slice(1) : words;
+}
+
+/** A few names to choose from, as in "a1, b2 or c3", or "a1, b2 or 7 others". */
+export function alternatives(names, most) {
+  const isLong = names.length > most + 1;
+  const shown = isLong ? [...names.slice(0, most), `${names.length - most} others`] : names;
+  if (shown.length < 2) return shown.join("");
+  return `${shown.slice(0, -1).join(", ")} or ${shown.at(-1)}`;
+}
+
 /**
  * What to say of one move of a review: the move with its number and mark, and a remark on it.
  * @param {import("./state.js").ReviewedMove} reviewed

@@ -48,8 +48,13 @@ test("a bot is unfit for the boards that it is not registered for", () => {
   assert.equal(unfitBot(seats({ opponent: "bot:constructor" }), "chess", only), undefined);
 });
 
-test("a spec leaves out empty options, and escapes the commas in a value", () => {
-  assert.equal(boardSpec("game", Object.entries({ size: " " })), "game");
-  const options = Object.entries({ fen: " W6,7 ", size: "8" });
-  assert.equal(boardSpec("game", options), "game:fen=W6%2C7,size=8");
+test("a spec leaves out empty and usual options, and escapes the commas in a value", () => {
+  const options = [
+    { name: "fen", default_value: "none" },
+    { name: "size", default_value: "7" },
+  ];
+  const spec = (game, fen, size) => boardSpec({ spec: game, options }, { fen, size });
+  assert.equal(spec("game", " ", "7"), "game");
+  assert.equal(spec("game", " W6,7 ", "8"), "game:fen=W6%2C7,size=8");
+  assert.equal(spec("cards:game=whist", "", "8"), "cards:game=whist,size=8");
 });

@@ -2,13 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import {
-  chosenMoves,
-  landingCell,
+  hintedCells,
   nextCells,
+  pathSoFar,
   pick,
 } from "../../../../../services/plyground_services/web/app/pages/picking.js";
 
-const move = (name, ...path) => ({ move: name, name, path });
+const move = (name, ...path) => ({ move: name, name, path, clicks: path });
+const withClicks = (name, path, ...more) => ({
+  ...move(name, ...path),
+  clicks: [...path, ...more],
+});
 
 // Checkers at B:W6,7,14,15,32:B2 has two ways from square 2 to square 18.
 const JUMPS = [move("2x9x18", "0,3", "2,1", "4,3"), move("2x11x18", "0,3", "2,5", "4,3")];
@@ -18,12 +22,23 @@ const CHESS = [
   move("Kb1", "7,0", "7,1"),
   move("pass"),
 ];
+const PLACING = [
+  move("d1", "d1"),
+  withClicks("d2xa1", ["d2"], "a1"),
+  withClicks("d2xg7", ["d2"], "g7"),
+];
+const AMAZONS = [
+  withClicks("a1-a2/a1", ["a1", "a2"], "a1"),
+  withClicks("a1-a2/a3", ["a1", "a2"], "a3"),
+  withClicks("a1-a2/b3", ["a1", "a2"], "b3"),
+  withClicks("a1-a3/a2", ["a1", "a3"], "a2"),
+];
 
 /** Click the cells in turn, and give what is then picked and the names of the chosen moves. */
-function click(moves, cells, board = { pits: false }) {
-  let picked = [];
-  for (const cell of cells) picked = pick(moves, picked, cell);
-  return { picked, chosen: chosenMoves(moves, picked, board).map(({ name }) => name) };
+function click(moves, cells) {
+  let now = { picked: [], chosen: [] };
+  for (const cell of cells) now = pick(moves, now.picked, cell);
+  return { picked: now.picked, chosen: now.chosen.map(({ name }) => name) };
 }
 
 test("one click places a piece", () => {
@@ -36,8 +51,8 @@ test("a piece with only one move waits for its second click", () => {
 });
 
 test("a pit is sown at once", () => {
-  const moves = [move("3", "2,3", "2,4", "2,5")];
-  assert.deepEqual(click(moves, ["2,3"], { pits: true }).chosen, ["3"]);
+  const moves = [{ ...move("3", "2,3", "2,4", "2,5"), clicks: ["2,3"] }];
+  assert.deepEqual(click(moves, ["2,3"]).chosen, ["3"]);
 });
 
 test("moves that share a path are all offered", () => {
@@ -56,7 +71,7 @@ test("a click that fits no move picks nothing", () => {
 });
 
 test("two captures with one end are told apart by a cell on the way", () => {
-  assert.deepEqual(click(JUMPS, ["0,3", "4,3"]).chosen, []);
+  assert.deepEqual(click(JUMPS, ["0,3", "4,3"]), { picked: ["0,3"], chosen: [] });
   assert.deepEqual(click(JUMPS, ["0,3", "2,5"]).chosen, ["2x11x18"]);
 });
 
@@ -69,14 +84,53 @@ test("a king may jump round to the square that it started on", () => {
   assert.deepEqual(click(round, ["0,3", "0,3"]).chosen, ["round"]);
 });
 
-test("the next cells are first the starts, and then all that lie further along", () => {
+test("the next cells are first the starts, and then each move's next click", () => {
   assert.deepEqual(nextCells(CHESS, []), new Set(["1,0", "7,0"]));
-  assert.deepEqual(nextCells(JUMPS, ["0,3"]), new Set(["2,1", "2,5", "4,3"]));
+  assert.deepEqual(nextCells(JUMPS, ["0,3"]), new Set(["2,1", "2,5"]));
+  assert.deepEqual(nextCells(AMAZONS, ["a1"]), new Set(["a2", "a3"]));
 });
 
-test("any cell of a column stands for the one that a disc lands on", () => {
-  const moves = [move("2", "5,1"), move("12", "3,11")];
-  assert.equal(landingCell(moves, "0,11"), "3,11");
-  assert.equal(landingCell(moves, "0,1"), "5,1");
-  assert.equal(landingCell(moves, "0,4"), "0,4");
+test("a mill waits for the man to take", () => {
+  assert.deepEqual(click(PLACING, ["d2"]), { picked: ["d2"], chosen: [] });
+  assert.deepEqual(click(PLACING, ["d2", "g7"]).chosen, ["d2xg7"]);
+});
+
+test("a click that gives a move up plays no other", () => {
+  assert.deepEqual(click(PLACING, ["d2", "d1"]), { picked: [], chosen: [] });
+  assert.deepEqual(click(PLACING, ["d2", "d2"]), { picked: [], chosen: [] });
+});
+
+test("an arrow is never skipped to, is always asked for, and may land where the piece was", () => {
+  assert.deepEqual(click(AMAZONS, ["a1", "b3"]), { picked: [], chosen: [] });
+  assert.deepEqual(click(AMAZONS, ["a1", "a3"]), { picked: ["a1", "a3"], chosen: [] });
+  assert.deepEqual(click(AMAZONS, ["a1", "a2", "a3"]).chosen, ["a1-a2/a3"]);
+  assert.deepEqual(click(AMAZONS, ["a1", "a2", "a1"]).chosen, ["a1-a2/a1"]);
+});
+
+test("a click on a chosen cell takes the move back to before it", () => {
+  assert.deepEqual(click(AMAZONS, ["a1", "a2", "a2"]).picked, ["a1"]);
+  assert.deepEqual(click(AMAZONS, ["a1", "a3", "a1"]).picked, []);
+});
+
+test("a move whose clicks begin another's is played by a second click on its last cell", () => {
+  const hops = [move("short", "a1", "a3"), move("long", "a1", "a3", "a5")];
+  assert.deepEqual(click(hops, ["a1", "a3"]), { picked: ["a1", "a3"], chosen: [] });
+  assert.deepEqual(click(hops, ["a1", "a3", "a3"]).chosen, ["short"]);
+  assert.deepEqual(click(hops, ["a1", "a3", "a5"]).chosen, ["long"]);
+  assert.deepEqual(click(hops, ["a1", "a5"]).chosen, ["long"]);
+});
+
+test("a piece is shown as having moved once only its further clicks are left", () => {
+  assert.deepEqual(pathSoFar(AMAZONS, ["a1"]), []);
+  assert.deepEqual(pathSoFar(AMAZONS, ["a1", "a2"]), ["a1", "a2"]);
+  assert.deepEqual(pathSoFar(PLACING, []), []);
+  assert.deepEqual(pathSoFar(PLACING, ["d2"]), ["d2"]);
+});
+
+test("a hint's values follow the move that is being picked", () => {
+  const hint = [{ move: "d2xg7" }, { move: "d1" }, { move: "d2xa1" }];
+  const shown = (picked) =>
+    [...hintedCells(PLACING, picked, hint)].map(([cell, { move }]) => `${cell} ${move}`);
+  assert.deepEqual(shown([]), ["d2 d2xg7", "d1 d1"]);
+  assert.deepEqual(shown(["d2"]), ["g7 d2xg7", "a1 d2xa1"]);
 });

@@ -6,6 +6,7 @@ import {
   canRetry,
   canUndo,
   initialState,
+  listedMoves,
   ownSide,
   playOnFrom,
   receive,
@@ -44,6 +45,18 @@ test("a board with a top and a bottom is turned towards its one player", () => {
   assert.equal(stateOf(gameOf("", { bottom: 0 }), [1]).turned, true);
   assert.equal(stateOf(gameOf("", { bottom: 1 }), [0, 1]).turned, false);
   assert.equal(stateOf(gameOf(""), [1]).turned, false);
+});
+
+test("of many moves with no cell, a few are listed, and typing finds the rest", () => {
+  const state = stateOf(gameOf(""));
+  const names = Array.from({ length: 362 }, (_, index) => `M${index}`);
+  state.frame.legal = names.map((name) => ({ move: name, name, path: [], clicks: [] }));
+  const listed = () => listedMoves(state).shown.map(({ name }) => name);
+  assert.deepEqual([listed(), listedMoves(state).hidden], [names.slice(0, 12), 350]);
+  state.typed = " m36";
+  assert.deepEqual(listed(), ["M36", "M360", "M361"]);
+  state.hint = names.toReversed().map((move) => ({ move, worth: "D" }));
+  assert.deepEqual(listed(), ["M361", "M360", "M36"]);
 });
 
 test("an answer that arrives after a newer state is ignored", () => {

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import {
+  alternatives,
   errorCounts,
+  firstSentences,
   moveComment,
   numberLabel,
   sentence,
@@ -45,4 +47,14 @@ test("a side's errors are counted, and so are its moves that cannot be judged", 
 test("a label keeps the dots that stand for the first side's move", () => {
   assert.equal(numberLabel("10."), "10");
   assert.equal(numberLabel("19..."), "19...");
+});
+
+test("a long list of names is cut short, but never by only one", () => {
+  assert.equal(alternatives([..."a"], 2), "a");
+  assert.equal(alternatives([..."abc"], 2), "a, b or c");
+  assert.equal(alternatives([..."abcd"], 2), "a, b or 2 others");
+});
+
+test("rules are cut between sentences", () => {
+  assert.equal(firstSentences("Move, e.g. left. Win! Then rest.", 2), "Move, e.g. left. Win!");
 });

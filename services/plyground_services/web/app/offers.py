@@ -1,0 +1,133 @@
+"""What the first page offers: the games, a picture of each, the computer's levels and the bots."""
+
+import random
+from functools import cached_property, lru_cache
+from typing import Any
+
+from starlette.requests import Request
+from starlette.routing import Route
+
+from plyground import Board, Entry, PlygroundError, Spec, load_board
+from plyground.drawing.picture import Picture
+from plyground.registry.options import REQUIRED
+from plyground_services.backend.describing import option_infos
+from plyground_services.backend.limits import RequestLimits
+from plyground_services.backend.status import CallError
+from plyground_services.web.app.api import Api
+from plyground_services.web.app.presenting import level_title
+
+_COMPUTER = "computer"
+_MAX_SAMPLE_PLIES = 16
+_MAX_PREVIEWS = 256
+
+
+class OfferRoutes:
+    """Every one of these needs the key.
+
+    The list builds no board, so that it is quick however many there are. The page asks for each
+    picture as its card comes into view.
+    """
+
+    def __init__(self, limits: RequestLimits, api: Api) -> None:
+        self._limits = limits
+        self._registry = limits.registry
+        self._preview = lru_cache(maxsize=_MAX_PREVIEWS)(self._make_preview)
+        self.routes: list[Route] = [
+            api.route("GET", "/offers", self.offers, owner_only=True),
+            api.route("GET", "/offers/games", self.games, owner_only=True),
+            api.route("GET", "/offers/preview", self.preview, owner_only=True),
+        ]
+
+    async def offers(self, request: Request) -> Any:
+        """List the boards, the computer's levels, and the other bots."""
+        return self._offers
+
+    async def games(self, request: Request) -> Any:
+        """List the games of a board's family, or else its one game, each with its own options."""
+        return [
+            {
+                "spec": game.spec,
+                "title": game.title,
+                "rules": game.rules,
+                "options": option_infos(game, allowed=()),
+            }
+            for game in self._entry(request.query_params.get("board", "")).games()
+        ]
+
+    async def preview(self, request: Request) -> Any:
+        """Give a listed game's picture, or else the reason why it cannot be played as it is."""
+        spec = request.query_params.get("board", "")
+        return self._preview(self._entry(spec).name, spec)
+
+    @cached_property
+    def _offers(self) -> dict[str, Any]:
+        limits = self._limits
+        boards = self._registry.boards.in_menu_order()
+        levels = []
+        if limits.players.get(_COMPUTER) == _COMPUTER:
+            computer = self._registry.players[_COMPUTER]
+            levels = [_level(computer, number) for number in computer.levels]
+        return {
+            "boards": [_card(entry) for entry in boards if entry.name in limits.boards],
+            "levels": levels,
+            "bots": sorted(name for name in limits.players if name != _COMPUTER or not levels),
+            "served": sorted(limits.players),
+            "playsOnly": {
+                each.name: list(each.boards) for each in limits.listing().players if each.boards
+            },
+        }
+
+    def _entry(self, spec: str) -> Entry:
+        entry = self._limits.boards.get(Spec.name_of(spec))
+        if entry is None:
+            raise CallError("NOT_FOUND", "there is no such game")
+        return entry
+
+    def _make_preview(self, name: str, spec: str) -> dict[str, Any]:
+        """A family as a whole is pictured by its first game."""
+        try:
+            games = self._limits.boards[name].games()
+            game = next((each for each in games if each.spec == spec), games[0])
+            if game.problem:
+                return {"picture": None, "problem": game.problem}
+            board = load_board(game.spec, registry=self._registry)
+            return {"picture": _sample(board).shapes(brief=True), "problem": ""}
+        except PlygroundError as error:
+            problem = str(error).partition("\n")[0]
+        except Exception:  # noqa: BLE001 - a plugin's board may raise anything
+            problem = f"it is broken; try: plyground check {spec}"
+        return {"picture": None, "problem": problem}
+
+
+def _card(entry: Entry) -> dict[str, Any]:
+    options = entry.options.values()
+    return {
+        "name": entry.name,
+        "title": entry.title,
+        "summary": entry.summary,
+        "isFamily": entry.family is not None,
+        "hasOptions": bool(options),
+        "needsOptions": any(option.default is REQUIRED for option in options),
+    }
+
+
+def _sample(board: Board) -> Picture:
+    """A diagram with some pieces on it is easier to recognise than an empty one."""
+    start = Picture(board)
+    if start.grid is None:
+        return start
+    rng = random.Random(4)
+    for _ in range(min(_MAX_SAMPLE_PLIES, len(board.legal_moves()) + 2)):
+        after = board.play(rng.choice(board.promising_moves() or board.legal_moves()))
+        if not after.outcome():
+            board = after
+    return Picture(board)
+
+
+def _level(entry: Entry, number: int) -> dict[str, Any]:
+    return {
+        "number": number,
+        "spec": entry.at_level(number),
+        "title": level_title(entry, number),
+        "description": entry.levels[number],
+    }

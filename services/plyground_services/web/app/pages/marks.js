@@ -1,0 +1,51 @@
+// What the page itself draws on a board. A piece's radius is 38 units.
+import { svg } from "./dom.js";
+
+/** @typedef {{x: number, y: number, hasText: boolean}} Place The centre of a cell. */
+
+const BAD_MOVE_COST = 0.3; // a hinted move that scores this much less than the best is shown in red
+
+/** @param {Place} place */
+export function translation({ x, y }) {
+  return `translate(${x} ${y})`;
+}
+
+/** A dot on a cell that may be picked next, or a ring round its piece or its label. */
+export function nextCellMark(place, { hasPiece, isBegun }) {
+  const transform = translation(place);
+  if (hasPiece) return svg("circle", { class: isBegun ? "capture" : "movable", r: 44, transform });
+  if (place.hasText) return svg("circle", { class: "movable", r: 36, transform });
+  return svg("circle", { class: "open", r: 13, transform });
+}
+
+/** A hinted move's value. One that `isSmall` keeps clear of the middle of its cell. */
+export function badge(place, { worth, score, best }, { bestScore, isSmall }) {
+  let quality = "";
+  if (best) quality = "best";
+  else if (score < bestScore - BAD_MOVE_COST) quality = "bad";
+  let transform = translation(place);
+  if (isSmall) transform += " translate(0 33) scale(.7)";
+  return svg(
+    "g",
+    { class: quality, transform },
+    svg("rect", { x: -38, y: -23, width: 76, height: 46, rx: 12 }),
+    svg("text", { y: 11 }, worth),
+  );
+}
+
+/**
+ * How a piece arrives: it slides along its path, drops from the top, or is set down.
+ * @param {Place[]} places
+ */
+export function motion(places, drops) {
+  const at = (x, y, scale = 1) => ({ transform: `translate(${x}px, ${y}px) scale(${scale})` });
+  if (places.length > 1) {
+    const keyframes = places.map(({ x, y }) => at(x, y));
+    return { keyframes, duration: 150 * (places.length - 1), easing: "ease-out" };
+  }
+  const [{ x, y }] = places;
+  if (drops) {
+    return { keyframes: [at(x, -30), at(x, y)], duration: 110 + 0.3 * y, easing: "ease-in" };
+  }
+  return { keyframes: [at(x, y, 1.3), at(x, y)], duration: 120, easing: "ease-out" };
+}
