@@ -11,13 +11,14 @@ from plyground.core.board import Board, move_name, move_names, side_name
 from plyground.core.limit import Limit
 from plyground.core.moves import Side, other
 from plyground.core.replies import json_ready
+from plyground.drawing.text import draws_itself
 from plyground.matches.game import Game
 from plyground.matches.match import Match
 from plyground.matches.referee import Listener, PlayedMove
 from plyground.seats.base import Seat
 from plyground.seats.host import show_logs
 from plyground.terminal import draw, say, who
-from plyground.terminal.boards import draws_itself, name_sides
+from plyground.terminal.boards import name_sides
 from plyground.text import without_secrets
 
 _REVIEW_LIMIT = Limit(seconds=0.2, clock=5)

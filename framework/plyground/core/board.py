@@ -90,9 +90,10 @@ class Board(ABC):
     def __str__(self) -> str:
         """The board in ASCII, for people."""
         # Drawing is a layer above this one, so it is imported only when a board is drawn.
+        from plyground.drawing.grid import grid_of
         from plyground.drawing.text import board_as_text
 
-        return board_as_text(self)
+        return board_as_text(self, grid_of(self))
 
     def _repr_html_(self) -> str:
         """The board as a picture, for notebooks."""

@@ -72,4 +72,4 @@ class Diagram:
     regions: Collection[tuple[Collection[Cell], str]] = ()
     """Groups of cells to outline, each with a character to draw large over it, or else ""."""
     clicks: Mapping[Move, Sequence[Cell]] = field(default_factory=dict)
-    """The cells to click for each legal move, in order, where they are more than its path."""
+    """The cells to click for a legal move, in order. A move with none has a button."""

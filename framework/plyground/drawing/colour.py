@@ -4,16 +4,9 @@ from plyground.core.diagram import MARKS, Cell, Diagram
 from plyground.drawing.grid import Grid
 from plyground.drawing.layout import EMPTY, UNUSED
 from plyground.drawing.palette import are_colours, side_colour
+from plyground.drawing.plan import Inks, margin_width
 from plyground.drawing.sheet import Line, Span, joints
-from plyground.drawing.text import (
-    Inks,
-    Look,
-    arrange,
-    caption_lines,
-    margin_width,
-    noted,
-    shown_labels,
-)
+from plyground.drawing.text import Look, arrange, captions, noted, shown_labels
 
 _LAST_MOVE_COLOUR = 143
 _WINNING_COLOUR = 214
@@ -36,7 +29,8 @@ def paint(grid: Grid, look: Look) -> list[Line] | None:
         return None
     # The selector stops a terminal from drawing a pawn as an emoji, in its own colour.
     lines = [[(text.replace("♟", "♟\ufe0e"), style) for text, style in line] for line in lines]
-    return lines + caption_lines(grid, look, (grid.side_name(0), grid.side_name(1)))
+    under = captions(grid, look, (grid.side_name(0), grid.side_name(1)))
+    return lines + [[(line, "")] for line in under]
 
 
 def _chequered(grid: Grid, look: Look) -> list[Line]:
@@ -47,7 +41,7 @@ def _chequered(grid: Grid, look: Look) -> list[Line]:
     widest_face = max(_length(face) for face in faces.values())
     widest_label = max((len(label) + 1 for label, _ in layout.column_labels), default=0)
     size = max(3, widest_face, widest_label)
-    margin = margin_width(grid)
+    margin = margin_width(layout)
 
     row_labels = {y: label for label, (_, y) in layout.row_labels}
     rows: dict[int, Line] = {}
@@ -78,11 +72,11 @@ def _on_one_ground(grid: Grid, look: Look) -> list[Line] | None:
     labels = shown_labels(grid, look)
     crossings = joints(grid.layout.rulings)
     faces = {}
-    for cell in grid.cells:
+    for cell in {*grid.cells, *grid.pieces, *look.notes}:
         text, style = _symbol(grid, cell)
         label = labels.get(cell, "")
         if cell in look.notes:
-            text, style = noted(grid, cell, look), f"bold color({_NOTE_COLOUR})"
+            text, style = noted(grid, cell, label, look), f"bold color({_NOTE_COLOUR})"
         elif label and cell in grid.pieces:
             text = f"{text} {label}"
         elif label or text == UNUSED:
@@ -90,9 +84,10 @@ def _on_one_ground(grid: Grid, look: Look) -> list[Line] | None:
         if cell in grid.shaded:
             style += f" on color({grid.ground.terminal_shaded})"
         faces[cell] = text, style
-    lines = arrange(grid, look, faces, inks)
-    if lines is None:
+    sheet = arrange(grid, look, faces, inks)
+    if sheet is None:
         return None
+    lines = sheet.lines()
     width = min(look.width, max(map(_length, lines)) + 1)
     ground = f"on color({grid.ground.terminal_plain})"
     padded = [[*line, (" " * (width - _length(line)), "")] for line in lines]

@@ -1,9 +1,9 @@
 """What can be wrong with a diagram, in words for its author."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from numbers import Integral, Real
+from types import UnionType
 
 from plyground.core.diagram import Diagram
 from plyground.drawing.layout import OPPOSITE_EDGES, TILINGS, closest_pair, frozen_points, layout_of
@@ -12,21 +12,24 @@ from plyground.text import one_line, suggestion
 
 MOST_CELLS, MOST_POINTS = 10_000, 1000
 _WIDEST_SPREAD = 100  # across all the points, in distances between the closest two
+_FURTHEST = 1e100
 
-_MAPPINGS = {
-    "cell_labels": str,
-    "glyphs": str,
-    "counts": Integral,
-    "pieces": str,
-    "owners": object,
-    "points": object,
-    "edges": object,
-    "targets": object,
-    "paths": object,
-    "clicks": object,
-    "move_names": object,  # its values may be costly, and worked out only when they are asked for
+# Each field's type, the type of its values, and the two in words. The built-in types come first
+# only because they are far quicker to test for.
+_LIST, _DICT = list | tuple | Collection, dict | Mapping
+_TEXTS = (_LIST, str, "a list of strings")
+_CELLS = (_LIST | Iterable, object, "a list of cells")
+_TYPES: dict[str, tuple[type | UnionType, type | UnionType, str]] = {
+    **dict.fromkeys(("rows", "row_labels", "column_labels", "sides", "colours"), _TEXTS),
+    **dict.fromkeys(("shaded", "dotted", "winning_cells"), _CELLS),
+    **dict.fromkeys(("lines", "regions"), (_LIST, object, "a list")),
+    **dict.fromkeys(("cell_labels", "pieces", "move_names"), (_DICT, str, "a dict of strings")),
+    **dict.fromkeys(("owners", "points", "edges"), (_DICT, object, "a dict")),
+    **dict.fromkeys(("targets", "paths", "clicks"), (_DICT, object, "a dict")),
+    "glyphs": (_DICT, str | None, "a dict of strings"),
+    "counts": (_DICT, int | Integral | None, "a dict of whole numbers"),
+    "caption": (str, object, "a string"),
 }
-_LISTS_OF_TEXT = ("rows", "row_labels", "column_labels", "sides", "colours")
 _KEYED_BY_CELL = ("cell_labels", "owners", "glyphs", "counts", "shaded", "dotted", "winning_cells")
 
 
@@ -47,24 +50,10 @@ def fatal_fault(diagram: Diagram) -> str | None:
 
 
 def _wrong_types(diagram: Diagram) -> Iterator[str]:
-    for name in _LISTS_OF_TEXT:
-        texts = getattr(diagram, name)
-        if not (isinstance(texts, Collection) and _are_all(texts, str)):
-            yield f"the diagram's {name} must be a list of strings, not {_shown(texts)}"
-    for name, kind in _MAPPINGS.items():
-        mapping = getattr(diagram, name)
-        if not isinstance(mapping, dict | Mapping):
-            yield f"the diagram's {name} must be a dict, not {_shown(mapping)}"
-        if mapping and kind is not object and not _are_all(mapping.values(), kind):
-            wanted = "strings" if kind is str else "whole numbers"
-            yield f"the diagram's {name} must hold {wanted}, not {_shown(mapping)}"
-    if isinstance(diagram.move_names, dict) and not _are_all(diagram.move_names.values(), str):
-        yield f"the diagram's move_names must hold strings, not {_shown(diagram.move_names)}"
-    if not isinstance(diagram.caption, str):
-        yield f"the diagram's caption must be a string, not {_shown(diagram.caption)}"
-    for name in ("shaded", "dotted", "winning_cells", "lines", "regions"):
-        if not isinstance(getattr(diagram, name), Iterable):
-            yield f"the diagram's {name} must be a list, not {_shown(getattr(diagram, name))}"
+    for name, (kind, inner, wanted) in _TYPES.items():
+        value = getattr(diagram, name)
+        if not isinstance(value, kind) or (inner is not object and value and _lacks(value, inner)):
+            yield f"the diagram's {name} must be {wanted}, not {_shown(value)}"
     for name, cells in _cells_of_moves(diagram).items():
         try:
             set(cells)
@@ -86,7 +75,7 @@ def _wrong_choices(diagram: Diagram) -> Iterator[str]:
     if diagram.bottom not in (0, 1, None):
         yield f"the diagram's bottom must be 0 or 1, not {_shown(diagram.bottom)}"
     for name, names in (("sides", diagram.sides), ("colours", diagram.colours)):
-        if len(names) == 1 or not isinstance(names, Sequence):
+        if len(names) == 1 or not isinstance(names, tuple | Sequence):
             yield f"the diagram's {name} must be two names, not {_shown(names)}"
 
 
@@ -135,12 +124,9 @@ def _wrong_figures(diagram: Diagram) -> Iterator[str]:
     """The faults of the lines and the regions."""
     if not (diagram.lines or diagram.regions):
         return
-    for name, figures in (("lines", diagram.lines), ("regions", diagram.regions)):
-        if not isinstance(figures, Collection):
-            yield f"the diagram's {name} must be a list, not {_shown(figures)}"
     places = layout_of(diagram).places
     for line in diagram.lines:
-        if not (isinstance(line, Sequence) and len(line) > 1):
+        if isinstance(line, str) or not isinstance(line, Sequence) or len(line) < 2:
             yield f"each of the diagram's lines must list two cells or more, not {_shown(line)}"
         yield from _unknown_cells(diagram, "lines", line, places)
     for region in diagram.regions:
@@ -190,14 +176,20 @@ def _unknown_cells(
             yield f"the diagram has no cell {_shown(cell)}, which is in its {field}; {advice}"
 
 
-def _are_all(values: Iterable[object], kind: type) -> bool:
-    return all(issubclass(found, kind) for found in set(map(type, values)))
+def _lacks(values: Iterable[object], kind: type | UnionType) -> bool:
+    """Whether a list or a dict holds anything of another kind."""
+    if isinstance(values, dict):
+        values = values.values()
+    elif not isinstance(values, list | tuple) and isinstance(values, Mapping):
+        return False  # it may work out each value only when it is asked for
+    return not all(issubclass(found, kind) for found in set(map(type, values)))
 
 
 def _is_place(place: object) -> bool:
     if not (isinstance(place, tuple | Collection) and len(place) == 2):
         return False
-    return all(isinstance(number, int | float | Real) and math.isfinite(number) for number in place)
+    # The comparison is false for NaN and the infinities too.
+    return all(isinstance(at, int | float | Real) and abs(at) < _FURTHEST for at in place)
 
 
 def _unknown(what: str, word: object, known: Iterable[str]) -> str:

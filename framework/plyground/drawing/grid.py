@@ -54,12 +54,10 @@ class Grid:
         if diagram.holes is None:
             self.has_holes = diagram.ground == "blue" and self.layout.shape == "squares"
         self.colour_names = tuple(diagram.colours or diagram.sides)
-        self.pieces = self._pieces()
-        self.labels = self._labels()
         self.shaded = frozenset(self.places.keys() & diagram.shaded)
         self.dotted = frozenset(self.places.keys() & diagram.dotted)
         self.winning = frozenset(self.places.keys() & diagram.winning_cells)
-        self.lines = [tuple(self.places[cell] for cell in line) for line in diagram.lines]
+        self.lines = tuple(tuple(self.places[cell] for cell in line) for line in diagram.lines)
         self.regions = [
             Region(frozenset(cells), mark.strip(EMPTY + UNUSED)) for cells, mark in diagram.regions
         ]
@@ -69,9 +67,45 @@ class Grid:
         }
 
     @cached_property
+    def labels(self) -> dict[Cell, str]:
+        """What is written in the cells."""
+        labels = self._on_board(self.diagram.cell_labels)
+        # A point shows its name, unless that can be read from the margins.
+        if self.diagram.points and not (self.layout.row_labels and self.layout.column_labels):
+            labels = {**self.layout.names, **labels}
+        return {cell: label for cell, label in labels.items() if label}
+
+    @cached_property
+    def pieces(self) -> dict[Cell, Piece]:
+        """What stands on the cells."""
+        diagram = self.diagram
+        characters: dict[Cell, str] = {
+            (row, column): character
+            for row, text in enumerate(diagram.rows)
+            for column, character in enumerate(text)
+            if character not in _BLANK
+        }
+        for name, character in diagram.pieces.items():
+            if character not in _BLANK:
+                characters[name] = character
+        pieces = {
+            cell: _PLAIN_DISCS.get(character) or Piece(character, None)
+            for cell, character in characters.items()
+        }
+        owners, glyphs, counts = map(
+            self._on_board, (diagram.owners, diagram.glyphs, diagram.counts)
+        )
+        for cell in {*owners, *glyphs, *counts}:
+            character = self.character(cell)
+            owner = owners.get(cell, MARKS.get(character))
+            pieces[cell] = Piece(character, owner, glyphs.get(cell) or "", counts.get(cell))
+        return pieces
+
+    @cached_property
     def cells(self) -> list[Cell]:
-        """The cells that are in use or have something on them, in reading order."""
+        """The cells in reading order, but for those that are unused or only hold a typed line."""
         real = {*self.layout.used, *self.pieces, *self.labels, *self.dotted}
+        real -= {cell for cell, piece in self.pieces.items() if piece in _TYPED_LINES}
         return [cell for cell in self.places if cell in real]
 
     def character(self, cell: Cell) -> str:
@@ -136,7 +170,8 @@ class Grid:
     def description(self) -> str:
         """The summary, where each side's pieces are, and which regions are marked."""
         by_owner: dict[str, list[str]] = {}
-        for cell, piece in self.pieces.items():
+        for cell in filter(self.pieces.__contains__, self.cells):
+            piece = self.pieces[cell]
             owner = "Others" if piece.owner is None else self.side_name(piece.owner)
             where = f"{_kind_of(piece)} at {self.name(cell)}"
             by_owner.setdefault(owner, []).append(where.strip())
@@ -177,38 +212,6 @@ class Grid:
     def _mark_name(self, mark: str) -> str:
         return self.side_name(MARKS[mark]) if mark in MARKS else mark
 
-    def _labels(self) -> dict[Cell, str]:
-        labels = self._on_board(self.diagram.cell_labels)
-        # A point shows its name, unless that can be read from the margins.
-        if self.diagram.points and not (self.layout.row_labels and self.layout.column_labels):
-            labels = {**self.layout.names, **labels}
-        return {cell: label for cell, label in labels.items() if label}
-
-    def _pieces(self) -> dict[Cell, Piece]:
-        """In the diagram's own reading order."""
-        diagram = self.diagram
-        characters: dict[Cell, str] = {
-            (row, column): character
-            for row, text in enumerate(diagram.rows)
-            for column, character in enumerate(text)
-            if character not in _BLANK
-        }
-        for name, character in diagram.pieces.items():
-            if character not in _BLANK:
-                characters[name] = character
-        pieces = {
-            cell: _PLAIN_DISCS.get(character) or Piece(character, None)
-            for cell, character in characters.items()
-        }
-        owners, glyphs, counts = map(
-            self._on_board, (diagram.owners, diagram.glyphs, diagram.counts)
-        )
-        for cell in sorted({*owners, *glyphs, *counts}):
-            character = self.character(cell)
-            owner = owners.get(cell, MARKS.get(character))
-            pieces[cell] = Piece(character, owner, glyphs.get(cell, ""), counts.get(cell))
-        return pieces
-
     def _on_board(self, by_cell: Mapping[Any, Any]) -> dict[Cell, Any]:
         return {cell: value for cell, value in by_cell.items() if cell in self.places}
 
@@ -236,6 +239,7 @@ def grid_of(board: Board, *, turned: bool = False) -> Grid | None:
 
 _BLANK: Collection[str] = {EMPTY, UNUSED, ""}
 _PLAIN_DISCS = {mark: Piece(mark, side) for mark, side in MARKS.items()}
+_TYPED_LINES = {Piece(character, None) for character in "-|/\\─│"}
 
 
 def _kind_of(piece: Piece) -> str:

@@ -144,7 +144,10 @@ def _plate(board: BareBoard) -> str:
         "left": ((left, top + _BAND), (left, bottom - _BAND)),
         "right": ((right, top + _BAND), (right, bottom - _BAND)),
     }
-    return plate + "".join(_stroke(_polyline(bars[at]), ink, _BAND) for at, ink in board.edges)
+    for edge, colour in board.edges:
+        bar = _polyline(bars[edge])
+        plate += _stroke(bar, "#0007", _BAND) + _stroke(bar, colour, _BAND - 4)
+    return plate
 
 
 def _hexagons_rim(board: BareBoard) -> str:

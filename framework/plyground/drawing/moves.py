@@ -32,20 +32,26 @@ class MoveCells:
     @cached_property
     def clicks(self) -> dict[Move, list[Cell]]:
         """The cells to click for each legal move, in order. A move with none needs a button."""
+        stated = self._grid.diagram.clicks
         clicks = {}
         by_path: dict[tuple[Cell, ...], list[Move]] = {}
         for move in self._board.legal_moves():
-            clicks[move] = self._on_board(self._grid.diagram.clicks.get(move, ()))
-            if not clicks[move]:
-                by_path.setdefault(self._clicked_path(move), []).append(move)
+            if move in stated:
+                clicks[move] = self._on_board(stated[move])
+            elif self._is_command(move):
+                clicks[move] = []
+            else:
+                clicks[move] = self._clicked_path(move)
+                by_path.setdefault(tuple(clicks[move]), []).append(move)
         for path, moves in by_path.items():
-            if path:
-                clicks.update(self._told_apart(path, moves))
+            if path and len(moves) > 1:
+                clicks |= self._told_apart(path, moves)
         return clicks
 
     def _path(self, move: Move) -> list[Cell]:
         grid = self._grid
-        if path := self._on_board(grid.diagram.paths.get(move, ())):
+        path = self._on_board(grid.diagram.paths[move]) if move in grid.diagram.paths else []
+        if path:
             return path
         target = grid.target(move)
         if target is None:
@@ -64,9 +70,18 @@ class MoveCells:
         diagram = self._grid.diagram
         return not diagram.paths and len(set(diagram.targets.values())) < len(diagram.targets)
 
-    def _clicked_path(self, move: Move) -> tuple[Cell, ...]:
+    def _is_command(self, move: Move) -> bool:
+        """Whether it is a word such as `swap`, among moves that are known by their cells."""
+        grid = self._grid
+        if not move.replace("_", "").isalpha() or move in grid.diagram.paths:
+            return False
+        if any(grid.target(move[: length + 1]) for length in range(len(move))):
+            return False
+        return any(map(grid.target, self._board.legal_moves()))
+
+    def _clicked_path(self, move: Move) -> list[Cell]:
         """A pit that is sown from is clicked alone, unless it can be sown in several ways."""
-        path = tuple(self.path(move))
+        path = self.path(move)
         if path and path[0] in self._grid.diagram.counts and self._starts[path[0]] == 1:
             return path[:1]
         return path
@@ -79,13 +94,6 @@ class MoveCells:
 
     def _told_apart(self, path: Sequence[Cell], moves: list[Move]) -> dict[Move, list[Cell]]:
         """Moves with one path go on to the cells where they differ, such as the man to take."""
-        # A swap may happen to put a stone where a plain move would. That move keeps the cell.
-        if plain := [move for move in moves if self._grid.target(move) == path[-1]]:
-            stated = self._grid.diagram.paths
-            moves = [move for move in moves if move in plain or move in stated or plain[0] in move]
-        if len(moves) == 1:
-            return {moves[0]: list(path)}
-
         changes = {move: set(self._changes(move).items()) for move in moves}
         shared = set.intersection(*changes.values()) | {(path[0], None)}
         extras = {
@@ -132,7 +140,7 @@ class MoveCells:
     def _on_board(self, cells: Iterable[Cell]) -> list[Cell]:
         """The cells, or none if one of them is off the board."""
         listed = list(cells)
-        return listed if all(cell in self._grid.places for cell in listed) else []
+        return listed if self._grid.places.keys() >= set(listed) else []
 
 
 def _is_own(piece: Piece | None, mover: int) -> bool:

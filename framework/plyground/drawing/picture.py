@@ -203,7 +203,7 @@ def _position(grid: Grid) -> Iterator[Shape]:
         if cell not in grid.pieces:
             is_on_lines = shape in ("points", "crossings")
             yield Shape(_LABELS, *places[cell], svg.cell_label(label, is_on_lines))
-        elif shape != "hexagons":  # they have no corner to spare
+        elif shape == "squares":  # no other shape has a corner to spare
             yield Shape(_LABELS, *places[cell], svg.corner_label(label))
     for cell in grid.winning:
         # A tint would hardly show behind a disc that fills its hole.

@@ -56,29 +56,37 @@ class Sheet:
     def __init__(self, background: str, *, box_drawing: bool) -> None:
         self._background = background
         self._box_drawing = box_drawing
-        self._lines: list[list[Span]] = []
+        self._characters: list[list[str]] = []
+        self._styles: list[list[str]] = []
+
+    def copy(self) -> "Sheet":
+        """A sheet that can be written on without changing this one."""
+        sheet = Sheet(self._background, box_drawing=self._box_drawing)
+        sheet._characters = [line.copy() for line in self._characters]
+        sheet._styles = [line.copy() for line in self._styles]
+        return sheet
 
     def write(self, line: int, column: int, text: str, style: str = "") -> None:
         """Write over whatever is there. With no style, the text is as faint as the background."""
-        if line < 0 or column < 0:  # an unused cell may lie outside a cropped board
-            return
-        while len(self._lines) <= line:
-            self._lines.append([])
-        characters = self._lines[line]
-        characters += [(" ", self._background)] * (column - len(characters))
-        style = style or self._background
-        characters[column : column + len(text)] = [(character, style) for character in text]
+        while len(self._characters) <= line:
+            self._characters.append([])
+            self._styles.append([])
+        characters, styles = self._characters[line], self._styles[line]
+        if (gap := column - len(characters)) > 0:
+            characters += " " * gap
+            styles += [self._background] * gap
+        end = column + len(text)
+        characters[column:end] = text
+        styles[column:end] = [style or self._background] * len(text)
 
     def stroke(self, line: int, column: int, text: str, style: str = "") -> None:
         """Write ASCII lines, in box drawing if the terminal has it."""
         self.write(line, column, text.translate(_BOX_DRAWING) if self._box_drawing else text, style)
 
-    def restyle(self, line: int, columns: range, style: str) -> None:
+    def restyle(self, line: int, start: int, end: int, style: str) -> None:
         """Add to the style of characters that have been written."""
-        characters = self._lines[line]
-        for column in columns[: max(0, len(characters) - columns.start)]:
-            character, old = characters[column]
-            characters[column] = character, f"{style} {old}"
+        styles = self._styles[line]
+        styles[start:end] = [f"{style} {old}" for old in styles[start:end]]
 
     def draw_lines(self, lines: Iterable[Sequence[Place]], spacing: Spacing) -> None:
         """Join the middles of cells. Where two lines cross there is a `+`."""
@@ -104,15 +112,17 @@ class Sheet:
                 line, column = spacing.line(y + 50), spacing.column(x + 50)
                 self.write(line - 1, column - 2, joint if self._box_drawing else "+")
 
+    def text(self) -> str:
+        """What has been written, with no styles."""
+        return "\n".join("".join(line).rstrip() for line in self._characters)
+
     def lines(self) -> list[Line]:
         """What has been written, with each run of one style as a span."""
-        return [
-            [
-                ("".join(character for character, _ in run), style)
-                for style, run in groupby(characters, key=lambda span: span[1])
-            ]
-            for characters in self._lines
-        ]
+        lines = []
+        for characters, styles in zip(self._characters, self._styles, strict=True):
+            runs = groupby(zip(characters, styles, strict=True), key=lambda span: span[1])
+            lines.append([("".join(text for text, _ in run), style) for style, run in runs])
+        return lines
 
 
 def joints(segments: Iterable[Segment]) -> dict[Place, str]:

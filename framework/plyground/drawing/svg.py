@@ -18,7 +18,6 @@ PLAYED, BETTER = "#b8500a", "#0b7a35"
 """The colours of the arrows for the last move, and for a better one."""
 INK = "#4a3620"
 _NOBODY = SideColour(body=INK, ink=GROUNDS["wood"].plain, terminal=0, terminal_wash=0)
-_PAPER = "#fbf5e6"
 
 MOVED = 'fill="#ffd21f" opacity=".62"'
 CHANGED = 'fill="#ffd21f" opacity=".28"'
@@ -58,7 +57,7 @@ def piece(what: Piece, colour_names: tuple[str, ...]) -> str:
     colour = colour_of(what.owner, colour_names)
     if what.number is not None:
         rim = GROUNDS["wood"].shaded if what.owner is None else colour.body
-        pit = f'<circle r="39" fill="{_PAPER}" stroke="{rim}" stroke-width="6"/>'
+        pit = f'<circle r="39" fill="#fbf5e6" stroke="{rim}" stroke-width="6"/>'
         return pit + _bold(str(what.number), 42, INK)
     if what.glyph and what.character not in MARKS:
         thickness = 2 if colour.ink == WHITE_INK else 5
@@ -82,11 +81,12 @@ def cell_label(label: str, is_on_lines: bool) -> str:
     """An empty cell's label. Where lines meet, it has a plate to hide them."""
     if not is_on_lines:
         return text(label, fitted(label, 30), INK, more=' opacity=".8"')
+    wood = GROUNDS["wood"]
     size = min(26, 140 // len(label))
     half = max(25, len(label) * size * 3 // 10 + 6)
     plate = (
-        f'<rect x="{-half}" y="-25" width="{2 * half}" height="50" rx="25" fill="{_PAPER}" '
-        f'stroke="{INK}" stroke-width="2.5"/>'
+        f'<rect x="{-half}" y="-25" width="{2 * half}" height="50" rx="25" fill="{wood.plain}" '
+        f'stroke="{wood.shaded}" stroke-width="2"/>'
     )
     return plate + text(label, size, INK)
 
@@ -108,7 +108,7 @@ def large_mark(mark: str, size: int, colour: SideColour) -> str:
     if mark.upper() == "X":
         figure = f"M{-reach} {-reach}L{reach} {reach}M{reach} {-reach}L{-reach} {reach}"
     return (
-        f'<g fill="none" opacity=".8">'
+        f'<g fill="none" opacity=".62">'
         f'<path d="{figure}" stroke="{colour.ink}" stroke-width="{width + 10}"/>'
         f'<path d="{figure}" stroke="{colour.body}" stroke-width="{width}"/></g>'
     )

@@ -12,7 +12,7 @@ from plyground.core.moves import Move, Side
 from plyground.drawing.colour import is_paintable, paint
 from plyground.drawing.grid import Grid, grid_of
 from plyground.drawing.sheet import Line
-from plyground.drawing.text import Look, as_text, lay_out
+from plyground.drawing.text import Look, as_text, draws_itself, lay_out
 from plyground.terminal.console import console, is_fancy, say, width
 from plyground.text import plain
 
@@ -55,11 +55,6 @@ def who(side: Side) -> str:
     if player := viewpoint.player_names[side]:
         return f"{player} ({viewpoint.side_names[side]})"
     return viewpoint.side_names[side]
-
-
-def draws_itself(board: Board) -> bool:
-    """Whether the board has a drawing of its own, which comes before any diagram."""
-    return type(board).__str__ is not Board.__str__
 
 
 def draw(

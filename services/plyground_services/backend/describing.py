@@ -8,6 +8,7 @@ from plyground import Entry, Position, SpecError
 from plyground.core.diagram import Cell
 from plyground.drawing.grid import Grid
 from plyground.drawing.picture import Picture
+from plyground.drawing.text import board_as_text, draws_itself
 from plyground.registry.options import REQUIRED, as_text
 
 
@@ -19,7 +20,7 @@ def describe(position: Position) -> dict[str, Any]:
         "position": {"board": position.spec, "moves": position.moves},
         "legal_moves": list(board.legal_moves()),
         "view_json": json.dumps(dict(board.view())),
-        "text": str(board),
+        "text": str(board) if draws_itself(board) else board_as_text(board, picture.grid),
         "moves": [_move_info(picture, move, clicks) for move, clicks in picture.clicks().items()],
     }
     if outcome := board.outcome():

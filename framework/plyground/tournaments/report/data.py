@@ -9,6 +9,7 @@ from plyground.core.moves import Move
 from plyground.core.record import GameRecord
 from plyground.core.turn import FORFEIT_CODES
 from plyground.drawing.picture import Picture, Shape, key_to_sides
+from plyground.positions.origin import require_board
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.storage import queries
@@ -90,6 +91,7 @@ def replays(
     distinct shape: a layer, an x, a y and an index of `markup`. For each of its boards, a
     game has the indexes of the shapes that come or go.
     """
+    require_board(standings.board, standings.board_origin, registry)
     start = Position.replay(standings.board, registry=registry)
     place = {row.label: index for index, row in enumerate(standings.rows)}
     shape_indexes: dict[Shape, int] = {}

@@ -11,8 +11,8 @@ from importlib.resources import files
 import jinja2
 
 from plyground.core.settings import MatchSettings
-from plyground.core.spec import Spec
 from plyground.errors import PlygroundError, blaming_board
+from plyground.positions.origin import board_title
 from plyground.registry.registry import Registry
 from plyground.stats.elo import MEAN
 from plyground.storage.roster import read_tournament
@@ -74,7 +74,7 @@ def as_html(
     scale = _EloScale(rated)
     return _template(scale).render(
         standings=standings,
-        board_name=Spec.name_of(standings.board),
+        board_name=board_title(standings.board, standings.board_origin, registry),
         games_a_pair=tournament.flags["games"],
         settings=MatchSettings.from_json(tournament.flags),
         verdict=verdict(standings),
