@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from plyground.core.moves import Move, Side
 
@@ -10,8 +10,8 @@ Cell: TypeAlias = tuple[int, int] | str
 """(row, column), from (0, 0) at the top left, or the name of a point."""
 
 _Value = TypeVar("_Value")
-# To a type checker, a dict with one kind of key is no `Mapping[Cell, ...]`.
-ByCell: TypeAlias = Mapping[tuple[int, int], _Value] | Mapping[str, _Value]
+# Its keys are cells. To a type checker, a dict with one kind of key is no `Mapping[Cell, ...]`.
+ByCell: TypeAlias = Mapping[Any, _Value]
 
 MARKS: Mapping[str, Side] = {"X": 0, "x": 0, "O": 1, "o": 1}
 """The characters that stand for a plain disc, and whose it is."""

@@ -21,6 +21,7 @@ def is_paintable(diagram: Diagram) -> bool:
 
 def paint(grid: Grid, look: Look) -> list[Line] | None:
     """Lines of styled text, or None if they would be too wide."""
+    lines: list[Line] | None
     if grid.layout.shape == "squares" and not (grid.lines or grid.regions or grid.edges):
         lines = _chequered(grid, look)
     else:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from numbers import Integral, Real
 from types import UnionType
+from typing import Any
 
 from plyground.core.diagram import Diagram
 from plyground.drawing.layout import OPPOSITE_EDGES, TILINGS, closest_pair, frozen_points, layout_of
@@ -17,6 +18,7 @@ _FURTHEST = 1e100
 # Each field's type, the type of its values, and the two in words. The built-in types come first
 # only because they are far quicker to test for.
 _LIST, _DICT = list | tuple | Collection, dict | Mapping
+_NUMBER: UnionType = int | float | Real
 _TEXTS = (_LIST, str, "a list of strings")
 _CELLS = (_LIST | Iterable, object, "a list of cells")
 _TYPES: dict[str, tuple[type | UnionType, type | UnionType, str]] = {
@@ -176,7 +178,7 @@ def _unknown_cells(
             yield f"the diagram has no cell {_shown(cell)}, which is in its {field}; {advice}"
 
 
-def _lacks(values: Iterable[object], kind: type | UnionType) -> bool:
+def _lacks(values: Any, kind: type | UnionType) -> bool:
     """Whether a list or a dict holds anything of another kind."""
     if isinstance(values, dict):
         values = values.values()
@@ -185,11 +187,11 @@ def _lacks(values: Iterable[object], kind: type | UnionType) -> bool:
     return not all(issubclass(found, kind) for found in set(map(type, values)))
 
 
-def _is_place(place: object) -> bool:
+def _is_place(place: Any) -> bool:
     if not (isinstance(place, tuple | Collection) and len(place) == 2):
         return False
     # The comparison is false for NaN and the infinities too.
-    return all(isinstance(at, int | float | Real) and abs(at) < _FURTHEST for at in place)
+    return all(isinstance(at, _NUMBER) and abs(at) < _FURTHEST for at in place)
 
 
 def _unknown(what: str, word: object, known: Iterable[str]) -> str:

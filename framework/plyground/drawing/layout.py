@@ -72,7 +72,7 @@ class Layout:
     """The centre of every cell, unused ones too, in reading order."""
     used: tuple[Cell, ...]
     names: Mapping[Cell, str]
-    """A point's own name, or the labels of a cell's column and row."""
+    """A point's own name, or the labels of a cell's column and row if it has both."""
     box: Box
     row_labels: tuple[tuple[str, Place], ...]
     """Each label, and the place that it stands to the left of."""
@@ -179,6 +179,7 @@ def _of_rows(
             (row, column): column_labels[column] + row_labels[row]
             for row, column in cells
             if row < len(row_labels) and column < len(column_labels)
+            if row_labels[row].strip() and column_labels[column].strip()
         },
         box=Box.around([place(*cell) for cell in shown]),
         row_labels=_placed(row_labels, row_starts),

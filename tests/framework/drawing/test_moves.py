@@ -100,3 +100,4 @@ def test_a_pit_is_one_click():
     picture = Picture(Position.load("kalah", registry=registry).board)
     assert picture.clicks()["1"] == [(2, 1)]
     assert len(picture.path("1")) == 5
+    assert picture.grid.target("4") is None  # though column 4 has a row whose label is empty
