@@ -60,8 +60,10 @@ def origin_in(release: str, spec: str) -> Literal["bundled", "plugin", "unknown"
 def _add_origins(db: sqlite3.Connection) -> None:
     """Say of each game whether its board was bundled. Those of release 1.0 have no `set_up`."""
     db.create_function("origin_in", 2, origin_in)
-    origin = "origin_in(iif(set_up IS NULL, '1.0', '1.1'), board)"
-    db.execute(f"UPDATE games SET origin = {origin} WHERE origin != {origin}")
+    db.execute(
+        """UPDATE games SET origin = origin_in(iif(set_up IS NULL, '1.0', '1.1'), board)
+        WHERE board IN (SELECT board FROM totals WHERE origin_in('1.0', board) != 'bundled')"""
+    )
     db.execute(
         """UPDATE kept_games SET game = json_set(
             game, '$.origin', origin_in('1.1', '' || ifnull(json_extract(game, '$.board'), '')),
@@ -235,10 +237,9 @@ _SCORES_BY_ORIGIN = [
         plugin TEXT NOT NULL,
         PRIMARY KEY (player, board, is_plugin)
     )""",
-    """INSERT INTO totals
-        SELECT old_totals.*, origin NOT IN ('bundled', 'unknown'), origin, plugin FROM old_totals
-        JOIN (SELECT board, origin, plugin, max(id) FROM games GROUP BY board) USING (board)""",
-    "DROP TABLE old_totals",
+    "CREATE TABLE others AS SELECT * FROM games WHERE origin != 'bundled'",
+    """INSERT INTO totals SELECT *, 0, 'bundled', '' FROM old_totals
+        WHERE board NOT IN (SELECT board FROM others)""",
     """CREATE TRIGGER keep_totals AFTER INSERT ON games BEGIN
         INSERT INTO totals
             SELECT name, new.board, new.winner IS side,
@@ -254,6 +255,13 @@ _SCORES_BY_ORIGIN = [
             set_up = set_up + excluded.set_up, person = person OR excluded.person,
             origin = excluded.origin, plugin = excluded.plugin;
     END""",
+    # The games on other boards are stored again, for the trigger to add them up by origin.
+    "DELETE FROM games WHERE id IN (SELECT id FROM others)",
+    "INSERT INTO games SELECT * FROM others ORDER BY id",
+    "UPDATE totals SET person = 1 WHERE (player, board) IN"
+    " (SELECT player, board FROM old_totals WHERE person)",
+    "DROP TABLE others",
+    "DROP TABLE old_totals",
 ]
 
 STEPS: list[str | Callable[[sqlite3.Connection], None]] = [

@@ -269,8 +269,19 @@ def test_old_scores_of_a_plugins_hex_stay_apart_from_ours(sample):
 def test_an_othello_with_no_options_could_be_ours_only_from_the_second_release(sample, kind):
     restored(sample)
     with closing(sqlite3.connect("t.db")) as db, db:
-        db.execute("UPDATE games SET board = 'othello' WHERE id = 1")
+        for table in ("games", "totals"):
+            db.execute(f"UPDATE {table} SET board = 'othello' WHERE board = ?", (HEX,))
     assert next(read_games("t.db")).board_origin.kind == kind
+
+
+def test_scores_that_the_second_release_merged_are_parted():
+    restored("../format2/plugin_scores", scores_file())
+    with closing(sqlite3.connect(scores_file())) as db, db:
+        for table in ("games", "totals"):
+            db.execute(f"UPDATE {table} SET board = 'othello' WHERE board = ?", (HEX,))
+        db.execute("UPDATE games SET set_up = NULL WHERE id = 1")  # as the first release left it
+    assert tables()["othello from a plugin"] == 1
+    assert tables()["othello"] == 1
 
 
 def test_an_old_unfinished_game_goes_on_only_with_a_plugin():
