@@ -4,10 +4,12 @@ Anyone may see names, results and moves. Only a bot's author may see the account
 and then without the folders of whoever ran the tournament.
 """
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from plyground.core.record import Fault, GameRecord
@@ -94,14 +96,34 @@ def folder_of(player: str) -> str:
 
 
 def in_own_folder(fault: Fault, folder: str) -> Fault:
-    """A fault as it would read in the bot's own `folder`, which ends with a separator."""
+    """A fault as it would read in the bot's own `folder`, with the plugins there too.
+
+    The folder ends with a separator.
+    """
+    command = _words_of(fault.reproduce)
+    plugins = [Path(word) for flag, word in pairwise(command) if flag == "--plugin"]
+    plugin_folders = {f"{plugin.parent}{os.sep}" for plugin in plugins if plugin.parent.name}
+
+    def cleaned(text: str) -> str:
+        text = _without_folder(text, folder)
+        for each in sorted(plugin_folders, key=len, reverse=True):  # one may be inside another
+            text = text.replace(each, "")
+        return text
+
     return replace(
         fault,
-        message=_without_folder(fault.message, folder),
-        traceback=_without_folder(fault.traceback, folder),
-        output=_without_folder(fault.output, folder),
-        reproduce=_command_in_folder(fault.reproduce, folder),
+        message=cleaned(fault.message),
+        traceback=cleaned(fault.traceback),
+        output=cleaned(fault.output),
+        reproduce=_command_in_folder(command, folder),
     )
+
+
+def _words_of(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:
+        return []
 
 
 def _without_folder(text: str, folder: str) -> str:
@@ -114,12 +136,8 @@ def _without_folder(text: str, folder: str) -> str:
     return re.sub(f"{in_a_traceback}|{at_start_of_a_path}", "", text)
 
 
-def _command_in_folder(command: str, folder: str) -> str:
+def _command_in_folder(given: list[str], folder: str) -> str:
     """The command with no sandbox, and with the bot and the plugins in the working folder."""
-    try:
-        given = shlex.split(command)
-    except ValueError:
-        return ""
     words: list[str] = []
     for word in given:
         if words[-1:] == ["--plugin"]:
