@@ -18,7 +18,6 @@ _FURTHEST = 1e100
 # Each field's type, the type of its values, and the two in words. The built-in types come first
 # only because they are far quicker to test for.
 _LIST, _DICT = list | tuple | Collection, dict | Mapping
-_NUMBER: UnionType = int | float | Real
 _TEXTS = (_LIST, str, "a list of strings")
 _CELLS = (_LIST | Iterable, object, "a list of cells")
 _TYPES: dict[str, tuple[type | UnionType, type | UnionType, str]] = {
@@ -191,7 +190,7 @@ def _is_place(place: Any) -> bool:
     if not (isinstance(place, tuple | Collection) and len(place) == 2):
         return False
     # The comparison is false for NaN and the infinities too.
-    return all(isinstance(at, _NUMBER) and abs(at) < _FURTHEST for at in place)
+    return not _lacks(tuple(place), int | float | Real) and all(abs(at) < _FURTHEST for at in place)
 
 
 def _unknown(what: str, word: object, known: Iterable[str]) -> str:
