@@ -102,20 +102,9 @@ def _gomoku_win(board: "OpenSpiel") -> str:
 def _hive_draw(board: "OpenSpiel") -> str:
     if len(board.actions) >= _HIVE_MOVE_LIMIT:
         return "move_limit"
-    # Nobody has won, so either both queens are surrounded or neither is.
-    return "both_queens_surrounded" if _is_first_queen_surrounded(board) else "out_of_room"
-
-
-def _is_first_queen_surrounded(board: "OpenSpiel") -> bool:
-    """Hive's tensor has a plane for each kind of tile, from this queen's on, and then 7 more."""
-    state = board.state()
-    planes, _, width = state.get_game().observation_tensor_shape()
-    area = width * width
-    tensor = state.observation_tensor(0)[: (planes - 7) * area]
-    tiles = {divmod(index % area, width) for index, is_there in enumerate(tensor) if is_there}
-    queens = [divmod(index, width) for index in range(area) if tensor[index]]
-    steps = (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0)
-    return any(all((y + dy, x + dx) in tiles for dy, dx in steps) for y, x in queens)
+    # Only the tensor could tell these apart, and with a tile off the board, OpenSpiel would write
+    # outside it.
+    return "out_of_room_or_both_queens_surrounded"
 
 
 def _lines_of_action_win(board: "OpenSpiel") -> str:
