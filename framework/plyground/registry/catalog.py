@@ -10,7 +10,7 @@ from typing import Any
 
 from plyground.core.playout import Playout
 from plyground.core.spec import Spec
-from plyground.errors import SpecError, UnknownNameError
+from plyground.errors import SpecError, UnknownNameError, headline
 from plyground.registry.families import GameInfo
 from plyground.registry.options import REQUIRED, Option, as_text
 from plyground.text import quoted, suggestion
@@ -83,15 +83,22 @@ class Entry:
         return is_bundled(self.origin)
 
     def games(self) -> Sequence[GameInfo]:
-        """The games of a board's family, or else its one game."""
-        return self.family() if self.family else [self.game({})]
+        """The games of a board's family, or else its one game. If `family` fails, that says why."""
+        if not self.family:
+            return [self._itself()]
+        try:
+            return list(self.family())
+        except Exception as error:  # noqa: BLE001
+            return [self._itself(f"{self.name} failed to list its games: {headline(error)}")]
 
     def game(self, given: Mapping[str, str]) -> GameInfo:
         """The game of a board's family that these options choose, or else the board itself."""
-        for game in self.family() if self.family else ():
-            if game.is_chosen_by(given):
-                return game
-        return GameInfo(spec=self.name, title=self.title, rules=self.help, options=self.options)
+        return next((game for game in self.games() if game.is_chosen_by(given)), self._itself())
+
+    def _itself(self, problem: str = "") -> GameInfo:
+        return GameInfo(
+            spec=self.name, title=self.title, rules=self.help, options=self.options, problem=problem
+        )
 
     def at_level(self, level: int) -> str:
         """The spec of this player at one of its `levels`."""

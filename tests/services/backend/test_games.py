@@ -326,8 +326,11 @@ def test_a_board_that_states_its_squares_is_held_to_the_cap(tmp_path):
         import pyspiel  # noqa: F401
     except ImportError:
         missing("open_spiel")
-    flags = "--workers", 1, "--max-squares", 100, "--allow-option", "openspiel.game"
+    flags = "--workers", 1, "--max-squares", 100
     with Server(tmp_path, *flags, boards="openspiel") as server:
         assert "at most 100 squares" in server.ask("random", "openspiel:game=go").details()
         assert server.describe("openspiel:game=go").code() is StatusCode.INVALID_ARGUMENT
         assert server.ask("random", "openspiel:game=go,board_size=10").result().move
+        # Only the games that the plugin lists may be named.
+        assert "--allow-option" in server.ask("random", "openspiel:game=efg_game").details()
+        assert "--allow-option" in server.ask("random", "openspiel:game=nim,pile_sizes=2").details()
