@@ -104,7 +104,7 @@ def _card(entry: Entry) -> dict[str, Any]:
     return {
         "name": entry.name,
         "title": entry.title,
-        "summary": entry.summary,
+        "rules": entry.help,
         "isFamily": entry.family is not None,
         "hasOptions": bool(options),
         "needsOptions": any(option.default is REQUIRED for option in options),

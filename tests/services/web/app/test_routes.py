@@ -471,4 +471,17 @@ def test_a_game_whose_plugin_is_missing_says_how_to_give_it(app, same_store):
     plugin = write("gone.py", LONG.replace('"word"', '"gone"'))
     run("--plugin", plugin, "play", "random", "random", "--board", "gone", "--seed", 1)
     latest = app("/past").json["games"][0]
-    assert "--plugin FILE.py web" in app(f"/games/{latest['id']}").json["message"]
+    assert "--plugin gone.py" in latest["problem"]
+    assert "--plugin gone.py" in app(f"/games/{latest['id']}").json["message"]
+
+
+def test_a_board_is_built_only_for_its_picture_and_a_broken_one_hides_no_other():
+    broken = LONG.replace("lambda: Word()", "lambda: open('built', 'w').nonsense")
+    with App(plugins=[write("word.py", broken)]) as app:
+        assert "word" in [board["name"] for board in app("/offers").json["boards"]]
+        assert not Path("built").exists()
+        assert "word" in app("/offers/preview?board=word").json["problem"]
+        assert Path("built").exists()
+        assert app("/offers/preview?board=tictactoe").json["picture"]
+        assert app("/offers/preview?board=nothing").status == 404
+        assert app("/offers/games").status == 404

@@ -1,7 +1,17 @@
 // The games of the first page: a card for each, and the dialog with its rules and options.
 import { get } from "./api.js";
 import { boardSpec } from "./choices.js";
-import { button, field, fill, html, note, openDialog, paragraphs, select } from "./dom.js";
+import {
+  button,
+  field,
+  fill,
+  html,
+  note,
+  openDialog,
+  paragraphs,
+  select,
+  withCode,
+} from "./dom.js";
 import { showPicture } from "./picture.js";
 import { firstSentences, optionLabel, sentence } from "./words.js";
 
@@ -10,13 +20,13 @@ import { firstSentences, optionLabel, sentence } from "./words.js";
  * @typedef {object} Offer
  * @property {string} name
  * @property {string} title
- * @property {string} summary
+ * @property {string} rules
  * @property {boolean} isFamily Whether it is several games, of which one is to be chosen.
  * @property {boolean} hasOptions
  * @property {boolean} needsOptions Whether one of them has no default.
  */
 
-const SENTENCES_SHOWN = 4;
+const SENTENCES_SHOWN = 3;
 const NEARLY_IN_VIEW = { rootMargin: "300px" };
 const YES_OR_NO = [
   ["false", "no"],
@@ -66,7 +76,7 @@ export class Card {
   }
 
   #draw() {
-    const { name, title, summary, isFamily, hasOptions, needsOptions } = this.#offer;
+    const { name, title, rules, isFamily, hasOptions, needsOptions } = this.#offer;
     let problem = this.#problem;
     if (this.#unfitBot) problem = `The bot ${this.#unfitBot} does not play this game.`;
     const showDetails = () => showDialog(this.#offer, this.#start);
@@ -87,7 +97,7 @@ export class Card {
       this.element,
       this.#picture,
       html("button", play, title),
-      note(problem || firstSentences(summary, SENTENCES_SHOWN)),
+      note(problem || withCode(firstSentences(rules, SENTENCES_SHOWN))),
       !problem && button(label, showDetails, details),
     );
   }
@@ -139,7 +149,7 @@ async function showDialog(offer, start) {
       await start(boardSpec(games[chooser.value], Object.fromEntries(new FormData(form))));
       dialog.close();
     } catch (error) {
-      fill(problem, sentence(error.message));
+      fill(problem, sentence(error.message.replace(`${offer.name}: `, "")));
       pointOut(about.querySelectorAll("[name]"), error.message);
     }
   }

@@ -65,9 +65,18 @@ export function select(name, options, chosen) {
   return html("select", { name }, elements);
 }
 
-/** A docstring's paragraphs. */
+/** A docstring's paragraphs. A list or an indented example keeps its lines. */
 export function paragraphs(text) {
-  return text.split("\n\n").map((paragraph) => html("p", {}, paragraph));
+  return text.split("\n\n").map((paragraph) => {
+    const hasLines = /^( |- |\* )/m.test(paragraph);
+    return html("p", { class: hasLines && "lines" }, withCode(paragraph));
+  });
+}
+
+/** A docstring's text, with what is between backticks set as code. */
+export function withCode(text) {
+  const parts = text.split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 === 0 ? part : html("code", {}, part)));
 }
 
 /** A paragraph in small grey print. */

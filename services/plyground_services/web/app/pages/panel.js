@@ -74,7 +74,7 @@ export function moveButtons(state, play) {
     element.classList.toggle("primary", shown.length === 1 && !isLong && !worth);
     return element;
   });
-  let rest = `${counted(hidden, "more move")}. Type part of one to find it.`;
+  let rest = `${counted(hidden, "more move")}. Type to find one.`;
   if (hidden === 0) rest = shown.length > 0 ? "No other move fits." : "No move fits that.";
   return [
     buttons.length > 0 && html("div", { class: "choices" }, buttons),

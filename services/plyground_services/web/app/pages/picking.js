@@ -11,6 +11,10 @@
  * @property {Cell[]} clicks The cells to click for it, which may be more or fewer than its path.
  */
 
+// More values than this would hide a board, so it gets only the best few.
+const MOST_HINTED_CELLS = 60;
+const BEST_FEW = 10;
+
 /**
  * The moves whose clicks begin with those made so far. Moves with no cell are left out.
  * @param {LegalMove[]} moves
@@ -133,5 +137,5 @@ export function hintedCells(moves, picked, hint) {
     const cell = clicks[Math.max(picked.length, path.length - 1)] ?? clicks.at(-1);
     if (!cells.has(cell)) cells.set(cell, hinted);
   }
-  return cells;
+  return [...cells].slice(0, cells.size > MOST_HINTED_CELLS ? BEST_FEW : cells.size);
 }

@@ -17,7 +17,7 @@ export function sentence(text) {
 
 /** The start of a text, in whole sentences. */
 export function firstSentences(text, count) {
-  return text.split(/(?<=[.?!]) (?=\p{Lu})/u, count).join(" ");
+  return text.split(/(?<=[.?!])\s+(?=\p{Lu})/u, count).join(" ");
 }
 
 /** An option's name as a label: "board_size" is "Board size". */

@@ -134,3 +134,9 @@ test("a hint's values follow the move that is being picked", () => {
   assert.deepEqual(shown([]), ["d2 d2xg7", "d1 d1"]);
   assert.deepEqual(shown(["d2"]), ["g7 d2xg7", "a1 d2xa1"]);
 });
+
+test("a hint on a large board shows only the best few", () => {
+  const moves = Array.from({ length: 361 }, (_, index) => move(`${index}`, `${index}`));
+  const cells = hintedCells(moves, [], moves).map(([cell]) => cell);
+  assert.deepEqual(cells, [..."0123456789"]);
+});
