@@ -13,10 +13,10 @@ from tests.services.web.support import App
 MOVE = """async (cell) => {
   const count = (selector) => document.querySelectorAll(selector).length;
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  const [stones, listed] = [count("[data-layer='5']"), count(".moves li")];
+  const [stones, listed] = [count("[data-layer='6']"), count(".moves li")];
   const [square, began] = [document.querySelector(`[data-pick="${cell}"]`), performance.now()];
   square.dispatchEvent(new Event("click", { bubbles: true }));
-  do await frame(); while (count("[data-layer='5']") === stones);
+  do await frame(); while (count("[data-layer='6']") === stones);
   const shown = performance.now() - began;
   while (count(".moves li") === listed) await new Promise((done) => setTimeout(done, 1));
   return [shown, performance.now() - began];

@@ -2,7 +2,7 @@
 // escaped, and this only puts them in place.
 
 /** The layers that `picture.py` puts the cells' labels and the pieces in. */
-export const LABEL_LAYER = 4;
+export const LABEL_LAYER = 5;
 export const PIECE_LAYER = 6;
 
 /**

@@ -15,7 +15,7 @@ from plyground.drawing.palette import side_colour
 from plyground.text import listing
 
 # The layers, from the bottom up. `board.js` has the numbers of two of them.
-_FRAME, _TINTS, _WINNING, _LINES, _LABELS, _PATHS, _PIECES, _REGION_MARKS, _NOTES = range(9)
+_FRAME, _TINTS, _WINNING, _LINES, _PATHS, _LABELS, _PIECES, _REGION_MARKS, _NOTES = range(9)
 
 
 class Shape(NamedTuple):

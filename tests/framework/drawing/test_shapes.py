@@ -101,6 +101,8 @@ def test_colour_gives_each_side_its_discs(kind):
     lines = paint(Grid(after(kind, 3).diagram()), Look(box_drawing=True))
     styles = [style for line in lines for text, style in line for _ in range(text.count("●"))]
     assert sorted(map(styles.count, set(styles))) == [1, 2]
+    on_ground = [line for line in lines if "on color" in line[0][1]]
+    assert len({sum(len(text) for text, _ in line) for line in on_ground}) == 1
 
 
 @each_shape
