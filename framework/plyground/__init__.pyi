@@ -18,6 +18,7 @@ from .core.moves import Side as Side
 from .core.moves import other as other
 from .core.playout import Played as Played
 from .core.playout import Playout as Playout
+from .core.record import BoardOrigin as BoardOrigin
 from .core.record import Fault as Fault
 from .core.record import GameRecord as GameRecord
 from .core.spec import Spec as Spec
