@@ -10,15 +10,17 @@ from msgspec import Meta
 
 from plyground import frontend
 from plyground.archives.books import Opening, read_book
+from plyground.core.record import BoardOrigin
 from plyground.core.settings import DESCRIPTIONS, MAX_GAMES, MatchSettings, check_count
-from plyground.core.spec import Spec
-from plyground.errors import SpecError, UnknownNameError, blaming_board
+from plyground.errors import SpecError, blaming_board
 from plyground.files.fields import as_dataclass, checked_fields, field_of, key_of
 from plyground.files.inputs import naming, read_toml
 from plyground.matches.openings import Openings, live_position
+from plyground.positions.origin import board_problem
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import split_label
+from plyground.storage.roster import require_stored_board
 from plyground.text import quoted
 
 MAX_LEVELS = 50
@@ -68,10 +70,13 @@ class Rubric:
     """The spec of each baseline, by the name in its levels: its label, or else that same spec."""
 
 
-def read_rubric(file: Path, registry: Registry) -> Rubric:
-    """Read and check a rubric. `SpecError` names the key that is wrong."""
+def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> Rubric:
+    """Read and check a rubric. `SpecError` names the key that is wrong.
+
+    If the games in `stored` were played on a plugin's board of that name, the plugin is needed.
+    """
     table = read_toml(file)
-    with naming(file), frontend.using(_RubricKeys()):
+    with naming(file):
         keys = checked_fields(table, _KEYS)
         with naming("plugins"):
             registry = _with_plugins(keys.get("plugins", []), file.parent, registry)
@@ -83,7 +88,10 @@ def read_rubric(file: Path, registry: Registry) -> Rubric:
                 "(`plyground plugins` lists the boards)"
             )
         with naming("board"):
-            start = _start_of(keys["board"], registry)
+            require_stored_board(stored, keys["board"], registry)
+            start = _start_of(keys["board"], file.parent, registry)
+
+    with naming(file), frontend.using(_RubricKeys()):
         games = check_count("games", keys.get("games", 10), 1, MAX_GAMES)
         if games % 2:
             raise SpecError(
@@ -148,14 +156,10 @@ def _require_package(name: str, registry: Registry) -> None:
             raise SpecError(f"mend the plugin {plugin.origin}, or install it again: {cause}")
 
 
-def _start_of(board: str, registry: Registry) -> Position:
-    try:
-        return live_position(board, (), registry)
-    except UnknownNameError as error:
-        raise SpecError(
-            f"{error}\nIf a plugin has this board, put its file beside the rubric, and add a first "
-            f'line such as: plugins = ["{Spec.name_of(board)}.py"]'
-        ) from None
+def _start_of(board: str, folder: Path, registry: Registry) -> Position:
+    if problem := board_problem(board, BoardOrigin(), registry, folder):
+        raise SpecError(f'{problem}. The rubric can name it too, as in: plugins = ["FILE.py"]')
+    return live_position(board, (), registry)
 
 
 def _levels(tables: list[dict[str, Any]]) -> tuple[Level, ...]:

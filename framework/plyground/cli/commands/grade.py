@@ -9,7 +9,7 @@ from plyground.cli import flags
 from plyground.cli.commands.tournament import Cluster
 from plyground.cli.output import json_output, table
 from plyground.grading import grade as grading
-from plyground.grading.folder import GRADEBOOK, STUDENTS
+from plyground.grading.folder import GAMES, GRADEBOOK, STUDENTS
 from plyground.grading.marks import Marks, in_figures, percent
 from plyground.grading.overrides import OVERRIDES
 from plyground.grading.rubric import read_rubric
@@ -60,7 +60,7 @@ def grade(
     with json_output(as_json) as emit:
         students = grading.grade(
             path,
-            read_rubric(rubric, ctx.obj),
+            read_rubric(rubric, ctx.obj, None if force else out / GAMES),
             out,
             one=one,
             withdraw=withdraw or (),

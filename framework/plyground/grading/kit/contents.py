@@ -48,7 +48,7 @@ def make_kit(board: str, registry: Registry, seconds: float) -> Kit:
     with blaming_board():
         about_the_board = _example(start.board)
     with _as_a_student_has_it(needs, registry) as students_registry:
-        ladder = measure(start, students_registry, seconds)
+        ladder = measure(start.spec, students_registry, seconds)
 
     templates = _templates()
     templates.globals |= about_the_board | {

@@ -66,23 +66,23 @@ class Ladder:
     too_slow: list[str] = field(default_factory=list)
 
 
-def measure(start: Position, registry: Registry, seconds: float) -> Ladder:
+def measure(board: str, registry: Registry, seconds: float) -> Ladder:
     """Play for at most `seconds`, on workers, since only a process can be stopped in mid-move."""
     deadline = time.monotonic() + seconds
-    openings = different_openings(start, _MOST_GAMES // 2, SEED, registry)
 
     def play(player: str, opponent: str, indexes: range) -> list[GameRecord]:
-        game = partial(_game, player, opponent, start.spec, openings, registry)
+        game = partial(_game, player, opponent, board, openings, registry)
         futures = [workers.submit(partial(game, index)) for index in indexes]
         return [future.result(deadline - time.monotonic()) for future in futures]
 
     with closing(LocalWorkers(min(cores(), GAMES), registry, pinned=False)) as workers:
         try:
-            return climb(list(_candidates(registry)), play)
+            openings = workers.submit(partial(_openings, board, registry)).result(seconds)
+            return climb(list(candidates_in(registry)), play)
         except TimeoutError:
             raise SpecError(
-                f"{GAMES} random games of {start.spec} take over {seconds:g} s, so no baseline can "
-                f"be measured; choose a smaller or quicker board, or give more {setting('seconds')}"
+                f"{board} is too slow to play even {GAMES} random games in {seconds:g} s; choose a "
+                f"smaller or quicker board, or give more {setting('seconds')}"
             ) from None
 
 
@@ -112,7 +112,7 @@ def _slows_grading(trial: Trial, kept: list[Trial]) -> bool:
     return len(kept) > 1 and GAMES * sum(each.seconds for each in (*kept, trial)) > _GRADING_SECONDS
 
 
-def _candidates(registry: Registry) -> Iterator[str]:
+def candidates_in(registry: Registry) -> Iterator[str]:
     """Yield the levels with a fixed effort, of the first player in the menu that has levels."""
     for entry in registry.players.in_menu_order():
         if entry.levels and entry.fixed_effort and entry.boards is None:
@@ -141,6 +141,12 @@ def _own_times(game: GameRecord) -> list[float]:
     """Return the seconds of each move that the first of the game's players chose."""
     plies = range(game.opening_plies, len(game.moves))
     return [game.times[ply] or 0 for ply in plies if game.player_index(game.movers[ply]) == 0]
+
+
+def _openings(board: str, registry: Registry) -> Openings:
+    """On a worker: find the openings of a rubric, and those that would follow them."""
+    start = Position.replay(board, registry=registry)
+    return different_openings(start, _MOST_GAMES // 2, SEED, registry)
 
 
 def _game(
