@@ -21,6 +21,7 @@ from plyground.grading.feedback import Feedback
 from plyground.grading.marks import Marks, Override, in_figures
 from plyground.grading.overrides import OVERRIDES, Overrides, read_overrides
 from plyground.grading.sheets import read_sheet
+from plyground.registry.registry import Registry
 from plyground.storage import queries
 from plyground.storage.roster import stored_board
 from plyground.storage.store import Store
@@ -98,10 +99,10 @@ class GradesFolder:
                 "and pages (its students and overrides stay)"
             )
 
-    def store_for(self, config: TournamentConfig) -> Store:
+    def store_for(self, config: TournamentConfig, registry: Registry) -> Store:
         """Open the games under these settings. Any under others are set aside, for appeals."""
         with Store(self.games) as store:
-            differences = config.differences_from(store)
+            differences = config.differences_from(store, registry)
             fingerprint = store.setting(_FINGERPRINT)
         with _explained():
             if differences:
@@ -109,7 +110,7 @@ class GradesFolder:
                 changes = "; ".join(differences)
                 log.info("The games so far are set aside in %s: %s.", earlier, changes)
             if not self.games.exists():
-                self._bring_back_games(config)
+                self._bring_back_games(config, registry)
         store = Store(self.games, write=True)
         if not store.setting(_FINGERPRINT):
             store.set(_FINGERPRINT, config.settings_fingerprint())
@@ -196,12 +197,14 @@ class GradesFolder:
             file = self.path / f"earlier-{fingerprint}-{number}.db"
         return file
 
-    def _bring_back_games(self, config: TournamentConfig) -> None:
+    def _bring_back_games(self, config: TournamentConfig, registry: Registry) -> None:
         """Settings are compared by value, as each release has its own way to fingerprint them."""
         for file in sorted(self.path.glob(EARLIER_GAMES)):
             try:
                 with Store(file) as store:
-                    fits = store.setting(_FINGERPRINT) and not config.differences_from(store)
+                    fits = store.setting(_FINGERPRINT) and not config.differences_from(
+                        store, registry
+                    )
             except StoreError:  # it is the user's own, or damaged; either way it stays as it is
                 continue
             if fits:

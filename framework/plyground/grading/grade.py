@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from plyground.bots.bundle import Bundle
+from plyground.bots.plugin_paths import plugin_bundle
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.class_list import ClassList, Student
@@ -59,7 +59,7 @@ def grade(
     require_sandbox([each.source for each in download], settings)
 
     folder.create()
-    with sole_writer(folder.games):
+    with sole_writer(folder.games), registry.as_the_runs():
         class_list = folder.read_class_list() or migrate(folder)
         folder.check_games(class_list, rubric.board)
         present = _enrol(download, class_list, withdraw, revert)
@@ -75,14 +75,14 @@ def grade(
             seed=rubric.seed,
             openings=rubric.openings,
             settings=settings,
-            plugins=tuple(map(Bundle.gather, registry.files)),
+            plugins=tuple(map(plugin_bundle, registry.files)),
             format="gauntlet",
             for_grades=True,
             ponder=ponder,
             workers=workers,
             cluster=cluster,
         )
-        with folder.store_for(config) as store:
+        with folder.store_for(config, registry) as store:
             marks, lessons = play_gauntlet(config, class_list.current, rubric, store)
         _require_everyone(class_list.current, marks)
 

@@ -85,6 +85,13 @@ def test_where_the_first_mover_always_wins_no_more_than_half_is_asked():
     assert asked(ladder) == [("random", 0, 10), ("random", 0.5, 90)]
 
 
+def test_a_lone_baseline_is_still_out_of_the_starters_reach_if_any_bot_did_better():
+    slightly_better = climb(["a"], games_with({("a", "random"): "WWWLL"}))
+    assert asked(slightly_better)[1] == ("random", 0.55, 90)
+    unmeasured = climb(["a"], games_with({("a", "random"): None}))
+    assert asked(unmeasured)[1] == ("random", 0.7, 90)
+
+
 def test_when_time_runs_out_what_was_measured_stays():
     ladder = climb(["a", "b", "c"], games_with({("a", "random"): "W", ("b", "a"): None}))
     assert kept(ladder) == ["random", "a"]

@@ -50,13 +50,11 @@ def make_kit(board: str, registry: Registry, seconds: float) -> Kit:
     with _as_a_student_has_it(needs, registry) as students_registry:
         ladder = measure(start.spec, students_registry, seconds)
 
-    templates = _templates()
-    templates.globals |= about_the_board | {
+    words = about_the_board | {
         "version": VERSION,
         "spec": start.spec,
         "game": registry.boards.describe(start.spec),
         "needs": needs,
-        "module": _module_of(needs.plugin),
         "ladder": ladder,
         "levels": terms.levels_of(ladder),
         "games": GAMES,
@@ -65,8 +63,8 @@ def make_kit(board: str, registry: Registry, seconds: float) -> Kit:
         "move_time": terms.move_time(ladder),
         "student_moves": terms.student_moves(ladder),
     }
-    files = {name: _filled(templates, f"{name}.in").encode() for name in _OWN_FILES}
-    return Kit(files | needs.files, _filled(templates, "measured.in"))
+    files = {name: _filled(f"{name}.in", words).encode() for name in _OWN_FILES}
+    return Kit(files | needs.files, _filled("measured.in", words))
 
 
 def _check_that_it_travels(spec: str, needs: Needs) -> None:
@@ -123,13 +121,7 @@ def _example(start: Board) -> dict[str, object]:
     }
 
 
-def _module_of(plugin: str) -> str:
-    """Return the name by which a bot imports a plugin's file, or "" if there is none."""
-    stem = Path(plugin).stem
-    return stem if stem.isidentifier() else ""
-
-
-def _templates() -> jinja2.Environment:
+def _filled(template: str, words: dict[str, object]) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""),
         undefined=jinja2.StrictUndefined,
@@ -147,11 +139,7 @@ def _templates() -> jinja2.Environment:
         "word": _as_word,
         "comment": _as_comment,
     }
-    return templates
-
-
-def _filled(templates: jinja2.Environment, name: str) -> str:
-    return templates.get_template(name).render()
+    return templates.get_template(template).render(words)
 
 
 def _as_code(value: object, limit: int = 5000) -> str:

@@ -19,7 +19,7 @@ from plyground.matches.openings import Openings
 from plyground.matches.play import open_match
 from plyground.matches.result import MatchResult
 from plyground.positions.position import Position
-from plyground.registry.registry import Registry
+from plyground.registry.registry import Registry, installed
 from plyground.stats.elo import rate
 from plyground.stats.score import Score
 from plyground.tournaments.workers.local import LocalWorkers
@@ -71,13 +71,13 @@ def measure(board: str, registry: Registry, seconds: float) -> Ladder:
     deadline = time.monotonic() + seconds
 
     def play(player: str, opponent: str, indexes: range) -> list[GameRecord]:
-        game = partial(_game, player, opponent, board, openings, registry)
+        game = partial(_game, player, opponent, board, openings)
         futures = [workers.submit(partial(game, index)) for index in indexes]
         return [future.result(deadline - time.monotonic()) for future in futures]
 
     with closing(LocalWorkers(min(cores(), GAMES), registry, pinned=False)) as workers:
         try:
-            openings = workers.submit(partial(_openings, board, registry)).result(seconds)
+            openings = workers.submit(partial(_openings, board)).result(seconds)
             return climb(list(candidates_in(registry)), play)
         except TimeoutError:
             raise SpecError(
@@ -143,18 +143,15 @@ def _own_times(game: GameRecord) -> list[float]:
     return [game.times[ply] or 0 for ply in plies if game.player_index(game.movers[ply]) == 0]
 
 
-def _openings(board: str, registry: Registry) -> Openings:
+def _openings(board: str) -> Openings:
     """On a worker: find the openings of a rubric, and those that would follow them."""
-    start = Position.replay(board, registry=registry)
-    return different_openings(start, _MOST_GAMES // 2, SEED, registry)
+    return different_openings(Position.replay(board), _MOST_GAMES // 2, SEED, installed())
 
 
-def _game(
-    player: str, opponent: str, board: str, openings: Openings, registry: Registry, index: int
-) -> GameRecord:
+def _game(player: str, opponent: str, board: str, openings: Openings, index: int) -> GameRecord:
     """On a worker: play the very game that `grade` would, if `player` were handed in."""
     settings = MatchSettings(move_time=MAX_SECONDS)
-    with open_match((player, opponent), registry, settings, board=board, seed=SEED) as match:
+    with open_match((player, opponent), installed(), settings, board=board, seed=SEED) as match:
         game = replace(match, openings=openings, pair=(STUDENT_KEY, opponent)).game(index)
     if game.fault:
         raise BoardError(

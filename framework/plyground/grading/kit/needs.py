@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 
-from plyground.bots.bundle import MAX_BYTES, Bundle
+from plyground.bots.bundle import MAX_BYTES
 from plyground.bots.installed import plugin_files
+from plyground.bots.plugin_paths import plugin_bundle
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.files.inputs import read_whole
@@ -32,6 +33,8 @@ class Needs:
     """The plugin's files, as they go in the kit."""
     plugin: str = ""
     """The name of a plugin's main file."""
+    module: str = ""
+    """The name by which a bot imports that file, if it can."""
     package: str = ""
     """The name of an installed plugin's package. Its wheel is the only one of `files`."""
     extras: list[str] = field(default_factory=list)
@@ -45,11 +48,12 @@ def needs_of(board: str, registry: Registry) -> Needs:
     entry = registry.boards[Spec.parse(board).name]
     needs = Needs()
     if entry.origin in registry.files:
-        # This takes what a sandbox shows of it, and so no bot that lies beside it.
-        bundle = Bundle.gather(entry.origin, others=())
+        bundle = plugin_bundle(entry.origin)
         if bundle.large:
             raise SpecError(f"the files of {bundle.name} are over {MAX_BYTES >> 20} MB; trim them")
         needs.plugin = bundle.name
+        if (module := registry.modules.name_of(entry.origin)).isidentifier():
+            needs.module = module
         needs.files = dict(bundle.files)
     elif not entry.is_bundled:
         needs.package = next(p.package for p in registry.plugins if p.origin == entry.origin)

@@ -35,10 +35,11 @@ def _scores(ladder: Ladder) -> list[float]:
     since each opening is played from both sides.
     """
     starter = max(_EVEN, ladder.kept[0].score.share)
+    if len(ladder.kept) == 1 and ladder.too_slow:
+        return [_between(starter, _UNMEASURED_SHARE)]
     if len(ladder.kept) == 1:
-        if ladder.too_slow and not ladder.no_stronger:
-            return [_between(starter, _UNMEASURED_SHARE)]
-        return [_EVEN]
+        best = max([_EVEN, *(each.score.share for each in ladder.no_stronger)])
+        return [_between(starter, best)]
     scores = []
     for weaker, stronger in pairwise(ladder.kept):
         least = starter if weaker.player == WEAKEST else _EVEN
