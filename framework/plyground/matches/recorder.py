@@ -108,7 +108,7 @@ class Recorder(Listener):
         """Store the games that are waiting, and say how to continue one that was left."""
         self._store_waiting()
         if self.saved and not self._has_failed:
-            words = ["plyground", *self._plugin_flags, "play", "--resume", str(self.saved.id)]
+            words = ["plyground", "play", "--resume", str(self.saved.id), *self._plugin_flags]
             log.info("The game is kept. To continue it: %s", shlex.join(words))
 
     def _can_be_continued(self, game: Game | GameRecord) -> bool:

@@ -1,6 +1,7 @@
 """A stored game knows whose board it was played on, and whatever lacks that board says so."""
 
 import json
+import shlex
 import shutil
 import sqlite3
 from contextlib import closing
@@ -106,9 +107,9 @@ def test_whatever_needs_the_board_names_its_plugin():
 def test_an_unfinished_game_names_its_plugin_and_goes_on_with_it():
     flags = ("--plugin", plugin("hexgame.py"))
     left = run(*flags, "play", "human", "random", "--board", HEX, "--seed", 1, input="b2\nquit\n")
-    assert "hexgame.py play --resume 1" in left.stderr
+    advice = shlex.split(left.stderr.partition("To continue it: plyground")[2])
     assert "--plugin hexgame.py" in run("play", "--resume", code=2).stderr
-    run(*flags, "play", "--resume", input="resign\n")
+    run(*advice, input="resign\n")
     assert tables() == {"hex:size=3 from hexgame.py": 1}
 
 

@@ -11,7 +11,7 @@ from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.files.places import scores_file
 from plyground.positions.origin import board_title
-from plyground.registry.registry import Registry, installed
+from plyground.registry.registry import Registry
 from plyground.storage.queries import by_board, people_first, totals
 from plyground.storage.saved_games import count_unfinished
 from plyground.storage.store import Store
@@ -52,14 +52,14 @@ def scores(
             show_scores(path, ctx.obj)
 
 
-def show_scores(path: Path, registry: Registry | None = None) -> None:
+def show_scores(path: Path, registry: Registry) -> None:
     """Print a table for each board."""
     with Store(path) as store:
         rows = people_first(totals(store)["scores"])
     if not rows:
         say("No games have been stored yet. `plyground play` starts one.")
     for board, origin, its_rows in by_board(rows):
-        title = board_title(board, origin, registry or installed())
+        title = board_title(board, origin, registry)
         heading = title if Spec.name_of(board) == board else f"{title} ({board})"
         say(f"\n{one_line(heading, 2000)}")
         _show_table(its_rows)

@@ -101,6 +101,6 @@ def tournament(
             emit(standings.to_json())
         else:
             show_standings(standings)
-            words = [*ctx.obj.arguments, "report", str(standings.file), "--html", "report.html"]
-            command = shlex.join(["plyground", *words])
+            words = ["plyground", "report", str(standings.file), "--html", "report.html"]
+            command = shlex.join([*words, *ctx.obj.arguments])
             say(f"\nFor a page to hand out: {command}", wrap=False)
