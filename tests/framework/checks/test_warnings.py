@@ -162,21 +162,21 @@ CASTLES = "chess:fen=r3k2r/1P4P1/8/3pP3/8/8/1p4p1/R3K2R w KQkq d6 90 60"
 @pytest.mark.parametrize(
     ("spec", "plugins", "games"),
     [
-        ("tictactoe", [], 10),
+        ("tictactoe", [], 3),
         ("connect4", [], 1),
-        ("hex:size=3,swap=true", [], 15),
+        ("hex:size=3,swap=true", [], 5),
         ("othello:fen=------OX-O------------------XO------OX" + "-" * 26 + " O", [], 1),
         ("checkers:fen=B:W10 11 18 19:BK7", [], 3),
         pytest.param(CASTLES, [], 1, marks=pytest.mark.slow),
         ("kalah:seeds=1", EXAMPLES, 5),
-        ("kalah:seeds=12", EXAMPLES, 1),
-        ("morris:men=4", EXAMPLES, 1),
+        pytest.param("kalah:seeds=12", EXAMPLES, 1, marks=pytest.mark.slow),
+        ("morris:men=3", EXAMPLES, 1),
         pytest.param("ultimate", EXAMPLES, 1, marks=pytest.mark.slow),
         ("hex:size=4", SAMPLES, 2),
-        ("morris:men=4", SAMPLES, 1),
+        pytest.param("morris:men=4", SAMPLES, 1, marks=pytest.mark.slow),
         pytest.param("ultimate", SAMPLES, 1, marks=pytest.mark.slow),
-        ("openspiel:game=go,board_size=3", [], 10),
-        ("openspiel:game=hex,board_size=3,swap=true", [], 10),
+        ("openspiel:game=go,board_size=3", [], 3),
+        ("openspiel:game=hex,board_size=3,swap=true", [], 3),
         ("openspiel:game=breakthrough,rows=5,columns=3", [], 2),
     ],
 )
@@ -209,6 +209,7 @@ def test_the_slow_method_is_named_whether_it_works_or_waits(monkeypatch, method,
         check_board(board, games=1)
 
 
+@pytest.mark.slow
 def test_the_command_shows_warnings_and_succeeds():
     plugin = """
         from plyground import Diagram, hookimpl

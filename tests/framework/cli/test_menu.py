@@ -89,7 +89,7 @@ def test_every_bundled_game_and_example_has_a_title_and_rules():
     assert len(games) >= 11
     for entry in games:
         assert entry.title != entry.name
-        assert len(entry.summary) <= 61
+        assert len(entry.summary.rstrip(".")) <= 60  # or the list cuts it short
         assert entry.help.split("\n\n")[1].count(". ") >= 1
 
 

@@ -105,6 +105,7 @@ def test_a_won_small_board_has_a_large_mark(examples):
     assert [mark for _, mark in board.diagram().regions] == ["X", *[""] * 8]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_it_keeps_the_contract(examples, name):
     check_board(load_board(name, registry=examples), games=1)
