@@ -65,6 +65,7 @@ def test_an_unknown_option_is_refused_with_the_games_own(registry):
         load_board("lines:game=small,size=3", registry=registry)
 
 
+@pytest.mark.slow
 def test_the_command_lists_a_family_and_shows_one_game():
     plugins = "--plugin", write("lines.py", PLUGIN), "plugins"
     listed = run(*plugins, "lines").stdout

@@ -98,10 +98,6 @@ class OpenSpiel(Board):
         """OpenSpiel's number for a legal move."""
         return self._moves[move]
 
-    def setting(self, name: str) -> Any:
-        """The value of one of the game's parameters."""
-        return games.settings(self.game, self.parameters)[name]
-
     def plies_left(self) -> int:
         """How many more moves OpenSpiel can safely be given."""
         return _MAX_OWARE_MOVES - len(self.actions) if self.game == "oware" else sys.maxsize
@@ -125,7 +121,8 @@ class OpenSpiel(Board):
         winner: Side | None = None
         if gain != 0:
             winner = 0 if gain > 0 else 1
-        return Outcome(winner, endings.reason(self, winner))
+        end = endings.End(self.game, self.parameters, self.actions, self._state)
+        return Outcome(winner, endings.reason(end, winner))
 
     def parse_move(self, text: str) -> Move:
         """Also reads a move's name in the diagram, OpenSpiel's spelling, and its last words."""
