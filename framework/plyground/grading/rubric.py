@@ -1,5 +1,6 @@
 """A rubric: the baselines to meet, the scores needed against them, and the points for that."""
 
+import logging
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
@@ -12,16 +13,19 @@ from plyground import frontend
 from plyground.archives.books import Opening, read_book
 from plyground.core.record import BoardOrigin
 from plyground.core.settings import DESCRIPTIONS, MAX_GAMES, MatchSettings, check_count
+from plyground.core.spec import Spec
 from plyground.errors import SpecError, blaming_board
 from plyground.files.fields import as_dataclass, checked_fields, field_of, key_of
 from plyground.files.inputs import naming, read_toml
 from plyground.matches.openings import Openings, live_position
-from plyground.positions.origin import board_problem
+from plyground.positions.origin import board_problem, origin_of
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import split_label
 from plyground.storage.roster import require_stored_board
 from plyground.text import quoted
+
+log = logging.getLogger("plyground")
 
 MAX_LEVELS = 50
 MAX_POINTS = 1_000_000
@@ -90,6 +94,12 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
         with naming("board"):
             require_stored_board(stored, keys["board"], registry)
             start = _start_of(keys["board"], file.parent, registry)
+    origin = origin_of(registry.boards[Spec.name_of(start.spec)], registry)
+    if origin.is_plugin and "plugins" not in keys:
+        # A student who lacks it might be graded at home on a bundled board of the same name.
+        log.info(
+            'So that students get the same game, add to %s: plugins = ["%s"]', file, origin.name
+        )
 
     with naming(file), frontend.using(_RubricKeys()):
         games = check_count("games", keys.get("games", 10), 1, MAX_GAMES)

@@ -91,6 +91,7 @@ def test_grades_on_a_plugins_hex_are_not_redone_on_our_own_unless_forced():
         "rubric.toml", 'board = "hex:size=3"\n[[level]]\nopponent = "random"\nscore = 0\npoints = 1'
     )
     grade = "grade", bot("ada.py", ""), "--rubric", "rubric.toml", "--no-sandbox"
-    run(*grade, "--plugin", ULTIMATE.with_name("hexgame.py"))
+    told = run(*grade, "--plugin", ULTIMATE.with_name("hexgame.py")).stderr
+    assert 'add to rubric.toml: plugins = ["hexgame.py"]' in " ".join(told.split())
     assert "--plugin hexgame.py" in " ".join(run(*grade, code=2).stderr.split())
     assert "set aside" in run(*grade, "--force").stderr
