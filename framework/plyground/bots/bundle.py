@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -76,6 +77,20 @@ class Bundle:
             kept = [file for file in found if not is_excluded(file)]
         named = {file.relative_to(root).as_posix(): file for file in kept}
         return cls.of(path, main.relative_to(root).as_posix(), named)
+
+    @classmethod
+    def of_plugin(cls, file: str) -> Self:
+        """Read all that may decide a plugin's games. A folder of bots may have its game's name."""
+        folders = {path.name: path for path in Path(file).parent.iterdir() if path.is_dir()}
+
+        def holds_bots(name: str) -> bool:
+            return name in folders and is_someone_elses(folders[name])
+
+        def read(source: Path) -> Outline:
+            outline = outline_of(source)
+            return replace(outline, named=list(filterfalse(holds_bots, outline.named)))
+
+        return cls.gather(file, read=read)
 
     @classmethod
     def of(cls, path: str, name: str, named: Mapping[str, Path]) -> Self:

@@ -209,4 +209,4 @@ def _package_files(package: str) -> dict[str, Path]:
 
 
 def _with_siblings(file: Path) -> dict[str, Path]:
-    return {name: Path(path) for name, path in Bundle.gather(str(file)).originals.items()}
+    return {name: Path(path) for name, path in Bundle.of_plugin(str(file)).originals.items()}

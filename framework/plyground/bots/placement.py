@@ -9,7 +9,7 @@ import errno
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
@@ -17,10 +17,10 @@ from typing import Self
 
 from plyground.bots.bundle import Bundle
 from plyground.bots.plugin_paths import (
-    importable_files,
     needed_from_pythonpath,
     needed_modules,
     plugin_paths,
+    stand_ins,
 )
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
@@ -119,13 +119,11 @@ class Placer:
         if self.is_restricted:
             limits = replace(BOT_LIMITS, memory=self.settings.memory or BOT_LIMITS.memory)
             return self._restricted(replace(launch, limits=limits), bundle)
-        if self.registry.files:
-            launch = replace(launch, environment=environment.inherited() | self._plugin_variable())
         if self.memory:
             launch = replace(launch, limits=ResourceLimits(memory=self.memory))
         if not bundle or bundle.is_here():
-            return Placement(launch)
-        return _in_a_copy(launch, bundle, subfolder)
+            return self._with_plugins(Placement(launch))
+        return self._with_plugins(_in_a_copy(launch, bundle, subfolder))
 
     def place_build(self, argv: Sequence[str], bundle: Bundle) -> Placement:
         """Place the command that builds a bot. It always works on a copy."""
@@ -153,16 +151,14 @@ class Placer:
     ) -> Launch:
         assert launch.limits
         packages = {path.name: path for path in needed_from_pythonpath(self.registry)}
-        for name, folder in importable_files(self.registry).items():
-            top = name.partition("/")[0]
-            packages[top] = folder / top
+        packages |= stand_ins(self.registry)
         program = environment.program_files(launch.argv)
         box = sandbox.Sandbox(
             files,
             room=launch.limits.room,
             visible=[*program, *plugin_paths(self.registry)],
             hidden=hidden,
-            packages=packages.values(),
+            packages=packages.items(),
             returns_files=returns_files,
         )
         variables = environment.clean(sandbox.TMP_FOLDER, program[:1]) | self._plugin_variable()
@@ -173,7 +169,7 @@ class Placer:
     def _in_private_folders(self, launch: Launch, files: Files) -> Launch:
         """Make the folders that a sandbox would have, on the disk."""
         assert launch.limits
-        plugins = importable_files(self.registry)
+        plugins = stand_ins(self.registry)
         packages = needed_from_pythonpath(self.registry)
         with _new_folder() as scratch:
             copy = scratch / "bot"
@@ -182,11 +178,9 @@ class Placer:
             for folder in (copy, temporary, links):
                 folder.mkdir()
             write_folder(files, copy)
-            # These are copied, since Windows lets few users make links.
-            copies = {name: (False, (plugins[name] / name).read_bytes()) for name in plugins}
-            write_folder(copies, links)
+            _copy(plugins, links)
             for package in packages:
-                if not (links / package.name).exists():
+                if package.name not in plugins:
                     (links / package.name).symlink_to(package)
         variables = environment.clean(temporary, environment.program_files(launch.argv)[:1])
         variables |= self._plugin_variable()
@@ -200,6 +194,21 @@ class Placer:
             limits=replace(launch.limits, folders=(str(copy), str(temporary))),
             added_modules=needed_modules(self.registry),
         )
+
+    def _with_plugins(self, placement: Placement) -> Placement:
+        """Add the plugin files to the environment of a bot that is not restricted."""
+        if not self.registry.files:
+            return placement
+        with _explaining_copy_errors():
+            scratch = placement.launch.scratch or new_scratch()
+            folder = scratch / ".plugins"
+            folder.mkdir()
+            _copy(stand_ins(self.registry), folder)
+        variables = environment.inherited() | self._plugin_variable()
+        folders = filter(None, [variables.get("PYTHONPATH"), str(folder)])
+        variables["PYTHONPATH"] = os.pathsep.join(folders)
+        launch = replace(placement.launch, scratch=scratch, environment=variables)
+        return replace(placement, launch=launch)
 
     def _plugin_variable(self) -> dict[str, str]:
         """What gives the run's plugins to any `plyground` or Python that the bot starts."""
@@ -221,6 +230,12 @@ def _in_a_copy(launch: Launch, bundle: Bundle, subfolder: Path | None) -> Placem
         bundle.unpack(copy)
     launch = replace(launch, scratch=scratch, folder=scratch if subfolder else None)
     return Placement(launch, copy, _original_folder(bundle))
+
+
+def _copy(files: Mapping[str, Path], folder: Path) -> None:
+    """Links would do, but Windows lets few users make them."""
+    for name, file in files.items():
+        shutil.copyfile(file, folder / name)
 
 
 def _original_folder(bundle: Bundle | None) -> str:

@@ -21,6 +21,7 @@ from plyground.bots.outline import Outline, outline_of
 from plyground.bots.scan import is_someone_elses
 from plyground.isolation.imports import added_folders
 from plyground.registry.loader import imported_names, source_of
+from plyground.registry.plugin_modules import STAND_IN
 from plyground.registry.registry import Registry
 from plyground.registry.siblings import SiblingModules
 
@@ -68,15 +69,9 @@ def files_for_a_stranger(registry: Registry, player: str, board: str = "") -> se
     return {entry.origin for entry in entries}.intersection(registry.files)
 
 
-def importable_files(registry: Registry) -> dict[str, Path]:
-    """What a program needs on its PYTHONPATH to import the plugin files, each with its folder."""
-    files: dict[str, Path] = {}
-    for file in filter(registry.modules.name_of, registry.files):
-        for name in plugin_bundle(file).originals:
-            is_a_module = name.endswith(".py") and "/" not in name
-            if not is_a_module or name.removesuffix(".py") in registry.modules.names():
-                files.setdefault(name, Path(file).parent)
-    return files
+def stand_ins(registry: Registry) -> dict[str, Path]:
+    """What a bot's PYTHONPATH needs, by name, so that what it starts can import the plugins."""
+    return {f"{name}.py": STAND_IN for name in sorted(registry.modules.names())}
 
 
 def plugin_paths(registry: Registry) -> Iterator[Path]:

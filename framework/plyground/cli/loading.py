@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plyground.cli.app import has_own_plugin_flag
 from plyground.errors import UnknownNameError
 from plyground.registry.plugins import (
     NO_PLUGINS_VARIABLE,
@@ -61,17 +60,8 @@ def read_ahead(arguments: Sequence[str], *, after_the_command: bool = False) -> 
     return ahead
 
 
-def load_plugins(ahead: ReadAhead) -> tuple[Registry, list[str]]:
-    """Return the command's registry, and the words that are left for typer."""
-    registry = _load(ahead)
-    rest = read_ahead(ahead.arguments, after_the_command=True)
-    if not rest.files or has_own_plugin_flag(registry, ahead.command):
-        return registry, ahead.arguments
-    _name_fatal_lines()
-    return registry.with_files(filter(None, rest.files), replacing=False), rest.arguments
-
-
-def _load(ahead: ReadAhead) -> Registry:
+def load_plugins(ahead: ReadAhead) -> Registry:
+    """Return a registry with the plugins that are named before the command."""
     files = file_plugins([*files_in_variable(), *filter(None, ahead.files)])
     installation = Installation.find(ahead.without)
     _check_names(installation, ahead.without)
@@ -86,6 +76,12 @@ def _load(ahead: ReadAhead) -> Registry:
     if files:
         _name_fatal_lines()
     return Registry(installation, files)
+
+
+def with_later_plugins(registry: Registry, later: ReadAhead) -> Registry:
+    """Add those that are named after it."""
+    _name_fatal_lines()
+    return registry.with_files(filter(None, later.files), replacing=False)
 
 
 def _name_fatal_lines() -> None:

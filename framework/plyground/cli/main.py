@@ -10,8 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from plyground import frontend
-from plyground.cli.app import build_app
-from plyground.cli.loading import load_plugins, read_ahead, warn_of_broken, warn_of_taken_names
+from plyground.cli.app import build_app, has_own_plugin_flag
+from plyground.cli.loading import (
+    load_plugins,
+    read_ahead,
+    warn_of_broken,
+    warn_of_taken_names,
+    with_later_plugins,
+)
 from plyground.cli.progress import progress_bar, progress_lines
 from plyground.errors import PlygroundError, headline
 from plyground.terminal import say
@@ -58,7 +64,12 @@ def _run_command(words: list[str]) -> None:
         say(f"plyground {VERSION}")
         return
     with redirect_stdout(sys.stderr):  # a plugin's prints must not reach --json
-        registry, arguments = load_plugins(ahead)
+        registry = load_plugins(ahead)
+        arguments = ahead.arguments
+        later = read_ahead(arguments, after_the_command=True)
+        if later.files and not has_own_plugin_flag(registry, ahead.command):
+            registry = with_later_plugins(registry, later)
+            arguments = later.arguments
         registry.take_over_process()
         app = build_app(registry, ahead.command)
     if ahead.command != "plugins":  # which lists them itself

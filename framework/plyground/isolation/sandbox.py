@@ -8,7 +8,7 @@ import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -50,7 +50,7 @@ class Bubblewrap:
         sizes: Mapping[str, int],
         visible: Iterable[Path] = (),
         hidden: Iterable[Path] = (),
-        packages: Collection[Path] = (),
+        packages: Iterable[tuple[str, Path]] = (),
     ) -> list[str]:
         """The words before a program's. `sizes` are the bytes of the folders it may write to."""
         words = [self.program, *_ISOLATION]
@@ -58,8 +58,8 @@ class Bubblewrap:
             if self.has_size:
                 words += ["--size", str(size)]
             words += ["--tmpfs", folder]
-        for package in packages:
-            words += ["--symlink", str(package), str(PACKAGES / package.name)]
+        for name, package in packages:
+            words += ["--symlink", str(package), str(PACKAGES / name)]
         words += _mounts(visible, hidden)
         read_only = ["/dev", "/"]
         if not self.has_size:
@@ -73,7 +73,7 @@ class Bubblewrap:
 class Sandbox:
     """One child's sandbox. It gets a copy of `files`, and can read `visible` but not `hidden`.
 
-    It may write `room` megabytes to each of its folders, and has links to `packages` in `PACKAGES`.
+    It may write `room` megabytes to each of its folders, and finds `packages` in `PACKAGES`.
     With `returns_files`, `files_afterwards` gives its folder as the child left it.
     """
 
@@ -84,7 +84,7 @@ class Sandbox:
         room: int,
         visible: Iterable[Path] = (),
         hidden: Iterable[Path] = (),
-        packages: Collection[Path] = (),
+        packages: Iterable[tuple[str, Path]] = (),
         returns_files: bool = False,
     ) -> None:
         bubblewrap = require()

@@ -16,6 +16,8 @@ from typing import ClassVar
 from plyground.registry.loader import execute, has_hooks, is_copy, run_file
 from plyground.registry.siblings import SiblingModules, imported_siblings, without_siblings
 
+STAND_IN = Path(__file__).with_name("stand_in.py")
+
 _switching = threading.RLock()
 
 
@@ -145,6 +147,8 @@ def _installed_module(name: str) -> ModuleSpec | None:
     """The module on Python's path that has this name, and is no copy of a plugin."""
     for folder in sys.path:
         spec = PathFinder.find_spec(name, [folder])
-        if spec and spec.origin and not has_hooks(Path(spec.origin)):
-            return spec
+        if spec and spec.origin:
+            file = Path(spec.origin)
+            if not (has_hooks(file) or is_copy(file, STAND_IN)):
+                return spec
     return None

@@ -141,7 +141,7 @@ def compare_players(
         format="sequential",
         format_options=asdict(test),
         settings=settings,
-        plugins=tuple(map(Bundle.gather, registry.files)),
+        plugins=tuple(map(Bundle.of_plugin, registry.files)),
         ponder=ponder,
         workers=workers,
         cluster=cluster,

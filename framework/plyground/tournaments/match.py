@@ -61,7 +61,7 @@ def play_on_workers(
         format="match",
         format_options=asdict(terms),
         settings=_settings_to_store(entrants, match.settings) if out else match.settings,
-        plugins=tuple(map(Bundle.gather, match.registry.files)),
+        plugins=tuple(map(Bundle.of_plugin, match.registry.files)),
         ponder=True,  # a match pauses nobody
         workers=workers or 1,
     )

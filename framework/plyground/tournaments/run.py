@@ -89,7 +89,7 @@ def run_tournament(
         plies_are_given=opening_plies is not None,
         format=format,
         settings=settings,
-        plugins=tuple(map(Bundle.gather, registry.files)),
+        plugins=tuple(map(Bundle.of_plugin, registry.files)),
         ponder=bool(ponder),
         workers=workers,
         cluster=cluster,

@@ -1,7 +1,10 @@
 """A plugin goes wherever its game goes: into every command, and into every bot's process."""
 
+import html
 import os
 import pickle
+import re
+import shlex
 import shutil
 import sys
 import zipfile
@@ -10,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from plyground import Registry, SpecError, load_board, play_match, run_tournament
+from plyground.bots.bundle import Bundle
 from plyground.bots.plugin_paths import plugin_bundle
 from tests.support import ROOT, Service, bot, library, run, run_json, sandbox, write
 
@@ -26,6 +30,17 @@ IMPORTS_ULTIMATE = """
 import pickle, ultimate
 from ultimate import PLACES
 from plyground import Position, load_board
+"""
+
+RUBRIC = """
+board = "ultimate"
+games = 4
+seed = 1
+
+[[level]]
+opponent = "random"
+score = 0.25
+points = 100
 """
 
 HEAP = """
@@ -280,6 +295,9 @@ def test_a_plugin_takes_only_what_it_needs():
     bot("course/answer.py", "pass")
     later = write("course/later.py", "def model():\n    import answer")
     assert set(plugin_bundle(later).files) == {"later.py"}
+    assert set(Bundle.of_plugin(later).files) == {"later.py", "answer.py"}
+    bot("course/ultimate/bot.py", "pass")
+    assert set(Bundle.of_plugin(ultimate()).files) == {"ultimate.py"}
     at_once = write("course/at_once.py", "import answer")
     assert set(plugin_bundle(at_once).files) == {"at_once.py", "answer.py"}
 
@@ -304,8 +322,10 @@ def test_the_sandbox_has_the_plugin_and_no_more_of_its_folder():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("flag", ["--sandbox", "--no-sandbox"])
-def test_what_a_submission_starts_has_the_plugin(flag):
+@pytest.mark.parametrize(
+    "entrants", ["class --sandbox", "class --no-sandbox", "class/ada/main.sh class/bo/bot.py"]
+)
+def test_what_a_bot_starts_has_the_plugin(entrants):
     sandbox()
     program = """
         import subprocess, sys
@@ -319,30 +339,24 @@ def test_what_a_submission_starts_has_the_plugin(flag):
     """
     write("class/ada/main.py", program)
     write("class/ada/bot.toml", 'run = "python main.py"')
+    Path(write("class/ada/main.sh", f"#!/bin/sh\nexec {sys.executable} class/ada/main.py")).chmod(
+        0o755
+    )
     spawning = """
         import multiprocessing, operator
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             return pool.apply(operator.methodcaller("legal_moves"), [turn.board])[0]
     """
     bot("class/bo/bot.py", spawning)
-    contest = "class", "--board", "heap", "--games", 2, "--seed", 1, "--move-time", 30
-    table = run_json("tournament", *contest, "--plugin", heap(), flag, "--workers", 1)
+    contest = *entrants.split(), "--board", "heap", "--games", 2, "--seed", 1, "--move-time", 30
+    table = run_json("tournament", *contest, "--plugin", heap(), "--workers", 1)
     assert [row["forfeits"] for row in table["standings"]] == [0, 0]
 
 
 @pytest.mark.slow
 def test_a_grade_is_the_same_at_home_and_in_class_whatever_copy_is_handed_in():
     sandbox()
-    rubric = """
-        board = "ultimate"
-        games = 4
-        seed = 1
-        [[level]]
-        opponent = "random"
-        score = 0.25
-        points = 100
-    """
-    grade = "grade", "--rubric", write("rubric.toml", rubric)
+    grade = "grade", "--rubric", write("rubric.toml", RUBRIC)
     for student in ("home", "class/none", "class/same", "class/edited", "class/broken"):
         bot(f"{student}/player.py", USES_ULTIMATE, IMPORTS_ULTIMATE)
     bot("class/loose.py", USES_ULTIMATE, IMPORTS_ULTIMATE)
@@ -360,6 +374,22 @@ def test_a_grade_is_the_same_at_home_and_in_class_whatever_copy_is_handed_in():
     labels = "broken", "edited", "loose", "none", "same"
     points = {each["label"]: each["points"] for each in in_class["students"]}
     assert points == dict.fromkeys(labels, own["points"])
+
+
+@pytest.mark.slow
+def test_a_students_page_repeats_a_fault_and_shows_none_of_the_instructors_files():
+    sandbox()
+    bot("class/ada/bot.py", "turn.board.play(next(iter(PLACES)) * 2)", IMPORTS_ULTIMATE)
+    bot("class/bo/bot.py", "pass")
+    plugins = "--plugin", ultimate("private notes")
+    run("grade", "class", "--rubric", write("rubric.toml", RUBRIC), *plugins, "--out", "grades")
+    page = Path("grades/students/ada/index.html").read_text()
+    assert "KeyError" in page
+    assert "private notes" not in page + Path("grades/students/ada/results.json").read_text()
+
+    ultimate("class/ada")
+    command = html.unescape(re.search(r"plyground (--plugin[^<\n]*)", page)[1])
+    assert "KeyError: 'a9a9'" in run(*shlex.split(command), cwd="class/ada").text
 
 
 @pytest.mark.slow

@@ -72,9 +72,8 @@ class SeatPool:
         """For each folder with a copy of a plugin, the folder of the original."""
         files = map(self._plugin_file, conditions.plugins)
         self.registry = Registry.load_only(files, without=conditions.plugins_left_out)
-        self.start = Position.replay(
-            conditions.board, conditions.terms.opening, registry=self.registry
-        )
+        with self.registry.as_the_runs():
+            self.start = Position.replay(conditions.board, conditions.terms.opening)
         self._fingerprints = Fingerprints(self.registry)
 
     def seat(
@@ -220,7 +219,8 @@ def borrow(conditions: Conditions) -> Iterator[SeatPool]:
         pool = _take_idle(conditions.run) or SeatPool(conditions)
         _busy.add(pool)
     try:
-        yield pool
+        with pool.registry.as_the_runs():
+            yield pool
     finally:
         timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [pool])
         timer.daemon = True

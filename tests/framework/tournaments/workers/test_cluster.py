@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 from plyground import SpecError, run_tournament
 from plyground.bots import bundle
+from tests.framework.registry.test_plugin_files import IMPORTS_HEAP, USES_HEAP, heap
 from tests.framework.tournaments.test_players_life import events, learner, model, times_heard
 from tests.support import (
     Service,
@@ -23,6 +25,7 @@ from tests.support import (
     sandbox,
     start,
     strict_json,
+    tool,
     wait_until,
     workers_of,
     write,
@@ -44,20 +47,23 @@ class Cluster:
         self.address = json.loads(facts)["address"]
         self.flags = ("--cluster", self.address)
 
-    def worker(self, **variables):
+    def worker(self, hidden=None, **variables):
         """It works in another folder, so that it has the bots only if they travel."""
         Path("elsewhere").mkdir(exist_ok=True)
         options = {"cwd": "elsewhere", "env": os.environ | variables}
+        if hidden:  # a folder that its machine lacks
+            covered = "--dev-bind", "/", "/", "--tmpfs", Path(hidden).absolute()
+            options["within"] = [tool("bwrap"), "--die-with-parent", *map(str, covered)]
         process, log = self._dask("worker", self.address, "--nthreads", 1, "--no-nanny", **options)
         wait_until(lambda: "Registered to" in log.read_text())
         process.address = log.read_text().partition("Start worker at:")[2].split()[0]
         return process
 
-    def _dask(self, *arguments, **options):
+    def _dask(self, *arguments, within=(), **options):
         self._logs += 1
         log = Path(f"dask-{self._logs}.log")
         with log.open("w") as stderr:
-            command = [sys.executable, "-m", "dask"]
+            command = [*within, sys.executable, "-m", "dask"]
             process = start(*arguments, *LOOPBACK, command=command, stderr=stderr, **options)
         self._stack.enter_context(process)
         self._stack.callback(process.kill)
@@ -135,6 +141,29 @@ def test_a_worker_needs_the_same_board(cluster):
     installed("b", "taken + 1")
     cluster.worker(**here)
     assert "restart it" in refusal_of(other, run(*contest, env=here).stderr)
+
+
+def test_a_plugin_travels_with_its_files_to_a_worker_that_lacks_them(cluster):
+    sandbox()
+    plugin = heap("my course/heap.py")
+    bot("class/ada/bot.py", USES_HEAP, IMPORTS_HEAP)
+    bot("class/bo/bot.py", USES_HEAP, IMPORTS_HEAP)
+    own = bot("own.py", USES_HEAP + "import helpers", IMPORTS_HEAP)
+    crasher = bot("crasher.py", "turn.board.play('all')")
+    contest = "tournament", "class", own, crasher, *GAMES, "--board", "heap", "--plugin", plugin
+    cluster.worker(hidden="my course", PLYGROUND_PLUGINS="not-this-runs.py")
+
+    # The same worker must not keep the first run's rules.
+    for takes in ("(1, 2)", "(1, 3)"):
+        write("my course/helpers.py", f"TAKES = {takes}")
+        there = run_json(*contest, *cluster.flags, "--out", f"there{takes}.db")
+        here = run_json(*contest, "--out", f"here{takes}.db")
+        assert [row["against"] for row in table(there)] == [row["against"] for row in table(here)]
+        assert [row["label"] for row in table(there) if row["forfeits"]] == ["crasher"]
+
+    told = run(*contest, *cluster.flags, "--out", "there(1, 3).db").stdout
+    command = told.partition("To reproduce:")[2].strip().splitlines()[0]
+    assert "invalid literal" in run(*shlex.split(command)[1:]).text
 
 
 def test_a_worker_needs_the_programs_and_the_sandbox(cluster):
