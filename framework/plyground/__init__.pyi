@@ -60,7 +60,9 @@ from .registry.hooks import Script as Script
 from .registry.hooks import hookimpl as hookimpl
 from .registry.options import Option as Option
 from .registry.registry import Registry as Registry
+from .search.adviser import Adviser as Adviser
 from .search.analyse import analyse as analyse
+from .search.montecarlo.search import MonteCarlo as MonteCarlo
 from .search.review import ReviewedMove as ReviewedMove
 from .search.review import review_game as review_game
 from .search.solve import solve as solve

@@ -53,6 +53,8 @@ class Analysis:
     """The best moves, in the board's order, each with the play expected to follow from it."""
     score: float = 0.0
     """From -1 for a loss to 1 for a win. It is a guess, unless `value` is known."""
+    margin: float = 0.0
+    """How far off the score may well be by chance, if it comes from random games."""
     value: Value = "unknown"
     plies: int | None = None
     """A won or lost game ends within this many. It is None if only the result is proven."""

@@ -15,7 +15,7 @@ class Playout(Protocol):
         """What stands for each of these legal moves in `Played`. It may be the move itself."""
 
     def run(self, board: Any, rng: Random, played: Played) -> float:
-        """Play one random game, and add its moves to `played`.
+        """Play one random game, and add its moves to `played`, which may hold the one before.
 
         The result is side 0's points: 1 for a win, a half for a draw and 0 for a loss.
         """

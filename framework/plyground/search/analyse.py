@@ -3,10 +3,8 @@
 Both ask an engine first, then a solver, and then the plain search.
 """
 
-import gc
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from threading import Event
 
@@ -17,7 +15,7 @@ from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed, prepare
 from plyground.search.alphabeta import Search
-from plyground.search.engines import ask_engines, sharing_time, until
+from plyground.search.engines import ask_engines, sharing_time, until, without_garbage_collection
 from plyground.search.solve import UNKNOWN, Prover, final_value
 from plyground.search.tactics import moves_worth_searching, winning_moves
 
@@ -66,22 +64,9 @@ def analyse(
     if seconds is not None:
         seconds = max(0.0, seconds)  # a bot that is already late may pass the time it has left
     limit = Limit(seconds=seconds, depth=depth, nodes=nodes, threads=threads, stop=stop)
-    with blaming_board(), _without_garbage_collection(limit):
+    with blaming_board(), without_garbage_collection(limit):
         analyser = Analyser(board, limit, registry)
         return analyser.each_move() if each_move else analyser.best_moves()
-
-
-@contextmanager
-def _without_garbage_collection(limit: Limit) -> Iterator[None]:
-    """Under a clock, hold off the collector: one pass can take longer than a quick move has."""
-    pausing = gc.isenabled() and limit.seconds is not None
-    if pausing:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if pausing:
-            gc.enable()
 
 
 class Analyser:

@@ -1,63 +1,47 @@
 """The search tree, and one simulation: select a path, expand it, play out, and back up the result.
 
-Two things are added to the plain method, which is called UCT:
+Three things are added to the plain method, which is called UCT:
 
 - A node whose result is certain is marked as proven, and so are the nodes above it that this
   decides. This is known as MCTS-Solver.
 - Until a move has many visits of its own, it is also judged by the simulations in which the same
-  side made it later on. This is known as "all moves as first", or AMAF.
+  side made it later on. Those counts are "all moves as first", or AMAF, and the mix is RAVE.
+- A quick win counts for more than a slow one, as it was less a matter of luck.
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
 from random import Random
 
-from plyground import Board, Move, Outcome, Playout
+from plyground.core.board import Board
+from plyground.core.moves import Move
+from plyground.core.playout import Played, Playout
+from plyground.search.montecarlo.playouts import points
 
-_EXPLORATION = 0.7
-_EXPLORATION_WITH_AMAF = 0.15
 _AMAF_EQUIVALENCE = 300  # the visits at which a move's own results count as much as those of AMAF
+_MAX_LENGTH_BONUS = 0.4  # in points
 _UNVISITED = 9  # higher than the priority of any move that has been visited
 _MAX_EDGES = 600_000  # about 150 MB; a full tree stops growing, and goes on learning
-_MAX_PLAYOUT_PLIES = 600  # some games never end
-_MAX_PLAYOUT_PLIES_IF_EVALUATED = 60
 
 
-def _points(outcome: Outcome) -> float:
-    """What side 0 gets: 1 for a win, a half for a draw and 0 for a loss."""
-    if outcome.winner is None:
-        return 0.5
-    return 1.0 if outcome.winner == 0 else 0.0
+@dataclass(frozen=True)
+class Style:
+    """How to search one kind of game."""
+
+    exploration: float
+    """How much a move is favoured for having few visits."""
+    uses_amaf: bool = False
+    mirrors_amaf: bool = False
+    """Whether the opponent's moves are counted too. If the mover did worse than usual without a
+    cell, it would have done that much better with it."""
 
 
-class PlainPlayout:
-    """Judges a position by a random game, on a board that registered no `Playout` of its own."""
-
-    def __init__(self, board: Board) -> None:
-        can_evaluate = type(board).evaluate is not Board.evaluate
-        self._max_plies = _MAX_PLAYOUT_PLIES_IF_EVALUATED if can_evaluate else _MAX_PLAYOUT_PLIES
-
-    def move_keys(self, board: Board, moves: Sequence[Move]) -> Sequence[Hashable]:
-        """Each move stands for itself."""
-        return moves
-
-    def run(
-        self, board: Board, rng: Random, played: tuple[list[Hashable], list[Hashable]]
-    ) -> float:
-        """Side 0's points in one random game, whose moves are added to `played`."""
-        random = rng.random
-        for _ in range(self._max_plies):
-            legal = board.legal_moves()
-            if not legal:
-                break
-            move = legal[int(random() * len(legal))]  # quicker than `rng.choice`
-            played[board.to_move()].append(move)
-            board = board.play(move)
-        if outcome := board.outcome():
-            return _points(outcome)
-        lead = board.evaluate() if board.to_move() == 0 else -board.evaluate()
-        # After so many random moves, even a small lead is worth counting: the root enlarges it.
-        return 0.5 + math.copysign(math.sqrt(abs(lead)), lead) / 2
+PLAIN = Style(exploration=0.7)
+"""Where a move can mean many things in one game, as a column does."""
+DISTINCT_MOVES = Style(exploration=0.15, uses_amaf=True)
+PLACEMENT = Style(exploration=0.0, uses_amaf=True, mirrors_amaf=True)
+"""Where each move fills a cell for good, AMAF says enough of them all, tried or not."""
 
 
 class Edge:
@@ -77,22 +61,39 @@ class Edge:
         self.amaf_visits = 2
         self.amaf_points = 1.2
 
+    @property
+    def expected_points(self) -> float:
+        """Its mean, drawn a little towards that of AMAF, which matters while it has few visits."""
+        return (self.points + 4 * self.amaf_points / self.amaf_visits) / (self.visits + 4)
+
 
 class Node:
     """A position in the tree."""
 
-    __slots__ = ("board", "can_draw", "edges", "has_all_moves", "plies", "result", "side", "visits")
+    __slots__ = (
+        "board",
+        "can_draw",
+        "edges",
+        "has_all_moves",
+        "plies",
+        "points",
+        "result",
+        "side",
+        "visits",
+    )
 
     def __init__(self, board: Board) -> None:
         outcome = board.outcome()
         self.board = board
         self.side = board.to_move()
-        self.result = _points(outcome) if outcome else None
+        self.result = points(outcome) if outcome else None
         """Side 0's points, once they are proven."""
         self.plies = 0
         """How far off the proven result is."""
         self.edges: list[Edge] = []
         self.visits = 0
+        self.points = 0.5
+        """The mover's, from all its moves. The half stands for the visit that made the node."""
         self.has_all_moves = False
         self.can_draw = False
         """Whether one of the moves is a proven draw."""
@@ -107,15 +108,13 @@ class Node:
         """The move to play here."""
         return max(self.edges, key=self._preference)
 
-    def principal_variation(self) -> list[Move]:
-        """The play that is expected from here."""
-        line = []
-        node: Node | None = self
-        while node and node.edges:
-            edge = node.best_edge()
+    def line_from(self, edge: Edge) -> tuple[Move, ...]:
+        """The principal variation: the play that is expected, starting with one of the moves."""
+        line = [edge.move]
+        while edge.node and edge.node.edges:
+            edge = edge.node.best_edge()
             line.append(edge.move)
-            node = edge.node
-        return line
+        return tuple(line)
 
     def _preference(self, edge: Edge) -> tuple[int, float]:
         """A key that ranks the kinds of move, and then the moves of each kind."""
@@ -130,38 +129,46 @@ class Node:
         mean = edge.points / (edge.visits or 1)
         if self.can_draw and mean <= 0.5:
             return 1, edge.visits + mean  # it looks no better than the sure draw
-        return 3, edge.visits + mean  # the most visited
+        return 3, edge.visits + edge.expected_points  # the most visited
+
+
+class LengthBonus:
+    """Adds to a win that came sooner than playouts have lately ended, and takes from a late one."""
+
+    def __init__(self, plies: int) -> None:
+        self._mean = float(plies)
+        self._spread = 5.0
+
+    def added_to(self, result: float, plies: int) -> float:
+        """Side 0's points, with the bonus, from a game that was this long."""
+        if result not in (0, 1):
+            return result
+        sooner = self._mean - plies
+        self._mean -= 0.02 * sooner
+        self._spread += 0.02 * (abs(sooner) - self._spread)
+        bonus = _MAX_LENGTH_BONUS * math.tanh(sooner / (2 * self._spread + 0.1))
+        return result + bonus if result == 1 else result - bonus
 
 
 class Tree:
     """What is known about one position and those after it."""
 
-    def __init__(self, board: Board, playout: Playout, rng: Random) -> None:
-        self.root = Node(board)
+    def __init__(self, root: Node, playout: Playout, style: Style, edge_count: int = 0) -> None:
+        """The root may be a node of an earlier tree, with about `edge_count` edges below it."""
+        self.root = root
+        self.edge_count = edge_count
         self._playout = playout
-        self._edge_count = 0
-        self._uses_amaf = _suits_amaf(board, playout, rng)
+        self._style = style
+        self._length_bonus: LengthBonus | None = None
 
-    def advance(self, board: Board, moves: tuple[Move, ...]) -> bool:
-        """Move the root down by `moves` to `board`, and say whether the tree reached that far."""
-        node = self.root
-        for move in moves:
-            child = next((edge.node for edge in node.edges if edge.move == move), None)
-            if child is None:
-                return False
-            node = child
-        if node.board != board:
-            return False
-        # Counting the edges that are kept would be slow, so their share of the visits stands in.
-        self._edge_count = self._edge_count * node.visits // max(1, self.root.visits)
-        self.root = node
-        return True
-
-    def expand_root(self) -> None:
-        """Look at the root's moves once each, so that no win in one is missed."""
+    def expand_root(self, moves: Collection[Move], rng: Random) -> None:
+        """Look once at each of these moves, so that no win in one is missed. The others lose."""
         root = self.root
-        if not root.edges:
+        while not any(edge.move in moves for edge in root.edges):
             self._add_moves(root)
+        root.edges = [edge for edge in root.edges if edge.move in moves]
+        rng.shuffle(root.edges)  # or a short search would favour the board's first moves
+        self._try_to_prove(root)
         while root.result is None and not all(edge.node for edge in root.edges):
             for edge in root.edges:
                 if edge.node is None:
@@ -174,7 +181,7 @@ class Tree:
         path: list[tuple[Node, Edge]] = []
         while node.result is None:
             if not node.edges:
-                if node.visits == 0 or self._edge_count >= _MAX_EDGES:
+                if node.visits == 0 or self.edge_count >= _MAX_EDGES:
                     break
                 self._add_moves(node)
             edge = self._select(node, rng)
@@ -184,10 +191,15 @@ class Tree:
             node = edge.node
         node.visits += 1
 
-        played: tuple[list[Hashable], list[Hashable]] = ([], [])
+        played: Played = ([], [])
         result = node.result
         if result is None:
+            parent, edge = path[-1]
+            played[parent.side].append(edge.key)  # so that the playout can reply to it
             result = self._playout.run(node.board, rng, played)
+            plies = len(path) + len(played[0]) + len(played[1])
+            self._length_bonus = self._length_bonus or LengthBonus(plies)
+            result = self._length_bonus.added_to(result, plies)
         self._back_up(path, result, node.result is not None, [set(keys) for keys in played])
 
     def _back_up(
@@ -201,19 +213,28 @@ class Tree:
         for node, edge in reversed(path):
             gained = result if node.side == 0 else 1 - result
             node.visits += 1
+            node.points += gained
             edge.visits += 1
             edge.points += gained
             if is_proven:
                 is_proven = self._try_to_prove(node)
-            if self._uses_amaf:
-                made = played_later[node.side]
-                made.add(edge.key)
-                for sibling in node.edges:
-                    if sibling.key in made:
-                        sibling.amaf_visits += 1
-                        sibling.amaf_points += gained
+            if self._style.uses_amaf:
+                played_later[node.side].add(edge.key)
+                self._count_amaf(node, gained, played_later)
             if node.can_draw and edge.points < edge.visits / 2:
                 result = 0.5  # the mover would take the draw, and not this move
+
+    def _count_amaf(self, node: Node, gained: float, played_later: list[set[Hashable]]) -> None:
+        own = played_later[node.side]
+        opponents = played_later[1 - node.side] if self._style.mirrors_amaf else ()
+        mirrored = 2 * node.points / node.visits - gained
+        for edge in node.edges:
+            if edge.key in own:
+                edge.amaf_visits += 1
+                edge.amaf_points += gained
+            elif edge.key in opponents:
+                edge.amaf_visits += 1
+                edge.amaf_points += mirrored
 
     def _add_moves(self, node: Node) -> None:
         """Add the moves that the board thinks promising; or, when called again, the others."""
@@ -226,31 +247,29 @@ class Tree:
             moves = list(board.promising_moves() or legal)
         node.edges += map(Edge, moves, self._playout.move_keys(board, moves))
         node.has_all_moves = len(node.edges) == len(legal)
-        self._edge_count += len(moves)
+        self.edge_count += len(moves)
 
     def _select(self, node: Node, rng: Random) -> Edge:
         """The unproven move with the best mix of good results and few visits."""
-        uses_amaf = self._uses_amaf
-        exploration = _EXPLORATION_WITH_AMAF if uses_amaf else _EXPLORATION
-        bonus = exploration * math.log(node.visits + 1) ** 0.5
-        best_priority = -1.0
+        uses_amaf = self._style.uses_amaf
+        bonus = self._style.exploration * math.log(node.visits + 1) ** 0.5
+        best_priority = -math.inf
         best_edge = node.edges[0]
         for edge in node.edges:
-            if edge.node and edge.node.result is not None:
-                continue
             visits = edge.visits
-            if uses_amaf:
+            if not uses_amaf:
+                if visits:
+                    priority = edge.points / visits + bonus / visits**0.5
+                else:
+                    priority = _UNVISITED + rng.random()
+            elif visits:
                 own_weight = visits * (1 + _AMAF_EQUIVALENCE / edge.amaf_visits)
                 amaf_share = _AMAF_EQUIVALENCE / (_AMAF_EQUIVALENCE + own_weight)
                 priority = amaf_share * edge.amaf_points / edge.amaf_visits
-                priority += bonus / (visits + 1) ** 0.5
-                if visits:
-                    priority += (1 - amaf_share) * edge.points / visits
-            elif visits:
-                priority = edge.points / visits + bonus / visits**0.5
+                priority += (1 - amaf_share) * edge.points / visits + bonus / (visits + 1) ** 0.5
             else:
-                priority = _UNVISITED + rng.random()
-            if priority > best_priority:
+                priority = edge.amaf_points / edge.amaf_visits + bonus
+            if priority > best_priority and (edge.node is None or edge.node.result is None):
                 best_priority = priority
                 best_edge = edge
         return best_edge
@@ -270,14 +289,3 @@ class Tree:
         node.result = best.result
         node.plies = best.plies + 1
         return True
-
-
-def _suits_amaf(board: Board, playout: Playout, rng: Random) -> bool:
-    """Whether a side seldom repeats a move in a sample game.
-
-    AMAF helps where a move means one thing all game long, and not where it names a column.
-    """
-    first: list[Hashable] = []
-    second: list[Hashable] = []
-    playout.run(board, rng, (first, second))
-    return len(set(first)) + len(set(second)) >= 0.7 * (len(first) + len(second))

@@ -1,0 +1,103 @@
+"""Choosing the search that suits a board, for the computer, hints and reviews."""
+
+from dataclasses import replace
+from random import Random
+
+from plyground.core.analysis import Analysis
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.errors import blaming_board
+from plyground.registry.registry import Registry, installed
+from plyground.search.analyse import Analyser
+from plyground.search.engines import ask_engines, until, without_garbage_collection
+from plyground.search.montecarlo.search import MonteCarlo
+
+_MAX_SAMPLE_PLIES = 200
+_PLAYOUT_PLIES_PER_NODE = 8  # a ply of a playout is about that much quicker than a node
+# Shares of a limit that go to the plain search, on a board that it cannot evaluate.
+_GLANCE_SHARE = 0.1
+_PROVING_SHARE = 0.5
+
+
+class Adviser:
+    """The best search for the boards of one game, which `spec` names if it is registered.
+
+    That is the board's engine, if it has one; else alpha-beta, if it can evaluate; and else Monte
+    Carlo tree search. It starts no engine, so call `Registry.prepare_solvers` first.
+    """
+
+    def __init__(self, spec: str = "", *, registry: Registry | None = None) -> None:
+        self._registry = registry or installed()
+        self.monte_carlo = MonteCarlo(spec, registry=self._registry)
+
+    def analyse(
+        self, board: Board, limit: Limit, *, rng: Random | None = None, each_move: bool = False
+    ) -> Analysis:
+        """The best moves, as the function `analyse` gives them. With no limit, it takes a second.
+
+        `nodes` are those of alpha-beta. Any other search does what takes about as long.
+        """
+        if limit.seconds is None and limit.nodes is None:
+            limit = replace(limit, seconds=1.0)
+        with blaming_board(), without_garbage_collection(limit):
+            analyser = Analyser(board, limit, self._registry)
+            if self.can_evaluate(board) or self._has_engine(board):
+                return analyser.each_move() if each_move else analyser.best_moves()
+            return self._by_playouts(board, limit, rng or Random(0), each_move)
+
+    @staticmethod
+    def can_evaluate(board: Board) -> bool:
+        """Whether the board has an `evaluate` that tells apart the positions of a random game."""
+        if type(board).evaluate is Board.evaluate:
+            return False
+        rng = Random(0)
+        first = board.evaluate()
+        for _ in range(_MAX_SAMPLE_PLIES):
+            board = board.play(rng.choice(board.legal_moves()))
+            if board.outcome():
+                break
+            if board.evaluate() != first:
+                return True
+        return first != 0
+
+    def _has_engine(self, board: Board) -> bool:
+        """An engine may decline a board that it accepts, so the only way to know is to ask."""
+        return ask_engines(self._registry.engines, board, Limit(seconds=0)) is not None
+
+    def _by_playouts(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
+        """Prove what can be proven, and judge the other moves by random games."""
+        deadline = limit.deadline()
+        plies = sum(map(len, self.monte_carlo.sample_game(board, rng)))
+
+        known = Analyser(board, _share_of(limit, _GLANCE_SHARE), self._registry).each_move()
+        depth = min((each.depth for each in _unproven(known).values()), default=0)
+        if not known.is_proven and 3 * depth >= plies:  # the end is nearly in sight
+            known = Analyser(board, _share_of(limit, _PROVING_SHARE), self._registry).each_move()
+        if not _unproven(known) or (known.is_proven and not each_move):
+            return known
+
+        rest = until(deadline, limit)
+        if limit.nodes is not None:
+            rest = replace(rest, nodes=1 + limit.nodes * _PLAYOUT_PLIES_PER_NODE // plies)
+        open_moves = [m for m, each in known.each_move.items() if each.value in ("unknown", "draw")]
+        guessed = self.monte_carlo.analyse(board, rest, rng=rng, moves=open_moves)
+
+        # A move that the board did not think promising counts as no better than the worst that was.
+        lowest = min(each.score for each in guessed.each_move.values())
+        by_move = dict(known.each_move)
+        for move, unproven in _unproven(known).items():
+            untried = replace(unproven, score=min(lowest, guessed.score - 0.01), margin=1.0)
+            by_move[move] = guessed.each_move.get(move, untried)
+        return replace(known if known.is_proven else guessed, each_move=by_move)
+
+
+def _unproven(found: Analysis) -> dict[str, Analysis]:
+    return {move: each for move, each in found.each_move.items() if not each.is_proven}
+
+
+def _share_of(limit: Limit, share: float) -> Limit:
+    if limit.seconds is not None:
+        limit = replace(limit, seconds=share * limit.seconds)
+    if limit.nodes is not None:
+        limit = replace(limit, nodes=1 + int(share * limit.nodes))
+    return limit

@@ -1,0 +1,152 @@
+"""One Monte Carlo search within a limit, and what it found."""
+
+import math
+import time
+from collections.abc import Collection
+from dataclasses import replace
+from random import Random
+
+from plyground.core.analysis import Analysis, Value
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.core.moves import Move
+from plyground.core.playout import Played, Playout
+from plyground.core.spec import Spec
+from plyground.errors import IllegalMoveError, blaming_board
+from plyground.registry.registry import Registry, installed
+from plyground.search.engines import without_garbage_collection
+from plyground.search.montecarlo.playouts import PlacementPlayout, PlainPlayout, is_placement
+from plyground.search.montecarlo.tree import DISTINCT_MOVES, PLACEMENT, PLAIN, Edge, Node, Tree
+from plyground.search.tactics import moves_worth_searching
+
+_USABLE_SHARE = 0.96  # of the time; the rest is for answering
+_MAX_PLIES_BETWEEN_TURNS = 4
+_MAX_GUESS = 0.99  # only a proof scores 1
+_VALUES: dict[float, Value] = {1.0: "win", 0.5: "draw", 0.0: "loss"}  # by the mover's points
+
+
+class MonteCarlo:
+    """Monte Carlo tree search of the boards of one game, which `spec` names if it is registered.
+
+    By the clock it goes on with its last tree, if that reached the board. Under `nodes`, which
+    counts simulations, it starts afresh, so that it repeats.
+    """
+
+    def __init__(self, spec: str = "", *, registry: Registry | None = None) -> None:
+        boards = (registry or installed()).boards
+        name = Spec.name_of(spec)
+        self._playout: Playout | None = boards[name].playout if name in boards else None
+        self._last_tree: Tree | None = None
+
+    def analyse(
+        self,
+        board: Board,
+        limit: Limit,
+        *,
+        rng: Random | None = None,
+        moves: Collection[Move] = (),
+    ) -> Analysis:
+        """Search until the limit is met or the result is certain. With no limit, for one second.
+
+        Whatever the limit, it takes a win in one and finds the only block. Give `moves` if all the
+        others are known to lose. Its `each_move` has the moves that it weighed, and their `nodes`
+        are their visits.
+        """
+        if limit.seconds is None and limit.nodes is None:
+            limit = replace(limit, seconds=1.0)
+        with blaming_board(), without_garbage_collection(limit):
+            if not board.legal_moves():
+                raise IllegalMoveError("the game is already over")
+            return self._search(board, limit, rng or Random(0), moves)
+
+    def sample_game(self, board: Board, rng: Random) -> Played:
+        """Each side's moves in one playout."""
+        played: Played = ([], [])
+        (self._playout or PlainPlayout(board)).run(board, rng, played)
+        return played
+
+    def _search(self, board: Board, limit: Limit, rng: Random, moves: Collection[Move]) -> Analysis:
+        began = time.perf_counter()
+        deadline = began + _USABLE_SHARE * (limit.deadline() - began)
+        legal = board.legal_moves()
+        moves = moves or moves_worth_searching(board, deadline) or legal
+        if limit.nodes is not None:
+            self._last_tree = None
+        sampled = time.perf_counter()
+        sample = self.sample_game(board, rng)
+        slowest_lately = time.perf_counter() - sampled
+        has_time = time.perf_counter() + 3 * slowest_lately < deadline
+        tree = self._last_tree = self._tree_for(board, sample, rng, has_time)
+        tree.expand_root(set(moves), rng)
+
+        wanted = limit.nodes or math.inf
+        if len(moves) == 1:
+            wanted = min(wanted, 100)  # only to have something to report
+        done = 0
+        out_of_time = False
+        while tree.root.result is None and done < wanted:
+            now = time.perf_counter()
+            if now + slowest_lately > deadline or limit.is_stopped:
+                out_of_time = True
+                break
+            tree.simulate(rng)
+            done += 1
+            slowest_lately = max(0.9 * slowest_lately, time.perf_counter() - now)
+
+        root = tree.root
+        each_move = {edge.move: _analysis_of(root, edge) for edge in root.edges}
+        best = each_move[root.best_edge().move]
+        for move, each in each_move.items():
+            # A move with few visits may have been lucky, and must not look better than the best.
+            if not each.is_proven and each is not best:
+                each_move[move] = replace(each, score=min(each.score, best.score - 0.01))
+        if root.result is None:  # an unproven move may yet be better than a sure draw
+            best = replace(best, value="unknown")
+        return replace(best, nodes=done, out_of_time=out_of_time, each_move=each_move)
+
+    def _tree_for(self, board: Board, sample: Played, rng: Random, has_time: bool) -> Tree:
+        """A tree that suits the kind of game, with whatever the last one knew of this board."""
+        playout = self._playout or PlainPlayout(board)
+        style = PLAIN
+        distinct = len(set(sample[0])) + len(set(sample[1]))
+        if distinct >= 0.7 * (len(sample[0]) + len(sample[1])):
+            style = DISTINCT_MOVES
+            if has_time and is_placement(board, rng):
+                style = PLACEMENT
+                playout = self._playout or PlacementPlayout(board)
+
+        last = self._last_tree
+        root = _node_of(board, last.root) if last else None
+        if last is None or root is None:
+            return Tree(Node(board), playout, style)
+        # Counting the edges that are kept would be slow, so their share of the visits stands in.
+        return Tree(root, playout, style, last.edge_count * root.visits // (last.root.visits + 1))
+
+
+def _node_of(board: Board, root: Node) -> Node | None:
+    """The most visited node near the root that has this board."""
+    nodes = [root]
+    for _ in range(_MAX_PLIES_BETWEEN_TURNS + 1):
+        if found := [node for node in nodes if node.board == board]:
+            return max(found, key=lambda node: node.visits)
+        # Only a side that moves several times running is followed past the opponent's reply.
+        if nodes != [root]:
+            nodes = [node for node in nodes if node.side != root.side]
+        nodes = [e.node for node in nodes for e in node.edges if e.node and e.node.edges]
+    return None
+
+
+def _analysis_of(root: Node, edge: Edge) -> Analysis:
+    """What one of the root's moves is worth."""
+    line = root.line_from(edge)
+    proven = root.proven_points(edge)
+    if edge.node and proven is not None:
+        plies = None if proven == 0.5 else edge.node.plies + 1
+        return Analysis.proven(_VALUES[proven], plies, lines={edge.move: line}, nodes=edge.visits)
+    return Analysis(
+        lines={edge.move: line},
+        score=max(-_MAX_GUESS, min(_MAX_GUESS, 2 * edge.expected_points - 1)),
+        margin=2 / math.sqrt(edge.visits + 1),  # twice the standard error of a fair coin's score
+        depth=len(line),
+        nodes=edge.visits,
+    )

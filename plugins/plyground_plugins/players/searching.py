@@ -1,0 +1,92 @@
+"""What the players that search have in common."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import TypeVar
+
+from plyground import Analysis, Board, Move, Turn, has_won, is_safe, other, winning_moves
+
+_Bound = TypeVar("_Bound", int, float)
+
+DEFAULT_SECONDS = 1.0
+_OVERLOOK_FACTOR = 0.25  # times the lapse rate: the chance that a hasty move ignores a threat
+
+
+def require_positive(**options: float | None) -> None:
+    """Refuse an option that was given as 0 or less."""
+    for name, value in options.items():
+        if value is not None and value <= 0:
+            raise ValueError(f"{name} must be more than 0, not {value}")
+
+
+def tighter(*bounds: _Bound | None) -> _Bound | None:
+    """The least of some bounds, where None is no bound."""
+    return min((bound for bound in bounds if bound is not None), default=None)
+
+
+def hasty_move(board: Board, lapse_rate: float, rng: Random) -> Move:
+    """A beginner's move: it takes a win, and otherwise plays what looks natural, with no plan.
+
+    It nearly always sees a threat to win at once. On a large board it stays near the action.
+    """
+    if wins := winning_moves(board):
+        return rng.choice(wins)
+    legal = board.legal_moves()
+    natural = board.promising_moves() or legal
+    shuffled = rng.sample(natural, len(natural))
+    if rng.random() < _OVERLOOK_FACTOR * lapse_rate:
+        # A board that sees a threat offers only the block. So take a move that would be natural
+        # once the block had been made.
+        planned = [move for move in board.play(shuffled[0]).promising_moves() if move in legal]
+        return rng.choice(planned or shuffled)
+    for move in shuffled:
+        if is_safe(board, move):
+            return move
+    return shuffled[0]
+
+
+def chosen(found: Analysis, turn: Turn) -> Move:
+    """One of the best moves, at random."""
+    moves: Sequence[Move] = found.moves
+    if found.value == "loss" and found.plies == 2:
+        moves = _most_stubborn(turn.board, moves)
+    return moves[0] if len(moves) == 1 else turn.rng.choice(moves)  # seeding the rng is slow
+
+
+def _most_stubborn(board: Board, moves: Sequence[Move]) -> list[Move]:
+    """Of some moves that all allow a win in one, those that leave the fewest ways to win.
+
+    Their values are equal, but a move that stops no threat looks like a blunder.
+    """
+    opponent = other(board.to_move())
+    boards_after = {move: board.play(move) for move in moves}
+
+    # A large board has no time for every reply to every move, so three moves show the threats.
+    step = max(1, len(moves) // 3)
+    threats: set[Move] = set()
+    for move in moves[::step]:
+        after = boards_after[move]
+        threats.update(r for r in after.legal_moves() if has_won(opponent, after.play(r)))
+
+    threats_left = {}
+    for move, after in boards_after.items():
+        playable = threats.intersection(after.legal_moves())
+        threats_left[move] = sum(has_won(opponent, after.play(reply)) for reply in playable)
+    fewest = min(threats_left.values())
+    return [move for move in moves if threats_left[move] == fewest]
+
+
+def explanation(found: Analysis, move: Move) -> dict[str, object]:
+    """What `play --explain` shows."""
+    info: dict[str, object] = {
+        "depth": found.depth,
+        "nodes": found.nodes,
+        "score": round(found.score, 3),
+        "line": list(found.lines[move]),
+    }
+    if found.is_proven:
+        info["value"] = found.value
+        info["plies"] = found.plies
+    if found.out_of_time:
+        info["out_of_time"] = True
+    return info
