@@ -12,7 +12,7 @@ from plyground.registry.catalog import Catalog, Entry
 
 RULE = "a graded bot must choose its own moves, unless the rubric has allow-search = true"
 
-_FUNCTIONS = ("analyse", "solve", "review_game", "audit_player")
+_FUNCTIONS = ("analyse", "solve", "review_game", "audit_player", "Adviser", "MonteCarlo")
 _PACKAGES = ("plyground.search", "plyground_plugins.players", "plyground_plugins.engines")
 _CATALOGS = ("player", "solver", "engine")
 

@@ -209,7 +209,9 @@ def _undo(game: Game, listeners: Sequence[Listener]) -> None:
 
 def _reproduction(game: Game, side: Side, seat: Seat) -> str:
     settings = seat.settings_to_repeat(game.settings)
-    return reproduction(game.record(), side, seat.spec, game.registry, settings)
+    record = game.record()
+    registry = seat.registry_to_repeat(game.registry, record.board)
+    return reproduction(record, side, seat.spec, registry, settings)
 
 
 def _check_the_board(game: Game) -> None:

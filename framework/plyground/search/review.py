@@ -20,7 +20,7 @@ from plyground.frontend import progress, setting
 from plyground.positions.numbering import move_number
 from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry, installed
-from plyground.search.analyse import Analyser
+from plyground.search.adviser import Adviser
 from plyground.search.engines import PLAIN_NODES_PER_SECOND, until
 from plyground.search.solve import final_value
 
@@ -133,8 +133,10 @@ def review_game(
 ) -> list[ReviewedMove]:
     """Judge every move. Each position gets the nodes that take about `seconds` to search."""
     registry = registry or installed()
-    spec = game.spec if isinstance(game, Position) else game.board
-    end = Position.replay(spec, game.moves, registry=registry)
+    if isinstance(game, Position):
+        end = Position.replay(game.spec, game.moves, registry=registry)
+    else:
+        end = Position.at_end_of(game, registry=registry)
     return Review(end.spec, end.moves, registry, Limit(seconds=seconds)).all_moves()
 
 
@@ -161,6 +163,7 @@ class Review:
         self.opening_plies = opening_plies
         self._spec = spec
         self._registry = registry
+        self._adviser = Adviser(spec, registry=registry)
         self._limit = Limit(nodes=_nodes_for(limit), stop=limit.stop)
         self._clock = math.inf if limit.clock is None else limit.clock
         self._deadline: float | None = None
@@ -194,8 +197,7 @@ class Review:
 
     def holding_moves(self, ply: int) -> list[Move]:
         """The moves that are proven to win or draw, on the board before a ply."""
-        with blaming_board():
-            found = self._analyser(self.boards[ply]).each_move()
+        found = self._search(self.boards[ply], each_move=True)
         return [move for move, each in found.each_move.items() if each.value in ("win", "draw")]
 
     def number(self, ply: int) -> str:
@@ -209,14 +211,14 @@ class Review:
             self._deadline = time.perf_counter() + self._clock
         return max(0.0, self._deadline - time.perf_counter())
 
-    def _analyser(self, board: Board) -> Analyser:
+    def _search(self, board: Board, *, each_move: bool = False) -> Analysis:
         limit = until(time.perf_counter() + self._time_left(), self._limit)
-        return Analyser(board, limit, self._registry)
+        return self._adviser.analyse(board, limit, each_move=each_move)
 
     def _analyse(self, board: Board) -> Analysis:
         if ending := final_value(board):
             return Analysis.proven(ending.value, ending.plies)
-        return self._analyser(board).best_moves()
+        return self._search(board)
 
     def _judge(self, ply: int) -> ReviewedMove:
         board = self.boards[ply]
@@ -302,7 +304,7 @@ class Review:
             rival = replace(before, lines={before.moves[0]: before.lines[before.moves[0]]})
         elif before.score - played.score >= _INACCURACY:
             # The search chose this move too, and saw its fault only afterwards.
-            scored = self._analyser(board).each_move().each_move
+            scored = self._search(board, each_move=True).each_move
             others = [found for other_move, found in scored.items() if other_move != move]
             rival = max(others, key=lambda found: found.rank)
         else:
@@ -349,13 +351,15 @@ def _nodes_for(limit: Limit) -> int:
 
 def _has_opinion(board: Board, found: Analysis) -> bool:
     """Whether an unproven score means anything. With no `evaluate`, the plain search gives 0."""
+    if found.margin:
+        return found.margin < _MISTAKE
     return found.score != 0 or type(board).evaluate is not Board.evaluate
 
 
 def _is_better(rival: Analysis, played: Analysis) -> bool:
     if rival.value == "loss" and played.value == "loss":
         return rival.plies is not None and played.plies is not None and rival.plies > played.plies
-    return rival.score > played.score
+    return rival.score - played.score > math.hypot(rival.margin, played.margin)
 
 
 Kind: TypeAlias = Literal["held", "looks_better", "holds_longer", "lost_from_start", "unjudged"]

@@ -58,6 +58,7 @@ def standings_in(store: Store) -> Standings:
     games = sum(tally.games for tally in tallies)
     return Standings(
         board=tournament.flags["board"],
+        board_origin=tournament.board_origin,
         seed=tournament.flags["seed"],
         games=games,
         scheduled=games if is_over else tournament.scheduled,  # a format may end early

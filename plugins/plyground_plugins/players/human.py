@@ -1,22 +1,22 @@
 """A person at the terminal."""
 
+import plyground
 from plyground import (
     Board,
     Choice,
     IllegalMoveError,
+    Limit,
     Move,
     Position,
     Quit,
     RegisterPlayer,
     Registry,
-    Spec,
     TakeBack,
     Turn,
-    analyse,
     hookimpl,
     move_names,
 )
-from plyground.terminal import ask, draw, move_name, say, who
+from plyground.terminal import ask, diagram_of, draw, move_name, say, who
 
 _MAX_LISTED = 50
 _COMMANDS = """\
@@ -52,7 +52,7 @@ class Human:
                 case "help" | "?":
                     self._help(turn)
                 case "hint":
-                    self._hint(turn.board)
+                    self._hint(turn)
                 case "undo":
                     self._history_at_undo = turn.history
                     raise TakeBack
@@ -80,7 +80,7 @@ class Human:
             taken_back = history_at_undo[len(turn.history) :]
             say(f"Took back {' '.join(move_names(turn.board, taken_back))}.")
         draw(turn.board, before=self._previous_board(turn))
-        if turn.board.diagram() is None:
+        if diagram_of(turn.board) is None:
             say(f"Moves: {_listed_moves(turn.board)}")
 
     def _choice(self, move: Move | None) -> Choice:
@@ -94,17 +94,17 @@ class Human:
         return Position.replay(turn.board_spec, turn.history[:-1], registry=self._registry).board
 
     def _help(self, turn: Turn) -> None:
-        name = Spec.name_of(turn.board_spec)
-        if name in self._registry.boards:
-            rules = self._registry.boards[name].help
-            for paragraph in rules.split("\n\n"):
-                say(" ".join(paragraph.split()))
+        rules = self._registry.boards.describe(turn.board_spec).rules
+        for paragraph in filter(None, rules.split("\n\n")):
+            say(" ".join(paragraph.split()))
         say(f"Moves now: {_listed_moves(turn.board)}\n{_COMMANDS}")
 
-    def _hint(self, board: Board) -> None:
+    def _hint(self, turn: Turn) -> None:
+        board = turn.board
         self.took_a_hint = True
         self._registry.prepare_solvers(board)
-        found = analyse(board, registry=self._registry, each_move=True)
+        adviser = plyground.Adviser(turn.board_spec, registry=self._registry)
+        found = adviser.analyse(board, Limit(seconds=1), each_move=True)
         scores = found.each_move
         shown = sorted(scores, key=lambda move: -scores[move].score)[:_MAX_LISTED]
         draw(board, notes={move: scores[move].worth for move in shown})

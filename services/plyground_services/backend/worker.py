@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from plyground import (
+    Adviser,
     Analysis,
     Forfeit,
     Limit,
@@ -17,7 +18,6 @@ from plyground import (
     SpecError,
     Turn,
     Unavailable,
-    analyse,
     other,
     solve,
 )
@@ -203,8 +203,7 @@ class Handler:
         position = self._positions.load(board, moves)
         if _is_over(position):
             return None
-        self._engines.require(position.board)
-        found = analyse(position.board, seconds=seconds, registry=self._registry, each_move=True)
+        found = self._each_move(position, seconds)
         scores = [
             {"move": move, "score": each.score, "line": each.lines[move], **_value(each)}
             for move, each in found.each_move.items()
@@ -218,13 +217,17 @@ class Handler:
     def hint(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, Any]]:
         """Return what each move is worth in a stored game's position, the best first."""
         position = self._positions.load(board, moves, is_stored=True)
-        self._engines.require(position.board)
-        found = analyse(position.board, seconds=seconds, registry=self._registry, each_move=True)
+        found = self._each_move(position, seconds)
         ranked = sorted(found.each_move.items(), key=lambda pair: pair[1].rank, reverse=True)
         return [
             {"move": move, "worth": each.worth, "score": each.score, "best": move in found.moves}
             for move, each in ranked
         ]
+
+    def _each_move(self, position: Position, seconds: float) -> Analysis:
+        self._engines.require(position.board)
+        adviser = Adviser(position.spec, registry=self._registry)
+        return adviser.analyse(position.board, Limit(seconds=seconds), each_move=True)
 
     def review(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, object]]:
         """Review a stored game as the terminal does. What `seconds` do not reach is not judged."""
