@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from plyground import Entry, Position, SpecError
+from plyground import Entry, GameInfo, Position, SpecError
 from plyground.core.diagram import Cell
 from plyground.drawing.grid import Grid
 from plyground.drawing.picture import Picture
@@ -32,7 +32,7 @@ def describe(position: Position) -> dict[str, Any]:
     return fields
 
 
-def option_infos(entry: Entry, allowed: Collection[str]) -> list[dict[str, Any]]:
+def option_infos(entry: Entry | GameInfo, allowed: Collection[str]) -> list[dict[str, Any]]:
     """Return the fields of an OptionInfo for each option. Of text, only the `allowed` are free."""
     return [
         {
