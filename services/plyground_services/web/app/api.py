@@ -84,7 +84,9 @@ class Api:
                     raise bad_request("send 'Content-Type: application/json'")
                 if owner_only:
                     self.require_owner(request)
-                return JSONResponse(await handler(request))
+                # This encodes a large board several times as fast as `JSONResponse` does.
+                body = msgspec.json.encode(await handler(request))
+                return Response(body, media_type="application/json")
             except Exception as error:  # noqa: BLE001 - a plugin's board may raise anything
                 code, message = self._status(error, request)
                 if code == "INTERNAL":

@@ -202,7 +202,8 @@ class GameRoutes:
             with suppress(WebSocketDisconnect):
                 while not (left.done() or live.is_deleted):
                     changed.clear()
-                    await socket.send_json(live.state(private=private))
+                    state = msgspec.json.encode(live.state(private=private))
+                    await socket.send_text(state.decode())
                     await changed.wait()
         finally:
             live.watchers.discard(changed)

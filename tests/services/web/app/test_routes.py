@@ -480,7 +480,7 @@ def test_a_board_is_built_only_for_its_picture_and_a_broken_one_hides_no_other()
     with App(plugins=[write("word.py", broken)]) as app:
         assert "word" in [board["name"] for board in app("/offers").json["boards"]]
         assert not Path("built").exists()
-        assert "word" in app("/offers/preview?board=word").json["problem"]
+        assert "plyground check" in app("/offers/preview?board=word").json["problem"]
         assert Path("built").exists()
         assert app("/offers/preview?board=tictactoe").json["picture"]
         assert app("/offers/preview?board=nothing").status == 404
