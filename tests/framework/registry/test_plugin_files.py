@@ -381,7 +381,7 @@ def test_a_students_page_repeats_a_fault_and_shows_none_of_the_instructors_files
     sandbox()
     bot("class/ada/bot.py", "turn.board.play(next(iter(PLACES)) * 2)", IMPORTS_ULTIMATE)
     bot("class/bo/bot.py", "pass")
-    plugins = "--plugin", ultimate("private notes")
+    plugins = "--plugin", ultimate("private notes"), "--plugin", heap("private notes/heap.py")
     run("grade", "class", "--rubric", write("rubric.toml", RUBRIC), *plugins, "--out", "grades")
     page = Path("grades/students/ada/index.html").read_text()
     assert "KeyError" in page
