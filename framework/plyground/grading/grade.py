@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from plyground.bots.plugin_paths import plugin_bundle
+from plyground.bots.bundle import Bundle
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.grading.class_list import ClassList, Student
@@ -75,7 +75,7 @@ def grade(
             seed=rubric.seed,
             openings=rubric.openings,
             settings=settings,
-            plugins=tuple(map(plugin_bundle, registry.files)),
+            plugins=tuple(map(Bundle.of_plugin, registry.files)),
             format="gauntlet",
             for_grades=True,
             ponder=ponder,
