@@ -1,21 +1,40 @@
-"""The ladder: each level of `minimax` against the one below it."""
+"""The ladder: each level of `computer` against the one below it."""
 
 import sys
 
-from tests.benchmarks.matches import strength
+from plyground import Registry
+from tests.benchmarks.matches import STRANGERS, strength
 
-SECONDS = 0.1  # the most for levels 7 to 10; the others are limited by nodes alone
-OPENING_PLIES = {"connect4": 3, "checkers": 3, "othello": 4, "gomoku": 2}
+SECONDS = 0.1
+# For each board: the plies of an opening, and the games up to level 6 and above it.
+BOARDS = {
+    "connect4": (3, 200, 200),
+    "checkers": (3, 100, 40),
+    "othello": (4, 100, 40),
+    "gomoku": (2, 100, 40),
+    "hex": (2, 200, 100),
+    "ultimate": (2, 200, 100),
+    "openspiel:game=breakthrough,rows=6,columns=6": (2, 200, 100),
+}
 
 
-def step(board, level, games):
-    upper, lower = (f"minimax:level={each},seconds={SECONDS}" for each in (level, level - 1))
-    name = f"level {level} against {level - 1}"
-    plies = OPENING_PLIES[board]
-    strength(board, upper, lower, games=games, seconds=10, opening_plies=plies, name=name)
+def step(board, level, registry):
+    upper, lower = (f"computer:level={each},seconds={SECONDS}" for each in (level, level - 1))
+    plies, lower_games, upper_games = BOARDS[board]
+    strength(
+        board,
+        upper,
+        lower,
+        games=lower_games if level <= 6 else upper_games,
+        seconds=10,
+        opening_plies=plies,
+        name=f"level {level} against {level - 1}",
+        registry=registry,
+    )
 
 
 if __name__ == "__main__":
-    for board in sys.argv[1:] or OPENING_PLIES:
+    registry = Registry.load(STRANGERS)
+    for board in sys.argv[1:] or BOARDS:
         for level in range(2, 11):
-            step(board, level, 200 if board == "connect4" else 100 if level <= 6 else 40)
+            step(board, level, registry)

@@ -1,15 +1,21 @@
-"""`mcts` against OpenSpiel's Python MCTS, at the same time a move."""
+"""`mcts` against OpenSpiel's Python MCTS and against release 1.1's, at the same time a move."""
 
+import subprocess
 import sys
+import tempfile
 import time
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pyspiel
 from open_spiel.python.algorithms import mcts
 
-from tests.benchmarks.matches import strength
+from plyground import Registry
+from tests.benchmarks.matches import ROOT, STRANGERS, strength
 
 SECONDS = 0.1
+RELEASE = "4edfe03"
 
 
 class Clock:
@@ -47,7 +53,37 @@ def peer(uct_c):
     return openspiel_mcts
 
 
-def main(games):
+def released_mcts():
+    """The last release's class, taken from the history and imported under another name."""
+    package = "plyground_plugins.players.mcts"
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "released_mcts")
+        copy.mkdir()
+        for name in ("player.py", "tree.py", "playouts.py"):
+            path = f"{RELEASE}:plugins/{package.replace('.', '/')}/{name}"
+            source = subprocess.check_output(["git", "show", path], cwd=ROOT, text=True)
+            (copy / name).write_text(source.replace(package, copy.name))
+        sys.path.append(folder)
+        import_module("released_mcts.tree")
+        return import_module("released_mcts.player").Mcts
+
+
+def against_the_release(boards, games):
+    registry = Registry.load(STRANGERS)
+    for board in boards:
+        strength(
+            board,
+            "mcts",
+            released_mcts()(),  # it keeps its tree, and notices by itself that a game is new
+            games=games,
+            seconds=SECONDS,
+            opening_plies=2,
+            name="mcts against release 1.1's",
+            registry=registry,
+        )
+
+
+def against_openspiel(games):
     for board in (
         "connect4",
         "openspiel:game=breakthrough,rows=6,columns=6",
@@ -61,4 +97,5 @@ def main(games):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 40)
+    against_the_release(("hex", "ultimate", "morris"), 100)
+    against_openspiel(40)

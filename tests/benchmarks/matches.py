@@ -2,9 +2,14 @@
 
 import statistics
 from collections import Counter
+from pathlib import Path
 
 from plyground import play_match
 from tests.benchmarks.measure import report
+
+ROOT = Path(__file__).parents[2]
+STRANGERS = sorted((ROOT / "tests/samples/plugins").glob("*.py"))
+"""Hex, Morris and Ultimate as plain plugins, which give a search no help but `evaluate`."""
 
 
 def strength(board, ours, theirs, *, games, seconds, name=None, seed=1, **flags):

@@ -11,9 +11,12 @@ from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import Analyser
 from plyground.search.engines import ask_engines, until, without_garbage_collection
 from plyground.search.montecarlo.search import MonteCarlo
+from plyground.search.tactics import winning_moves
 
 _MAX_SAMPLE_PLIES = 200
-_PLAYOUT_PLIES_PER_NODE = 8  # a ply of a playout is about that much quicker than a node
+# What takes about as long as a node of the plain search, and as a simulation's work in the tree.
+_PLAYOUT_PLIES_PER_NODE = 8
+_PLAYOUT_PLIES_PER_DESCENT = 20
 # Shares of a limit that go to the plain search, on a board that it cannot evaluate.
 _GLANCE_SHARE = 0.1
 _PROVING_SHARE = 0.5
@@ -43,6 +46,8 @@ class Adviser:
             analyser = Analyser(board, limit, self._registry)
             if self.can_evaluate(board) or self._has_engine(board):
                 return analyser.each_move() if each_move else analyser.best_moves()
+            if not each_move and winning_moves(board):
+                return analyser.best_moves()
             return self._by_playouts(board, limit, rng or Random(0), each_move)
 
     @staticmethod
@@ -78,7 +83,8 @@ class Adviser:
 
         rest = until(deadline, limit)
         if limit.nodes is not None:
-            rest = replace(rest, nodes=1 + limit.nodes * _PLAYOUT_PLIES_PER_NODE // plies)
+            cost = plies + _PLAYOUT_PLIES_PER_DESCENT
+            rest = replace(rest, nodes=1 + limit.nodes * _PLAYOUT_PLIES_PER_NODE // cost)
         open_moves = [m for m, each in known.each_move.items() if each.value in ("unknown", "draw")]
         guessed = self.monte_carlo.analyse(board, rest, rng=rng, moves=open_moves)
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import plyground
@@ -13,6 +14,7 @@ from plyground import (
     Limit,
     RegisterPlayer,
     Registry,
+    SpecError,
     Turn,
     analyse,
     hookimpl,
@@ -31,36 +33,37 @@ if TYPE_CHECKING:
 
 _LAST_FIXED_LEVEL = 6
 _BEST_LEVEL = 10
-# What a second is taken to hold, where it must become a count that is the same on every machine.
-_NODES_PER_SECOND = 25_000
-_SIMULATIONS_PER_SECOND = 5_000
 
 
-class Step(NamedTuple):
-    """A level of fixed effort."""
+class Ladder(NamedTuple):
+    """The levels of one kind of search that have a fixed effort, in nodes or in simulations."""
 
-    power: float
-    """Where the best level would look at N positions, this one looks at N to this power."""
-    lapse_rate: float = 0.0
-    """The share of its moves that are made in haste, with no search."""
+    least_effort: int
+    effort_per_second: int
+    """About what the best level does. This is a constant, so that every machine plays alike."""
+    heights: tuple[float, ...]
+    """For each level, how far its effort is from the least to the best level's, on a log scale."""
+    lapse_rates: tuple[float, ...]
+    """For each level, the share of its moves that are made in haste, with no search."""
+
+    def effort(self, level: int, seconds: float) -> int:
+        """What a level spends on a move, if the best level would have this long."""
+        most = max(self.least_effort, seconds * self.effort_per_second)
+        return round(_between(self.least_effort, most, self.heights[level - 1]))
 
 
-_ALPHA_BETA_STEPS = {
-    1: Step(0.0, 0.75),
-    2: Step(0.0, 0.45),
-    3: Step(0.0, 0.2),
-    4: Step(0.5, 0.15),
-    5: Step(0.55, 0.05),
-    6: Step(0.62),
-}
-_MONTE_CARLO_STEPS = {
-    1: Step(0.2, 0.7),
-    2: Step(0.27, 0.4),
-    3: Step(0.35, 0.2),
-    4: Step(0.43, 0.08),
-    5: Step(0.52),
-    6: Step(0.62),
-}
+_ALPHA_BETA = Ladder(
+    least_effort=1,
+    effort_per_second=25_000,
+    heights=(0, 0, 0, 0.54, 0.61, 0.67),
+    lapse_rates=(0.9, 0.6, 0.27, 0.16, 0.06, 0),
+)
+_MONTE_CARLO = Ladder(
+    least_effort=7,
+    effort_per_second=5_000,
+    heights=(0, 0, 0.13, 0.27, 0.41, 0.54),
+    lapse_rates=(0.85, 0.25, 0.1, 0.03, 0, 0),
+)
 
 
 class Computer:
@@ -79,6 +82,7 @@ class Computer:
     ) -> None:
         require_positive(seconds=seconds)
         self._level = level or _BEST_LEVEL
+        self._fixed_level = min(self._level, _LAST_FIXED_LEVEL)
         self._seconds = seconds or DEFAULT_SECONDS
         self._registry = registry
         self._minimax = Minimax(level=level, seconds=seconds, registry=registry)
@@ -88,6 +92,7 @@ class Computer:
 
     def prepare(self, board: Board) -> None:
         """Let an engine or a solver compile before the clock starts."""
+        self._registry.import_engines()
         self._minimax.prepare(board)
 
     def __call__(self, turn: Turn) -> Choice:
@@ -97,44 +102,61 @@ class Computer:
         if can_evaluate and (self._level == _BEST_LEVEL or self._has_engine(turn.board)):
             return self._minimax(turn)  # whose levels are made for the bundled engines
 
-        steps = _ALPHA_BETA_STEPS if can_evaluate else _MONTE_CARLO_STEPS
-        step = steps[min(self._level, _LAST_FIXED_LEVEL)]
-        if step.lapse_rate and turn.rng.random() < step.lapse_rate:
-            move = hasty_move(turn.board, step.lapse_rate, turn.rng)
+        ladder = _ALPHA_BETA if can_evaluate else _MONTE_CARLO
+        lapse_rate = ladder.lapse_rates[self._fixed_level - 1]
+        if lapse_rate and turn.rng.random() < lapse_rate:
+            move = hasty_move(turn.board, lapse_rate, turn.rng)
             return Choice(move, {"depth": 0, "line": [move]})
-        found = self._search(self._adviser, turn, step, can_evaluate)
+        found = self._search(self._adviser, turn, ladder)
         move = chosen(found, turn)
         return Choice(move, explanation(found, move))
 
     def _has_engine(self, board: Board) -> bool:
         """Only an engine that says which boards it is for counts, since others accept them all."""
-        engines: list[Engine] = [entry.target for entry in self._registry.engines]
-        return any(type(e).accepts is not Engine.accepts and e.accepts(board) for e in engines)
+        for entry in self._registry.engines:
+            with suppress(SpecError):  # its plugin has turned out to be broken
+                engine: Engine = entry.target
+                if type(engine).accepts is not Engine.accepts and engine.accepts(board):
+                    return True
+        return False
 
-    def _search(self, adviser: "Adviser", turn: Turn, step: Step, can_evaluate: bool) -> Analysis:
-        """From level 6 to the best, each level multiplies the time by the same factor.
+    def _search(self, adviser: "Adviser", turn: Turn, ladder: Ladder) -> Analysis:
+        """Levels 7 to 9 time level 6, and then take evenly longer, up to the best level's time.
 
-        So the levels are evenly spaced, however fast the board and the machine are.
+        So they rise however fast the board and the machine are.
         """
-        seconds = min(self._seconds, turn.limit.seconds or math.inf)
-        cutoff = turn.limit.seconds if self._level <= _LAST_FIXED_LEVEL else seconds
+        seconds = self._seconds
+        if turn.limit.seconds is not None:
+            seconds = min(seconds, turn.limit.seconds)
+        effort = ladder.effort(self._fixed_level, seconds)
+        if self._level <= _LAST_FIXED_LEVEL:
+            return _with_fixed_effort(adviser, turn, ladder, effort, turn.limit.seconds)
+
         if self._level < _BEST_LEVEL:
             began = time.perf_counter()
-            if can_evaluate:
-                nodes = round((seconds * _NODES_PER_SECOND) ** step.power)
-                nodes = max(nodes, len(turn.board.legal_moves()))
-                found = analyse(turn.board, nodes=nodes, seconds=cutoff, stop=turn.limit.stop)
-            else:
-                nodes = math.ceil((seconds * _SIMULATIONS_PER_SECOND) ** step.power)
-                limit = Limit(nodes=nodes, seconds=cutoff, stop=turn.limit.stop)
-                found = adviser.monte_carlo.analyse(turn.board, limit, rng=turn.rng)
+            found = _with_fixed_effort(adviser, turn, ladder, effort, seconds)
             taken = time.perf_counter() - began
-            if self._level <= _LAST_FIXED_LEVEL or found.is_proven or 2 * taken > seconds:
+            if found.is_proven or 2 * taken > seconds:
                 return found
-            progress = (self._level - _LAST_FIXED_LEVEL) / (_BEST_LEVEL - _LAST_FIXED_LEVEL)
-            seconds = min(taken * (seconds / taken) ** progress, seconds - taken)
+            height = (self._level - _LAST_FIXED_LEVEL) / (_BEST_LEVEL - _LAST_FIXED_LEVEL)
+            seconds = min(_between(taken, seconds, height), seconds - taken)
         limit = Limit(seconds=seconds, nodes=turn.limit.nodes, stop=turn.limit.stop)
         return adviser.analyse(turn.board, limit, rng=turn.rng)
+
+
+def _with_fixed_effort(
+    adviser: "Adviser", turn: Turn, ladder: Ladder, effort: int, seconds: float | None
+) -> Analysis:
+    if ladder is _MONTE_CARLO:
+        limit = Limit(nodes=effort, seconds=seconds, stop=turn.limit.stop)
+        return adviser.monte_carlo.analyse(turn.board, limit, rng=turn.rng)
+    nodes = max(effort, len(turn.board.legal_moves()))  # a look at each move is the least
+    return analyse(turn.board, nodes=nodes, seconds=seconds, stop=turn.limit.stop)
+
+
+def _between(low: float, high: float, height: float) -> float:
+    """The number that is `height` of the way from `low` to `high`, on a log scale."""
+    return low * math.pow(high / low, height)
 
 
 def _why_effort_varies(level: int | None, seconds: float | None) -> str:

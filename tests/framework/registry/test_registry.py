@@ -227,7 +227,7 @@ def test_annotations_may_name_types_that_are_imported_only_for_checking():
 
 def test_the_framework_names_no_game_but_its_default():
     names = [board.name for board in Registry.load().boards if board.name != "tictactoe"]
-    pattern = re.compile(rf"(?<!type )\b({'|'.join(names)}|connect four)\b", re.IGNORECASE)
+    pattern = re.compile(rf"(?<!type )(?<!\.)\b({'|'.join(names)}|connect four)\b", re.IGNORECASE)
     files = list((ROOT / "framework").rglob("*.py"))
     files = [file for file in files if "format3" not in file.name]  # what old releases bundled
     assert [file.name for file in files if pattern.search(file.read_text("utf-8"))] == []

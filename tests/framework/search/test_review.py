@@ -53,11 +53,21 @@ def test_every_defence_that_it_offers_really_holds_out_longer():
     assert offered
 
 
-def test_with_no_evaluation_it_judges_only_what_it_proves():
+def test_with_no_evaluation_it_judges_by_random_games():
     registry = Registry.load([ROOT / "tests/samples/plugins/hexgame.py"])
-    review = review_of("hex:size=5", "e3 e1 d4 d1 b1 c2 b5 b2 c1 a2", registry).all_moves()
-    assert [each.comment for each in review[:4]] == ["This move cannot be judged."] * 4
-    assert all(each.judged for each in review[-3:])
+    # On 5x5 the centre is known to win, and the acute corner to lose.
+    (centre,) = Review("hex:size=5", ["c3"], registry).all_moves()
+    (corner,) = Review("hex:size=5", ["a1"], registry).all_moves()
+    assert centre.judged
+    assert centre.verdict == ""
+    assert corner.verdict in ("mistake", "blunder")
+    assert corner.better in ("c3", "b4", "d2")
+
+
+def test_too_few_random_games_judge_nothing():
+    registry = Registry.load([ROOT / "tests/samples/plugins/hexgame.py"])
+    review = Review("hex:size=9", ["a1", "e5"], registry, Limit(nodes=200)).all_moves()
+    assert [each.comment for each in review] == ["This move cannot be judged."] * 2
 
 
 @pytest.mark.slow
@@ -124,10 +134,10 @@ def test_moves_of_the_opening_are_not_blamed():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_with_no_evaluation_every_verdict_is_a_true_one(seed):
+def test_on_a_small_board_with_no_evaluation_every_verdict_is_a_true_one(seed):
     registry = Registry.load([ROOT / "tests/samples/plugins/hexgame.py"])
     game = play_game("random", "random", board="hex:size=3", seed=seed, registry=registry)
-    review = Review(game.board, game.moves, registry, Limit(nodes=60))
+    review = Review(game.board, game.moves, registry, Limit(nodes=2000))
     for each in review.all_moves():
         if each.verdict:
             values = solve(review.boards[each.ply], registry=registry, each_move=True).moves

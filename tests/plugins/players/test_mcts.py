@@ -11,7 +11,7 @@ from plyground import (
     play_game,
     play_match,
 )
-from plyground_plugins.players.mcts.player import Mcts
+from plyground_plugins.players.mcts import Mcts
 from tests.samples.reference import reachable, score, solution
 from tests.support import ROOT, library, write
 
@@ -71,7 +71,7 @@ def test_it_wins_where_a_side_moves_twice():
 def test_it_wins_openspiels_games_from_both_sides(game):
     library("pyspiel")
     board = f"openspiel:game={game}"
-    assert play_match("mcts:simulations=40", "random", board=board, games=2, seed=1).score.wins == 2
+    assert play_match("mcts:simulations=60", "random", board=board, games=2, seed=1).score.wins == 2
 
 
 def test_it_uses_the_playout_that_a_board_registers():

@@ -24,7 +24,7 @@ def points(outcome: Outcome) -> float:
 
 
 def is_placement(board: Board, rng: Random) -> bool:
-    """Whether each move of a random game uses itself up and leaves the rest legal, as in Hex."""
+    """Whether each move of a random game fills a cell: it is used up, and the rest stay legal."""
     free = set(board.legal_moves())
     while legal := board.legal_moves():
         if free != set(legal):
@@ -64,7 +64,7 @@ class PlainPlayout:
 
 
 class Twins:
-    """One side's pairs of moves that do the same job, such as the two cells of a bridge in Hex.
+    """One side's pairs of moves that do the same job, such as two ways to join the same stones.
 
     Two moves are twins if, whenever one wins a playout, the other would nearly always have won it
     too. When the opponent takes one, the natural reply is the other.

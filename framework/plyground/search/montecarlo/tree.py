@@ -113,6 +113,8 @@ class Node:
         line = [edge.move]
         while edge.node and edge.node.edges:
             edge = edge.node.best_edge()
+            if edge.node is None:
+                break
             line.append(edge.move)
         return tuple(line)
 
