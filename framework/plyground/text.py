@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-__all__ = ["decoded", "one_line", "quoted", "suggestion", "without_secrets"]
+__all__ = ["decoded", "listing", "one_line", "quoted", "suggestion", "without_secrets"]
 
 # They are tried in this order, after any byte order mark. Latin-1 can read every byte, so the
 # library never goes on to guess.

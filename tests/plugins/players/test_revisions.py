@@ -14,7 +14,7 @@ COMPUTER = [f"computer:level={level}" for level in range(1, 7)]
 PINNED = [
     ([*LEVELS, "minimax:depth=2"], GAMES, 2, "cea310b90776"),
     (COMPUTER, ("connect4", "hex:size=5", "mnk:width=8,height=8,k=4"), 1, "1161d223a276"),
-    (["mcts:simulations=10"], ("connect4", "checkers", "hex:size=5"), 2, "8b5d54b09e80"),
+    (["mcts:simulations=10"], ("connect4", "checkers", "hex:size=5"), 2, "52e5709cf598"),
     (["sensible"], GAMES, 1, "aecb6ff98395"),
     (["random"], GAMES, 1, "46aa87592943"),
     (["tactician"], ("tictactoe",), 1, "ae215bf0913a"),

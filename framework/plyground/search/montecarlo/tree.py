@@ -20,7 +20,6 @@ from plyground.core.playout import Played, Playout
 from plyground.search.montecarlo.playouts import points
 
 _AMAF_EQUIVALENCE = 300  # the visits at which a move's own results count as much as those of AMAF
-_MAX_LENGTH_BONUS = 0.4  # in points
 _UNVISITED = 9  # higher than the priority of any move that has been visited
 _MAX_EDGES = 600_000  # about 150 MB; a full tree stops growing, and goes on learning
 
@@ -31,6 +30,8 @@ class Style:
 
     exploration: float
     """How much a move is favoured for having few visits."""
+    max_length_bonus: float = 0.0
+    """In points. Where a quick win is mostly a random player's oversight, it does harm."""
     uses_amaf: bool = False
     mirrors_amaf: bool = False
     """Whether the opponent's moves are counted too. If the mover did worse than usual without a
@@ -39,8 +40,8 @@ class Style:
 
 PLAIN = Style(exploration=0.7)
 """Where a move can mean many things in one game, as a column does."""
-DISTINCT_MOVES = Style(exploration=0.15, uses_amaf=True)
-PLACEMENT = Style(exploration=0.0, uses_amaf=True, mirrors_amaf=True)
+DISTINCT_MOVES = Style(exploration=0.15, max_length_bonus=0.4, uses_amaf=True)
+PLACEMENT = Style(exploration=0.0, max_length_bonus=0.4, uses_amaf=True, mirrors_amaf=True)
 """Where each move fills a cell for good, AMAF says enough of them all, tried or not."""
 
 
@@ -137,7 +138,8 @@ class Node:
 class LengthBonus:
     """Adds to a win that came sooner than playouts have lately ended, and takes from a late one."""
 
-    def __init__(self, plies: int) -> None:
+    def __init__(self, most: float, plies: int) -> None:
+        self._most = most
         self._mean = float(plies)
         self._spread = 5.0
 
@@ -148,7 +150,7 @@ class LengthBonus:
         sooner = self._mean - plies
         self._mean -= 0.02 * sooner
         self._spread += 0.02 * (abs(sooner) - self._spread)
-        bonus = _MAX_LENGTH_BONUS * math.tanh(sooner / (2 * self._spread + 0.1))
+        bonus = self._most * math.tanh(sooner / (2 * self._spread + 0.1))
         return result + bonus if result == 1 else result - bonus
 
 
@@ -200,7 +202,8 @@ class Tree:
             played[parent.side].append(edge.key)  # so that the playout can reply to it
             result = self._playout.run(node.board, rng, played)
             plies = len(path) + len(played[0]) + len(played[1])
-            self._length_bonus = self._length_bonus or LengthBonus(plies)
+            if self._length_bonus is None:
+                self._length_bonus = LengthBonus(self._style.max_length_bonus, plies)
             result = self._length_bonus.added_to(result, plies)
         self._back_up(path, result, node.result is not None, [set(keys) for keys in played])
 
