@@ -102,6 +102,11 @@ class Board(ABC):
         return Picture(self).html()
 
 
+def defines_evaluate(board: Board) -> bool:
+    """Whether the board has an `evaluate` of its own."""
+    return type(board).evaluate is not Board.evaluate
+
+
 def diagram_of(board: Board) -> Diagram | None:
     """The board's diagram, or None if it has none that can be drawn. This never raises."""
     from plyground.drawing.grid import grid_of  # as in `Board.__str__`

@@ -1,17 +1,19 @@
 """Choosing the search that suits a board, for the computer, hints and reviews."""
 
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 
 from plyground.core.analysis import Analysis
-from plyground.core.board import Board
+from plyground.core.board import Board, defines_evaluate
 from plyground.core.limit import Limit
+from plyground.core.spec import Spec
 from plyground.errors import blaming_board
+from plyground.positions.position import Position
 from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import Analyser
-from plyground.search.engines import ask_engines, until, without_garbage_collection
+from plyground.search.engines import until, without_garbage_collection
 from plyground.search.montecarlo.search import MonteCarlo
-from plyground.search.tactics import winning_moves
 
 _MAX_SAMPLE_PLIES = 200
 # What takes about as long as a node of the plain search, and as a simulation's work in the tree.
@@ -30,6 +32,7 @@ class Adviser:
     """
 
     def __init__(self, spec: str = "", *, registry: Registry | None = None) -> None:
+        self._spec = spec
         self._registry = registry or installed()
         self.monte_carlo = MonteCarlo(spec, registry=self._registry)
 
@@ -42,41 +45,35 @@ class Adviser:
         """
         if limit.seconds is None and limit.nodes is None:
             limit = replace(limit, seconds=1.0)
+        deadline = limit.deadline()
         with blaming_board(), without_garbage_collection(limit):
             analyser = Analyser(board, limit, self._registry)
-            if self.can_evaluate(board) or self._has_engine(board):
+            if self.can_evaluate(board):
                 return analyser.each_move() if each_move else analyser.best_moves()
-            if not each_move and winning_moves(board):
-                return analyser.best_moves()
-            return self._by_playouts(board, limit, rng or Random(0), each_move)
+            if found := analyser.by_engines(each_move=each_move):
+                return found
+            return self._by_playouts(board, until(deadline, limit), rng or Random(0), each_move)
 
-    @staticmethod
-    def can_evaluate(board: Board) -> bool:
-        """Whether the board has an `evaluate` that tells apart the positions of a random game."""
-        if type(board).evaluate is Board.evaluate:
+    def can_evaluate(self, board: Board) -> bool:
+        """Whether the game has an `evaluate` that says anything.
+
+        It is tried from the game's start, so that the answer is the same at every move.
+        """
+        if not defines_evaluate(board):
             return False
-        rng = Random(0)
-        first = board.evaluate()
-        for _ in range(_MAX_SAMPLE_PLIES):
-            board = board.play(rng.choice(board.legal_moves()))
-            if board.outcome():
-                break
-            if board.evaluate() != first:
-                return True
-        return first != 0
-
-    def _has_engine(self, board: Board) -> bool:
-        """An engine may decline a board that it accepts, so the only way to know is to ask."""
-        return ask_engines(self._registry.engines, board, Limit(seconds=0)) is not None
+        if Spec.name_of(self._spec) in self._registry.boards:
+            board = Position.replay(self._spec, registry=self._registry).board
+        return _has_opinions(board)
 
     def _by_playouts(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
         """Prove what can be proven, and judge the other moves by random games."""
         deadline = limit.deadline()
-        plies = sum(map(len, self.monte_carlo.sample_game(board, rng)))
+        glance = _share_of(limit, _GLANCE_SHARE)
+        plies = sum(map(len, self.monte_carlo.sample_game(board, rng, glance.deadline())))
 
-        known = Analyser(board, _share_of(limit, _GLANCE_SHARE), self._registry).each_move()
+        known = Analyser(board, glance, self._registry).each_move()
         depth = min((each.depth for each in _unproven(known).values()), default=0)
-        if not known.is_proven and 3 * depth >= plies:  # the end is nearly in sight
+        if not known.is_proven and depth > 1 and 3 * depth >= plies:  # the end is nearly in sight
             known = Analyser(board, _share_of(limit, _PROVING_SHARE), self._registry).each_move()
         if not _unproven(known) or (known.is_proven and not each_move):
             return known
@@ -95,6 +92,19 @@ class Adviser:
             untried = replace(unproven, score=min(lowest, guessed.score - 0.01), margin=1.0)
             by_move[move] = guessed.each_move.get(move, untried)
         return replace(known if known.is_proven else guessed, each_move=by_move)
+
+
+@lru_cache(maxsize=16)
+def _has_opinions(board: Board) -> bool:
+    """Whether `evaluate` gives anything but 0 in a random game from this board."""
+    rng = Random(0)
+    for _ in range(_MAX_SAMPLE_PLIES):
+        if board.outcome():
+            break
+        if board.evaluate() != 0:
+            return True
+        board = board.play(rng.choice(board.legal_moves()))
+    return False
 
 
 def _unproven(found: Analysis) -> dict[str, Analysis]:

@@ -15,7 +15,13 @@ from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed, prepare
 from plyground.search.alphabeta import Search
-from plyground.search.engines import ask_engines, sharing_time, until, without_garbage_collection
+from plyground.search.engines import (
+    ask_engines,
+    is_accepted,
+    sharing_time,
+    until,
+    without_garbage_collection,
+)
 from plyground.search.solve import UNKNOWN, Prover, final_value
 from plyground.search.tactics import moves_worth_searching, winning_moves
 
@@ -103,6 +109,16 @@ class Analyser:
             self._score_by_solvers(scores)
             self._score_by_plain_search(scores)
         return scores.summary()
+
+    def by_engines(self, *, each_move: bool) -> Analysis | None:
+        """What `each_move` or `best_moves` would give from an engine, or None if all decline."""
+        if not is_accepted(self._engines, self._board):
+            return None
+        if each_move:
+            scores = _MoveScores(self._board)
+            return scores.summary() if self._score_by_engines(scores) else None
+        moves = winning_moves(self._board) or moves_worth_searching(self._board)
+        return self._engines_best_moves(moves or self._board.legal_moves())
 
     def _deadline(self, share: float) -> float:
         """When that share of the time will have gone."""

@@ -4,7 +4,7 @@ import gc
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from plyground.core.analysis import Analysis
@@ -46,6 +46,15 @@ def ask_engines(engines: Iterable[Entry], board: Board, limit: Limit) -> Analysi
                 raise _fault(entry, "must give None, or an Analysis of legal moves")
         return found
     return None
+
+
+def is_accepted(engines: Iterable[Entry], board: Board) -> bool:
+    """Whether any of these engines is for that board. It may still decline when it is asked."""
+    for entry in engines:
+        with suppress(SpecError):  # as in `ask_engines`
+            if entry.target.accepts(board):
+                return True
+    return False
 
 
 def until(deadline: float, limit: Limit) -> Limit:

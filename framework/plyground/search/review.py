@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from plyground.core.analysis import Analysis, Value
-from plyground.core.board import Board, move_name
+from plyground.core.board import Board, defines_evaluate, move_name
 from plyground.core.limit import Limit
 from plyground.core.moves import Move, Side, other
 from plyground.core.record import GameRecord
@@ -353,7 +353,7 @@ def _has_opinion(board: Board, found: Analysis) -> bool:
     """Whether an unproven score means anything. With no `evaluate`, the plain search gives 0."""
     if found.margin:
         return found.margin < _MISTAKE
-    return found.score != 0 or type(board).evaluate is not Board.evaluate
+    return found.score != 0 or defines_evaluate(board)
 
 
 def _is_better(rival: Analysis, played: Analysis) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import plyground
@@ -10,11 +9,9 @@ from plyground import (
     Analysis,
     Board,
     Choice,
-    Engine,
     Limit,
     RegisterPlayer,
     Registry,
-    SpecError,
     Turn,
     analyse,
     hookimpl,
@@ -38,6 +35,7 @@ _BEST_LEVEL = 10
 class Ladder(NamedTuple):
     """The levels of one kind of search that have a fixed effort, in nodes or in simulations."""
 
+    is_monte_carlo: bool
     least_effort: int
     effort_per_second: int
     """About what the best level does. This is a constant, so that every machine plays alike."""
@@ -53,12 +51,14 @@ class Ladder(NamedTuple):
 
 
 _ALPHA_BETA = Ladder(
+    is_monte_carlo=False,
     least_effort=1,
     effort_per_second=25_000,
     heights=(0, 0, 0, 0.54, 0.61, 0.67),
     lapse_rates=(0.9, 0.6, 0.27, 0.16, 0.06, 0),
 )
 _MONTE_CARLO = Ladder(
+    is_monte_carlo=True,
     least_effort=7,
     effort_per_second=5_000,
     heights=(0, 0, 0.13, 0.27, 0.41, 0.54),
@@ -92,15 +92,14 @@ class Computer:
 
     def prepare(self, board: Board) -> None:
         """Let an engine or a solver compile before the clock starts."""
-        self._registry.import_engines()
         self._minimax.prepare(board)
 
     def __call__(self, turn: Turn) -> Choice:
         if self._adviser is None:
             self._adviser = self._adviser_class(turn.board_spec, registry=self._registry)
         can_evaluate = self._adviser.can_evaluate(turn.board)
-        if can_evaluate and (self._level == _BEST_LEVEL or self._has_engine(turn.board)):
-            return self._minimax(turn)  # whose levels are made for the bundled engines
+        if can_evaluate and (self._level == _BEST_LEVEL or self._has_bundled_engine(turn.board)):
+            return self._minimax(turn)  # whose levels are made for those engines
 
         ladder = _ALPHA_BETA if can_evaluate else _MONTE_CARLO
         lapse_rate = ladder.lapse_rates[self._fixed_level - 1]
@@ -111,14 +110,10 @@ class Computer:
         move = chosen(found, turn)
         return Choice(move, explanation(found, move))
 
-    def _has_engine(self, board: Board) -> bool:
-        """Only an engine that says which boards it is for counts, since others accept them all."""
-        for entry in self._registry.engines:
-            with suppress(SpecError):  # its plugin has turned out to be broken
-                engine: Engine = entry.target
-                if type(engine).accepts is not Engine.accepts and engine.accepts(board):
-                    return True
-        return False
+    def _has_bundled_engine(self, board: Board) -> bool:
+        """No other engine counts, or a rubric's baseline would depend on what else is installed."""
+        bundled = [entry.target for entry in self._registry.engines if entry.is_bundled]
+        return any(engine.accepts(board) for engine in bundled)
 
     def _search(self, adviser: "Adviser", turn: Turn, ladder: Ladder) -> Analysis:
         """Levels 7 to 9 time level 6, and then take evenly longer, up to the best level's time.
@@ -128,7 +123,9 @@ class Computer:
         seconds = self._seconds
         if turn.limit.seconds is not None:
             seconds = min(seconds, turn.limit.seconds)
-        effort = ladder.effort(self._fixed_level, seconds)
+        # A share of a game's clock differs from run to run, and so must not decide the effort.
+        steady_seconds = seconds if turn.limit.clock is None else self._seconds
+        effort = ladder.effort(self._fixed_level, steady_seconds)
         if self._level <= _LAST_FIXED_LEVEL:
             return _with_fixed_effort(adviser, turn, ladder, effort, turn.limit.seconds)
 
@@ -147,7 +144,7 @@ class Computer:
 def _with_fixed_effort(
     adviser: "Adviser", turn: Turn, ladder: Ladder, effort: int, seconds: float | None
 ) -> Analysis:
-    if ladder is _MONTE_CARLO:
+    if ladder.is_monte_carlo:
         limit = Limit(nodes=effort, seconds=seconds, stop=turn.limit.stop)
         return adviser.monte_carlo.analyse(turn.board, limit, rng=turn.rng)
     nodes = max(effort, len(turn.board.legal_moves()))  # a look at each move is the least

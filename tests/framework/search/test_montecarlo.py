@@ -1,3 +1,5 @@
+import itertools
+import time
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -101,6 +103,32 @@ def test_one_simulation_is_enough_to_find_the_only_block(strangers):
         assert search.analyse(board, Limit(nodes=1), rng=Random(seed)).moves == ("c1",)
 
 
+@pytest.mark.parametrize("limit", [Limit(seconds=0), Limit(nodes=1)])
+def test_it_takes_a_win_that_the_board_did_not_think_promising(limit):
+    class Misled(Cards):
+        def promising_moves(self):
+            return ["2"]
+
+    board = Misled(spoils=False, left=frozenset("1234"))
+    found = MonteCarlo().analyse(board, limit)
+    assert found.moves == ("1",)
+    assert found.value == "win"
+
+
+def test_a_long_game_on_a_slow_board_is_cut_short_in_time(monkeypatch):
+    now = itertools.count()
+    clock = [0.0]
+
+    class Endless(Cards):
+        def play(self, move):
+            clock[0] = 0.002 * next(now)
+            return replace(self, side=other(self.side))
+
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    Adviser().analyse(Endless(spoils=False, left=frozenset("1234")), Limit(seconds=0.2))
+    assert 0.1 < clock[0] <= 0.2
+
+
 def test_a_hint_scores_every_move_and_repeats(strangers):
     board = Position.load("hex", "a1", registry=strangers).board
     adviser = Adviser("hex", registry=strangers)
@@ -135,5 +163,5 @@ def test_an_evaluation_that_says_nothing_is_not_relied_on(strangers):
         def evaluate(self):
             return 0.0
 
-    assert not Adviser.can_evaluate(Undecided(spoils=False))
-    assert Adviser.can_evaluate(Position.load("ultimate", registry=strangers).board)
+    assert not Adviser().can_evaluate(Undecided(spoils=False))
+    assert Adviser().can_evaluate(Position.load("ultimate", registry=strangers).board)

@@ -46,6 +46,29 @@ def test_a_fixed_level_depends_on_its_turn_alone():
         game.apply(choice)
 
 
+def test_a_fixed_level_is_the_same_whatever_engines_are_loaded(strangers):
+    plugin = """
+        from plyground import Engine, hookimpl
+
+        class ForMorris(Engine):
+            def accepts(self, board):
+                return "hand" in board.view()
+
+            def analyse(self, board, limit):
+                return None
+
+        @hookimpl
+        def register_engines(register):
+            register("mine", ForMorris())
+        """
+    with_engine = strangers.with_files([write("mine.py", plugin)])
+    games = [
+        play_game("computer:level=4", "random", board="morris", seed=1, max_plies=12, registry=each)
+        for each in (strangers, with_engine)
+    ]
+    assert games[0].moves == games[1].moves
+
+
 def test_it_is_perfect_at_a_small_game_that_random_games_misjudge():
     registry = Registry.load([NIM])
     for heaps, only_win in (("a=1,b=4,c=7", "c2"), ("a=2,b=4,c=7", "c1")):
@@ -61,11 +84,14 @@ def test_it_plays_the_move_of_an_engine_for_a_board_with_no_evaluation():
 
         @hookimpl
         def register_engines(register):
-            register("corner", lambda board, limit: Analysis(lines={"a1": ("a1",)}))
+            register("corner", corner)
+
+        def corner(board, limit):
+            return Analysis(lines={"a1": ("a1",)}) if limit.seconds > 10 else None
         """
     registry = Registry.load([write("corner.py", plugin)])
     start = Position.load("hex", registry=registry)
-    assert choose_move("computer", start, seed=1, registry=registry).move == "a1"
+    assert choose_move("computer:seconds=60", start, seed=1, registry=registry).move == "a1"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import jinja2
 
-from plyground.core.board import Board, side_name
+from plyground.core.board import Board, defines_evaluate, side_name
 from plyground.core.moves import Move
 from plyground.core.spec import Spec
 from plyground.errors import SpecError, blaming_board
@@ -117,7 +117,7 @@ def _example(start: Board) -> dict[str, object]:
         "moves": list(board.legal_moves()),
         "view": dict(board.view()),
         "sides": [side_name(board, 0), side_name(board, 1)],
-        "evaluates": type(board).evaluate is not Board.evaluate,
+        "evaluates": defines_evaluate(board),
     }
 
 

@@ -1,11 +1,12 @@
 """Random games, which are called playouts, on a board that registered no `Playout` of its own."""
 
 import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from random import Random
 
-from plyground.core.board import Board, Outcome
+from plyground.core.board import Board, Outcome, defines_evaluate
 from plyground.core.moves import Move, Side, other
 from plyground.core.playout import Played
 from plyground.search.tactics import has_won
@@ -36,11 +37,11 @@ def is_placement(board: Board, rng: Random) -> bool:
 
 
 class PlainPlayout:
-    """Plays any legal move. If the board can evaluate, a long game is cut short."""
+    """Plays any legal move. A game is cut short at the deadline, or soon if the board evaluates."""
 
-    def __init__(self, board: Board) -> None:
-        can_evaluate = type(board).evaluate is not Board.evaluate
-        self._max_plies = _MAX_PLIES_IF_EVALUATED if can_evaluate else _MAX_PLIES
+    def __init__(self, board: Board, deadline: float = math.inf) -> None:
+        self._max_plies = _MAX_PLIES_IF_EVALUATED if defines_evaluate(board) else _MAX_PLIES
+        self._deadline = deadline
 
     def move_keys(self, board: Board, moves: Sequence[Move]) -> Sequence[Hashable]:
         """Each move stands for itself."""
@@ -51,7 +52,7 @@ class PlainPlayout:
         random = rng.random
         for _ in range(self._max_plies):
             legal = board.legal_moves()
-            if not legal:
+            if not legal or time.perf_counter() > self._deadline:
                 break
             move = legal[int(random() * len(legal))]  # quicker than `rng.choice`
             played[board.to_move()].append(move)
@@ -101,8 +102,8 @@ class PlacementPlayout(PlainPlayout):
     a stone is captured, it goes back to plain playouts for good.
     """
 
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
+    def __init__(self, board: Board, deadline: float = math.inf) -> None:
+        super().__init__(board, deadline)
         self._twins = Twins(), Twins()
         self._is_placement = True
 

@@ -17,9 +17,11 @@ from plyground.registry.registry import Registry, installed
 from plyground.search.engines import without_garbage_collection
 from plyground.search.montecarlo.playouts import PlacementPlayout, PlainPlayout, is_placement
 from plyground.search.montecarlo.tree import DISTINCT_MOVES, PLACEMENT, PLAIN, Edge, Node, Tree
-from plyground.search.tactics import moves_worth_searching
+from plyground.search.tactics import moves_worth_searching, winning_moves
 
 _USABLE_SHARE = 0.96  # of the time; the rest is for answering
+_SAMPLING_SHARE = 0.2  # of the time, at most, for finding out what kind of game it is
+_LEAST_DISTINCT_SHARE = 0.7  # of a game's moves, for AMAF to be of use
 _MAX_PLIES_BETWEEN_TURNS = 4
 _MAX_GUESS = 0.99  # only a proof scores 1
 _VALUES: dict[float, Value] = {1.0: "win", 0.5: "draw", 0.0: "loss"}  # by the mover's points
@@ -59,24 +61,20 @@ class MonteCarlo:
                 raise IllegalMoveError("the game is already over")
             return self._search(board, limit, rng or Random(0), moves)
 
-    def sample_game(self, board: Board, rng: Random) -> Played:
-        """Each side's moves in one playout."""
+    def sample_game(self, board: Board, rng: Random, deadline: float) -> Played:
+        """Each side's moves in one playout, or in as much of one as there is time for."""
         played: Played = ([], [])
-        (self._playout or PlainPlayout(board)).run(board, rng, played)
+        (self._playout or PlainPlayout(board, deadline)).run(board, rng, played)
         return played
 
     def _search(self, board: Board, limit: Limit, rng: Random, moves: Collection[Move]) -> Analysis:
         began = time.perf_counter()
         deadline = began + _USABLE_SHARE * (limit.deadline() - began)
-        legal = board.legal_moves()
-        moves = moves or moves_worth_searching(board, deadline) or legal
+        if not moves:
+            moves = winning_moves(board) or moves_worth_searching(board) or board.legal_moves()
         if limit.nodes is not None:
             self._last_tree = None
-        sampled = time.perf_counter()
-        sample = self.sample_game(board, rng)
-        slowest_lately = time.perf_counter() - sampled
-        has_time = time.perf_counter() + 3 * slowest_lately < deadline
-        tree = self._last_tree = self._tree_for(board, sample, rng, has_time)
+        tree = self._last_tree = self._tree_for(board, rng, deadline)
         tree.expand_root(set(moves), rng)
 
         wanted = limit.nodes or math.inf
@@ -84,6 +82,7 @@ class MonteCarlo:
             wanted = min(wanted, 100)  # only to have something to report
         done = 0
         out_of_time = False
+        slowest_lately = 0.0  # no simulation starts that might end after the deadline
         while tree.root.result is None and done < wanted:
             now = time.perf_counter()
             if now + slowest_lately > deadline or limit.is_stopped:
@@ -104,16 +103,18 @@ class MonteCarlo:
             best = replace(best, value="unknown")
         return replace(best, nodes=done, out_of_time=out_of_time, each_move=each_move)
 
-    def _tree_for(self, board: Board, sample: Played, rng: Random, has_time: bool) -> Tree:
+    def _tree_for(self, board: Board, rng: Random, deadline: float) -> Tree:
         """A tree that suits the kind of game, with whatever the last one knew of this board."""
-        playout = self._playout or PlainPlayout(board)
+        now = time.perf_counter()
+        end_of_sampling = now + _SAMPLING_SHARE * (deadline - now)
+        first, second = self.sample_game(board, rng, end_of_sampling)
+        playout = self._playout or PlainPlayout(board, deadline)
         style = PLAIN
-        distinct = len(set(sample[0])) + len(set(sample[1]))
-        if distinct >= 0.7 * (len(sample[0]) + len(sample[1])):
+        if len(set(first)) + len(set(second)) >= _LEAST_DISTINCT_SHARE * len(first + second):
             style = DISTINCT_MOVES
-            if has_time and is_placement(board, rng):
+            if time.perf_counter() < end_of_sampling and is_placement(board, rng):
                 style = PLACEMENT
-                playout = self._playout or PlacementPlayout(board)
+                playout = self._playout or PlacementPlayout(board, deadline)
 
         last = self._last_tree
         root = _node_of(board, last.root) if last else None

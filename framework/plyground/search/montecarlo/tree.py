@@ -12,6 +12,7 @@ Three things are added to the plain method, which is called UCT:
 import math
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from random import Random
 
 from plyground.core.board import Board
@@ -43,6 +44,16 @@ PLAIN = Style(exploration=0.7)
 DISTINCT_MOVES = Style(exploration=0.15, max_length_bonus=0.4, uses_amaf=True)
 PLACEMENT = Style(exploration=0.0, max_length_bonus=0.4, uses_amaf=True, mirrors_amaf=True)
 """Where each move fills a cell for good, AMAF says enough of them all, tried or not."""
+
+
+class _Kind(IntEnum):
+    """Kinds of move, from the worst to the best."""
+
+    LOSS = auto()
+    NO_BETTER_THAN_A_SURE_DRAW = auto()
+    DRAW = auto()
+    OPEN = auto()
+    WIN = auto()
 
 
 class Edge:
@@ -119,20 +130,20 @@ class Node:
             line.append(edge.move)
         return tuple(line)
 
-    def _preference(self, edge: Edge) -> tuple[int, float]:
+    def _preference(self, edge: Edge) -> tuple[_Kind, float]:
         """A key that ranks the kinds of move, and then the moves of each kind."""
         proven = self.proven_points(edge)
         plies = edge.node.plies if edge.node else 0
         if proven == 1:
-            return 4, -plies  # the quickest win
+            return _Kind.WIN, -plies  # the quickest win
         if proven == 0:
-            return 0, plies  # the slowest loss
+            return _Kind.LOSS, plies  # the slowest loss
         if proven is not None:
-            return 2, 0  # a sure draw
+            return _Kind.DRAW, 0
         mean = edge.points / (edge.visits or 1)
         if self.can_draw and mean <= 0.5:
-            return 1, edge.visits + mean  # it looks no better than the sure draw
-        return 3, edge.visits + edge.expected_points  # the most visited
+            return _Kind.NO_BETTER_THAN_A_SURE_DRAW, edge.visits + mean
+        return _Kind.OPEN, edge.visits + edge.expected_points  # the most visited
 
 
 class LengthBonus:
