@@ -79,16 +79,30 @@ class Bundle:
         return cls.of(path, main.relative_to(root).as_posix(), named)
 
     @classmethod
-    def of_plugin(cls, file: str) -> Self:
-        """Read all that may decide a plugin's games. A folder of bots may have its game's name."""
-        folders = {path.name: path for path in Path(file).parent.iterdir() if path.is_dir()}
+    def of_plugin(cls, file: str, *, rules_only: bool = False) -> Self:
+        """Read a plugin, and all beside it that it imports or names, but for a folder of bots.
 
-        def holds_bots(name: str) -> bool:
-            return name in folders and is_someone_elses(folders[name])
+        With `rules_only`, that is what its game needs, which a student may see. A bot is then
+        among the files only if the plugin cannot be imported without it.
+        """
+        beside = {path.name: path for path in Path(file).parent.iterdir()}
+
+        def is_withheld(name: str) -> bool:
+            path = beside.get(name)
+            return path is not None and (rules_only or path.is_dir()) and is_someone_elses(path)
 
         def read(source: Path) -> Outline:
-            outline = outline_of(source)
-            return replace(outline, named=list(filterfalse(holds_bots, outline.named)))
+            outline = outline_of(source, rules_only=rules_only)
+            modules = outline.modules
+            if rules_only:
+                modules = [
+                    name
+                    for name in modules
+                    if name in outline.modules_at_the_top
+                    or not (is_withheld(name) or is_withheld(f"{name}.py"))
+                ]
+            named = list(filterfalse(is_withheld, outline.named))
+            return replace(outline, modules=modules, named=named)
 
         return cls.gather(file, read=read)
 

@@ -8,7 +8,9 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
+from plyground.core.engine import Engine
 from plyground.registry.catalog import Catalog, Entry
+from plyground.registry.registry import Registry
 
 RULE = "a graded bot must choose its own moves, unless the rubric has allow-search = true"
 
@@ -17,11 +19,12 @@ _PACKAGES = ("plyground.search", "plyground_plugins.players", "plyground_plugins
 _CATALOGS = ("player", "solver", "engine")
 
 
-def forbid_search() -> None:
+def forbid_search(registry: Registry) -> None:
     """Call this in a submission's process, before its code runs. It cannot be undone."""
     # These fail when they are called, so that an import that is never used costs no grade.
     for name in _FUNCTIONS:
-        setattr(sys.modules["plyground"], name, _stand_in(name))
+        setattr(sys.modules["plyground"], name, _stand_in(f"plyground.{name}"))
+    _hide_in_plugin_files(registry)
     _hide_packages()
     _close_catalogs()
 
@@ -30,11 +33,22 @@ def _refuse(what: str) -> NoReturn:
     raise RuntimeError(f"this bot may not use {what}: {RULE}")
 
 
-def _stand_in(name: str) -> Callable[..., NoReturn]:
+def _stand_in(what: str) -> Callable[..., NoReturn]:
     def refuse(*arguments: object, **keywords: object) -> NoReturn:
-        _refuse(f"plyground.{name}")
+        _refuse(what)
 
     return refuse
+
+
+def _hide_in_plugin_files(registry: Registry) -> None:
+    """A player or an engine may be in the game's own file, which a bot can import."""
+    hidden = [entry.target for entry in registry.move_choosers() if entry.origin in registry.files]
+    hidden += [type(each) for each in hidden if isinstance(each, Engine)]
+    for module in registry.modules.names() & sys.modules.keys():
+        names = vars(sys.modules[module])
+        for name, value in names.items():
+            if any(value is each for each in hidden):
+                names[name] = _stand_in(f"{module}.{name}")
 
 
 def _is_forbidden(module: str) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
+from plyground.bots.rules_only import keep_the_rules
 from plyground.registry.hooks import BotAdapter
 from plyground.registry.loader import source_of
 
@@ -60,10 +61,10 @@ class Outline:
         return self.defines_choose_move or bool(self.adapter)
 
 
-def outline_of(file: Path, adapters: Adapters = dict, *, as_imported: bool = False) -> Outline:
+def outline_of(file: Path, adapters: Adapters = dict, *, rules_only: bool = False) -> Outline:
     """Outline a file in this process. A student's goes through `submissions.reader` instead.
 
-    `as_imported` leaves out what is under `if __name__ == "__main__":`.
+    `rules_only` is for a plugin, and leaves out the code that its game has no use for.
     """
     try:
         source = source_of(file)
@@ -84,16 +85,9 @@ def outline_of(file: Path, adapters: Adapters = dict, *, as_imported: bool = Fal
             defines_choose_move="def choose_move" in source,
             registers_boards="def register_boards" in source,
         )
-    if as_imported:
-        tree.body = [statement for statement in tree.body if not _is_for_a_script(statement)]
+    if rules_only:
+        keep_the_rules(tree)
     return _outline(tree, [tree], adapters)
-
-
-def _is_for_a_script(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.If(test=test, orelse=[]):
-            return ast.unparse(test) == "__name__ == '__main__'"
-    return False
 
 
 def _outline(tree: ast.Module, parts: list[ast.Module], adapters: Adapters) -> Outline:

@@ -9,19 +9,14 @@ import errno
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
 from typing import Self
 
 from plyground.bots.bundle import Bundle
-from plyground.bots.plugin_paths import (
-    needed_from_pythonpath,
-    needed_modules,
-    plugin_paths,
-    stand_ins,
-)
+from plyground.bots.plugin_paths import ShownPlugins
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
 from plyground.errors import ChildError, MachineError, PlygroundError, SpecError
@@ -30,6 +25,7 @@ from plyground.isolation import environment, sandbox
 from plyground.isolation.folders import Files, write_folder
 from plyground.isolation.launch import Launch, new_scratch
 from plyground.isolation.limits import ResourceLimits
+from plyground.registry.plugin_modules import STAND_IN
 from plyground.registry.plugins import PLUGINS_VARIABLE
 from plyground.registry.registry import Registry
 
@@ -94,11 +90,13 @@ class Placer:
     settings: MatchSettings
     is_submission: bool
     is_sandboxed: bool
+    shown: ShownPlugins | None
+    """What the bot gets of the plugins, if it runs under a submission's conditions."""
 
     @property
     def is_restricted(self) -> bool:
         """Whether the bot runs under a submission's conditions."""
-        return self.is_submission or self.is_sandboxed
+        return self.shown is not None
 
     @property
     def memory(self) -> int | None:
@@ -150,49 +148,40 @@ class Placer:
         self, launch: Launch, files: Files, hidden: list[Path], returns_files: bool
     ) -> Launch:
         assert launch.limits
-        packages = {path.name: path for path in needed_from_pythonpath(self.registry)}
-        packages |= stand_ins(self.registry)
+        assert self.shown
+        packages = self._packages()
         program = environment.program_files(launch.argv)
         box = sandbox.Sandbox(
             files,
             room=launch.limits.room,
-            visible=[*program, *plugin_paths(self.registry)],
+            visible=[*program, *self.shown.paths()],
             hidden=hidden,
             packages=packages.items(),
             returns_files=returns_files,
         )
-        variables = environment.clean(sandbox.TMP_FOLDER, program[:1]) | self._plugin_variable()
-        if packages:
-            variables["PYTHONPATH"] = str(sandbox.PACKAGES)
+        variables = environment.clean(sandbox.TMP_FOLDER, program[:1])
+        variables |= self._plugin_variables(sandbox.PACKAGES if packages else None)
         return replace(launch, sandbox=box, folder=None, environment=variables)
 
     def _in_private_folders(self, launch: Launch, files: Files) -> Launch:
         """Make the folders that a sandbox would have, on the disk."""
         assert launch.limits
-        plugins = stand_ins(self.registry)
-        packages = needed_from_pythonpath(self.registry)
+        assert self.shown
         with _new_folder() as scratch:
             copy = scratch / "bot"
             temporary = scratch / "tmp"
-            links = scratch / "packages"
-            for folder in (copy, temporary, links):
-                folder.mkdir()
+            copy.mkdir()
+            temporary.mkdir()
             write_folder(files, copy)
-            _copy(plugins, links)
-            for package in packages:
-                if package.name not in plugins:
-                    (links / package.name).symlink_to(package)
+            packages = self._write_packages(scratch / "packages")
         variables = environment.clean(temporary, environment.program_files(launch.argv)[:1])
-        variables |= self._plugin_variable()
-        if packages or plugins:
-            variables["PYTHONPATH"] = str(links)
         return replace(
             launch,
             scratch=scratch,
             folder=copy,
-            environment=variables,
+            environment=variables | self._plugin_variables(packages),
             limits=replace(launch.limits, folders=(str(copy), str(temporary))),
-            added_modules=needed_modules(self.registry),
+            added_modules=self.shown.added_modules(),
         )
 
     def _with_plugins(self, placement: Placement) -> Placement:
@@ -201,20 +190,39 @@ class Placer:
             return placement
         with _explaining_copy_errors():
             scratch = placement.launch.scratch or new_scratch()
-            folder = scratch / ".plugins"
-            folder.mkdir()
-            _copy(stand_ins(self.registry), folder)
-        variables = environment.inherited() | self._plugin_variable()
-        folders = filter(None, [variables.get("PYTHONPATH"), str(folder)])
-        variables["PYTHONPATH"] = os.pathsep.join(folders)
+            packages = self._write_packages(scratch / ".plugins")
+        variables = environment.inherited()
+        variables |= self._plugin_variables(packages, after=variables.get("PYTHONPATH", ""))
         launch = replace(placement.launch, scratch=scratch, environment=variables)
         return replace(placement, launch=launch)
 
-    def _plugin_variable(self) -> dict[str, str]:
+    def _packages(self) -> dict[str, Path]:
+        """What goes on the bot's PYTHONPATH, so that whatever it starts can import the plugins."""
+        modules = self.shown.modules if self.shown else self.registry.modules.names()
+        links = self.shown.from_pythonpath() if self.shown else []
+        return {path.name: path for path in links} | {f"{name}.py": STAND_IN for name in modules}
+
+    def _write_packages(self, folder: Path) -> Path | None:
+        """Put those in a new folder, and return it, unless there are none."""
+        packages = self._packages()
+        if not packages:
+            return None
+        folder.mkdir()
+        for name, path in packages.items():
+            if path == STAND_IN:  # a link would do, but Windows lets few users make one
+                shutil.copyfile(path, folder / name)
+            else:
+                (folder / name).symlink_to(path)
+        return folder
+
+    def _plugin_variables(self, packages: PurePath | None, after: str = "") -> dict[str, str]:
         """What gives the run's plugins to any `plyground` or Python that the bot starts."""
-        if not self.registry.files:
-            return {}
-        return {PLUGINS_VARIABLE: os.pathsep.join(self.registry.files)}
+        variables = {}
+        if self.registry.files:
+            variables[PLUGINS_VARIABLE] = os.pathsep.join(self.registry.files)
+        if packages:
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, [after, str(packages)]))
+        return variables
 
     def _secrets(self, bundle: Bundle | None) -> list[Path]:
         """What must stay hidden even if it lies among the system's files, as in /usr/src/app."""
@@ -230,12 +238,6 @@ def _in_a_copy(launch: Launch, bundle: Bundle, subfolder: Path | None) -> Placem
         bundle.unpack(copy)
     launch = replace(launch, scratch=scratch, folder=scratch if subfolder else None)
     return Placement(launch, copy, _original_folder(bundle))
-
-
-def _copy(files: Mapping[str, Path], folder: Path) -> None:
-    """Links would do, but Windows lets few users make them."""
-    for name, file in files.items():
-        shutil.copyfile(file, folder / name)
 
 
 def _original_folder(bundle: Bundle | None) -> str:

@@ -9,91 +9,90 @@ import os
 import re
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache, cached_property
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from plyground.bots.bundle import Bundle
 from plyground.bots.installed import find_module, places_of
-from plyground.bots.outline import Outline, outline_of
-from plyground.bots.scan import is_someone_elses
 from plyground.isolation.imports import added_folders
-from plyground.registry.loader import imported_names, source_of
-from plyground.registry.plugin_modules import STAND_IN
+from plyground.registry.loader import imported_names
 from plyground.registry.registry import Registry
 from plyground.registry.siblings import SiblingModules
 
-_KNOWS_ITS_FOLDER = re.compile(rb"__file__|__spec__|getfile|getsourcefile|resources|pkgutil")
+
+def files_of_the_game(registry: Registry, board: str) -> set[str]:
+    """The plugin files without which no bot can play the board of this name."""
+    origins = {entry.origin for entry in registry.boards if entry.name == board}
+    imported = imported_names(map(Path, origins.intersection(registry.files)))
+    origins.update(file for file in registry.files if Path(file).stem in imported)
+    origins.update(entry.origin for entry in (*registry.adapters, *registry.protocols))
+    return origins.intersection(registry.files)
 
 
-def plugin_bundle(file: str) -> Bundle:
-    """A plugin with the modules and the data that it needs, and nothing else from its folder."""
-    folder = Path(file).parent
-    code = Bundle.gather(file, read=partial(_needs, folder, with_data=False))
-    # One that never asks where it is opens nothing there, though a string may match a folder.
-    if not any(map(_KNOWS_ITS_FOLDER.search, code.files.values())):
-        return code
-    return Bundle.gather(file, read=partial(_needs, folder, with_data=True))
+class ShownPlugins:
+    """What a restricted player gets of the plugins. The rest may be the model answer.
 
-
-def _needs(folder: Path, file: Path, *, with_data: bool) -> Outline:
-    """What one of a plugin's files imports and names. A bot counts only if it cannot do without."""
-
-    def is_shown(name: str) -> bool:
-        return not any(is_someone_elses(folder / each) for each in (name, f"{name}.py"))
-
-    outline = outline_of(file, as_imported=True)
-    modules = [*filter(is_shown, outline.modules), *outline.modules_at_the_top]
-    beside = {path.name for path in folder.iterdir()} if with_data else set()
-    named = [name for name in outline.named if name in beside and is_shown(name)]
-    return replace(outline, modules=modules, named=named)
-
-
-def files_for_a_stranger(registry: Registry, player: str, board: str = "") -> set[str]:
-    """The plugin files that a restricted player has a use for. Another may be the model answer.
-
-    `player` is a name, which may be that of no registered player. With the name of a `board`,
-    other games are left out too, unless its plugin speaks of them.
+    It gets the rules of the games. It gets all of a plugin only if that has the player itself, or
+    an engine or a solver that it may use.
     """
-    boards = list(registry.boards)
-    if board:
-        origin = registry.boards[board].origin
-        source = source_of(Path(origin)) if origin in registry.files else ""
-        words = {board, *re.findall(r"[\w-]+", source)}
-        boards = [each for each in boards if {each.name, Path(each.origin).stem} & words]
-    own = [entry for entry in registry.players if entry.name == player]
-    searches = [*registry.solvers, *registry.engines]
-    entries = [*boards, *own, *searches, *registry.adapters, *registry.protocols]
-    return {entry.origin for entry in entries}.intersection(registry.files)
 
+    def __init__(self, registry: Registry, player: str, board: str, *, may_search: bool) -> None:
+        """`player` and `board` are names, under which nothing need be registered."""
+        self._whole = {entry.origin for entry in registry.players if entry.name == player}
+        games = {entry.origin for entry in registry.boards}
+        if may_search:
+            self._whole.update(entry.origin for entry in (*registry.solvers, *registry.engines))
+        else:
+            games -= {entry.origin for entry in registry.move_choosers()}
+        self.registry = registry.with_only(files_of_the_game(registry, board) | games | self._whole)
 
-def stand_ins(registry: Registry) -> dict[str, Path]:
-    """What a bot's PYTHONPATH needs, by name, so that what it starts can import the plugins."""
-    return {f"{name}.py": STAND_IN for name in sorted(registry.modules.names())}
+    @cached_property
+    def modules(self) -> set[str]:
+        """The names of the modules that it may import from the plugin files' folders."""
+        tops = {Path(name).parts[0] for bundle in self._bundles for name in bundle.originals}
+        return self.registry.modules.names() & {name.partition(".")[0] for name in tops}
 
+    def paths(self) -> Iterator[Path]:
+        """The files and folders of the plugins, and of what they import, wherever they are."""
+        yield from self._files
+        yield from self._from_added_folders
+        for name in sorted(self.registry.packages):
+            for path in _package_paths(name):
+                yield path
+                if not path.parent.name.endswith("-packages"):
+                    yield from path.parent.glob("*.*-info")  # which names its entry points
 
-def plugin_paths(registry: Registry) -> Iterator[Path]:
-    """The files and folders of the plugins, and of what they import, wherever they are."""
-    yield from _plugin_files(registry.files)
-    yield from _from_added_folders(registry)
-    for name in sorted(registry.packages):
-        for path in _package_paths(name):
-            yield path
-            if not path.parent.name.endswith("-packages"):
-                yield from path.parent.glob("*.*-info")  # the metadata that names its entry points
+    def from_pythonpath(self) -> list[Path]:
+        """A submission gets no PYTHONPATH. It gets a folder of links to these alone."""
+        folders = _pythonpath()
+        return [path for path in self._from_added_folders if str(path.parent) in folders]
 
+    def added_modules(self) -> list[str]:
+        """The names of all that must be imported from added folders."""
+        return [path.name.partition(".")[0] for path in self._from_added_folders]
 
-def needed_from_pythonpath(registry: Registry) -> list[Path]:
-    """A submission gets no PYTHONPATH. It gets a folder of links to these alone."""
-    folders = _pythonpath()
-    return [path for path in _from_added_folders(registry) if str(path.parent) in folders]
+    @cached_property
+    def _bundles(self) -> list[Bundle]:
+        files = self.registry.files
+        return [Bundle.of_plugin(file, rules_only=file not in self._whole) for file in files]
 
+    @cached_property
+    def _files(self) -> tuple[Path, ...]:
+        return tuple(Path(file) for each in self._bundles for file in each.originals.values())
 
-def needed_modules(registry: Registry) -> list[str]:
-    """The names of all that must be imported from added folders."""
-    return [path.name.partition(".")[0] for path in _from_added_folders(registry)]
+    @cached_property
+    def _from_added_folders(self) -> tuple[Path, ...]:
+        # A plugin file's folder is on the path too, but its bundle says what is shown of that.
+        own = {str(Path(file).parent) for file in self.registry.files}
+        added = [folder for folder in added_folders() if folder not in own]
+        folders = tuple(dict.fromkeys([*_pythonpath(), *added]))
+        if not folders:
+            return ()
+        packages = "plyground", *sorted(self.registry.packages)
+        imported = imported_names(self._files) - self.registry.modules.names()
+        return _needed(folders, packages, frozenset(imported))
 
 
 def _pythonpath() -> list[str]:
@@ -101,27 +100,15 @@ def _pythonpath() -> list[str]:
     return [str(Path(each).resolve()) for each in value.split(os.pathsep)] if value else []
 
 
-def _from_added_folders(registry: Registry) -> tuple[Path, ...]:
-    # A plugin file's folder is on the path too, but `plugin_bundle` says what is shown of that.
-    own = {str(Path(file).parent) for file in registry.files}
-    added = [folder for folder in added_folders() if folder not in own]
-    folders = tuple(dict.fromkeys([*_pythonpath(), *added]))
-    if not folders:
-        return ()
-    return _needed(folders, ("plyground", *sorted(registry.packages)), registry.files)
-
-
 @cache
 def _needed(
-    folders: tuple[str, ...], packages: tuple[str, ...], files: tuple[str, ...]
+    folders: tuple[str, ...], packages: tuple[str, ...], imported: frozenset[str]
 ) -> tuple[Path, ...]:
-    """Find what these packages and plugin files import from `folders`, directly or not."""
+    """Find in `folders` what is `imported`, and what that and the packages import in turn."""
     installed = _installed_by_pip(folders)
-    plugins = list(_plugin_files(files))
-    for name in packages:
-        plugins += _package_paths(name)
+    plugins = [path for name in packages for path in _package_paths(name)]
     needed = list(_plugin_metadata(folders))
-    seen = {*packages, *imported_names(plugins)}
+    seen = {*packages, *imported, *imported_names(plugins)}
     waiting = deque(sorted(seen))
     while waiting:
         path = _find_module(waiting.popleft(), folders)
@@ -145,12 +132,6 @@ def _package_paths(name: str) -> list[Path]:
     """The folders of a package, or the file of a module. It is not imported."""
     spec = getattr(sys.modules.get(name), "__spec__", None) or find_module(name)
     return places_of(spec) if spec else []
-
-
-def _plugin_files(files: Iterable[str]) -> Iterator[Path]:
-    """Each plugin's file, and those beside it that it needs."""
-    for file in files:
-        yield from map(Path, plugin_bundle(file).originals.values())
 
 
 def _find_module(name: str, folders: tuple[str, ...]) -> Path | None:

@@ -54,6 +54,12 @@ class PluginModules:
             self.activate()
         return self._own
 
+    def keep_only(self, names: Collection[str]) -> None:
+        """Let no other module be imported from the plugins' folders."""
+        for name in self.names().difference(names):
+            self._own.remove(name)
+            del self._specs[name]
+
     def module_of(self, file: str) -> ModuleType:
         """A plugin's module, which is run only once. `SpecError` says where that failed."""
         if name := self.name_of(file):

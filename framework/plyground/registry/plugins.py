@@ -91,7 +91,7 @@ class Plugin:
     def answers_to(self, name: str) -> bool:
         """Whether this is the name of its entry point, or of its package, however pip spells it."""
         names = [self.name] if self.is_bundled else [self.name, self.package, self.top_module]
-        return _normalised(name) in map(_normalised, names)
+        return normalised(name) in map(normalised, names)
 
     def to_json(self) -> dict[str, Any]:
         """What another process is told of it."""
@@ -235,5 +235,6 @@ def unwanted_names() -> list[str]:
     return re.findall(r"[^\s,:;]+", os.environ.get(NO_PLUGINS_VARIABLE, ""))
 
 
-def _normalised(name: str) -> str:
+def normalised(name: str) -> str:
+    """A package's name as pip compares it."""
     return re.sub(r"[-_.]+", "-", name).lower()

@@ -223,6 +223,10 @@ class Registry:
         """Every catalog, in the order in which they are listed."""
         return [*self._catalogs_but_commands(), self.commands]
 
+    def move_choosers(self) -> list[Entry]:
+        """The players, engines and solvers, any of which could do a student's work."""
+        return [*self.players, *self.engines, *self.solvers]
+
     def bot_adapters(self) -> dict[str, BotAdapter]:
         """The adapters themselves, by name. Their plugins are imported now."""
         adapters = {}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from plyground.bots.placement import Placement, Placer
-from plyground.bots.plugin_paths import files_for_a_stranger
+from plyground.bots.plugin_paths import ShownPlugins, files_of_the_game
 from plyground.core.limit import Limit
 from plyground.core.moves import Move, Side
 from plyground.core.settings import MatchSettings
@@ -46,14 +46,18 @@ class ChildSeat(Seat):
         self._registry = context.registry
         self._settings = context.settings
         is_sandboxed = source.is_sandboxed(context.settings)
-        if self._registry.files and (source.is_submission or is_sandboxed):
-            shown = files_for_a_stranger(self._registry, Spec.name_of(source.spec))
-            self._registry = self._registry.with_only(shown)
+        self._may_search = context.settings.allow_search or not source.is_submission
+        shown = None
+        if source.is_submission or is_sandboxed:
+            player, board = Spec.name_of(source.spec), Spec.name_of(context.board)
+            shown = ShownPlugins(self._registry, player, board, may_search=self._may_search)
+            self._registry = shown.registry
         self._placer = Placer(
             registry=self._registry,
             settings=context.settings,
             is_submission=source.is_submission,
             is_sandboxed=is_sandboxed,
+            shown=shown,
         )
         self._placement = Placement(Launch())
         self._hangs_on_results = False
@@ -68,9 +72,12 @@ class ChildSeat(Seat):
 
     def registry_to_repeat(self, registry: Registry, board: str) -> Registry:
         """A submission's author has the plugin of the game, but not all of the instructor's."""
-        if not (self.source.is_submission and registry.files):
+        if not self.source.is_submission:
             return registry
-        return registry.with_only(files_for_a_stranger(registry, "", Spec.name_of(board)))
+        files = files_of_the_game(registry, Spec.name_of(board))
+        if self._may_search:
+            files.update(entry.origin for entry in (*registry.solvers, *registry.engines))
+        return registry.with_only(files)
 
     def blamed(self, error: BaseException, stage: Stage) -> BaseException:
         self._placement.name_originals(error)
@@ -188,7 +195,8 @@ class IsolatedSeat(ChildSeat):
             is_bundled=self.source.is_bundled,
             is_submission=self.source.is_submission,
             shows_logs=self.on_output is not None,
-            may_search=self._settings.allow_search or not self.source.is_submission,
+            may_search=self._may_search,
+            modules=sorted(self._placer.shown.modules) if self._placer.shown else None,
             reports_dependencies=self._options.dependencies is not None,
         )
         self._childs_board = ""

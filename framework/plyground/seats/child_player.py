@@ -47,6 +47,8 @@ class ChildSetup(NamedTuple):
     is_submission: bool
     shows_logs: bool
     may_search: bool
+    modules: list[str] | None
+    """For a restricted player, all that it may import from the plugin files' folders."""
     reports_dependencies: bool
 
 
@@ -57,6 +59,8 @@ class ChildPlayer:
         """None of the player's code runs here, so no failure here is the player's."""
         self._setup = setup = ChildSetup(*fields)
         self._registry = Registry.from_recipe(setup.registry)
+        if setup.modules is not None:
+            self._registry.modules.keep_only(setup.modules)
         if setup.board:
             self._history = History(setup.board, (), self._registry)
         self._factory: PlayerFactory
@@ -76,7 +80,7 @@ class ChildPlayer:
         if not setup.is_bundled:
             atexit.register(_flush_open_files)  # the first to be registered runs last
         if not setup.may_search:
-            forbid_search()
+            forbid_search(self._registry)
         if setup.reports_dependencies:
             watching.watch(note, own=self._registry.modules.names())
 

@@ -149,6 +149,7 @@ def test_a_plugins_grade_at_home_is_the_sandboxed_class_runs(short_kit):
 def test_on_a_drawn_game_the_starter_earns_little_and_perfect_play_earns_all():
     said = run("new", "course", "CS101", "--board", "tictactoe", "--seconds", AMPLE).stdout
     assert "room for only" in said
+    assert {file.name for file in Path("CS101").iterdir()} <= set(said.split())
     starter = at_home("CS101")
     assert starter["points"] == 10
     measured = re.search(r"starter bot scored ([\d.]+)%", Path("CS101/rubric.toml").read_text())
@@ -223,6 +224,48 @@ def test_an_installed_plugin_travels_as_a_wheel_that_pip_installs():
     assert at_home("kit", env={"PYTHONPATH": str(target)})["forfeits"] == 0
 
 
+WITH_AN_ANSWER = """
+    TAKES = (1, 2, 3)
+    from plyground import Engine
+
+    class Model(Engine):
+        def accepts(self, board):
+            return False
+
+        def analyse(self, board, limit): ...
+
+        def solve(self, board, limit): ...
+
+    def model():
+        from answer import perfect
+        return perfect
+
+    @hookimpl
+    def register_{}(register):
+        register("model", {})
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "target"), [("players", "model"), ("engines", "Model()"), ("solvers", "Model()")]
+)
+def test_a_plugin_that_would_hand_out_an_answer_is_refused(kind, target):
+    plugin = nim("nim.py", WITH_AN_ANSWER.format(kind, target))
+    with pytest.raises(SpecError, match=r"nim.py would give .*\(model\); move .* file of its own"):
+        make_kit("nim", Registry.load([plugin]), AMPLE)
+
+
+@pytest.mark.slow
+def test_force_hands_out_the_answer_and_says_so():
+    write("answer.py", "def perfect(turn): return str(turn.board.stones % 4 or 1)")
+    plugin = nim("nim.py", WITH_AN_ANSWER.format("players", "model"))
+    new = "new", "course", "kit", "--board", "nim", "--plugin", plugin, "--seconds", AMPLE
+    assert "--force" in run(*new, code=2).stderr
+    assert not Path("kit").exists()
+    assert "  answer.py\n" in run(*new, "--force").stdout
+    run("play", "model", "random", "--board", "nim", "--plugin", plugin, "--seed", 1, cwd="kit")
+
+
 @pytest.mark.slow
 def test_a_board_that_tells_no_bots_apart_is_said_to(short_kit):
     rubric = short_kit("nim:stones=5", nim("nim.py", "TAKES = (1,)")) / "rubric.toml"
@@ -291,6 +334,7 @@ def test_a_game_that_would_not_work_for_students_is_refused(file, takes, board, 
         (["course", "mine", "--board", "connect4"], "already exists"),
         (["course", "../kit", "--board", "connect4"], "cannot be a name"),
         (["course", "kit", "--board", "connect4", "--seconds", "1e-9"], "more --seconds"),
+        (["board", "kit", "--force"], "--force is for `new course`"),
         (["player", "kit", "--board", "connect4"], "is for `new course`"),
     ],
 )

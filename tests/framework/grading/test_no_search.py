@@ -32,7 +32,7 @@ import plyground
 from plyground.bots.no_search import forbid_search
 
 loaded = plyground.Registry.load()
-forbid_search()
+forbid_search(loaded)
 board = plyground.load_board("tictactoe")
 first = lambda turn: turn.board.legal_moves()[0]
 errors = {}

@@ -8,7 +8,7 @@ import pytest
 from plyground import Registry, SpecError
 from plyground.grading.gauntlet import baselines_of
 from plyground.grading.rubric import read_rubric
-from tests.support import ROOT, bot, run, sandbox, write
+from tests.support import ROOT, bot, run, run_json, sandbox, write
 
 ULTIMATE = ROOT / "tests" / "samples" / "plugins" / "ultimate.py"
 RIVAL = """
@@ -95,3 +95,68 @@ def test_grades_on_a_plugins_hex_are_not_redone_on_our_own_unless_forced():
     assert 'add to rubric.toml: plugins = ["hexgame.py"]' in " ".join(told.split())
     assert "--plugin hexgame.py" in " ".join(run(*grade, code=2).stderr.split())
     assert "set aside" in run(*grade, "--force").stderr
+
+
+ENGINE = """
+from plyground import Analysis, Engine, hookimpl
+
+class Last(Engine):
+    def accepts(self, board):
+        return True
+
+    def analyse(self, board, limit):
+        from book import last
+
+        return Analysis(lines={last(board): (last(board),)})
+
+@hookimpl
+def register_engines(register):
+    register("last", Last())
+"""
+MODEL = """
+def model():
+    from answer import perfect
+
+    return perfect
+
+@hookimpl
+def register_players(register):
+    register("model", model)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])
+@pytest.mark.parametrize("allow_search", ["true", "false"])
+def test_a_graded_bot_gets_no_answer_from_the_plugins(flags, allow_search):
+    sandbox()
+    plugins = 'plugins = ["ultimate.py", "engine.py"]'
+    rubric = rubric_with(f"{plugins}\n        allow-search = {allow_search}", "model")
+    write("course/ultimate.py", ULTIMATE.read_text() + MODEL)
+    write("course/answer.py", "def perfect(turn): return turn.board.legal_moves()[0]")
+    write("course/engine.py", ENGINE)
+    write("course/book.py", "def last(board): return board.legal_moves()[-1]")
+    bot("class/engine/bot.py", "engine.Last().analyse(turn.board, None)", "import engine")
+    bot("class/book/bot.py", "pass", "import book")
+    bot("class/factory/bot.py", "ultimate.model()", "import ultimate")
+    bot("class/answer/bot.py", "pass", "import answer")
+    bot("class/own/bot.py", "assert answer.MINE and engine.MINE", "import answer, engine, ultimate")
+    write("class/own/answer.py", "MINE = True")
+    write("class/own/engine.py", "MINE = True")
+
+    on_the_path = {"PYTHONPATH": str(Path("course").absolute())}
+    students = run_json("grade", "class", "--rubric", rubric, *flags, env=on_the_path)["students"]
+    assert len(students) == 5
+    passed = {each["label"] for each in students if each["points"]}
+    assert passed == ({"own", "engine", "book"} if allow_search == "true" else {"own"})
+
+
+@pytest.mark.slow
+def test_a_graded_bot_may_not_call_a_player_or_an_engine_in_the_games_own_file():
+    rubric = rubric_with('plugins = ["ultimate.py"]')
+    write("course/ultimate.py", ULTIMATE.read_text() + MODEL + ENGINE)
+    bot("class/ada/bot.py", "ultimate.model()", "import ultimate")
+    bot("class/bo/bot.py", "ultimate.Last()", "import ultimate")
+    run("grade", "class", "--rubric", rubric, "--no-sandbox")
+    assert "may not use ultimate.model" in Path("grades/students/ada/index.html").read_text()
+    assert "may not use ultimate.Last" in Path("grades/students/bo/index.html").read_text()

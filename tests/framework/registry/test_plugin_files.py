@@ -14,7 +14,6 @@ import pytest
 
 from plyground import Registry, SpecError, load_board, play_match, run_tournament
 from plyground.bots.bundle import Bundle
-from plyground.bots.plugin_paths import plugin_bundle
 from tests.support import ROOT, Service, bot, library, run, run_json, sandbox, write
 
 ULTIMATE = ROOT / "tests" / "samples" / "plugins" / "ultimate.py"
@@ -285,21 +284,53 @@ def test_a_plugin_imports_another_that_is_given_after_it():
     assert load_board("again", registry=registry) == load_board("ultimate", registry=registry)
 
 
+def shown_of(plugin):
+    return set(Bundle.of_plugin(plugin, rules_only=True).files)
+
+
+def test_what_only_a_plugins_players_use_is_fingerprinted_and_not_shown():
+    plugin = """
+        def weights():
+            import book
+            return open("weights.json")
+
+        def sizes():
+            import tables
+            return open("sizes.txt")
+
+        class Model:
+            def __call__(self, turn):
+                return weights(), sizes()
+
+        def register_boards(register):
+            register("game", lambda: sizes())
+
+        def register_players(register):
+            register("model", Model)
+    """
+    rules = {"game.py", "tables.py", "sizes.txt"}
+    everything = rules | {"book.py", "weights.json"}
+    for name in everything:
+        write(name, "")
+    assert shown_of(write("game.py", plugin)) == rules
+    assert set(Bundle.of_plugin("game.py").files) == everything
+
+
 def test_a_plugin_takes_only_what_it_needs():
     write("course/model_search.py", "def search(): pass")
     write("course/ultimate/answer.c", "")
     own = {"heap.py", "heap_rules.py", "helpers.py", "stones.json"}
-    assert set(plugin_bundle(heap()).files) == own
-    assert set(plugin_bundle(ultimate()).files) == {"ultimate.py"}
+    assert shown_of(heap()) == own
+    assert shown_of(ultimate()) == {"ultimate.py"}
 
     bot("course/answer.py", "pass")
     later = write("course/later.py", "def model():\n    import answer")
-    assert set(plugin_bundle(later).files) == {"later.py"}
+    assert shown_of(later) == {"later.py"}
     assert set(Bundle.of_plugin(later).files) == {"later.py", "answer.py"}
     bot("course/ultimate/bot.py", "pass")
     assert set(Bundle.of_plugin(ultimate()).files) == {"ultimate.py"}
     at_once = write("course/at_once.py", "import answer")
-    assert set(plugin_bundle(at_once).files) == {"at_once.py", "answer.py"}
+    assert shown_of(at_once) == {"at_once.py", "answer.py"}
 
 
 @pytest.mark.slow

@@ -41,6 +41,12 @@ def new(
             "--seconds", metavar="SECONDS", help="The most time for measuring a course's baselines."
         ),
     ] = 50,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force", help="Let a course's students have the players and engines of its plugin."
+        ),
+    ] = False,
 ) -> None:
     """Write a working plugin package, or a course's starter kit, in ./NAME.
 
@@ -54,14 +60,16 @@ def new(
       plyground new course homework --board mygame --plugin mygame.py
     """
     if kind == "course":
-        _new_course(name, board, check_seconds("seconds", seconds), ctx.obj)
-    elif board is None:
+        _new_course(name, board, check_seconds("seconds", seconds), ctx.obj, force=force)
+    elif board is None and not force:
         _new_plugin(name, kind, ctx.obj)
     else:
-        raise SpecError("--board is for `new course`; drop it")
+        raise SpecError(f"{'--force' if force else '--board'} is for `new course`; drop it")
 
 
-def _new_course(name: str, board: str | None, seconds: float, registry: Registry) -> None:
+def _new_course(
+    name: str, board: str | None, seconds: float, registry: Registry, *, force: bool
+) -> None:
     from plyground.grading.kit.contents import make_kit  # slow to import
 
     if board is None:
@@ -72,10 +80,13 @@ def _new_course(name: str, board: str | None, seconds: float, registry: Registry
             "starting with a letter or a digit"
         )
     _check_place(name)
-    kit = make_kit(board, registry, seconds)
+    kit = make_kit(board, registry, seconds, force=force)
     _write_folder(Path(name), kit.files)
     say(kit.summary)
-    say(f"Wrote ./{name}, to hand out as it is. Students need Plyground {VERSION} too. To grade:")
+    say(f"Wrote ./{name}. Students will get all of its files:")
+    for file in kit.files:
+        say(f"  {file}", wrap=False)
+    say(f"They need Plyground {VERSION} too. To grade:")
     say(f"  plyground grade download.zip --rubric {name}/rubric.toml --out grades", wrap=False)
 
 

@@ -17,6 +17,7 @@ from plyground.core.board import Board, defines_evaluate, side_name
 from plyground.core.moves import Move
 from plyground.core.spec import Spec
 from plyground.errors import SpecError, blaming_board
+from plyground.frontend import setting
 from plyground.grading.kit import terms
 from plyground.grading.kit.ladder import GAMES, SEED, measure
 from plyground.grading.kit.needs import Needs, needs_of
@@ -25,7 +26,7 @@ from plyground.isolation.folders import write_folder
 from plyground.matches.openings import live_position
 from plyground.registry.plugins import Installation, file_plugins
 from plyground.registry.registry import Registry
-from plyground.text import count, one_line, plain
+from plyground.text import count, listing, one_line, plain
 from plyground.version import VERSION
 
 _OWN_FILES = ("bot.py", "rubric.toml", "README.md")
@@ -40,10 +41,17 @@ class Kit:
     summary: str
 
 
-def make_kit(board: str, registry: Registry, seconds: float) -> Kit:
+def make_kit(board: str, registry: Registry, seconds: float, *, force: bool = False) -> Kit:
     """Measure baselines on this board, for at most `seconds`, and fill in the templates."""
     start = live_position(board, (), registry)
     needs = needs_of(start.spec, registry)
+    if needs.answers and not force:
+        place = "plugin file" if needs.plugin else "package"
+        raise SpecError(
+            f"{needs.plugin or needs.package} would give students a player, an engine or a solver "
+            f"too ({listing(needs.answers)}); move that to a {place} of its own, which the game "
+            f"does not import, or add {setting('force')} if they may have it"
+        )
     _check_that_it_travels(start.spec, needs)
     with blaming_board():
         about_the_board = _example(start.board)

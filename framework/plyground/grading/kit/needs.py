@@ -1,27 +1,19 @@
 """What a board needs on a student's machine, besides a plain install of Plyground."""
 
-import base64
-import csv
-import hashlib
-import io
 import re
-import zipfile
 from dataclasses import dataclass, field
 from importlib import metadata
-from pathlib import Path
 
-from plyground.bots.bundle import MAX_BYTES
-from plyground.bots.installed import plugin_files
-from plyground.bots.plugin_paths import plugin_bundle
+from plyground.bots.bundle import MAX_BYTES, Bundle
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
-from plyground.files.inputs import read_whole
+from plyground.grading.kit.wheel import wheel_of
 from plyground.registry.catalog import Entry
+from plyground.registry.plugins import normalised
 from plyground.registry.registry import Registry
 from plyground.tournaments.dependencies import of_board, subjects
 
 _REQUIREMENT = re.compile(r"(?P<package>[\w.-]+).*?(?:extra == .(?P<extra>[\w-]+).*)?")
-_OF_THE_INSTALLER = re.compile(r"^\.\.|^_+editable|-info/|\.pyc$|\.pth$")
 _EXTRAS_FOR_DEVELOPERS = ("dev", "bench")
 
 
@@ -37,6 +29,8 @@ class Needs:
     """The name by which a bot imports that file, if it can."""
     package: str = ""
     """The name of an installed plugin's package. Its wheel is the only one of `files`."""
+    answers: list[str] = field(default_factory=list)
+    """The names of the players, engines and solvers that are in those files too."""
     extras: list[str] = field(default_factory=list)
     """Plyground's own extras."""
     to_install: list[str] = field(default_factory=list)
@@ -47,8 +41,10 @@ def needs_of(board: str, registry: Registry) -> Needs:
     """Gather the plugin that has this board, and name the packages that its rules import."""
     entry = registry.boards[Spec.parse(board).name]
     needs = Needs()
+    if not entry.is_bundled:
+        needs.answers = _answers_with(entry, registry)
     if entry.origin in registry.files:
-        bundle = plugin_bundle(entry.origin)
+        bundle = Bundle.of_plugin(entry.origin, rules_only=not needs.answers)
         if bundle.large:
             raise SpecError(f"the files of {bundle.name} are over {MAX_BYTES >> 20} MB; trim them")
         needs.plugin = bundle.name
@@ -57,19 +53,29 @@ def needs_of(board: str, registry: Registry) -> Needs:
         needs.files = dict(bundle.files)
     elif not entry.is_bundled:
         needs.package = next(p.package for p in registry.plugins if p.origin == entry.origin)
-        needs.files = _wheel(metadata.distribution(needs.package), entry, registry)
+        needs.files = wheel_of(metadata.distribution(needs.package), entry, registry)
         needs.to_install += needs.files
 
     packages_of = metadata.packages_distributions()
     modules = subjects(of_board(board, registry), "module")
-    packages = {_normalised(each) for module in modules for each in packages_of.get(module, ())}
+    packages = {normalised(each) for module in modules for each in packages_of.get(module, ())}
     extra_of = _plygrounds_packages()
-    for package in sorted(packages - {_normalised(needs.package)}):
+    for package in sorted(packages - {normalised(needs.package)}):
         if package not in extra_of:
             needs.to_install.append(f"{package}=={metadata.version(package)}")
         elif extra_of[package]:
             needs.extras.append(extra_of[package])
     return needs
+
+
+def _answers_with(board: Entry, registry: Registry) -> list[str]:
+    """Name what chooses moves, and is registered by a plugin that would go with this board."""
+    if board.origin in registry.files:
+        origins = set(Bundle.of_plugin(board.origin, rules_only=True).originals.values())
+    else:
+        package = next(p.package for p in registry.plugins if p.origin == board.origin)
+        origins = {plugin.origin for plugin in registry.plugins if plugin.package == package}
+    return sorted({entry.name for entry in registry.move_choosers() if entry.origin in origins})
 
 
 def _plygrounds_packages() -> dict[str, str]:
@@ -78,49 +84,5 @@ def _plygrounds_packages() -> dict[str, str]:
     for requirement in metadata.requires("plyground") or ():
         found = _REQUIREMENT.fullmatch(requirement)
         if found and found["extra"] not in _EXTRAS_FOR_DEVELOPERS:
-            extra_of.setdefault(_normalised(found["package"]), found["extra"] or "")
+            extra_of.setdefault(normalised(found["package"]), found["extra"] or "")
     return extra_of
-
-
-def _normalised(package: str) -> str:
-    return re.sub(r"[-_.]+", "-", package).lower()
-
-
-def _wheel(package: metadata.Distribution, entry: Entry, registry: Registry) -> dict[str, bytes]:
-    """Pack an installed plugin again, as it may be on no index. Return the file by its name."""
-    # An editable install records none of its own files.
-    paths = plugin_files(entry, registry)
-    for recorded in package.files or ():
-        if not _OF_THE_INSTALLER.search(recorded.as_posix()):
-            paths[recorded.as_posix()] = Path(str(recorded.locate()))
-    files = {name: read_whole(path, MAX_BYTES) for name, path in sorted(paths.items())}
-
-    tags = re.findall(r"^Tag: (\S+)", package.read_text("WHEEL") or "", re.MULTILINE)
-    tag = tags[-1] if tags else "py3-none-any"
-    release = f"{_normalised(package.name).replace('-', '_')}-{package.version}"
-    description = {
-        "METADATA": package.read_text("METADATA") or package.read_text("PKG-INFO") or "",
-        "entry_points.txt": package.read_text("entry_points.txt") or "",
-        "WHEEL": f"Wheel-Version: 1.0\nGenerator: plyground\nRoot-Is-Purelib: true\nTag: {tag}\n",
-    }
-    for name, text in description.items():
-        files[f"{release}.dist-info/{name}"] = text.encode()
-    record = f"{release}.dist-info/RECORD"
-    files[record] = _record(files, record)
-
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as wheel:
-        for name, content in files.items():
-            wheel.writestr(name, content)
-    return {f"{release}-{tag}.whl": packed.getvalue()}
-
-
-def _record(files: dict[str, bytes], own_name: str) -> bytes:
-    """Return a wheel's list of its files, each with its hash and size."""
-    text = io.StringIO()
-    rows = csv.writer(text)
-    for name, content in files.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
-        rows.writerow([name, f"sha256={digest}", len(content)])
-    rows.writerow([own_name, "", ""])
-    return text.getvalue().encode()
