@@ -83,7 +83,9 @@ class Adviser:
             cost = plies + _PLAYOUT_PLIES_PER_DESCENT
             rest = replace(rest, nodes=1 + limit.nodes * _PLAYOUT_PLIES_PER_NODE // cost)
         open_moves = [m for m, each in known.each_move.items() if each.value in ("unknown", "draw")]
-        guessed = self.monte_carlo.analyse(board, rest, rng=rng, moves=open_moves)
+        guessed = self.monte_carlo.analyse(
+            board, rest, rng=rng, moves=open_moves, each_move=each_move
+        )
 
         # A move that the board did not think promising counts as no better than the worst that was.
         lowest = min(each.score for each in guessed.each_move.values())

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _LAST_FIXED_LEVEL = 6
 _BEST_LEVEL = 10
+_OVERLOOK_RATE = 0.6  # the chance that a move made in haste ignores a threat
 
 
 class Ladder(NamedTuple):
@@ -61,8 +62,8 @@ _MONTE_CARLO = Ladder(
     is_monte_carlo=True,
     least_effort=7,
     effort_per_second=5_000,
-    heights=(0, 0, 0.13, 0.27, 0.41, 0.54),
-    lapse_rates=(0.85, 0.25, 0.1, 0.03, 0, 0),
+    heights=(0, 0, 0.11, 0.23, 0.37, 0.52),
+    lapse_rates=(0.8, 0.27, 0.13, 0.05, 0.01, 0),
 )
 
 
@@ -104,7 +105,7 @@ class Computer:
         ladder = _ALPHA_BETA if can_evaluate else _MONTE_CARLO
         lapse_rate = ladder.lapse_rates[self._fixed_level - 1]
         if lapse_rate and turn.rng.random() < lapse_rate:
-            move = hasty_move(turn.board, lapse_rate, turn.rng)
+            move = hasty_move(turn.board, _OVERLOOK_RATE, turn.rng)
             return Choice(move, {"depth": 0, "line": [move]})
         found = self._search(self._adviser, turn, ladder)
         move = chosen(found, turn)

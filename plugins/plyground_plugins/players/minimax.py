@@ -60,6 +60,7 @@ LEVELS = {
     9: Level("Expert", Limit(), 0.2, lapse_rate=0.1, lapse_limit=_LEVEL_6),
     10: Level("Expert", Limit()),
 }
+_OVERLOOK_FACTOR = 0.25  # times the lapse rate: the chance that a hasty move ignores a threat
 
 
 class Minimax:
@@ -100,7 +101,7 @@ class Minimax:
         limit = level.limit
         if level.lapse_rate and turn.rng.random() < level.lapse_rate:
             if level.lapse_limit is None:
-                move = hasty_move(turn.board, level.lapse_rate, turn.rng)
+                move = hasty_move(turn.board, _OVERLOOK_FACTOR * level.lapse_rate, turn.rng)
                 return Choice(move, {"depth": 0, "line": [move]})
             limit = level.lapse_limit
         if limit.has_fixed_effort or turn.limit.has_fixed_effort:

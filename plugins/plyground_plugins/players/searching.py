@@ -9,7 +9,6 @@ from plyground import Analysis, Board, Move, Turn, has_won, is_safe, other, winn
 _Bound = TypeVar("_Bound", int, float)
 
 DEFAULT_SECONDS = 1.0
-_OVERLOOK_FACTOR = 0.25  # times the lapse rate: the chance that a hasty move ignores a threat
 
 
 def require_positive(**options: float | None) -> None:
@@ -24,17 +23,17 @@ def tighter(*bounds: _Bound | None) -> _Bound | None:
     return min((bound for bound in bounds if bound is not None), default=None)
 
 
-def hasty_move(board: Board, lapse_rate: float, rng: Random) -> Move:
+def hasty_move(board: Board, overlook_rate: float, rng: Random) -> Move:
     """A beginner's move: it takes a win, and otherwise plays what looks natural, with no plan.
 
-    It nearly always sees a threat to win at once. On a large board it stays near the action.
+    It stops a threat, unless it overlooks that. On a large board it stays near the action.
     """
     if wins := winning_moves(board):
         return rng.choice(wins)
     legal = board.legal_moves()
     natural = board.promising_moves() or legal
     shuffled = rng.sample(natural, len(natural))
-    if rng.random() < _OVERLOOK_FACTOR * lapse_rate:
+    if rng.random() < overlook_rate:
         # A board that sees a threat offers only the block. So take a move that would be natural
         # once the block had been made.
         planned = [move for move in board.play(shuffled[0]).promising_moves() if move in legal]

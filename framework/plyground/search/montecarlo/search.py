@@ -47,19 +47,20 @@ class MonteCarlo:
         *,
         rng: Random | None = None,
         moves: Collection[Move] = (),
+        each_move: bool = False,
     ) -> Analysis:
         """Search until the limit is met or the result is certain. With no limit, for one second.
 
         Whatever the limit, it takes a win in one and finds the only block. Give `moves` if all the
         others are known to lose. Its `each_move` has the moves that it weighed, and their `nodes`
-        are their visits.
+        are their visits. Ask for it to have the poorer moves weighed with more care.
         """
         if limit.seconds is None and limit.nodes is None:
             limit = replace(limit, seconds=1.0)
         with blaming_board(), without_garbage_collection(limit):
             if not board.legal_moves():
                 raise IllegalMoveError("the game is already over")
-            return self._search(board, limit, rng or Random(0), moves)
+            return self._search(board, limit, rng or Random(0), moves, each_move)
 
     def sample_game(self, board: Board, rng: Random, deadline: float) -> Played:
         """Each side's moves in one playout, or in as much of one as there is time for."""
@@ -67,7 +68,9 @@ class MonteCarlo:
         (self._playout or PlainPlayout(board, deadline)).run(board, rng, played)
         return played
 
-    def _search(self, board: Board, limit: Limit, rng: Random, moves: Collection[Move]) -> Analysis:
+    def _search(
+        self, board: Board, limit: Limit, rng: Random, moves: Collection[Move], each_move: bool
+    ) -> Analysis:
         began = time.perf_counter()
         deadline = began + _USABLE_SHARE * (limit.deadline() - began)
         if not moves:
@@ -80,6 +83,8 @@ class MonteCarlo:
         wanted = limit.nodes or math.inf
         if len(moves) == 1:
             wanted = min(wanted, 100)  # only to have something to report
+        # In a placement game, AMAF says more of a move than a few visits would.
+        spreads = each_move and tree.style is not PLACEMENT
         done = 0
         out_of_time = False
         slowest_lately = 0.0  # no simulation starts that might end after the deadline
@@ -88,20 +93,12 @@ class MonteCarlo:
             if now + slowest_lately > deadline or limit.is_stopped:
                 out_of_time = True
                 break
-            tree.simulate(rng)
+            is_spread = spreads and done % 2 == 1
+            tree.simulate(rng, tree.least_visited() if is_spread else None)
             done += 1
             slowest_lately = max(0.9 * slowest_lately, time.perf_counter() - now)
 
-        root = tree.root
-        each_move = {edge.move: _analysis_of(root, edge) for edge in root.edges}
-        best = each_move[root.best_edge().move]
-        for move, each in each_move.items():
-            # A move with few visits may have been lucky, and must not look better than the best.
-            if not each.is_proven and each is not best:
-                each_move[move] = replace(each, score=min(each.score, best.score - 0.01))
-        if root.result is None:  # an unproven move may yet be better than a sure draw
-            best = replace(best, value="unknown")
-        return replace(best, nodes=done, out_of_time=out_of_time, each_move=each_move)
+        return replace(_findings(tree.root), nodes=done, out_of_time=out_of_time)
 
     def _tree_for(self, board: Board, rng: Random, deadline: float) -> Tree:
         """A tree that suits the kind of game, with whatever the last one knew of this board."""
@@ -135,6 +132,19 @@ def _node_of(board: Board, root: Node) -> Node | None:
             nodes = [node for node in nodes if node.side != root.side]
         nodes = [e.node for node in nodes for e in node.edges if e.node and e.node.edges]
     return None
+
+
+def _findings(root: Node) -> Analysis:
+    """The best move's analysis, which holds those of all the moves."""
+    each_move = {edge.move: _analysis_of(root, edge) for edge in root.edges}
+    best = each_move[root.best_edge().move]
+    for move, each in each_move.items():
+        # A move with few visits may have been lucky, and must not look better than the best.
+        if not each.is_proven and each is not best:
+            each_move[move] = replace(each, score=min(each.score, best.score - 0.01))
+    if root.result is None:  # an unproven move may yet be better than a sure draw
+        best = replace(best, value="unknown")
+    return replace(best, each_move=each_move)
 
 
 def _analysis_of(root: Node, edge: Edge) -> Analysis:

@@ -76,7 +76,8 @@ class Edge:
     @property
     def expected_points(self) -> float:
         """Its mean, drawn a little towards that of AMAF, which matters while it has few visits."""
-        return (self.points + 4 * self.amaf_points / self.amaf_visits) / (self.visits + 4)
+        weight = 4 + self.amaf_visits / 100  # in visits
+        return (self.points + weight * self.amaf_points / self.amaf_visits) / (self.visits + weight)
 
 
 class Node:
@@ -173,7 +174,7 @@ class Tree:
         self.root = root
         self.edge_count = edge_count
         self._playout = playout
-        self._style = style
+        self.style = style
         self._length_bonus: LengthBonus | None = None
 
     def expand_root(self, moves: Collection[Move], rng: Random) -> None:
@@ -190,8 +191,13 @@ class Tree:
                     edge.node = Node(root.board.play(edge.move))
             self._try_to_prove(root)
 
-    def simulate(self, rng: Random) -> None:
-        """Run one simulation, from a root that is not proven."""
+    def least_visited(self) -> Edge:
+        """The root's unproven move that has had the fewest simulations."""
+        unproven = [edge for edge in self.root.edges if self.root.proven_points(edge) is None]
+        return min(unproven, key=lambda edge: edge.visits)
+
+    def simulate(self, rng: Random, first: Edge | None = None) -> None:
+        """Run one simulation, from a root that is not proven. It may be given its first move."""
         node = self.root
         path: list[tuple[Node, Edge]] = []
         while node.result is None:
@@ -199,7 +205,7 @@ class Tree:
                 if node.visits == 0 or self.edge_count >= _MAX_EDGES:
                     break
                 self._add_moves(node)
-            edge = self._select(node, rng)
+            edge = first if first and not path else self._select(node, rng)
             path.append((node, edge))
             if edge.node is None:
                 edge.node = Node(node.board.play(edge.move))
@@ -214,7 +220,7 @@ class Tree:
             result = self._playout.run(node.board, rng, played)
             plies = len(path) + len(played[0]) + len(played[1])
             if self._length_bonus is None:
-                self._length_bonus = LengthBonus(self._style.max_length_bonus, plies)
+                self._length_bonus = LengthBonus(self.style.max_length_bonus, plies)
             result = self._length_bonus.added_to(result, plies)
         self._back_up(path, result, node.result is not None, [set(keys) for keys in played])
 
@@ -234,7 +240,7 @@ class Tree:
             edge.points += gained
             if is_proven:
                 is_proven = self._try_to_prove(node)
-            if self._style.uses_amaf:
+            if self.style.uses_amaf:
                 played_later[node.side].add(edge.key)
                 self._count_amaf(node, gained, played_later)
             if node.can_draw and edge.points < edge.visits / 2:
@@ -242,7 +248,7 @@ class Tree:
 
     def _count_amaf(self, node: Node, gained: float, played_later: list[set[Hashable]]) -> None:
         own = played_later[node.side]
-        opponents = played_later[1 - node.side] if self._style.mirrors_amaf else ()
+        opponents = played_later[1 - node.side] if self.style.mirrors_amaf else ()
         mirrored = 2 * node.points / node.visits - gained
         for edge in node.edges:
             if edge.key in own:
@@ -267,8 +273,8 @@ class Tree:
 
     def _select(self, node: Node, rng: Random) -> Edge:
         """The unproven move with the best mix of good results and few visits."""
-        uses_amaf = self._style.uses_amaf
-        bonus = self._style.exploration * math.log(node.visits + 1) ** 0.5
+        uses_amaf = self.style.uses_amaf
+        bonus = self.style.exploration * math.log(node.visits + 1) ** 0.5
         best_priority = -math.inf
         best_edge = node.edges[0]
         for edge in node.edges:
