@@ -1,9 +1,10 @@
 // The board of the report and of the web app. The framework draws every shape, with its text
 // escaped, and this only puts them in place.
 
-/** The layers that `picture.py` puts the cells' labels and the pieces in. */
+/** The layers that `picture.py` puts the cells' labels, the pieces and the names on those in. */
 export const LABEL_LAYER = 5;
 export const PIECE_LAYER = 6;
+export const NAME_LAYER = 9;
 
 /**
  * Fill `holder` with a board's picture, and return the picture's element.

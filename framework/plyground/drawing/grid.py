@@ -1,8 +1,9 @@
 """A diagram as the renderers want it: one list of cells, and what is on each."""
 
 import logging
+import re
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -126,6 +127,15 @@ class Grid:
             return cell
         return self._cells_by_name.get(move)
 
+    def spelt(self, move: Move) -> list[Cell]:
+        """The cells whose names are in a move's text, in order: three for `a1xc3xe5`."""
+        if not self._spellings:
+            return []
+        names = self._any_spelling.findall(move)
+        if len(names) % 2 == 1 and set(names[1::2]) == {"x"}:
+            names = names[::2]  # those are captures, though a point is called x too
+        return [self._spellings[name] for name in names]
+
     def name(self, cell: Cell) -> str:
         """What a cell is called."""
         if isinstance(cell, str):
@@ -201,13 +211,20 @@ class Grid:
 
     @cached_property
     def _cells_by_name(self) -> dict[str, Cell]:
-        """A name that two cells have is no cell's name."""
-        cells: dict[str, Cell] = {}
-        shared = set()
-        for cell, name in chain(self.layout.names.items(), self.labels.items()):
-            if cells.setdefault(name, cell) != cell:
-                shared.add(name)
-        return {name: cell for name, cell in cells.items() if name not in shared}
+        return _by_name(chain(self.layout.names.items(), self.labels.items()))
+
+    @cached_property
+    def _spellings(self) -> dict[str, Cell]:
+        """The cells by their names, and also by their rows' labels and then their columns'."""
+        rows, columns = self.diagram.row_labels, self.diagram.column_labels
+        cells = [cell for cell in self.layout.names if not isinstance(cell, str)]
+        row_first = [((row, column), rows[row] + columns[column]) for row, column in cells]
+        return _by_name(chain(self.layout.names.items(), self.labels.items(), row_first))
+
+    @cached_property
+    def _any_spelling(self) -> re.Pattern[str]:
+        names = "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))
+        return re.compile(f"{_NOT_INSIDE_A_NUMBER}(?:{names}){_NOT_INSIDE_A_NUMBER}")
 
     def _mark_name(self, mark: str) -> str:
         return self.side_name(MARKS[mark]) if mark in MARKS else mark
@@ -240,6 +257,17 @@ def grid_of(board: Board, *, turned: bool = False) -> Grid | None:
 _BLANK: Collection[str] = {EMPTY, UNUSED, ""}
 _PLAIN_DISCS = {mark: Piece(mark, side) for mark, side in MARKS.items()}
 _TYPED_LINES = {Piece(character, None) for character in "-|/\\─│"}
+_NOT_INSIDE_A_NUMBER = r"(?!(?<=\d)\d)"
+
+
+def _by_name(names: Iterable[tuple[Cell, str]]) -> dict[str, Cell]:
+    """A name that two cells have is no cell's name."""
+    cells: dict[str, Cell] = {}
+    shared = set()
+    for cell, name in names:
+        if cells.setdefault(name, cell) != cell:
+            shared.add(name)
+    return {name: cell for name, cell in cells.items() if name not in shared}
 
 
 def _kind_of(piece: Piece) -> str:

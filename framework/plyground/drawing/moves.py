@@ -55,20 +55,24 @@ class MoveCells:
             return path
         target = grid.target(move)
         if target is None:
-            return self._compared_path(move)
+            return self._route(move)
         if move in grid.diagram.targets:
-            may_shift = self._has_shared_targets
+            may_shift = self._targets_need_routes
         else:
             may_shift = target in grid.pieces  # the move may be named after the piece that moves
         if may_shift:
-            path = self._compared_path(move)
+            path = self._route(move)
         return path if target in path else [target]
 
     @cached_property
-    def _has_shared_targets(self) -> bool:
-        """Whether several moves land on one cell, with no paths to say where they come from."""
+    def _targets_need_routes(self) -> bool:
+        """Whether there are no paths, though moves land on one cell or may take several hops."""
         diagram = self._grid.diagram
-        return not diagram.paths and len(set(diagram.targets.values())) < len(diagram.targets)
+        if diagram.paths:
+            return False
+        if len(set(diagram.targets.values())) < len(diagram.targets):
+            return True
+        return any(len(self._grid.spelt(move)) > 2 for move in diagram.targets)
 
     def _is_command(self, move: Move) -> bool:
         """Whether it is a word such as `swap`, among moves that are known by their cells."""
@@ -104,6 +108,21 @@ class MoveCells:
         cells = [cell for extra in extras.values() for cell in extra]
         most = 1 if len(set(cells)) == len(cells) else None
         return {move: [*path, *extra[:most]] for move, extra in extras.items()}
+
+    def _route(self, move: Move) -> list[Cell]:
+        """The compared path, by way of the cells that the move's text names between its ends.
+
+        A name after the end is no part of it, such as that of the man taken in `d2-d3xa1`.
+        """
+        path = self._compared_path(move)
+        named = self._grid.spelt(move)
+        if len(named) < 3 or named[0] not in self._grid.pieces:
+            return path
+        # A piece that was not seen to shift may have come round to its own cell.
+        start, end = path if len(path) == 2 else (named[0], named[0])
+        while named and named[-1] != end:
+            named.pop()
+        return named if len(named) > 2 and named[0] == start else path
 
     def _compared_path(self, move: Move) -> list[Cell]:
         """The path of a move that places, shifts or removes one piece, whatever else it does."""

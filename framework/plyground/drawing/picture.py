@@ -14,8 +14,8 @@ from plyground.drawing.moves import MoveCells
 from plyground.drawing.palette import side_colour
 from plyground.text import listing
 
-# The layers, from the bottom up. `board.js` has the numbers of two of them.
-_FRAME, _TINTS, _WINNING, _LINES, _PATHS, _LABELS, _PIECES, _REGION_MARKS, _NOTES = range(9)
+# The layers, from the bottom up. `board.js` has the numbers of three of them.
+_FRAME, _TINTS, _WINNING, _LINES, _PATHS, _LABELS, _PIECES, _MARKS, _NOTES, _NAMES = range(10)
 
 
 class Shape(NamedTuple):
@@ -189,7 +189,7 @@ def _figures(grid: Grid) -> Iterator[Shape]:
         box = Box.around(_places(grid, cells))
         size = min(box.right - box.left, box.bottom - box.top) + 100
         yield Shape(_TINTS, 0, 0, ground.region_wash(grid.layout, cells, colour.body))
-        yield Shape(_REGION_MARKS, *box.middle(), svg.large_mark(mark, size, colour))
+        yield Shape(_MARKS, *box.middle(), svg.large_mark(mark, size, colour))
 
 
 def _position(grid: Grid) -> Iterator[Shape]:
@@ -205,6 +205,9 @@ def _position(grid: Grid) -> Iterator[Shape]:
             yield Shape(_LABELS, *places[cell], svg.cell_label(label, is_on_lines))
         elif shape == "squares":  # no other shape has a corner to spare
             yield Shape(_LABELS, *places[cell], svg.corner_label(label))
+        elif shape == "points" or cell not in grid.layout.names:
+            name = svg.piece_label(label, grid.pieces[cell], grid.colour_names)
+            yield Shape(_NAMES, *places[cell], name)
     for cell in grid.winning:
         # A tint would hardly show behind a disc that fills its hole.
         if grid.has_holes:
@@ -215,7 +218,7 @@ def _position(grid: Grid) -> Iterator[Shape]:
 
 def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> Iterator[Shape]:
     """The move's path, what it captured, and what else it changed."""
-    moved, changed = svg.tint(after.layout, svg.MOVED), svg.tint(after.layout, svg.CHANGED)
+    moved, changed = (svg.tint(after.layout, each) for each in svg.move_tints(after.colour_names))
     ends = {path[0], path[-1]} if path else set()
     for place in sorted(_places(after, ends)):
         if after.has_holes:
@@ -233,6 +236,8 @@ def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> 
         if old and was_rival and cell not in after.pieces:
             yield Shape(_PIECES, *place, svg.faded(svg.piece(old, after.colour_names)))
             yield Shape(_NOTES, *place, svg.TAKEN)
+            if cell in after.labels and after.layout.shape != "squares":
+                yield Shape(_NAMES, *place, svg.tag(after.labels[cell]))
         elif was_rival and path and cell == path[-1]:
             yield Shape(_LABELS, *place, svg.TAKEN_HERE)
         elif not path:
@@ -246,7 +251,7 @@ def _better_move(path: Sequence[Place]) -> Iterator[Shape]:
     if path:
         yield Shape(_NOTES, *path[-1], svg.SUGGESTED)
     if len(path) > 1:
-        yield Shape(_NOTES, 0, 0, svg.arrow(path, svg.BETTER))
+        yield Shape(_NOTES, 0, 0, svg.outlined_arrow(path, svg.BETTER))
 
 
 def _places(grid: Grid, cells: Collection[Cell]) -> list[Place]:

@@ -12,7 +12,7 @@ from plyground.core.moves import Side
 from plyground.drawing.grid import Piece
 from plyground.drawing.html import escaped
 from plyground.drawing.layout import CIRCLE, EMPTY, UNUSED, Layout, Place
-from plyground.drawing.palette import GROUNDS, WHITE_INK, SideColour, side_colour
+from plyground.drawing.palette import GROUNDS, SIDE_COLOURS, WHITE_INK, SideColour, side_colour
 
 PLAYED, BETTER = "#b8500a", "#0b7a35"
 """The colours of the arrows for the last move, and for a better one."""
@@ -23,6 +23,7 @@ MOVED = 'fill="#ffd21f" opacity=".62"'
 CHANGED = 'fill="#ffd21f" opacity=".28"'
 WINNING = 'fill="#ffc400"'
 """The three tints of a cell."""
+_VIOLET_TINTS = 'fill="#9a4fe0" opacity=".62"', 'fill="#9a4fe0" opacity=".28"'
 WON = f'<circle r="44" fill="none" stroke="{INK}" stroke-width="5"/>'
 RING = '<circle r="36" fill="none" stroke="#000" stroke-width="5" opacity=".35"/>'
 DOT = '<circle r="11" opacity=".35"/>'
@@ -44,6 +45,13 @@ def tint_outline(layout: Layout) -> str:
 def tint(layout: Layout, paint: str) -> str:
     """A cell in one of the tints."""
     return f'<path d="{tint_outline(layout)}" {paint}/>'
+
+
+def move_tints(colour_names: tuple[str, ...]) -> tuple[str, str]:
+    """The tints for a move's ends and for what else it changed. Yellow pieces need others."""
+    if any(side_colour(colour_names, side) == SIDE_COLOURS["yellow"] for side in (0, 1)):
+        return _VIOLET_TINTS
+    return MOVED, CHANGED
 
 
 def colour_of(owner: Side | None, colour_names: tuple[str, ...]) -> SideColour:
@@ -69,11 +77,32 @@ def piece(what: Piece, colour_names: tuple[str, ...]) -> str:
     disc = f'<circle r="38" fill="{colour.body}" stroke="#0007" stroke-width="2.5"/>'
     if what.glyph:
         return disc + _symbol(what.glyph, 54, colour.ink)
-    if what.character in (EMPTY, UNUSED) or (colour_names and what.character in MARKS):
+    if _is_blank_disc(what, colour_names):
         ring = f'<circle r="27" fill="none" stroke="{colour.ink}" stroke-width="2" opacity=".3"/>'
         return disc + ring
     # With no names, the sides are known as X and O, so their discs say which they are.
     return disc + _bold(what.character, 40, colour.ink)
+
+
+def _is_blank_disc(what: Piece, colour_names: tuple[str, ...]) -> bool:
+    if what.owner is None or what.glyph or what.number is not None:
+        return False
+    return what.character in (EMPTY, UNUSED) or bool(colour_names and what.character in MARKS)
+
+
+@lru_cache(maxsize=1024)
+def piece_label(label: str, what: Piece, colour_names: tuple[str, ...]) -> str:
+    """The label of a piece's cell: on the piece if that is blank, and otherwise on a tag."""
+    if _is_blank_disc(what, colour_names) and len(label) <= 3:
+        colour = colour_of(what.owner, colour_names)
+        halo = f' stroke="{colour.body}" stroke-width="7" paint-order="stroke" font-weight="bold"'
+        return text(label, 30, colour.ink, more=halo)
+    return tag(label)
+
+
+def tag(label: str) -> str:
+    """A label at the top of its cell, clear of what is drawn in the middle."""
+    return _plate(label, half_height=15, y=-36)
 
 
 @lru_cache(maxsize=1024)
@@ -81,14 +110,18 @@ def cell_label(label: str, is_on_lines: bool) -> str:
     """An empty cell's label. Where lines meet, it has a plate to hide them."""
     if not is_on_lines:
         return text(label, fitted(label, 30), INK, more=' opacity=".8"')
+    return _plate(label, half_height=25, y=0)
+
+
+def _plate(label: str, *, half_height: int, y: int) -> str:
     wood = GROUNDS["wood"]
     size = min(26, 140 // len(label))
-    half = max(25, len(label) * size * 3 // 10 + 6)
+    half = max(half_height, len(label) * size * 3 // 10 + 6)
     plate = (
-        f'<rect x="{-half}" y="-25" width="{2 * half}" height="50" rx="25" fill="{wood.plain}" '
-        f'stroke="{wood.shaded}" stroke-width="2"/>'
+        f'<rect x="{-half}" y="{y - half_height}" width="{2 * half}" height="{2 * half_height}" '
+        f'rx="{half_height}" fill="{wood.plain}" stroke="{wood.shaded}" stroke-width="2"/>'
     )
-    return plate + text(label, size, INK)
+    return plate + text(label, size, INK, y=y)
 
 
 @lru_cache(maxsize=1024)
@@ -119,7 +152,7 @@ def faded(markup: str) -> str:
     return f'<g opacity=".4">{markup}</g>'
 
 
-def arrow(path: Sequence[Place], colour: str) -> str:
+def arrow(path: Sequence[Place], colour: str, *, edge: int = 0) -> str:
     """A line through two or more cells, whose head stops at the edge of a piece in the last."""
     *stops, (tip_x, tip_y) = path
     last_x, last_y = stops[-1]
@@ -127,10 +160,17 @@ def arrow(path: Sequence[Place], colour: str) -> str:
     neck = round(tip_x - 62 * math.cos(angle)), round(tip_y - 62 * math.sin(angle))
     points = " ".join(f"{x},{y}" for x, y in (*stops, neck))
     at_the_tip = f"translate({tip_x} {tip_y}) rotate({math.degrees(angle):.0f})"
+    rim = f' stroke="{colour}" stroke-width="{2 * edge}"' if edge else ""
     return (
-        f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="11"/>'
-        f'<path d="M-36 0l-30 18v-36z" transform="{at_the_tip}" fill="{colour}"/>'
+        f'<polyline points="{points}" fill="none" stroke="{colour}" '
+        f'stroke-width="{11 + 2 * edge}"/>'
+        f'<path d="M-36 0l-30 18v-36z" transform="{at_the_tip}" fill="{colour}"{rim}/>'
     )
+
+
+def outlined_arrow(path: Sequence[Place], colour: str) -> str:
+    """An arrow with a white edge, which shows on pieces of its own colour."""
+    return arrow(path, "#fff", edge=4) + arrow(path, colour)
 
 
 def text(words: str, size: int, colour: str, *, x: int = 0, y: int = 0, more: str = "") -> str:

@@ -14,7 +14,7 @@ from plyground.drawing.grid import Grid, grid_of
 from plyground.drawing.sheet import Line
 from plyground.drawing.text import Look, as_text, draws_itself, lay_out
 from plyground.terminal.console import console, is_fancy, say, width
-from plyground.text import plain
+from plyground.text import listing, plain
 
 
 class _Viewpoint(NamedTuple):
@@ -62,7 +62,7 @@ def draw(
 ) -> None:
     """Show a board, marking what changed since `before`, and each note where its move lands.
 
-    A note that cannot have a cell of its own is listed under the board.
+    A note that cannot have a cell of its own is listed under the board. A `*` is a better move.
     """
     grid = grid_of(board)
     notes = notes or {}
@@ -71,7 +71,10 @@ def draw(
         _draw_grid(board, grid, before, {cell: notes[move] for move, cell in cells.items()})
     else:
         say(f"\n{board}\n", wrap=False)
-    if listed := [move for move in notes if move not in cells]:
+    listed = [move for move in notes if move not in cells]
+    if {notes[move] for move in listed} == {"*"}:
+        say(f"Better: {listing([move_name(board, move) for move in listed], 8)}")
+    elif listed:
         say("  ".join(f"{move_name(board, move)}:{notes[move]}" for move in listed))
 
 

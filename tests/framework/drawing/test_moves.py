@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from plyground import Diagram, Position, Registry
+from plyground.drawing import svg
+from plyground.drawing.grid import Grid
 from plyground.drawing.picture import Picture
+from plyground.terminal import draw
 from tests.samples.plugins import morris
 from tests.samples.plugins.shapes import Placing
 from tests.support import ROOT
@@ -55,6 +58,13 @@ class Strip:
         pytest.param(".O", {"a": ("XO", "a"), "swap": ("X.", "")}, id="a swap is a button"),
         pytest.param(".O", {"a": ("XO", "a"), "swap": (".X", "")}, id="so is one in place"),
         pytest.param("X.", {"a": (".X", "ab")}, id="named after the piece that moves"),
+        pytest.param("XO.O.", {"axc": ("..XO.", "ac"), "axcxe": ("....X", "ace")}, id="a chain"),
+        pytest.param("XO.O.", {"axcxexa": ("X....", "acea")}, id="a chain back to its start"),
+        pytest.param("XO.", {"axcxa": ("X..", "aca")}, id="one that takes a single man"),
+        pytest.param(
+            "X.OO", {"a-bxc": (".X.O", "abc"), "a-bxd": (".XO.", "abd")}, id="named after the end"
+        ),
+        pytest.param("X..", {"a-b/a": ("#X.", "ab")}, id="an arrow at the start is no hop"),
     ],
 )
 def test_clicks_are_worked_out(now, moves):
@@ -71,6 +81,25 @@ def test_the_authors_clicks_come_first():
 def test_moves_that_share_a_target_start_from_their_pieces():
     board = Strip("X.X", {"1": ".XX", "2": "XX."}, {"targets": {"1": "b", "2": "b"}})
     assert Picture(board).clicks() == {"1": ["a", "b"], "2": ["c", "b"]}
+
+
+def test_a_chain_is_clicked_along_its_route_though_it_has_a_target():
+    targets = {"targets": {"axc": "c", "axcxe": "e"}}
+    board = Strip("XO.O.", {"axc": "..XO.", "axcxe": "....X"}, targets)
+    assert Picture(board).clicks() == {"axc": ["a", "c"], "axcxe": ["a", "c", "e"]}
+
+
+@pytest.mark.parametrize(
+    ("names", "move", "spelt"),
+    [
+        (["1", "2", "12"], "12x1x2", ["12", "1", "2"]),
+        (["1", "2"], "12-21", []),
+        (["a1", "a10", "b1"], "a10b1a1", ["a10", "b1", "a1"]),
+        (["v", "w", "x"], "vxxxw", ["v", "x", "w"]),
+    ],
+)
+def test_the_names_in_a_move_are_found_whole(names, move, spelt):
+    assert Grid(Diagram(points={name: (x, 0) for x, name in enumerate(names)})).spelt(move) == spelt
 
 
 def test_a_move_that_names_an_empty_cell_is_not_played_to_find_it():
@@ -93,6 +122,23 @@ def test_morris_clicks_the_man_to_take():
     men = sum(1 << morris.INDEX[name] for name in ("a7", "d7", "g4", "b2"))
     sliding = replace(board, men=(men, board.men[1] | 1 << morris.INDEX["c3"]), hand=(0, 0))
     assert Picture(sliding).clicks()["g4-g7xc3"] == [(3, 6), (0, 6), (4, 2)]
+
+
+@pytest.mark.parametrize("fields", [{}, {"sides": ("Green", "Yellow")}, {"glyphs": {"a": "K"}}])
+def test_a_piece_does_not_hide_its_points_name(fields):
+    html = Picture(Strip("XO.", fields=fields)).html()
+    assert all(html.count(f">{name}</text>") == 1 for name in "abc")
+    assert html.rindex('<circle r="38"') < html.index(">a</text>")
+
+
+def test_the_last_move_is_not_marked_in_the_colour_of_a_side():
+    assert svg.MOVED in svg.move_tints(("Red", "Blue"))
+    assert svg.MOVED not in svg.move_tints(("Green", "Yellow"))
+
+
+def test_a_better_move_with_no_cell_for_its_marker_is_named(capsys):
+    draw(morris.Morris(), notes={"d1-a1": "*", "d1-g1": "*"})
+    assert capsys.readouterr().out.endswith("\nBetter: d1-a1, d1-g1\n")
 
 
 def test_a_pit_is_one_click():

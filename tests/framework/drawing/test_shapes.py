@@ -79,7 +79,8 @@ def test_the_last_move_a_better_one_and_the_winning_cells_are_marked(kind):
     played, better = before.legal_moves()[:2]
     place = {each.label.split()[0].strip(","): each[1:3] for each in Picture(before).buttons()}
     picture = Picture(before).after(played)
-    assert places_with(picture, svg.MOVED) == {place[played]}
+    moved, _ = svg.move_tints(picture.grid.colour_names)
+    assert places_with(picture, moved) == {place[played]}
     assert places_with(picture, svg.SUGGESTED, [better]) == {place[better]}
     won = picture.after(better)
     assert places_with(won, svg.WINNING) == {place[name] for name in before.stones[:5:2]}

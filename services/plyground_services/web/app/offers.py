@@ -112,16 +112,17 @@ def _card(entry: Entry) -> dict[str, Any]:
 
 
 def _sample(board: Board) -> Picture:
-    """A diagram with some pieces on it is easier to recognise than an empty one."""
+    """A game is easiest to recognise once it has begun, and before it is half over."""
     start = Picture(board)
     if start.grid is None:
         return start
     rng = random.Random(4)
-    for _ in range(min(_MAX_SAMPLE_PLIES, len(board.legal_moves()) + 2)):
-        after = board.play(rng.choice(board.promising_moves() or board.legal_moves()))
-        if not after.outcome():
-            board = after
-    return Picture(board)
+    plies = min(_MAX_SAMPLE_PLIES, len(board.legal_moves()) + 2)
+    boards = [board]
+    while len(boards) <= 2 * plies and not board.outcome():
+        board = board.play(rng.choice(board.promising_moves() or board.legal_moves()))
+        boards.append(board)
+    return Picture(boards[(len(boards) - 1) // 2])
 
 
 def _level(entry: Entry, number: int) -> dict[str, Any]:

@@ -62,6 +62,7 @@ def test_a_man_is_taken_by_a_tap_and_a_tap_beside_a_point_hits_it(visit):
         moves(page, count)
     page.tap('[data-pick="g7"]')
     assert "You chose g7. Now choose b6 or d6." in page.get_by_role("status").inner_text()
+    assert "A tap elsewhere takes it back." in page.get_by_role("status").inner_text()
     assert page.locator(".live").count() == 2
     page.tap('[data-pick="g1"]')
     assert "to move" in page.get_by_role("status").inner_text()
@@ -85,6 +86,18 @@ def test_a_move_of_three_clicks_can_be_taken_back_or_ended_early(visit):
     click(page, "b", "c")
     page.keyboard.press("Enter")
     assert moves(page, 3) == ["a-b/a", "f-d", "b-c"]
+
+
+def test_a_hint_shows_which_piece_to_move(visit):
+    page = begin(visit(), "archers", opponent="bot:random")
+    page.get_by_role("button", name="Hint").click()
+    ring = page.locator(".route circle").last.get_attribute("transform")
+    assert ring == page.locator('[data-pick="a"]').get_attribute("transform")
+
+
+def test_a_cards_game_is_at_most_half_over(app):
+    picture = app("/offers/preview?board=tictactoe").json["picture"]
+    assert 2 <= sum('<circle r="38"' in markup for *_, markup in picture) <= 4
 
 
 def test_a_strangers_boards_have_only_their_real_cells_and_need_no_dialog(visit):

@@ -1,10 +1,18 @@
 // The board on a game's page. It is played on by pointer or by keyboard. Of the board's shape it
 // knows only what it is sent: where each cell is, and the outline that they share.
 import { ARROWS, arrowSteps } from "./arrows.js";
-import { LABEL_LAYER, PIECE_LAYER } from "./board.js";
+import { LABEL_LAYER, NAME_LAYER, PIECE_LAYER } from "./board.js";
 import { ask, html, svg } from "./dom.js";
-import { badge, motion, nextCellMark, translation } from "./marks.js";
-import { hintedCells, matchingMoves, nextCells, openCells, pathSoFar, pick } from "./picking.js";
+import { badge, motion, nextCellMark, routeArrow, translation } from "./marks.js";
+import {
+  hintedCells,
+  hintedPath,
+  matchingMoves,
+  nextCells,
+  openCells,
+  pathSoFar,
+  pick,
+} from "./picking.js";
 import { showPicture } from "./picture.js";
 
 /** @import { Frame, HintedMove } from "./state.js" */
@@ -47,6 +55,8 @@ export class BoardView {
   #marks = svg("g", { class: "marks" });
   /** The piece of a move that is half made, where it is going. */
   #preview = svg("g", { class: "preview" });
+  /** The way that a hint's best move goes. It lies under the names on the pieces. */
+  #route = svg("g", { class: "route" });
   /** A hint's values. */
   #badges = svg("g", { class: "badges" });
   /** @type {Map<Cell, SVGElement>} The invisible button over each cell. */
@@ -99,6 +109,7 @@ export class BoardView {
     const open = openCells(this.#playable, picked);
     this.#drawMarks(nextCells(this.#playable, picked));
     this.#drawPreview();
+    this.#drawRoute();
     this.#drawBadges();
     for (const [cell, button] of this.#buttons) {
       const isOpen = open.has(this.#meantBy(cell, open));
@@ -206,8 +217,9 @@ export class BoardView {
 
   #addLayers(buttons) {
     const picture = this.#picture;
-    const lowestAbove = [...picture.children].find((each) => each.dataset.layer >= LABEL_LAYER);
-    picture.insertBefore(this.#marks, lowestAbove ?? null);
+    const lowestFrom = (layer) => [...picture.children].find((each) => each.dataset.layer >= layer);
+    picture.insertBefore(this.#marks, lowestFrom(LABEL_LAYER) ?? null);
+    picture.insertBefore(this.#route, lowestFrom(NAME_LAYER) ?? null);
     picture.append(this.#preview, this.#badges);
     // The buttons say all that there is to say of each cell.
     for (const child of picture.children) child.ariaHidden = true;
@@ -260,6 +272,12 @@ export class BoardView {
     piece?.classList.add("leaving");
     this.#preview.innerHTML = piece?.innerHTML ?? this.#disc;
     this.#preview.setAttribute("transform", translation(this.#places.get(path.at(-1))));
+  }
+
+  #drawRoute() {
+    const path = this.#frame.pits ? [] : hintedPath(this.#playable, this.#picked, this.#hint);
+    const places = path.map((cell) => this.#places.get(cell));
+    this.#route.replaceChildren(...(places.length > 1 ? routeArrow(places) : []));
   }
 
   #drawBadges() {

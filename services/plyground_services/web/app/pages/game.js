@@ -27,8 +27,7 @@ const STEPS = [
   { label: "End", symbol: "»", key: "End", plies: Infinity },
 ];
 const SLOW_SEARCH_MS = 4000;
-const SLOW_SEARCH =
-  "The first search of each game also compiles its engine, which may take half a minute.";
+const SLOW_SEARCH = "Still searching. A review, or a game's first search, can take a while.";
 const REVIEW_RETRY_MS = 4000;
 const PASSING_ERRORS = ["offline", "resource_exhausted", "unavailable"];
 

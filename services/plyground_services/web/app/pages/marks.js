@@ -34,6 +34,29 @@ export function badge(place, { worth, score, best }, { bestScore, isSmall }) {
 }
 
 /**
+ * A ring round a piece, and an arrow from there along its route.
+ * @param {Place[]} places Two or more.
+ */
+export function routeArrow(places) {
+  const [last, tip] = places.slice(-2);
+  const stops = [towards(places[0], places[1], 42), ...places.slice(1, -1), towards(tip, last, 56)];
+  const points = stops.map(({ x, y }) => `${x},${y}`).join(" ");
+  const degrees = (Math.atan2(tip.y - last.y, tip.x - last.x) * 180) / Math.PI;
+  const transform = `${translation(tip)} rotate(${degrees})`;
+  const shapes = () => [
+    svg("circle", { r: 42, transform: translation(places[0]) }),
+    svg("polyline", { points }),
+    svg("path", { d: "M-28 0l-30 18v-36z", transform }),
+  ];
+  return [svg("g", { class: "edge" }, shapes()), svg("g", {}, shapes())];
+}
+
+function towards(from, to, distance) {
+  const share = distance / Math.max(distance, Math.hypot(to.x - from.x, to.y - from.y));
+  return { x: from.x + share * (to.x - from.x), y: from.y + share * (to.y - from.y) };
+}
+
+/**
  * How a piece arrives: it slides along its path, drops from the top, or is set down.
  * @param {Place[]} places
  */

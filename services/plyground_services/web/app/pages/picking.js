@@ -123,6 +123,19 @@ export function pathSoFar(moves, picked) {
 }
 
 /**
+ * The path of the best hinted move that the picked cells still allow.
+ * @param {LegalMove[]} moves
+ * @param {Cell[]} picked
+ * @param {import("./state.js").HintedMove[]} hint The best comes first.
+ * @returns {Cell[]}
+ */
+export function hintedPath(moves, picked, hint) {
+  const paths = new Map(matchingMoves(moves, picked).map(({ move, path }) => [move, path]));
+  const best = hint.find(({ move }) => paths.has(move));
+  return best ? paths.get(best.move) : [];
+}
+
+/**
  * The cells on which a hint's values are shown: where each piece ends up or, once that has been
  * picked, what is clicked next. Of the moves that share a cell, the best is shown.
  * @param {LegalMove[]} moves

@@ -214,7 +214,8 @@ function pickingText({ frame, picked }) {
   ) {
     sentences.push(`To stop there, choose ${chosen.at(-1)} again.`);
   }
-  sentences.push("Escape takes it back.");
+  const isTouchScreen = globalThis.matchMedia?.("(pointer: coarse)").matches;
+  sentences.push(isTouchScreen ? "A tap elsewhere takes it back." : "Escape takes it back.");
   return sentences.join(" ");
 }
 
