@@ -9,7 +9,10 @@ import pytest
 
 from plyground import Board, Registry, load_board
 from plyground.checks.contract import boards
+from plyground.checks.contract.diagrams import DiagramWatcher
+from plyground.checks.contract.speed import Slowness
 from plyground.testing import check_board
+from tests.framework.drawing.test_moves import Strip
 from tests.support import ROOT, STRANGERS, library, run, run_json, write
 
 EXAMPLES = [ROOT / f"plugins/examples/{name}.py" for name in ("kalah", "morris", "ultimate")]
@@ -68,7 +71,19 @@ def without_some_paths(old):
     }
 
 
+def transposed(old):
+    rows = ["".join(column) for column in zip(*old.rows, strict=True)]
+    return {"rows": rows, "targets": {}, "paths": {}, "shaded": (), "glyphs": {}, "owners": {}}
+
+
 DISAGREEMENTS = {
+    "transposed": (CHECKERS, transposed, "labels.*swapped"),
+    "labels swapped": (
+        MNK,
+        lambda old: {"row_labels": "abcd", "column_labels": "4321"},
+        "labels.*swapped",
+    ),
+    "path swapped": (CHECKERS, paths(lambda path: [cell[::-1] for cell in path]), "swapped"),
     "swapped": (MNK, targets(lambda row, column: (column, row)), "rows and columns swapped"),
     "upside down": (
         "connect4:width=4,height=4",
@@ -136,6 +151,13 @@ def test_a_broken_diagram_still_fails(change, told):
     found = checked(redrawn(MNK, change))
     assert told in found.problems["drawing"]
     assert not found.warnings
+
+
+def test_a_chain_whose_hops_are_not_on_the_diagram_gets_a_warning():
+    board = Strip("XO.O.", {"1x3": "..XO.", "1x3x5": "....X"})
+    watcher = DiagramWatcher()
+    watcher.visit(board, ["1x3x5"], "here")
+    assert "clicking along 1x3x5 would play 1x3" in watcher.warning()
 
 
 def test_a_position_with_no_diagram_is_named():
@@ -207,6 +229,28 @@ def test_the_slow_method_is_named_whether_it_works_or_waits(monkeypatch, method,
     setattr(type(board), method, slow)
     with pytest.warns(UserWarning, match=rf"^speed: {method}\(\) takes [0-9.]+ ms.*weak.*{advice}"):
         check_board(board, games=1)
+
+
+@pytest.mark.parametrize(("games", "played"), [(None, 2), (5, 5)])
+def test_a_slow_board_is_told_first_and_gets_fewer_games(monkeypatch, caplog, games, played):
+    told_by_then = []
+
+    def check_a_game(*arguments):
+        told_by_then.append(caplog.text)
+        return []
+
+    monkeypatch.setattr(boards, "slowness", lambda *_: Slowness("play() is slow.", "Mend it.", 10))
+    monkeypatch.setattr(boards, "_check_a_game", check_a_game)
+    with caplog.at_level("INFO", "plyground"):
+        found = checked(load_board("tictactoe"), games)
+    assert len(told_by_then) == played
+    assert f"play() is slow. Checking {played} games" in told_by_then[0]
+    assert found.warnings == {"speed": "play() is slow. Mend it."}
+
+
+@pytest.mark.parametrize("target", [EXAMPLES[0], "kalah"])
+def test_a_plugin_that_is_not_loaded_is_pointed_to_the_flag(target):
+    assert "--plugin" in run("check", target, code=2).stderr
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import logging
 import random
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -10,16 +11,19 @@ from dataclasses import dataclass, replace
 
 from plyground.checks.contract.diagrams import DiagramWatcher
 from plyground.checks.contract.result import Checked
-from plyground.checks.contract.speed import slowness
+from plyground.checks.contract.speed import Slowness, slowness
 from plyground.core.board import Board, Outcome
 from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
 from plyground.drawing.faults import diagram_faults, fatal_fault
 from plyground.errors import ChildError, IllegalMoveError, headline, their_traceback
-from plyground.frontend import progress
+from plyground.frontend import progress, setting
 from plyground.isolation import Worker
 from plyground.positions.position import History, load_board
 from plyground.registry.registry import Registry
+from plyground.text import count
+
+log = logging.getLogger("plyground")
 
 GAMES = 20
 _REPLAY = "replay from the move list"
@@ -39,11 +43,18 @@ class _Visit:
     """Some of the legal moves. The first is played next."""
 
 
-def check(target: str | Board, games: int, seed: int, registry: Registry) -> Checked:
-    """Run every check on every position of `games` random games."""
+def check(target: str | Board, games: int | None, seed: int, registry: Registry) -> Checked:
+    """Run every check on every position of `games` random games: by default, fewer if slow."""
 
     def initial() -> Board:
         return load_board(target, registry=registry) if isinstance(target, str) else target
+
+    slow = _slowness(initial(), seed, is_shared=not isinstance(target, str))
+    if games is None:
+        games = max(1, int(GAMES / slow.factor)) if slow else GAMES
+    if slow:
+        message = "This board is slow: %s Checking %s; %s sets how many."
+        log.info(message, slow.cause, count(games, "game"), setting("games"))
 
     checked = Checked(dict.fromkeys(_CHECKS))
     rng = random.Random(seed)
@@ -60,7 +71,7 @@ def check(target: str | Board, games: int, seed: int, registry: Registry) -> Che
     if moves is None:
         return checked.cut_short()
     if checked.passed:
-        found = {"diagram": watcher.warning(), "speed": slowness(initial(), rng)}
+        found = {"diagram": watcher.warning(), "speed": slow and f"{slow.cause} {slow.advice}"}
         checked.warnings = {name: warning for name, warning in found.items() if warning}
     # Only a board that has a spec can be replayed in another process.
     if isinstance(target, str) and checked.passed:
@@ -68,6 +79,14 @@ def check(target: str | Board, games: int, seed: int, registry: Registry) -> Che
     elif isinstance(target, str) and not checked.problems[_REPLAY]:
         checked.not_run.append(_REPLAY)
     return checked
+
+
+def _slowness(start: Board, seed: int, *, is_shared: bool) -> Slowness | None:
+    """Time a board that has not been checked yet, and so may raise, or change as it is played."""
+    try:
+        return slowness(copy.deepcopy(start) if is_shared else start, random.Random(seed))
+    except Exception:  # noqa: BLE001 - the checks will tell what it raises
+        return None
 
 
 def _check_a_game(

@@ -1,7 +1,8 @@
 """Whether a board's diagram agrees with its moves. One that does not can still be played on."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -22,6 +23,9 @@ _MOST_BUTTONS = 3  # a game may well have a few moves that are words, such as `p
 _LEAST_SHARE_OF_MISSES = 0.3
 _LEAST_MISSES_OF_A_MOVE = 5
 _LEAST_LOOKALIKES = 3
+
+_HOPS = re.compile(r"(?P<shorter>.+([-x:>]).+)\2.+")
+_WHAT_A_CELL_IS = "a cell is (row, column), from (0, 0) at the top left"
 
 
 class _Miss(NamedTuple):
@@ -92,15 +96,31 @@ class DiagramWatcher:
         for field, cells in stated.items():
             self._tries[field, move] += 1
             if not _lands_right(field, cells, changed, grid, after):
-                told = f"{_explain(move, field, cells[-1], changed, grid)} ({where})"
+                told = f"{_explain(move, field, cells[-1:], changed, grid)} ({where})"
                 self._misses.append(_Miss(field, move, len(changed) == 1, told))
             if len(cells) > 1 and not _starts_right(cells[0], mover, grid, after):
+                advice = _likely_slip(cells, changed, grid)
                 yield (
                     f"{move} starts on {cells[0]!r} in the diagram's {field}, where the mover has "
                     "no piece; list the cells from the piece that moves to where it lands"
+                    + (f"; {advice}" if advice else "")
                 )
+        if "labels" not in stated:
+            self._try_spelling(grid, move, changed, where)
         if not stated and not picture.path(move):
             yield from _unclickable_moves(picture)
+        if not stated.keys() & {"paths", "clicks"}:
+            yield from _unknown_hops(picture, move)
+
+    def _try_spelling(self, grid: Grid, move: Move, changed: set[Cell], where: str) -> None:
+        """Text may hold a cell's name by chance, so this is a miss only if a slip explains it."""
+        named = grid.spelt(move)
+        if not named:
+            return
+        self._tries["labels", move] += 1
+        if changed.isdisjoint(named) and _likely_slip(named, changed, grid):
+            told = f"{_explain(move, 'labels', named, changed, grid)} ({where})"
+            self._misses.append(_Miss("labels", move, False, told))
 
     def _usual_miss(self) -> str | None:
         """A miss, if many moves miss, or if one move always and plainly does."""
@@ -158,6 +178,19 @@ def _unclickable_moves(picture: Picture) -> Iterator[str]:
         )
 
 
+def _unknown_hops(picture: Picture, move: Move) -> Iterator[str]:
+    """A move that goes on from another, whose end is not known to be on its way."""
+    hops = _HOPS.fullmatch(move)
+    if not hops or hops["shorter"] not in picture.board.legal_moves():
+        return
+    path, shorter = picture.path(move), picture.path(hops["shorter"])
+    if len(shorter) > 1 and shorter[-1] not in path:
+        yield (
+            f"clicking along {move} would play {hops['shorter']}; name the cells as the moves "
+            "do, or give each move's hops in the diagram's paths"
+        )
+
+
 def _changed_cells(before: Grid, after: Grid) -> set[Cell]:
     """Where a piece came, went or changed, or the cell itself did."""
     changed = {cell for cell, _ in before.pieces.items() ^ after.pieces.items()}
@@ -203,26 +236,29 @@ def _starts_right(start: Cell, mover: Side, before: Grid, after: Grid) -> bool:
     return all(cell in after.pieces for cell in left)
 
 
-def _explain(move: Move, field: str, cell: Cell, changed: Collection[Cell], grid: Grid) -> str:
+def _explain(move: Move, field: str, cells: Sequence[Cell], changed: set[Cell], grid: Grid) -> str:
     really = listing([repr(each) for each in sorted(changed)], 4)
+    advice = _likely_slip(cells, changed, grid) or _WHAT_A_CELL_IS
+    if grid.diagram.points:
+        advice = "name the point where the move lands"
     return (
-        f"{move} is at {cell!r} in the diagram's {field}, but playing it changes {really}; "
-        f"{_likely_slip(cell, changed, grid)}"
+        f"{move} is at {cells[-1]!r} in the diagram's {field}, but playing it changes {really}; "
+        f"{advice}"
     )
 
 
-def _likely_slip(cell: Cell, changed: Collection[Cell], grid: Grid) -> str:
-    if isinstance(cell, str):
-        return "name the point where the move lands"
-    row, column = cell
+def _likely_slip(cells: Sequence[Cell], changed: set[Cell], grid: Grid) -> str | None:
+    """Advice, if some usual slip would put both ends of `cells` where the board changed."""
+    ends = [cell for cell in (cells[0], cells[-1]) if not isinstance(cell, str)]
     rows = grid.diagram.rows
+    if not (ends and rows):
+        return None
+    bottom, right = len(rows) - 1, max(map(len, rows)) - 1
     slips = {
-        "rows and columns swapped": (column, row),
-        "rows upside down": (len(rows) - 1 - row, column),
-        "columns right to left": (row, max(map(len, rows)) - 1 - column),
-        "cells counted from 1": (row - 1, column - 1),
+        "rows and columns swapped": [(column, row) for row, column in ends],
+        "rows upside down": [(bottom - row, column) for row, column in ends],
+        "columns right to left": [(row, right - column) for row, column in ends],
+        "cells counted from 1": [(row - 1, column - 1) for row, column in ends],
     }
-    advice = "a cell is (row, column), from (0, 0) at the top left"
-    if likely := [slip for slip, meant in slips.items() if meant in changed]:
-        return f"{advice}, so look for {' or '.join(likely)}"
-    return advice
+    likely = [slip for slip, meant in slips.items() if changed.issuperset(meant)]
+    return f"{_WHAT_A_CELL_IS}, so look for {' or '.join(likely)}" if likely else None

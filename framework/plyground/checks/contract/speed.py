@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from plyground.core.board import Board
 
@@ -41,6 +41,16 @@ _ADVICE = {
 """What usually mends each method that a search calls."""
 
 
+class Slowness(NamedTuple):
+    """What makes a board too slow."""
+
+    cause: str
+    """The slowest method, and its time."""
+    advice: str
+    factor: float
+    """How many times over a position costs what it may."""
+
+
 class _Stopwatch:
     """Times calls by name, in a way that other programs on the machine hardly affect."""
 
@@ -67,10 +77,15 @@ class _Stopwatch:
         return max(sum(processor) / len(processor), elapsed[len(elapsed) // 4])
 
 
-def slowness(start: Board, rng: Random) -> str | None:
-    """Name the method that makes a sound board too slow, if it is, and say what to do."""
-    if start.outcome():
+def slowness(start: Board, rng: Random) -> Slowness | None:
+    """Name the method that makes a board too slow, if it is, and say what to do."""
+    # The first calls may build tables or compile, so a board that seems slow is timed again.
+    if start.outcome() or not _timed(start, rng):
         return None
+    return _timed(start, rng)
+
+
+def _timed(start: Board, rng: Random) -> Slowness | None:
     watch = _Stopwatch()
     was_collecting = gc.isenabled()
     gc.disable()  # or a collection of the whole process's garbage is put down to one call
@@ -85,12 +100,16 @@ def slowness(start: Board, rng: Random) -> str | None:
     if total <= allowed:
         return None
     slowest = max(seconds, key=seconds.__getitem__)
-    return (
+    cause = (
         f"{slowest}() takes {1000 * seconds[slowest]:,.2f} ms, of {1000 * total:,.2f} ms for each "
-        f"position. So a search sees only about {1 / total:,.0f} positions a second, where a quick "
+        "position."
+    )
+    advice = (
+        f"So a search sees only about {1 / total:,.0f} positions a second, where a quick "
         "board gives it tens of thousands. The computer will be weak under a clock, and slow at a "
         f"fixed effort. {_ADVICE[slowest]}"
     )
+    return Slowness(cause, advice, total / allowed)
 
 
 def _time_random_games(start: Board, rng: Random, watch: _Stopwatch) -> float:

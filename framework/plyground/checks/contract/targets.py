@@ -1,14 +1,16 @@
 """Checking whatever an argument stands for: a board, a player, or a class's submissions."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from plyground.checks.contract import boards, players
 from plyground.checks.contract.result import Checked
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec
 from plyground.errors import NoResult, SpecError, UnknownNameError
-from plyground.frontend import progress
+from plyground.frontend import progress, setting
 from plyground.positions.position import DEFAULT_BOARD, Position
+from plyground.registry.loader import has_hooks, source_of
 from plyground.registry.registry import Registry
 from plyground.seats.resolving import on_disk, require_sandbox, resolve
 from plyground.text import quoted, suggestion
@@ -36,6 +38,11 @@ def check_target(
         return _check_submissions(target, board, player_games, seed, registry, settings)
 
     source = None if is_board else on_disk(target, registry)
+    if source and _is_only_a_plugin(Path(target)):
+        raise SpecError(
+            f"{target} is a plugin, not a bot; give it to {setting('plugin')}, and check its "
+            "board or player by name"
+        )
     if not source:
         spec = Spec.parse(target)
         if spec.address:
@@ -45,17 +52,22 @@ def check_target(
         elif not is_board:
             names = [entry.name for entry in (*registry.boards, *registry.players)]
             raise UnknownNameError(
-                f"there is no board or player {quoted(spec.name)}; {suggestion(spec.name, names)}"
+                f"there is no board or player {quoted(spec.name)}; {suggestion(spec.name, names)}. "
+                f"For one of your own, give its file to {setting('plugin')}"
             )
     # A board and a player may share a name, and then both are checked.
     checked = Checked()
     if is_board:
-        checked |= boards.check(target, games or boards.GAMES, seed, registry)
+        checked |= boards.check(target, games, seed, registry)
     if source:
         checked |= players.check(
             source, board, player_games, seed, registry, settings, ungraded=ungraded
         )
     return checked
+
+
+def _is_only_a_plugin(file: Path) -> bool:
+    return file.suffix == ".py" and has_hooks(file) and "choose_move" not in source_of(file)
 
 
 def _check_submissions(

@@ -30,7 +30,10 @@ def check(
             metavar="N",
             min=1,
             max=10_000,
-            help=f"Games to try: {players.GAMES} for a player, {boards.GAMES} for a board.",
+            help=(
+                f"Games to try: {players.GAMES} for a player, and {boards.GAMES} for a board, "
+                "or fewer if it is slow."
+            ),
         ),
     ] = None,
     seed: flags.Seed = 0,
