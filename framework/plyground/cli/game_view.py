@@ -4,12 +4,13 @@ import json
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plyground.cli.output import explain_ending
 from plyground.core.board import Board, move_name, move_names, side_name
 from plyground.core.limit import Limit
 from plyground.core.moves import Side, other
+from plyground.core.record import GameRecord
 from plyground.core.replies import json_ready
 from plyground.drawing.text import draws_itself
 from plyground.matches.game import Game
@@ -111,12 +112,11 @@ class GameView(Listener):
 
     def finished(self, game: Game) -> None:
         record = game.record()
-        result = record.result((who(0), who(1)))
         if record.fault:
-            explain_ending(result, record)
+            show_ending(record)
             return
         draw(game.boards[-1], before=game.boards[-2] if game.moves else None)
-        explain_ending(result, record)
+        show_ending(record)
         if record.winner is not None and other(record.winner) in game.people:
             _show_turning_point(game, other(record.winner))
 
@@ -129,6 +129,13 @@ class GameView(Listener):
         if chooser == game.first:
             return self.mark == "O"
         return self.mark == "X"
+
+
+def show_ending(record: GameRecord) -> None:
+    """Say how the game on show ended."""
+    if record.last_side in record.people:
+        record = replace(record, last_info=None)  # it only notes that the person took a hint
+    explain_ending(record.result((who(0), who(1))), record)
 
 
 def _show_turning_point(game: Game, loser: Side) -> None:

@@ -119,6 +119,13 @@ def test_the_menu_works_from_a_pipe_and_offers_plugins():
     assert "Your prediction: Chelsea 2 - 1 Man U" in told
 
 
+def test_a_persons_hint_is_not_shown_as_info_when_they_resign():
+    played = run("play", "human", "random", "--seed", 1, input="hint\nresign\n").stdout
+    for told in (played, run("replay").stdout):
+        assert "resigns" in told
+        assert "last info" not in told
+
+
 def test_a_byte_order_mark_before_piped_answers_is_ignored(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("\ufeff5\n"))
     assert ask("Your move? ") == "5"

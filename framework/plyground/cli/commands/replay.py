@@ -10,7 +10,8 @@ import typer
 from plyground.archives.reading import archive_or_none
 from plyground.cli import flags
 from plyground.cli.commands.games import GamesFile
-from plyground.cli.output import explain_ending, json_output
+from plyground.cli.game_view import show_ending
+from plyground.cli.output import json_output
 from plyground.core.board import Board, move_name
 from plyground.core.limit import Limit
 from plyground.core.moves import other
@@ -103,7 +104,7 @@ def step_through(game_id: int, game: GameRecord, registry: Registry) -> None:
         else:
             ply += 1
 
-    explain_ending(game.result((who(0), who(1))), game)
+    show_ending(game)
 
 
 def show_review(
