@@ -270,8 +270,8 @@ class HexPlayout:
 def hex_game(size: int = 7, swap: bool = False) -> Board:
     """Join your two edges of the board with a chain of stones.
 
-    Take turns to put a stone on any empty cell. Red (X) starts, and must join the top to the
-    bottom. Blue (O) must join the left to the right. A cell touches six others, and there are no
+    Take turns to put a stone on any empty cell. Red (X) starts and must join the top to the
+    bottom, while Blue (O) must join left to right. A cell touches six others, and there are no
     draws. Starting is a big advantage, so with swap=true Blue's first move may be `swap`: Red's
     stone turns blue, and trades its row for its column, so that b1 becomes a2.
 

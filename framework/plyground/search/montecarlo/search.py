@@ -138,10 +138,12 @@ def _findings(root: Node) -> Analysis:
     """The best move's analysis, which holds those of all the moves."""
     each_move = {edge.move: _analysis_of(root, edge) for edge in root.edges}
     best = each_move[root.best_edge().move]
-    for move, each in each_move.items():
-        # A move with few visits may have been lucky, and must not look better than the best.
-        if not each.is_proven and each is not best:
-            each_move[move] = replace(each, score=min(each.score, best.score - 0.01))
+    # The moves that were searched least have met the weakest replies, so they may look the best.
+    guesses = {m: each for m, each in each_move.items() if not each.is_proven and each is not best}
+    highest = max((each.score for each in guesses.values()), default=-1.0)
+    excess = max(0.0, highest - best.score + 0.01)
+    for move, each in guesses.items():
+        each_move[move] = replace(each, score=max(-1.0, each.score - excess))
     if root.result is None:  # an unproven move may yet be better than a sure draw
         best = replace(best, value="unknown")
     return replace(best, each_move=each_move)
