@@ -13,7 +13,7 @@ from plyground.core.moves import Move
 from plyground.core.record import Fault
 from plyground.drawing.picture import Picture
 from plyground.errors import blaming_board
-from plyground.grading.marks import LevelResult, Marks, Played, in_figures, percent
+from plyground.grading.marks import LevelResult, Marks, Played, in_figures, needed, percent
 from plyground.grading.rubric import Rubric
 from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
@@ -27,7 +27,7 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
 )
-_TEMPLATES.filters |= {"plain": plain, "percent": percent, "figures": in_figures}
+_TEMPLATES.filters |= {"plain": plain, "percent": percent, "needed": needed, "figures": in_figures}
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Feedback:
             marks=marks,
             rubric=self.rubric,
             faults=_faults(marks),
-            losses=[self._loss(each) for each in marks.losses],
+            losses=[self._loss(each) for each in marks.losses(self.lessons)],
             override=_about_override(marks),
         )
 
@@ -66,11 +66,15 @@ class Feedback:
         """Gradescope shows each level as a test."""
         level = result.level
         paragraphs = [result.sentence()]
-        for loss in marks.losses:
+        for loss in marks.losses(self.lessons):
             if loss.opponent == level.opponent:
-                paragraphs.append(f"{self._heading(loss)} {self._lesson(loss)}")
+                opening, moves = self._moves(loss)
+                if opening:
+                    moves = f"{opening} (the set opening), then {moves}"
+                paragraphs.append(f"{_heading(loss)}: {moves}. {self._lesson(loss)}")
+        verb = "Score" if level.score else "Play"
         return {
-            "name": plain(f"Score {percent(level.score)} against {level.opponent}"),
+            "name": plain(f"{verb} {needed(level)} against {level.opponent}"),
             "score": result.points,
             "max_score": level.points,
             "status": "passed" if result.passed else "failed",
@@ -84,23 +88,24 @@ class Feedback:
         turning_point = None
         if lesson.ply is not None:
             turning_point = self._picture(played, lesson.ply, lesson.better)
+        opening, moves = self._moves(played)
         return {
-            "heading": self._heading(played),
+            "heading": _heading(played),
+            "opening": opening,
+            "moves": moves,
             "lesson": self._lesson(played),
             "turning_point": turning_point,
             "end": self._picture(played, max(0, len(played.game.moves) - 1)),
         }
 
-    def _heading(self, played: Played) -> str:
+    def _moves(self, played: Played) -> tuple[str, str]:
+        """Write the moves of the opening, and those that the players chose."""
         game = played.game
         with blaming_board():
             start = Position.replay(game.board, registry=self.registry).board
-            moves = " ".join(move_names(start, game.moves)) or "no moves"
-        order = "second" if played.side else "first"
-        return (
-            f"Game {played.number + 1} against {played.opponent}, "
-            f"with you on the {order} side: {moves}."
-        )
+            names = list(move_names(start, game.moves))
+        opening = " ".join(names[: game.opening_plies])
+        return opening, " ".join(names[game.opening_plies :]) or "no moves"
 
     def _lesson(self, played: Played) -> str:
         return self.lessons[played.game_id].sentence(played.review(self.registry), "you")
@@ -113,6 +118,11 @@ class Feedback:
             if ply < len(moves):
                 picture = picture.after(moves[ply])
             return Markup(picture.html(better))
+
+
+def _heading(played: Played) -> str:
+    order = "second" if played.side else "first"
+    return f"Game {played.number + 1} against {played.opponent}, with you on the {order} side"
 
 
 def _about_override(marks: Marks) -> str:

@@ -105,8 +105,7 @@ def play_gauntlet(
         for student, games in _games_of(students, rubric, store).items():
             if len(games) == rubric.games * len(rubric.opponents):
                 marks.append(Marks.of(student.label, student.id, rubric, games, registry))
-        losses = [loss for each in marks for loss in each.losses]
-        return marks, _lessons(losses, tournament, store)
+        return marks, lessons_for(marks, tournament, store)
 
 
 def _games_of(
@@ -143,20 +142,24 @@ def _students_with_void_games(
     return void
 
 
-def _lessons(losses: list[Played], tournament: Tournament, store: Store) -> dict[int, TurningPoint]:
-    """Each lesson is slow to find, and so is found once and stored, by its game's id."""
+def lessons_for(
+    marks: list[Marks], tournament: Tournament, store: Store
+) -> dict[int, TurningPoint]:
+    """Review the losses that will be shown. That is slow, so each is stored, by its game's id."""
     lessons = {}
     for game_id, stored in read_lessons(store).items():
         lessons[game_id] = TurningPoint(stored["kind"], stored["ply"], tuple(stored["better"]))
-    unreviewed = [loss for loss in losses if loss.game_id not in lessons]
-    if unreviewed:
+    while True:
+        losses = [loss for each in marks for loss in each.losses(lessons)]
+        unreviewed = [loss for loss in losses if loss.game_id not in lessons]
+        if not unreviewed:
+            return lessons
         with progress("Reviewing", len(unreviewed)) as advance:
             for loss, lesson in tournament.run_on_workers(Played.lesson, unreviewed):
                 lessons[loss.game_id] = lesson
                 stored = {"kind": lesson.kind, "ply": lesson.ply, "better": lesson.better}
                 write_lesson(store, loss.game_id, stored)
                 advance(1)
-    return lessons
 
 
 def _known_owner(path: Path, known: Collection[str]) -> str:

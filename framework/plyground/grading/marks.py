@@ -1,11 +1,10 @@
 """One student's marks, from their games against each baseline."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from plyground.core.moves import Side
+from plyground.core.moves import Move, Side
 from plyground.core.record import GameRecord
 from plyground.errors import blaming_board
 from plyground.grading.rubric import Level, Rubric
@@ -14,7 +13,8 @@ from plyground.registry.registry import Registry
 from plyground.search.review import Review, TurningPoint, turning_point
 from plyground.stats.score import Score
 
-LOSSES_SHOWN = 3
+_LOSSES_SHOWN = 3
+_MOST_LOSSES_REVIEWED = 9
 _ROUNDING = 1e-9
 
 
@@ -31,6 +31,11 @@ class Played(NamedTuple):
     def side(self) -> Side:
         """The student's side. They take each in turn."""
         return 1 if self.number % 2 else 0
+
+    @property
+    def opening(self) -> tuple[str, tuple[Move, ...]]:
+        """The board and the moves that were given, and not chosen by the players."""
+        return self.game.board, self.game.moves[: self.game.opening_plies]
 
     @property
     def is_lost(self) -> bool:
@@ -105,9 +110,9 @@ class LevelResult:
         score = self.score
         sentence = (
             f"You scored {percent(score.share)} ({score.wins} won, {score.draws} drawn, "
-            f"{score.losses} lost), and needed {percent(self.level.score)}."
+            f"{score.losses} lost), and needed {needed(self.level)}."
         )
-        if not self.has_working_bot:
+        if self.level.score and not self.has_working_bot:
             return f"{sentence} A level also needs a bot that plays a game without forfeiting."
         return sentence
 
@@ -150,21 +155,35 @@ class Marks:
         """How many games the bot forfeited."""
         return sum(1 for each in self.lost if each.game.forfeit)
 
-    @property
-    def losses(self) -> list[Played]:
-        """A few different losses on the board: at missed levels first, and each level in turn."""
+    def losses(self, lessons: Mapping[int, TurningPoint]) -> list[Played]:
+        """Choose a few losses to show, preferring those that have a move to learn from.
+
+        A game that is not among the `lessons` is taken to have one. So review it, and ask again.
+        """
+
+        def teaches_nothing(loss: Played) -> bool:
+            return loss.game_id in lessons and lessons[loss.game_id].ply is None
+
+        return sorted(self._varied_losses(), key=teaches_nothing)[:_LOSSES_SHOWN]
+
+    def _varied_losses(self) -> list[Played]:
+        """Return losses on the board: at missed levels first, by openings and levels in turn."""
         missed = {result.level.opponent for result in self.levels if not result.passed}
         different: dict[object, Played] = {}
         for each in self.lost:
             if not each.game.forfeit:
                 different.setdefault(each.game.moves, each)
-        so_far: Counter[str] = Counter()
-        ranks = {}
-        for each in different.values():
-            so_far[each.opponent] += 1
-            was_passed = each.opponent not in missed
-            ranks[each.game_id] = was_passed, so_far[each.opponent]
-        return sorted(different.values(), key=lambda each: ranks[each.game_id])[:LOSSES_SHOWN]
+        chosen: list[Played] = []
+
+        def rank(loss: Played) -> tuple[bool, int, int]:
+            same_opening = sum(each.opening == loss.opening for each in chosen)
+            same_opponent = sum(each.opponent == loss.opponent for each in chosen)
+            return loss.opponent not in missed, same_opening, same_opponent
+
+        while different and len(chosen) < _MOST_LOSSES_REVIEWED:
+            best = min(different.values(), key=rank)
+            chosen.append(different.pop(best.game.moves))
+        return chosen
 
     def to_json(self) -> dict[str, Any]:
         """Return the student as `grade --json` shows them."""
@@ -187,6 +206,11 @@ class Marks:
 def in_figures(points: float) -> str:
     """Write points with every decimal that they have, and no `.0`."""
     return f"{points:.6f}".rstrip("0").rstrip(".")
+
+
+def needed(level: Level) -> str:
+    """Write what a level asks for."""
+    return percent(level.score) if level.score else "one game with no forfeit"
 
 
 def percent(share: float) -> str:

@@ -117,7 +117,7 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
             book = file.parent / keys["openings"]
             openings = _from_book(book, plies or 0, start, games // 2, seed, registry)
         elif plies is None:
-            openings = different_openings(start, games // 2, seed, registry)
+            openings = _different_openings(start, games // 2, seed, registry)
         else:
             openings = Openings.given(start, plies, None, registry)
     return Rubric(
@@ -220,7 +220,7 @@ def _from_book(
     return openings
 
 
-def different_openings(start: Position, pairs: int, seed: int, registry: Registry) -> Openings:
+def _different_openings(start: Position, pairs: int, seed: int, registry: Registry) -> Openings:
     """Return random openings that all differ, as one that came twice would count twice."""
     random = Openings.given(start, None, None, registry)
     book: dict[Hashable, Opening] = {}

@@ -172,6 +172,26 @@ def test_on_a_drawn_game_the_starter_earns_little_and_perfect_play_earns_all():
     write("CS101/bot.py", perfect)
     assert at_home("CS101")["points"] == 100
 
+    lines = Path("CS101/openings.txt").read_text().splitlines()[1:]
+    with Store(Path("CS101/grades/games.db")) as store:
+        games = [game for _, game in store.games("games")]
+    assert {" ".join(game.moves[: game.opening_plies]) for game in games} == set(lines)
+    assert len(lines) == 10
+
+
+@pytest.mark.slow
+def test_the_readmes_way_to_open_a_file_works_from_another_folder(short_kit):
+    kit = short_kit("nim:stones=2", nim("nim.py"))
+    assert not (kit / "openings.txt").exists()
+    [advice] = re.findall(r"```python\n(.*?)```", (kit / "README.md").read_text("utf-8"), re.DOTALL)
+    write(kit / "weights.json", "1")
+    write(kit / "bot.py", f"{advice}\ndef choose_move(turn):\n    return text\n")
+    played = run(
+        "play", kit / "bot.py", "random", "--board", "nim", "--plugin", "nim.py", "--seed", 1
+    )
+    assert "forfeit" not in played.text
+    assert at_home(kit)["forfeits"] == 0
+
 
 @pytest.mark.slow
 def test_a_kit_has_its_plugins_own_files_and_nothing_else_of_the_instructors(short_kit):
@@ -188,7 +208,7 @@ def test_a_kit_has_its_plugins_own_files_and_nothing_else_of_the_instructors(sho
     bot("private/nim/answer.py", "")
     kit = short_kit("nim:stones=8", plugin, write("private/other.py", ""))
     names = {"README.md", "bot.py", "rubric.toml", "nim.py", "nim_rules.py", "takes.json"}
-    assert {file.name for file in kit.iterdir()} == names
+    assert {file.name for file in kit.iterdir()} == names | {"openings.txt"}
     assert not any(str(Path.cwd()) in file.read_text("utf-8") for file in kit.iterdir())
     readme = (kit / "README.md").read_text("utf-8")
     assert "# Write a bot for Take Away" in readme

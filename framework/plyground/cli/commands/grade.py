@@ -10,7 +10,7 @@ from plyground.cli.commands.tournament import Cluster
 from plyground.cli.output import json_output, table
 from plyground.grading import grade as grading
 from plyground.grading.folder import GAMES, GRADEBOOK, STUDENTS
-from plyground.grading.marks import Marks, in_figures, percent
+from plyground.grading.marks import Marks, in_figures, needed, percent
 from plyground.grading.overrides import OVERRIDES
 from plyground.grading.rubric import read_rubric
 from plyground.terminal import say
@@ -82,7 +82,7 @@ def _show(students: list[Marks], out: Path) -> None:
     say()
     for number, level in enumerate(levels, 1):
         say(
-            f"Level {number}: {percent(level.score)} against {level.opponent}, "
+            f"Level {number}: {needed(level)} against {level.opponent}, "
             f"worth {in_figures(level.points)}"
         )
     say()

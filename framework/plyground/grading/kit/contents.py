@@ -21,7 +21,7 @@ from plyground.frontend import setting
 from plyground.grading.kit import terms
 from plyground.grading.kit.ladder import GAMES, SEED, measure
 from plyground.grading.kit.needs import Needs, needs_of
-from plyground.grading.marks import in_figures, percent
+from plyground.grading.marks import in_figures, needed, percent
 from plyground.isolation.folders import write_folder
 from plyground.matches.openings import live_position
 from plyground.registry.plugins import Installation, file_plugins
@@ -29,7 +29,7 @@ from plyground.registry.registry import Registry
 from plyground.text import count, listing, one_line, plain
 from plyground.version import VERSION
 
-_OWN_FILES = ("bot.py", "rubric.toml", "README.md")
+_OWN_FILES = ("bot.py", "rubric.toml", "README.md", "openings.txt")
 _EXAMPLE_PLIES = 4
 
 
@@ -72,6 +72,8 @@ def make_kit(board: str, registry: Registry, seconds: float, *, force: bool = Fa
         "student_moves": terms.student_moves(ladder),
     }
     files = {name: _filled(f"{name}.in", words).encode() for name in _OWN_FILES}
+    if not ladder.openings:
+        del files["openings.txt"]
     return Kit(files | needs.files, _filled("measured.in", words))
 
 
@@ -139,6 +141,7 @@ def _filled(template: str, words: dict[str, object]) -> str:
     )
     templates.filters |= {
         "percent": percent,
+        "needed": needed,
         "figures": in_figures,
         "count": count,
         "plain": plain,

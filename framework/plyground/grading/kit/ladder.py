@@ -8,12 +8,13 @@ from functools import partial
 from statistics import fmean
 from typing import TypeAlias
 
+from plyground.archives.books import Opening
 from plyground.core.record import GameRecord
 from plyground.core.settings import MAX_SECONDS, MatchSettings
 from plyground.errors import BoardError, SpecError
 from plyground.frontend import progress, setting
 from plyground.grading.gauntlet import STUDENT_KEY
-from plyground.grading.rubric import different_openings
+from plyground.grading.kit.openings import fair_openings
 from plyground.isolation.processors import cores
 from plyground.matches.openings import Openings
 from plyground.matches.play import open_match
@@ -32,6 +33,7 @@ _MOST_GAMES = 60
 _CLEAR_SHARE = 0.65
 _HOPELESS_SHARE = 0.55
 _SURENESS = 0.99
+_SCREENING_SHARE = 0.2  # of the time for measuring
 _GRADING_SECONDS = 30
 """How long all the baselines together may think, for one student."""
 
@@ -64,6 +66,8 @@ class Ladder:
     kept: list[Trial]
     no_stronger: list[Trial] = field(default_factory=list)
     too_slow: list[str] = field(default_factory=list)
+    openings: tuple[Opening, ...] = ()
+    """Where its games started. With none, they started at the beginning."""
 
 
 def measure(board: str, registry: Registry, seconds: float) -> Ladder:
@@ -71,14 +75,15 @@ def measure(board: str, registry: Registry, seconds: float) -> Ladder:
     deadline = time.monotonic() + seconds
 
     def play(player: str, opponent: str, indexes: range) -> list[GameRecord]:
-        game = partial(_game, player, opponent, board, openings)
+        game = partial(_game, player, opponent, board, Openings(book=book))
         futures = [workers.submit(partial(game, index)) for index in indexes]
         return [future.result(deadline - time.monotonic()) for future in futures]
 
     with closing(LocalWorkers(min(cores(), GAMES), registry, pinned=False)) as workers:
         try:
-            openings = workers.submit(partial(_openings, board)).result(seconds)
-            return climb(list(candidates_in(registry)), play)
+            screening = partial(_openings, board, _SCREENING_SHARE * seconds)
+            book = workers.submit(screening).result(seconds)
+            return replace(climb(list(candidates_in(registry)), play), openings=book)
         except TimeoutError:
             raise SpecError(
                 f"{board} is too slow to play even {GAMES} random games in {seconds:g} s; choose a "
@@ -143,9 +148,9 @@ def _own_times(game: GameRecord) -> list[float]:
     return [game.times[ply] or 0 for ply in plies if game.player_index(game.movers[ply]) == 0]
 
 
-def _openings(board: str) -> Openings:
-    """On a worker: find the openings of a rubric, and those that would follow them."""
-    return different_openings(Position.replay(board), _MOST_GAMES // 2, SEED, installed())
+def _openings(board: str, seconds: float) -> tuple[Opening, ...]:
+    """On a worker: choose the rubric's openings."""
+    return fair_openings(Position.replay(board), GAMES // 2, SEED, installed(), seconds)
 
 
 def _game(player: str, opponent: str, board: str, openings: Openings, index: int) -> GameRecord:
