@@ -136,7 +136,9 @@ def assert_home_is_as_the_class(kit, students):
 @pytest.mark.slow
 def test_a_bundled_games_grade_at_home_is_the_sandboxed_class_runs(short_kit):
     students = students_work("from plyground import Position\nrank = int")
-    assert_home_is_as_the_class(short_kit("connect4:width=5,height=4"), students)
+    kit = short_kit("connect4:width=5,height=4")
+    assert "room for only 2 baselines" in (kit / "rubric.toml").read_text()
+    assert_home_is_as_the_class(kit, students)
 
 
 @pytest.mark.slow
@@ -148,7 +150,7 @@ def test_a_plugins_grade_at_home_is_the_sandboxed_class_runs(short_kit):
 @pytest.mark.slow
 def test_on_a_drawn_game_the_starter_earns_little_and_perfect_play_earns_all():
     said = run("new", "course", "CS101", "--board", "tictactoe", "--seconds", AMPLE).stdout
-    assert "room for only" in said
+    assert "Left out: computer:level=6 scored" in said
     assert {file.name for file in Path("CS101").iterdir()} <= set(said.split())
     starter = at_home("CS101")
     assert starter["points"] == 10
