@@ -137,7 +137,10 @@ class Computer:
             if found.is_proven or 2 * taken > seconds:
                 return found
             height = (self._level - _LAST_FIXED_LEVEL) / (_BEST_LEVEL - _LAST_FIXED_LEVEL)
-            seconds = min(_between(taken, seconds, height), seconds - taken)
+            wanted = _between(taken, seconds, height)
+            if ladder.is_monte_carlo:  # which goes on with its tree, where alpha-beta starts again
+                wanted -= taken
+            seconds = min(wanted, seconds - taken)
         limit = Limit(seconds=seconds, nodes=turn.limit.nodes, stop=turn.limit.stop)
         return adviser.analyse(turn.board, limit, rng=turn.rng)
 
