@@ -97,5 +97,6 @@ def against_openspiel(games):
 
 
 if __name__ == "__main__":
-    against_the_release(("hex", "ultimate", "morris"), 100)
+    against_the_release(["hex"], 200)
+    against_the_release(["ultimate", "morris"], 60)
     against_openspiel(40)
