@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from plyground.core.moves import Move, Side
+from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.errors import blaming_board
 from plyground.grading.rubric import Level, Rubric
@@ -33,16 +33,17 @@ class Played(NamedTuple):
         return 1 if self.number % 2 else 0
 
     @property
-    def opening(self) -> tuple[str, tuple[Move, ...]]:
-        """The board and the moves that were given, and not chosen by the players."""
-        return self.game.board, self.game.moves[: self.game.opening_plies]
-
-    @property
     def is_lost(self) -> bool:
         """Whether the student lost. A forfeit with no winner is one that both sides lost."""
         if self.game.winner is None:
             return bool(self.game.forfeit)
         return self.game.winner != self.side
+
+    def opens_like(self, other: "Played") -> bool:
+        """Whether the two have the same set opening, or one has the start of the other's."""
+        ours, theirs = self.game, other.game
+        plies = min(ours.opening_plies, theirs.opening_plies)
+        return ours.board == theirs.board and ours.moves[:plies] == theirs.moves[:plies]
 
     def baseline_was_cut_short(self, registry: Registry) -> bool:
         """Whether a clock ended one of its searches. Release 1.1 stored such games."""
@@ -176,7 +177,7 @@ class Marks:
         chosen: list[Played] = []
 
         def rank(loss: Played) -> tuple[bool, int, int]:
-            same_opening = sum(each.opening == loss.opening for each in chosen)
+            same_opening = sum(each.opens_like(loss) for each in chosen)
             same_opponent = sum(each.opponent == loss.opponent for each in chosen)
             return loss.opponent not in missed, same_opening, same_opponent
 

@@ -101,8 +101,16 @@ def many_losses(registry):
 
 def test_the_losses_shown_are_from_different_openings_and_opponents(registry):
     losses = many_losses(registry).losses({})
-    assert len({each.opening for each in losses}) == 3
+    assert len({each.game.moves[0] for each in losses}) == 3
     assert len({each.opponent for each in losses}) == 3
+
+
+def test_an_opening_that_only_goes_further_is_not_a_different_one(registry):
+    lost = []
+    for number, (moves, plies) in enumerate([("14253", 1), ("15273", 2), ("41526", 2)]):
+        game = lost_game("tictactoe", " ".join(moves), registry).game
+        lost.append(Played(number, 1, "random", replace(game, opening_plies=plies)))
+    assert [each.game_id for each in Marks("ada", "", [], lost).losses({})] == [0, 2, 1]
 
 
 @pytest.mark.parametrize(
