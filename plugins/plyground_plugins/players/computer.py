@@ -56,7 +56,7 @@ _ALPHA_BETA = Ladder(
     least_effort=1,
     effort_per_second=25_000,
     heights=(0, 0, 0, 0.52, 0.57, 0.62),
-    lapse_rates=(0.9, 0.6, 0.27, 0.16, 0.06, 0),
+    lapse_rates=(0.9, 0.62, 0.33, 0.16, 0.06, 0),
 )
 _MONTE_CARLO = Ladder(
     is_monte_carlo=True,
@@ -65,8 +65,6 @@ _MONTE_CARLO = Ladder(
     heights=(0, 0, 0.11, 0.23, 0.37, 0.52),
     lapse_rates=(0.8, 0.27, 0.13, 0.05, 0.01, 0),
 )
-_TIMED_HEIGHTS = {7: 0.23, 8: 0.45, 9: 0.7}
-"""From level 6's time to the best level's. The later steps are longer, as they gain less."""
 
 
 class Computer:
@@ -119,7 +117,7 @@ class Computer:
         return any(engine.accepts(board) for engine in bundled)
 
     def _search(self, adviser: "Adviser", turn: Turn, ladder: Ladder) -> Analysis:
-        """Levels 7 to 9 time level 6, and then take longer, on the way to the best level's time.
+        """Levels 7 to 9 time level 6, and then take evenly longer, up to the best level's time.
 
         So they rise however fast the board and the machine are.
         """
@@ -138,7 +136,8 @@ class Computer:
             taken = time.perf_counter() - began
             if found.is_proven or 2 * taken > seconds:
                 return found
-            wanted = _between(taken, seconds, _TIMED_HEIGHTS[self._level])
+            height = (self._level - _LAST_FIXED_LEVEL) / (_BEST_LEVEL - _LAST_FIXED_LEVEL)
+            wanted = _between(taken, seconds, height)
             if ladder.is_monte_carlo:  # which goes on with its tree, where alpha-beta starts again
                 wanted -= taken
             seconds = min(wanted, seconds - taken)
