@@ -285,11 +285,14 @@ class Process:
 
     def _write_some(self) -> bool:
         """Write what the pipe has room for, and return whether any is left."""
+        # Ctrl-C may strike just after the write. What was sent must not then seem to be waiting.
+        unsent = self._unsent
+        self._unsent = memoryview(b"")
         try:
-            written = self._stdin.write(self._unsent) or 0
+            written = self._stdin.write(unsent) or 0
         except (OSError, ValueError):  # the child has gone, as `receive` will say
-            written = len(self._unsent)
-        self._unsent = self._unsent[written:]
+            written = len(unsent)
+        self._unsent = unsent[written:]
         return bool(self._unsent)
 
 

@@ -1,6 +1,7 @@
 import os
 import signal
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,3 +45,20 @@ def test_a_child_that_is_killed_has_an_error_of_its_own():
         with pytest.raises(Killed, match="SIGKILL") as caught:
             worker.call("kill", child, signal.SIGKILL, timeout=60)
     assert not isinstance(caught.value, Forfeit)  # nobody has lost a game
+
+
+def test_ctrl_c_just_after_a_request_is_sent_does_not_block_the_next(monkeypatch):
+    with closing(Worker("builtins:list", [3, 1])) as worker:
+        assert worker.call("index", 3, timeout=30) == 0
+        child = vars(worker)["_process"]
+        pipe = vars(child)["_stdin"]
+
+        def write_and_strike(data):
+            pipe.write(data)
+            raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(child, "_stdin", SimpleNamespace(write=write_and_strike))
+            worker.send("index", 1, timeout=30)
+        assert worker.result() == 1
+        assert worker.call("index", 3, timeout=30) == 0

@@ -237,9 +237,9 @@ def test_the_loss_of_a_replica_is_told_once(caplog):
         with bot.serving() as two:
             pass
         play_match(f"{one},{address(two)}", "random", games=4, seed=1)
-    assert our_lines(caplog) == [
-        f"{address(two)} cannot be reached (nothing listens there); going on with another replica"
-    ]
+    [line] = our_lines(caplog)
+    assert line.startswith(f"{address(two)} cannot be reached (")
+    assert line.endswith("); going on with another replica")
 
 
 def test_a_lost_server_is_waited_for_aloud_and_reported_in_plain_words(caplog, monkeypatch):

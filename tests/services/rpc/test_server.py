@@ -99,6 +99,7 @@ def test_an_app_needs_no_rules(server):
     assert [each.move for each in solved.moves if each.value == wire.VALUE_WIN] == ["4", "5", "7"]
     listed = server.players.ListPlayers(wire.ListPlayersRequest())
     assert [each.name for each in listed.players] == [
+        "computer",
         "mcts",
         "minimax",
         "random",

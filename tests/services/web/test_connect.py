@@ -120,7 +120,7 @@ def test_the_listing_has_options_and_levels(server):
     listed = server("/plyground_api.v1.PlayerService/ListPlayers", {}).json
     assert {p["name"]: p["levels"] for p in listed["players"]}["minimax"] == list(range(1, 11))
     checkers, mnk, _ = listed["boardInfos"]
-    assert "Captures are forced" in checkers["help"]
+    assert "English checkers" in checkers["help"]
     assert not checkers["options"][0]["settable"]
     assert mnk["options"][0] == {
         "name": "width",
