@@ -4,7 +4,12 @@ from typing import TYPE_CHECKING
 
 import plyground
 from plyground import Analysis, Choice, Limit, RegisterPlayer, Registry, Turn, hookimpl
-from plyground_plugins.players.searching import DEFAULT_SECONDS, require_positive, tighter
+from plyground_plugins.players.searching import (
+    DEFAULT_SECONDS,
+    how_it_ended,
+    require_positive,
+    tighter,
+)
 
 if TYPE_CHECKING:
     from plyground import MonteCarlo
@@ -53,12 +58,7 @@ def _info(found: Analysis) -> dict[str, object]:
         "line": list(found.lines[found.moves[0]]),
         "visits": {move: visits[move] for move in most_visited[:_MAX_REPORTED_MOVES]},
     }
-    if found.is_proven:
-        info["value"] = found.value
-        info["plies"] = found.plies
-    if found.out_of_time:
-        info["out_of_time"] = True
-    return info
+    return info | how_it_ended(found)
 
 
 def _why_effort_varies(simulations: int | None, seconds: float | None) -> str:

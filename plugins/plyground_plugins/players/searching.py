@@ -83,6 +83,12 @@ def explanation(found: Analysis, move: Move) -> dict[str, object]:
         "score": round(found.score, 3),
         "line": list(found.lines[move]),
     }
+    return info | how_it_ended(found)
+
+
+def how_it_ended(found: Analysis) -> dict[str, object]:
+    """The part of that which says whether a search proved the result, or ran out of time."""
+    info: dict[str, object] = {}
     if found.is_proven:
         info["value"] = found.value
         info["plies"] = found.plies
