@@ -237,7 +237,7 @@ def test_a_board_with_no_grid_is_shown_as_text_and_a_missing_one_is_named(show, 
     run_tournament(entrants, board="bonus", out="t.db", registry=registry, **options)
     page = show("t.db")
     assert "a clock of 60+0.5 s, seed 1" in page.inner_text("header")
-    assert "there is no board 'bonus'" in page.inner_text("footer")
+    assert "'bonus' came from the plugin strangers.py" in page.inner_text("footer")
     page.locator("#cross a").first.click()
     assert page.locator("#opponents tbody tr").count() == 1
     show("t.db", plugins=[STRANGERS]).locator("#cross a").first.click()
