@@ -120,6 +120,7 @@ def test_a_script_with_no_main_guard_keeps_its_processes_logging_and_random():
     assert done.stderr == ""
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_pictures_and_tables():
     bot("<b>.py", "1 / len(turn.history)")
     cells = {

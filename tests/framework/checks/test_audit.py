@@ -283,6 +283,7 @@ def test_a_librarys_own_start_up_and_a_log_are_not_the_bots_randomness():
     assert "So this is a proof." in told.stdout
 
 
+@pytest.mark.slow
 def test_with_no_time_a_crash_is_still_found_and_nothing_else_passes():
     hurried = ("--board", "connect4", "--seconds", 0.001)
     assert run_json("audit", bot("b.py", "1 / 0"), *hurried, code=1)["forfeit"] == "crash"
@@ -365,6 +366,7 @@ def test_a_large_board_is_sampled(monkeypatch):
     assert "too big to walk" in strong._repr_html_()
 
 
+@pytest.mark.slow
 def test_a_blunder_is_punished_where_the_solver_counts_no_plies(monkeypatch):
     """Othello's solver proves who wins, but not how soon."""
     library("numba")

@@ -123,6 +123,7 @@ def test_what_shows_only_from_one_process_to_the_next():
     assert "FAIL  repeatability" in run(*check, "unseeded", code=1).stdout
 
 
+@pytest.mark.slow
 def test_the_command():
     assert (
         "keeps the contract"

@@ -30,6 +30,7 @@ def test_a_bad_file_of_openings(text, clue):
         play_match("random", "random", openings=write("book", text))
 
 
+@pytest.mark.slow
 def test_an_impossible_opening_is_refused_after_a_short_trial(monkeypatch):
     start = Position.load("mnk:width=26,height=26,k=26")
     kind, played = type(load_board("mnk")), []

@@ -16,6 +16,7 @@ from tests.support import run, run_json
 
 
 @pytest.mark.parametrize("fate", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_game_goes_on_as_if_it_had_not_been(fate):
     game = (
         "play",
@@ -44,6 +45,7 @@ def test_an_interrupted_game_goes_on_as_if_it_had_not_been(fate):
     assert "no game to continue" in run("play", "--resume", code=2).stderr
 
 
+@pytest.mark.slow
 def test_quit_says_how_to_continue_and_help_is_remembered():
     told = run("play", "--first", "b", "--seed", 3, input="5\nhint\nquit\n")
     assert "plyground play --resume 1" in told.stderr

@@ -47,6 +47,7 @@ def listed(*flags):
         ("gauntlet", "gauntlet", ["--games", 3, "--gauntlet"]),
     ],
 )
+@pytest.mark.slow
 def test_a_tournament_opens_and_resumes(name, whole, flags):
     rows = restored(name)
     before = Path("t.db").read_bytes()

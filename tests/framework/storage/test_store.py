@@ -150,6 +150,7 @@ def test_a_store_with_its_end_cut_off_is_damaged(missing):
     assert "is damaged" in run("report", path, code=1).stderr
 
 
+@pytest.mark.slow
 def test_times_and_infos_are_stored_listed_and_exported():
     run("play", "sensible", "random", "--from", 5, "--games", 2, "--seed", 1)
     run("play", "random", "tactician", "--seed", 1)

@@ -5,6 +5,7 @@ import pytest
 from tests.support import bot, run, run_json, write
 
 
+@pytest.mark.slow
 def test_the_verdict_is_the_same_on_any_number_of_workers():
     one, two = (
         run_json("compare", "sensible", "random", "--seed", 1, "--workers", n) for n in (1, 3)

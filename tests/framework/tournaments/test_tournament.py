@@ -276,6 +276,7 @@ def test_a_dask_cluster_plays_the_same_games_though_a_worker_is_killed(contest, 
     assert "dask scheduler" in run(*contest, "--cluster", address, code=1).stderr
 
 
+@pytest.mark.slow
 def test_changes_are_named_and_never_mixed_in(contest):
     command = (*contest, "--games", 2, "--out", "t.db")
     run(*command)
@@ -319,6 +320,7 @@ def test_students_own_folders_and_helpers_with_methods():
     assert again == first | {"played": 0}
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_a_clear_error_that_loses_nothing():
     def small_disk():
         room = 300_000  # bytes: enough for the largest batch, and for about half of the games
@@ -330,6 +332,7 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing():
     assert run_json(*command)["games"] == 1600
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_the_terminal_and_the_csv():
     for name in ("=cmd()", "[bold]x\x1b[2J", 'a,"b"\nc'):
         bot(f"bots/{name}.py", r"print('\x1b]0;title\x07'); 1 / len(turn.history)")

@@ -75,6 +75,7 @@ def test_a_key_may_be_spelt_as_in_the_proto_or_be_new(server):
     assert server(CHOOSE, asked).json["move"] == "5"
 
 
+@pytest.mark.slow
 def test_a_client_that_is_aimed_at_the_http_port_is_told_so(server):
     told = run("play", f"random@127.0.0.1:{server.port}", "random", code=1)
     assert "its HTTP port" in told.stderr
