@@ -11,6 +11,7 @@ from .core.board import Board as Board
 from .core.board import Outcome as Outcome
 from .core.board import move_names as move_names
 from .core.diagram import Diagram as Diagram
+from .core.encoding import Encoding as Encoding
 from .core.engine import Engine as Engine
 from .core.limit import Limit as Limit
 from .core.moves import Move as Move

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from plyground.core.encoding import Encoding
 from plyground.core.playout import Playout
 from plyground.core.spec import Spec
 from plyground.errors import SpecError, UnknownNameError, headline
@@ -48,6 +49,7 @@ class Entry:
     check: Callable[..., None] | None = None
     can_win: Callable[..., bool] | None = None
     playout: Playout | None = None
+    encoding: Callable[..., Encoding] | None = None
     move_number: Callable[..., str] | None = None
     split_fen: Callable[[str], tuple[str, str]] | None = None
     without_draws: Mapping[str, str] | None = None

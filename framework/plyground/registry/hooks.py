@@ -14,6 +14,7 @@ from typing import Any, Protocol
 import pluggy
 
 from plyground.core.board import Board
+from plyground.core.encoding import Encoding
 from plyground.core.engine import Engine, EngineFunction, SolverFunction
 from plyground.core.moves import Move, Side
 from plyground.core.playout import Playout
@@ -40,6 +41,7 @@ class RegisterBoard(Protocol):
         check: Callable[..., None] | None = None,
         can_win: Callable[[Any, Side], bool] | None = None,
         playout: Playout | None = None,
+        encoding: Callable[[Any], Encoding] | None = None,
         move_number: Callable[[Any, int], str] | None = None,
         split_fen: Callable[[str], tuple[str, str]] | None = None,
         without_draws: Mapping[str, str] | None = None,
@@ -56,6 +58,7 @@ class RegisterBoard(Protocol):
         - `can_win(board, side)` is false if no line of play lets that side win. Its opponent then
           draws by running out of time.
         - `playout` plays random games faster than the board's own methods can.
+        - `encoding(start)` gives the `Encoding` to learn from, in place of the one worked out.
         - `move_number(board, ply)` numbers the next move as the game's players do, such as "10."
           or "19...". Without it, moves are counted from 1.
         - `split_fen(text)` parts a FEN from whatever follows it, such as moves or a score.

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 from inspect import Parameter, Signature
-from typing import Annotated
+from typing import Annotated, Any
 
 from plyground import (
     Board,
+    Encoding,
     GameInfo,
     RegisterBoard,
     RegisterCommand,
@@ -36,6 +37,13 @@ openspiel.__signature__ = Signature(  # type: ignore[attr-defined]
         for name in sorted(_TYPES)
     ]
 )
+
+
+def encoding(start: Any) -> Encoding:
+    """The game's own tensors."""
+    from plyground_plugins.games.openspiel.encoding import OpenSpielEncoding  # it needs numpy
+
+    return OpenSpielEncoding(start)
 
 
 def family() -> Sequence[GameInfo]:
@@ -78,6 +86,7 @@ def register_boards(register: RegisterBoard) -> None:
         order=90,
         later_options=_TYPES.keys(),
         playout=OpenSpielPlayout(),
+        encoding=encoding,
         family=family,
     )
 

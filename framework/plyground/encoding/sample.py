@@ -1,0 +1,56 @@
+"""Seeded random games, from which all else about a game is worked out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from plyground.core.board import Board, Outcome
+from plyground.core.moves import Move
+
+MAX_PLIES = 400
+"""Some games never end, so a game is cut short here."""
+_SAMPLE_PLIES = 16_000
+_SAMPLE_MOVES = 1_500_000  # the legal ones, which are what a large board's time goes on
+_MOST_GAMES = 600
+
+
+@dataclass(frozen=True)
+class SampleGame:
+    """A random game."""
+
+    boards: list[Board]
+    """From the start to the last, so there is one more than there are moves."""
+    moves: list[Move]
+    legal_moves: list[Sequence[Move]]
+    """Those from which each move was chosen."""
+    outcome: Outcome | None
+    """None if it was cut short."""
+
+
+def sample_games(start: Board) -> list[SampleGame]:
+    """About as many plies for any game, and the same ones on every machine."""
+    rng = Random(0)
+    games: list[SampleGame] = []
+    plies = moves = 0
+    while plies < _SAMPLE_PLIES and moves < _SAMPLE_MOVES and len(games) < _MOST_GAMES:
+        games.append(_random_game(start, rng))
+        plies += len(games[-1].moves)
+        moves += sum(map(len, games[-1].legal_moves))
+    return games
+
+
+def some_boards(games: Sequence[SampleGame], most: int) -> list[Board]:
+    """The start, and other boards from all through these games. None is a last one."""
+    boards = [board for game in games for board in game.boards[1:-1]]
+    return [games[0].boards[0], *Random(0).sample(boards, min(most, len(boards)))]
+
+
+def _random_game(start: Board, rng: Random) -> SampleGame:
+    boards = [start]
+    moves: list[Move] = []
+    legal_moves = []
+    while len(moves) < MAX_PLIES and (legal := boards[-1].legal_moves()):
+        legal_moves.append(legal)
+        moves.append(legal[int(rng.random() * len(legal))])  # `choice` may change with Python
+        boards.append(boards[-1].play(moves[-1]))
+    return SampleGame(boards, moves, legal_moves, boards[-1].outcome())

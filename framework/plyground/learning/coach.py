@@ -1,0 +1,73 @@
+"""The heart of training: what the workers should play next, and learning from what they played."""
+
+from collections.abc import Sequence
+
+from plyground.core.seeds import derive
+from plyground.encoding.symmetries import Symmetry
+from plyground.learning.learner import Learner
+from plyground.learning.replay import ReplayBuffer
+from plyground.learning.selfplay import Lot, PlayedLot
+from plyground.models.model import Model
+
+_BATCH_SIZE = 128
+_USES_OF_AN_EXAMPLE = 2.5
+_MOST_STEPS_AT_ONCE = 60  # so that no worker waits long for its next lot
+_YOUNG_POSITIONS = 500
+_PLAYOUT_SHARE_WHILE_YOUNG = 0.5
+_LOT_SECONDS = 2.0
+_MOST_LOT_SECONDS = 10.0
+_LEAST_GAMES, _MOST_GAMES = 8, 64
+
+
+class Coach:
+    """Trains a model that has so far learnt from this many `positions`."""
+
+    def __init__(
+        self, model: Model, symmetries: Sequence[Symmetry], seed: int, positions: int = 0
+    ) -> None:
+        self.model = model
+        """The latest."""
+        self.games = 0
+        self.positions = 0
+        """Those of this run alone, like `games`."""
+        self._earlier_positions = positions
+        self._seed = derive(seed, positions)  # so that a run that goes on plays new games
+        self._learner = Learner(model)
+        self._buffer = ReplayBuffer(model.features, symmetries, self._seed)
+        self._lots = 0
+        self._games_in_a_lot = _LEAST_GAMES
+        self._steps_owed = 0.0
+
+    def next_lot(self, seconds_left: float) -> Lot:
+        """Some games for a worker to play. A young model knows less than a playout does."""
+        self._lots += 1
+        is_young = self._earlier_positions + self.positions < _YOUNG_POSITIONS
+        return Lot(
+            model=self.model,
+            games=self._games_in_a_lot,
+            seconds=min(_MOST_LOT_SECONDS, seconds_left),
+            seed=derive(self._seed, self._lots),
+            playout_share=_PLAYOUT_SHARE_WHILE_YOUNG if is_young else 0.0,
+        )
+
+    def take(self, played: PlayedLot) -> None:
+        """Keep a lot's examples to learn from."""
+        self._buffer.add(played.examples)
+        self.games += played.games
+        self.positions += len(played.examples.values)
+        self._steps_owed += _USES_OF_AN_EXAMPLE * len(played.examples.values) / _BATCH_SIZE
+        games = round(played.games * _LOT_SECONDS / played.seconds)
+        self._games_in_a_lot = max(_LEAST_GAMES, min(_MOST_GAMES, games))
+
+    @property
+    def can_learn(self) -> bool:
+        """Whether there are examples that have not been used enough."""
+        return self._steps_owed >= 1
+
+    def learn(self, share_left: float) -> None:
+        """Take a few steps. `share_left` is how much of the run's time is still to come."""
+        steps = min(int(self._steps_owed), _MOST_STEPS_AT_ONCE)
+        for examples in self._buffer.batches(steps, _BATCH_SIZE):
+            self._learner.learn(examples, share_left)
+        self._steps_owed -= steps
+        self.model = self._learner.model

@@ -1,0 +1,167 @@
+"""Choosing a new model's features, from what happened in random games."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from random import Random
+from typing import TypeAlias
+
+import numpy as np
+
+from plyground.core.encoding import UNNUMBERED, Encoding
+from plyground.core.moves import Side
+from plyground.encoding.sample import SampleGame, some_boards
+from plyground.encoding.symmetries import turns_of
+from plyground.models.features import (
+    FIRST_CELL_OUTPUT,
+    NO_OUTPUT,
+    UNKNOWN,
+    Features,
+    Floats,
+    Indices,
+    cell_outputs,
+)
+
+_TRIALS_OF_A_MOVE = 24
+_LEAST_TRIALS = 4
+_MOST_CELLS_OF_A_MOVE = 3
+_GAMES_COMPARED = 40
+_CLEAR_GAIN = 0.7
+
+_Trials: TypeAlias = dict[tuple[Side, int], list[list[int]]]
+"""For each side's move number, the cell outputs of each time that it was played."""
+
+
+def choose_features(encoding: Encoding, games: Sequence[SampleGame]) -> Features:
+    """The same games always give the same features."""
+    planes, height, width = encoding.planes
+    boards = some_boards(games, 200)
+    observations = np.array([encoding.observe(board) for board in boards], dtype=np.float32)
+    blank = np.zeros(planes, dtype=np.float32)
+    if planes:
+        on_cells = observations[:, : planes * height * width].reshape(len(boards), planes, -1)
+        blank = _blank(on_cells.transpose(0, 2, 1).reshape(-1, planes))
+    return Features(
+        encoding,
+        size=observations.shape[1],
+        blank=blank,
+        move_outputs=_move_outputs(encoding, games, _trials(encoding, games, blank)),
+        turn=_turn(encoding, games),
+        swap=_swap(encoding, games),
+    )
+
+
+def _blank(cells: Floats) -> Floats:
+    """What an empty cell has: nothing at all, or else what most cells have."""
+    contents, counts = np.unique(cells, axis=0, return_counts=True)
+    blank: Floats = contents[counts.argmax()] if contents[0].any() else contents[0]
+    return blank
+
+
+def _trials(encoding: Encoding, games: Sequence[SampleGame], blank: Floats) -> _Trials:
+    """Try each move a few times, on boards that have nothing else in common."""
+    cell_count = encoding.planes[1] * encoding.planes[2]
+    choices = [each for game in games for each in zip(game.boards, game.legal_moves, strict=False)]
+    Random(0).shuffle(choices)
+    trials: defaultdict[tuple[Side, int], list[list[int]]] = defaultdict(list)
+    for board, legal in choices:
+        side, before = board.to_move(), None
+        for move, number in zip(legal, encoding.move_numbers(board, legal), strict=True):
+            if number == UNNUMBERED or len(trials[side, number]) == _TRIALS_OF_A_MOVE:
+                continue
+            if before is None:
+                before = np.asarray(encoding.observe(board))
+            after = np.asarray(encoding.observe(board.play(move)))
+            trials[side, number].append(cell_outputs(before, after, blank, cell_count))
+    return trials
+
+
+def _move_outputs(encoding: Encoding, games: Sequence[SampleGame], trials: _Trials) -> Indices:
+    """The cells that each move always changes, and its own output if they are not enough."""
+    cell_count = encoding.planes[1] * encoding.planes[2]
+    usual = {}
+    for key, tried in trials.items():
+        if len(tried) >= _LEAST_TRIALS or not cell_count:
+            always = set(tried[0]).intersection(*tried)
+            usual[key] = sorted(always)[:_MOST_CELLS_OF_A_MOVE]
+
+    alike = set()
+    for game in games[:_GAMES_COMPARED]:
+        for board, legal in zip(game.boards, game.legal_moves, strict=False):
+            keys = [(board.to_move(), number) for number in encoding.move_numbers(board, legal)]
+            cells = {key: tuple(usual[key]) for key in keys if key in usual}
+            uses = Counter(cells.values())
+            alike |= {key for key in cells if uses[cells[key]] > 1}
+
+    own_outputs: dict[int, int] = {}
+    for (side, number), outputs in usual.items():
+        if not outputs or (side, number) in alike:
+            next_output = FIRST_CELL_OUTPUT + 2 * cell_count + len(own_outputs)
+            outputs.insert(0, own_outputs.setdefault(number, next_output))
+
+    width = max(map(len, usual.values()), default=0)
+    if len(usual) < len(trials):
+        width = _MOST_CELLS_OF_A_MOVE + 1
+    table = np.full((2, encoding.move_count + 1, max(1, width)), NO_OUTPUT, dtype=np.intp)
+    table[:, :, 0] = UNKNOWN
+    for (side, number), outputs in usual.items():
+        table[side, number, : len(outputs)] = outputs
+    return table
+
+
+def _swap(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
+    """Pair each plane with the one to which side 1's moves do what side 0's do to it."""
+    planes, height, width = encoding.planes
+    effects = np.zeros((2, planes, 2))
+    """By side and plane, how much its moves have added and taken away."""
+    for game in games[:_GAMES_COMPARED]:
+        seen = np.array([encoding.observe(board) for board in game.boards], dtype=np.float32)
+        changes = np.diff(seen[:, : planes * height * width], axis=0)
+        for board, change in zip(game.boards, changes, strict=False):
+            change = change.reshape(planes, height * width)
+            effects[board.to_move(), :, 0] += change.clip(min=0).sum(axis=1)
+            effects[board.to_move(), :, 1] -= change.clip(max=0).sum(axis=1)
+
+    as_first, as_second = np.sqrt(np.hstack(effects)), np.sqrt(np.hstack(effects[::-1]))
+    distances = np.linalg.norm(as_first[:, None] - as_second, axis=2)
+    swap = np.arange(planes)
+    for one, two in sorted(combinations(range(planes), 2), key=lambda pair: distances[pair]):
+        are_free = swap[one] == one and swap[two] == two
+        if are_free and distances[one, two] < _CLEAR_GAIN * distances[one, one]:
+            swap[one], swap[two] = two, one
+    return swap
+
+
+def _turn(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
+    """The turn after which side 1's wins look most like side 0's, whichever planes they are on.
+
+    It need be no symmetry: the network is told whose turn it is, so at worst it learns more slowly.
+    """
+    planes, height, width = encoding.planes
+    turns = list(turns_of(height, width))
+    wins: tuple[list[Floats], list[Floats]] = [], []
+    for game in games:
+        if game.outcome and game.outcome.winner is not None:
+            last = np.asarray(encoding.observe(game.boards[-1]), dtype=np.float32)
+            wins[game.outcome.winner].append(last[: planes * height * width])
+    if not (planes and all(wins)):
+        return turns[0]
+    first, second = (np.reshape(each, (len(each), planes, -1)) for each in wins)
+
+    target = _looks(first, height, width)
+    distances = []
+    for turn in turns:
+        looks = _looks(second[:, :, turn], height, width)
+        between_planes = np.square(target[:, None] - looks).sum(axis=2)
+        distances.append(between_planes.min(axis=1).sum())
+    best = int(np.argmin(distances))
+    return turns[best] if distances[best] < _CLEAR_GAIN * distances[0] else turns[0]
+
+
+def _looks(boards: Floats, height: int, width: int) -> Floats:
+    """For each plane, how often each cell is filled, and how often a neighbour is too."""
+    filled = boards.reshape(*boards.shape[:2], height, width)
+    padded = np.pad(filled, ((0, 0), (0, 0), (1, 1), (1, 1)))
+    neighbours = [padded[:, :, y : y + height, x : x + width] for y, x in np.ndindex(2, 3)]
+    pairs = [(filled * each).sum(axis=(2, 3)).mean(axis=0) for each in neighbours]
+    return np.column_stack([boards.mean(axis=0), *pairs])

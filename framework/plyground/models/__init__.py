@@ -1,0 +1,1 @@
+"""Trained models: what a network takes and gives, the network itself, and its file."""

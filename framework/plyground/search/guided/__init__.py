@@ -1,0 +1,1 @@
+"""Tree search that a trained model guides, as AlphaZero does."""

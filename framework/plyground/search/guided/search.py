@@ -1,0 +1,163 @@
+"""One search that a model guides, within a limit, and what it found."""
+
+import math
+import time
+from dataclasses import replace
+from random import Random
+
+from plyground.core.analysis import Analysis, Value
+from plyground.core.board import Board
+from plyground.core.limit import Limit
+from plyground.errors import IllegalMoveError, blaming_board
+from plyground.models.model import Model, on_one_thread
+from plyground.search.engines import without_garbage_collection
+from plyground.search.guided.tree import Node, Path, back_up, descend, judge_leaves
+from plyground.search.tactics import moves_worth_searching, winning_moves
+
+_USABLE_SHARE = 0.97  # of the time; the rest is for answering
+_LARGEST_BATCH = 16
+_VISITS_FOR_EACH_LEAF = 8  # a batch is chosen blind, so it must be small beside the tree
+_VARIETY = 0.1  # how much the root's priors are shaken, so that games differ
+_TREE_BYTES = 70 << 20
+_NODE_BYTES, _MOVE_BYTES = 900, 16
+_MAX_PLIES_BETWEEN_TURNS = 4
+_MAX_GUESS = 0.99  # only a proof scores 1
+_VALUES: dict[float, Value] = {1.0: "win", 0.0: "draw", -1.0: "loss"}
+
+
+class GuidedSearch:
+    """Tree search in which a model, and no playout, judges each new position.
+
+    By the clock it goes on with its last tree, if that reached the board. Under `nodes`, which
+    counts simulations, it starts afresh, so that it repeats. It stops when its tree is full.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._last_choice: Node | None = None
+
+    def analyse(
+        self, board: Board, limit: Limit, *, rng: Random | None = None, each_move: bool = False
+    ) -> Analysis:
+        """Search until the limit is met or the result is certain. With no limit, for one second.
+
+        Whatever the limit, it takes a win in one and finds the only block. Its `each_move` has the
+        moves that it weighed. Ask for it to have every legal move there.
+        """
+        if limit.seconds is None and limit.nodes is None:
+            limit = replace(limit, seconds=1.0)
+        began = time.perf_counter()
+        deadline = began + _USABLE_SHARE * (limit.deadline() - began)
+        with blaming_board(), without_garbage_collection(limit), on_one_thread():
+            if not board.legal_moves():
+                raise IllegalMoveError("the game is already over")
+            if limit.nodes is not None or each_move:
+                self._last_choice = None
+            root = self._root_for(board, rng or Random(0), deadline, each_move)
+            kept_visits = root.visits
+            out_of_time = self._grow(root, limit, deadline, each_move)
+            self._last_choice = root.best_child()
+            found = _findings(root)
+            return replace(found, nodes=root.visits - kept_visits, out_of_time=out_of_time)
+
+    def _root_for(self, board: Board, rng: Random, deadline: float, each_move: bool) -> Node:
+        """A judged node of this board, with a child at least, and only the moves worth a look."""
+        root = _node_of(board, self._last_choice) or Node(board)
+        if root.guess is None:
+            self._simulate([descend(root)])
+        priors = root.priors()
+        if not (each_move or root.is_proven):
+            worthy = winning_moves(board) or moves_worth_searching(board, deadline) or priors
+            priors = {move: priors[move] * rng.lognormvariate(0, _VARIETY) for move in worthy}
+            root.set_priors(priors)
+        if each_move:
+            while root.untried:
+                root.add_child()
+            self._simulate([descend(root, child) for child in root.children])
+        elif not root.children:
+            self._simulate([descend(root)])
+        if not root.is_proven:
+            root.try_to_prove()
+        return root
+
+    def _grow(self, root: Node, limit: Limit, deadline: float, each_move: bool) -> bool:
+        """Run batches of simulations, and say whether the clock ended them."""
+        most = _TREE_BYTES // (_NODE_BYTES + _MOVE_BYTES * len(root.moves))
+        most = min(most, root.visits + (limit.nodes or most))
+        if len(root.children) + len(root.untried) == 1:
+            most = min(most, 100)  # only to have something to report
+        last_took = 0.0  # no batch starts that might end after the deadline
+        batches = 0
+        while root.visits < most and (firsts := _first_moves(root, each_move, batches)):
+            now = time.perf_counter()
+            if now + last_took > deadline or limit.is_stopped:
+                return True
+            self._simulate([descend(root, first) for first in firsts[: most - root.visits]])
+            batches += 1
+            last_took = time.perf_counter() - now
+        return False
+
+    def _simulate(self, descents: list[Path | None]) -> None:
+        paths = [path for path in descents if path]
+        judge_leaves(paths, self._model)
+        for path in paths:
+            back_up(path)
+
+
+def _first_moves(root: Node, each_move: bool, batches: int) -> list[Node | None]:
+    """How each simulation of the next batch starts. None leaves that to the tree.
+
+    To weigh every move, each second batch goes to those that have had the fewest visits.
+    """
+    size = min(_LARGEST_BATCH, 1 + root.visits // _VISITS_FOR_EACH_LEAF)
+    if each_move and (root.is_proven or batches % 2 == 1):
+        unproven = [child for child in root.children if not child.is_proven]
+        return [*sorted(unproven, key=lambda child: child.visits)[:size]]
+    return [] if root.is_proven else [None] * size
+
+
+def _node_of(board: Board, last_choice: Node | None) -> Node | None:
+    """The most visited node at or a little below the last move chosen that has this board."""
+    nodes = [last_choice] if last_choice else []
+    for _ in range(_MAX_PLIES_BETWEEN_TURNS):
+        if found := [node for node in nodes if node.board == board]:
+            return max(found, key=lambda node: node.visits)
+        opponents = [node for node in nodes if node.board.to_move() != board.to_move()]
+        nodes = [child for node in opponents for child in node.children]
+    return None
+
+
+def _findings(root: Node) -> Analysis:
+    """The best move's analysis, which holds those of all the moves that were weighed."""
+    best_child = root.best_child()
+    best = _analysis_of(root, best_child)
+    each_move = {}
+    for child in root.children:
+        each = _analysis_of(root, child)
+        if not (each.is_proven or child is best_child):
+            # A move that was searched less has met weaker replies, so it may look the best.
+            each = replace(each, score=max(-1.0, min(each.score, best.score - 0.01)))
+        each_move[child.move] = each
+    if not root.is_proven:  # an unproven move may yet be better than a sure draw
+        best = replace(best, value="unknown")
+    return replace(best, each_move=each_move)
+
+
+def _analysis_of(root: Node, child: Node) -> Analysis:
+    """What one of the root's moves is worth."""
+    line, node = [child.move], child
+    while node.children:
+        node = node.best_child()
+        line.append(node.move)
+    lines = {child.move: tuple(line)}
+    value = root.sign * child.value
+    if child.is_proven:
+        plies = None if value == 0 else child.plies + 1
+        return Analysis.proven(_VALUES[value], plies, lines=lines, nodes=child.visits)
+    return Analysis(
+        lines=lines,
+        score=max(-_MAX_GUESS, min(_MAX_GUESS, value)),
+        margin=0.5 / math.sqrt(child.visits + 1),
+        depth=len(line),
+        nodes=child.visits,
+    )

@@ -1,0 +1,1 @@
+"""The player that plays by a trained model."""
