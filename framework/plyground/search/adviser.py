@@ -31,8 +31,11 @@ class Adviser:
     Carlo tree search. It starts no engine, so call `Registry.prepare_solvers` first.
     """
 
-    def __init__(self, spec: str = "", *, registry: Registry | None = None) -> None:
+    def __init__(
+        self, spec: str = "", *, registry: Registry | None = None, use_model: bool = True
+    ) -> None:
         self._spec = spec
+        self._use_model = use_model
         self._registry = registry or installed()
         self.monte_carlo = MonteCarlo(spec, registry=self._registry)
 
