@@ -2,11 +2,31 @@
 
 from collections.abc import Sequence
 
+from plyground.core.board import Board
 from plyground.core.encoding import Encoding
+from plyground.drawing.grid import grid_of
+from plyground.encoding import limits
+from plyground.encoding.contract import checked_encoding
 from plyground.encoding.derived import DerivedEncoding
 from plyground.encoding.deriving import derive_scheme
-from plyground.encoding.sample import SampleGame
+from plyground.encoding.sample import SampleGame, some_boards
+from plyground.errors import blaming_board
 from plyground.registry.catalog import Entry
+
+_BOARDS_CHECKED = 300
+
+
+def check_size(entry: Entry, start: Board) -> None:
+    """Refuse at once a game whose start shows that it is too large to learn.
+
+    What shows only later is refused by `sample_games` or `encoding_of`, as soon as they see it.
+    """
+    with blaming_board():
+        limits.LEGAL_MOVES.check(len(start.legal_moves()))
+    if entry.encoding:
+        checked_encoding(entry.encoding, [start])
+    elif grid := grid_of(start):
+        limits.CELLS.check(len(grid.cells))
 
 
 def encoding_of(entry: Entry, games: Sequence[SampleGame], *, is_for_a_model: bool) -> Encoding:
@@ -16,6 +36,8 @@ def encoding_of(entry: Entry, games: Sequence[SampleGame], *, is_for_a_model: bo
     bundled board may change in any release, and a stored model must outlast that.
     """
     if entry.encoding:
-        return entry.encoding(games[0].boards[0])
+        last_boards = [game.boards[-1] for game in games[:_BOARDS_CHECKED]]
+        return checked_encoding(entry.encoding, some_boards(games, _BOARDS_CHECKED) + last_boards)
     only_what_it_shows = entry.is_bundled or not is_for_a_model
-    return DerivedEncoding(derive_scheme(games, only_what_it_shows=only_what_it_shows))
+    with blaming_board():
+        return DerivedEncoding(derive_scheme(games, only_what_it_shows=only_what_it_shows))

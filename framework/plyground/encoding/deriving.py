@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from plyground.core.board import Board
 from plyground.drawing.grid import grid_of
+from plyground.encoding import limits
 from plyground.encoding.derived import Scheme
 from plyground.encoding.facts import Field, Source, facts_of, fields_in, piece_fact, read, value_at
 from plyground.encoding.sample import SampleGame, some_boards
@@ -52,6 +53,8 @@ def derive_scheme(games: Sequence[SampleGame], *, only_what_it_shows: bool = Fal
     for fact in _other_facts(boards, truths, marks):
         places[fact] = size
         size += 1
+    limits.CELLS.check(planes[1] * planes[2])
+    limits.OBSERVATION.check(size)
 
     by_field: defaultdict[Field, dict[str, int]] = defaultdict(dict)
     for (field, fact_name), place in places.items():

@@ -6,6 +6,8 @@ from random import Random
 
 from plyground.core.board import Board, Outcome
 from plyground.core.moves import Move
+from plyground.encoding import limits
+from plyground.errors import SpecError, blaming_board
 
 MAX_PLIES = 400
 """Some games never end, so a game is cut short here."""
@@ -28,12 +30,21 @@ class SampleGame:
 
 
 def sample_games(start: Board) -> list[SampleGame]:
-    """About as many plies for any game, and the same ones on every machine."""
+    """About as many plies for any game, and the same ones on every machine.
+
+    `SpecError` says that the game has too many moves to learn, or none.
+    """
     rng = Random(0)
     games: list[SampleGame] = []
+    seen: set[Move] = set()
     plies = moves = 0
     while plies < _SAMPLE_PLIES and moves < _SAMPLE_MOVES and len(games) < _MOST_GAMES:
-        games.append(_random_game(start, rng))
+        with blaming_board():
+            games.append(_random_game(start, rng))
+        if not games[-1].moves:
+            raise SpecError("there is nothing to learn, as this game is over before it starts")
+        seen.update(*games[-1].legal_moves)
+        limits.MOVES.check(len(seen))
         plies += len(games[-1].moves)
         moves += sum(map(len, games[-1].legal_moves))
     return games
@@ -50,6 +61,7 @@ def _random_game(start: Board, rng: Random) -> SampleGame:
     moves: list[Move] = []
     legal_moves = []
     while len(moves) < MAX_PLIES and (legal := boards[-1].legal_moves()):
+        limits.LEGAL_MOVES.check(len(legal))
         legal_moves.append(legal)
         moves.append(legal[int(rng.random() * len(legal))])  # `choice` may change with Python
         boards.append(boards[-1].play(moves[-1]))
