@@ -5,7 +5,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-_OUR_NAMES = ("scores.db", "tournaments", "web.key", "written.db", "plugin-index")
+_OUR_NAMES = ("scores.db", "tournaments", "web.key", "written.db", "plugin-index", "models")
 
 
 def data_folder() -> Path:
@@ -22,6 +22,11 @@ def scores_file() -> Path:
     return data_folder() / "scores.db"
 
 
+def models_folder() -> Path:
+    """Return the folder of the models that this user has trained."""
+    return data_folder() / "models"
+
+
 def plugin_index_folder() -> Path:
     """Return the cache of what each installed plugin offers. Deleting it loses nothing."""
     if os.environ.get("PLYGROUND_HOME"):
@@ -33,7 +38,7 @@ def plugin_index_folder() -> Path:
 
 def create_private(path: Path) -> None:
     """Make an empty file that its owner alone can use, with its folder, unless there is one."""
-    _make_folder(path.parent)
+    make_folder(path.parent)
     # An existing file is not opened: to close it would free this process's locks on it.
     with suppress(FileExistsError):
         os.close(os.open(path.resolve(), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
@@ -47,7 +52,7 @@ def keep_private(path: Path) -> None:
         _set_mode(path, mode & 0o700)
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     """Make a folder. If it is in the data folder, make both private."""
     home = data_folder().absolute()
     if not folder.absolute().is_relative_to(home):

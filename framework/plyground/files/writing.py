@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import stat
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -32,7 +33,7 @@ def written(
             return
 
         target = path.resolve()
-        draft = target.with_name(f".{secrets.token_hex(8)}.plyground.tmp")
+        draft = target.with_name(_draft_name(target, secrets.token_hex(8)))
         mode = 0o666
         if private:
             mode = 0o600
@@ -50,6 +51,14 @@ def written(
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete what killed writers of this file have left. Only its sole writer may call this."""
+    target = path.resolve()
+    with contextlib.suppress(OSError):
+        for draft in target.parent.glob(_draft_name(target, "*")):
+            draft.unlink()
 
 
 def check_output(
@@ -97,6 +106,11 @@ def is_store(path: Path) -> bool:
         return path.suffix.lower() == ".db" or _is_database(path)
     except OSError:
         return True
+
+
+def _draft_name(target: Path, token: str) -> str:
+    """The target's own name may be as long as a name can be, so a checksum stands for it."""
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}-{token}.plyground.tmp"
 
 
 def _is_database(path: Path) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from plyground.core.encoding import Encoding
@@ -50,6 +51,7 @@ class Entry:
     can_win: Callable[..., bool] | None = None
     playout: Playout | None = None
     encoding: Callable[..., Encoding] | None = None
+    models: Sequence[Path] = ()
     move_number: Callable[..., str] | None = None
     split_fen: Callable[[str], tuple[str, str]] | None = None
     without_draws: Mapping[str, str] | None = None
@@ -59,6 +61,8 @@ class Entry:
     boards: Collection[str] | None = None
     interactive: bool = False
     reuse: bool = False
+    in_menus: bool = True
+    files: Callable[..., Sequence[Path]] | None = None
     levels: Mapping[int, str] = field(default_factory=dict)
     fixed_effort: Callable[..., str] | None = None  # protocols have this too
 

@@ -14,12 +14,15 @@ _TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 def facts_of(entry: Entry) -> dict[str, Any]:
     """Those of an entry's fields that are no code, ready for JSON."""
     plain = "name", "priority", "fallback", "title", "order", "revision", "interactive", "reuse"
-    facts: dict[str, Any] = {key: _plain(getattr(entry, key)) for key in (*plain, "menu", "help")}
+    shown = "menu", "in_menus", "help"
+    facts: dict[str, Any] = {key: _plain(getattr(entry, key)) for key in (*plain, *shown)}
     facts["boards"] = None if entry.boards is None else list(map(_plain, entry.boards))
     if isinstance(entry.levels, Mapping):
         facts["levels"] = [list(map(_plain, level)) for level in entry.levels.items()]
     if entry.family is None:  # so that only a plugin that has one is imported to list it
         facts["family"] = None
+    if entry.files is None:
+        facts["files"] = None
     facts["options"] = [_option_facts(option) for option in entry.options.values()]
     return facts
 

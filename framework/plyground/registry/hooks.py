@@ -6,8 +6,10 @@ comes with Plyground does so too.
 """
 
 import ast
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -42,6 +44,7 @@ class RegisterBoard(Protocol):
         can_win: Callable[[Any, Side], bool] | None = None,
         playout: Playout | None = None,
         encoding: Callable[[Any], Encoding] | None = None,
+        models: Iterable[str | os.PathLike[str]] = (),
         move_number: Callable[[Any, int], str] | None = None,
         split_fen: Callable[[str], tuple[str, str]] | None = None,
         without_draws: Mapping[str, str] | None = None,
@@ -59,6 +62,8 @@ class RegisterBoard(Protocol):
           draws by running out of time.
         - `playout` plays random games faster than the board's own methods can.
         - `encoding(start)` gives the `Encoding` to learn from, in place of the one worked out.
+        - `models` are files that `plyground train` wrote, for `computer` to play with. A relative
+          path starts from the folder of the hook's own file.
         - `move_number(board, ply)` numbers the next move as the game's players do, such as "10."
           or "19...". Without it, moves are counted from 1.
         - `split_fen(text)` parts a FEN from whatever follows it, such as moves or a score.
@@ -81,6 +86,8 @@ class RegisterPlayer(Protocol):
         boards: Collection[str] | None = None,
         interactive: bool = False,
         reuse: bool = False,
+        in_menus: bool = True,
+        files: Callable[..., Sequence[Path]] | None = None,
         levels: Mapping[int, str] = ...,
         fixed_effort: Callable[..., str] | None = None,
     ) -> None:
@@ -91,6 +98,10 @@ class RegisterPlayer(Protocol):
         - `boards` names the only boards that it plays.
         - `interactive` marks a person at the terminal.
         - `reuse` builds it once for each process. It is then closed when the process ends.
+        - `in_menus` is false for a player that can play only once the user has set something up.
+        - `files(board_spec, registry, **options)` gives the paths of the files that decide its
+          moves there. Its stored games count only while those are unchanged. It is called before
+          each game, off the clock, and may refuse to play by raising `SpecError`.
         - `levels` has each value of its option `level`, weakest first, with a few words on it.
         - `fixed_effort(**options)` says why its moves would depend on the machine's speed with
           those options, or gives "" if they would not.

@@ -36,7 +36,7 @@ log = logging.getLogger("plyground")
 
 LIMIT_VARIABLE = "PLYGROUND_IMPORT_SECONDS"
 
-_FORMAT = 1
+_FORMAT = 2
 _DEFAULT_LIMIT = 45
 _SILENT_SECONDS = 5
 _MOST_AT_ONCE = 10  # each may load a model

@@ -1,7 +1,9 @@
 """Calling the hooks of one imported plugin at a time, to learn what it offers."""
 
 import inspect
+import os
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pluggy
@@ -124,6 +126,15 @@ def _new_entry(kind: str, hook: pluggy.HookImpl, arguments: dict[str, Any]) -> E
         target = FunctionEngine(target)
     if boards := keywords.get("boards"):
         keywords["boards"] = (boards,) if isinstance(boards, str) else tuple(boards)
+    if "models" in keywords:
+        keywords["models"] = _paths(keywords["models"], hook)
     keywords["title"] = keywords.get("title") or name
     priority = observers.priority(hook)
     return Entry(name=name, origin=hook.plugin_name, target=target, priority=priority, **keywords)
+
+
+def _paths(given: Any, hook: pluggy.HookImpl) -> tuple[Path, ...]:
+    """One path or several, from the folder of a hook's file."""
+    folder = Path(inspect.getfile(inspect.unwrap(hook.function))).absolute().parent
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(folder / path for path in paths)

@@ -52,6 +52,8 @@ _of_this_call: ContextVar["Registry | None"] = ContextVar("registry", default=No
 class Registry:
     """What the plugins offer. Build one with `Registry.load()`."""
 
+    finds_models: ClassVar[bool] = True
+    """False in the process of a submission or a baseline, which must play alike on any machine."""
     _of_this_process: ClassVar["Registry | None"] = None
 
     def __init__(

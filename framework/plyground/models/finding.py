@@ -1,0 +1,180 @@
+"""Where a board's models are: in the data folder, and among those that its plugin ships.
+
+The data folder has `models/hex.npz` and `models/hex-size=9.npz` for Plyground's own board, and
+`models/plugins/hex.npz` for a plugin's. If that name has a model for other rules, the next is
+`hex.2.npz`. So no model replaces another, and each is found again by its fingerprint.
+
+Every game of `computer` asks here, so nothing heavy is imported until there is a file to read.
+"""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from plyground.errors import PlygroundError, SpecError
+from plyground.files.places import make_folder, models_folder
+from plyground.models.identity import (
+    WrongBoardError,
+    check_board,
+    entry_of,
+    shortest_spec,
+    specs_served,
+)
+from plyground.registry.registry import Registry
+
+if TYPE_CHECKING:
+    from plyground.models.model import Model
+
+log = logging.getLogger("plyground")
+
+_SUFFIX = ".npz"
+_MOST_NAME_CHARS = 100
+
+
+class Found(NamedTuple):
+    """A model, and its file."""
+
+    model: "Model"
+    path: Path
+
+
+class _Search(NamedTuple):
+    found: Found | None
+    problems: Sequence[str]
+
+
+def approved_model(spec: str, registry: Registry) -> Found | None:
+    """The model for `computer` to play a registered board with, if one beat the untrained player.
+
+    Of the user's and the shipped ones, it is the one that has learnt from the most positions. So a
+    minute's training does not hide an hour's. A file that cannot be used is only a warning, once.
+    """
+    for found, problems in _searches(spec, registry, only_approved=True):
+        for problem in problems:
+            _warn_once(problem)
+        if found:
+            return found
+    return None
+
+
+def latest_model(spec: str, registry: Registry) -> Found:
+    """The user's model for a board, tested or not; or else a shipped one. Or raise `SpecError`."""
+    for found, problems in _searches(spec, registry, only_approved=False):
+        if problems:
+            raise SpecError(problems[0])
+        if found:
+            return found
+    board = shortest_spec(spec, registry)
+    raise SpecError(f"there is no model for {board}; make one: plyground train --board {board}")
+
+
+def default_place(spec: str, registry: Registry) -> Path:
+    """The file in the data folder that has this board's model, or else is free for it."""
+    from plyground.models.saved import read_model
+
+    spec = str(shortest_spec(spec, registry))
+    path = first = _first_place(spec, registry)
+    taken = _own_files(spec, registry)
+    for each in taken:
+        with suppress(WrongBoardError):
+            read_model(each, spec, registry)
+            return each
+
+    numbers = count(2)
+    while path in taken:
+        path = first.with_suffix(f".{next(numbers)}{_SUFFIX}")
+    if taken:
+        log.info("%s is for another version of this board, so a new model is begun.", first)
+    try:
+        make_folder(path.parent)
+    except OSError as error:
+        raise PlygroundError(f"cannot write {path}: {error.strerror}; give --out FILE") from error
+    return path
+
+
+def _first_place(spec: str, registry: Registry) -> Path:
+    folder = models_folder()
+    if not entry_of(spec, registry).is_bundled:
+        folder /= "plugins"
+    name = re.sub(r"[^a-z0-9_=]+", "-", spec.lower())[:_MOST_NAME_CHARS]
+    return folder / f"{name}{_SUFFIX}"
+
+
+def _own_files(spec: str, registry: Registry) -> tuple[Path, ...]:
+    first = _first_place(spec, registry)
+    with suppress(OSError):  # there is no such folder, or this is a sandbox
+        named = first.parent.glob(f"{first.stem}.*")
+        return tuple(sorted(path for path in named if path.suffix == _SUFFIX))
+    return ()
+
+
+def _searches(spec: str, registry: Registry, *, only_approved: bool) -> Iterator[_Search]:
+    if not registry.finds_models:
+        return
+    for each in specs_served(spec, registry):
+        own = _own_files(each, registry)
+        if paths := (*own, *entry_of(each, registry).models):
+            yield _search(each, registry, own, only_approved, tuple(map(_stamp, paths)))
+
+
+def _stamp(path: Path) -> object:
+    """This changes when the file is written."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_ctime_ns, status.st_size
+    return None
+
+
+@lru_cache(maxsize=16)
+def _search(
+    spec: str, registry: Registry, own: Sequence[Path], only_approved: bool, stamps: object
+) -> _Search:
+    """`stamps` are there for the cache, since a file may be trained while a service runs."""
+    from plyground.models.format import Archive
+
+    damaged: list[str] = []
+    unfit: list[str] = []  # which is no news once the board has a model that fits
+
+    @contextmanager
+    def noting_problems() -> Iterator[None]:
+        try:
+            yield
+        except WrongBoardError as error:
+            unfit.append(str(error))
+        except PlygroundError as error:
+            damaged.append(str(error))
+
+    archives = []
+    for path in (*own, *entry_of(spec, registry).models):
+        # A plugin may ship a model for each size of its board.
+        with noting_problems(), suppress(WrongBoardError):
+            archive = Archive(path)
+            if path not in own:
+                check_board(path, archive.header.board, [spec], registry)
+            archives.append(archive)
+    if only_approved:
+        archives.sort(
+            key=lambda each: -each.header.approval.positions if each.header.approval else 0
+        )
+
+    for archive in archives:
+        from plyground.models.saved import unpacked
+
+        with noting_problems():
+            check_board(archive.path, archive.header.board, [spec], registry)
+            saved = unpacked(archive, spec, registry)
+            if not only_approved:
+                return _Search(Found(saved.latest, archive.path), damaged)
+            found = Found(saved.approved.model, archive.path) if saved.approved else None
+            return _Search(found, damaged)
+    return _Search(None, damaged + unfit[:1])
+
+
+@lru_cache(maxsize=256)
+def _warn_once(problem: str) -> None:
+    log.warning("a model is not being used: %s", problem)

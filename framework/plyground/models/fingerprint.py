@@ -1,0 +1,126 @@
+"""Whether a board's rules and encoding are still those that a model was trained on.
+
+The fingerprint is of what a board does, and not of its code. A model keeps the moves of some random
+games, its *witnesses*, which must go just as they did. So a plugin may be tidied, moved or made a
+package. A change that no witness meets goes unseen, unless the board's `revision` is raised.
+"""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from plyground.core.board import Board
+from plyground.core.encoding import Encoding
+from plyground.core.moves import Move
+from plyground.encoding.sample import SampleGame
+from plyground.errors import blaming_board
+from plyground.models.format import MAX_WITNESSES, Identity
+from plyground.models.identity import WrongBoardError, entry_of, origin_kind
+from plyground.positions.position import Position
+from plyground.registry.catalog import Entry
+from plyground.registry.registry import Registry
+
+# The witnesses are replayed before a model's first move, so they have to be quick.
+_REPLAY_SECONDS = 0.06
+_SECONDS_FOR_ENDINGS = 0.15
+_MOST_PLIES = 4000
+_MOST_OBSERVED = 40
+
+
+def identify(
+    spec: str, registry: Registry, games: Sequence[SampleGame], encoding: Encoding
+) -> Identity:
+    """The identity for a new model of this board, given its `sample_games`."""
+    start = Position.replay(spec, registry=registry)
+    entry = entry_of(spec, registry)
+    with blaming_board():
+        witnesses = _witnesses(games)
+        rules, boards = _replay(start.board, witnesses)
+        seen = _encoding_digest(encoding, boards)
+    return Identity(origin_kind(entry), start.spec, entry.revision, witnesses, rules, seen)
+
+
+def check_rules(path: Path, identity: Identity, entry: Entry, start: Board) -> list[Board]:
+    """Replay the witnesses, and give their boards. `WrongBoardError` says that they differ."""
+    if identity.revision != entry.revision:
+        raise stale(path, entry, f"revision {identity.revision}, and it is now {entry.revision}")
+    with blaming_board():
+        digest, boards = _replay(start, identity.witnesses)
+    if digest != identity.rules_digest:
+        raise stale(path, entry, "other rules")
+    return boards
+
+
+def has_same_encoding(identity: Identity, encoding: Encoding, boards: Sequence[Board]) -> bool:
+    """Whether the witnesses' boards still turn into the same numbers."""
+    with blaming_board():
+        return _encoding_digest(encoding, boards) == identity.encoding_digest
+
+
+def stale(path: Path, entry: Entry, what_it_had: str) -> WrongBoardError:
+    """The refusal of a model whose board has changed."""
+    return WrongBoardError(
+        f"{path} is stale: it was trained when {entry.name} had {what_it_had};"
+        " undo that change, or delete the file and train a new model"
+    )
+
+
+def _witnesses(games: Sequence[SampleGame]) -> list[list[Move]]:
+    """A game for each way of ending, and then as many others as are quick to replay."""
+    longest_first = sorted(games, key=lambda game: -len(game.moves))
+    endings = list({game.outcome: game for game in longest_first}.values())
+    witnesses: list[list[Move]] = []
+    began = time.thread_time()
+    for game in (*endings, *_most_varied_first(games)):
+        if game.moves in witnesses:
+            continue
+        _replay(game.boards[0], [game.moves])
+        witnesses.append(game.moves)
+        seconds = _SECONDS_FOR_ENDINGS if len(witnesses) < len(endings) else _REPLAY_SECONDS
+        is_full = len(witnesses) == MAX_WITNESSES or sum(map(len, witnesses)) > _MOST_PLIES
+        if is_full or time.thread_time() - began > seconds:
+            break
+    return witnesses
+
+
+def _most_varied_first(games: Sequence[SampleGame]) -> Iterator[SampleGame]:
+    """Each has the most legal moves that none before it had. Rare moves come of rare rules."""
+    unseen = {number: set().union(*game.legal_moves) for number, game in enumerate(games)}
+    while unseen:
+        best = max(unseen, key=lambda number: len(unseen[number]))
+        seen = unseen.pop(best)
+        for moves in unseen.values():
+            moves -= seen
+        yield games[best]
+
+
+def _replay(start: Board, witnesses: Sequence[Sequence[Move]]) -> tuple[str, list[Board]]:
+    """A digest of each mover, its legal moves and each game's result; and the boards."""
+    digest = hashlib.sha256()
+    boards = []
+    for moves in witnesses:
+        board = start
+        for move in moves:
+            legal = board.legal_moves()
+            if move not in legal:
+                return "", []
+            digest.update(f"{board.to_move():d} {' '.join(sorted(legal))}\n".encode())
+            boards.append(board)
+            board = board.play(move)
+        outcome = board.outcome()
+        digest.update(f"{outcome.winner if outcome else 'unfinished'}\n".encode())
+    return digest.hexdigest(), boards
+
+
+def _encoding_digest(encoding: Encoding, boards: Sequence[Board]) -> str:
+    """That of some boards' observations, rounded so that machines agree, and move numbers."""
+    digest = hashlib.sha256(json.dumps([*map(int, encoding.planes)]).encode())
+    for board in boards[:: 1 + len(boards) // _MOST_OBSERVED]:
+        numbers = encoding.move_numbers(board, sorted(board.legal_moves()))
+        digest.update(np.asarray(encoding.observe(board), dtype="<f2").tobytes())
+        digest.update(np.asarray([encoding.move_count, *numbers], dtype="<i4").tobytes())
+    return digest.hexdigest()
