@@ -1,0 +1,5 @@
+"""The public names. `__init__.py` reads this file, and imports each name on first use."""
+
+from .environments.against import gymnasium_env as gymnasium_env
+from .environments.two_agents import pettingzoo_env as pettingzoo_env
+from .translator import Translator as Translator
