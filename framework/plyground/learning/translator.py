@@ -13,10 +13,11 @@ from plyground.core.board import Board
 from plyground.core.encoding import UNNUMBERED, Encoding
 from plyground.core.moves import Move
 from plyground.core.spec import Spec
-from plyground.encoding.choosing import encoding_of
+from plyground.encoding.choosing import check_size, encoding_of
 from plyground.encoding.sample import SampleGame, sample_games, some_boards
-from plyground.errors import BoardError, IllegalMoveError, blaming_board
+from plyground.errors import BoardError, IllegalMoveError
 from plyground.matches.openings import live_position
+from plyground.positions.position import load_board
 from plyground.registry.registry import Registry, installed
 
 _LEAST_SPARE_ACTIONS = 64
@@ -107,26 +108,18 @@ class _Study(NamedTuple):
 @lru_cache(maxsize=32)
 def _study(spec: str, registry: Registry) -> _Study:
     entry = registry.boards[Spec.name_of(spec)].loaded()
-    with blaming_board():
-        games = sample_games(live_position(spec, (), registry).board)
-        encoding = encoding_of(entry, games, is_for_a_model=False)
-        seen = np.array([encoding.observe(board) for board in some_boards(games, _BOARDS_MEASURED)])
-        needs_spares = _misses_moves(encoding, games) if entry.encoding else _has_rare_moves(games)
+    start = load_board(spec, registry=registry)
+    check_size(entry, start)
+    games = sample_games(start)
+    encoding = encoding_of(entry, games, is_for_a_model=False)
+    seen = np.array([encoding.observe(board) for board in some_boards(games, _BOARDS_MEASURED)])
+    needs_spares = not entry.encoding and _has_rare_moves(games)  # an author numbers every move
     most_legal = max(len(legal) for game in games for legal in game.legal_moves)
     return _Study(
         encoding,
         size=seen.shape[1],
         is_binary=bool(np.isin(seen, (0, 1)).all()),
         spare_count=max(_LEAST_SPARE_ACTIONS, 2 * most_legal) if needs_spares else 0,
-    )
-
-
-def _misses_moves(encoding: Encoding, games: Sequence[SampleGame]) -> bool:
-    """Whether an author's encoding leaves any move without a number."""
-    return any(
-        UNNUMBERED in encoding.move_numbers(board, legal)
-        for game in games
-        for board, legal in zip(game.boards, game.legal_moves, strict=False)
     )
 
 
