@@ -27,7 +27,7 @@ def written(
     """
     check_output(path, force=force, ledger=ledger)
     with _reporting_failure(path):
-        if _is_stream(path):
+        if is_stream(path):
             with _open_stream(path) as out:
                 yield out
             return
@@ -72,7 +72,7 @@ def check_output(
     with _reporting_failure(path):
         if any(is_same_file(path, each) for each in inputs):
             raise SpecError(f"that would replace {path}, which is being read; choose another name")
-        if _is_stream(path):
+        if is_stream(path):
             return
         if not path.resolve().parent.is_dir():
             raise PlygroundError(f"cannot write {path}: there is no such folder; make it first")
@@ -118,7 +118,8 @@ def _is_database(path: Path) -> bool:
         return opened.read(len(SQLITE_MARK)) == SQLITE_MARK
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
+    """Whether this is a device, a pipe or our own output, which cannot be replaced."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:

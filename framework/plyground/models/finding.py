@@ -80,10 +80,18 @@ def default_place(spec: str, registry: Registry) -> Path:
     spec = str(shortest_spec(spec, registry))
     path = first = _first_place(spec, registry)
     taken = _own_files(spec, registry)
+    damaged = []
     for each in taken:
-        with suppress(WrongBoardError):
+        try:
             read_model(each, spec, registry)
+        except WrongBoardError:
+            continue
+        except SpecError:
+            damaged.append(each)
+        else:
             return each
+    if damaged:
+        return damaged[0]  # for training to refuse, since it may be this board's
 
     numbers = count(2)
     while path in taken:

@@ -9,6 +9,7 @@ import hashlib
 import json
 import time
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from plyground.core.board import Board
 from plyground.core.encoding import Encoding
 from plyground.core.moves import Move
 from plyground.encoding.sample import SampleGame
-from plyground.errors import blaming_board
+from plyground.errors import BoardError, blaming_board
 from plyground.models.format import MAX_WITNESSES, Identity
 from plyground.models.identity import WrongBoardError, entry_of, origin_kind
 from plyground.positions.position import Position
@@ -40,6 +41,11 @@ def identify(
     with blaming_board():
         witnesses = _witnesses(games)
         rules, boards = _replay(start.board, witnesses)
+        if not rules:
+            raise BoardError(
+                f"the same moves went another way on {start.spec}, so it cannot be learnt;"
+                " `plyground check` may say why"
+            )
         seen = _encoding_digest(encoding, boards)
     return Identity(origin_kind(entry), start.spec, entry.revision, witnesses, rules, seen)
 
@@ -70,36 +76,47 @@ def stale(path: Path, entry: Entry, what_it_had: str) -> WrongBoardError:
 
 
 def _witnesses(games: Sequence[SampleGame]) -> list[list[Move]]:
-    """A game for each way of ending, and then as many others as are quick to replay."""
+    """The shortest game with each ending, and then as many others as are quick to replay."""
     longest_first = sorted(games, key=lambda game: -len(game.moves))
     endings = list({game.outcome: game for game in longest_first}.values())
     witnesses: list[list[Move]] = []
-    began = time.thread_time()
-    for game in (*endings, *_most_varied_first(games)):
+    seconds = 0.0
+    for game in chain(endings, _most_varied_first(longest_first)):
         if game.moves in witnesses:
             continue
-        _replay(game.boards[0], [game.moves])
         witnesses.append(game.moves)
-        seconds = _SECONDS_FOR_ENDINGS if len(witnesses) < len(endings) else _REPLAY_SECONDS
+        began = time.thread_time()
+        _replay(game.boards[0], [game.moves])
+        seconds += time.thread_time() - began
+        allowed = _SECONDS_FOR_ENDINGS if len(witnesses) < len(endings) else _REPLAY_SECONDS
         is_full = len(witnesses) == MAX_WITNESSES or sum(map(len, witnesses)) > _MOST_PLIES
-        if is_full or time.thread_time() - began > seconds:
+        if is_full or seconds > allowed:
             break
     return witnesses
 
 
 def _most_varied_first(games: Sequence[SampleGame]) -> Iterator[SampleGame]:
-    """Each has the most legal moves that none before it had. Rare moves come of rare rules."""
-    unseen = {number: set().union(*game.legal_moves) for number, game in enumerate(games)}
+    """Each has the most legal moves, and counts of them, that none before it had.
+
+    What is rare in those often comes of a rule that seldom applies.
+    """
+    unseen = {
+        number: {*chain(*game.legal_moves), *map(len, game.legal_moves)}
+        for number, game in enumerate(games)
+    }
     while unseen:
         best = max(unseen, key=lambda number: len(unseen[number]))
         seen = unseen.pop(best)
-        for moves in unseen.values():
-            moves -= seen
+        for news in unseen.values():
+            news -= seen
         yield games[best]
 
 
 def _replay(start: Board, witnesses: Sequence[Sequence[Move]]) -> tuple[str, list[Board]]:
-    """A digest of each mover, its legal moves and each game's result; and the boards."""
+    """A digest of each mover, its legal moves and each game's result; and the boards.
+
+    The digest is empty if a move is not legal.
+    """
     digest = hashlib.sha256()
     boards = []
     for moves in witnesses:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from plyground.errors import SpecError
 from plyground.files.inputs import reading
-from plyground.files.writing import check_output, remove_drafts, written
+from plyground.files.writing import check_output, is_stream, remove_drafts, written
 from plyground.models.format import Archive, is_marked
 from plyground.models.identity import check_board, shortest_spec
 from plyground.models.saved import SavedModel, packed, unpacked
@@ -18,26 +18,34 @@ _MARK_BYTES = 100
 
 
 @contextmanager
-def open_for_training(path: Path, spec: str, registry: Registry) -> Iterator[SavedModel | None]:
+def open_for_training(
+    path: Path, spec: str, registry: Registry, *, force: bool = False
+) -> Iterator[SavedModel | None]:
     """Keep other trainings off a file, and give the model to go on from, if it has one yet.
 
-    A file that holds anything else is refused, and so is a model that starts from another position.
+    A file that holds anything else is refused, as is a model that starts from another position.
+    With `force`, it is left for `write_model` to replace.
     """
-    _check_replaceable(path)
+    _check_replaceable(path, force)
+    specs = [str(shortest_spec(spec, registry))]
     with sole_writer(path):
         remove_drafts(path)
-        if _is_unused(path):
-            yield None
-            return
-        archive = Archive(path)
-        specs = [str(shortest_spec(spec, registry))]
-        yield unpacked(archive, check_board(path, archive.header.board, specs, registry), registry)
+        saved = None
+        try:
+            if not _is_unused(path):
+                archive = Archive(path)
+                own_spec = check_board(path, archive.header.board, specs, registry)
+                saved = unpacked(archive, own_spec, registry)
+        except SpecError as error:
+            if not force:
+                raise SpecError(f"{error}. To start afresh in this file, add --force") from None
+        yield saved
 
 
-def write_model(path: Path, saved: SavedModel) -> None:
+def write_model(path: Path, saved: SavedModel, *, force: bool = False) -> None:
     """Write a model whole or not at all, within `open_for_training`."""
     content = packed(saved)
-    _check_replaceable(path)
+    _check_replaceable(path, force)
     # The ledger is not asked, since a model that was trained on another machine is ours too.
     with written(path, force=True) as out:
         out.write(content)
@@ -45,16 +53,19 @@ def write_model(path: Path, saved: SavedModel) -> None:
         os.fsync(out.fileno())  # or a power cut could leave neither the old model nor the new
 
 
-def _check_replaceable(path: Path) -> None:
+def _check_replaceable(path: Path, force: bool) -> None:
     check_output(path, force=True)
-    if _is_unused(path):
+    if is_stream(path):
+        raise SpecError(f"a model cannot be kept in {path}; name a file")
+    if force or _is_unused(path):
         return
-    if path.is_file():
-        with reading(path), path.open("rb") as opened:
-            if is_marked(opened.read(_MARK_BYTES)):
-                return
-    raise SpecError(f"{path} exists, and is not a model; choose another name")
+    with reading(path), path.open("rb") as opened:
+        if not is_marked(opened.read(_MARK_BYTES)):
+            raise SpecError(
+                f"{path} exists, and is not a model;"
+                " choose another name, or add --force to replace it"
+            )
 
 
 def _is_unused(path: Path) -> bool:
-    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+    return not path.exists() or path.stat().st_size == 0
