@@ -64,6 +64,8 @@ class Analysis:
     """The clock ended the search, so another run may choose otherwise."""
     each_move: Mapping[Move, "Analysis"] = field(default_factory=dict, repr=False)
     """If asked for, every legal move with its own analysis, for the same side."""
+    model: str = ""
+    """The name of the file of the model that guided the search, if one did."""
 
     @classmethod
     def proven(

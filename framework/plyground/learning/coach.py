@@ -12,6 +12,7 @@ from plyground.models.model import Model
 _BATCH_SIZE = 128
 _USES_OF_AN_EXAMPLE = 2.5
 _MOST_STEPS_AT_ONCE = 60  # so that no worker waits long for its next lot
+_MOST_STEPS_OWED = 400  # on a large cluster, examples come faster than they can be used
 _YOUNG_POSITIONS = 500
 _PLAYOUT_SHARE_WHILE_YOUNG = 0.5
 _LOT_SECONDS = 2.0
@@ -56,6 +57,7 @@ class Coach:
         self.games += played.games
         self.positions += len(played.examples.values)
         self._steps_owed += _USES_OF_AN_EXAMPLE * len(played.examples.values) / _BATCH_SIZE
+        self._steps_owed = min(self._steps_owed, _MOST_STEPS_OWED)
         games = round(played.games * _LOT_SECONDS / played.seconds)
         self._games_in_a_lot = max(_LEAST_GAMES, min(_MOST_GAMES, games))
 

@@ -2,12 +2,14 @@
 
 import math
 import time
+from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
 from plyground.core.analysis import Analysis, Value
 from plyground.core.board import Board
 from plyground.core.limit import Limit
+from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.models.model import Model, on_one_thread
 from plyground.search.engines import without_garbage_collection
@@ -37,12 +39,19 @@ class GuidedSearch:
         self._last_choice: Node | None = None
 
     def analyse(
-        self, board: Board, limit: Limit, *, rng: Random | None = None, each_move: bool = False
+        self,
+        board: Board,
+        limit: Limit,
+        *,
+        rng: Random | None = None,
+        moves: Collection[Move] = (),
+        each_move: bool = False,
     ) -> Analysis:
         """Search until the limit is met or the result is certain. With no limit, for one second.
 
-        Whatever the limit, it takes a win in one and finds the only block. Its `each_move` has the
-        moves that it weighed. Ask for it to have every legal move there.
+        Whatever the limit, it takes a win in one and finds the only block. Give `moves` if all the
+        others are known to lose. Its `each_move` has the moves that it weighed: ask for it to have
+        all of them there.
         """
         if limit.seconds is None and limit.nodes is None:
             limit = replace(limit, seconds=1.0)
@@ -53,32 +62,36 @@ class GuidedSearch:
                 raise IllegalMoveError("the game is already over")
             if limit.nodes is not None or each_move:
                 self._last_choice = None
-            root = self._root_for(board, rng or Random(0), deadline, each_move)
+            if not (moves or each_move):
+                moves = winning_moves(board) or moves_worth_searching(board, deadline)
+            root = self._root_for(board, set(moves or board.legal_moves()), rng or Random(0))
+            if each_move:
+                self._visit_each_move(root)
             kept_visits = root.visits
             out_of_time = self._grow(root, limit, deadline, each_move)
             self._last_choice = root.best_child()
             found = _findings(root)
             return replace(found, nodes=root.visits - kept_visits, out_of_time=out_of_time)
 
-    def _root_for(self, board: Board, rng: Random, deadline: float, each_move: bool) -> Node:
-        """A judged node of this board, with a child at least, and only the moves worth a look."""
-        root = _node_of(board, self._last_choice) or Node(board)
+    def _root_for(self, board: Board, moves: Collection[Move], rng: Random) -> Node:
+        """A judged node of this board that has only these moves, and a child for one at least."""
+        root = _node_of(board, self._last_choice)
+        if root is None or (root.is_proven and root.best_child().move not in moves):
+            root = Node(board)
         if root.guess is None:
             self._simulate([descend(root)])
-        priors = root.priors()
-        if not (each_move or root.is_proven):
-            worthy = winning_moves(board) or moves_worth_searching(board, deadline) or priors
-            priors = {move: priors[move] * rng.lognormvariate(0, _VARIETY) for move in worthy}
-            root.set_priors(priors)
-        if each_move:
-            while root.untried:
-                root.add_child()
-            self._simulate([descend(root, child) for child in root.children])
-        elif not root.children:
+        priors = {move: prior for move, prior in root.priors().items() if move in moves}
+        root.set_priors({move: priors[move] * rng.lognormvariate(0, _VARIETY) for move in priors})
+        if not root.children:
             self._simulate([descend(root)])
-        if not root.is_proven:
-            root.try_to_prove()
+        root.try_to_prove()
         return root
+
+    def _visit_each_move(self, root: Node) -> None:
+        while root.untried:
+            root.add_child()
+        self._simulate([descend(root, child) for child in root.children])
+        root.try_to_prove()
 
     def _grow(self, root: Node, limit: Limit, deadline: float, each_move: bool) -> bool:
         """Run batches of simulations, and say whether the clock ended them."""
