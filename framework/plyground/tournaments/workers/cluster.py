@@ -103,7 +103,7 @@ class Cluster(Runner):
         self._start(self._disconnect()).result()
 
     def submit(self, task: Task) -> Future[Any]:
-        future = self._start(self._run(pickle.dumps(task)))
+        future = self._start(self._run(task))
         self._running.add(future)
         return future
 
@@ -113,9 +113,10 @@ class Cluster(Runner):
             future.cancel()
         if self._watching.done():
             return []
-        task = pickle.dumps(last_task)
         calls = [
-            self._start(self._call(each, task)) for each in self._live_workers() if each.folders
+            self._start(self._call(each, last_task))
+            for each in self._live_workers()
+            if each.folders
         ]
         done, _ = wait(calls, min(patience + _CLOSING_SECONDS, _MOST_SECONDS_TO_FINISH))
         return [call.result() for call in done if not call.exception()]
@@ -224,7 +225,7 @@ class Cluster(Runner):
     async def _admit(self, worker: _Worker) -> None:
         try:
             await self._check_build(worker)
-            worker.folders = await self._call(worker, pickle.dumps(self._admission.needs.check))
+            worker.folders = await self._call(worker, self._admission.needs.check)
         except WorkerLost:
             self._lose(worker, "has gone")
         except PlygroundError as error:
@@ -241,7 +242,7 @@ class Cluster(Runner):
         if found != BUILD:
             raise NoResult(f"it has {found}, and needs {BUILD}")
 
-    async def _run(self, task: bytes) -> object:
+    async def _run(self, task: Task) -> object:
         """A task's result. If it is one worker that cannot give one, the next is asked."""
         while True:
             worker = await self._free.get()
@@ -270,8 +271,8 @@ class Cluster(Runner):
             raise result.failure
         return result
 
-    async def _call(self, worker: _Worker, task: bytes) -> Any:
-        return result_of(await self._evaluate(worker, _RUN_TASK, task=task))
+    async def _call(self, worker: _Worker, task: Task) -> Any:
+        return result_of(await self._evaluate(worker, _RUN_TASK, task=pickle.dumps(task)))
 
     async def _evaluate(self, worker: _Worker, expression: str, **variables: bytes) -> Any:
         """The value of a Python expression on that worker. `NoResult` if it raises there."""

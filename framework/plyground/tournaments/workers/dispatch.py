@@ -1,10 +1,8 @@
 """Handing work to a run's workers, and bringing back the results."""
 
 import math
-import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -24,10 +22,10 @@ from plyground.tournaments.workers import tasks
 from plyground.tournaments.workers.local import InThisProcess, LocalWorkers
 from plyground.tournaments.workers.order import GameQueue
 from plyground.tournaments.workers.pool import Conditions, close_run
-from plyground.tournaments.workers.runner import Runner, Task, WorkerLost
+from plyground.tournaments.workers.runner import Runner, Task
+from plyground.tournaments.workers.workload import Workload
 
 _LARGE_BYTES = 256 << 10
-_LOSSES_IN_A_ROW = 20
 _SECONDS_AFTER_A_FAILURE = 3.0
 """How long the games that other workers have played are waited for, once a game has no result."""
 _SECONDS_BEFORE_INTERRUPTING = 1.0
@@ -114,33 +112,13 @@ class Dispatcher:
         return self._run(lambda: next(waiting, None))
 
     def _run(self, next_task: Callable[[], Task | None], per_worker: int = 2) -> Iterator[Any]:
-        """Keep every worker busy, and yield each result. A lost worker's tasks are run again.
-
-        `next_task` gives None if it has nothing for now. It is asked again after each result.
-        With two tasks `per_worker`, one is always waiting, and so the worker is never idle.
-        """
-        running: dict[Future[object], Task] = {}
-        losses = 0
+        """Keep every worker busy, and yield each result. The arguments are for `Workload.fill`."""
+        workload = Workload(self._runner)
         while time.monotonic() < self._stop_at:
-            room = per_worker * max(1, self._runner.count())
-            while len(running) < room and (task := next_task()):
-                running[self._runner.submit(task)] = task
-            if not running:
+            workload.fill(next_task, per_worker)
+            if workload.is_done:
                 return
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                task = running.pop(future)
-                try:
-                    result = future.result()
-                except WorkerLost as error:
-                    losses += 1
-                    if losses > _LOSSES_IN_A_ROW + room:
-                        raise NoResult(
-                            f"the workers keep dying; check their memory, and resume\n{error}"
-                        ) from error
-                    running[self._runner.submit(task)] = task
-                else:
-                    losses = 0
-                    yield result
+            yield from workload.results(timeout=1)
 
 
 def _is_large(entrant: Entrant) -> bool:
@@ -162,7 +140,6 @@ def start_workers(
     """
     assert config.seed is not None
     conditions = Conditions(
-        run=secrets.token_hex(8),
         board=config.board,
         seed=config.seed,
         openings=replace(config.openings, book=used_by(config.openings.book, config.games)),
@@ -177,15 +154,9 @@ def start_workers(
     runner: AbstractContextManager[Runner]
     if any(entrant.is_function for entrant in entrants.values()):
         runner = nullcontext(InThisProcess(registry))
-    elif config.cluster:
-        # This brings in asyncio and reads all of Plyground's source, which other runs are spared.
-        from plyground.tournaments.workers.cluster import cluster_workers
-
-        runner = cluster_workers(config.cluster, conditions, entrants, registry)
     else:
-        runner = closing(
-            LocalWorkers(config.workers or cores(), registry, pinned=not config.ponder)
-        )
+        place = config.cluster or config.workers
+        runner = workers_at(place, conditions, entrants, registry, pinned=not config.ponder)
     with runner as workers:
         patience = _SECONDS_BEFORE_INTERRUPTING
         try:
@@ -196,3 +167,20 @@ def start_workers(
             answers = workers.finish(partial(close_run, conditions.run), patience)
             for written in chain.from_iterable(answers):
                 note_used(written)
+
+
+def workers_at(
+    place: str | int | None,
+    conditions: Conditions,
+    entrants: Mapping[int, Entrant],
+    registry: Registry,
+    *,
+    pinned: bool,
+) -> AbstractContextManager[Runner]:
+    """The workers at a cluster's address; or so many on this machine, by default one a core."""
+    if isinstance(place, str):
+        # This brings in asyncio and reads all of Plyground's source, which other runs are spared.
+        from plyground.tournaments.workers.cluster import cluster_workers
+
+        return cluster_workers(place, conditions, entrants, registry)
+    return closing(LocalWorkers(place or cores(), registry, pinned=pinned))

@@ -2,12 +2,13 @@
 
 import os
 import re
+import secrets
 import shutil
 import threading
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from plyground.bots.bundle import Bundle
@@ -35,17 +36,17 @@ _IDLE_SECONDS = 10.0
 class Conditions:
     """What all the games of one run have in common. Every task carries this to its worker."""
 
-    run: str
+    run: str = field(default_factory=lambda: secrets.token_hex(8))
     """What tells this run from any other on the same worker."""
     board: str
     seed: int
-    openings: Openings
-    terms: Terms
-    settings: MatchSettings
+    openings: Openings = field(default_factory=Openings)
+    terms: Terms = field(default_factory=Terms)
+    settings: MatchSettings = field(default_factory=MatchSettings)
     plugins: tuple[Bundle, ...]
     plugins_left_out: tuple[str, ...]
-    ponder: bool
-    whole_pairings: bool
+    ponder: bool = False
+    whole_pairings: bool = False
     """Whether each pairing plays all its games in one batch, and in new processes."""
     is_on_a_cluster: bool
 

@@ -21,7 +21,7 @@ class Runner(ABC):
 
     @abstractmethod
     def submit(self, task: Task) -> Future[Any]:
-        """Start a task, as soon as a worker is free."""
+        """Start a task, as soon as a worker is free. It is not pickled until then."""
 
     @abstractmethod
     def count(self) -> int:
