@@ -25,6 +25,7 @@ BUILT_IN = (
     "report",
     "compare",
     "grade",
+    "train",
     "plugins",
 )
 """In the order of `--help`. Each is a function in the module of its name, under `commands`."""

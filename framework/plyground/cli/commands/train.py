@@ -1,0 +1,140 @@
+"""`plyground train`."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyground.cli import flags
+from plyground.cli.commands.tournament import Cluster
+from plyground.cli.output import json_output
+from plyground.cli.progress import live_line
+from plyground.isolation.processors import cores
+from plyground.positions.position import DEFAULT_BOARD
+from plyground.terminal import say
+from plyground.terminal.console import console
+from plyground.text import count
+
+if TYPE_CHECKING:
+    from plyground.learning.training import Status, Training
+
+_WORKERS_FOR_A_THREAD = 3  # about how many one of the learner's threads can keep up with
+
+
+def train(
+    ctx: typer.Context,
+    *,
+    board: flags.Board = DEFAULT_BOARD,
+    minutes: Annotated[
+        float, typer.Option(metavar="N", help="The whole run's time; fractions work.")
+    ] = 10,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The model; by default in the data folder, for `computer` to use."
+        ),
+    ] = None,
+    workers: flags.Workers = None,
+    cluster: Cluster = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Decides the first weights and games.")
+    ] = None,
+    chart: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Draw the score over time.")
+    ] = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Replace a file that is in the way. A sound model goes on."),
+    ] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Learn a game by self-play. The same command goes on training.
+
+    \b
+    Examples:
+      plyground train --board {board}
+      plyground train --board {board} --minutes 2 --out mine.npz --chart curve.svg
+      plyground train --board mygame --plugin mygame.py
+    """
+    from plyground.learning import run  # with numpy, which `plyground --help` is spared
+
+    if not cluster:  # JAX would have a thread for each core, to compete with the workers
+        threads = max(1, (workers or cores()) // _WORKERS_FOR_A_THREAD)
+        os.environ.setdefault("PJRT_NPROC", str(threads))
+    with json_output(as_json) as emit:
+        with _showing_progress() as show:
+            training = run.train(
+                board,
+                minutes=minutes,
+                out=out,
+                workers=workers,
+                cluster=cluster,
+                seed=seed,
+                chart=chart,
+                force=force,
+                on_progress=show,
+                registry=ctx.obj,
+            )
+        _show_result(training)
+        if as_json:
+            emit(training.to_json())
+
+
+@contextmanager
+def _showing_progress() -> Iterator[Callable[["Status"], None]]:
+    """Keep a line up to date, and print each new score above it."""
+    scores_shown: int | None = None
+
+    with _status_line() as update:
+
+        def show(status: "Status") -> None:
+            nonlocal scores_shown
+            totals = status.totals
+            if scores_shown is None:
+                scores_shown = len(totals.progress)
+                if totals.games:
+                    say(f"Going on after {_clock(totals.seconds)} of training.", error=True)
+            for each in totals.progress[scores_shown:]:
+                score = f"{each.score:.0%} against the {each.opponent}"
+                say(f"After {_clock(each.seconds)}, it scores {score}.", error=True)
+            scores_shown = len(totals.progress)
+            update(
+                f"{_clock(status.seconds)} of {_clock(status.length)}, {status.stage}: "
+                f"{count(totals.games, 'game')}, {count(totals.positions, 'position')}"
+            )
+
+        yield show
+
+
+@contextmanager
+def _status_line() -> Iterator[Callable[[str], None]]:
+    if not sys.stderr.isatty():
+        with live_line() as show:
+            yield lambda text: show(lambda: text)
+        return
+    from rich.live import Live  # which, unlike `live_line`, lets other lines be printed above it
+
+    with Live("", console=console(sys.stderr), transient=True, redirect_stdout=False) as live:
+        yield live.update
+
+
+def _show_result(training: "Training") -> None:
+    played = f"{count(training.games, 'game')} and {count(training.positions, 'position')}"
+    say(f"\nLearnt {training.board} from {played}, in {_clock(training.seconds)}.")
+    say(f"The model is in {training.file}", wrap=False)
+    match = training.last_match
+    results = f"won {match.count(1)}, drew {match.count(0.5)} and lost {match.count(0)}"
+    if match.count(None):
+        results += f", with {match.count(None)} unfinished"
+    say(f"Against the untrained computer, at {training.move_seconds:g} s a move, it {results}.\n")
+    for line in training.verdict.splitlines():
+        say(line, wrap=not line.startswith(" "))
+
+
+def _clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes}:{seconds:02}"

@@ -1,0 +1,139 @@
+"""Training a model for a board: checking what was asked for, and running it."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from plyground.bots.bundle import Bundle
+from plyground.core.seeds import given_or_fresh
+from plyground.core.settings import MAX_WORKERS, check_count
+from plyground.encoding.choosing import check_size
+from plyground.errors import SpecError
+from plyground.files.writing import check_output, written
+from plyground.frontend import setting
+from plyground.learning.chart import chart_of
+from plyground.learning.deadline import Deadline
+from plyground.learning.session import Plan, Session
+from plyground.learning.training import Status, Training
+from plyground.learning.verdict import verdict
+from plyground.matches.openings import live_position
+from plyground.matches.stopping import deferring_signals
+from plyground.models.finding import default_place
+from plyground.models.format import Totals
+from plyground.models.identity import entry_of
+from plyground.models.saving import open_for_training
+from plyground.positions.position import DEFAULT_BOARD
+from plyground.registry.registry import Registry, installed
+from plyground.tournaments.workers.dispatch import workers_at
+from plyground.tournaments.workers.pool import Conditions, close_run
+
+MAX_MINUTES = 10_000
+
+
+def train(
+    board: str = DEFAULT_BOARD,
+    *,
+    minutes: float = 10,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    seed: int | None = None,
+    chart: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    on_progress: Callable[[Status], object] | None = None,
+    registry: Registry | None = None,
+) -> Training:
+    """Learn a board by self-play, as `plyground train` does. Nothing is printed.
+
+    The same call goes on training the same file. `on_progress` is called about once a second.
+    """
+    began = time.monotonic()
+    seconds = _seconds_in(minutes)
+    end = Deadline(seconds)
+    _check_workers(workers, cluster)
+    _require_the_extra()
+    registry = registry or installed()
+    start = live_position(board, (), registry)
+    check_size(entry_of(start.spec, registry), start.board)
+    conditions = Conditions(
+        board=start.spec,
+        seed=given_or_fresh(seed),
+        plugins=tuple(map(Bundle.of_plugin, registry.files)),
+        plugins_left_out=tuple(registry.installation.left_out),
+        is_on_a_cluster=bool(cluster),
+    )
+    file = default_place(start.spec, registry) if out is None else Path(out)
+    if chart is not None:
+        check_output(Path(chart), force=force, inputs=[file])
+    plan = Plan(
+        start=start,
+        registry=registry,
+        conditions=conditions,
+        file=file,
+        force=force,
+        began=began,
+        seconds=seconds,
+        end=end,
+        on_progress=on_progress or (lambda _: None),
+    )
+    training = _carry_out(plan, cluster or workers)
+    if chart is not None:
+        with written(Path(chart), force=force) as picture:
+            picture.write(chart_of(training).encode())
+    return training
+
+
+def _carry_out(plan: Plan, place: str | int | None) -> Training:
+    registry, conditions = plan.registry, plan.conditions
+    with ExitStack() as stack:
+        holding = open_for_training(plan.file, plan.start.spec, registry, force=plan.force)
+        saved = stack.enter_context(holding)
+        runner = stack.enter_context(workers_at(place, conditions, {}, registry, pinned=False))
+        stack.callback(runner.finish, partial(close_run, conditions.run), patience=0)
+        session = Session(plan, saved, runner, stack.enter_context(deferring_signals()))
+        match, move_seconds = session.run()
+
+    is_used, words = verdict(plan.start, plan.file, match, registry)
+    totals = session.saved.totals
+    return Training(
+        board=plan.start.spec,
+        file=plan.file,
+        seed=conditions.seed,
+        games=totals.games,
+        positions=totals.positions,
+        seconds=totals.seconds,
+        progress=list(totals.progress),
+        earlier=saved.totals if saved else Totals(),
+        last_match=match,
+        move_seconds=move_seconds,
+        is_used=is_used,
+        verdict=words,
+    )
+
+
+def _seconds_in(minutes: object) -> float:
+    if isinstance(minutes, int | float) and 0 < minutes <= MAX_MINUTES:
+        return 60.0 * minutes
+    raise SpecError(
+        f"{setting('minutes')} must be a number above 0 and up to {MAX_MINUTES:,}, not {minutes!r}"
+    )
+
+
+def _check_workers(workers: int | None, cluster: str | None) -> None:
+    if workers is not None:
+        check_count("workers", workers, 1, MAX_WORKERS)
+    if cluster and workers:
+        raise SpecError(
+            f"{setting('workers')} is for this machine, and a cluster has its own; use one"
+        )
+
+
+def _require_the_extra() -> None:
+    if not all(map(find_spec, ("jax", "jaxlib", "optax"))):
+        raise SpecError(
+            'training needs the extra `learn`; in a Plyground checkout, run: pip install ".[learn]"'
+        )

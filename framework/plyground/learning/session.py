@@ -1,0 +1,247 @@
+"""One run of training: the workers play, while this process learns and keeps the file fresh."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plyground.core.limit import Limit
+from plyground.core.seeds import derive
+from plyground.errors import SpecError
+from plyground.frontend import setting
+from plyground.learning import tasks
+from plyground.learning.checkpoints import OPPONENT, Checkpoints
+from plyground.learning.deadline import Deadline
+from plyground.learning.matches import OVERTIME, Pair, PairedGames, Tally
+from plyground.learning.training import Stage, Status
+from plyground.matches.stopping import Uninterrupted
+from plyground.models.format import LastMatch, Progress, Totals
+from plyground.models.model import Model
+from plyground.models.saved import SavedModel
+from plyground.models.saving import write_model
+from plyground.positions.position import Position
+from plyground.registry.registry import Registry
+from plyground.tournaments.workers.pool import Conditions
+from plyground.tournaments.workers.runner import Runner, Task
+from plyground.tournaments.workers.workload import Workload
+
+if TYPE_CHECKING:
+    from plyground.learning.coach import Coach
+
+log = logging.getLogger("plyground")
+
+_POLL_SECONDS = 0.2
+_SAVING_SECONDS = 5.0
+_PATIENCE_SECONDS = 30.0  # for the steps that even the shortest run cannot do without
+_LEAST_SELF_PLAY_SECONDS = 1.0
+_LAST_LEARNING_SECONDS = 1.0
+_MATCH_SHARE = 0.07
+_LEAST_MATCH_SECONDS = 1.5
+_MOST_MOVE_SECONDS, _LEAST_MOVE_SECONDS = 0.05, 0.01
+_PAIRS_WANTED = 10  # for which the moves of a short run's match are made quicker
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What a run was asked for."""
+
+    start: Position
+    registry: Registry
+    conditions: Conditions
+    file: Path
+    force: bool
+    began: float
+    """By the monotonic clock."""
+    seconds: float
+    end: Deadline
+    on_progress: Callable[[Status], object]
+
+
+class Session:
+    """Goes on from what is `saved`, if anything is.
+
+    Ctrl-C is made to wait for JAX, which can swallow it, and for a save.
+    """
+
+    def __init__(
+        self, plan: Plan, saved: SavedModel | None, runner: Runner, uninterrupted: Uninterrupted
+    ) -> None:
+        self._plan = plan
+        self._runner = runner
+        self._uninterrupted = uninterrupted
+        self._workload = Workload(runner)
+        self._earlier = saved.totals if saved else Totals()
+        self._progress = list(self._earlier.progress)
+        self._pairs: list[Pair] = []
+        self._lots_out = 0
+        self._next_save = Deadline(0)
+        self._has_news = False
+        """Whether there is anything that the file lacks."""
+
+        plan.on_progress(Status("setting up", self._seconds(), plan.seconds, self._earlier))
+        self._study, self.saved, self._coach = self._set_up(saved)
+        self._checkpoints = Checkpoints(
+            plan.seconds, runner.count(), self._study.openings, plan.end
+        )
+
+    def run(self) -> tuple[Tally, float]:
+        """Train, and give the last match with its seconds a move. Whatever ends it, it saves."""
+        try:
+            self._learn_by_self_play()
+            return self._play_the_last_match()
+        except KeyboardInterrupt:
+            self._save()
+            if self.saved.totals.games:
+                log.info("The model is saved in %s; the same command goes on.", self._plan.file)
+            raise
+        finally:
+            self._save()
+
+    def _set_up(self, saved: SavedModel | None) -> tuple[tasks.Study, SavedModel, "Coach"]:
+        """The workers start, and one of them studies the board, while this process loads JAX."""
+        plan = self._plan
+        patience = Deadline(max(plan.end.left, _PATIENCE_SECONDS))
+        features = tasks.packed(saved.latest.features) if saved else None
+        self._workload.add(partial(tasks.study, plan.conditions, features))
+        self._workload.fill(lambda: partial(tasks.warm_up, plan.conditions), per_worker=1)
+        with self._uninterrupted:
+            from plyground.learning.coach import Coach
+            from plyground.learning.learner import new_model
+
+        study = None
+        while not study:
+            self._require_time(patience)
+            self._runner.count()  # which raises if a cluster has failed
+            study = next(filter(None, self._workload.results(_POLL_SECONDS)), None)
+            plan.on_progress(Status("setting up", self._seconds(), plan.seconds, self._earlier))
+
+        seed = plan.conditions.seed
+        if not saved:
+            model = new_model(tasks.unpacked(study.features, plan.start, plan.registry), seed)
+            saved = SavedModel(study.identity, model, Totals())
+        with self._uninterrupted:
+            return study, saved, Coach(saved.latest, study.symmetries, seed, saved.totals.positions)
+
+    def _learn_by_self_play(self) -> None:
+        plan, coach = self._plan, self._coach
+        match_seconds = max(_LEAST_MATCH_SECONDS, _MATCH_SHARE * plan.seconds)
+        length = plan.end.left - match_seconds - _LAST_LEARNING_SECONDS
+        length = max(_LEAST_SELF_PLAY_SECONDS, length)
+        lots_end, end = Deadline(length), Deadline(length + _LAST_LEARNING_SECONDS)
+        patience = Deadline(length + _PATIENCE_SECONDS)
+
+        def next_task() -> Task | None:
+            if not lots_end.left:
+                return None if coach.games else self._lot(Deadline(_LEAST_SELF_PLAY_SECONDS))
+            if self._lots_out and (check := self._check(1 - lots_end.left / length)):
+                return check
+            return self._lot(lots_end)
+
+        while not coach.games or end.left:
+            if not coach.games:
+                self._require_time(patience)
+            elif not (lots_end.left or self._lots_out or coach.can_learn):
+                break
+            self._workload.fill(next_task, per_worker=2)
+            self._take_results("learning", timeout=0 if coach.can_learn else _POLL_SECONDS)
+            self._workload.fill(next_task, per_worker=2)  # now, as learning takes a while
+            if coach.can_learn:
+                with self._uninterrupted:
+                    coach.learn(lots_end.left / length)
+                    self._has_news = True
+            if not self._next_save.left:
+                self._save()
+        self._save()
+
+    def _play_the_last_match(self) -> tuple[Tally, float]:
+        plan = self._plan
+        workers = max(1, self._runner.count())
+        plies = 2 * _PAIRS_WANTED * self._coach.positions / self._coach.games
+        move_seconds = plan.end.left * workers / plies
+        move_seconds = round(max(_LEAST_MOVE_SECONDS, min(_MOST_MOVE_SECONDS, move_seconds)), 3)
+
+        model = self._packed_model()
+        if check := self._check(1.0):
+            self._workload.add(check)
+        for first in range(workers):
+            games = PairedGames(
+                numbers=range(first, sys.maxsize, workers),
+                openings=self._study.openings,
+                seed=derive(plan.conditions.seed, self._totals().positions),
+                model_limit=Limit(seconds=move_seconds),
+                opponent_limit=Limit(seconds=move_seconds),
+                deadline=plan.end,
+            )
+            self._workload.add(partial(tasks.play_pairs, plan.conditions, games, model))
+        cut_off = Deadline(plan.end.left + OVERTIME + 1)
+        while cut_off.left and not self._workload.is_done:
+            self._take_results("last match", timeout=_POLL_SECONDS)
+
+        tally = Tally(self._pairs)
+        match = LastMatch("untrained computer", tally.games, tally.score or 0.0, tally.is_clear_win)
+        self.saved = replace(self.saved, totals=self._totals()).after_match(match)
+        self._has_news = True
+        return tally, move_seconds
+
+    def _lot(self, deadline: Deadline) -> Task:
+        self._lots_out += 1
+        lot = replace(self._coach.next_lot(deadline.left), model=self._packed_model())
+        return partial(tasks.play_lot, self._plan.conditions, lot, deadline)
+
+    def _check(self, share_done: float) -> Task | None:
+        """A check of progress, if one is due."""
+        games = self._checkpoints.due(share_done)
+        if not games:
+            return None
+        model, seconds = self._packed_model(), self._totals().seconds
+        return partial(tasks.play_pairs, self._plan.conditions, games, model, seconds)
+
+    def _take_results(self, stage: Stage, timeout: float) -> None:
+        for result in self._workload.results(timeout):
+            match result:
+                case tasks.LotResult(played):
+                    self._lots_out -= 1
+                    if played and stage == "learning":
+                        self._coach.take(played)
+                        self._has_news = True
+                case tasks.PlayedPairs(pairs, _, None):
+                    self._pairs += pairs
+                case tasks.PlayedPairs(pairs, seconds, float(checkpoint)):
+                    self._checkpoints.finished(seconds)
+                    if (score := Tally(pairs).score) is not None:
+                        self._progress.append(Progress(checkpoint, OPPONENT, round(score, 3)))
+        self._plan.on_progress(Status(stage, self._seconds(), self._plan.seconds, self._totals()))
+
+    def _save(self) -> None:
+        with self._uninterrupted:
+            if not self._has_news:
+                return
+            self._has_news = False  # so that a failure is not met twice
+            self.saved = replace(self.saved, latest=self._coach.model, totals=self._totals())
+            write_model(self._plan.file, self.saved, force=self._plan.force)
+        self._next_save = Deadline(_SAVING_SECONDS)
+
+    def _packed_model(self) -> Model:
+        return replace(self._coach.model, features=self._study.features)
+
+    def _totals(self) -> Totals:
+        return Totals(
+            games=self._earlier.games + self._coach.games,
+            positions=self._earlier.positions + self._coach.positions,
+            seconds=round(self._earlier.seconds + self._seconds(), 1),
+            progress=tuple(self._progress),
+        )
+
+    def _seconds(self) -> float:
+        return time.monotonic() - self._plan.began
+
+    def _require_time(self, patience: Deadline) -> None:
+        if not patience.left:
+            raise SpecError(
+                f"learning {self._plan.start.spec} had not begun after {self._seconds():.0f} s; "
+                f"give more {setting('minutes')}, or make the board quicker"
+            )

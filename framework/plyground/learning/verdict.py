@@ -1,0 +1,52 @@
+"""Saying whether `computer` will play with a model that has just been trained."""
+
+from pathlib import Path
+
+from plyground.core.spec import Spec
+from plyground.files.places import models_folder
+from plyground.files.writing import is_same_file
+from plyground.learning.matches import Tally
+from plyground.matches.faults import command_line
+from plyground.models.finding import approved_model, default_place
+from plyground.models.identity import shortest_spec
+from plyground.positions.position import Position
+from plyground.registry.registry import Registry
+from plyground.search.engines import is_accepted
+
+
+def verdict(start: Position, file: Path, match: Tally, registry: Registry) -> tuple[bool, str]:
+    """Whether it will; and that in words, with the reason and what to do if it will not."""
+    board = str(shortest_spec(start.spec, registry))
+    found = approved_model(board, registry)
+    is_found = found is not None and is_same_file(found.path, file)
+
+    def play(player: str) -> str:
+        words = ["plyground", "play", "human", player, "--board", board, *registry.arguments]
+        return f"  {command_line(words)}"
+
+    reasons = []
+    if not match.is_clear_win:
+        reasons.append(f"{_failure(match)} Run the same command again to train it further.")
+    if is_accepted(registry.engines, start.board):
+        reasons.append("This board has an engine, which comes before any model.")
+    elif is_found and reasons:
+        reasons.append("Meanwhile it keeps the earlier weights in the file, which did beat it.")
+    elif is_found:
+        return True, f"`computer` will use this model. To play against it:\n{play('computer')}"
+    elif not file.resolve().is_relative_to(models_folder().resolve()):
+        place = default_place(board, registry)
+        reasons.append(f"It looks for models in the data folder; copy the file to {place}.")
+    elif found and not reasons:
+        reasons.append(f"It keeps {found.path}, which has had more training.")
+
+    learned = Spec(name="learned", options={"model": str(file)})
+    lines = ["`computer` will not use this model.", *reasons, "To play against it anyway:"]
+    return False, "\n".join([*lines, play(str(learned))])
+
+
+def _failure(match: Tally) -> str:
+    if match.score is None:
+        return "There was no time to finish the last match, so the model is untested."
+    if match.score <= 0.5:
+        return "The model did not beat the untrained computer."
+    return "The model did not beat the untrained computer clearly: its lead may be luck."
