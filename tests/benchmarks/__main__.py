@@ -6,7 +6,7 @@ import sys
 import tempfile
 
 ALL = (
-    *("play", "search", "solver", "connect4", "strength", "levels", "mcts"),
+    *("play", "search", "solver", "connect4", "strength", "levels", "mcts", "learning"),
     *("archives", "service", "web", "tournament"),
 )
 

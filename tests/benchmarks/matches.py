@@ -21,8 +21,14 @@ def strength(board, ours, theirs, *, games, seconds, name=None, seed=1, **flags)
     result = play_match(
         ours, theirs, board=board, games=games, seed=seed, move_time=seconds, **flags
     )
+    report_strength(f"{board}: {name or f'{ours} against {theirs}'}", result.games, seconds)
+    return result
+
+
+def report_strength(name, games, seconds):
+    """The same for games that have been played, in pairs."""
     points, times, forfeits = [], ([], []), Counter()
-    for game in result.games:
+    for game in games:
         players = game.first, game.second
         points.append(0.5 if game.winner is None else float(players[game.winner] == 0))
         if game.forfeit and game.winner is not None:
@@ -36,13 +42,13 @@ def strength(board, ours, theirs, *, games, seconds, name=None, seed=1, **flags)
         statistics.mean(pairs),
         1.96 * statistics.stdev([*pairs, 0, 1]) / len(pairs) ** 0.5,
     )
-    score, late = result.score, [sum(t > seconds + 0.02 for t in each) for each in times]
+    late = [sum(t > seconds + 0.02 for t in each) for each in times]
     detail = (
         f"({max(0, share - error):.0%} to {min(1, share + error):.0%}) "
-        f"+{score.wins} ={score.draws} -{score.losses}; forfeits {forfeits[0]} and {forfeits[1]}; "
+        f"+{points.count(1)} ={points.count(0.5)} -{points.count(0)}; "
+        f"forfeits {forfeits[0]} and {forfeits[1]}; "
         f"mean move {statistics.mean(times[0]):.3f} and {statistics.mean(times[1]):.3f} s, "
         f"slowest {max(times[0]):.3f} and {max(times[1]):.3f} s; "
         f"20 ms late {late[0]} and {late[1]} of {len(times[0]):,}"
     )
-    report(f"{board}: {name or f'{ours} against {theirs}'}", 100 * share, "%", detail=detail)
-    return result
+    report(name, 100 * share, "%", detail=detail)

@@ -69,12 +69,14 @@ class GuidedSearch:
                 self._visit_each_move(root)
             kept_visits = root.visits
             out_of_time = self._grow(root, limit, deadline, each_move)
+            while not root.is_proven and all(_is_lost(root, child) for child in root.children):
+                self._simulate([descend(root)])  # whatever the limit, as some move may hold
             self._last_choice = root.best_child()
             found = _findings(root)
             return replace(found, nodes=root.visits - kept_visits, out_of_time=out_of_time)
 
     def _root_for(self, board: Board, moves: Collection[Move], rng: Random) -> Node:
-        """A judged node of this board that has only these moves, and a child for one at least."""
+        """A judged node of this board that has only these moves."""
         root = _node_of(board, self._last_choice)
         if root is None or (root.is_proven and root.best_child().move not in moves):
             root = Node(board)
@@ -82,9 +84,8 @@ class GuidedSearch:
             self._simulate([descend(root)])
         priors = {move: prior for move, prior in root.priors().items() if move in moves}
         root.set_priors({move: priors[move] * rng.lognormvariate(0, _VARIETY) for move in priors})
-        if not root.children:
-            self._simulate([descend(root)])
-        root.try_to_prove()
+        if root.children:
+            root.try_to_prove()
         return root
 
     def _visit_each_move(self, root: Node) -> None:
@@ -115,6 +116,10 @@ class GuidedSearch:
         judge_leaves(paths, self._model)
         for path in paths:
             back_up(path)
+
+
+def _is_lost(root: Node, child: Node) -> bool:
+    return child.is_proven and child.value == -root.sign
 
 
 def _first_moves(root: Node, each_move: bool, batches: int) -> list[Node | None]:
