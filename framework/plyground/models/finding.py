@@ -10,7 +10,7 @@ Every game of `computer` asks here, so nothing heavy is imported until there is 
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -145,42 +145,37 @@ def _search(
     """`stamps` are there for the cache, since a file may be trained while a service runs."""
     from plyground.models.format import Archive
 
-    damaged: list[str] = []
-    unfit: list[str] = []  # which is no news once the board has a model that fits
-
-    @contextmanager
-    def noting_problems() -> Iterator[None]:
-        try:
-            yield
-        except WrongBoardError as error:
-            unfit.append(str(error))
-        except PlygroundError as error:
-            damaged.append(str(error))
-
+    problems: list[PlygroundError] = []
     archives = []
     for path in (*own, *entry_of(spec, registry).models):
-        # A plugin may ship a model for each size of its board.
-        with noting_problems(), suppress(WrongBoardError):
+        try:
             archive = Archive(path)
-            if path not in own:
-                check_board(path, archive.header.board, [spec], registry)
+            check_board(path, archive.header.board, [spec], registry)
             archives.append(archive)
+        except PlygroundError as error:
+            # A plugin may ship a model for each size of its board.
+            if path in own or not isinstance(error, WrongBoardError):
+                problems.append(error)
     if only_approved:
-        archives.sort(
-            key=lambda each: -each.header.approval.positions if each.header.approval else 0
-        )
+        archives.sort(key=lambda archive: -archive.header.approved_positions)
 
     for archive in archives:
-        from plyground.models.saved import unpacked
+        from plyground.models.saved import unpacked  # and with it numpy
 
-        with noting_problems():
-            check_board(archive.path, archive.header.board, [spec], registry)
+        try:
             saved = unpacked(archive, spec, registry)
-            if not only_approved:
-                return _Search(Found(saved.latest, archive.path), damaged)
-            found = Found(saved.approved.model, archive.path) if saved.approved else None
-            return _Search(found, damaged)
-    return _Search(None, damaged + unfit[:1])
+        except PlygroundError as error:
+            problems.append(error)
+            continue
+        found = None
+        if not only_approved:
+            found = Found(saved.latest, archive.path)
+        elif saved.approved:
+            found = Found(saved.approved.model, archive.path)
+        # A model for other rules is no news, once there is one for these.
+        damage = [str(each) for each in problems if not isinstance(each, WrongBoardError)]
+        return _Search(found, damage)
+    return _Search(None, [str(each) for each in problems])
 
 
 @lru_cache(maxsize=256)

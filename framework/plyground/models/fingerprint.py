@@ -1,6 +1,6 @@
 """Whether a board's rules and encoding are still those that a model was trained on.
 
-The fingerprint is of what a board does, and not of its code. A model keeps the moves of some random
+The fingerprint is of what a board does, and not of its code. A model keeps the moves of some
 games, its *witnesses*, which must go just as they did. So a plugin may be tidied, moved or made a
 package. A change that no witness meets goes unseen, unless the board's `revision` is raised.
 """
@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -30,6 +31,9 @@ _REPLAY_SECONDS = 0.06
 _SECONDS_FOR_ENDINGS = 0.15
 _MOST_PLIES = 4000
 _MOST_OBSERVED = 40
+_SQUEEZES = 6
+_SQUEEZE_PLIES = 120
+_SQUEEZE_CHOICES = 8
 
 
 def identify(
@@ -39,7 +43,8 @@ def identify(
     start = Position.replay(spec, registry=registry)
     entry = entry_of(spec, registry)
     with blaming_board():
-        witnesses = _witnesses(games)
+        squeezes = [_squeeze(start.board, seed) for seed in range(_SQUEEZES)]
+        witnesses = _witnesses([*games, *squeezes])
         rules, boards = _replay(start.board, witnesses)
         if not rules:
             raise BoardError(
@@ -73,6 +78,22 @@ def stale(path: Path, entry: Entry, what_it_had: str) -> WrongBoardError:
         f"{path} is stale: it was trained when {entry.name} had {what_it_had};"
         " undo that change, or delete the file and train a new model"
     )
+
+
+def _squeeze(start: Board, seed: int) -> SampleGame:
+    """A game in which one side leaves the other few moves. Random games seldom end in a block."""
+    rng = Random(seed)
+    boards = [start]
+    moves: list[Move] = []
+    legal_moves = []
+    while len(moves) < _SQUEEZE_PLIES and (legal := boards[-1].legal_moves()):
+        board = boards[-1]
+        tries = _SQUEEZE_CHOICES if board.to_move() == seed % 2 else 1
+        after = {move: board.play(move) for move in rng.choices(legal, k=tries)}
+        moves.append(min(after, key=lambda move: len(after[move].legal_moves())))
+        legal_moves.append(legal)
+        boards.append(after[moves[-1]])
+    return SampleGame(boards, moves, legal_moves, boards[-1].outcome())
 
 
 def _witnesses(games: Sequence[SampleGame]) -> list[list[Move]]:

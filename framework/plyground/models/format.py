@@ -129,6 +129,11 @@ class Header(Struct, frozen=True):
     scheme: WrittenScheme | None
     """None if the encoding is the one that the board is registered with."""
 
+    @property
+    def approved_positions(self) -> int:
+        """How many positions the approved weights learnt from, or -1 if there are none."""
+        return self.approval.positions if self.approval else -1
+
 
 class _AnyHeader(Struct):
     """What every format has."""
