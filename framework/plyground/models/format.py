@@ -14,7 +14,6 @@ numpy, since most files are passed over on their headers alone.
 
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -199,12 +198,11 @@ class Archive:
     @contextmanager
     def reporting_damage(self) -> Iterator[None]:
         """Turn whatever a bad file makes zipfile, msgspec or numpy raise into one refusal."""
-        of_zips = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError
         try:
             yield
         except SpecError:
             raise
-        except (*of_zips, msgspec.DecodeError, KeyError, ValueError, OverflowError) as error:
+        except Exception as error:  # noqa: BLE001
             raise SpecError(
                 f"{self.path} is damaged or cut short ({one_line(str(error), 120)});"
                 " copy it again, or delete it and train a new model"

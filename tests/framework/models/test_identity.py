@@ -1,0 +1,102 @@
+"""A model is for one board, and is stale once that board plays otherwise or is seen otherwise."""
+
+import pytest
+
+from plyground import Registry, SpecError, load_board
+from plyground.encoding.sample import sample_games
+from plyground.models.fingerprint import identify
+from plyground.models.saved import read_model
+from tests.framework.models.support import new_model, plugin, registered, same_weights, save
+
+OWN_ENCODING = registered("encoding=lambda start: Own()")
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    registry = plugin(folder=folder)
+    return save(folder / "m.npz", new_model("pairs", registry), registry)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("# two in a row", "# a pair"),
+        ('"full"', '"no_room"'),
+        ('if c == "."]', 'if c == "."][::-1]'),
+        ('fen: str = ""', 'fen: str = "", loud: bool = False'),
+        OWN_ENCODING,
+    ],
+)
+def test_a_plugin_may_be_moved_and_edited_if_its_game_stays(path, edit):
+    assert read_model(path, "pairs", plugin(edit)).totals.games == 10
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (("Outcome(side,", "Outcome(1 - side,"), "other rules"),
+        (("Outcome(None,", "Outcome(0,"), "other rules"),
+        (('"OO"', '"OOO"'), "other rules"),
+        (('if c == "."]', 'if c == "." and (n or self.cells != "......")]'), "other rules"),
+        (('"." * size', '"." * (size - 1)'), "other rules"),
+        (registered("revision=2"), "revision 1, and it is now 2"),
+        (("cells", "marks"), "other fields, or another view"),
+    ],
+)
+def test_a_change_to_the_game_makes_it_stale(path, edit, cause):
+    with pytest.raises(SpecError, match=f"is stale: .*{cause}.*train a new model"):
+        read_model(path, "pairs", plugin(edit))
+
+
+def test_an_authors_encoding_is_used_and_must_stay_the_same():
+    registry = plugin(OWN_ENCODING)
+    path = save("m.npz", new_model("pairs", registry), registry)
+    assert type(read_model(path, "pairs", registry).latest.features.encoding).__name__ == "Own"
+
+    changes = [(".XO", ".OX"), ("[int(move) for", "[5 - int(move) for"), ("count = 6", "count = 7")]
+    for number, edits in enumerate([[], *([OWN_ENCODING, change] for change in changes)]):
+        with pytest.raises(SpecError, match=r"is stale: .* another encoding"):
+            read_model(path, "pairs", plugin(*edits, folder=f"edit{number}"))
+
+
+@pytest.mark.parametrize("spec", ["pairs:size=06", "pairs:fen=X..O.."])
+def test_it_serves_any_spelling_of_its_board_and_any_position(path, spec):
+    registry = plugin()
+    usual = read_model(path, "pairs", registry)
+    assert same_weights(read_model(path, spec, registry).latest, usual.latest)
+
+
+@pytest.mark.parametrize("spec", ["pairs:size=7", "pairs:fen=X..O....", "tictactoe"])
+def test_it_is_refused_on_another_board(path, spec):
+    name = spec.partition(":")[0]
+    with pytest.raises(SpecError, match=f"is a model for pairs:size=6.*, and not for {name}"):
+        read_model(path, spec, plugin())
+
+
+def test_a_model_of_one_position_is_not_for_the_whole_game():
+    registry = plugin()
+    path = save("m.npz", new_model("pairs:fen=X..O..", registry), registry)
+    read_model(path, "pairs:fen=X..O..", registry)
+    with pytest.raises(SpecError, match="and not for pairs"):
+        read_model(path, "pairs", registry)
+
+
+def test_a_plugin_that_takes_a_bundled_name_is_another_board():
+    registry = plugin(
+        ('"pairs"', '"tictactoe"'),
+        ('size: int = 6, fen: str = ""', ""),
+        ('fen or "." * size', '"....."'),
+    )
+    path = save("m.npz", new_model("tictactoe", registry), registry)
+    with pytest.raises(SpecError, match="a plugin's tictactoe, and this board is Plyground's own"):
+        read_model(path, "tictactoe", Registry.load())
+
+
+def test_an_ending_that_the_sample_lacks_is_sought():
+    registry = plugin()
+    start = load_board("pairs", registry=registry)
+    draws = [game for game in sample_games(start) if game.outcome.winner is None]
+    encoding = new_model("pairs", registry).latest.features.encoding
+    witnesses = identify("pairs", registry, draws, encoding).witnesses
+    assert min(map(len, witnesses)) < 6  # a draw fills the board
