@@ -36,7 +36,7 @@ log = logging.getLogger("plyground")
 
 _POLL_SECONDS = 0.2
 _SAVING_SECONDS = 5.0
-_PATIENCE_SECONDS = 30.0  # for the steps that even the shortest run cannot do without
+_PATIENCE_SECONDS = 60.0  # for the steps that even the shortest run cannot do without
 _LEAST_SELF_PLAY_SECONDS = 1.0
 _LAST_LEARNING_SECONDS = 1.0
 _MATCH_SHARE = 0.07
