@@ -42,6 +42,7 @@ from .matches.game import Game as Game
 from .matches.play import choose_move as choose_move
 from .matches.play import play_game as play_game
 from .matches.result import MatchResult as MatchResult
+from .models.loading import load_model as load_model
 from .positions.position import Position as Position
 from .positions.position import load_board as load_board
 from .registry.catalog import Catalog as Catalog
@@ -63,6 +64,7 @@ from .registry.options import Option as Option
 from .registry.registry import Registry as Registry
 from .search.adviser import Adviser as Adviser
 from .search.analyse import analyse as analyse
+from .search.guided.search import GuidedSearch as GuidedSearch
 from .search.montecarlo.search import MonteCarlo as MonteCarlo
 from .search.review import ReviewedMove as ReviewedMove
 from .search.review import review_game as review_game

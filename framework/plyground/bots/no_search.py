@@ -14,8 +14,22 @@ from plyground.registry.registry import Registry
 
 RULE = "a graded bot must choose its own moves, unless the rubric has allow-search = true"
 
-_FUNCTIONS = ("analyse", "solve", "review_game", "audit_player", "Adviser", "MonteCarlo")
-_PACKAGES = ("plyground.search", "plyground_plugins.players", "plyground_plugins.engines")
+_FUNCTIONS = (
+    "analyse",
+    "solve",
+    "review_game",
+    "audit_player",
+    "load_model",
+    "Adviser",
+    "GuidedSearch",
+    "MonteCarlo",
+)
+_PACKAGES = (
+    "plyground.search",
+    "plyground.models",
+    "plyground_plugins.players",
+    "plyground_plugins.engines",
+)
 _CATALOGS = ("player", "solver", "engine")
 
 

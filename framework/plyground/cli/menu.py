@@ -202,7 +202,8 @@ class Menu:
         items = []
         for entry in self._registry.players.in_menu_order():
             plays_this_board = not entry.boards or Spec.name_of(board) in entry.boards
-            if plays_this_board and not entry.interactive and _needs_no_option(entry):
+            is_offered = entry.in_menus and not entry.interactive
+            if is_offered and plays_this_board and _needs_no_option(entry):
                 items += [*_level_items(entry), _item(entry)]
         return choose_spec(question, items, default, self._build_player)
 

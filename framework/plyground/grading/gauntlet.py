@@ -19,6 +19,7 @@ from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
 from plyground.search.review import TurningPoint
 from plyground.seats.base import PlayerSource
+from plyground.seats.host import files_of
 from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
 from plyground.storage import queries
@@ -191,8 +192,18 @@ def _baseline(opponent: str, board: str, registry: Registry) -> Entrant:
     if reason:
         raise SpecError(f"grades against it would not repeat, as {reason}")
     source = replace(entrant.source, is_submission=False, is_baseline=True)
+    if isinstance(source, RegisteredSource) and source.has_files:
+        source = replace(source, spec=_with_whole_paths(source.spec, board, registry))
     # In a gauntlet, the entrants of argument 0 meet all the others.
     return replace(entrant, label=_BASELINE + opponent, source=source, key=opponent, argument=1)
+
+
+def _with_whole_paths(player: str, board: str, registry: Registry) -> str:
+    """Return a spec whose options name the same files from any folder."""
+    spec = Spec.parse(player)
+    files = {file.absolute() for file in files_of(player, board, registry)}
+    paths = {key: Path(value).absolute() for key, value in spec.options.items()}
+    return str(spec.with_options({key: str(path) for key, path in paths.items() if path in files}))
 
 
 def _why_effort_varies(source: PlayerSource, registry: Registry) -> str:

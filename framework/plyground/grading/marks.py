@@ -58,7 +58,9 @@ class Played(NamedTuple):
     def review(self, registry: Registry) -> Review:
         """Return a review of the game, which searches only when it is asked about a move."""
         game = self.game
-        return Review(game.board, game.moves, registry, opening_plies=game.opening_plies)
+        return Review(
+            game.board, game.moves, registry, opening_plies=game.opening_plies, use_model=False
+        )
 
     def lesson(self, registry: Registry) -> TurningPoint:
         """Find what the student can learn most from, by looking back from the end of a loss."""

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from random import Random
+from typing import TYPE_CHECKING
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board, defines_evaluate
@@ -15,11 +17,15 @@ from plyground.search.analyse import Analyser
 from plyground.search.engines import until, without_garbage_collection
 from plyground.search.montecarlo.search import MonteCarlo
 
+if TYPE_CHECKING:
+    from plyground.search.guided.search import GuidedSearch
+
 _MAX_SAMPLE_PLIES = 200
 # What takes about as long as a node of the plain search, and as a simulation's work in the tree.
 _PLAYOUT_PLIES_PER_NODE = 8
 _PLAYOUT_PLIES_PER_DESCENT = 20
-# Shares of a limit that go to the plain search, on a board that it cannot evaluate.
+_NODES_PER_GUIDED_SIMULATION = 4
+# Shares of a limit that go to the plain search, where it is only there to find proofs.
 _GLANCE_SHARE = 0.1
 _PROVING_SHARE = 0.5
 
@@ -27,17 +33,22 @@ _PROVING_SHARE = 0.5
 class Adviser:
     """The best search for the boards of one game, which `spec` names if it is registered.
 
-    That is the board's engine, if it has one; else alpha-beta, if it can evaluate; and else Monte
-    Carlo tree search. It starts no engine, so call `Registry.prepare_solvers` first.
+    That is the board's engine, if it has one; else a model that was trained for it and approved,
+    unless `use_model` is false; else alpha-beta, if it can evaluate; and else Monte Carlo tree
+    search. It starts no engine, so call `Registry.prepare_solvers` first.
     """
 
     def __init__(
         self, spec: str = "", *, registry: Registry | None = None, use_model: bool = True
     ) -> None:
         self._spec = spec
-        self._use_model = use_model
         self._registry = registry or installed()
         self.monte_carlo = MonteCarlo(spec, registry=self._registry)
+        self.model_file: Path | None = None
+        """That of the model, if it has one."""
+        self._guided: GuidedSearch | None = None
+        if use_model and Spec.name_of(spec) in self._registry.boards:
+            self._find_model()
 
     def analyse(
         self, board: Board, limit: Limit, *, rng: Random | None = None, each_move: bool = False
@@ -51,11 +62,11 @@ class Adviser:
         deadline = limit.deadline()
         with blaming_board(), without_garbage_collection(limit):
             analyser = Analyser(board, limit, self._registry)
-            if self.can_evaluate(board):
+            if not self._guided and self.can_evaluate(board):
                 return analyser.each_move() if each_move else analyser.best_moves()
             if found := analyser.by_engines(each_move=each_move):
                 return found
-            return self._by_playouts(board, until(deadline, limit), rng or Random(0), each_move)
+            return self._by_tree(board, until(deadline, limit), rng or Random(0), each_move)
 
     def can_evaluate(self, board: Board) -> bool:
         """Whether the game has an `evaluate` that says anything.
@@ -68,8 +79,18 @@ class Adviser:
             board = Position.replay(self._spec, registry=self._registry).board
         return _has_opinions(board)
 
-    def _by_playouts(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
-        """Prove what can be proven, and judge the other moves by random games."""
+    def _find_model(self) -> None:
+        """Its imports are slow, and the second needs numpy, so each waits until it is needed."""
+        from plyground.models.finding import approved_model
+
+        if found := approved_model(self._spec, self._registry):
+            from plyground.search.guided.search import GuidedSearch
+
+            self.model_file = found.path
+            self._guided = GuidedSearch(found.model)
+
+    def _by_tree(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
+        """Prove what can be proven, and judge the other moves by the model or by random games."""
         deadline = limit.deadline()
         glance = _share_of(limit, _GLANCE_SHARE)
         plies = sum(map(len, self.monte_carlo.sample_game(board, rng, glance.deadline())))
@@ -83,12 +104,12 @@ class Adviser:
 
         rest = until(deadline, limit)
         if limit.nodes is not None:
-            cost = plies + _PLAYOUT_PLIES_PER_DESCENT
-            rest = replace(rest, nodes=1 + limit.nodes * _PLAYOUT_PLIES_PER_NODE // cost)
+            rest = replace(rest, nodes=self._simulations_for(limit.nodes, plies))
         open_moves = [m for m, each in known.each_move.items() if each.value in ("unknown", "draw")]
-        guessed = self.monte_carlo.analyse(
-            board, rest, rng=rng, moves=open_moves, each_move=each_move
-        )
+        search = self._guided or self.monte_carlo
+        guessed = search.analyse(board, rest, rng=rng, moves=open_moves, each_move=each_move)
+        if self.model_file:
+            guessed = replace(guessed, model=self.model_file.name)
 
         # A move that the board did not think promising counts as no better than the worst that was.
         lowest = min(each.score for each in guessed.each_move.values())
@@ -97,6 +118,12 @@ class Adviser:
             untried = replace(unproven, score=min(lowest, guessed.score - 0.01), margin=1.0)
             by_move[move] = guessed.each_move.get(move, untried)
         return replace(known if known.is_proven else guessed, each_move=by_move)
+
+    def _simulations_for(self, nodes: int, playout_plies: int) -> int:
+        """How many take about as long as these nodes of the plain search."""
+        if self._guided:
+            return 1 + nodes // _NODES_PER_GUIDED_SIMULATION
+        return 1 + nodes * _PLAYOUT_PLIES_PER_NODE // (playout_plies + _PLAYOUT_PLIES_PER_DESCENT)
 
 
 @lru_cache(maxsize=16)

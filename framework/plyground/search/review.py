@@ -145,7 +145,7 @@ class Review:
 
     The limit's `seconds` or `nodes` are for each position. Its `clock`, if it has one, is for the
     whole review, and moves that are not reached by then are not judged. The first `opening_plies`
-    moves, which the players did not choose, are left out.
+    moves, which the players did not choose, are left out. `use_model` is as for `Adviser`.
     """
 
     def __init__(
@@ -156,6 +156,7 @@ class Review:
         limit: Limit = DEFAULT_LIMIT,
         *,
         opening_plies: int = 0,
+        use_model: bool = True,
     ) -> None:
         self.moves = tuple(moves)
         with blaming_board():
@@ -163,7 +164,7 @@ class Review:
         self.opening_plies = opening_plies
         self._spec = spec
         self._registry = registry
-        self._adviser = Adviser(spec, registry=registry)
+        self._adviser = Adviser(spec, registry=registry, use_model=use_model)
         self._limit = Limit(nodes=_nodes_for(limit), stop=limit.stop)
         self._clock = math.inf if limit.clock is None else limit.clock
         self._deadline: float | None = None

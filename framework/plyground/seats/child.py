@@ -196,6 +196,7 @@ class IsolatedSeat(ChildSeat):
             is_submission=self.source.is_submission,
             shows_logs=self.on_output is not None,
             may_search=self._may_search,
+            finds_models=not (self.source.is_submission or self.source.is_baseline),
             modules=sorted(self._placer.shown.modules) if self._placer.shown else None,
             reports_dependencies=self._options.dependencies is not None,
         )

@@ -47,6 +47,7 @@ class ChildSetup(NamedTuple):
     is_submission: bool
     shows_logs: bool
     may_search: bool
+    finds_models: bool
     modules: list[str] | None
     """For a restricted player, all that it may import from the plugin files' folders."""
     reports_dependencies: bool
@@ -58,6 +59,7 @@ class ChildPlayer:
     def __init__(self, fields: list[Any]) -> None:
         """None of the player's code runs here, so no failure here is the player's."""
         self._setup = setup = ChildSetup(*fields)
+        Registry.finds_models = setup.finds_models
         self._registry = Registry.from_recipe(setup.registry)
         if setup.modules is not None:
             self._registry.modules.keep_only(setup.modules)
@@ -68,7 +70,7 @@ class ChildPlayer:
             options = setup.file_options
             self._factory = BotFileFactory(setup.path, options, self._registry, owns_process=True)
         else:
-            self._factory = registered_factory(setup.spec, self._registry)
+            self._factory = registered_factory(setup.spec, self._registry, setup.board)
         self._host = PlayerHost(self._factory, setup.wrapper)
         self._limit = Limit()
         # Bots' folders stay free of litter, and an edit within the same second is not missed.

@@ -5,9 +5,10 @@ import math
 import pkgutil
 import reprlib
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Protocol
 
 from plyground.core.awaiting import awaited
@@ -74,14 +75,36 @@ class ReusingFactory(CodeFactory):
         reused_players.give_back((self.code, self.spec))
 
 
+def files_of(player: str, board: str, registry: Registry) -> Sequence[Path]:
+    """The files that decide a registered player's moves on a board, which it may refuse."""
+    spec = Spec.parse(player)
+    entry = registry.players[spec.name]
+    if not (entry.files and board):
+        return ()
+    return entry.files(board, registry, **entry.values(spec.options))
+
+
+def _read_files(player: str, board: str, registry: Registry) -> None:
+    """They were good when its seat was opened. To have lost them since is not to lose a game."""
+    try:
+        files_of(player, board, registry)
+    except SpecError as error:
+        raise Unavailable(str(error), retry_after=math.inf) from None
+
+
 @lru_cache(maxsize=128)
-def registered_factory(player: str, registry: Registry) -> CodeFactory:
-    """The factory for a registered player's spec. Bad options raise `SpecError`."""
+def registered_factory(player: str, registry: Registry, board: str = "") -> CodeFactory:
+    """The factory for a registered player's spec. Bad options raise `SpecError`.
+
+    Given the spec of a `board`, it has the player read its files before each game.
+    """
     spec = Spec.parse(player)
     entry = registry.players[spec.name]
     values = entry.values(spec.options)
 
     def make() -> Player:
+        if entry.files:
+            _read_files(player, board, registry)
         built: Player = awaited(entry.build(values, registry))
         if not callable(built):
             raise SpecError(

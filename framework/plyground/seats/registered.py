@@ -13,13 +13,16 @@ from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatContext
-from plyground.seats.host import registered_factory
+from plyground.seats.host import files_of, registered_factory
 from plyground.seats.local import InterruptingSeat, LocalSeat
 
 
 @dataclass(frozen=True, kw_only=True)
 class RegisteredSource(PlayerSource):
     """A player that a plugin named."""
+
+    has_files: bool = False
+    """Whether it was registered with `files`."""
 
     def is_sandboxed(self, settings: MatchSettings) -> bool:
         # Plyground's own players need no sandbox, and in one could not keep their compiled code.
@@ -40,7 +43,9 @@ class RegisteredSource(PlayerSource):
     def _new_seat(self, context: SeatContext) -> Seat:
         if self.boards:
             self._check_board(Spec.parse(context.board).name)
-        factory = registered_factory(self.spec, context.registry)
+        factory = registered_factory(self.spec, context.registry, context.board)
+        if self.has_files:  # one that it refuses is the user's mistake, and must cost no game
+            files_of(self.spec, context.board, context.registry)
         if self.kind == "person":
             return LocalSeat(self, context, factory)
         if context.settings.isolate or self.is_sandboxed(context.settings):

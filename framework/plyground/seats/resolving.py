@@ -191,4 +191,5 @@ def _registered(spec: str, registry: Registry) -> PlayerSource:
         kind="person" if entry.interactive else "code",
         boards=entry.boards or (),
         is_bundled=entry.is_bundled,
+        has_files=entry.files is not None,
     )

@@ -90,7 +90,7 @@ class Changes:
 
     def _to_store(self, entrant: Entrant, entrant_id: int, key: int | str) -> StoredEntrant:
         """An entrant as it is now, with the dependencies that are known before it plays."""
-        names = self._of_board | dependencies.of_player(entrant.source)
+        names = self._of_board | dependencies.of_player(entrant.source, self._config.board)
         return StoredEntrant(
             id=entrant_id,
             label=entrant.label,
@@ -110,6 +110,7 @@ class Changes:
             self.new.append(stored.label)
         if entrant:
             stored = self._moved_to(entrant.folder, stored)
+            stored = self._with_data_of(entrant, stored)
         differing = {
             name
             for name, before in stored.dependencies.items()
@@ -184,6 +185,15 @@ class Changes:
                     name = f"{kind}:{new_path}"
             moved[name] = fingerprint
         return replace(stored, dependencies=moved)
+
+    def _with_data_of(self, entrant: Entrant, stored: StoredEntrant) -> StoredEntrant:
+        """A registered player's files may have moved too, as they do with a rubric's folder."""
+        names = dependencies.of_player(entrant.source, self._config.board)
+        now = next((name for name in names if name.startswith("player-data:")), None)
+        renamed = {}
+        for name, fingerprint in stored.dependencies.items():
+            renamed[now if now and name.startswith("player-data:") else name] = fingerprint
+        return replace(stored, dependencies=renamed)
 
 
 def _check_labels(keyword: str, labels: Collection[str], known: Sequence[str]) -> None:

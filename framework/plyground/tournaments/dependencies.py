@@ -8,6 +8,7 @@ Each dependency has a name, which is stored with its fingerprint:
     variable:NAME      an environment variable that its own code read
     program:cc         a program that builds or runs it
     player:NAME        the registered player that it is
+    player-data:JSON   the `files` of that player, where JSON is its spec and the board's
     board:NAME         the rules
     board-data:NAME    the other files of the plugin that has those rules
 
@@ -18,6 +19,7 @@ Two more kinds of name have no fingerprint:
 """
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -31,10 +33,12 @@ from plyground.bots.bundle import ABSENT, file_digest
 from plyground.bots.scan import is_ignored
 from plyground.bots.watching import MAX_NAMES, OUR_PACKAGES
 from plyground.core.spec import Spec
+from plyground.errors import SpecError
 from plyground.isolation.launch import Launch
 from plyground.registry.catalog import Catalog
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
+from plyground.seats.host import files_of
 from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
 
@@ -63,6 +67,7 @@ _KINDS_IN_WORDS = {
     "variable": "the variable",
     "program": "the program",
     "player": "the player",
+    "player-data": "the data files of",
     "board": "the rules of",
     "board-data": "the data files of",
 }
@@ -104,6 +109,8 @@ def fingerprint(name: str, registry: Registry) -> str:
             return file_digest(Path(found)) if found else ABSENT
         case "player":
             return _revision_and_code(registry.players, subject, registry)
+        case "player-data":
+            return _player_data(subject, registry)
         case "board":
             return _revision_and_code(registry.boards, subject, registry)
         case "board-data":
@@ -114,6 +121,8 @@ def fingerprint(name: str, registry: Registry) -> str:
 def described(name: str) -> str:
     """A dependency's name in words."""
     kind, _, subject = name.partition(":")
+    if kind == "player-data":
+        subject = json.loads(subject)[0]
     if kind in _KINDS_IN_WORDS:
         return f"{_KINDS_IN_WORDS[kind]} {subject}"
     return subject
@@ -148,6 +157,16 @@ def _revision_and_code(catalog: Catalog, name: str, registry: Registry) -> str:
     return f"revision {entry.revision}, files {installed.files_digest(code)}"
 
 
+def _player_data(subject: str, registry: Registry) -> str:
+    """It goes by the files' contents, since each machine finds them in a place of its own."""
+    player, board = json.loads(subject)
+    try:
+        files = files_of(player, board, registry)
+    except SpecError:
+        return ABSENT
+    return " ".join(map(file_digest, files)) or ABSENT
+
+
 def _board_data(board: str, registry: Registry) -> str:
     if board not in registry.boards or registry.boards[board].is_bundled:
         return ABSENT
@@ -177,10 +196,13 @@ def of_board(board: str, registry: Registry) -> set[str]:
     return names | _as_packages(imported - _module_names(files))
 
 
-def of_player(source: PlayerSource) -> set[str]:
-    """Those of a player's dependencies that can be told without running it."""
+def of_player(source: PlayerSource, board: str = "") -> set[str]:
+    """Those of a player's dependencies, on that board, that can be told without running it."""
     if isinstance(source, RegisteredSource):
-        return {f"player:{Spec.parse(source.spec).name}"}
+        names = {f"player:{Spec.parse(source.spec).name}"}
+        if source.has_files:
+            names.add(f"player-data:{json.dumps([source.spec, board])}")
+        return names
     files = source.bundle.files if source.bundle else {}
     if not isinstance(source, ProgramSource):
         return _packages_used_by([source.bundle.name], files) if source.bundle else set()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import plyground
@@ -70,14 +71,16 @@ _MONTE_CARLO = Ladder(
 class Computer:
     """Plays any board as well as it can.
 
-    It uses the board's engine, or else minimax or Monte Carlo tree search, whichever suits. Choose
-    a level, from 1 for a beginner to 10 for its best. It has one second a move, or `seconds`.
+    It uses the board's engine; or else a model that was trained for the board; or else minimax or
+    Monte Carlo tree search, whichever suits. Choose a level, from 1 for a beginner to 10 for its
+    best. Only levels from 7 use a model. It has one second a move, or `seconds`.
     """
 
     def __init__(
         self,
         level: Literal[1, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None,
         seconds: float | None = None,
+        use_model: bool = True,
         *,
         registry: Registry,
     ) -> None:
@@ -85,6 +88,7 @@ class Computer:
         self._level = level or _BEST_LEVEL
         self._fixed_level = min(self._level, _LAST_FIXED_LEVEL)
         self._seconds = seconds or DEFAULT_SECONDS
+        self._use_model = _may_use_model(level, use_model)
         self._registry = registry
         self._minimax = Minimax(level=level, seconds=seconds, registry=registry)
         # Every process loads this module, and most never search. So the search is imported here.
@@ -97,9 +101,13 @@ class Computer:
 
     def __call__(self, turn: Turn) -> Choice:
         if self._adviser is None:
-            self._adviser = self._adviser_class(turn.board_spec, registry=self._registry)
-        can_evaluate = self._adviser.can_evaluate(turn.board)
-        if can_evaluate and (self._level == _BEST_LEVEL or self._has_bundled_engine(turn.board)):
+            self._adviser = self._adviser_class(
+                turn.board_spec, registry=self._registry, use_model=self._use_model
+            )
+        adviser = self._adviser
+        can_evaluate = adviser.can_evaluate(turn.board)
+        is_plain_best = self._level == _BEST_LEVEL and not adviser.model_file
+        if can_evaluate and (is_plain_best or self._has_bundled_engine(turn.board)):
             return self._minimax(turn)  # whose levels are made for those engines
 
         ladder = _ALPHA_BETA if can_evaluate else _MONTE_CARLO
@@ -107,7 +115,7 @@ class Computer:
         if lapse_rate and turn.rng.random() < lapse_rate:
             move = hasty_move(turn.board, _OVERLOOK_RATE, turn.rng)
             return Choice(move, {"depth": 0, "line": [move]})
-        found = self._search(self._adviser, turn, ladder)
+        found = self._search(adviser, turn, ladder)
         move = chosen(found, turn)
         return Choice(move, explanation(found, move))
 
@@ -138,7 +146,7 @@ class Computer:
                 return found
             height = (self._level - _LAST_FIXED_LEVEL) / (_BEST_LEVEL - _LAST_FIXED_LEVEL)
             wanted = _between(taken, seconds, height)
-            if ladder.is_monte_carlo:  # which goes on with its tree, where alpha-beta starts again
+            if ladder.is_monte_carlo and not adviser.model_file:  # it goes on with the same tree
                 wanted -= taken
             seconds = min(wanted, seconds - taken)
         limit = Limit(seconds=seconds, nodes=turn.limit.nodes, stop=turn.limit.stop)
@@ -160,7 +168,21 @@ def _between(low: float, high: float, height: float) -> float:
     return low * math.pow(high / low, height)
 
 
-def _why_effort_varies(level: int | None, seconds: float | None) -> str:
+def _may_use_model(level: int | None, use_model: bool) -> bool:
+    """A level with a fixed effort has to play alike on every machine."""
+    return use_model and (level or _BEST_LEVEL) > _LAST_FIXED_LEVEL
+
+
+def _files(
+    board: str, registry: Registry, level: int | None, seconds: float | None, use_model: bool
+) -> list[Path]:
+    if not _may_use_model(level, use_model):
+        return []
+    file = plyground.Adviser(board, registry=registry).model_file
+    return [file] if file else []
+
+
+def _why_effort_varies(level: int | None, seconds: float | None, use_model: bool) -> str:
     if level is None or level > _LAST_FIXED_LEVEL:
         return (
             f"it plays by the clock; give it a level up to {_LAST_FIXED_LEVEL}, "
@@ -176,6 +198,8 @@ def register_players(register: RegisterPlayer) -> None:
         Computer,
         title="Computer",
         order=5,
+        revision=2,
         levels={number: level.description for number, level in LEVELS.items()},
         fixed_effort=_why_effort_varies,
+        files=_files,
     )

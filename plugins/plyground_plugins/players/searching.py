@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
 
-from plyground import Analysis, Board, Move, Turn, has_won, is_safe, other, winning_moves
+from plyground import Analysis, Board, Limit, Move, Turn, has_won, is_safe, other, winning_moves
 
 _Bound = TypeVar("_Bound", int, float)
 
 DEFAULT_SECONDS = 1.0
+_MAX_REPORTED_MOVES = 30
 
 
 def require_positive(**options: float | None) -> None:
@@ -21,6 +22,17 @@ def require_positive(**options: float | None) -> None:
 def tighter(*bounds: _Bound | None) -> _Bound | None:
     """The least of some bounds, where None is no bound."""
     return min((bound for bound in bounds if bound is not None), default=None)
+
+
+def tree_limit(turn: Turn, simulations: int | None, seconds: float | None) -> Limit:
+    """What a tree search with these options may spend on a turn."""
+    if simulations is None and seconds is None:
+        seconds = DEFAULT_SECONDS
+    return Limit(
+        seconds=tighter(seconds, turn.limit.seconds),
+        nodes=tighter(simulations, turn.limit.nodes),
+        stop=turn.limit.stop,
+    )
 
 
 def hasty_move(board: Board, overlook_rate: float, rng: Random) -> Move:
@@ -83,12 +95,28 @@ def explanation(found: Analysis, move: Move) -> dict[str, object]:
         "score": round(found.score, 3),
         "line": list(found.lines[move]),
     }
-    return info | how_it_ended(found)
+    return info | _remarks(found)
 
 
-def how_it_ended(found: Analysis) -> dict[str, object]:
-    """The part of that which says whether a search proved the result, or ran out of time."""
+def tree_explanation(found: Analysis) -> dict[str, object]:
+    """What `play --explain` shows of a tree search."""
+    visits = {move: each.nodes for move, each in found.each_move.items()}
+    most_visited = sorted(visits, key=lambda move: (-visits[move], move not in found.lines))
+    info: dict[str, object] = {
+        "simulations": found.nodes,
+        "reused": max(0, sum(visits.values()) - found.nodes),
+        "score": round(found.score, 3),
+        "line": list(found.lines[found.moves[0]]),
+        "visits": {move: visits[move] for move in most_visited[:_MAX_REPORTED_MOVES]},
+    }
+    return info | _remarks(found)
+
+
+def _remarks(found: Analysis) -> dict[str, object]:
+    """The part of those which names any model, and says whether a proof or the clock ended it."""
     info: dict[str, object] = {}
+    if found.model:
+        info["model"] = found.model
     if found.is_proven:
         info["value"] = found.value
         info["plies"] = found.plies

@@ -64,7 +64,8 @@ class Loader:
         spec = limits.players[name]
         if spec in limits.bots:
             return True
-        if not (limits.config.loads_all or self._is_named(name)):
+        is_usual = limits.config.loads_all and limits.entry_of(spec).in_menus
+        if not (is_usual or self._is_named(name)):
             return False
         try:
             limits.entry_of(spec).listed_values({})
@@ -127,8 +128,10 @@ class Loader:
         if name not in self._names:  # it has failed in another worker
             return
         problem = without_secrets(f"{name} could not be loaded: {account_of(error)}")
-        # One that has loaded before may do so again, and a bundled one fails only by its board.
-        if self._pool.has_loaded or self._limits.is_bundled(self._limits.players[name]):
+        is_operators_mistake = name in self._named and isinstance(error, SpecError)
+        is_bundled = self._limits.is_bundled(self._limits.players[name])
+        # One that has loaded before may do so again. Else a bundled one fails only by its board.
+        if self._pool.has_loaded or (is_bundled and not is_operators_mistake):
             self._pool.note(problem)
             if isinstance(error, ChildError):  # or it might end each new worker in turn
                 self._names.remove(name)

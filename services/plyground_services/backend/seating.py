@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from plyground import Forfeit, GameRecord, NoResult, Position, Side, SpecError
+from plyground import Forfeit, GameRecord, NoResult, Position, Side, Spec, SpecError
 from plyground.core.settings import MatchSettings
 from plyground.seats.base import Seat, SeatOptions
 from plyground.seats.blame import Role
+from plyground.seats.host import files_of
 from plyground.seats.resolving import resolve
 from plyground_services.backend.copies import Copies, Experience
 from plyground_services.backend.messages import GameKey
@@ -67,10 +68,12 @@ class Seating:
         `has_started` is as in `MoveRequest`.
         """
         if not self.is_kept(game.player):
+            self._require_files(game.player, start.spec)
             seat = self._bundled_seat(game.player, start.spec)
             self._start_without_engines(seat, start)
             return seat
         if (game, side) not in self._playing:
+            self._require_files(game.player, start.spec)
             raise Unprepared(partial(self._start, game, side, start, has_started=has_started))
         return self._playing[game, side]
 
@@ -122,6 +125,19 @@ class Seating:
         elif source.is_bundled:
             settings = _UNTIMED
         return source.open(board, self._registry, settings, options)
+
+    def _require_files(self, player: str, board: str) -> None:
+        """The player's own refusal would tell a caller where its files are, and which exist."""
+        if player in self._bots:
+            return
+        try:
+            files_of(player, board, self._registry)
+        except SpecError:
+            name = Spec.name_of(player)
+            raise SpecError(
+                f"on this server, {name} has no usable file for {board}; "
+                "choose another player or board"
+            ) from None
 
     def _open_bundled(self, player: str, board: str) -> Seat:
         """Nothing but its engines can be slow. Once they have started, it is built on the clock."""

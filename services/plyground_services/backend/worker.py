@@ -26,6 +26,7 @@ from plyground.core.replies import accept, json_ready
 from plyground.core.settings import MatchSettings
 from plyground.errors import blaming_board
 from plyground.matches.faults import check_position
+from plyground.models.identity import WrongBoardError
 from plyground.positions.position import turn_at
 from plyground.search.review import Review
 from plyground.seats.base import Seat
@@ -98,7 +99,10 @@ class Handler:
         Say whether it `has_started`, or give its `refusal` of the board.
         """
         seating = self._seating
-        seat = seating.load(player, board)
+        try:
+            seat = seating.load(player, board)
+        except WrongBoardError as error:
+            return {"refusal": str(error)}
         if not board:
             return {}
         try:

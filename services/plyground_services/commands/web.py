@@ -64,11 +64,14 @@ def web(
     from plyground_services.web.server import HttpServer
 
     registry: Registry = ctx.obj
+    offered = [
+        name for name in limits.computer_players(registry) if registry.players[name].in_menus
+    ]
     config = Config(
         host=network.host_to_listen_on(host),
         workers=workers or max(2, min(4, cores())),
         queue=_MAX_WAITING_SEARCHES,
-        players=limits.computer_players(registry) + (player or []),
+        players=offered + (player or []),
         # Only the owner starts games, and may set whatever they could at a terminal.
         allow_option=[f"{board.name}.{key}" for board in registry.boards for key in board.options],
         allow_host=allow_host or (),

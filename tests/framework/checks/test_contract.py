@@ -217,3 +217,29 @@ def test_a_failure_of_the_machine_is_no_students_failure(monkeypatch):
     monkeypatch.setattr("plyground.bots.placement.write_folder", broken)
     with pytest.raises(NoResult, match="Input/output"):
         check_target("class", None, 1, 0, Registry.load(), MatchSettings(sandbox=False))
+
+
+ENCODED = """
+    from plyground import Encoding, hookimpl, load_board
+
+    class Squares(Encoding):
+        move_count = 9
+
+        def observe(self, board):
+            return [mark == "X" for mark in "".join(board.view()["rows"])]
+
+        def move_numbers(self, board, moves):
+            return [int(move) - FIRST for move in moves]
+
+    @hookimpl
+    def register_boards(register):
+        register("oxo", lambda: load_board("tictactoe"), encoding=lambda start: Squares())
+    """
+
+
+@pytest.mark.parametrize(("first", "problem"), [(1, ""), (0, "`move_numbers` gave 9")])
+def test_an_authors_encoding_is_checked(first, problem):
+    registry = Registry.load([write("oxo.py", ENCODED.replace("FIRST", str(first)))])
+    checked = check_target("oxo", None, 1, 0, registry, MatchSettings())
+    assert checked.passed == (not problem)
+    assert problem in (checked.problems["encoding"] or "")

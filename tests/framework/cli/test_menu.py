@@ -29,6 +29,7 @@ def test_a_plugins_titles_and_levels_are_offered_and_can_be_typed():
     words = " ".join(told.split())
     assert "Noughts and Crosses (oxo) A game for small children" in words
     assert "Climber, level 1 (climber:level=1) Low" in words
+    assert "learned" not in words
     assert "climber:level=2 (X) against climber (O)" in words
 
 

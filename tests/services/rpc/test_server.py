@@ -100,6 +100,7 @@ def test_an_app_needs_no_rules(server):
     listed = server.players.ListPlayers(wire.ListPlayersRequest())
     assert [each.name for each in listed.players] == [
         "computer",
+        "learned",
         "mcts",
         "minimax",
         "random",

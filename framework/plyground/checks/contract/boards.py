@@ -15,8 +15,16 @@ from plyground.checks.contract.speed import Slowness, slowness
 from plyground.core.board import Board, Outcome
 from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
 from plyground.drawing.faults import diagram_faults, fatal_fault
-from plyground.errors import ChildError, IllegalMoveError, headline, their_traceback
+from plyground.errors import (
+    BoardError,
+    ChildError,
+    IllegalMoveError,
+    SpecError,
+    headline,
+    their_traceback,
+)
 from plyground.frontend import progress, setting
 from plyground.isolation import Worker
 from plyground.positions.position import History, load_board
@@ -78,7 +86,26 @@ def check(target: str | Board, games: int | None, seed: int, registry: Registry)
         checked.problems[_REPLAY] = _replay_elsewhere(target, moves, registry)
     elif isinstance(target, str) and not checked.problems[_REPLAY]:
         checked.not_run.append(_REPLAY)
+    if isinstance(target, str) and checked.passed:
+        _check_encoding(target, moves, registry, checked)
     return checked
+
+
+def _check_encoding(spec: str, moves: Sequence[Move], registry: Registry, checked: Checked) -> None:
+    """Try the `Encoding` that a board's author gave, if there is one, on a game's positions."""
+    make = registry.boards[Spec.name_of(spec)].encoding
+    if make is None:
+        return
+    from plyground.encoding.contract import checked_encoding  # which needs numpy
+
+    try:
+        checked_encoding(make, History(spec, moves[:-1], registry).boards)
+    except BoardError as error:
+        checked.problems["encoding"] = str(error)
+    except SpecError as error:  # it is too large to learn, and can be played all the same
+        checked.warnings["encoding"] = str(error)
+    else:
+        checked.problems["encoding"] = None
 
 
 def _slowness(start: Board, seed: int, *, is_shared: bool) -> Slowness | None:

@@ -36,7 +36,7 @@ def fair_openings(
     the game is too short for an opening.
     """
     deadline = time.monotonic() + seconds
-    adviser = Adviser(start.spec, registry=registry)
+    adviser = Adviser(start.spec, registry=registry, use_model=False)
     biases: dict[Opening, float] = {}
     for position in _candidates(start, seed, registry):
         opening = Opening(position.spec, position.moves)

@@ -101,7 +101,7 @@ class Admission:
         programs = [source for source in sources if isinstance(source, ProgramSource)]
         names = dependencies.of_board(conditions.board, registry)
         for source in sources:
-            names |= dependencies.of_player(source)
+            names |= dependencies.of_player(source, conditions.board)
         for program in programs:
             names.update(_system_files(program))
         services = {key: each for key, each in entrants.items() if each.source.kind == "remote"}

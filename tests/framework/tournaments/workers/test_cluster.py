@@ -15,6 +15,7 @@ from plyground import SpecError, run_tournament
 from plyground.bots import bundle
 from tests.framework.registry.test_plugin_files import IMPORTS_HEAP, USES_HEAP, heap
 from tests.framework.tournaments.test_players_life import events, learner, model, times_heard
+from tests.plugins.players.support import BOARD, random_model
 from tests.support import (
     Service,
     bot,
@@ -118,6 +119,21 @@ def test_workers_that_differ_are_named_and_the_rest_play(cluster):
     resumed = run_json(*contest, *cluster.flags, "--out", "t.db", env=here)
     assert resumed["played"] == 6
     assert table(resumed) == table(run_json(*contest, env=here))
+
+
+def test_a_worker_needs_the_same_model(cluster):
+    name = random_model().name
+    random_model(f"other/models/{name}", seed=1)
+    without = cluster.worker(PLYGROUND_HOME="nothing")
+    other = cluster.worker(PLYGROUND_HOME=str(Path("other").absolute()))
+    contest = ("tournament", "learned:simulations=2", *GAMES, "--board", BOARD, *cluster.flags)
+    stopped = run(*contest, "--out", "t.db", code=1)
+    assert "lacks the data files of learned" in refusal_of(without, stopped.stderr)
+    assert "another version of the data files of learned" in refusal_of(other, stopped.stderr)
+
+    shutil.copytree("home/models", "same/models")
+    cluster.worker(PLYGROUND_HOME=str(Path("same").absolute()))
+    assert run_json(*contest, "--out", "t.db")["played"] == 6
 
 
 def test_a_worker_needs_the_same_board(cluster):

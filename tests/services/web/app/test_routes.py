@@ -385,7 +385,7 @@ def test_titles_and_levels_come_from_the_registry(app):
     assert [level["number"] for level in offers["levels"]] == list(range(1, 11))
     assert offers["levels"][2]["spec"] == "computer:level=3"
     assert {"minimax", "mcts"} <= set(offers["bots"])
-    assert "computer" not in offers["bots"]
+    assert not {"computer", "learned"} & set(offers["bots"])
     game = start(app, YOU, a_bot(offers["levels"][2]["spec"]), board="word")
     assert game.state()["title"] == "A Long Word"
     assert game.state()["sides"][1]["player"] == "Computer level 3"
