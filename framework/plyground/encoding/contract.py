@@ -1,5 +1,6 @@
 """Checking that an author's `Encoding` does what it promises."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
@@ -9,7 +10,7 @@ import numpy as np
 from plyground.core.board import Board
 from plyground.core.encoding import Encoding
 from plyground.encoding import limits
-from plyground.errors import BoardError, PlygroundError, their_traceback
+from plyground.errors import BoardError, PlygroundError, headline, their_traceback
 from plyground.text import quoted
 
 _LARGEST_VALUE = 65_504  # examples are kept as 16-bit floats
@@ -28,6 +29,7 @@ def checked_encoding(make: Callable[[Board], Encoding], boards: Sequence[Board])
         for board in boards:
             _check_observation(encoding, board, size)
             _check_numbers(encoding, board)
+        _check_steady(encoding, boards[0], boards[-1])
     return encoding
 
 
@@ -83,6 +85,25 @@ def _check_observation(encoding: Encoding, board: Board, size: int) -> None:
     if not is_usable.all():
         place = is_usable.argmin()
         raise _fault(f"`observe` gave {observation[place]} at index {place}; keep to 0 to 1")
+
+
+def _check_steady(encoding: Encoding, board: Board, another: Board) -> None:
+    first = encoding.observe(board)
+    kept = np.array(first)
+    encoding.observe(another)
+    if not np.array_equal(first, kept):
+        raise _fault("`observe` changed a list that it had returned; make a new one each time")
+    if not np.array_equal(encoding.observe(board), kept):
+        raise _fault("`observe` gave different numbers for the same board")
+
+
+def check_pickles(encoding: Encoding) -> None:
+    """Raise `BoardError` unless it can be sent to the processes that play games."""
+    try:
+        pickle.dumps(encoding)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        advice = "define its class at the top level of its file, and keep no lambda in it"
+        raise _fault(f"it cannot be pickled ({headline(error)}); {advice}") from error
 
 
 def _check_numbers(encoding: Encoding, board: Board) -> None:

@@ -1,8 +1,7 @@
 """The encoding of a game whose author gave none: a number for each fact, which is 1 if it holds."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -12,10 +11,7 @@ from numpy.typing import NDArray
 from plyground.core.board import Board
 from plyground.core.encoding import UNNUMBERED, Encoding
 from plyground.core.moves import Move
-from plyground.encoding.facts import Field, Kind, Path, Source, facts_of, read, value_at
-
-_REMEMBERED_VALUES = 4096  # for each field
-_PLAIN = (str, int, type(None))
+from plyground.encoding.facts import Field, Path, Source, bit_maker, bit_numbers, read, value_at
 
 
 @dataclass(frozen=True)
@@ -47,13 +43,20 @@ class DerivedEncoding(Encoding):
         self._bit_at = np.zeros(scheme.size, dtype=np.intp)
         bit_count = 1  # the first is always 0, for a place that no fact has
         for field, places in scheme.places.items():
-            bits = _bit_numbers(field.kind, places)
+            bits = bit_numbers(field.kind, places)
             for fact, place in places.items():
                 self._bit_at[place] = bit_count + bits[fact]
-            reader = _Reader(field.path, _bit_maker(field.kind, bits), bit_count)
+            reader = _Reader(field.path, bit_maker(field.kind, bits), bit_count)
             self._readers.setdefault(field.source, []).append(reader)
             bit_count += max(bits.values()) + 1
         self._byte_count = bit_count // 8 + 1
+
+    def places_of(self, source: Source) -> list[int]:
+        """Where the facts of one source are in an observation."""
+        fields = self.scheme.places.items()
+        return [
+            place for field, each in fields if field.source == source for place in each.values()
+        ]
 
     def __reduce__(self) -> tuple[object, ...]:
         return DerivedEncoding, (self.scheme,)
@@ -65,7 +68,7 @@ class DerivedEncoding(Encoding):
             for path, bits_of, first_bit in readers:
                 bits |= bits_of(value_at(data, path)) << first_bit
         packed = np.frombuffer(bits.to_bytes(self._byte_count, "little"), np.uint8)
-        return np.unpackbits(packed, bitorder="little")[self._bit_at]
+        return np.unpackbits(packed, bitorder="little").take(self._bit_at)
 
     def move_numbers(self, board: Board, moves: Sequence[Move]) -> list[int]:
         return list(map(self._numbers.get, moves, repeat(UNNUMBERED)))
@@ -75,24 +78,3 @@ class _Reader(NamedTuple):
     path: Path
     bits_of: Callable[[Any], int]
     first_bit: int
-
-
-def _bit_numbers(kind: Kind, facts: Iterable[str]) -> dict[str, int]:
-    """Each fact's bit in its field's run. A field that is bits already keeps them as they are."""
-    if kind == "bits":
-        return {fact: int(fact) for fact in facts}
-    return {fact: number for number, fact in enumerate(facts)}
-
-
-def _bit_maker(kind: Kind, bits: Mapping[str, int]) -> Callable[[Any], int]:
-    """A function of a field's value. Its result has the bit of each fact that holds."""
-    if kind == "bits":
-        known = sum(1 << bit for bit in bits.values())
-        return lambda value: value & known if isinstance(value, int) else 0
-
-    def bits_of(value: object) -> int:
-        return sum({1 << bits[fact] for fact in facts_of(kind, value) if fact in bits})
-
-    # The same rows and counts come up again and again.
-    remembered = lru_cache(_REMEMBERED_VALUES)(bits_of)
-    return lambda value: remembered(value) if isinstance(value, _PLAIN) else bits_of(value)

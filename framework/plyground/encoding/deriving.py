@@ -1,32 +1,23 @@
 """Working out the scheme of a game's encoding, from the facts that held in random games."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, reduce
+from operator import or_
 
-from plyground.core.board import Board
-from plyground.drawing.grid import grid_of
+from plyground.core.board import Board, defines_evaluate
+from plyground.core.moves import Move, Side
 from plyground.encoding import limits
 from plyground.encoding.derived import Scheme
-from plyground.encoding.facts import Field, Source, facts_of, fields_in, piece_fact, read, value_at
-from plyground.encoding.sample import SampleGame, some_boards
+from plyground.encoding.facts import Field, Source
+from plyground.encoding.planes import Marks, laid_out, marks_in_diagram, marks_in_grids, piece_count
+from plyground.encoding.sample import SampleGame
+from plyground.encoding.survey import Fact, Findings, Survey, Truths, transposed
 
-_BOARDS_READ = 1500
-_MOST_OTHER_FACTS = 1500
+_BOARDS_DRAWN = 150  # to see whether the diagram shows more than `rows` do
+_MOST_OTHER_FACTS = 4000
 _MOST_QUICK_FIELDS = 24
-_MOST_CELLS_IF_SPARSE = 100
-
-_Fact: TypeAlias = tuple[Field, str]
-_Truths: TypeAlias = dict[_Fact, int]
-"""For each fact, a bit for each of the boards of which it holds."""
-
-
-class _Mark(NamedTuple):
-    """A kind of piece on a cell."""
-
-    piece: Hashable
-    y: float
-    x: float
+_MOST_CONFUSED_SHARE = 0.01
 
 
 def derive_scheme(games: Sequence[SampleGame], *, only_what_it_shows: bool = False) -> Scheme:
@@ -34,26 +25,16 @@ def derive_scheme(games: Sequence[SampleGame], *, only_what_it_shows: bool = Fal
 
     A board's key, which is its own fields unless it says otherwise, is whole and quick to read.
     So it takes the view's place if it tells of each cell, and the board's evaluation is added.
-    With `only_what_it_shows`, the scheme outlasts any change to those two.
+    With `only_what_it_shows`, the scheme outlasts any change to those two, if there is a view.
     """
-    boards = some_boards(games, _BOARDS_READ)
-    has_view = bool(boards[0].view())
-    truths = _truths(boards, "view" if has_view else "key")
-    marks = _marks_in_rows(truths) or _marks_in_diagram(boards, truths)
-    if not only_what_it_shows:
-        of_key = _truths(boards, "key")
-        fields = {field for field, _ in of_key}
-        is_quick = len(fields) <= _MOST_QUICK_FIELDS and all(f.kind != "set" for f in fields)
-        if is_quick and (twins := _twins(marks, truths, of_key)):
-            marks, truths = twins, of_key
-        truths |= _truths(boards, "evaluation")
-    planes, places = _laid_out(marks)
-
+    deriver = _Deriver(games, only_what_it_shows=only_what_it_shows)
+    marks = deriver.marks()
+    planes, places = laid_out(marks)
     size = planes[0] * planes[1] * planes[2]
-    for fact in _other_facts(boards, truths, marks):
+    limits.OBSERVATION.check(size)
+    for fact in deriver.other_facts(marks):
         places[fact] = size
         size += 1
-    limits.CELLS.check(planes[1] * planes[2])
     limits.OBSERVATION.check(size)
 
     by_field: defaultdict[Field, dict[str, int]] = defaultdict(dict)
@@ -63,110 +44,154 @@ def derive_scheme(games: Sequence[SampleGame], *, only_what_it_shows: bool = Fal
     return Scheme(size, planes, dict(by_field), list(moves))
 
 
-def _truths(boards: Sequence[Board], source: Source) -> _Truths:
-    data = [read(board, source) for board in boards]
-    truths: defaultdict[_Fact, int] = defaultdict(int)
-    for field in fields_in(data, source):
-        of_field: defaultdict[str, int] = defaultdict(int)
-        for number, each in enumerate(data):
-            bit = 1 << number
-            for fact in facts_of(field.kind, value_at(each, field.path)):
-                of_field[fact] |= bit
-        truths |= {(field, fact): of_field[fact] for fact in sorted(of_field)}
-    return dict(truths)
+class _Deriver:
+    """Chooses among a board's sources, and reads none that it does not need."""
 
+    def __init__(self, games: Sequence[SampleGame], *, only_what_it_shows: bool) -> None:
+        start = games[0].boards[0]
+        self._survey = Survey(games)
+        self._findings = cache(self._read)
+        self._has_view = bool(start.view())
+        self._has_diagram = type(start).diagram is not Board.diagram
+        self._may_read_key = not (only_what_it_shows and self._has_view)
+        self._may_evaluate = defines_evaluate(start) and not only_what_it_shows
 
-def _marks_in_rows(truths: _Truths) -> dict[_Fact, _Mark]:
-    """Each character on each cell of the view's `rows`, seen there or not, but for the blank."""
-    seen: defaultdict[tuple[Field, int], set[str]] = defaultdict(set)
-    uses: Counter[str] = Counter()
-    for (field, fact), truth in truths.items():
-        if field.kind == "text" and field.path[:-1] == ("rows",):
-            column, character = fact.split(":", 1)
-            seen[field, int(column)].add(character)
-            uses[character] += truth.bit_count()
-    # A cell that never changes, such as the gap between two others, is no cell.
-    cells = [cell for cell, characters in seen.items() if len(characters) > 1]
-    if not cells:
-        return {}
-    characters = set().union(*(seen[cell] for cell in cells))
-    blank = "." if "." in characters else max(sorted(characters), key=uses.__getitem__)
-    return {
-        (field, f"{column}:{character}"): _Mark(character, int(field.path[-1]), column)
-        for character in sorted(characters - {blank})
-        for field, column in cells
-    }
+    def _read(self, source: Source) -> Findings:
+        if source in ("key", "board") and not self._may_read_key:
+            return Findings()
+        if source == "diagram" and not self._has_diagram:
+            return Findings()
+        return self._survey.findings(source)
 
+    def _sound(self, source: Source) -> Truths:
+        return self._findings(source).sound
 
-def _marks_in_diagram(boards: Sequence[Board], truths: _Truths) -> dict[_Fact, _Mark]:
-    """Each piece that comes and goes on the diagram.
+    def _truth(self, fact: Fact) -> int:
+        findings = self._findings(fact[0].source)
+        return findings.sound.get(fact) or findings.bulky.get(fact, 0)
 
-    Drawing is slow. So if each of them is there exactly when some known fact holds, those facts
-    stand for them.
-    """
-    drawn: defaultdict[str, int] = defaultdict(int)
-    marks: dict[str, _Mark] = {}
-    for number, board in enumerate(boards):
-        grid = grid_of(board)
-        if grid is None:
+    def marks(self) -> Marks:
+        """From the source that shows most pieces, or from a quicker one that says the same."""
+        marks = marks_in_grids(self._sound("view"), needs_rows=True)
+        boards = self._survey.in_play
+        if self._has_diagram and (
+            not marks or piece_count(marks_in_diagram(boards[:_BOARDS_DRAWN])) > piece_count(marks)
+        ):
+            if drawn := marks_in_diagram(boards):
+                return self._twins(drawn, "key") or self._twins(drawn, "view") or drawn
+        marks = marks or marks_in_grids(self._sound("view"), needs_rows=False)
+        if not marks:
+            source = "key" if self._sound("key") else "board"
+            return marks_in_grids(self._sound(source), needs_rows=False)
+        fields = {field for field, _ in self._sound("key")}
+        if len(fields) <= _MOST_QUICK_FIELDS and all(field.kind != "set" for field in fields):
+            return self._twins(marks, "key") or marks
+        return marks
+
+    def _twins(self, marks: Marks, source: Source) -> Marks:
+        """The same marks, by facts that hold exactly when theirs do. None, unless all have one."""
+        by_truth = {truth: fact for fact, truth in self._sound(source).items() if truth}
+        truths = {self._truth(fact): mark for fact, mark in marks.items()}
+        if len(truths) < len(marks) or not truths.keys() <= by_truth.keys():
             return {}
-        for cell, piece in grid.pieces.items():
-            fact = piece_fact(cell, piece.character, piece.owner)
-            drawn[fact] |= 1 << number
-            y, x = grid.places[cell][::-1] if isinstance(cell, str) else cell
-            marks[fact] = _Mark((piece.character, piece.owner), y, x)
-    always = (1 << len(boards)) - 1
-    field = Field("diagram", (), "set")
-    changing = {(field, fact): marks[fact] for fact in sorted(drawn) if drawn[fact] != always}
-    of_diagram = {fact: drawn[fact[1]] for fact in changing}
-    if twins := _twins(changing, of_diagram, truths):
-        return twins
-    truths |= of_diagram
-    return changing
+        return {by_truth[truth]: mark for truth, mark in truths.items()}
+
+    def other_facts(self, marks: Marks) -> list[Fact]:
+        """Those that say more than the cells and the mover do. Too many lose the rarest."""
+        on_cells = {fact: self._truth(fact) for fact in marks}
+        known = _Knowledge(self._survey, marks, on_cells)
+        sources = {field.source for field, _ in marks}
+        if "key" in sources:
+            known.learn(self._sound("key"))
+        else:
+            known.learn(self._sound("view"))
+            if "diagram" in sources:
+                known.learn(self._sound("diagram"))
+            known.learn(self._from_key(has_cells=bool(marks)))
+
+        # What is still missing shows in boards that look alike and have different moves.
+        last_resorts: list[Source] = ["diagram", "key", "board"]
+        for source in last_resorts:
+            if known.is_confused():
+                known.learn_if_it_helps(self._sound(source))
+        for source in "view", *last_resorts:
+            if known.is_confused():
+                known.learn_if_it_helps(self._findings(source).bulky)
+
+        if self._may_evaluate:
+            known.learn(self._sound("evaluation"))
+        others = known.others
+        by_use = sorted(others, key=lambda fact: -others[fact].bit_count())
+        commonest = set(by_use[:_MOST_OTHER_FACTS])
+        return [fact for fact in others if fact in commonest]
+
+    def _from_key(self, *, has_cells: bool) -> Truths:
+        """Where the cells are known, a key's large fields are only other ways to write them."""
+        truths = self._sound("key")
+        if has_cells and self._has_view:
+            return {f: truth for f, truth in truths.items() if f[0].kind in ("choice", "amount")}
+        return truths
 
 
-def _twins(marks: Mapping[_Fact, _Mark], truths: _Truths, others: _Truths) -> dict[_Fact, _Mark]:
-    """The same marks, by other facts that hold exactly when theirs do. None, unless all have one."""
-    by_truth = {truth: fact for fact, truth in others.items()}
-    seen = {truths[fact]: mark for fact, mark in marks.items() if fact in truths}
-    if not seen.keys() <= by_truth.keys():
-        return {}
-    return {by_truth[truth]: mark for truth, mark in seen.items()}
+class _Knowledge:
+    """The facts that have been chosen so far."""
+
+    def __init__(self, survey: Survey, marks: Marks, on_cells: Truths) -> None:
+        self.others: Truths = {}
+        self._survey = survey
+        self._on_cells = on_cells
+        self._by_cell: defaultdict[object, list[int]] = defaultdict(list)
+        for fact, mark in marks.items():
+            self._by_cell[mark.point].append(on_cells[fact])
+        self._moves = [
+            (board.to_move(), frozenset(board.legal_moves())) for board in survey.in_play
+        ]
+
+    def learn(self, truths: Truths) -> None:
+        """Add each field that says something new.
+
+        A field is read whole or not at all, so that its facts have mirror images if any has.
+        """
+        in_play = self._survey.all_in_play
+        said = {truth & in_play for truth in (self._on_cells | self.others).values()}
+        new_fields = set()
+        for (field, _), truth in truths.items():
+            if field not in new_fields and truth & in_play not in said:
+                if not all(self._is_on_a_cell(truth, boards) for boards in self._survey.by_mover):
+                    new_fields.add(field)
+        for fact, truth in truths.items():
+            if fact[0] in new_fields and fact not in self._on_cells:
+                self.others[fact] = truth
+
+    def _is_on_a_cell(self, truth: int, boards: int) -> bool:
+        """Whether, on these boards, a fact follows from what is on some one cell."""
+        holds, fails = truth & boards, ~truth & boards
+        if not (holds and fails):
+            return True
+        for pieces in self._by_cell.values():
+            for wanted, unwanted in (holds, fails), (fails, holds):
+                if _union(each for each in pieces if not each & unwanted) & boards == wanted:
+                    return True
+        return False
+
+    def learn_if_it_helps(self, truths: Truths) -> None:
+        """The same, but only if they clear up most of the confusion."""
+        if 2 * self._confusion(truths) < self._confusion({}):
+            self.learn(truths)
+
+    def is_confused(self) -> bool:
+        """Whether more than a few boards look like one that has other moves."""
+        return self._confusion({}) > _MOST_CONFUSED_SHARE * len(self._moves)
+
+    def _confusion(self, more: Truths) -> int:
+        truths = [*self._on_cells.values(), *self.others.values(), *more.values()]
+        count = len(self._survey.boards)
+        first_moves: dict[tuple[Side, int], frozenset[Move]] = {}
+        confused = 0
+        for facts, (side, moves) in zip(transposed(truths, count), self._moves, strict=False):
+            confused += first_moves.setdefault((side, facts), moves) != moves
+        return confused
 
 
-def _laid_out(marks: Mapping[_Fact, _Mark]) -> tuple[tuple[int, int, int], dict[_Fact, int]]:
-    """The planes' number, height and width, and each fact's place in them."""
-    pieces = sorted({mark.piece for mark in marks.values()}, key=str)
-    points = sorted({(mark.y, mark.x) for mark in marks.values()})
-    ys, xs = sorted({y for y, _ in points}), sorted({x for _, x in points})
-    height, width = len(ys), len(xs)
-    cells = {(y, x): ys.index(y) * width + xs.index(x) for y, x in points}
-    if height * width > max(_MOST_CELLS_IF_SPARSE, 2 * len(points)):  # they lie on no grid
-        height, width = 1, len(points)
-        cells = {point: number for number, point in enumerate(points)}
-    places = {
-        fact: pieces.index(mark.piece) * height * width + cells[mark.y, mark.x]
-        for fact, mark in marks.items()
-    }
-    return (len(pieces), height, width), places
-
-
-def _other_facts(
-    boards: Sequence[Board], truths: _Truths, marks: Mapping[_Fact, _Mark]
-) -> list[_Fact]:
-    """Those that say more than the cells, the mover and each other do. Too many lose the rarest."""
-    always = (1 << len(boards)) - 1
-    mover = sum(board.to_move() << number for number, board in enumerate(boards))
-    cell_fields = {field for field, _ in marks if field.kind == "text"}
-    said = {always, mover, always ^ mover}
-    said |= {truth for fact, truth in truths.items() if fact in marks or fact[0] in cell_fields}
-
-    # A field is read whole or not at all, so that its facts have mirror images if any of them has.
-    new_fields = {field for (field, _), truth in truths.items() if truth not in said}
-    facts = [
-        fact
-        for fact, truth in truths.items()
-        if fact[0] in new_fields and fact not in marks and truth != always
-    ]
-    commonest = set(sorted(facts, key=lambda fact: -truths[fact].bit_count())[:_MOST_OTHER_FACTS])
-    return [fact for fact in facts if fact in commonest]
+def _union(truths: Iterable[int]) -> int:
+    return reduce(or_, truths, 0)

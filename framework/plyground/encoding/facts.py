@@ -1,25 +1,48 @@
 """What a board says of itself, as facts that are each true or false.
 
-A board's data is a tree of dicts and lists. A *field* is one of its leaves, and a *fact* is one
-thing that can hold there. In the view `{"rows": ["X.", ".O"], "hand": 3}`, the field `rows[0]` has
-the facts `0:X` and `1:.`, and the field `hand` has the fact `3`.
+A board's data is a tree of dicts, lists and objects. A *field* is one of its leaves, and a *fact*
+is one thing that can hold there. In the view `{"rows": ["X.", ".O"], "hand": 3}`, the field
+`rows[0]` has the facts `0:X` and `1:.`, and the field `hand` has the fact `3`.
+
+| Kind of field | Value          | Facts that hold         |
+|---------------|----------------|-------------------------|
+| choice        | `"white"`      | `white`                 |
+| text          | `"X."`         | `0:X` and `1:.`         |
+| set           | `{"a1", "c3"}` | `a1` and `c3`           |
+| amount        | `2`            | `>=1` and `>=2`         |
+| bits          | `0b101`        | `0` and `2`             |
+
+Stored models name their fields and facts, so what these mean must never change.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from enum import Enum
+from functools import cached_property, lru_cache
+from inspect import ismemberdescriptor
+from itertools import accumulate, repeat
+from numbers import Integral, Real
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from plyground.core.board import Board
-from plyground.drawing.grid import grid_of
+import numpy as np
 
-Source: TypeAlias = Literal["view", "key", "diagram", "evaluation"]
+from plyground.core.board import Board
+from plyground.core.diagram import Cell
+from plyground.drawing.grid import Piece, grid_of
+
+Source: TypeAlias = Literal["view", "diagram", "key", "board", "evaluation"]
 Path: TypeAlias = tuple[str | int, ...]
 Kind: TypeAlias = Literal["choice", "text", "set", "amount", "bits"]
 
-_MOST_PLAIN_CHOICES = 12  # a number with more values than this is taken for an amount
-_MOST_CHOICES = 400  # with more, it is another way to write the whole board, as a FEN is
-_LARGEST_AMOUNT = 200  # a larger number is taken for a set of bits
+DICTS = (dict, MappingProxyType)
+"""A path leads into these. Testing for any `Mapping` would slow a search."""
 _STEPS_OF_EVALUATION = 30
+_DEEPEST_NAME = 4
+_REMEMBERED_VALUES = 4096  # for each field
+_PLAIN = (str, int, type(None), Enum)
+_WHOLE = (int, Integral)
 
 
 class Field(NamedTuple):
@@ -30,84 +53,134 @@ class Field(NamedTuple):
     kind: Kind
 
 
-def read(board: Board, source: Source) -> object:
-    """One source of a board's data. That of a diagram is a set of its pieces."""
-    if source == "view":
-        return board.view()
+def read(board: Board, source: Source) -> Any:
+    """One source of a board's data."""
     if source == "key":
         return board.key()
+    if source == "view":
+        return dict(board.view())
     if source == "evaluation":
-        return round(_STEPS_OF_EVALUATION * board.evaluate())
+        return round(_STEPS_OF_EVALUATION * max(-1.0, min(1.0, board.evaluate())))
+    if source == "board":
+        return board
     grid = grid_of(board)
-    pieces = grid.pieces.items() if grid else ()
-    return {piece_fact(cell, piece.character, piece.owner) for cell, piece in pieces}
+    pieces = grid.pieces if grid else {}
+    return {
+        "pieces": {piece_fact(cell, piece) for cell, piece in pieces.items()},
+        "counts": {str(cell): piece.number for cell, piece in pieces.items() if piece.number},
+    }
 
 
-def piece_fact(cell: object, character: str, owner: int | None) -> str:
+def piece_fact(cell: Cell, piece: Piece) -> str:
     """The fact that a piece stands on one of a diagram's cells."""
-    return f"{cell}:{character}:{owner}"
+    return f"{cell}:{piece.character}:{piece.owner}:{piece.glyph}"
 
 
 def value_at(data: Any, path: Path) -> Any:
     """A field's value, or None if this board's data has no such leaf."""
     try:
         for step in path:
-            if isinstance(step, str) and step in getattr(data, "__dataclass_fields__", ()):
-                data = getattr(data, step)
+            if type(step) is str:
+                data = data[step] if isinstance(data, DICTS) else getattr(data, step)
+            elif type(data) is str:
+                word = data.split()[int(step)]  # as of a FEN
+                data = int(word) if word.isdecimal() else word
             else:
                 data = data[step]
-    except (LookupError, TypeError):
+    except (LookupError, TypeError, AttributeError, ValueError):
         return None
     return data
 
 
+def attributes_of(value: object) -> list[str]:
+    """The names of an object's own data, without what it only remembers."""
+    kind = type(value)
+    if is_dataclass(kind):
+        return [field.name for field in fields(kind) if field.compare]
+    if isinstance(value, Enum | type):
+        return []
+    names = set(getattr(value, "__dict__", ()))
+    for base in kind.__mro__:
+        if "__slots__" in vars(base):
+            names.update(name for name, slot in vars(base).items() if ismemberdescriptor(slot))
+    return sorted(
+        name for name in names if not isinstance(getattr(kind, name, None), cached_property)
+    )
+
+
+def name_of(value: Any, depth: int = 0) -> str:
+    """Like `str`, but the same in every process, and the same for values that are equal."""
+    if type(value) in (str, int) or value is None:
+        return str(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return name_of(value.tolist(), depth)
+    if isinstance(value, Enum):
+        return name_of(value.value, depth) if isinstance(value, str | int) else str(value.name)
+    if isinstance(value, Real):
+        return str(int(float(value))) if float(value).is_integer() else str(value)
+    if isinstance(value, str):
+        return str(value)
+    if depth == _DEEPEST_NAME:
+        return "..."
+    if isinstance(value, Collection):
+        names = [name_of(item, depth + 1) for item in _items_of(value)]
+        if not isinstance(value, Sequence):
+            names.sort()
+    else:
+        names = [name_of(getattr(value, name, None), depth + 1) for name in attributes_of(value)]
+    kind = "" if isinstance(value, Collection) else type(value).__name__
+    return f"{kind}({','.join(names)})"
+
+
 def facts_of(kind: Kind, value: Any) -> Iterable[str]:
-    """The facts that hold of a field with this value."""
-    if kind == "set" and isinstance(value, Collection):
-        return map(str, value.items() if isinstance(value, Mapping) else value)
-    if kind == "text" and isinstance(value, str):
-        return [f"{index}:{character}" for index, character in enumerate(value)]
-    if kind == "amount" and isinstance(value, int | float):
-        # So that near amounts share most of their facts.
-        steps = range(1, round(min(_LARGEST_AMOUNT, abs(value))) + 1)
-        return [f">={step}" if value > 0 else f"<=-{step}" for step in steps]
-    if kind == "bits" and isinstance(value, int):
-        return [str(bit) for bit in range(value.bit_length()) if value >> bit & 1]
-    return [str(value)]
+    """The facts that hold of a choice, a text or a set. Any sequence can be a text."""
+    if kind == "choice" or not isinstance(value, Collection):
+        return [name_of(value)]
+    if kind == "set":
+        return map(name_of, _items_of(value))
+    return [f"{index}:{name_of(item)}" for index, item in enumerate(value)]
 
 
-def fields_in(values: Sequence[Any], source: Source, path: Path = ()) -> Iterator[Field]:
-    """The fields at or below a path, where some boards' data has these values."""
-    steps = _steps_into(values[0])
-    if steps and all(_steps_into(value) == steps for value in values):
-        for step in steps:
-            below = [value_at(value, (step,)) for value in values]
-            yield from fields_in(below, source, (*path, step))
-    elif kind := _kind_of([value for value in values if value is not None]):
-        yield Field(source, path, kind)
+def _items_of(values: Collection[object]) -> Iterable[object]:
+    return values.items() if isinstance(values, Mapping) else values
 
 
-def _steps_into(value: object) -> list[str | int]:
-    if is_dataclass(value):
-        return [field.name for field in fields(value) if field.compare]
-    if isinstance(value, Mapping) and all(isinstance(key, str | int) for key in value):
-        return sorted(value, key=str)
-    if isinstance(value, list | tuple):
-        return list(range(len(value)))
-    return []
+def bit_numbers(kind: Kind, facts: Iterable[str]) -> dict[str, int]:
+    """A bit for each of a field's facts. A field that is bits already keeps them as they are."""
+    if kind == "bits":
+        return {fact: int(fact) for fact in facts}
+    return {fact: number for number, fact in enumerate(facts)}
 
 
-def _kind_of(values: Sequence[Any]) -> Kind | None:
-    if not values:
-        return None
-    if all(isinstance(value, str) for value in values):
-        if len(set(map(len, values))) == 1:
-            return "text"
-        return "choice" if len(set(values)) <= _MOST_CHOICES else None
-    if all(isinstance(value, Collection) for value in values):
-        return "set"
-    if len(set(map(str, values))) <= _MOST_PLAIN_CHOICES:
-        return "choice"
-    if not all(isinstance(value, int | float) for value in values):
-        return None
-    return "amount" if max(map(abs, values)) <= _LARGEST_AMOUNT else "bits"
+def bit_maker(kind: Kind, bits: Mapping[str, int]) -> Callable[[Any], int]:
+    """A function of a field's value. Its result has the bit of each of these facts that holds.
+
+    It takes any value at all, since a game may come to one that no random game did.
+    """
+    masks = {fact: 1 << bit for fact, bit in bits.items()}
+    if kind == "bits":
+        known = sum(masks.values())
+        return lambda value: int(value) & known if isinstance(value, _WHOLE) else 0
+
+    def bits_of(value: object) -> int:
+        return sum(set(map(masks.get, facts_of(kind, value), repeat(0))))
+
+    maker = _amount_maker(masks) if kind == "amount" else bits_of
+    remembered = lru_cache(_REMEMBERED_VALUES)(maker)  # the same rows come up again and again
+    return lambda value: remembered(value) if isinstance(value, _PLAIN) else maker(value)
+
+
+def _amount_maker(masks: Mapping[str, int]) -> Callable[[Any], int]:
+    """Near amounts share most of their facts, as they share most of a thermometer's marks."""
+    scales = []
+    for sign, relation in ((1, ">="), (-1, "<=")):
+        steps = {sign * float(fact[2:]): masks[fact] for fact in masks if fact[:2] == relation}
+        levels = sorted(steps)
+        scales.append((sign, levels, [0, *accumulate(steps[level] for level in levels)]))
+
+    def bits_of(value: Any) -> int:
+        if not isinstance(value, Real):
+            return 0
+        return sum(held[bisect_right(levels, sign * float(value))] for sign, levels, held in scales)
+
+    return bits_of

@@ -26,4 +26,5 @@ class SizeLimit(NamedTuple):
 CELLS = SizeLimit(625, "cells")
 LEGAL_MOVES = SizeLimit(2_000, "legal moves in one position")
 MOVES = SizeLimit(30_000, "different moves")
+LISTED_VALUES = SizeLimit(2_500, "cells or other values in one list")
 OBSERVATION = SizeLimit(16_000, "numbers in an observation")

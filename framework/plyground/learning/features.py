@@ -1,15 +1,14 @@
 """Choosing a new model's features, from what happened in random games."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import combinations
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations, repeat
 from random import Random
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from plyground.core.encoding import UNNUMBERED, Encoding
-from plyground.core.moves import Side
+from plyground.core.encoding import Encoding
 from plyground.encoding.sample import SampleGame, some_boards
 from plyground.encoding.symmetries import turns_of
 from plyground.models.features import (
@@ -19,17 +18,26 @@ from plyground.models.features import (
     Features,
     Floats,
     Indices,
+    cell_changes,
     cell_outputs,
 )
 
-_TRIALS_OF_A_MOVE = 24
-_LEAST_TRIALS = 4
+_LEAST_TRIALS, _MOST_TRIALS = 4, 24  # of each move
+_TRIALS_IN_ALL = 40_000
 _MOST_CELLS_OF_A_MOVE = 3
 _GAMES_COMPARED = 40
 _CLEAR_GAIN = 0.7
 
-_Trials: TypeAlias = dict[tuple[Side, int], list[list[int]]]
-"""For each side's move number, the cell outputs of each time that it was played."""
+_Key: TypeAlias = tuple[int, int]
+"""A side, and a move's number."""
+
+
+class _Trials(NamedTuple):
+    """What came of trying a move."""
+
+    times: int
+    outputs: list[int]
+    """Those of the first few cells that it changed every time."""
 
 
 def choose_features(encoding: Encoding, games: Sequence[SampleGame]) -> Features:
@@ -58,46 +66,69 @@ def _blank(cells: Floats) -> Floats:
     return blank
 
 
-def _trials(encoding: Encoding, games: Sequence[SampleGame], blank: Floats) -> _Trials:
+def _trials(encoding: Encoding, games: Sequence[SampleGame], blank: Floats) -> dict[_Key, _Trials]:
     """Try each move a few times, on boards that have nothing else in common."""
     cell_count = encoding.planes[1] * encoding.planes[2]
+    enough = np.clip(_TRIALS_IN_ALL // encoding.move_count, _LEAST_TRIALS, _MOST_TRIALS)
+    times = np.zeros((2, encoding.move_count), dtype=np.intp)
+    always = np.ones((2, encoding.move_count, 2 * cell_count), dtype=bool)
     choices = [each for game in games for each in zip(game.boards, game.legal_moves, strict=False)]
     Random(0).shuffle(choices)
-    trials: defaultdict[tuple[Side, int], list[list[int]]] = defaultdict(list)
+    trials_left = _TRIALS_IN_ALL
     for board, legal in choices:
-        side, before = board.to_move(), None
-        for move, number in zip(legal, encoding.move_numbers(board, legal), strict=True):
-            if number == UNNUMBERED or len(trials[side, number]) == _TRIALS_OF_A_MOVE:
-                continue
-            if before is None:
-                before = np.asarray(encoding.observe(board))
-            after = np.asarray(encoding.observe(board.play(move)))
-            trials[side, number].append(cell_outputs(before, after, blank, cell_count))
-    return trials
+        side = board.to_move()
+        numbers = np.array(encoding.move_numbers(board, legal), dtype=np.intp)
+        (tried,) = np.nonzero(times[side, numbers] < enough)
+        times[side, numbers[tried]] += 1
+        if cell_count and len(tried):
+            boards = [board, *(board.play(legal[index]) for index in tried)]
+            seen = np.array([encoding.observe(each) for each in boards], dtype=np.float32)
+            always[side, numbers[tried]] &= cell_changes(seen[:1], seen[1:], blank, cell_count)
+            trials_left -= len(tried)
+            if trials_left < 0:
+                break
+    return {
+        (side, number): _Trials(
+            times[side, number], cell_outputs(always[side, number])[:_MOST_CELLS_OF_A_MOVE]
+        )
+        for side, number in np.argwhere(times).tolist()
+    }
 
 
-def _move_outputs(encoding: Encoding, games: Sequence[SampleGame], trials: _Trials) -> Indices:
-    """The cells that each move always changes, and its own output if they are not enough."""
-    cell_count = encoding.planes[1] * encoding.planes[2]
-    usual = {}
-    for key, tried in trials.items():
-        if len(tried) >= _LEAST_TRIALS or not cell_count:
-            always = set(tried[0]).intersection(*tried)
-            usual[key] = sorted(always)[:_MOST_CELLS_OF_A_MOVE]
-
+def _alike(
+    encoding: Encoding, games: Sequence[SampleGame], trials: Mapping[_Key, _Trials]
+) -> set[_Key]:
+    """The moves that have been legal together with another that changes the same cells."""
+    cells = {key: (key[0], *tried.outputs) for key, tried in trials.items()}
+    uses = Counter(cells.values())
+    suspects = {key: each for key, each in cells.items() if uses[each] > 1}
     alike = set()
-    for game in games[:_GAMES_COMPARED]:
+    for game in games if suspects else ():
         for board, legal in zip(game.boards, game.legal_moves, strict=False):
-            keys = [(board.to_move(), number) for number in encoding.move_numbers(board, legal)]
-            cells = {key: tuple(usual[key]) for key in keys if key in usual}
-            uses = Counter(cells.values())
-            alike |= {key for key in cells if uses[cells[key]] > 1}
+            numbers = encoding.move_numbers(board, legal)
+            keys = suspects.keys() & zip(repeat(board.to_move()), numbers)
+            uses = Counter(map(suspects.get, keys))
+            alike |= {key for key in keys if uses[suspects[key]] > 1}
+    return alike
 
+
+def _move_outputs(
+    encoding: Encoding, games: Sequence[SampleGame], trials: Mapping[_Key, _Trials]
+) -> Indices:
+    """The cells that each move always changes, and its own output if they are not enough.
+
+    A rare move's few trials prove little, so its cells are found each time that it is legal.
+    """
+    first_own = FIRST_CELL_OUTPUT + 2 * encoding.planes[1] * encoding.planes[2]
+    alike = _alike(encoding, games, trials)
     own_outputs: dict[int, int] = {}
-    for (side, number), outputs in usual.items():
+    usual = {}
+    for (side, number), (times, outputs) in trials.items():
         if not outputs or (side, number) in alike:
-            next_output = FIRST_CELL_OUTPUT + 2 * cell_count + len(own_outputs)
-            outputs.insert(0, own_outputs.setdefault(number, next_output))
+            own = own_outputs.setdefault(number, first_own + len(own_outputs))
+            usual[side, number] = [own, *outputs]
+        elif times >= _LEAST_TRIALS:
+            usual[side, number] = outputs
 
     width = max(map(len, usual.values()), default=0)
     if len(usual) < len(trials):

@@ -21,6 +21,7 @@ from plyground.core.moves import Move
 
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
 
 NO_OUTPUT = 0
 """The output that is always 0. It pads the outputs of a move that has fewer than the most."""
@@ -97,13 +98,22 @@ class Features:
         is_move = np.arange(shape[1]) < counts[:, None]
         outputs[is_move] = self.move_outputs[sides.repeat(counts), numbers]
 
-        for row, column in np.argwhere(outputs[:, :, 0] == UNKNOWN).tolist():
-            found = [ANY_MOVE]
-            if self.cell_count:
-                after = np.asarray(encoding.observe(boards[row].play(moves[row][column])))
-                found += cell_outputs(observations[row], after, self.blank, self.cell_count)
-            outputs[row, column, : len(found)] = found[: shape[2]]
+        rows, columns = np.nonzero(outputs[:, :, 0] == UNKNOWN)
+        if len(rows):
+            pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+            played = [(boards[row], moves[row][column]) for row, column in pairs]
+            outputs[rows, columns] = self._outputs_by_trial(observations[rows], played)
         return Batch(observations, sides, outputs)
+
+    def _outputs_by_trial(self, before: Floats, moves: Sequence[tuple[Board, Move]]) -> Indices:
+        """Those of the cells that each move changes, and then `ANY_MOVE` if there is room."""
+        width = self.move_outputs.shape[2]
+        if not self.cell_count:
+            return np.array([ANY_MOVE] + [NO_OUTPUT] * (width - 1))
+        after = np.array([self.encoding.observe(board.play(move)) for board, move in moves])
+        changes = cell_changes(before, after.astype(np.float32), self.blank, self.cell_count)
+        found = [[*cell_outputs(each), ANY_MOVE] + [NO_OUTPUT] * width for each in changes]
+        return np.array([outputs[:width] for outputs in found])
 
     def inputs(self, batch: Batch) -> Inputs:
         """The boards as their movers see them, with a mark on each cell that a move can change."""
@@ -147,17 +157,24 @@ class Features:
         return np.array([np.arange(count), turned_outputs(self.turn, count)])
 
 
-def cell_outputs(
-    before: NDArray[np.generic], after: NDArray[np.generic], blank: Floats, cell_count: int
-) -> list[int]:
-    """The outputs of the cells in which two observations differ."""
-    shape = len(blank), cell_count
-    old = before[: len(blank) * cell_count].reshape(shape)
-    new = after[: len(blank) * cell_count].reshape(shape)
-    changed = np.flatnonzero((old != new).any(axis=0))
-    is_emptied = (blank == new[:, changed].T).all(axis=1)
-    outputs: list[int] = (FIRST_CELL_OUTPUT + 2 * changed + is_emptied).tolist()
-    return outputs
+def cell_changes(before: Floats, after: Floats, blank: Floats, cell_count: int) -> Flags:
+    """For each pair of observations, a flag for each of the cells' outputs: whether it came about.
+
+    A plane that changes all over, as one that says whose turn it is does, tells of no cell.
+    """
+    shape = -1, len(blank), cell_count
+    old = before[:, : len(blank) * cell_count].reshape(shape)
+    new = after[:, : len(blank) * cell_count].reshape(shape)
+    differs = old != new
+    differs &= ~differs.all(axis=2, keepdims=True)
+    is_filled = (differs & (new != blank[:, None])).any(axis=1)
+    is_emptied = differs.any(axis=1) & ~is_filled
+    return np.stack([is_filled, is_emptied], axis=2).reshape(len(new), -1)
+
+
+def cell_outputs(changes: Flags) -> list[int]:
+    """The outputs that one row of `cell_changes` flags."""
+    return [FIRST_CELL_OUTPUT + index for index in changes.nonzero()[0].tolist()]
 
 
 def turned_outputs(cells: Indices, output_count: int) -> Indices:

@@ -16,6 +16,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress, product
+from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 from typing import Self, TypeVar
@@ -284,4 +285,5 @@ def hex_game(size: int = 7, swap: bool = False) -> Board:
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register("hex", hex_game, title="Hex", order=35, playout=HexPlayout())
+    models = sorted(Path(__file__).parent.glob("models/hex*.npz"))
+    register("hex", hex_game, title="Hex", order=35, playout=HexPlayout(), models=models)
