@@ -1,0 +1,89 @@
+"""What training says of `computer` is what `computer` does."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from plyground import Adviser, Position
+from plyground.learning.matches import Tally
+from plyground.learning.verdict import verdict
+from plyground.models.finding import default_place
+from tests.framework.models.support import FAILED, PASSED, new_model, plugin, registered, save
+from tests.support import write
+
+WON, LOST = Tally([(1.0, 1.0)] * 5), Tally([(0.0, 0.0)] * 5)
+
+
+def judged(file, tally, registry, *, matches=None, spec="pairs"):
+    saved = new_model(spec, registry)
+    for match in matches or [PASSED if tally is WON else FAILED]:
+        saved = saved.after_match(match)
+    file = save(file or default_place(spec, registry), saved, registry)
+    return verdict(Position.load(spec, registry=registry), file, tally, registry)
+
+
+def in_use(registry):
+    return Adviser("pairs", registry=registry).model_file
+
+
+def test_a_winner_in_the_data_folder_is_used():
+    registry = plugin()
+    is_used, words = judged(None, WON, registry)
+    assert is_used and in_use(registry)
+    assert "plyground play human computer --board pairs --plugin" in words
+
+
+@pytest.mark.parametrize(
+    ("tally", "cause"),
+    [(LOST, "did not beat"), (Tally([(1.0, 0.5)]), "may be luck"), (Tally([]), "untested")],
+)
+def test_any_other_is_not(tally, cause):
+    registry = plugin()
+    is_used, words = judged(None, tally, registry)
+    assert not (is_used or in_use(registry))
+    assert cause in words and "plyground play human learned --board pairs" in words
+
+
+def test_weights_that_won_before_stay_in_use():
+    registry = plugin()
+    is_used, words = judged(None, LOST, registry, matches=[PASSED, FAILED])
+    assert not is_used and in_use(registry)
+    assert "earlier weights" in words
+
+
+def test_a_file_elsewhere_is_used_once_it_is_copied_as_told():
+    registry = plugin()
+    is_used, words = judged("mine.npz", WON, registry)
+    assert not (is_used or in_use(registry))
+    assert "learned:model=mine.npz" in words
+    place = words.partition("copy the file to ")[2].splitlines()[0]
+    shutil.copy("mine.npz", place)
+    assert in_use(registry) == Path(place)
+
+
+def test_a_shipped_model_with_more_training_is_named():
+    registry = plugin(registered('models=["long.npz"]'))
+    save("game/long.npz", new_model("pairs", registry, 10**6).after_match(PASSED), registry)
+    is_used, words = judged(None, WON, registry)
+    assert not is_used and str(in_use(registry)) in words and "long.npz" in words
+
+
+def test_an_engine_comes_first():
+    engine = """
+        from plyground import Engine, hookimpl
+
+        class Any(Engine):
+            def accepts(self, board):
+                return True
+
+            def analyse(self, board, limit):
+                return None
+
+        @hookimpl
+        def register_engines(register):
+            register("any", Any())
+    """
+    registry = plugin().with_files([write("engine.py", engine)])
+    is_used, words = judged(None, WON, registry)
+    assert not is_used and "has an engine" in words
