@@ -42,7 +42,6 @@ from .matches.game import Game as Game
 from .matches.play import choose_move as choose_move
 from .matches.play import play_game as play_game
 from .matches.result import MatchResult as MatchResult
-from .models.loading import load_model as load_model
 from .positions.position import Position as Position
 from .positions.position import load_board as load_board
 from .registry.catalog import Catalog as Catalog
@@ -64,7 +63,6 @@ from .registry.options import Option as Option
 from .registry.registry import Registry as Registry
 from .search.adviser import Adviser as Adviser
 from .search.analyse import analyse as analyse
-from .search.guided.search import GuidedSearch as GuidedSearch
 from .search.montecarlo.search import MonteCarlo as MonteCarlo
 from .search.review import ReviewedMove as ReviewedMove
 from .search.review import review_game as review_game
@@ -72,6 +70,8 @@ from .search.solve import solve as solve
 from .search.tactics import has_won as has_won
 from .search.tactics import is_safe as is_safe
 from .search.tactics import winning_moves as winning_moves
+from .search.trained import TrainedSearch as TrainedSearch
+from .search.trained import trained_search as trained_search
 from .seats.resolving import load_bot as load_bot
 from .stats.score import Score as Score
 from .tournaments.play import play_match as play_match

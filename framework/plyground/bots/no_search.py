@@ -19,10 +19,10 @@ _FUNCTIONS = (
     "solve",
     "review_game",
     "audit_player",
-    "load_model",
+    "trained_search",
     "Adviser",
-    "GuidedSearch",
     "MonteCarlo",
+    "TrainedSearch",
 )
 _PACKAGES = (
     "plyground.search",

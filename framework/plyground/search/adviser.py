@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board, defines_evaluate
@@ -16,9 +14,7 @@ from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import Analyser
 from plyground.search.engines import until, without_garbage_collection
 from plyground.search.montecarlo.search import MonteCarlo
-
-if TYPE_CHECKING:
-    from plyground.search.guided.search import GuidedSearch
+from plyground.search.trained import TrainedSearch, approved_search
 
 _MAX_SAMPLE_PLIES = 200
 # What takes about as long as a node of the plain search, and as a simulation's work in the tree.
@@ -44,11 +40,9 @@ class Adviser:
         self._spec = spec
         self._registry = registry or installed()
         self.monte_carlo = MonteCarlo(spec, registry=self._registry)
-        self.model_file: Path | None = None
-        """That of the model, if it has one."""
-        self._guided: GuidedSearch | None = None
+        self.trained: TrainedSearch | None = None
         if use_model and Spec.name_of(spec) in self._registry.boards:
-            self._find_model()
+            self.trained = approved_search(spec, self._registry)
 
     def analyse(
         self, board: Board, limit: Limit, *, rng: Random | None = None, each_move: bool = False
@@ -62,7 +56,7 @@ class Adviser:
         deadline = limit.deadline()
         with blaming_board(), without_garbage_collection(limit):
             analyser = Analyser(board, limit, self._registry)
-            if not self._guided and self.can_evaluate(board):
+            if not self.trained and self.can_evaluate(board):
                 return analyser.each_move() if each_move else analyser.best_moves()
             if found := analyser.by_engines(each_move=each_move):
                 return found
@@ -78,16 +72,6 @@ class Adviser:
         if Spec.name_of(self._spec) in self._registry.boards:
             board = Position.replay(self._spec, registry=self._registry).board
         return _has_opinions(board)
-
-    def _find_model(self) -> None:
-        """Its imports are slow, and the second needs numpy, so each waits until it is needed."""
-        from plyground.models.finding import approved_model
-
-        if found := approved_model(self._spec, self._registry):
-            from plyground.search.guided.search import GuidedSearch
-
-            self.model_file = found.path
-            self._guided = GuidedSearch(found.model)
 
     def _by_tree(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
         """Prove what can be proven, and judge the other moves by the model or by random games."""
@@ -106,10 +90,8 @@ class Adviser:
         if limit.nodes is not None:
             rest = replace(rest, nodes=self._simulations_for(limit.nodes, plies))
         open_moves = [m for m, each in known.each_move.items() if each.value in ("unknown", "draw")]
-        search = self._guided or self.monte_carlo
+        search = self.trained or self.monte_carlo
         guessed = search.analyse(board, rest, rng=rng, moves=open_moves, each_move=each_move)
-        if self.model_file:
-            guessed = replace(guessed, model=self.model_file.name)
 
         # A move that the board did not think promising counts as no better than the worst that was.
         lowest = min(each.score for each in guessed.each_move.values())
@@ -121,7 +103,7 @@ class Adviser:
 
     def _simulations_for(self, nodes: int, playout_plies: int) -> int:
         """How many take about as long as these nodes of the plain search."""
-        if self._guided:
+        if self.trained:
             return 1 + nodes // _NODES_PER_GUIDED_SIMULATION
         return 1 + nodes * _PLAYOUT_PLIES_PER_NODE // (playout_plies + _PLAYOUT_PLIES_PER_DESCENT)
 

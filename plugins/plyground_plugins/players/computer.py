@@ -106,7 +106,7 @@ class Computer:
             )
         adviser = self._adviser
         can_evaluate = adviser.can_evaluate(turn.board)
-        is_plain_best = self._level == _BEST_LEVEL and not adviser.model_file
+        is_plain_best = self._level == _BEST_LEVEL and not adviser.trained
         if can_evaluate and (is_plain_best or self._has_bundled_engine(turn.board)):
             return self._minimax(turn)  # whose levels are made for those engines
 
@@ -146,7 +146,7 @@ class Computer:
                 return found
             height = (self._level - _LAST_FIXED_LEVEL) / (_BEST_LEVEL - _LAST_FIXED_LEVEL)
             wanted = _between(taken, seconds, height)
-            if ladder.is_monte_carlo and not adviser.model_file:  # it goes on with the same tree
+            if ladder.is_monte_carlo and not adviser.trained:  # it goes on with the same tree
                 wanted -= taken
             seconds = min(wanted, seconds - taken)
         limit = Limit(seconds=seconds, nodes=turn.limit.nodes, stop=turn.limit.stop)
@@ -178,8 +178,8 @@ def _files(
 ) -> list[Path]:
     if not _may_use_model(level, use_model):
         return []
-    file = plyground.Adviser(board, registry=registry).model_file
-    return [file] if file else []
+    trained = plyground.Adviser(board, registry=registry).trained
+    return [trained.file] if trained else []
 
 
 def _why_effort_varies(level: int | None, seconds: float | None, use_model: bool) -> str:

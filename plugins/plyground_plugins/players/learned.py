@@ -1,7 +1,6 @@
 """The player that plays by a trained model."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from plyground import Choice, RegisterPlayer, Registry, SpecError, Turn, Unavail
 from plyground_plugins.players.searching import require_positive, tree_explanation, tree_limit
 
 if TYPE_CHECKING:
-    from plyground import GuidedSearch
+    from plyground import TrainedSearch
 
 
 class Learned:
@@ -33,29 +32,24 @@ class Learned:
         self._simulations = simulations
         self._seconds = seconds
         self._registry = registry
-        # Every process loads this module, and most never search. So the search is imported here.
-        self._new_search = plyground.GuidedSearch
-        self._search: GuidedSearch | None = None
-        self._name = ""
+        self._search: TrainedSearch | None = None
 
     def __call__(self, turn: Turn) -> Choice:
         self._search = self._search or self._search_for(turn.board_spec)
         limit = tree_limit(turn, self._simulations, self._seconds)
         found = self._search.analyse(turn.board, limit, rng=turn.rng)
-        return Choice(found.moves[0], tree_explanation(replace(found, model=self._name)))
+        return Choice(found.moves[0], tree_explanation(found))
 
-    def _search_for(self, board: str) -> "GuidedSearch":
+    def _search_for(self, board: str) -> "TrainedSearch":
         """`_files` has loaded the model already, off the clock."""
         try:
-            loaded = plyground.load_model(board, self._file, registry=self._registry)
+            return plyground.trained_search(board, self._file, registry=self._registry)
         except SpecError as error:  # as when an opening sets up another board, which is no loss
             raise Unavailable(str(error), retry_after=math.inf) from None
-        self._name = loaded.path.name
-        return self._new_search(loaded.model)
 
 
 def _files(board: str, registry: Registry, model: str | None, **limits: object) -> list[Path]:
-    return [plyground.load_model(board, model, registry=registry).path]
+    return [plyground.trained_search(board, model, registry=registry).file]
 
 
 def _why_effort_varies(model: str | None, simulations: int | None, seconds: float | None) -> str:

@@ -75,7 +75,7 @@ def test_a_model_is_named_from_the_rubrics_folder_which_may_move():
 def test_no_graded_bot_or_baseline_finds_a_model(home):
     body = f"""
     os.environ["PLYGROUND_HOME"] = {str(home)!r}
-    assert not plyground.Adviser(turn.board_spec).model_file
+    assert not plyground.Adviser(turn.board_spec).trained
     return turn.board.legal_moves()[0]
     """.strip()
     for file in ("ada.py", "course/baseline.py"):

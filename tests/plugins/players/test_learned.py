@@ -132,6 +132,7 @@ def test_a_review_repeats_and_finds_short_forced_results_with_a_model_that_knows
 
 PLAY_AND_LIST_IMPORTS = """
 import sys, plyground
+from plyground import *
 plyground.choose_move(sys.argv[1], plyground.Position.load(sys.argv[2]))
 print(*sys.modules)
 """
