@@ -1,6 +1,8 @@
 """Installing as a user does, outside the checkout, into clean environments."""
 
+import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -55,10 +57,23 @@ def test_a_wheel_built_from_the_sdist():
     assert "[metrics]" in run(*needs_metrics, command=command, code=2).stderr
     for extra, *arguments in (("web", "web"), ("chess", "play", "--board", "chess")):
         assert f"[{extra}]" in run(*arguments, command=command, code=2).stderr
+    for name in ("gymnasium_env", "pettingzoo_env"):
+        script = ["clean/bin/python", "-c", f"from plyground.learning import {name}"]
+        assert "[learn]" in subprocess.run(script, capture_output=True, text=True).stderr
+    translates = "from plyground.learning import Translator; Translator('hex')"
+    run("-c", translates, command=["clean/bin/python"])
     for board in ("connect4", "checkers", "othello", "gomoku"):
         match = ("minimax:seconds=0.02", "random", "--board", board, "--max-plies", 6)
         [game] = run_json("play", *match, "--seed", 1, command=command)["games"]
         assert game["forfeit"] is None
+
+
+def test_the_extra_learn_pulls_nothing_for_a_gpu():
+    dry_run = "-m pip install --quiet --dry-run --ignore-installed --report -"
+    report = json.loads(run(*dry_run.split(), f"{ROOT}[learn]", command=[sys.executable]).stdout)
+    names = [each["metadata"]["name"] for each in report["install"]]
+    assert "jax" in names
+    assert [name for name in names if re.search("cuda|nvidia|rocm|torch|triton", name)] == []
 
 
 def test_git_and_then_new_plugins():
