@@ -88,7 +88,7 @@ class Episode:
         return str(self.game.boards[-1]) if mode == "ansi" else None
 
 
-def observation_box(translator: Translator) -> Box:
+def observation_box(translator: Translator) -> "Box[np.float32]":
     """The space of a game's observations."""
     most = float(np.finfo(np.float32).max)
     low, high = (0.0, 1.0) if translator.is_binary else (-most, most)

@@ -5,8 +5,8 @@ from typing import Any, SupportsIndex
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 from numpy.typing import NDArray
-from pettingzoo import AECEnv
-from pettingzoo.utils.env_logger import EnvLogger
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
+from pettingzoo.utils.env_logger import EnvLogger  # type: ignore[import-untyped]
 
 from plyground.core.settings import MatchSettings
 from plyground.core.spec import Spec

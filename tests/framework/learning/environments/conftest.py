@@ -3,7 +3,7 @@ import pytest
 from plyground import Registry
 from tests.support import ROOT, STRANGERS, library
 
-ENDLESS = "maze:loops=true,rooms=40,seed=3"
+ENDLESS = "maze:loops=true,rooms=40,seed=296"  # no way leads out
 QUICK = ["tictactoe", "connect4", "bonus", "strip"]
 SLOW = [
     *(ENDLESS, "othello", "checkers", "hex", "morris", "kalah"),

@@ -8,6 +8,7 @@ from pettingzoo.test import api_test, seed_test
 
 from plyground import IllegalMoveError, SpecError, load_board
 from plyground.learning import pettingzoo_env
+from tests.framework.learning.environments.conftest import ENDLESS
 from tests.support import library, run
 
 
@@ -74,6 +75,14 @@ def test_the_limit_truncates_only_a_game_that_the_rules_have_not_ended():
     assert endings(cut) == {"player_0": (0, False, True), "player_1": (0, False, True)}
     won = played("tictactoe", [0, 3, 1, 4, 2], max_plies=5)
     assert endings(won) == {"player_0": (1, True, False), "player_1": (-1, True, False)}
+
+
+@pytest.mark.slow
+def test_a_game_that_cannot_end_is_truncated_where_a_match_would_be_drawn(registry):
+    env = pettingzoo_env(ENDLESS, registry)
+    for _ in range(2000):
+        env.step(env.last()[0]["action_mask"].argmax())
+    assert endings(env) == {"player_0": (0, False, True), "player_1": (0, False, True)}
 
 
 def test_an_illegal_action_loses_and_earns_the_other_agent_nothing():
