@@ -1,8 +1,8 @@
 """Where a board's models are: in the data folder, and among those that its plugin ships.
 
-The data folder has `models/hex.npz` and `models/hex-size=9.npz` for Plyground's own board, and
-`models/plugins/hex.npz` for a plugin's. If that name has a model for other rules, the next is
-`hex.2.npz`. So no model replaces another, and each is found again by its fingerprint.
+The data folder has `models/NAME.npz` or `models/NAME-size=9.npz` for a board of Plyground's own,
+and `models/plugins/NAME.npz` for a plugin's. If that file has a model for other rules, the next is
+`NAME.2.npz`. So no model replaces another, and each is found again by its fingerprint.
 
 Every game of `computer` asks here, so nothing heavy is imported until there is a file to read.
 """
