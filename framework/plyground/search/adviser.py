@@ -76,7 +76,9 @@ class Adviser:
     def _by_tree(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
         """Prove what can be proven, and judge the other moves by the model or by random games."""
         deadline = limit.deadline()
-        glance = _share_of(limit, _GLANCE_SHARE)
+        # A model can overlook a short forced line, and a review, which counts nodes, must not.
+        is_wary = self.trained is not None and limit.nodes is not None
+        glance = _share_of(limit, _PROVING_SHARE if is_wary else _GLANCE_SHARE)
         plies = sum(map(len, self.monte_carlo.sample_game(board, rng, glance.deadline())))
 
         known = Analyser(board, glance, self._registry).each_move()
