@@ -1,5 +1,6 @@
 """Training a model for a board: checking what was asked for, and running it."""
 
+import logging
 import os
 import time
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from plyground.learning.chart import chart_of
 from plyground.learning.deadline import Deadline
 from plyground.learning.session import Plan, Session
 from plyground.learning.training import Status, Training
-from plyground.learning.verdict import verdict
+from plyground.learning.verdict import HAS_AN_ENGINE, verdict
 from plyground.matches.openings import live_position
 from plyground.matches.stopping import deferring_signals
 from plyground.models.finding import default_place
@@ -28,8 +29,11 @@ from plyground.models.identity import entry_of
 from plyground.models.saving import open_for_training
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
+from plyground.search.engines import is_accepted
 from plyground.tournaments.workers.dispatch import workers_at
 from plyground.tournaments.workers.pool import Conditions, close_run
+
+log = logging.getLogger("plyground")
 
 MAX_MINUTES = 10_000
 
@@ -92,6 +96,8 @@ def _carry_out(plan: Plan, place: str | int | None) -> Training:
     with ExitStack() as stack:
         holding = open_for_training(plan.file, plan.start.spec, registry, force=plan.force)
         saved = stack.enter_context(holding)
+        if is_accepted(registry.engines, plan.start.board):
+            log.info("%s", HAS_AN_ENGINE)  # now, and not only when the minutes are spent
         runner = stack.enter_context(workers_at(place, conditions, {}, registry, pinned=False))
         stack.callback(runner.finish, partial(close_run, conditions.run), patience=0)
         session = Session(plan, saved, runner, stack.enter_context(deferring_signals()))

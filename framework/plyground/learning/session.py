@@ -77,6 +77,7 @@ class Session:
         self._earlier = saved.totals if saved else Totals()
         self._progress = list(self._earlier.progress)
         self._pairs: list[Pair] = []
+        self._last_checked: Model | None = None
         self._lots_out = 0
         self._next_save = Deadline(0)
         self._has_news = False
@@ -194,9 +195,12 @@ class Session:
 
     def _check(self, share_done: float) -> Task | None:
         """A check of progress, if one is due."""
+        if self._coach.model is self._last_checked:
+            return None
         games = self._checkpoints.due(share_done)
         if not games:
             return None
+        self._last_checked = self._coach.model
         model, seconds = self._packed_model(), self._totals().seconds
         return partial(tasks.play_pairs, self._plan.conditions, games, model, seconds)
 

@@ -13,6 +13,8 @@ from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.search.engines import is_accepted
 
+HAS_AN_ENGINE = "This board has an engine, which `computer` prefers to any model."
+
 
 def verdict(start: Position, file: Path, match: Tally, registry: Registry) -> tuple[bool, str]:
     """Whether it will; and that in words, with the reason and what to do if it will not."""
@@ -26,11 +28,12 @@ def verdict(start: Position, file: Path, match: Tally, registry: Registry) -> tu
         words = ["plyground", "play", "human", player, "--board", board, *registry.arguments]
         return f"  {command_line(words)}"
 
-    reasons = []
-    if not match.is_clear_win:
-        reasons.append(f"{_failure(match)} Run the same command again to train it further.")
-    if is_accepted(registry.engines, start.board):
-        reasons.append("This board has an engine, which comes before any model.")
+    has_engine = is_accepted(registry.engines, start.board)
+    reasons = [] if match.is_clear_win else [_failure(match)]
+    if reasons and not has_engine:
+        reasons.append("Run the same command again to train it further.")
+    if has_engine:
+        reasons.append(HAS_AN_ENGINE)
     elif is_found and match.is_clear_win:
         return True, f"`computer` will use this model. To play against it:\n{play('computer')}"
     elif is_found:
@@ -47,10 +50,10 @@ def verdict(start: Position, file: Path, match: Tally, registry: Registry) -> tu
 
 def _failure(match: Tally) -> str:
     if match.score is None:
-        return "There was no time to finish the last match, so it is untested."
+        return "There was no time to finish the last match, so the model is untested."
     if match.score <= 0.5:
-        return "It did not beat the untrained computer."
-    return "It did not beat the untrained computer clearly: its lead may be luck."
+        return "The model did not beat the untrained computer."
+    return "The model did not beat the untrained computer clearly: its lead may be luck."
 
 
 def _place_for(board: str, registry: Registry) -> Path | None:

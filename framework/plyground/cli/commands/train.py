@@ -56,9 +56,8 @@ def train(
 
     \b
     Examples:
-      plyground train --board {board}
-      plyground train --board {board} --minutes 2 --out mine.npz --chart curve.svg
       plyground train --board mygame --plugin mygame.py
+      plyground train --board {board} --minutes 2 --out m.npz --chart curve.svg
     """
     from plyground.learning import run  # with numpy, which `plyground --help` is spared
 
