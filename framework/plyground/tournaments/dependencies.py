@@ -186,6 +186,7 @@ def of_board(board: str, registry: Registry) -> set[str]:
         return names
     if entry.is_bundled:
         files = {file.name: file for file in main.parent.glob("*.py")}
+        files.pop("encoding.py", None)  # which is only for learning, and is no part of the rules
     else:
         files = installed.plugin_files(entry, registry)
     imported: set[str] = set()
