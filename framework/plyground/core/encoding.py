@@ -17,6 +17,7 @@ class Encoding(ABC):
     """One is worked out for any game. A board may be registered with a better one.
 
     It need not say whose turn it is, since that is always added. Its symmetries are found by trial.
+    Threads share one and processes are sent a pickle of it, so it keeps nothing between calls.
     """
 
     move_count: int
@@ -25,6 +26,7 @@ class Encoding(ABC):
     """How many planes an observation starts with, and their height and width.
 
     A plane has a number for each cell, row by row, such as 1 where there is a white king.
+    Show the board the same way up, and in the same colours, whoever is to move.
     """
 
     @abstractmethod

@@ -1,6 +1,6 @@
 """Working out the scheme of a game's encoding, from the facts that held in random games."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from operator import or_
@@ -14,7 +14,7 @@ from plyground.encoding.planes import Marks, laid_out, marks_in_diagram, marks_i
 from plyground.encoding.sample import SampleGame
 from plyground.encoding.survey import Fact, Findings, Survey, Truths, transposed
 
-_BOARDS_DRAWN = 150  # to see whether the diagram shows more than `rows` do
+_BOARDS_DRAWN = 150
 _MOST_OTHER_FACTS = 4000
 _MOST_QUICK_FIELDS = 24
 _MOST_CONFUSED_SHARE = 0.01
@@ -73,12 +73,8 @@ class _Deriver:
     def marks(self) -> Marks:
         """From the source that shows most pieces, or from a quicker one that says the same."""
         marks = marks_in_grids(self._sound("view"), needs_rows=True)
-        boards = self._survey.in_play
-        if self._has_diagram and (
-            not marks or piece_count(marks_in_diagram(boards[:_BOARDS_DRAWN])) > piece_count(marks)
-        ):
-            if drawn := marks_in_diagram(boards):
-                return self._twins(drawn, "key") or self._twins(drawn, "view") or drawn
+        if drawn := self._drawn_marks(more_pieces_than=piece_count(marks)):
+            return self._twins(drawn, "key") or self._twins(drawn, "view") or drawn
         marks = marks or marks_in_grids(self._sound("view"), needs_rows=False)
         if not marks:
             source = "key" if self._sound("key") else "board"
@@ -87,6 +83,14 @@ class _Deriver:
         if len(fields) <= _MOST_QUICK_FIELDS and all(field.kind != "set" for field in fields):
             return self._twins(marks, "key") or marks
         return marks
+
+    def _drawn_marks(self, *, more_pieces_than: int) -> Marks:
+        """Drawing is slow, so a few boards decide whether the diagram adds to the view."""
+        if not self._has_diagram:
+            return {}
+        if piece_count(marks_in_diagram(self._survey.in_play[:_BOARDS_DRAWN])) <= more_pieces_than:
+            return {}
+        return marks_in_diagram(self._survey.in_play)
 
     def _twins(self, marks: Marks, source: Source) -> Marks:
         """The same marks, by facts that hold exactly when theirs do. None, unless all have one."""
@@ -101,13 +105,13 @@ class _Deriver:
         on_cells = {fact: self._truth(fact) for fact in marks}
         known = _Knowledge(self._survey, marks, on_cells)
         sources = {field.source for field, _ in marks}
-        if "key" in sources:
-            known.learn(self._sound("key"))
+        if sources & {"key", "board"}:
+            known.learn(self._sound(*sources))
         else:
             known.learn(self._sound("view"))
             if "diagram" in sources:
                 known.learn(self._sound("diagram"))
-            known.learn(self._from_key(has_cells=bool(marks)))
+            known.learn(self._from_key(len({mark.point for mark in marks.values()})))
 
         # What is still missing shows in boards that look alike and have different moves.
         last_resorts: list[Source] = ["diagram", "key", "board"]
@@ -125,12 +129,12 @@ class _Deriver:
         commonest = set(by_use[:_MOST_OTHER_FACTS])
         return [fact for fact in others if fact in commonest]
 
-    def _from_key(self, *, has_cells: bool) -> Truths:
+    def _from_key(self, cell_count: int) -> Truths:
         """Where the cells are known, a key's large fields are only other ways to write them."""
         truths = self._sound("key")
-        if has_cells and self._has_view:
-            return {f: truth for f, truth in truths.items() if f[0].kind in ("choice", "amount")}
-        return truths
+        sizes = Counter(field for field, _ in truths if field.kind not in ("choice", "amount"))
+        large = {field for field, size in sizes.items() if 0 < cell_count <= 2 * size}
+        return {fact: truth for fact, truth in truths.items() if fact[0] not in large}
 
 
 class _Knowledge:
@@ -156,9 +160,10 @@ class _Knowledge:
         said = {truth & in_play for truth in (self._on_cells | self.others).values()}
         new_fields = set()
         for (field, _), truth in truths.items():
-            if field not in new_fields and truth & in_play not in said:
-                if not all(self._is_on_a_cell(truth, boards) for boards in self._survey.by_mover):
-                    new_fields.add(field)
+            if field in new_fields or truth & in_play in said:
+                continue
+            if not all(self._is_on_a_cell(truth, boards) for boards in self._survey.by_mover):
+                new_fields.add(field)
         for fact, truth in truths.items():
             if fact[0] in new_fields and fact not in self._on_cells:
                 self.others[fact] = truth

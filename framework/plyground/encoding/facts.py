@@ -134,6 +134,8 @@ def name_of(value: Any, depth: int = 0) -> str:
 
 def facts_of(kind: Kind, value: Any) -> Iterable[str]:
     """The facts that hold of a choice, a text or a set. Any sequence can be a text."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     if kind == "choice" or not isinstance(value, Collection):
         return [name_of(value)]
     if kind == "set":
@@ -179,8 +181,10 @@ def _amount_maker(masks: Mapping[str, int]) -> Callable[[Any], int]:
         scales.append((sign, levels, [0, *accumulate(steps[level] for level in levels)]))
 
     def bits_of(value: Any) -> int:
+        if isinstance(value, np.generic):
+            value = value.item()
         if not isinstance(value, Real):
             return 0
-        return sum(held[bisect_right(levels, sign * float(value))] for sign, levels, held in scales)
+        return sum(held[bisect_right(levels, sign * value)] for sign, levels, held in scales)
 
     return bits_of

@@ -40,7 +40,7 @@ def sample_games(start: Board) -> list[SampleGame]:
     plies = moves = 0
     while plies < _SAMPLE_PLIES and moves < _SAMPLE_MOVES and len(games) < _MOST_GAMES:
         with blaming_board():
-            games.append(_random_game(start, rng))
+            games.append(random_game(start, rng))
         if not games[-1].moves:
             raise SpecError("there is nothing to learn, as this game is over before it starts")
         seen.update(*games[-1].legal_moves)
@@ -56,7 +56,8 @@ def some_boards(games: Sequence[SampleGame], most: int) -> list[Board]:
     return [games[0].boards[0], *Random(0).sample(boards, min(most, len(boards)))]
 
 
-def _random_game(start: Board, rng: Random) -> SampleGame:
+def random_game(start: Board, rng: Random) -> SampleGame:
+    """One game, which is cut short after `MAX_PLIES`."""
     boards = [start]
     moves: list[Move] = []
     legal_moves = []

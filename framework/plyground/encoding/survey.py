@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from numbers import Real
-from operator import or_, xor
+from operator import length_hint, or_, xor
 from random import Random
 from statistics import fmean, median
 from typing import Any, NamedTuple, TypeAlias
@@ -165,7 +165,7 @@ def _some_of(amounts: Iterable[Any]) -> list[float]:
 
 def _is_a_history(near: Sequence[_Stretch]) -> bool:
     """Whether it gains an item at most moves."""
-    growing = [each for each in near if len(each.later or ()) >= len(each.now or ()) + 2]
+    growing = [each for each in near if length_hint(each.later) >= length_hint(each.now) + 2]
     return 2 * len(growing) > len(near)
 
 
@@ -188,7 +188,7 @@ def _is_a_hash(kind: Kind, facts: Sequence[str], near: Sequence[_Stretch]) -> bo
 
 def _jumps_about(near: Sequence[_Stretch]) -> bool:
     """Whether a number names something, such as a cell, and does not count anything."""
-    if any(each.now is None or each.later is None for each in near):
+    if not all(isinstance(value, Real) for each in near for value in each):
         return True
     changes = [abs(each.later - each.now) for each in near if each.later != each.now]
     unrelated = [abs(one.later - two.now) for one, two in zip(near, reversed(near), strict=True)]

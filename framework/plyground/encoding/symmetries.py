@@ -152,12 +152,14 @@ class _Trial:
         self, board: Board, moves: dict[_Id, Move], turned: Board, turned_moves: dict[_Id, Move]
     ) -> bool:
         """Whether the turned board has just the images of these moves. New ones are tried out."""
-        new = {each: move for each, move in moves.items() if each not in self._images}
-        taken = set(map(self._images.get, moves))
-        free = {each: move for each, move in turned_moves.items() if each not in taken}
-        if len(moves) != len(turned_moves) or len(new) != len(free):
+        if len(moves) != len(turned_moves):
             return False
-        return not new or self._try_out(board, new, turned, free)
+        taken = set(map(self._images.get, moves))
+        if taken == turned_moves.keys():
+            return True
+        new = {each: move for each, move in moves.items() if each not in self._images}
+        free = {each: move for each, move in turned_moves.items() if each not in taken}
+        return len(new) == len(free) and self._try_out(board, new, turned, free)
 
     def _try_out(
         self, board: Board, moves: dict[_Id, Move], turned: Board, free: dict[_Id, Move]

@@ -23,10 +23,13 @@ from plyground.models.features import (
 )
 
 _LEAST_TRIALS, _MOST_TRIALS = 4, 24  # of each move
-_TRIALS_IN_ALL = 40_000
+_TRIALS_OF_A_SIDE = 8_000  # shared among its moves
+_MOST_TRIALS_IN_ALL = 40_000
 _MOST_CELLS_OF_A_MOVE = 3
 _GAMES_COMPARED = 40
 _CLEAR_GAIN = 0.7
+_DIRECTIONS = (0, 0), (0, 1), (0, 2), (1, 0)  # four neighbours of the cell (1, 1)
+_LEAST_VARIANCE = 1e-7
 
 _Key: TypeAlias = tuple[int, int]
 """A side, and a move's number."""
@@ -69,12 +72,12 @@ def _blank(cells: Floats) -> Floats:
 def _trials(encoding: Encoding, games: Sequence[SampleGame], blank: Floats) -> dict[_Key, _Trials]:
     """Try each move a few times, on boards that have nothing else in common."""
     cell_count = encoding.planes[1] * encoding.planes[2]
-    enough = np.clip(_TRIALS_IN_ALL // encoding.move_count, _LEAST_TRIALS, _MOST_TRIALS)
+    enough = np.clip(_TRIALS_OF_A_SIDE // encoding.move_count, _LEAST_TRIALS, _MOST_TRIALS)
     times = np.zeros((2, encoding.move_count), dtype=np.intp)
     always = np.ones((2, encoding.move_count, 2 * cell_count), dtype=bool)
     choices = [each for game in games for each in zip(game.boards, game.legal_moves, strict=False)]
     Random(0).shuffle(choices)
-    trials_left = _TRIALS_IN_ALL
+    trials_left = _MOST_TRIALS_IN_ALL
     for board, legal in choices:
         side = board.to_move()
         numbers = np.array(encoding.move_numbers(board, legal), dtype=np.intp)
@@ -179,20 +182,26 @@ def _turn(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
         return turns[0]
     first, second = (np.reshape(each, (len(each), planes, -1)) for each in wins)
 
-    target = _looks(first, height, width)
+    means, doubts = _looks(first, height, width)
     distances = []
     for turn in turns:
-        looks = _looks(second[:, :, turn], height, width)
-        between_planes = np.square(target[:, None] - looks).sum(axis=2)
-        distances.append(between_planes.min(axis=1).sum())
+        turned_means, turned_doubts = _looks(second[:, :, turn], height, width)
+        gaps = np.square(means[:, None] - turned_means) / (doubts[:, None] + turned_doubts)
+        distances.append(gaps.sum(axis=2).min(axis=1).sum())
     best = int(np.argmin(distances))
     return turns[best] if distances[best] < _CLEAR_GAIN * distances[0] else turns[0]
 
 
-def _looks(boards: Floats, height: int, width: int) -> Floats:
-    """For each plane, how often each cell is filled, and how often a neighbour is too."""
-    filled = boards.reshape(*boards.shape[:2], height, width)
+def _looks(boards: Floats, height: int, width: int) -> tuple[Floats, Floats]:
+    """For each plane, some means over these boards, and the variance of each mean.
+
+    They are the share of its pieces in each row and column, and of its neighbours in each
+    direction. Shares do not depend on how long a game was, which would drown the rest.
+    """
+    filled = np.abs(boards).reshape(*boards.shape[:2], height, width)
     padded = np.pad(filled, ((0, 0), (0, 0), (1, 1), (1, 1)))
-    neighbours = [padded[:, :, y : y + height, x : x + width] for y, x in np.ndindex(2, 3)]
-    pairs = [(filled * each).sum(axis=(2, 3)).mean(axis=0) for each in neighbours]
-    return np.column_stack([boards.mean(axis=0), *pairs])
+    neighbours = [padded[:, :, y : y + height, x : x + width] for y, x in _DIRECTIONS]
+    pairs = np.stack([(filled * each).sum(axis=(2, 3)) for each in neighbours], axis=2)
+    counts = pairs, filled.sum(axis=2), filled.sum(axis=3)
+    shares = np.dstack([each / (each.sum(axis=2, keepdims=True) + 1) for each in counts])
+    return shares.mean(axis=0), shares.var(axis=0) / len(shares) + _LEAST_VARIANCE

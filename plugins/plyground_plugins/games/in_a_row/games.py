@@ -1,6 +1,6 @@
 """The games that are played on `InARow`."""
 
-from plyground import Board, RegisterBoard, hookimpl
+from plyground import Board, Encoding, RegisterBoard, hookimpl
 from plyground_plugins.games.in_a_row.board import InARow
 from plyground_plugins.games.in_a_row.rules import rules
 
@@ -55,6 +55,13 @@ def connect4(width: int = 7, height: int = 6) -> Board:
     return InARow.empty(rules(width, height, 4, "columns", False))
 
 
+def _encoding(start: InARow) -> Encoding:
+    # It needs numpy, which would slow the start of every game.
+    from plyground_plugins.games.in_a_row.encoding import InARowEncoding
+
+    return InARowEncoding(start)
+
+
 def _require(least: int, most: int, **options: int) -> None:
     for name, value in options.items():
         if not least <= value <= most:
@@ -64,6 +71,6 @@ def _require(least: int, most: int, **options: int) -> None:
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
     register("tictactoe", tictactoe, title="Tic-tac-toe", order=10)
-    register("connect4", connect4, title="Connect Four", order=20)
+    register("connect4", connect4, title="Connect Four", order=20, encoding=_encoding)
     register("gomoku", gomoku, title="Gomoku", order=30)
     register("mnk", mnk, title="k in a row", order=80)

@@ -11,6 +11,8 @@ from plyground import Encoding, Move
 from plyground_plugins.games.openspiel import games
 from plyground_plugins.games.openspiel.board import OpenSpiel
 
+_WALLS = 2  # the plane of Quoridor's tensor that is meant for them
+
 
 class OpenSpielEncoding(Encoding):
     """Every board is seen as the first player sees it, so that a move changes few numbers."""
@@ -30,12 +32,14 @@ class OpenSpielEncoding(Encoding):
 
     def observe(self, board: OpenSpiel) -> NDArray[np.float32]:
         observation = self._observer.observation
-        observation.set_from(board._state, board.first_player)
+        observation.set_from(board._state, board.first_player)  # noqa: SLF001 - a copy is slow
         numbers: NDArray[np.float32] = observation.tensor.take(self._order)
+        if board.game == "quoridor":
+            _add_walls(numbers.reshape(self.planes)[_WALLS], board.actions)
         return numbers
 
     def move_numbers(self, board: OpenSpiel, moves: Sequence[Move]) -> list[int]:
-        return list(map(board._moves.__getitem__, moves))
+        return list(map(board.action_for, moves))
 
 
 class _Observer(threading.local):
@@ -43,6 +47,16 @@ class _Observer(threading.local):
 
     def __init__(self, start: OpenSpiel) -> None:
         self.observation = make_observation(games.load(start.game, start.parameters))
+
+
+def _add_walls(plane: NDArray[np.float32], actions: Sequence[int]) -> None:
+    """OpenSpiel leaves them out. A wall's action is the first of the three cells that it fills."""
+    for action in actions:
+        row, column = divmod(action, len(plane))
+        if column % 2:
+            plane[row : row + 3, column] = 1
+        elif row % 2:
+            plane[row, column : column + 3] = 1
 
 
 def _places(start: OpenSpiel) -> NDArray[np.intp]:
