@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from plyground.core.board import Board
 from plyground.core.encoding import UNNUMBERED, Encoding
 from plyground.core.moves import Move
 from plyground.encoding.facts import Field, Path, Source, bit_maker, bit_numbers, read, value_at
+
+_Reader: TypeAlias = tuple[Path, Callable[[Any], int], int]
+"""A field's path, what makes bits of its value, and where its run of bits starts."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class DerivedEncoding(Encoding):
             bits = bit_numbers(field.kind, places)
             for fact, place in places.items():
                 self._bit_at[place] = bit_count + bits[fact]
-            reader = _Reader(field.path, bit_maker(field.kind, bits), bit_count)
+            reader = field.path, bit_maker(field.kind, bits), bit_count
             self._readers.setdefault(field.source, []).append(reader)
             bit_count += max(bits.values()) + 1
         self._byte_count = bit_count // 8 + 1
@@ -72,9 +75,3 @@ class DerivedEncoding(Encoding):
 
     def move_numbers(self, board: Board, moves: Sequence[Move]) -> list[int]:
         return list(map(self._numbers.get, moves, repeat(UNNUMBERED)))
-
-
-class _Reader(NamedTuple):
-    path: Path
-    bits_of: Callable[[Any], int]
-    first_bit: int

@@ -77,7 +77,7 @@ class _Deriver:
             return self._twins(drawn, "key") or self._twins(drawn, "view") or drawn
         marks = marks or marks_in_grids(self._sound("view"), needs_rows=False)
         if not marks:
-            source = "key" if self._sound("key") else "board"
+            source: Source = "key" if self._sound("key") else "board"
             return marks_in_grids(self._sound(source), needs_rows=False)
         fields = {field for field, _ in self._sound("key")}
         if len(fields) <= _MOST_QUICK_FIELDS and all(field.kind != "set" for field in fields):

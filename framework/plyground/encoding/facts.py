@@ -16,12 +16,14 @@ Stored models name their fields and facts, so what these mean must never change.
 """
 
 from bisect import bisect_right
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cached_property, lru_cache
 from inspect import ismemberdescriptor
 from itertools import accumulate, repeat
+from math import isfinite
 from numbers import Integral, Real
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -36,13 +38,13 @@ Source: TypeAlias = Literal["view", "diagram", "key", "board", "evaluation"]
 Path: TypeAlias = tuple[str | int, ...]
 Kind: TypeAlias = Literal["choice", "text", "set", "amount", "bits"]
 
-DICTS = (dict, MappingProxyType)
+DICTS = frozenset({dict, defaultdict, Counter, OrderedDict, MappingProxyType})
 """A path leads into these. Testing for any `Mapping` would slow a search."""
 _STEPS_OF_EVALUATION = 30
 _DEEPEST_NAME = 4
 _REMEMBERED_VALUES = 4096  # for each field
 _PLAIN = (str, int, type(None), Enum)
-_WHOLE = (int, Integral)
+_NUMBERS: tuple[type, ...] = (int, Real)
 
 
 class Field(NamedTuple):
@@ -60,7 +62,8 @@ def read(board: Board, source: Source) -> Any:
     if source == "view":
         return dict(board.view())
     if source == "evaluation":
-        return round(_STEPS_OF_EVALUATION * max(-1.0, min(1.0, board.evaluate())))
+        guess = board.evaluate()
+        return round(_STEPS_OF_EVALUATION * guess) if isfinite(guess) else 0
     if source == "board":
         return board
     grid = grid_of(board)
@@ -81,7 +84,7 @@ def value_at(data: Any, path: Path) -> Any:
     try:
         for step in path:
             if type(step) is str:
-                data = data[step] if isinstance(data, DICTS) else getattr(data, step)
+                data = data[step] if type(data) in DICTS else getattr(data, step)
             elif type(data) is str:
                 word = data.split()[int(step)]  # as of a FEN
                 data = int(word) if word.isdecimal() else word
@@ -162,7 +165,7 @@ def bit_maker(kind: Kind, bits: Mapping[str, int]) -> Callable[[Any], int]:
     masks = {fact: 1 << bit for fact, bit in bits.items()}
     if kind == "bits":
         known = sum(masks.values())
-        return lambda value: int(value) & known if isinstance(value, _WHOLE) else 0
+        return lambda value: (value if type(value) is int else _as_int(value)) & known
 
     def bits_of(value: object) -> int:
         return sum(set(map(masks.get, facts_of(kind, value), repeat(0))))
@@ -170,6 +173,10 @@ def bit_maker(kind: Kind, bits: Mapping[str, int]) -> Callable[[Any], int]:
     maker = _amount_maker(masks) if kind == "amount" else bits_of
     remembered = lru_cache(_REMEMBERED_VALUES)(maker)  # the same rows come up again and again
     return lambda value: remembered(value) if isinstance(value, _PLAIN) else maker(value)
+
+
+def _as_int(value: object) -> int:
+    return int(value) if isinstance(value, Integral) else 0
 
 
 def _amount_maker(masks: Mapping[str, int]) -> Callable[[Any], int]:
@@ -183,8 +190,9 @@ def _amount_maker(masks: Mapping[str, int]) -> Callable[[Any], int]:
     def bits_of(value: Any) -> int:
         if isinstance(value, np.generic):
             value = value.item()
-        if not isinstance(value, Real):
+        if not isinstance(value, _NUMBERS):
             return 0
-        return sum(held[bisect_right(levels, sign * value)] for sign, levels, held in scales)
+        amount: Any = value
+        return sum(held[bisect_right(levels, sign * amount)] for sign, levels, held in scales)
 
     return bits_of

@@ -76,7 +76,7 @@ def _steps_into(values: Sequence[Any], path: Path) -> Sequence[str | int]:
     first = values[0]
     if len(path) == _DEEPEST_PATH or (path and isinstance(first, Board)):
         return []
-    if all(isinstance(value, DICTS) for value in values):
+    if all(type(value) in DICTS for value in values):
         keys = set().union(*values)
         usual = set(first).intersection(*values)
         # Where most keys come and go, as cells that hold a piece do, the items are a set.

@@ -15,7 +15,7 @@ from plyground.encoding.survey import Fact, Truths
 _LEAST_CELLS = 9  # of a grid that is not called `rows`
 _MOST_PLANES = 40
 _MOST_CELLS_IF_SPARSE = 100
-_ROWS = ("rows",)
+_ROWS: Path = ("rows",)
 _PIECES = Field("diagram", ("pieces",), "set")
 
 _Point: TypeAlias = tuple[float, float]

@@ -106,14 +106,16 @@ class Survey:
 
     def _truths_of_a_number(self, field: Field, values: list[Any], near: list[_Stretch]) -> Truths:
         in_play = values[: len(self.in_play)]
-        amounts = {each for each in in_play if isinstance(each, Real) and math.isfinite(each)}
-        if not all(float(amount).is_integer() for amount in amounts):
+        amounts = {
+            float(each) for each in in_play if isinstance(each, Real) and math.isfinite(each)
+        }
+        if not all(amount.is_integer() for amount in amounts):
             return _truths(field, values, _facts_of_amount(_some_of(amounts)))
         least, most = int(min(amounts, default=0)), int(max(amounts, default=0))
-        if field.source == "evaluation":
-            return _truths(field, values, _facts_of_amount(range(min(least, 0), most + 1)))
         if max(-least, most) > LARGEST_AMOUNT:
             return _truths(field, values, _facts_of_amount(_some_of(amounts)))
+        if field.source == "evaluation":
+            return _truths(field, values, _facts_of_amount(range(min(least, 0), most + 1)))
         if _jumps_about(near):
             facts = ["None", *map(str, range(least, most + 1))]
             return _truths(field._replace(kind="choice"), values, facts)
@@ -154,12 +156,12 @@ def _seen(kind: Kind, values: Sequence[Any]) -> list[str]:
     return sorted(uses, key=lambda fact: (-uses[fact], fact))[:_MOST_FACTS_OF_A_FIELD]
 
 
-def _facts_of_amount(levels: Iterable[Any]) -> list[str]:
+def _facts_of_amount(levels: Iterable[float]) -> list[str]:
     return [f">={level}" if level > 0 else f"<={level}" for level in levels if level]
 
 
-def _some_of(amounts: Iterable[Any]) -> list[float]:
-    ordered = sorted(map(float, amounts))
+def _some_of(amounts: Iterable[float]) -> list[float]:
+    ordered = sorted(amounts)
     return ordered[:: len(ordered) // LARGEST_AMOUNT + 1]
 
 

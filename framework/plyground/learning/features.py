@@ -84,7 +84,7 @@ def _trials(encoding: Encoding, games: Sequence[SampleGame], blank: Floats) -> d
         (tried,) = np.nonzero(times[side, numbers] < enough)
         times[side, numbers[tried]] += 1
         if cell_count and len(tried):
-            boards = [board, *(board.play(legal[index]) for index in tried)]
+            boards = [board, *(board.play(legal[index]) for index in tried.tolist())]
             seen = np.array([encoding.observe(each) for each in boards], dtype=np.float32)
             always[side, numbers[tried]] &= cell_changes(seen[:1], seen[1:], blank, cell_count)
             trials_left -= len(tried)
@@ -110,7 +110,7 @@ def _alike(
         for board, legal in zip(game.boards, game.legal_moves, strict=False):
             numbers = encoding.move_numbers(board, legal)
             keys = suspects.keys() & zip(repeat(board.to_move()), numbers)
-            uses = Counter(map(suspects.get, keys))
+            uses = Counter(suspects[key] for key in keys)
             alike |= {key for key in keys if uses[suspects[key]] > 1}
     return alike
 
@@ -156,7 +156,7 @@ def _swap(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
             effects[board.to_move(), :, 0] += change.clip(min=0).sum(axis=1)
             effects[board.to_move(), :, 1] -= change.clip(max=0).sum(axis=1)
 
-    as_first, as_second = np.sqrt(np.hstack(effects)), np.sqrt(np.hstack(effects[::-1]))
+    as_first, as_second = np.sqrt(np.hstack([*effects])), np.sqrt(np.hstack([*effects[::-1]]))
     distances = np.linalg.norm(as_first[:, None] - as_second, axis=2)
     swap = np.arange(planes)
     for one, two in sorted(combinations(range(planes), 2), key=lambda pair: distances[pair]):
@@ -172,7 +172,8 @@ def _turn(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
     It need be no symmetry: the network is told whose turn it is, so at worst it learns more slowly.
     """
     planes, height, width = encoding.planes
-    turns = list(turns_of(height, width))
+    # Trading sides twice changes nothing, so a quarter turn could win only by chance.
+    turns = [turn for turn in turns_of(height, width) if np.array_equal(turn, turn.argsort())]
     wins: tuple[list[Floats], list[Floats]] = [], []
     for game in games:
         if game.outcome and game.outcome.winner is not None:

@@ -147,8 +147,8 @@ class Features:
 
     @cached_property
     def _places_by_side(self) -> tuple[Indices, Indices]:
-        places = np.arange(len(self.swap) * self.cell_count)
-        places = places.reshape(len(self.swap), self.cell_count)
+        shape = len(self.swap), self.cell_count
+        places = np.arange(shape[0] * shape[1]).reshape(shape)
         return places.T, places[self.swap][:, self.turn].T
 
     @cached_property

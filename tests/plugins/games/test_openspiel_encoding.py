@@ -54,10 +54,10 @@ def test_a_move_changes_the_planes_at_its_own_row_and_column(options, move, plan
 
 def test_the_walls_of_quoridor_are_added_to_its_tensor():
     start = load_board("openspiel:game=quoridor,board_size=3,wall_count=2")
-    board = after(start, "a1h b2v")
+    board = after(start, "a1h a2v")
     walls = encoding_for(start).observe(board).reshape(5, 5, 5)[2]
     drawn = ["".join(".#"[int(each)] for each in row) for row in walls]
-    assert drawn == [".....", "###..", "...#.", "...#.", "...#."]
+    assert drawn == [".....", "###..", ".#...", ".#...", ".#..."]
 
 
 def test_threads_may_share_an_encoding():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from open_spiel.python.observation import make_observation
+from open_spiel.python.observation import make_observation  # type: ignore[import-untyped]
 
 from plyground import Encoding, Move
 from plyground_plugins.games.openspiel import games
