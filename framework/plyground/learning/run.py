@@ -53,7 +53,7 @@ def train(
 ) -> Training:
     """Learn a board by self-play, as `plyground train` does. Nothing is printed.
 
-    The same call goes on training the same file. `on_progress` is called about once a second.
+    The same call goes on training the same file. `on_progress` is called many times a second.
     """
     began = time.monotonic()
     seconds = _seconds_in(minutes)

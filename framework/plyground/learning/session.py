@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from plyground.core.limit import Limit
 from plyground.core.seeds import derive
-from plyground.errors import SpecError
+from plyground.errors import NoResult, SpecError
 from plyground.frontend import setting
 from plyground.learning import tasks
+from plyground.learning.background import BackgroundLearning
 from plyground.learning.checkpoints import OPPONENT, Checkpoints
 from plyground.learning.deadline import Deadline
 from plyground.learning.matches import OVERTIME, Pair, PairedGames, Tally
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("plyground")
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.05
 _SAVING_SECONDS = 5.0
 _PATIENCE_SECONDS = 60.0  # for the steps that even the shortest run cannot do without
 _LEAST_SELF_PLAY_SECONDS = 1.0
@@ -64,7 +65,7 @@ class Plan:
 class Session:
     """Goes on from what is `saved`, if anything is.
 
-    Ctrl-C is made to wait for JAX, which can swallow it, and for a save.
+    Ctrl-C is made to wait for a save, and while JAX starts, since that can swallow it.
     """
 
     def __init__(
@@ -80,17 +81,16 @@ class Session:
         self._last_checked: Model | None = None
         self._lots_out = 0
         self._next_save = Deadline(0)
-        self._has_news = False
-        """Whether there is anything that the file lacks."""
 
         plan.on_progress(Status("setting up", self._seconds(), plan.seconds, self._earlier))
         self._study, self.saved, self._coach = self._set_up(saved)
+        self._learning = BackgroundLearning(self._coach)
         self._checkpoints = Checkpoints(
             plan.seconds, runner.count(), self._study.openings, plan.end
         )
 
     def run(self) -> tuple[Tally, float]:
-        """Train, and give the last match with its seconds a move. Whatever ends it, it saves."""
+        """Train, and give the last match with its seconds a move."""
         try:
             self._learn_by_self_play()
             return self._play_the_last_match()
@@ -99,8 +99,11 @@ class Session:
             if self.saved.totals.games:
                 log.info("The model is saved in %s; the same command goes on.", self._plan.file)
             raise
-        finally:
+        except NoResult:  # the workers have failed, and what they played before is sound
             self._save()
+            raise
+        finally:
+            self._learning.close()
 
     def _set_up(self, saved: SavedModel | None) -> tuple[tasks.Study, SavedModel, "Coach"]:
         """The workers start, and one of them studies the board, while this process loads JAX."""
@@ -128,7 +131,7 @@ class Session:
             return study, saved, Coach(saved.latest, study.symmetries, seed, saved.totals.positions)
 
     def _learn_by_self_play(self) -> None:
-        plan, coach = self._plan, self._coach
+        plan, coach, learning = self._plan, self._coach, self._learning
         match_seconds = max(_LEAST_MATCH_SECONDS, _MATCH_SHARE * plan.seconds)
         length = plan.end.left - match_seconds - _LAST_LEARNING_SECONDS
         length = max(_LEAST_SELF_PLAY_SECONDS, length)
@@ -142,21 +145,19 @@ class Session:
                 return check
             return self._lot(lots_end)
 
-        while not coach.games or end.left:
-            if not coach.games:
-                self._require_time(patience)
-            elif not (lots_end.left or self._lots_out or coach.can_learn):
-                break
+        first_model = learning.model
+        while True:
             self._workload.fill(next_task, per_worker=2)
-            self._take_results("learning", timeout=0 if coach.can_learn else _POLL_SECONDS)
-            self._workload.fill(next_task, per_worker=2)  # now, as learning takes a while
-            if coach.can_learn:
-                with self._uninterrupted:
-                    coach.learn(lots_end.left / length)
-                    self._has_news = True
+            self._take_results("learning")
+            learning.go_on(lots_end.left / length)
             if not self._next_save.left:
                 self._save()
-        self._save()
+            if coach.games and learning.is_idle and not (lots_end.left or self._lots_out):
+                return
+            if learning.model is first_model:  # even the shortest run learns something
+                self._require_time(patience)
+            elif not end.left:
+                return
 
     def _play_the_last_match(self) -> tuple[Tally, float]:
         plan = self._plan
@@ -178,14 +179,14 @@ class Session:
                 deadline=plan.end,
             )
             self._workload.add(partial(tasks.play_pairs, plan.conditions, games, model))
+        self._save()
         cut_off = Deadline(plan.end.left + OVERTIME + 1)
         while cut_off.left and not self._workload.is_done:
-            self._take_results("last match", timeout=_POLL_SECONDS)
+            self._take_results("last match")
 
         tally = Tally(self._pairs)
         match = LastMatch("untrained computer", tally.games, tally.score or 0.0, tally.is_clear_win)
-        self.saved = replace(self.saved, totals=self._totals()).after_match(match)
-        self._has_news = True
+        self._save(match)
         return tally, move_seconds
 
     def _lot(self, deadline: Deadline) -> Task:
@@ -195,23 +196,22 @@ class Session:
 
     def _check(self, share_done: float) -> Task | None:
         """A check of progress, if one is due."""
-        if self._coach.model is self._last_checked:
+        if self._learning.model is self._last_checked:
             return None
         games = self._checkpoints.due(share_done)
         if not games:
             return None
-        self._last_checked = self._coach.model
+        self._last_checked = self._learning.model
         model, seconds = self._packed_model(), self._totals().seconds
         return partial(tasks.play_pairs, self._plan.conditions, games, model, seconds)
 
-    def _take_results(self, stage: Stage, timeout: float) -> None:
-        for result in self._workload.results(timeout):
+    def _take_results(self, stage: Stage) -> None:
+        for result in self._workload.results(_POLL_SECONDS):
             match result:
                 case tasks.LotResult(played):
                     self._lots_out -= 1
-                    if played and stage == "learning":
-                        self._coach.take(played)
-                        self._has_news = True
+                    if played:
+                        self._learning.add(played)
                 case tasks.PlayedPairs(pairs, _, None):
                     self._pairs += pairs
                 case tasks.PlayedPairs(pairs, seconds, float(checkpoint)):
@@ -220,17 +220,17 @@ class Session:
                         self._progress.append(Progress(checkpoint, OPPONENT, round(score, 3)))
         self._plan.on_progress(Status(stage, self._seconds(), self._plan.seconds, self._totals()))
 
-    def _save(self) -> None:
+    def _save(self, match: LastMatch | None = None) -> None:
+        if not self._coach.games:
+            return
+        saved = replace(self.saved, latest=self._learning.model, totals=self._totals())
         with self._uninterrupted:
-            if not self._has_news:
-                return
-            self._has_news = False  # so that a failure is not met twice
-            self.saved = replace(self.saved, latest=self._coach.model, totals=self._totals())
+            self.saved = saved.after_match(match) if match else saved
             write_model(self._plan.file, self.saved, force=self._plan.force)
         self._next_save = Deadline(_SAVING_SECONDS)
 
     def _packed_model(self) -> Model:
-        return replace(self._coach.model, features=self._study.features)
+        return replace(self._learning.model, features=self._study.features)
 
     def _totals(self) -> Totals:
         return Totals(

@@ -54,7 +54,7 @@ class PlayedPairs(NamedTuple):
 
 
 def packed(features: Features) -> Features:
-    """Ready to travel. An author's encoding may not pickle, so each process makes its own."""
+    """Ready to travel. An author's encoding stays, as a task arrives before its plugin loads."""
     if isinstance(features.encoding, DerivedEncoding):
         return features
     return replace(features, encoding=_LEFT_BEHIND)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from plyground import PlygroundError, SpecError
-from plyground.learning.run import train
+from plyground.learning import train
 from plyground.models.saved import read_model
 from tests.framework.models.support import new_model, plugin, registered, same_weights, save
 from tests.framework.tournaments.workers.test_cluster import cluster, on_path  # noqa: F401
@@ -28,7 +28,7 @@ from tests.support import (
 
 TRAIN = ("train", "--board", "pairs", "--plugin", "game/pairs.py", "--out", "m.npz", "--seed", 1)
 BRIEFLY = ("--minutes", 0.01)
-UNPICKLABLE = registered('encoding=lambda start: type("Made", (Own,), {"f": lambda: 0})()')
+OWN_ENCODING = registered("encoding=lambda start: Own()")
 
 
 @pytest.fixture(autouse=True)
@@ -85,7 +85,7 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
 
 @pytest.mark.slow
 def test_a_run_replaces_files_under_force_and_prints_only_json():
-    registry = plugin(UNPICKLABLE, ("from dataclasses", "print('hello')\nfrom dataclasses"))
+    registry = plugin(OWN_ENCODING, ("from dataclasses", "print('hello')\nfrom dataclasses"))
     write("m.npz", "in the way")
     write("c.svg", "in the way")
     done = run(*TRAIN, *BRIEFLY, "--chart", "c.svg", "--force", "--json")
@@ -157,7 +157,7 @@ def test_a_board_that_raises_is_blamed():
 
 @pytest.mark.slow
 def test_a_clusters_workers_need_no_jax_and_are_checked(cluster):  # noqa: F811
-    registry = plugin(UNPICKLABLE)
+    registry = plugin(OWN_ENCODING)
     no_jax = on_path("plain", {"jax.py": "raise ImportError"})
     cluster.worker(PYTHONPATH=no_jax)
     old = cluster.worker(PYTHONPATH=on_path("old", {"plyground.py": "__version__ = '1.0.0'"}))

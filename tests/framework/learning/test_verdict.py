@@ -24,7 +24,8 @@ def judged(file, tally, registry, *, matches=None, spec="pairs"):
 
 
 def in_use(registry):
-    return Adviser("pairs", registry=registry).model_file
+    trained = Adviser("pairs", registry=registry).trained
+    return trained and trained.file
 
 
 def test_a_winner_in_the_data_folder_is_used():
