@@ -33,6 +33,8 @@ def fields_in(
     if not is_in_a_list and _is_constant(values):  # a grid needs even the cells that never changed
         return
     present = [value for value in values if value is not None]
+    if values[0] is None and present and isinstance(present[0], Board):  # it is the one before
+        return
     if not present or (is_in_a_list and _is_a_cell(values, present, path)):
         yield path, "choice"
     elif steps := _steps_into(present, path):
@@ -74,7 +76,7 @@ def _are_few(values: Sequence[Any], most: int = _FEW) -> bool:
 def _steps_into(values: Sequence[Any], path: Path) -> Sequence[str | int]:
     """The keys, indices or attributes that lead on from these values. A leaf has none."""
     first = values[0]
-    if len(path) == _DEEPEST_PATH or (path and isinstance(first, Board)):
+    if len(path) == _DEEPEST_PATH:
         return []
     if all(type(value) in DICTS for value in values):
         keys = set().union(*values)
@@ -99,8 +101,6 @@ def _have_one_length(values: Sequence[Collection[object]]) -> bool:
 
 
 def _kind_of(values: Sequence[Any], path: Path) -> Kind | None:
-    if isinstance(values[0], Board):
-        return None
     if all(isinstance(value, str) for value in values):
         if _have_one_length(values) or path[:-1] == ("rows",):
             return "text" if max(map(len, values)) > 1 or path[:-1] == ("rows",) else "choice"

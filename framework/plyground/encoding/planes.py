@@ -103,13 +103,14 @@ def _on_every_cell(seen: Marks, truths: Truths) -> Marks:
 
 def _folded(marks: Marks) -> Marks:
     """One long row is a square grid, or else none."""
-    points = {mark.point for mark in marks.values()}
+    points = sorted({mark.point for mark in marks.values()})
     if len({y for y, _ in points}) > 1:
         return marks
     width = isqrt(len(points))
     if width**2 != len(points):
         return {}
-    return {fact: Mark(mark.piece, divmod(mark.point[1], width)) for fact, mark in marks.items()}
+    folded = {point: divmod(number, width) for number, point in enumerate(points)}
+    return {fact: Mark(mark.piece, folded[mark.point]) for fact, mark in marks.items()}
 
 
 def marks_in_diagram(boards: Sequence[Board]) -> Marks:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from numbers import Real
@@ -105,10 +105,8 @@ class Survey:
                 found.sound |= truths
 
     def _truths_of_a_number(self, field: Field, values: list[Any], near: list[_Stretch]) -> Truths:
-        in_play = values[: len(self.in_play)]
-        amounts = {
-            float(each) for each in in_play if isinstance(each, Real) and math.isfinite(each)
-        }
+        numbers = [each for each in values[: len(self.in_play)] if isinstance(each, Real)]
+        amounts = set(filter(math.isfinite, map(float, numbers)))
         if not all(amount.is_integer() for amount in amounts):
             return _truths(field, values, _facts_of_amount(_some_of(amounts)))
         least, most = int(min(amounts, default=0)), int(max(amounts, default=0))
@@ -166,9 +164,17 @@ def _some_of(amounts: Iterable[float]) -> list[float]:
 
 
 def _is_a_history(near: Sequence[_Stretch]) -> bool:
-    """Whether it gains an item at most moves."""
-    growing = [each for each in near if length_hint(each.later) >= length_hint(each.now) + 2]
-    return 2 * len(growing) > len(near)
+    """Whether most moves add an item, and leave the others as they were."""
+    return 2 * sum(_is_extended(each.now, each.later) for each in near) > len(near)
+
+
+def _is_extended(now: Any, later: Any) -> bool:
+    if not (isinstance(now, Collection) and length_hint(later) >= len(now) + 2):
+        return False
+    if not isinstance(later, Sequence):
+        return set(facts_of("set", now)) <= set(facts_of("set", later))
+    old, new = list(map(name_of, now)), list(map(name_of, later))
+    return old in (new[: len(old)], new[-len(old) :])
 
 
 def _is_like_a_fen(values: Sequence[Any]) -> bool:

@@ -1,7 +1,7 @@
 """Small games, written in the many ways that authors write them."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache, cached_property
 from random import Random
@@ -137,6 +137,34 @@ class Fen(Noughts):
     def view(self):
         text = "/".join(self.rows()).replace("...", "3").replace("..", "2").replace(".", "1")
         return {"fen": f"{text} {'xo'[self.to_move()]}"}
+
+
+class OneString(Noughts):
+    def view(self):
+        return {"board": "\n".join(self.rows())}
+
+
+@dataclass(frozen=True)
+class Variant(Board):
+    """It leaves all to another board."""
+
+    inner: Board = field(default_factory=Noughts)
+
+    @property
+    def cells(self):
+        return self.inner.cells
+
+    def to_move(self):
+        return self.inner.to_move()
+
+    def legal_moves(self):
+        return self.inner.legal_moves()
+
+    def play(self, move):
+        return Variant(self.inner.play(move))
+
+    def outcome(self):
+        return self.inner.outcome()
 
 
 class MineAndTheirs(WithRows):

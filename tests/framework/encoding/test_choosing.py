@@ -77,6 +77,16 @@ def test_what_shows_only_in_play_is_refused_by_the_first_game(start, message):
         sample_games(start)
 
 
+class LongLists(games.Noughts):
+    def view(self):
+        return {"grid": [list(self.cells) * 6] * 54}
+
+
+def test_a_view_with_too_many_values_is_refused():
+    with pytest.raises(SpecError, match=r"2,916 cells or other values .* the limit is 2,500"):
+        encoding_of(entry(), games.games_of(LongLists(), 20), is_for_a_model=True)
+
+
 def test_a_game_that_never_ends_is_cut_short():
     assert {(len(game.moves), game.outcome) for game in games.games_of(games.Market())} == {
         (MAX_PLIES, None)

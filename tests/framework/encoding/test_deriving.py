@@ -23,6 +23,8 @@ GRIDS = [
     games.NestedWords,
     games.NestedPairs,
     games.Array,
+    games.OneString,
+    games.Variant,
     games.MineAndTheirs,
     games.OnlyHash,
     games.WithJunk,
