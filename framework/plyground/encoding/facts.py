@@ -115,6 +115,8 @@ def name_of(value: Any, depth: int = 0) -> str:
     """Like `str`, but the same in every process, and the same for values that are equal."""
     if type(value) in (str, int) or value is None:
         return str(value)
+    if type(value) is tuple and depth < _DEEPEST_NAME:  # a short cut, for sets of cells
+        return f"({','.join([name_of(item, depth + 1) for item in value])})"
     if isinstance(value, np.ndarray | np.generic):
         return name_of(value.tolist(), depth)
     if isinstance(value, Enum):
