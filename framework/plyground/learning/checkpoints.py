@@ -2,18 +2,19 @@
 
 from plyground.core.limit import Limit
 from plyground.learning.deadline import Deadline
-from plyground.learning.matches import OVERTIME, PairedGames
+from plyground.learning.matches import PairedGames
 from plyground.matches.openings import Openings
 
 _SIMULATIONS = 16
 _NODES = 250
 OPPONENT = f"untrained computer at {_NODES} nodes"
 
-_MOMENTS = (0.0, 0.05, 0.12, 0.25, 0.4, 0.6, 0.8, 1.0)
+_MOMENTS = (0.0, 0.05, 0.12, 0.25, 0.4, 0.6, 0.8, 0.97)
 """As shares of the time for self-play. A model changes most at first."""
 _SHARE_OF_WORK = 0.03
 _LEAST_SECONDS = 0.5  # of one check; a short run has fewer, and not worse ones
 _LEAST_CHECKS = 3
+_SLOW_SECONDS = 4.0  # no check is cut short before this
 _MOST_PAIRS = 50
 
 
@@ -27,6 +28,7 @@ class Checkpoints:
         # One worker plays a whole check, so many workers do not make it any longer.
         each = min(self._allowed / len(_MOMENTS), _SHARE_OF_WORK * seconds)
         self._seconds_each = max(_LEAST_SECONDS, each)
+        self._most_seconds = max(_SLOW_SECONDS, self._allowed / 2)
         self._moments = list(_MOMENTS)
         self._costs: list[float] = []
         self._is_waiting = False
@@ -47,7 +49,7 @@ class Checkpoints:
             opponent_limit=Limit(nodes=_NODES),
             deadline=self._end,
             seconds=self._seconds_each,
-            most_seconds=max(OVERTIME, self._allowed / 2),
+            most_seconds=self._most_seconds,
         )
 
     def finished(self, seconds: float) -> None:
@@ -59,7 +61,7 @@ class Checkpoints:
         """The time is spread over the moments. The last matters most, so some is kept for it."""
         spent, cost = sum(self._costs), self._costs[-1]
         if not self._moments:
-            return 2 * cost < self._allowed
+            return cost < self._most_seconds
         share_so_far = 1 - len(self._moments) / len(_MOMENTS)
         is_early = spent + cost / 2 > share_so_far * self._allowed
         return not is_early and spent + 2 * cost <= self._allowed

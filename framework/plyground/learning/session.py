@@ -139,15 +139,14 @@ class Session:
         patience = Deadline(length + _PATIENCE_SECONDS)
 
         def next_task() -> Task | None:
-            if not lots_end.left:
-                return None if coach.games else self._lot(Deadline(_LEAST_SELF_PLAY_SECONDS))
-            if self._lots_out and (check := self._check(1 - lots_end.left / length)):
-                return check
-            return self._lot(lots_end)
+            if lots_end.left:
+                return self._lot(lots_end)
+            return None if coach.games else self._lot(Deadline(_LEAST_SELF_PLAY_SECONDS))
 
         first_model = learning.model
         while True:
             self._workload.fill(next_task, per_worker=2)
+            self._check_progress(1 - lots_end.left / length)
             self._take_results("learning")
             learning.go_on(lots_end.left / length)
             if not self._next_save.left:
@@ -167,8 +166,6 @@ class Session:
         move_seconds = round(max(_LEAST_MOVE_SECONDS, min(_MOST_MOVE_SECONDS, move_seconds)), 3)
 
         model = self._packed_model()
-        if check := self._check(1.0):
-            self._workload.add(check)
         for first in range(workers):
             games = PairedGames(
                 numbers=range(first, sys.maxsize, workers),
@@ -194,16 +191,13 @@ class Session:
         lot = replace(self._coach.next_lot(deadline.left), model=self._packed_model())
         return partial(tasks.play_lot, self._plan.conditions, lot, deadline)
 
-    def _check(self, share_done: float) -> Task | None:
-        """A check of progress, if one is due."""
+    def _check_progress(self, share_done: float) -> None:
         if self._learning.model is self._last_checked:
-            return None
-        games = self._checkpoints.due(share_done)
-        if not games:
-            return None
-        self._last_checked = self._learning.model
-        model, seconds = self._packed_model(), self._totals().seconds
-        return partial(tasks.play_pairs, self._plan.conditions, games, model, seconds)
+            return
+        if games := self._checkpoints.due(share_done):
+            self._last_checked = self._learning.model
+            check = partial(tasks.play_pairs, self._plan.conditions, games, self._packed_model())
+            self._workload.add(partial(check, checkpoint=self._totals().seconds))
 
     def _take_results(self, stage: Stage) -> None:
         for result in self._workload.results(_POLL_SECONDS):

@@ -109,4 +109,4 @@ def test_checks_keep_to_their_share_of_the_work(pair_seconds, checks):
             checkpoints.finished(costs[percent])
     assert len(costs) == checks
     assert sum(costs.values()) <= 0.03 * 600 * 2
-    assert (100 in costs) == (checks > 1)
+    assert (97 in costs) == (checks > 1)
