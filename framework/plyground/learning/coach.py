@@ -1,5 +1,6 @@
 """The heart of training: what the workers should play next, and learning from what they played."""
 
+import time
 from collections.abc import Sequence
 
 from plyground.core.seeds import derive
@@ -11,9 +12,10 @@ from plyground.models.model import Model
 
 _BATCH_SIZE = 128
 _USES_OF_AN_EXAMPLE = 2.5
-_MOST_STEPS_AT_ONCE = 60  # so that no worker waits long for its next lot
+_MOST_STEPS_AT_ONCE = 60
+_MOST_LEARNING_SECONDS = 1.0  # at once, so that the workers get a fresh model often
 _MOST_STEPS_OWED = 400  # on a large cluster, examples come faster than they can be used
-_YOUNG_POSITIONS = 500
+_YOUNG_LOTS = 2
 _PLAYOUT_SHARE_WHILE_YOUNG = 0.5
 _LOT_SECONDS = 2.0
 _MOST_LOT_SECONDS = 10.0
@@ -31,7 +33,7 @@ class Coach:
         self.games = 0
         self.positions = 0
         """Those of this run alone, like `games`."""
-        self._earlier_positions = positions
+        self._is_new = positions == 0
         self._seed = derive(seed, positions)  # so that a run that goes on plays new games
         self._learner = Learner(model)
         self._buffer = ReplayBuffer(model.features, symmetries, self._seed)
@@ -42,7 +44,7 @@ class Coach:
     def next_lot(self, seconds_left: float) -> Lot:
         """Some games for a worker to play. A young model knows less than a playout does."""
         self._lots += 1
-        is_young = self._earlier_positions + self.positions < _YOUNG_POSITIONS
+        is_young = self._is_new and self._lots <= _YOUNG_LOTS
         return Lot(
             model=self.model,
             games=self._games_in_a_lot,
@@ -68,8 +70,11 @@ class Coach:
 
     def learn(self, share_left: float) -> None:
         """Take a few steps. `share_left` is how much of the run's time is still to come."""
+        deadline = time.monotonic() + _MOST_LEARNING_SECONDS
         steps = min(int(self._steps_owed), _MOST_STEPS_AT_ONCE)
         for examples in self._buffer.batches(steps, _BATCH_SIZE):
             self._learner.learn(examples, share_left)
-        self._steps_owed -= steps
+            self._steps_owed -= 1
+            if time.monotonic() > deadline:
+                break
         self.model = self._learner.model

@@ -37,15 +37,7 @@ class ReplayBuffer:
     def add(self, examples: Examples) -> None:
         """Keep these, and forget the oldest."""
         batch, policies, values = examples
-        self._lots.append(
-            [
-                batch.observations.astype(np.float16),
-                batch.sides,
-                batch.outputs.astype(np.uint16),
-                policies.astype(np.float16),
-                values,
-            ]
-        )
+        self._lots.append([*batch, policies, values])
         self._given += len(values)
         moves = -(-policies.shape[1] // _MOVES_AT_A_TIME) * _MOVES_AT_A_TIME
         self._most_moves = max(self._most_moves, moves)

@@ -12,6 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plyground.core.board import Board
 from plyground.core.moves import Move
@@ -35,7 +36,7 @@ class Examples(NamedTuple):
     """Positions, a row for each, and what the model should make of them."""
 
     batch: Batch
-    policies: Floats
+    policies: NDArray[np.floating]
     values: Floats
     """For the side to move."""
 
@@ -160,12 +161,17 @@ class _SelfPlay:
         features = self._lot.model.features
         steps = [step for game in games for step in game.steps]
         batch = features.batch([step.board for step in steps], [[*step.policy] for step in steps])
-        policies = np.zeros(batch.outputs.shape[:2], dtype=np.float32)
+        policies = np.zeros(batch.outputs.shape[:2], dtype=np.float16)
         for row, step in enumerate(steps):
             policies[row, : len(step.policy)] = list(step.policy.values())
         values = np.array([value for game in games for value in _value_targets(game)], np.float32)
         values[batch.sides == 1] *= -1
-        return Examples(batch, policies, values)
+        # They travel and are kept by the million, so they are packed small.
+        observations, outputs = (
+            batch.observations.astype(np.float16),
+            batch.outputs.astype(np.uint16),
+        )
+        return Examples(Batch(observations, batch.sides, outputs), policies, values)
 
 
 def _improved_odds(root: Node, priors: dict[Move, float]) -> dict[Move, float]:

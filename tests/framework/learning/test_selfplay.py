@@ -85,7 +85,7 @@ def test_a_seed_gives_the_same_examples_with_policies_over_the_legal_moves(playo
     start = Position.load("tictactoe").board
     one, two = (examples_of(start, playout_share=playout_share) for _ in range(2))
     assert np.array_equal(one.policies, two.policies)
-    assert np.allclose(one.policies.sum(axis=1), 1)
+    assert np.allclose(one.policies.sum(axis=1), 1, atol=0.002)
     empty_cells = 9 - one.batch.observations.sum(axis=1)
     assert not one.policies[np.arange(one.policies.shape[1]) >= empty_cells[:, None]].any()
     assert (np.abs(one.values) <= 1).all()
