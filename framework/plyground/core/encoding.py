@@ -17,7 +17,7 @@ class Encoding(ABC):
     """One is worked out for any game. A board may be registered with a better one.
 
     It need not say whose turn it is, since that is always added. Its symmetries are found by trial.
-    Threads share one and processes are sent a pickle of it, so it keeps nothing between calls.
+    Threads share one, and each process makes its own, so it must keep nothing between calls.
     """
 
     move_count: int

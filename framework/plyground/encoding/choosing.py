@@ -6,7 +6,7 @@ from plyground.core.board import Board
 from plyground.core.encoding import Encoding
 from plyground.drawing.grid import grid_of
 from plyground.encoding import limits
-from plyground.encoding.contract import check_pickles, checked_encoding
+from plyground.encoding.contract import checked_encoding
 from plyground.encoding.derived import DerivedEncoding
 from plyground.encoding.deriving import derive_scheme
 from plyground.encoding.sample import SampleGame, some_boards
@@ -38,10 +38,7 @@ def encoding_of(entry: Entry, games: Sequence[SampleGame], *, is_for_a_model: bo
     if entry.encoding:
         last_boards = [game.boards[-1] for game in games[:_BOARDS_CHECKED]]
         boards = some_boards(games, _BOARDS_CHECKED) + last_boards
-        encoding = checked_encoding(entry.encoding, boards)
-        if is_for_a_model:
-            check_pickles(encoding)
-        return encoding
+        return checked_encoding(entry.encoding, boards)
     only_what_it_shows = entry.is_bundled or not is_for_a_model
     with blaming_board():
         return DerivedEncoding(derive_scheme(games, only_what_it_shows=only_what_it_shows))

@@ -1,6 +1,5 @@
 """Checking that an author's `Encoding` does what it promises."""
 
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
@@ -10,7 +9,7 @@ import numpy as np
 from plyground.core.board import Board
 from plyground.core.encoding import Encoding
 from plyground.encoding import limits
-from plyground.errors import BoardError, PlygroundError, headline, their_traceback
+from plyground.errors import BoardError, PlygroundError, their_traceback
 from plyground.text import quoted
 
 _LARGEST_VALUE = 65_504  # examples are kept as 16-bit floats
@@ -95,15 +94,6 @@ def _check_steady(encoding: Encoding, board: Board, another: Board) -> None:
         raise _fault("`observe` changed a list that it had returned; make a new one each time")
     if not np.array_equal(encoding.observe(board), kept):
         raise _fault("`observe` gave different numbers for the same board")
-
-
-def check_pickles(encoding: Encoding) -> None:
-    """Raise `BoardError` unless it can be sent to the processes that play games."""
-    try:
-        pickle.dumps(encoding)
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        advice = "define its class at the top level of its file, and keep no lambda in it"
-        raise _fault(f"it cannot be pickled ({headline(error)}); {advice}") from error
 
 
 def _check_numbers(encoding: Encoding, board: Board) -> None:

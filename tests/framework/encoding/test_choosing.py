@@ -114,7 +114,6 @@ def reusing_a_list(self, board, numbers=[0] * 18):
         ({"move_numbers": lambda _, board, moves: [4] * 9}, "4 for both 'a1' and 'b1'"),
         ({"move_numbers": lambda _, board, moves: range(1, 10)}, "9 for 'c3'; .* from 0 to 8"),
         ({"move_numbers": lambda _, board, moves: range(-1, 8)}, "-1 for 'a1'"),
-        ({}, "cannot be pickled"),
     ],
 )
 def test_an_encoding_that_breaks_its_contract_is_told_how(members, message):
