@@ -11,7 +11,6 @@ from pathlib import Path
 
 from plyground.bots.bundle import Bundle
 from plyground.core.seeds import given_or_fresh
-from plyground.core.settings import MAX_WORKERS, check_count
 from plyground.encoding.choosing import check_size
 from plyground.errors import SpecError
 from plyground.files.writing import check_output, written
@@ -30,6 +29,7 @@ from plyground.models.saving import open_for_training
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
 from plyground.search.engines import is_accepted
+from plyground.tournaments.config import check_workers
 from plyground.tournaments.workers.dispatch import workers_at
 from plyground.tournaments.workers.pool import Conditions, close_run
 
@@ -58,7 +58,7 @@ def train(
     began = time.monotonic()
     seconds = _seconds_in(minutes)
     end = Deadline(seconds)
-    _check_workers(workers, cluster)
+    check_workers(workers, cluster)
     _require_the_extra()
     registry = registry or installed()
     start = live_position(board, (), registry)
@@ -127,15 +127,6 @@ def _seconds_in(minutes: object) -> float:
     raise SpecError(
         f"{setting('minutes')} must be a number above 0 and up to {MAX_MINUTES:,}, not {minutes!r}"
     )
-
-
-def _check_workers(workers: int | None, cluster: str | None) -> None:
-    if workers is not None:
-        check_count("workers", workers, 1, MAX_WORKERS)
-    if cluster and workers:
-        raise SpecError(
-            f"{setting('workers')} is for this machine, and a cluster has its own; use one"
-        )
 
 
 def _require_the_extra() -> None:

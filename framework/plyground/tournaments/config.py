@@ -153,18 +153,23 @@ class TournamentConfig:
             raise SpecError(f"that is over {MAX_SCHEDULED:,} games; lower {setting('games')}")
 
     def _check_workers(self) -> None:
-        if self.workers is not None:
-            check_count("workers", self.workers, 1, MAX_WORKERS)
-        if self.cluster and self.workers:
-            raise SpecError(
-                f"{setting('workers')} is for this machine, and a cluster has its own; use one"
-            )
+        check_workers(self.workers, self.cluster)
         functions = [entrant.label for entrant in self.entrants if entrant.is_function]
         if functions and (self.cluster or self.settings.sandbox):
             flag = setting("cluster" if self.cluster else "sandbox")
             raise SpecError(
                 f"{functions[0]} is a function, which {flag} cannot take; put it in a bot file"
             )
+
+
+def check_workers(workers: int | None, cluster: str | None) -> None:
+    """Refuse a bad number of workers, or any number beside a cluster."""
+    if workers is not None:
+        check_count("workers", workers, 1, MAX_WORKERS)
+    if cluster and workers:
+        raise SpecError(
+            f"{setting('workers')} is for this machine, and a cluster has its own; use one"
+        )
 
 
 def _differences(
