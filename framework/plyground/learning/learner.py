@@ -63,7 +63,10 @@ class Learner:
         inputs = self._first.features.inputs(examples.batch)
         targets = examples.policies, examples.values
         stepped = _step(self._first.design, self._weights, self._state, rate, inputs, *targets)
-        self._weights, self._state = jax.block_until_ready(stepped)
+        self._weights, self._state = stepped
+        self._weights[
+            "join"
+        ].block_until_ready()  # or JAX would queue up steps, unseen by any clock
 
 
 @partial(jax.jit, static_argnames="design")

@@ -24,6 +24,7 @@ from plyground.search.guided.tree import Node, back_up, descend, judge_leaves
 from plyground.search.montecarlo.playouts import PlainPlayout
 
 _SIMULATIONS = 5
+_EXPLORATION = 1.25
 _MOST_OPENING_PLIES = 4
 _VALUE_WEIGHT = 25.0  # what a value that is better by 1 adds to a move's logit
 _LAMBDA = 0.88  # a value target's share from each ply is this much of that from the ply before
@@ -125,7 +126,7 @@ class _SelfPlay:
             self._move(game)
 
     def _simulate(self, roots: list[Node]) -> None:
-        paths = [path for root in roots if (path := descend(root))]
+        paths = [path for root in roots if (path := descend(root, _EXPLORATION))]
         judge_leaves(paths, self._lot.model)
         for path in paths:
             leaf = path[-1]

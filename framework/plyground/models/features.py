@@ -35,9 +35,9 @@ UNKNOWN = -1
 class Batch(NamedTuple):
     """Some boards, a row for each."""
 
-    observations: Floats
+    observations: NDArray[np.floating]
     sides: Indices
-    outputs: Indices
+    outputs: NDArray[np.integer]
     """For each legal move, the outputs to add up. Rows are padded with moves that have none."""
 
 
@@ -140,7 +140,7 @@ class Features:
             outputs,
         )
 
-    def _cells_as_seen(self, observations: Floats, sides: Indices) -> Floats:
+    def _cells_as_seen(self, observations: NDArray[np.floating], sides: Indices) -> Floats:
         """The planes of some observations as these sides see them, by board, cell and plane."""
         first, second = (observations[:, places] for places in self._places_by_side)
         return np.where(sides[:, None, None] == 0, first, second)

@@ -23,15 +23,16 @@ class Model:
     weights: Weights
 
     def judge(
-        self, boards: Sequence[Board], moves: Sequence[Sequence[Move]]
+        self, boards: Sequence[Board], moves: Sequence[Sequence[Move]], temperature: float = 1.0
     ) -> tuple[Floats, list[float]]:
         """Each board's policy, which is a probability for each of its legal `moves`, and its value.
 
-        A value is from -1 to 1, for the side to move. Short policies are padded with zeros.
+        A value is from -1 to 1, for the side to move. Short policies are padded with zeros. A higher
+        `temperature` spreads a policy more evenly.
         """
         inputs = self.features.inputs(self.features.batch(boards, moves))
         found = Network(self.design, self.weights).guess(inputs)
-        odds = np.exp(found.logits - found.logits.max(axis=1, keepdims=True))
+        odds = np.exp((found.logits - found.logits.max(axis=1, keepdims=True)) / temperature)
         return odds / odds.sum(axis=1, keepdims=True), found.values.tolist()
 
 

@@ -21,7 +21,7 @@ class Guesses:
         self.odds, self.value = odds, value
         self.batches = []
 
-    def judge(self, boards, moves):
+    def judge(self, boards, moves, temperature):
         self.batches.append(boards)
         policies = [np.array([self.odds(move) for move in legal]) for legal in moves]
         return [policy / policy.sum() for policy in policies], list(map(self.value, boards))

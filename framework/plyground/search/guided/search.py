@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -13,10 +13,12 @@ from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.models.model import Model, on_one_thread
 from plyground.search.engines import without_garbage_collection
-from plyground.search.guided.tree import Node, Path, back_up, descend, judge_leaves
+from plyground.search.guided.tree import Node, back_up, descend, judge_leaves
 from plyground.search.tactics import moves_worth_searching, winning_moves
 
 _USABLE_SHARE = 0.97  # of the time; the rest is for answering
+_EXPLORATION = 0.7
+_TEMPERATURE = 1.7  # a policy from such short searches as self-play's is too sure of itself
 _LARGEST_BATCH = 16
 _VISITS_FOR_EACH_LEAF = 8  # a batch is chosen blind, so it must be small beside the tree
 _VARIETY = 0.1  # how much the root's priors are shaken, so that games differ
@@ -70,7 +72,7 @@ class GuidedSearch:
             kept_visits = root.visits
             out_of_time = self._grow(root, limit, deadline, each_move)
             while not root.is_proven and all(_is_lost(root, child) for child in root.children):
-                self._simulate([descend(root)])  # whatever the limit, as some move may hold
+                self._simulate(root, [None])  # whatever the limit, as some move may hold
             self._last_choice = root.best_child()
             found = _findings(root)
             return replace(found, nodes=root.visits - kept_visits, out_of_time=out_of_time)
@@ -81,7 +83,7 @@ class GuidedSearch:
         if root is None or (root.is_proven and root.best_child().move not in moves):
             root = Node(board)
         if root.guess is None:
-            self._simulate([descend(root)])
+            self._simulate(root, [None])
         priors = {move: prior for move, prior in root.priors().items() if move in moves}
         root.set_priors({move: priors[move] * rng.lognormvariate(0, _VARIETY) for move in priors})
         if root.children:
@@ -91,7 +93,7 @@ class GuidedSearch:
     def _visit_each_move(self, root: Node) -> None:
         while root.untried:
             root.add_child()
-        self._simulate([descend(root, child) for child in root.children])
+        self._simulate(root, root.children)
         root.try_to_prove()
 
     def _grow(self, root: Node, limit: Limit, deadline: float, each_move: bool) -> bool:
@@ -106,14 +108,15 @@ class GuidedSearch:
             now = time.perf_counter()
             if now + last_took > deadline or limit.is_stopped:
                 return True
-            self._simulate([descend(root, first) for first in firsts[: most - root.visits]])
+            self._simulate(root, firsts[: most - root.visits])
             batches += 1
             last_took = time.perf_counter() - now
         return False
 
-    def _simulate(self, descents: list[Path | None]) -> None:
-        paths = [path for path in descents if path]
-        judge_leaves(paths, self._model)
+    def _simulate(self, root: Node, firsts: Sequence[Node | None]) -> None:
+        """Run one batch. Each simulation starts with its child, or with None where the tree says."""
+        paths = [path for first in firsts if (path := descend(root, _EXPLORATION, first))]
+        judge_leaves(paths, self._model, _TEMPERATURE)
         for path in paths:
             back_up(path)
 
@@ -123,7 +126,7 @@ def _is_lost(root: Node, child: Node) -> bool:
 
 
 def _first_moves(root: Node, each_move: bool, batches: int) -> list[Node | None]:
-    """How each simulation of the next batch starts. None leaves that to the tree.
+    """How each simulation of the next batch starts.
 
     To weigh every move, each second batch goes to those that have had the fewest visits.
     """

@@ -16,7 +16,6 @@ from plyground.core.moves import Move
 from plyground.models.features import Floats
 from plyground.models.model import Model
 
-_EXPLORATION = 1.25
 _FIRST_PLAY_REDUCTION = 0.2  # an untried move is taken to be up to this much worse than its node
 
 
@@ -107,10 +106,10 @@ class Node:
         """The move to play: the quickest win, else the most visited, else the slowest loss."""
         return max(self.children, key=self._preference)
 
-    def select(self) -> "Node":
-        """The child to go down to, which may be a new one."""
+    def select(self, exploration: float) -> "Node":
+        """The child to go down to, which may be a new one. `exploration` is the weight of priors."""
         sign = self.sign
-        bonus = _EXPLORATION * math.sqrt(self.visits)
+        bonus = exploration * math.sqrt(self.visits)
         best, best_priority = None, -math.inf
         tried_prior = 0.0
         for child in self.children:
@@ -158,7 +157,7 @@ Path: TypeAlias = list[Node]
 """The nodes from a root down to a leaf."""
 
 
-def descend(root: Node, first: Node | None = None) -> Path | None:
+def descend(root: Node, exploration: float, first: Node | None = None) -> Path | None:
     """Visit the nodes down to one that is new or proven, by way of a `first` child if one is given.
 
     If that leaf is already waiting for the model, nothing is visited, and this gives None.
@@ -166,7 +165,7 @@ def descend(root: Node, first: Node | None = None) -> Path | None:
     path = [root] if first is None else [root, first]
     node = path[-1]
     while node.guess is not None and not node.is_proven:
-        node = node.select()
+        node = node.select(exploration)
         path.append(node)
     if node.visits and not node.is_proven:
         return None
@@ -175,12 +174,13 @@ def descend(root: Node, first: Node | None = None) -> Path | None:
     return path
 
 
-def judge_leaves(paths: Collection[Path], model: Model) -> None:
+def judge_leaves(paths: Collection[Path], model: Model, temperature: float = 1.0) -> None:
     """Ask the model about all the new leaves at once, which is far quicker than one by one."""
     leaves = [path[-1] for path in paths if not path[-1].is_proven]
     if leaves:
         boards, moves = [leaf.board for leaf in leaves], [leaf.moves for leaf in leaves]
-        for leaf, policy, value in zip(leaves, *model.judge(boards, moves), strict=True):
+        policies, values = model.judge(boards, moves, temperature)
+        for leaf, policy, value in zip(leaves, policies, values, strict=True):
             leaf.judge(policy, value)
 
 
