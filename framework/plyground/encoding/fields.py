@@ -12,7 +12,7 @@ from plyground.encoding import limits
 from plyground.encoding.facts import DICTS, Kind, Path, attributes_of, name_of, value_at
 
 _DEEPEST_PATH = 6
-_FEW = 13  # enough for what can be on a square in chess
+_FEW = 13  # enough for a cell that is empty, or has one of six kinds of piece of either side
 _MOST_NAMES = 400
 _LONGEST_NAME = 4
 _LONGEST_PIECE = 2

@@ -27,8 +27,8 @@ class Model:
     ) -> tuple[Floats, list[float]]:
         """Each board's policy, which is a probability for each of its legal `moves`, and its value.
 
-        A value is from -1 to 1, for the side to move. Short policies are padded with zeros. A higher
-        `temperature` spreads a policy more evenly.
+        A value is from -1 to 1, for the side to move. Short policies are padded with zeros. A
+        higher `temperature` spreads a policy more evenly.
         """
         inputs = self.features.inputs(self.features.batch(boards, moves))
         found = Network(self.design, self.weights).guess(inputs)

@@ -114,7 +114,7 @@ class GuidedSearch:
         return False
 
     def _simulate(self, root: Node, firsts: Sequence[Node | None]) -> None:
-        """Run one batch. Each simulation starts with its child, or with None where the tree says."""
+        """Run one batch. Each simulation starts with its child; with None, the tree chooses."""
         paths = [path for first in firsts if (path := descend(root, _EXPLORATION, first))]
         judge_leaves(paths, self._model, _TEMPERATURE)
         for path in paths:

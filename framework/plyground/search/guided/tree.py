@@ -107,7 +107,7 @@ class Node:
         return max(self.children, key=self._preference)
 
     def select(self, exploration: float) -> "Node":
-        """The child to go down to, which may be a new one. `exploration` is the weight of priors."""
+        """The child to go down to, which may be a new one. `exploration` weighs the priors."""
         sign = self.sign
         bonus = exploration * math.sqrt(self.visits)
         best, best_priority = None, -math.inf
