@@ -18,8 +18,12 @@ _MOST_STEPS_OWED = 400  # on a large cluster, examples come faster than they can
 _YOUNG_LOTS = 2
 _PLAYOUT_SHARE_WHILE_YOUNG = 0.5
 _LOT_SECONDS = 2.0
-_MOST_LOT_SECONDS = 10.0
-_LEAST_GAMES, _MOST_GAMES = 8, 64
+_MOST_LOT_SECONDS = 30.0
+_FEW_GAMES, _MOST_GAMES = 8, 64
+_WARM_UP_STEPS = 20
+_COOLING_SHARE = 0.6  # of the run, at its end, over which the steps grow smaller
+_SETTLED_SHARE = 0.2  # of the earlier positions, which a run must match before it takes full steps
+_LEAST_RATE = 0.05
 
 
 class Coach:
@@ -31,20 +35,22 @@ class Coach:
         self.model = model
         """The latest."""
         self.games = 0
+        """How many of this run's games were played to their end."""
         self.positions = 0
-        """Those of this run alone, like `games`."""
-        self._is_new = positions == 0
+        """How many this run has learnt from."""
+        self._earlier_positions = positions
         self._seed = derive(seed, positions)  # so that a run that goes on plays new games
         self._learner = Learner(model)
         self._buffer = ReplayBuffer(model.features, symmetries, self._seed)
         self._lots = 0
-        self._games_in_a_lot = _LEAST_GAMES
+        self._games_in_a_lot = _FEW_GAMES
+        self._steps = 0
         self._steps_owed = 0.0
 
     def next_lot(self, seconds_left: float) -> Lot:
         """Some games for a worker to play. A young model knows less than a playout does."""
         self._lots += 1
-        is_young = self._is_new and self._lots <= _YOUNG_LOTS
+        is_young = not self._earlier_positions and self._lots <= _YOUNG_LOTS
         return Lot(
             model=self.model,
             games=self._games_in_a_lot,
@@ -60,8 +66,10 @@ class Coach:
         self.positions += len(played.examples.values)
         self._steps_owed += _USES_OF_AN_EXAMPLE * len(played.examples.values) / _BATCH_SIZE
         self._steps_owed = min(self._steps_owed, _MOST_STEPS_OWED)
-        games = round(played.games * _LOT_SECONDS / played.seconds)
-        self._games_in_a_lot = max(_LEAST_GAMES, min(_MOST_GAMES, games))
+        # A batch of only a few games is slow, but a game that is cut short teaches little.
+        quick = min(_MOST_GAMES, int(_LOT_SECONDS / played.seconds_a_game))
+        few = min(_FEW_GAMES, int(_MOST_LOT_SECONDS / 2 / played.seconds_a_game))
+        self._games_in_a_lot = max(1, few, quick)
 
     @property
     def can_learn(self) -> bool:
@@ -73,8 +81,16 @@ class Coach:
         deadline = time.monotonic() + _MOST_LEARNING_SECONDS
         steps = min(int(self._steps_owed), _MOST_STEPS_AT_ONCE)
         for examples in self._buffer.batches(steps, _BATCH_SIZE):
-            self._learner.learn(examples, share_left)
+            self._steps += 1
+            self._learner.learn(examples, self._rate(share_left))
             self._steps_owed -= 1
             if time.monotonic() > deadline:
                 break
         self.model = self._learner.model
+
+    def _rate(self, share_left: float) -> float:
+        """The share of the full learning rate. A little new play must not undo long training."""
+        rate = min(1.0, share_left / _COOLING_SHARE)
+        if self._earlier_positions:
+            rate = min(rate, self.positions / (_SETTLED_SHARE * self._earlier_positions))
+        return max(_LEAST_RATE, rate) * min(1.0, self._steps / _WARM_UP_STEPS)

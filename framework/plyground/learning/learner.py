@@ -16,9 +16,6 @@ from plyground.models.network import Array, Design, Network, Weights
 
 _LEARNING_RATE = 0.003
 _WEIGHT_DECAY = 0.02
-_WARM_UP_STEPS = 20
-_COOLING_SHARE = 0.6  # of the run, at its end, over which the steps grow smaller
-_LEAST_RATE_SHARE = 0.05
 
 _OPTIMISER = optax.adamw(_LEARNING_RATE, b2=0.99, weight_decay=_WEIGHT_DECAY)
 
@@ -47,7 +44,6 @@ class Learner:
         self._first = model
         self._weights = model.weights
         self._state = _OPTIMISER.init(dict(model.weights))
-        self._steps = 0
 
     @property
     def model(self) -> Model:
@@ -55,18 +51,14 @@ class Learner:
         weights = {name: np.asarray(array) for name, array in self._weights.items()}
         return Model(self._first.features, self._first.design, weights)
 
-    def learn(self, examples: Examples, share_left: float) -> None:
-        """Take one step. `share_left` is how much of the run's time is still to come."""
-        self._steps += 1
-        rate = max(_LEAST_RATE_SHARE, min(1.0, share_left / _COOLING_SHARE))
-        rate *= min(1.0, self._steps / _WARM_UP_STEPS)
+    def learn(self, examples: Examples, rate: float) -> None:
+        """Take one step, at this share of the full learning rate."""
         inputs = self._first.features.inputs(examples.batch)
         targets = examples.policies, examples.values
         stepped = _step(self._first.design, self._weights, self._state, rate, inputs, *targets)
         self._weights, self._state = stepped
-        self._weights[
-            "join"
-        ].block_until_ready()  # or JAX would queue up steps, unseen by any clock
+        # JAX would otherwise queue up steps, whose time no clock would see.
+        self._weights["join"].block_until_ready()
 
 
 @partial(jax.jit, static_argnames="design")

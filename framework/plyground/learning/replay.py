@@ -1,5 +1,6 @@
 """The replay buffer: the latest examples, drawn at random and turned by the board's symmetries."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -30,28 +31,27 @@ class ReplayBuffer:
         self._rng = np.random.default_rng(seed)
         self._observation_orders = np.array([each.observation for each in symmetries])
         self._output_images = np.array([_output_images(features, each) for each in symmetries])
-        self._lots: deque[list[NDArray[Any]]] = deque()
+        self._lots: deque[Examples] = deque()
         self._given = 0
         self._most_moves = 0
 
     def add(self, examples: Examples) -> None:
         """Keep these, and forget the oldest."""
-        batch, policies, values = examples
-        self._lots.append([*batch, policies, values])
-        self._given += len(values)
-        moves = -(-policies.shape[1] // _MOVES_AT_A_TIME) * _MOVES_AT_A_TIME
+        self._lots.append(examples)
+        self._given += len(examples.values)
+        moves = math.ceil(examples.policies.shape[1] / _MOVES_AT_A_TIME) * _MOVES_AT_A_TIME
         self._most_moves = max(self._most_moves, moves)
         while len(self._lots) > 1 and self._is_full():
             self._lots.popleft()
 
     def batches(self, count: int, size: int) -> Iterator[Examples]:
         """So many batches of this size. All that are kept are as likely to be in them."""
-        sizes = np.array([len(lot[0]) for lot in self._lots])
+        sizes = np.array([len(lot.values) for lot in self._lots])
         drawn = []
         shares = self._rng.multinomial(count * size, sizes / sizes.sum())
         for lot, share in zip(self._lots, shares, strict=True):
-            rows = self._rng.integers(len(lot[0]), size=share)
-            observations, sides, outputs, policies, values = (each[rows] for each in lot)
+            rows = self._rng.integers(len(lot.values), size=share)
+            observations, sides, outputs, policies, values = (each[rows] for each in _columns(lot))
             outputs, policies = self._padded(outputs), self._padded(policies)
             drawn.append((observations, sides, outputs, policies, values))
         columns = [np.concatenate(each) for each in zip(*drawn, strict=True)]
@@ -59,8 +59,8 @@ class ReplayBuffer:
             yield self._turned(*(column[rows] for column in columns))
 
     def _is_full(self) -> bool:
-        kept = sum(len(lot[0]) for lot in self._lots) - len(self._lots[0][0])
-        size = sum(array.nbytes for lot in self._lots for array in lot)
+        kept = sum(len(lot.values) for lot in self._lots) - len(self._lots[0].values)
+        size = sum(array.nbytes for lot in self._lots for array in _columns(lot))
         return kept >= _LEAST_KEPT + _KEPT_SHARE * self._given or size > _MOST_BYTES
 
     def _padded(self, by_move: NDArray[Any]) -> NDArray[Any]:
@@ -77,6 +77,10 @@ class ReplayBuffer:
         outputs = self._output_images[turns[:, None, None], outputs]
         batch = Batch(observations, sides, outputs)
         return Examples(batch, policies.astype(np.float32), values)
+
+
+def _columns(examples: Examples) -> tuple[NDArray[Any], ...]:
+    return (*examples.batch, examples.policies, examples.values)
 
 
 def _output_images(features: Features, symmetry: Symmetry) -> Indices:

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from plyground.core.board import Board
 from plyground.core.moves import Move
-from plyground.encoding.sample import MAX_PLIES
 from plyground.errors import blaming_board
 from plyground.models.features import Batch, Floats
 from plyground.models.model import Model, on_one_thread
@@ -25,6 +24,8 @@ from plyground.search.montecarlo.playouts import PlainPlayout
 
 _SIMULATIONS = 5
 _EXPLORATION = 1.25
+_MAX_PLIES = 1000  # some games never end
+_PLAYOUT_SECONDS = 2.0  # of a lot, at most, since a long game's playouts cost more than they tell
 _MOST_OPENING_PLIES = 4
 _VALUE_WEIGHT = 25.0  # what a value that is better by 1 adds to a move's logit
 _LAMBDA = 0.88  # a value target's share from each ply is this much of that from the ply before
@@ -47,7 +48,9 @@ class PlayedLot(NamedTuple):
 
     examples: Examples
     games: int
-    seconds: float
+    """How many were played to their end."""
+    seconds_a_game: float
+    """The lot's time, shared among all that were begun."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,8 +68,8 @@ class Lot:
     def play(self, start: Board) -> PlayedLot:
         """Play them from this board."""
         began = time.perf_counter()
-        examples = _SelfPlay(self, start, began + self.seconds).examples()
-        return PlayedLot(examples, self.games, time.perf_counter() - began)
+        examples, ended = _SelfPlay(self, start, began).run()
+        return PlayedLot(examples, ended, (time.perf_counter() - began) / self.games)
 
 
 class _Step(NamedTuple):
@@ -88,22 +91,24 @@ class _Game:
 
 
 class _SelfPlay:
-    def __init__(self, lot: Lot, start: Board, deadline: float) -> None:
+    def __init__(self, lot: Lot, start: Board, began: float) -> None:
         self._lot = lot
         self._start = start
-        self._deadline = deadline
+        self._deadline = began + lot.seconds
+        self._end_of_playouts = began + _PLAYOUT_SECONDS
         self._rng = Random(lot.seed)
-        self._playout = PlainPlayout(start, deadline)
+        self._playout = PlainPlayout(start, self._end_of_playouts)
 
-    def examples(self) -> Examples:
+    def run(self) -> tuple[Examples, int]:
+        """The examples, and how many of the games ended."""
         games = going_on = [_Game(Node(self._opening())) for _ in range(self._lot.games)]
         with on_one_thread(), blaming_board():
-            for _ in range(MAX_PLIES):
+            for _ in range(_MAX_PLIES):
                 self._play_a_ply(going_on)
                 going_on = [game for game in going_on if game.root.moves]
                 if not going_on or time.perf_counter() > self._deadline:
                     break
-        return self._examples_of(games)
+        return self._examples_of(games), len(games) - len(going_on)
 
     def _opening(self) -> Board:
         """A few random moves, so that the model also knows what it would never play itself."""
@@ -128,11 +133,12 @@ class _SelfPlay:
     def _simulate(self, roots: list[Node]) -> None:
         paths = [path for root in roots if (path := descend(root, _EXPLORATION))]
         judge_leaves(paths, self._lot.model)
+        share = self._lot.playout_share if time.perf_counter() < self._end_of_playouts else 0
         for path in paths:
             leaf = path[-1]
-            if self._lot.playout_share and leaf.guess is not None and not leaf.is_proven:
+            if share and leaf.guess is not None and not leaf.is_proven:
                 value = 2 * self._playout.run(leaf.board, self._rng, ([], [])) - 1
-                leaf.guess += self._lot.playout_share * (value - leaf.guess)
+                leaf.guess += share * (value - leaf.guess)
             back_up(path)
 
     def _add_noise(self, game: _Game) -> None:

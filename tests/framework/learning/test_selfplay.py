@@ -9,8 +9,9 @@ import pytest
 from plyground import Board, Limit, Outcome, Position, other, solve
 from plyground.encoding.derived import DerivedEncoding
 from plyground.encoding.deriving import derive_scheme
-from plyground.encoding.sample import MAX_PLIES, sample_games
+from plyground.encoding.sample import sample_games
 from plyground.encoding.symmetries import symmetries_of
+from plyground.learning import selfplay
 from plyground.learning.features import choose_features
 from plyground.learning.replay import ReplayBuffer
 from plyground.learning.selfplay import Examples, Lot
@@ -91,8 +92,9 @@ def test_a_seed_gives_the_same_examples_with_policies_over_the_legal_moves(playo
     assert (np.abs(one.values) <= 1).all()
 
 
-def test_a_game_that_never_ends_is_cut_short_by_plies_or_by_time():
-    assert len(examples_of(Endless(), games=1).values) == MAX_PLIES
+def test_a_game_that_never_ends_is_cut_short_by_plies_or_by_time(monkeypatch):
+    monkeypatch.setattr(selfplay, "_MAX_PLIES", 30)
+    assert len(examples_of(Endless(), games=1).values) == 30
     assert len(examples_of(Endless(), games=3, seconds=0, playout_share=0.5).values) == 3
 
 
@@ -170,3 +172,20 @@ def test_self_play_learns_hex_on_three_by_three():
     for board in (board for board, wins in zip(openings, is_won, strict=True) if wins):
         [move] = GuidedSearch(coach.model).analyse(board, Limit(nodes=1)).moves
         assert solve(board.play(move)).value == "loss"
+
+
+@pytest.mark.slow
+def test_lots_shrink_until_a_slow_game_is_played_to_its_end():
+    library("jax")
+    from plyground.learning.coach import Coach
+
+    start = Position.load("tictactoe").board
+    coach = Coach(*prepared(start), seed=1)
+    seconds_a_game = 20
+    lot = coach.next_lot(600)
+    cut_short = replace(lot, seconds=0).play(start)
+    for _ in range(4):
+        coach.take(cut_short._replace(seconds_a_game=min(seconds_a_game, lot.seconds / lot.games)))
+        lot = coach.next_lot(600)
+    assert coach.games == 0 < coach.positions
+    assert lot.games * seconds_a_game <= lot.seconds

@@ -2,6 +2,8 @@
 
 import itertools
 import time
+import tracemalloc
+from collections import deque
 from random import Random
 from threading import Event
 
@@ -9,7 +11,6 @@ import numpy as np
 import pytest
 
 from plyground import IllegalMoveError, Limit, Position, solve
-from plyground.search.guided import search
 from plyground.search.guided.search import GuidedSearch
 from tests.support import library
 
@@ -23,7 +24,7 @@ class Guesses:
 
     def judge(self, boards, moves, temperature):
         self.batches.append(boards)
-        policies = [np.array([self.odds(move) for move in legal]) for legal in moves]
+        policies = [np.array([self.odds(move) for move in legal], np.float32) for legal in moves]
         return [policy / policy.sum() for policy in policies], list(map(self.value, boards))
 
 
@@ -118,13 +119,26 @@ def test_it_keeps_to_the_moves_that_it_is_given():
     assert found.each_move.keys() == {"1", "7"}
 
 
-def test_it_stops_when_it_is_told_to_or_its_tree_is_full(monkeypatch):
+def test_it_stops_when_it_is_told_to():
     stop = Event()
     stop.set()
     board = board_of("connect4")
     assert GuidedSearch(Guesses()).analyse(board, Limit(seconds=600, stop=stop)).nodes == 1
-    monkeypatch.setattr(search, "_TREE_BYTES", 200_000)
-    assert 100 < GuidedSearch(Guesses()).analyse(board, Limit(seconds=600)).nodes < 300
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spec", ["hex:size=7", "hex:size=19", "othello"])
+def test_a_full_tree_leaves_a_player_under_150_mb(spec):
+    model = Guesses(value=lambda board: hash(board) % 100 / 200)
+    model.batches = deque(maxlen=1)
+    tracemalloc.start()
+    try:
+        found = GuidedSearch(model).analyse(board_of(spec), Limit(nodes=10**9))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert found.nodes > 2000
+    assert peak < 80 << 20
 
 
 def test_a_finished_game_has_no_move():

@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from random import Random
 
-from plyground.core.analysis import Analysis, Value
+from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.models.model import Model, on_one_thread
 from plyground.search.engines import without_garbage_collection
+from plyground.search.findings import findings, guessed_move, proven_move
 from plyground.search.guided.tree import Node, back_up, descend, judge_leaves
 from plyground.search.tactics import moves_worth_searching, winning_moves
 
@@ -22,11 +23,10 @@ _TEMPERATURE = 1.7  # a policy from such short searches as self-play's is too su
 _LARGEST_BATCH = 16
 _VISITS_FOR_EACH_LEAF = 8  # a batch is chosen blind, so it must be small beside the tree
 _VARIETY = 0.1  # how much the root's priors are shaken, so that games differ
-_TREE_BYTES = 70 << 20
-_NODE_BYTES, _MOVE_BYTES = 900, 16
+_MOST_NODES = 20_000
+_MOST_MOVES = 800_000  # of all the nodes together; with that, a tree keeps to about 70 MB
 _MAX_PLIES_BETWEEN_TURNS = 4
-_MAX_GUESS = 0.99  # only a proof scores 1
-_VALUES: dict[float, Value] = {1.0: "win", 0.0: "draw", -1.0: "loss"}
+_VALUE_ERROR = 0.5  # how far off one of the model's values may well be
 
 
 class GuidedSearch:
@@ -74,7 +74,8 @@ class GuidedSearch:
             while not root.is_proven and all(_is_lost(root, child) for child in root.children):
                 self._simulate(root, [None])  # whatever the limit, as some move may hold
             self._last_choice = root.best_child()
-            found = _findings(root)
+            by_move = {child.move: _analysis_of(root, child) for child in root.children}
+            found = findings(by_move, self._last_choice.move, is_proven=root.is_proven)
             return replace(found, nodes=root.visits - kept_visits, out_of_time=out_of_time)
 
     def _root_for(self, board: Board, moves: Collection[Move], rng: Random) -> Node:
@@ -98,7 +99,7 @@ class GuidedSearch:
 
     def _grow(self, root: Node, limit: Limit, deadline: float, each_move: bool) -> bool:
         """Run batches of simulations, and say whether the clock ended them."""
-        most = _TREE_BYTES // (_NODE_BYTES + _MOVE_BYTES * len(root.moves))
+        most = min(_MOST_NODES, _MOST_MOVES // len(root.moves))
         most = min(most, root.visits + (limit.nodes or most))
         if len(root.children) + len(root.untried) == 1:
             most = min(most, 100)  # only to have something to report
@@ -148,37 +149,13 @@ def _node_of(board: Board, last_choice: Node | None) -> Node | None:
     return None
 
 
-def _findings(root: Node) -> Analysis:
-    """The best move's analysis, which holds those of all the moves that were weighed."""
-    best_child = root.best_child()
-    best = _analysis_of(root, best_child)
-    each_move = {}
-    for child in root.children:
-        each = _analysis_of(root, child)
-        if not (each.is_proven or child is best_child):
-            # A move that was searched less has met weaker replies, so it may look the best.
-            each = replace(each, score=max(-1.0, min(each.score, best.score - 0.01)))
-        each_move[child.move] = each
-    if not root.is_proven:  # an unproven move may yet be better than a sure draw
-        best = replace(best, value="unknown")
-    return replace(best, each_move=each_move)
-
-
 def _analysis_of(root: Node, child: Node) -> Analysis:
     """What one of the root's moves is worth."""
     line, node = [child.move], child
     while node.children:
         node = node.best_child()
         line.append(node.move)
-    lines = {child.move: tuple(line)}
-    value = root.sign * child.value
+    score = root.sign * child.value
     if child.is_proven:
-        plies = None if value == 0 else child.plies + 1
-        return Analysis.proven(_VALUES[value], plies, lines=lines, nodes=child.visits)
-    return Analysis(
-        lines=lines,
-        score=max(-_MAX_GUESS, min(_MAX_GUESS, value)),
-        margin=0.5 / math.sqrt(child.visits + 1),
-        depth=len(line),
-        nodes=child.visits,
-    )
+        return proven_move(line, score, child.plies, child.visits)
+    return guessed_move(line, score, _VALUE_ERROR / math.sqrt(child.visits + 1), child.visits)

@@ -8,6 +8,7 @@ All values here are side 0's, from -1 to 1, as a side may move twice running.
 """
 
 import math
+from array import array
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
@@ -30,7 +31,7 @@ class Node:
     """A position in the tree, and the move that led to it."""
 
     __slots__ = (
-        "_policy",
+        "_priors",
         "_total",
         "_untried",
         "board",
@@ -67,38 +68,39 @@ class Node:
         self.plies = 0
         """How far off the proven result is."""
         self._total = 0.0
-        self._policy: Floats | None = None
-        self._untried: list[tuple[float, Move]] = []
+        self._priors: Sequence[float] = ()
+        self._untried: list[int] | None = None
 
     def judge(self, policy: Floats, value: float) -> None:
         """Take the model's probability for each legal move, and its value for the mover."""
-        self._policy = policy
+        self._priors = array("f", policy.tobytes())  # a list would take eight times the memory
         self.guess = self.sign * value
 
     @property
-    def untried(self) -> list[tuple[float, Move]]:
-        """The prior and move of each that has no child, with the likeliest last."""
-        if self._policy is not None:  # most leaves are never visited again, so this is put off
-            self._untried = sorted(zip(self._policy.tolist(), self.moves, strict=False))
-            self._policy = None
+    def untried(self) -> list[int]:
+        """The index of each move that has no child, with the likeliest last."""
+        if self._untried is None:  # most leaves are never visited again, so this is put off
+            self._untried = sorted(range(len(self.moves)), key=self._priors.__getitem__)
         return self._untried
 
     def priors(self) -> dict[Move, float]:
         """Every move's."""
-        of_children = {child.move: child.prior for child in self.children}
-        return of_children | {move: prior for prior, move in self.untried}
+        return dict(zip(self.moves, self._priors, strict=False))
 
     def set_priors(self, priors: Mapping[Move, float]) -> None:
         """Give the moves new priors. A move that is not given one is dropped."""
+        self._priors = [priors.get(move, 0.0) for move in self.moves]
         self.children = [child for child in self.children if child.move in priors]
         for child in self.children:
             child.prior = priors[child.move]
-        self._untried = sorted((priors[move], move) for _, move in self.untried if move in priors)
+        kept = [index for index in self.untried if self.moves[index] in priors]
+        self._untried = sorted(kept, key=self._priors.__getitem__)
 
     def add_child(self) -> "Node":
         """Play the likeliest of the untried moves."""
-        prior, move = self.untried.pop()
-        child = Node(self.board.play(move), move, prior)
+        index = self.untried.pop()
+        move = self.moves[index]
+        child = Node(self.board.play(move), move, self._priors[index])
         self.children.append(child)
         return child
 
@@ -126,7 +128,7 @@ class Node:
                 best, best_priority = child, priority
         if untried := self.untried:
             value = sign * self.value - _FIRST_PLAY_REDUCTION * math.sqrt(tried_prior)
-            if value + bonus * untried[-1][0] > best_priority:
+            if value + bonus * self._priors[untried[-1]] > best_priority:
                 return self.add_child()
         return best or self.children[0]
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
-from plyground.core.analysis import Analysis, Value
+from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
@@ -15,6 +15,7 @@ from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed
 from plyground.search.engines import without_garbage_collection
+from plyground.search.findings import findings, guessed_move, proven_move
 from plyground.search.montecarlo.playouts import PlacementPlayout, PlainPlayout, is_placement
 from plyground.search.montecarlo.tree import DISTINCT_MOVES, PLACEMENT, PLAIN, Edge, Node, Tree
 from plyground.search.tactics import moves_worth_searching, winning_moves
@@ -23,8 +24,6 @@ _USABLE_SHARE = 0.96  # of the time; the rest is for answering
 _SAMPLING_SHARE = 0.2  # of the time, at most, for finding out what kind of game it is
 _LEAST_DISTINCT_SHARE = 0.7  # of a game's moves, for AMAF to be of use
 _MAX_PLIES_BETWEEN_TURNS = 4
-_MAX_GUESS = 0.99  # only a proof scores 1
-_VALUES: dict[float, Value] = {1.0: "win", 0.5: "draw", 0.0: "loss"}  # by the mover's points
 
 
 class MonteCarlo:
@@ -98,7 +97,10 @@ class MonteCarlo:
             done += 1
             slowest_lately = max(0.9 * slowest_lately, time.perf_counter() - now)
 
-        return replace(_findings(tree.root), nodes=done, out_of_time=out_of_time)
+        root = tree.root
+        by_move = {edge.move: _analysis_of(root, edge) for edge in root.edges}
+        found = findings(by_move, root.best_edge().move, is_proven=root.result is not None)
+        return replace(found, nodes=done, out_of_time=out_of_time)
 
     def _tree_for(self, board: Board, rng: Random, deadline: float) -> Tree:
         """A tree that suits the kind of game, with whatever the last one knew of this board."""
@@ -134,32 +136,11 @@ def _node_of(board: Board, root: Node) -> Node | None:
     return None
 
 
-def _findings(root: Node) -> Analysis:
-    """The best move's analysis, which holds those of all the moves."""
-    each_move = {edge.move: _analysis_of(root, edge) for edge in root.edges}
-    best = each_move[root.best_edge().move]
-    # The moves that were searched least have met the weakest replies, so they may look the best.
-    guesses = {m: each for m, each in each_move.items() if not each.is_proven and each is not best}
-    highest = max((each.score for each in guesses.values()), default=-1.0)
-    excess = max(0.0, highest - best.score + 0.01)
-    for move, each in guesses.items():
-        each_move[move] = replace(each, score=max(-1.0, each.score - excess))
-    if root.result is None:  # an unproven move may yet be better than a sure draw
-        best = replace(best, value="unknown")
-    return replace(best, each_move=each_move)
-
-
 def _analysis_of(root: Node, edge: Edge) -> Analysis:
     """What one of the root's moves is worth."""
     line = root.line_from(edge)
-    proven = root.proven_points(edge)
-    if edge.node and proven is not None:
-        plies = None if proven == 0.5 else edge.node.plies + 1
-        return Analysis.proven(_VALUES[proven], plies, lines={edge.move: line}, nodes=edge.visits)
-    return Analysis(
-        lines={edge.move: line},
-        score=max(-_MAX_GUESS, min(_MAX_GUESS, 2 * edge.expected_points - 1)),
-        margin=2 / math.sqrt(edge.visits + 1),  # twice the standard error of a fair coin's score
-        depth=len(line),
-        nodes=edge.visits,
-    )
+    points = root.proven_points(edge)
+    if edge.node and points is not None:
+        return proven_move(line, 2 * points - 1, edge.node.plies, edge.visits)
+    margin = 2 / math.sqrt(edge.visits + 1)  # twice the standard error of a fair coin's score
+    return guessed_move(line, 2 * edge.expected_points - 1, margin, edge.visits)
