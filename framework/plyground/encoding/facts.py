@@ -70,13 +70,15 @@ def read(board: Board, source: Source) -> Any:
     pieces = grid.pieces if grid else {}
     return {
         "pieces": {piece_fact(cell, piece) for cell, piece in pieces.items()},
+        "glyphs": {piece_fact(cell, piece, has_glyph=True) for cell, piece in pieces.items()},
         "counts": {str(cell): piece.number for cell, piece in pieces.items() if piece.number},
     }
 
 
-def piece_fact(cell: Cell, piece: Piece) -> str:
+def piece_fact(cell: Cell, piece: Piece, *, has_glyph: bool = False) -> str:
     """The fact that a piece stands on one of a diagram's cells."""
-    return f"{cell}:{piece.character}:{piece.owner}:{piece.glyph}"
+    fact = f"{cell}:{piece.character}:{piece.owner}"
+    return f"{fact}:{piece.glyph}" if has_glyph else fact
 
 
 def value_at(data: Any, path: Path) -> Any:

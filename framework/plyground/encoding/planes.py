@@ -17,6 +17,7 @@ _MOST_PLANES = 40
 _MOST_CELLS_IF_SPARSE = 100
 _ROWS: Path = ("rows",)
 _PIECES = Field("diagram", ("pieces",), "set")
+_GLYPHS = Field("diagram", ("glyphs",), "set")
 
 _Point: TypeAlias = tuple[float, float]
 
@@ -128,8 +129,11 @@ def marks_in_diagram(boards: Sequence[Board]) -> Marks:
     pieces = {piece for (_, piece), count in uses.items() if count < len(boards)}
     if len(pieces) > _MOST_PLANES:
         return {}
+    # A glyph is read only if nothing else tells pieces apart, so that a model outlasts a new one.
+    has_glyph = len({(piece.character, piece.owner) for piece in pieces}) < len(pieces)
+    field = _GLYPHS if has_glyph else _PIECES
     return {
-        (_PIECES, piece_fact(cell, piece)): Mark(str(piece[:3]), point)
+        (field, piece_fact(cell, piece, has_glyph=has_glyph)): Mark(str(piece[:3]), point)
         for piece in sorted(pieces, key=str)
         for cell, point in points.items()
     }

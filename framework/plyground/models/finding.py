@@ -160,10 +160,10 @@ def _search(
         archives.sort(key=lambda archive: -archive.header.approved_positions)
 
     for archive in archives:
-        from plyground.models.saved import unpacked  # and with it numpy
+        from plyground.models.saved import model_in  # and with it numpy
 
         try:
-            saved = unpacked(archive, spec, registry)
+            saved = model_in(archive, [spec], registry)
         except PlygroundError as error:
             problems.append(error)
             continue

@@ -7,33 +7,27 @@ package. A change that no witness meets goes unseen, unless the board's `revisio
 
 import hashlib
 import json
-import time
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from plyground.core.board import Board
+from plyground.core.board import Board, Outcome
 from plyground.core.encoding import Encoding
 from plyground.core.moves import Move
 from plyground.encoding.sample import SampleGame
 from plyground.errors import BoardError, blaming_board
-from plyground.models.format import MAX_WITNESSES, Identity
+from plyground.models.format import MAX_OBSERVED, MAX_WITNESS_PLIES, MAX_WITNESSES, Identity
 from plyground.models.identity import WrongBoardError, entry_of, origin_kind
 from plyground.positions.position import Position
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry
 
-# The witnesses are replayed before a model's first move, so they have to be quick.
-_REPLAY_SECONDS = 0.06
-_SECONDS_FOR_ENDINGS = 0.15
-_MOST_PLIES = 4000
-_MOST_OBSERVED = 40
-_SQUEEZES = 6
-_SQUEEZE_PLIES = 120
-_SQUEEZE_CHOICES = 8
+_PLIES_IN_ALL = 2000  # they are replayed whenever a model is loaded
+_BLOCKING_GAMES = 6
+_BLOCKING_PLIES = 120
+_BLOCKING_CHOICES = 8
 
 
 def identify(
@@ -43,8 +37,8 @@ def identify(
     start = Position.replay(spec, registry=registry)
     entry = entry_of(spec, registry)
     with blaming_board():
-        squeezes = [_squeeze(start.board, seed) for seed in range(_SQUEEZES)]
-        witnesses = _witnesses([*games, *squeezes])
+        blocking = [_blocking_game(start.board, seed) for seed in range(_BLOCKING_GAMES)]
+        witnesses = _witnesses([*games, *blocking])
         rules, boards = _replay(start.board, witnesses)
         if not rules:
             raise BoardError(
@@ -73,22 +67,23 @@ def has_same_encoding(identity: Identity, encoding: Encoding, boards: Sequence[B
 
 
 def stale(path: Path, entry: Entry, what_it_had: str) -> WrongBoardError:
-    """The refusal of a model whose board has changed."""
+    """The refusal of a model whose board has changed. It may be sound for another plugin."""
+    other_cause = "" if entry.is_bundled else f", or on another plugin's {entry.name}"
     return WrongBoardError(
-        f"{path} is stale: it was trained when {entry.name} had {what_it_had};"
-        " undo that change, or delete the file and train a new model"
+        f"{path} is stale: it was trained when {entry.name} had {what_it_had}{other_cause};"
+        " undo any such change, or train a new model"
     )
 
 
-def _squeeze(start: Board, seed: int) -> SampleGame:
+def _blocking_game(start: Board, seed: int) -> SampleGame:
     """A game in which one side leaves the other few moves. Random games seldom end in a block."""
     rng = Random(seed)
     boards = [start]
     moves: list[Move] = []
     legal_moves = []
-    while len(moves) < _SQUEEZE_PLIES and (legal := boards[-1].legal_moves()):
+    while len(moves) < _BLOCKING_PLIES and (legal := boards[-1].legal_moves()):
         board = boards[-1]
-        tries = _SQUEEZE_CHOICES if board.to_move() == seed % 2 else 1
+        tries = _BLOCKING_CHOICES if board.to_move() == seed % 2 else 1
         after = {move: board.play(move) for move in rng.choices(legal, k=tries)}
         moves.append(min(after, key=lambda move: len(after[move].legal_moves())))
         legal_moves.append(legal)
@@ -97,40 +92,19 @@ def _squeeze(start: Board, seed: int) -> SampleGame:
 
 
 def _witnesses(games: Sequence[SampleGame]) -> list[list[Move]]:
-    """The shortest game with each ending, and then as many others as are quick to replay."""
-    longest_first = sorted(games, key=lambda game: -len(game.moves))
-    endings = list({game.outcome: game for game in longest_first}.values())
+    """The shortest game with each ending, and then others, until there are plies enough."""
+    shortest: dict[Outcome | None, SampleGame] = {}
+    for game in sorted(games, key=lambda game: len(game.moves)):
+        shortest.setdefault(game.outcome, game)
+
     witnesses: list[list[Move]] = []
-    seconds = 0.0
-    for game in chain(endings, _most_varied_first(longest_first)):
-        if game.moves in witnesses:
-            continue
-        witnesses.append(game.moves)
-        began = time.thread_time()
-        _replay(game.boards[0], [game.moves])
-        seconds += time.thread_time() - began
-        allowed = _SECONDS_FOR_ENDINGS if len(witnesses) < len(endings) else _REPLAY_SECONDS
-        is_full = len(witnesses) == MAX_WITNESSES or sum(map(len, witnesses)) > _MOST_PLIES
-        if is_full or seconds > allowed:
+    for game in *shortest.values(), *games:
+        moves = game.moves[:MAX_WITNESS_PLIES]
+        if moves not in witnesses:
+            witnesses.append(moves)
+        if len(witnesses) == MAX_WITNESSES or sum(map(len, witnesses)) >= _PLIES_IN_ALL:
             break
     return witnesses
-
-
-def _most_varied_first(games: Sequence[SampleGame]) -> Iterator[SampleGame]:
-    """Each has the most legal moves, and counts of them, that none before it had.
-
-    What is rare in those often comes of a rule that seldom applies.
-    """
-    unseen = {
-        number: {*chain(*game.legal_moves), *map(len, game.legal_moves)}
-        for number, game in enumerate(games)
-    }
-    while unseen:
-        best = max(unseen, key=lambda number: len(unseen[number]))
-        seen = unseen.pop(best)
-        for news in unseen.values():
-            news -= seen
-        yield games[best]
 
 
 def _replay(start: Board, witnesses: Sequence[Sequence[Move]]) -> tuple[str, list[Board]]:
@@ -157,7 +131,7 @@ def _replay(start: Board, witnesses: Sequence[Sequence[Move]]) -> tuple[str, lis
 def _encoding_digest(encoding: Encoding, boards: Sequence[Board]) -> str:
     """That of some boards' observations, rounded so that machines agree, and move numbers."""
     digest = hashlib.sha256(json.dumps([*map(int, encoding.planes)]).encode())
-    for board in boards[:: 1 + len(boards) // _MOST_OBSERVED]:
+    for board in boards[:: 1 + len(boards) // MAX_OBSERVED]:
         numbers = encoding.move_numbers(board, sorted(board.legal_moves()))
         digest.update(np.asarray(encoding.observe(board), dtype="<f2").tobytes())
         digest.update(np.asarray([encoding.move_count, *numbers], dtype="<i4").tobytes())

@@ -8,8 +8,16 @@
     latest/NAME.npy         float16: the weights as training left them, by `Design.shapes`
     approved/NAME.npy       those that last beat the untrained player, if they are older ones
 
-The classes here are the format, so any change to one needs a new `FORMAT`. This module does without
-numpy, since most files are passed over on their headers alone.
+The classes and constants here are the format, so any change to one needs a new `FORMAT`. So does a
+change to what any of these computes, since a file names none of them:
+
+    `Network.guess`, `Design.shapes`, `Features.batch` and `Features.inputs`
+    `_replay` and `_encoding_digest` in `fingerprint.py`
+    `DerivedEncoding`, and the facts of `encoding/facts.py`
+    a bundled board's view, its own `Encoding`, and the pieces of its diagram
+
+The models in `tests/samples/models` pin them. This module does without numpy, since most files are
+passed over on their headers alone.
 """
 
 import io
@@ -23,7 +31,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from plyground.encoding.facts import Kind, Source
-from plyground.encoding.sample import MAX_PLIES
 from plyground.errors import SpecError
 from plyground.files.inputs import check_size, read_whole
 from plyground.text import one_line
@@ -32,6 +39,9 @@ FORMAT = 1
 MAX_BYTES = 48 << 20
 """The limit on a file, and on what it unpacks to."""
 MAX_WITNESSES = 200
+MAX_WITNESS_PLIES = 400
+MAX_OBSERVED = 40
+"""How many of the witnesses' boards `Identity.encoding_digest` is of, at most."""
 
 _HEADER = "plyground-model.json"
 _FIRST_NAME_AT = 30  # in any zip
@@ -41,7 +51,7 @@ _Size: TypeAlias = Annotated[int, Meta(ge=0, le=1_000_000)]
 _Width: TypeAlias = Annotated[int, Meta(ge=1, le=10_000)]
 _Seconds: TypeAlias = Annotated[float, Meta(ge=0)]
 _Score: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
-_Game: TypeAlias = Annotated[list[str], Meta(max_length=MAX_PLIES)]
+_Game: TypeAlias = Annotated[list[str], Meta(max_length=MAX_WITNESS_PLIES)]
 
 
 class Identity(Struct, frozen=True):

@@ -73,14 +73,17 @@ class SavedModel:
 
 def read_model(path: Path, spec: str, registry: Registry) -> SavedModel:
     """The model in a file, to play this board with. A `SpecError` says why it cannot be."""
-    archive = Archive(path)
-    own_spec = check_board(path, archive.header.board, specs_served(spec, registry), registry)
-    return unpacked(archive, own_spec, registry)
+    return model_in(Archive(path), specs_served(spec, registry), registry)
+
+
+def model_in(archive: Archive, specs: Sequence[str], registry: Registry) -> SavedModel:
+    """The model in a file, which has to be for one of these shortest specs."""
+    spec = check_board(archive.path, archive.header.board, specs, registry)
+    return _unpacked(archive, spec, registry)
 
 
 @lru_cache(maxsize=4)
-def unpacked(archive: Archive, spec: str, registry: Registry) -> SavedModel:
-    """The model in a file that `check_board` has found to be for `spec`."""
+def _unpacked(archive: Archive, spec: str, registry: Registry) -> SavedModel:
     header, entry = archive.header, entry_of(spec, registry)
     start = Position.replay(spec, registry=registry).board
     boards = check_rules(archive.path, header.board, entry, start)

@@ -9,8 +9,8 @@ from plyground.errors import SpecError
 from plyground.files.inputs import reading
 from plyground.files.writing import check_output, is_stream, remove_drafts, written
 from plyground.models.format import Archive, is_marked
-from plyground.models.identity import check_board, shortest_spec
-from plyground.models.saved import SavedModel, packed, unpacked
+from plyground.models.identity import shortest_spec
+from plyground.models.saved import SavedModel, model_in, packed
 from plyground.registry.registry import Registry
 from plyground.storage.lock import sole_writer
 
@@ -33,9 +33,7 @@ def open_for_training(
         saved = None
         try:
             if not _is_unused(path):
-                archive = Archive(path)
-                own_spec = check_board(path, archive.header.board, specs, registry)
-                saved = unpacked(archive, own_spec, registry)
+                saved = model_in(Archive(path), specs, registry)
         except SpecError as error:
             if not force:
                 raise SpecError(f"{error}. To start afresh in this file, add --force") from None

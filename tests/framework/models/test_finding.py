@@ -66,6 +66,8 @@ def test_boards_of_one_name_keep_their_own_models(caplog):
     _, first = train(usual)
     assert approved_model("pairs", misere) is None
     assert "is stale" in caplog.text
+    assert "or on another plugin's pairs" in caplog.text
+    assert "delete" not in caplog.text
 
     caplog.clear()
     _, second = train(misere)

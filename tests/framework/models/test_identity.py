@@ -1,13 +1,21 @@
 """A model is for one board, and is stale once that board plays otherwise or is seen otherwise."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 from plyground import Registry, SpecError, load_board
+from plyground.encoding import sample
+from plyground.encoding.choosing import encoding_of
 from plyground.encoding.sample import sample_games
-from plyground.models.fingerprint import identify
-from plyground.models.saved import read_model
+from plyground.models.fingerprint import check_rules, identify
+from plyground.models.format import MAX_WITNESS_PLIES, Archive
+from plyground.models.saved import packed, read_model
 from tests.framework.models.support import new_model, plugin, registered, same_weights, save
+from tests.support import write
 
+MORRIS = Path(__file__).parents[3] / "plugins" / "examples" / "morris.py"
 OWN_ENCODING = registered("encoding=lambda start: Own()")
 
 
@@ -100,3 +108,67 @@ def test_an_ending_that_the_sample_lacks_is_sought():
     encoding = new_model("pairs", registry).latest.features.encoding
     witnesses = identify("pairs", registry, draws, encoding).witnesses
     assert min(map(len, witnesses)) < 6  # a draw fills the board
+
+
+def test_a_model_opens_however_long_the_random_games_were(monkeypatch):
+    monkeypatch.setattr(sample, "MAX_PLIES", 2 * MAX_WITNESS_PLIES)
+    monkeypatch.setattr(sample, "_MOST_GAMES", 1)
+    registry = plugin(("if pair in self.cells", "if False"), OWN_ENCODING)
+    spec = f"pairs:size={MAX_WITNESS_PLIES + 1}"
+    games = sample_games(load_board(spec, registry=registry))
+    assert len(games[0].moves) > MAX_WITNESS_PLIES
+
+    model = new_model("pairs", registry)
+    identity = identify(spec, registry, games, model.latest.features.encoding)
+    Path("m.npz").write_bytes(packed(replace(model, identity=identity)))
+    assert max(map(len, Archive(Path("m.npz")).header.board.witnesses)) == MAX_WITNESS_PLIES
+
+
+def drawn(rows, glyph):
+    """The edits after which the board has a diagram and no view, and a glyph on some pieces."""
+    marked = "[(0, n) for n, c in enumerate(self.cells) if c == 'O']"
+    diagram = f"Diagram(rows=[{rows}], glyphs=dict.fromkeys({marked}, {glyph!r}))"
+    return [
+        ("import Board,", "import Board, Diagram,"),
+        (
+            "def view(self):",
+            "def key(self):\n        return hash(self.cells)\n    def diagram(self):",
+        ),
+        ('{"rows": [self.cells]}', diagram),
+    ]
+
+
+def test_a_glyph_may_change_unless_only_glyphs_tell_the_pieces_apart():
+    def reread(rows):
+        registry = plugin(*drawn(rows, "A"), folder=f"a{len(rows)}")
+        saved = new_model("pairs", registry)
+        assert saved.latest.features.encoding.planes == (2, 1, 6)
+        path = save(f"{len(rows)}.npz", saved, registry)
+        return read_model(path, "pairs", plugin(*drawn(rows, "B"), folder=f"b{len(rows)}"))
+
+    reread("self.cells")
+    with pytest.raises(SpecError, match="is stale"):
+        reread("self.cells.replace('O', 'X')")
+
+
+@pytest.mark.slow
+def test_a_change_to_a_rule_that_seldom_applies_is_seen():
+    source = MORRIS.read_text()
+    registry = Registry.load([MORRIS])
+    start = load_board("morris", registry=registry)
+    games = sample_games(start)
+    encoding = encoding_of(registry.boards["morris"], games[:5], is_for_a_model=True)
+    identity = identify("morris", registry, games, encoding)
+    edits = [
+        ("QUIET_PLIES = 50", "QUIET_PLIES = 100"),
+        ("QUIET_PLIES = 50", "QUIET_PLIES = 40"),
+        ("len(mine) == 3", "False"),
+        ("loose or theirs", "loose"),
+        ('other(self.side), "blocked"', 'None, "blocked"'),
+    ]
+    check_rules(MORRIS, identity, registry.boards["morris"], start)
+    for number, (old, new) in enumerate(edits):
+        edited = Registry.load([write(f"{number}/morris.py", source.replace(old, new))])
+        start = load_board("morris", registry=edited)
+        with pytest.raises(SpecError, match="other rules"):
+            check_rules(MORRIS, identity, edited.boards["morris"], start)
