@@ -40,8 +40,9 @@ def derive_scheme(games: Sequence[SampleGame], *, only_what_it_shows: bool = Fal
     by_field: defaultdict[Field, dict[str, int]] = defaultdict(dict)
     for (field, fact_name), place in places.items():
         by_field[field][fact_name] = place
-    moves = {move: None for game in games for legal in game.legal_moves for move in legal}
-    return Scheme(size, planes, dict(by_field), list(moves))
+    moves = {move for game in games for legal in game.legal_moves for move in legal}
+    in_order = sorted(moves, key=lambda move: (len(move), move))  # so that 9 comes before 10
+    return Scheme(size, planes, dict(by_field), in_order)
 
 
 class _Deriver:
@@ -105,8 +106,10 @@ class _Deriver:
         on_cells = {fact: self._truth(fact) for fact in marks}
         known = _Knowledge(self._survey, marks, on_cells)
         sources = {field.source for field, _ in marks}
-        if sources & {"key", "board"}:
-            known.learn(self._sound(*sources))
+        if "key" in sources:
+            known.learn(self._sound("key"))
+        elif "board" in sources:
+            known.learn(self._sound("board"))
         else:
             known.learn(self._sound("view"))
             if "diagram" in sources:

@@ -64,6 +64,7 @@ def random_game(start: Board, rng: Random) -> SampleGame:
     while len(moves) < MAX_PLIES and (legal := boards[-1].legal_moves()):
         limits.LEGAL_MOVES.check(len(legal))
         legal_moves.append(legal)
-        moves.append(legal[int(rng.random() * len(legal))])  # `choice` may change with Python
+        index = int(rng.random() * len(legal))  # `choice` may change with Python
+        moves.append(sorted(legal)[index])  # a board that lists a set has no order of its own
         boards.append(boards[-1].play(moves[-1]))
     return SampleGame(boards, moves, legal_moves, boards[-1].outcome())

@@ -66,8 +66,10 @@ def symmetries_of(encoding: Encoding, games: Sequence[SampleGame]) -> list[Symme
         size = np.size(encoding.observe(games[0].boards[0]))
         identity = Symmetry(turns[0], np.arange(size), np.arange(encoding.move_count))
         found = {turns[0].tobytes(): identity}
-        # Two symmetries make a third, which needs no test. In this order, two make all eight.
-        for cells in turns[4:5] + turns[1:4] + turns[5:]:
+        # Two symmetries make a third, which needs no test. On a square, the reflection in the
+        # diagonal and any one mirror make all eight, so that reflection is tried first.
+        transposed = turns[0].reshape(encoding.planes[1:]).T.ravel()
+        for cells in sorted(turns, key=lambda turn: not np.array_equal(turn, transposed)):
             if cells.tobytes() not in found and (symmetry := _Trial(encoding, cells).run(games)):
                 _add_with_products(found, symmetry)
     return [found[cells.tobytes()] for cells in turns if cells.tobytes() in found]

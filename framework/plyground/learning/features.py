@@ -144,7 +144,12 @@ def _move_outputs(
 
 
 def _swap(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
-    """Pair each plane with the one to which side 1's moves do what side 0's do to it."""
+    """Pair each plane with the one to which side 1's moves do what side 0's do to it.
+
+    Say that plane 0 has side 0's men, plane 1 has side 1's, and plane 2 has walls. Side 0's moves
+    add to plane 0 and take from plane 1, and side 1's do the reverse. Both build walls alike. So
+    the order is 1, 0, 2.
+    """
     planes, height, width = encoding.planes
     effects = np.zeros((2, planes, 2))
     """By side and plane, how much its moves have added and taken away."""
@@ -156,8 +161,10 @@ def _swap(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
             effects[board.to_move(), :, 0] += change.clip(min=0).sum(axis=1)
             effects[board.to_move(), :, 1] -= change.clip(max=0).sum(axis=1)
 
-    as_first, as_second = np.sqrt(np.hstack([*effects])), np.sqrt(np.hstack([*effects[::-1]]))
-    distances = np.linalg.norm(as_first[:, None] - as_second, axis=2)
+    by_first, by_second = np.sqrt(effects)
+    as_it_is = np.hstack([by_first, by_second])
+    with_sides_traded = np.hstack([by_second, by_first])
+    distances = np.linalg.norm(as_it_is[:, None] - with_sides_traded, axis=2)
     swap = np.arange(planes)
     for one, two in sorted(combinations(range(planes), 2), key=lambda pair: distances[pair]):
         are_free = swap[one] == one and swap[two] == two
@@ -168,6 +175,9 @@ def _swap(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
 
 def _turn(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
     """The turn after which side 1's wins look most like side 0's, whichever planes they are on.
+
+    Say that side 0 wins by a chain from top to bottom, and side 1 by one from left to right. Side
+    1's wins then look like side 0's once they are reflected in a diagonal, so that is the turn.
 
     It need be no symmetry: the network is told whose turn it is, so at worst it learns more slowly.
     """
@@ -183,21 +193,24 @@ def _turn(encoding: Encoding, games: Sequence[SampleGame]) -> Indices:
         return turns[0]
     first, second = (np.reshape(each, (len(each), planes, -1)) for each in wins)
 
-    means, doubts = _looks(first, height, width)
+    means, variances = _mean_shares(first, height, width)
     distances = []
     for turn in turns:
-        turned_means, turned_doubts = _looks(second[:, :, turn], height, width)
-        gaps = np.square(means[:, None] - turned_means) / (doubts[:, None] + turned_doubts)
+        turned_means, turned_variances = _mean_shares(second[:, :, turn], height, width)
+        gaps = np.square(means[:, None] - turned_means) / (variances[:, None] + turned_variances)
         distances.append(gaps.sum(axis=2).min(axis=1).sum())
     best = int(np.argmin(distances))
     return turns[best] if distances[best] < _CLEAR_GAIN * distances[0] else turns[0]
 
 
-def _looks(boards: Floats, height: int, width: int) -> tuple[Floats, Floats]:
+def _mean_shares(boards: Floats, height: int, width: int) -> tuple[Floats, Floats]:
     """For each plane, some means over these boards, and the variance of each mean.
 
     They are the share of its pieces in each row and column, and of its neighbours in each
     direction. Shares do not depend on how long a game was, which would drown the rest.
+
+    A line down the left of a 3 by 3 board has its pieces evenly in the rows, all in the first
+    column, and with neighbours only above and below. A line along the top has the reverse.
     """
     filled = np.abs(boards).reshape(*boards.shape[:2], height, width)
     padded = np.pad(filled, ((0, 0), (0, 0), (1, 1), (1, 1)))

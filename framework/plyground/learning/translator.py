@@ -51,8 +51,9 @@ class Translator:
     def observation(self, board: Board) -> NDArray[np.float32]:
         """The board as a flat array. It ends in 1, 0 if side 0 is to move, and else in 0, 1."""
         observation = np.zeros(self.observation_size, np.float32)
-        observation[:-2] = self._encoding.observe(board)
-        observation[board.to_move() - 2] = 1
+        board_size = self.observation_size - 2
+        observation[:board_size] = self._encoding.observe(board)
+        observation[board_size + board.to_move()] = 1
         return observation
 
     def action_mask(self, board: Board) -> NDArray[np.bool_]:
@@ -83,7 +84,7 @@ class Translator:
                 f"only {self.action_count} actions; register the board with an `encoding`"
             )
         del actions[UNNUMBERED]
-        for number, move in zip(numbers, legal, strict=True):
+        for move, number in sorted(zip(legal, numbers, strict=True)):
             if number == UNNUMBERED:
                 actions[self._free_action(move, actions)] = move
         return actions

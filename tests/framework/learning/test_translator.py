@@ -130,3 +130,47 @@ def test_the_numbers_are_the_same_under_every_hash_seed():
         for seed in "12"
     )
     assert one.stdout == two.stdout != ""
+
+
+UNORDERED = """
+from dataclasses import dataclass
+from plyground import Board, Outcome, hookimpl
+
+@dataclass(frozen=True)
+class Letters(Board):
+    free: frozenset = frozenset("abcde")
+
+    def to_move(self):
+        return len(self.free) % 2
+
+    def legal_moves(self):
+        return [] if self.outcome() else list(self.free)
+
+    def play(self, move):
+        return Letters(self.free - {move})
+
+    def outcome(self):
+        return None if "a" in self.free else Outcome(self.to_move(), "took_a")
+
+@hookimpl
+def register_boards(register):
+    register("letters", lambda: Letters())
+"""
+
+
+@pytest.mark.slow
+def test_a_board_that_lists_a_set_has_the_same_numbers_in_every_process(monkeypatch):
+    script = """if True:
+        from plyground import Registry
+        from plyground.learning import Translator
+        translator = Translator("letters", Registry.load(["letters.py"]))
+        board = translator.start.board.play("c")
+        print(sorted(translator.actions(board).items()), translator.observation(board))
+    """
+    write("letters.py", UNORDERED)
+    printed = set()
+    for seed in "123":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        printed.add(run("-c", script, command=[sys.executable]).stdout)
+    [only] = printed
+    assert only.startswith("[(0, 'a'), (1, 'b'), (3, 'd'), (4, 'e')]")
