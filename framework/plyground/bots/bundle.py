@@ -126,6 +126,12 @@ class Bundle:
         """The files that stayed on disk, as they did not fit in `MAX_BYTES`."""
         return [name for name in self.originals if name not in self.files]
 
+    def without(self, real_paths: Collection[Path]) -> Self:
+        """Return a bundle that lacks these files."""
+        originals = {name: Path(file) for name, file in self.originals.items()}
+        kept = {name: file for name, file in originals.items() if file.resolve() not in real_paths}
+        return self if len(kept) == len(originals) else self.of(self.path, self.name, kept)
+
     def detached(self) -> Self:
         """Return a bundle that is always copied, and that names its files from their own folder."""
         large = {name: str(Path(self.originals[name]).absolute()) for name in self.large}

@@ -192,6 +192,16 @@ def plugin_files(entry: Entry, registry: Registry) -> dict[str, Path]:
     return files
 
 
+def model_files(origin: str, registry: Registry) -> set[Path]:
+    """The real paths of the models that a plugin ships, and of the locks that training leaves.
+
+    They are no part of a game's rules, and one may be a rubric's baseline.
+    """
+    boards = [entry for entry in registry.boards if entry.origin == origin]
+    models = [model for entry in boards for model in entry.models]
+    return {file.resolve() for model in models for file in (model, Path(f"{model}-lock"))}
+
+
 def _package_files(package: str) -> dict[str, Path]:
     spec = getattr(sys.modules.get(package), "__spec__", None)
     places = places_of(spec) if spec else []

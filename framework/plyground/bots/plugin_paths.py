@@ -15,7 +15,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from plyground.bots.bundle import Bundle
-from plyground.bots.installed import find_module, places_of
+from plyground.bots.installed import find_module, model_files, places_of
 from plyground.isolation.imports import added_folders
 from plyground.registry.loader import imported_names
 from plyground.registry.registry import Registry
@@ -75,8 +75,12 @@ class ShownPlugins:
 
     @cached_property
     def _bundles(self) -> list[Bundle]:
-        files = self.registry.files
-        return [Bundle.of_plugin(file, rules_only=file not in self._whole) for file in files]
+        return list(map(self._bundle, self.registry.files))
+
+    def _bundle(self, file: str) -> Bundle:
+        if file in self._whole:
+            return Bundle.of_plugin(file)
+        return Bundle.of_plugin(file, rules_only=True).without(model_files(file, self.registry))
 
     @cached_property
     def _files(self) -> tuple[Path, ...]:

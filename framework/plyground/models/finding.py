@@ -73,8 +73,11 @@ def latest_model(spec: str, registry: Registry) -> Found:
     raise SpecError(f"there is no model for {board}; make one: plyground train --board {board}")
 
 
-def default_place(spec: str, registry: Registry) -> Path:
-    """The file in the data folder that has this board's model, or else is free for it."""
+def default_place(spec: str, registry: Registry, *, quiet: bool = False) -> Path:
+    """The file in the data folder that has this board's model, or else is free for it.
+
+    Unless `quiet`, it logs that a new model is begun beside another version's.
+    """
     from plyground.models.saved import read_model
 
     spec = str(shortest_spec(spec, registry))
@@ -96,7 +99,7 @@ def default_place(spec: str, registry: Registry) -> Path:
     numbers = count(2)
     while path in taken:
         path = first.with_suffix(f".{next(numbers)}{_SUFFIX}")
-    if taken:
+    if taken and not quiet:
         log.info("%s is for another version of this board, so a new model is begun.", first)
     try:
         make_folder(path.parent)

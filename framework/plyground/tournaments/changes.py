@@ -187,12 +187,17 @@ class Changes:
         return replace(stored, dependencies=moved)
 
     def _with_data_of(self, entrant: Entrant, stored: StoredEntrant) -> StoredEntrant:
-        """A registered player's files may have moved too, as they do with a rubric's folder."""
+        """A registered player's files may have moved too, as they do with a rubric's folder.
+
+        If none were stored, as by a release that knew of none, it played without any.
+        """
         names = dependencies.of_player(entrant.source, self._config.board)
         now = next((name for name in names if name.startswith("player-data:")), None)
-        renamed = {}
+        if now is None:
+            return stored
+        renamed = {now: ABSENT}
         for name, fingerprint in stored.dependencies.items():
-            renamed[now if now and name.startswith("player-data:") else name] = fingerprint
+            renamed[now if name.startswith("player-data:") else name] = fingerprint
         return replace(stored, dependencies=renamed)
 
 

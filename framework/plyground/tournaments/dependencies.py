@@ -10,7 +10,7 @@ Each dependency has a name, which is stored with its fingerprint:
     player:NAME        the registered player that it is
     player-data:JSON   the `files` of that player, where JSON is its spec and the board's
     board:NAME         the rules
-    board-data:NAME    the other files of the plugin that has those rules
+    board-data:NAME    the other files of the plugin that has those rules, but for its models
 
 Two more kinds of name have no fingerprint:
 
@@ -170,8 +170,13 @@ def _player_data(subject: str, registry: Registry) -> str:
 def _board_data(board: str, registry: Registry) -> str:
     if board not in registry.boards or registry.boards[board].is_bundled:
         return ABSENT
-    files = installed.plugin_files(registry.boards[board], registry)
-    data = {name: file for name, file in files.items() if not installed.is_python(name)}
+    entry = registry.boards[board]
+    models = installed.model_files(entry.origin, registry)
+    data = {
+        name: file
+        for name, file in installed.plugin_files(entry, registry).items()
+        if not installed.is_python(name) and file.resolve() not in models
+    }
     return f"files {installed.files_digest(data)}"
 
 
@@ -186,7 +191,6 @@ def of_board(board: str, registry: Registry) -> set[str]:
         return names
     if entry.is_bundled:
         files = {file.name: file for file in main.parent.glob("*.py")}
-        files.pop("encoding.py", None)  # which is only for learning, and is no part of the rules
     else:
         files = installed.plugin_files(entry, registry)
     imported: set[str] = set()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -11,8 +12,10 @@ from plyground import (
     Board,
     Choice,
     Limit,
+    Position,
     RegisterPlayer,
     Registry,
+    SpecError,
     Turn,
     analyse,
     hookimpl,
@@ -92,7 +95,7 @@ class Computer:
         self._registry = registry
         self._minimax = Minimax(level=level, seconds=seconds, registry=registry)
         # Every process loads this module, and most never search. So the search is imported here.
-        self._adviser_class = plyground.Adviser
+        _ = plyground.Adviser
         self._adviser: Adviser | None = None
 
     def prepare(self, board: Board) -> None:
@@ -101,9 +104,7 @@ class Computer:
 
     def __call__(self, turn: Turn) -> Choice:
         if self._adviser is None:
-            self._adviser = self._adviser_class(
-                turn.board_spec, registry=self._registry, use_model=self._use_model
-            )
+            self._adviser = _adviser_for(turn.board_spec, self._registry, self._use_model)
         adviser = self._adviser
         can_evaluate = adviser.can_evaluate(turn.board)
         is_plain_best = self._level == _BEST_LEVEL and not adviser.trained
@@ -173,12 +174,24 @@ def _may_use_model(level: int | None, use_model: bool) -> bool:
     return use_model and (level or _BEST_LEVEL) > _LAST_FIXED_LEVEL
 
 
+def _adviser_for(board: str, registry: Registry, use_model: bool) -> "Adviser":
+    """Where there is an engine it has no model at all, so that no game depends on one."""
+    adviser = plyground.Adviser(board, registry=registry, use_model=use_model)
+    if adviser.trained:
+        start = Position.load(board, registry=registry).board
+        for entry in registry.engines:
+            with suppress(SpecError):  # its plugin is broken, and is listed as such
+                if entry.target.accepts(start):
+                    adviser.trained = None
+    return adviser
+
+
 def _files(
     board: str, registry: Registry, level: int | None, seconds: float | None, use_model: bool
 ) -> list[Path]:
     if not _may_use_model(level, use_model):
         return []
-    trained = plyground.Adviser(board, registry=registry).trained
+    trained = _adviser_for(board, registry, use_model=True).trained
     return [trained.file] if trained else []
 
 
@@ -198,7 +211,6 @@ def register_players(register: RegisterPlayer) -> None:
         Computer,
         title="Computer",
         order=5,
-        revision=2,
         levels={number: level.description for number, level in LEVELS.items()},
         fixed_effort=_why_effort_varies,
         files=_files,

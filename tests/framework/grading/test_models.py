@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 from plyground import Registry, SpecError, play_game
+from plyground.bots.plugin_paths import ShownPlugins
 from plyground.grading.gauntlet import baselines_of
+from plyground.grading.kit.needs import needs_of
 from plyground.grading.marks import Played
 from plyground.grading.rubric import read_rubric
+from tests.framework.models.support import plugin, registered
 from tests.plugins.players.support import BOARD, random_model
 from tests.support import bot, run_json, write
 
@@ -84,3 +87,13 @@ def test_no_graded_bot_or_baseline_finds_a_model(home):
     arguments = "ada.py", "--rubric", rubric("baseline.py", "allow-search = true"), "--no-sandbox"
     [ada] = run_json("grade", *arguments, "--out", "grades")["students"]
     assert ada["forfeits"] == 0
+
+
+def test_a_student_gets_a_games_data_and_not_its_model():
+    write("game/data/table.txt", "rules")
+    write("game/data/m.npz", "the baseline")
+    registry = plugin(registered('models=["data/m.npz"]'))
+    assert set(needs_of("pairs", registry).files) == {"pairs.py", "data/table.txt"}
+    shown = ShownPlugins(registry, "ada", "pairs", may_search=True).paths()
+    game = Path("game").absolute()
+    assert {path.name for path in shown if game in path.parents} == {"pairs.py", "table.txt"}

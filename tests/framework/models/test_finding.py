@@ -70,6 +70,11 @@ def test_boards_of_one_name_keep_their_own_models(caplog):
     assert "delete" not in caplog.text
 
     caplog.clear()
+    with caplog.at_level("INFO", "plyground"):
+        default_place("pairs", misere, quiet=True)
+        assert not caplog.text
+        default_place("pairs", misere)
+        assert "a new model is begun" in caplog.text
     _, second = train(misere)
     assert (first.name, second.name) == ("pairs.npz", "pairs.2.npz")
     for registry, path in ((usual, first), (misere, second), (plugin(folder="moved"), first)):

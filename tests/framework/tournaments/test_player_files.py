@@ -1,11 +1,15 @@
 """A registered player's stored games count only while its `files` are the same."""
 
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from plyground import PlygroundError, Registry, run_tournament
+from plyground.tournaments.dependencies import fingerprint, of_board
+from tests.framework.models.support import plugin, registered
 from tests.plugins.players.support import BOARD, random_model
 from tests.support import write
 
@@ -59,3 +63,52 @@ def test_a_foreign_model_stores_nothing():
     with pytest.raises(PlygroundError, match="is a model for hex"):
         run_tournament(["learned:model=a.npz", "random"], board="tictactoe", seed=1, out="t.db")
     assert not Path("t.db").exists()
+
+
+@pytest.mark.parametrize(("board", "depends"), [(BOARD, True), ("connect4", False)])
+def test_the_computer_depends_on_no_model_where_there_is_an_engine(board, depends):
+    name = f'player-data:["computer", "{board}"]'
+    before = fingerprint(name, Registry.load())
+    random_model(board=board)
+    assert (fingerprint(name, Registry.load()) != before) == depends
+
+
+@pytest.mark.slow
+def test_games_that_were_stored_with_no_word_of_a_model_were_played_without_one():
+    def play():
+        players = "computer:seconds=0.01", "random"
+        run_tournament(players, board=BOARD, games=2, seed=1, out="t.db", workers=1)
+
+    def forget_models():
+        with closing(sqlite3.connect("t.db")) as db, db:
+            assert db.execute("DELETE FROM dependencies WHERE name LIKE 'player-data:%'").rowcount
+
+    play()
+    forget_models()
+    play()
+    forget_models()
+    random_model()
+    with pytest.raises(PlygroundError, match=r"has changed \(the data files of computer"):
+        play()
+
+
+@pytest.mark.slow
+def test_a_shipped_model_is_no_part_of_a_boards_rules():
+    def play():
+        options = {"games": 2, "seed": 1, "out": "t.db", "workers": 1, "registry": registry}
+        return run_tournament(["random", "sensible"], board="pairs", **options).played
+
+    write("game/data/table.txt", "one")
+    write("game/data/m.npz", "one")
+    registry = plugin(registered('models=["data/m.npz"]'))
+    assert play() == 2
+    write("game/data/m.npz", "two")
+    write("game/data/m.npz-lock", "")
+    assert play() == 0
+    write("game/data/table.txt", "two")
+    with pytest.raises(PlygroundError, match="the data files of pairs"):
+        play()
+
+
+def test_a_bundled_boards_encoding_is_no_part_of_its_rules():
+    assert of_board("connect4", Registry.load()) == {"board:connect4"}

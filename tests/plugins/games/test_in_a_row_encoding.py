@@ -3,7 +3,7 @@ import random
 import pytest
 
 from plyground import load_board
-from plyground_plugins.games.in_a_row.encoding import InARowEncoding
+from plyground_plugins.games.in_a_row.learning.encoding import InARowEncoding
 
 
 @pytest.mark.parametrize("spec", ["connect4", "connect4:width=16,height=4", "connect4:width=4"])

@@ -13,7 +13,7 @@ COMPUTER = [f"computer:level={level}" for level in range(1, 7)]
 # For each player: the specs and boards to try, its revision, and a digest of the moves.
 PINNED = [
     ([*LEVELS, "minimax:depth=2"], GAMES, 2, "cea310b90776"),
-    (COMPUTER, ("connect4", "hex:size=5", "mnk:width=8,height=8,k=4"), 2, "ba216f483ddb"),
+    (COMPUTER, ("connect4", "hex:size=5", "mnk:width=8,height=8,k=4"), 1, "ba216f483ddb"),
     (["mcts:simulations=10"], ("connect4", "checkers", "hex:size=5"), 2, "52e5709cf598"),
     (["sensible"], GAMES, 1, "aecb6ff98395"),
     (["random"], GAMES, 1, "46aa87592943"),

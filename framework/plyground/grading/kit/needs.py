@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib import metadata
 
 from plyground.bots.bundle import MAX_BYTES, Bundle
+from plyground.bots.installed import model_files
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.grading.kit.wheel import wheel_of
@@ -45,6 +46,7 @@ def needs_of(board: str, registry: Registry) -> Needs:
         needs.answers = _answers_with(entry, registry)
     if entry.origin in registry.files:
         bundle = Bundle.of_plugin(entry.origin, rules_only=not needs.answers)
+        bundle = bundle.without(model_files(entry.origin, registry))
         if bundle.large:
             raise SpecError(f"the files of {bundle.name} are over {MAX_BYTES >> 20} MB; trim them")
         needs.plugin = bundle.name

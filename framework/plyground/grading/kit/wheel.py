@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 
 from plyground.bots.bundle import MAX_BYTES
-from plyground.bots.installed import plugin_files
+from plyground.bots.installed import model_files, plugin_files
 from plyground.files.inputs import read_whole
 from plyground.registry.catalog import Entry
 from plyground.registry.plugins import normalised
@@ -26,6 +26,8 @@ def wheel_of(package: metadata.Distribution, entry: Entry, registry: Registry) -
     for recorded in package.files or ():
         if not _OF_THE_INSTALLER.search(recorded.as_posix()):
             paths[recorded.as_posix()] = Path(str(recorded.locate()))
+    models = model_files(entry.origin, registry)
+    paths = {name: path for name, path in paths.items() if path.resolve() not in models}
     files = {name: read_whole(path, MAX_BYTES) for name, path in sorted(paths.items())}
 
     tags = re.findall(r"^Tag: (\S+)", package.read_text("WHEEL") or "", re.MULTILINE)

@@ -57,7 +57,7 @@ def connect4(width: int = 7, height: int = 6) -> Board:
 
 def _encoding(start: InARow) -> Encoding:
     # It needs numpy, which would slow the start of every game.
-    from plyground_plugins.games.in_a_row.encoding import InARowEncoding
+    from plyground_plugins.games.in_a_row.learning.encoding import InARowEncoding
 
     return InARowEncoding(start)
 

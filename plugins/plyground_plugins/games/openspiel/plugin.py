@@ -41,7 +41,8 @@ openspiel.__signature__ = Signature(  # type: ignore[attr-defined]
 
 def encoding(start: Any) -> Encoding:
     """The game's own tensors."""
-    from plyground_plugins.games.openspiel.encoding import OpenSpielEncoding  # it needs numpy
+    # It needs numpy.
+    from plyground_plugins.games.openspiel.learning.encoding import OpenSpielEncoding
 
     return OpenSpielEncoding(start)
 
