@@ -3,10 +3,12 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from plyground.frontend import Advance
-from plyground.terminal.console import console, is_fancy, say, width
+from plyground.terminal.console import console, is_fancy, say
+from plyground.text import plain
 
 _QUIET_SECONDS = 10.0
 """How long a log file or a pipe waits for a line."""
@@ -55,29 +57,22 @@ def progress_lines(what: str, total: int | None, done: int) -> Iterator[Advance]
 @contextmanager
 def live_line() -> Iterator[Callable[[Callable[[], str]], None]]:
     """Gives `show(make_text)`, which keeps one line up to date. The text is made only when due."""
-    on_screen = sys.stderr.isatty()
-    interval = _REDRAW_SECONDS if on_screen else _QUIET_SECONDS
-    due = time.monotonic() + (0 if on_screen else interval)
-    length_shown = 0
-
-    def show(make_text: Callable[[], str]) -> None:
-        nonlocal due, length_shown
-        if time.monotonic() < due:
-            return
+    with ExitStack() as stack:
+        draw: Callable[[str], None] = partial(say, wrap=False, error=True)
+        interval = _QUIET_SECONDS
         due = time.monotonic() + interval
-        line = make_text()[: width(sys.stderr) - 1]
-        if on_screen:
-            _overwrite(line.ljust(length_shown))
-            length_shown = len(line)
-        else:
-            say(line, wrap=False, error=True)
+        if sys.stderr.isatty():
+            from rich.live import Live  # slow to import, and not needed for a pipe
 
-    try:
+            # Lines that are printed meanwhile appear above this one.
+            live = Live(console=console(sys.stderr), transient=True, redirect_stdout=False)
+            draw = partial(stack.enter_context(live).update, refresh=True)
+            interval, due = _REDRAW_SECONDS, 0
+
+        def show(make_text: Callable[[], str]) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + interval
+                draw(plain(make_text()))
+
         yield show
-    finally:
-        if length_shown:
-            _overwrite(" " * length_shown + "\r")
-
-
-def _overwrite(text: str) -> None:
-    print(f"\r{text}", end="", file=sys.stderr, flush=True)

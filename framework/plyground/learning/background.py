@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 _MOST_LOTS_WAITING = 64  # a large cluster plays more than can be learnt from
 
 
-class BackgroundLearning:
-    """Gives a coach its lots between its spells of learning, as it cannot do both at once."""
+class LearningThread:
+    """Gives a coach its lots only while it is not learning, as it cannot do both at once."""
 
     def __init__(self, coach: "Coach") -> None:
         self.model = coach.model
@@ -21,29 +21,29 @@ class BackgroundLearning:
         self._coach = coach
         self._waiting: deque[PlayedLot] = deque(maxlen=_MOST_LOTS_WAITING)
         self._thread = ThreadPoolExecutor(1)
-        self._spell: Future[None] | None = None
+        self._steps: Future[None] | None = None
 
     @property
     def is_idle(self) -> bool:
         """Whether it has learnt all that it can from the lots so far."""
-        return not (self._spell or self._waiting)
+        return not (self._steps or self._waiting)
 
     def add(self, played: PlayedLot) -> None:
         """Keep a lot for the coach. If too many are waiting, the oldest is dropped."""
         self._waiting.append(played)
 
     def go_on(self, share_left: float) -> None:
-        """Begin a spell of learning, unless one is going on. `share_left` is for `Coach.learn`."""
-        if self._spell and not self._spell.done():
+        """Begin some steps, unless the last are going on. `share_left` is for `Coach.learn`."""
+        if self._steps and not self._steps.done():
             return
-        if self._spell:
-            self._spell.result()
-            self._spell = None
+        if self._steps:
+            self._steps.result()
+            self._steps = None
             self.model = self._coach.model
         while self._waiting:
             self._coach.take(self._waiting.popleft())
         if self._coach.can_learn:
-            self._spell = self._thread.submit(self._coach.learn, share_left)
+            self._steps = self._thread.submit(self._coach.learn, share_left)
 
     def close(self) -> None:
         """Wait for the thread to end."""

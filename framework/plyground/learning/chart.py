@@ -2,7 +2,7 @@
 
 from html import escape
 
-from plyground.learning.training import Training
+from plyground.models.format import Totals
 from plyground.text import count, one_line
 
 _WIDTH, _HEIGHT = 720, 420
@@ -19,9 +19,9 @@ circle { fill: #1f66c1; }
 """
 
 
-def chart_of(training: Training) -> str:
+def chart_of(board: str, totals: Totals) -> str:
     """An SVG of the score against the fixed opponent, over all of the model's training."""
-    seconds = max(training.seconds, 1.0)
+    seconds = max(totals.seconds, 1.0)
     unit, unit_seconds = ("Minutes", 60) if seconds >= 120 else ("Seconds", 1)
 
     def x(moment: float) -> float:
@@ -30,14 +30,14 @@ def chart_of(training: Training) -> str:
     def y(score: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * score, 1)
 
-    title = escape(f"Learning {one_line(training.board, _MOST_TITLE_CHARS)}")
+    title = escape(f"Learning {one_line(board, _MOST_TITLE_CHARS)}")
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{_HEIGHT}"'
         f' viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img">',
         f"<title>{title}</title><style>{_STYLE}</style>",
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text class="title" x="{_LEFT}" y="34">{title}</text>',
-        _text(_LEFT, 58, _subtitle(training), "start"),
+        _text(_LEFT, 58, _subtitle(totals), "start"),
         _text((_LEFT + _RIGHT) / 2, _BOTTOM + 44, f"{unit} of training", "middle"),
     ]
     for score in (0, 0.25, 0.5, 0.75, 1):
@@ -48,19 +48,19 @@ def chart_of(training: Training) -> str:
     for tick in _ticks(seconds / unit_seconds):
         parts.append(_text(x(tick * unit_seconds), _BOTTOM + 22, f"{tick:,}", "middle"))
 
-    points = " ".join(f"{x(each.seconds)},{y(each.score)}" for each in training.progress)
+    points = " ".join(f"{x(each.seconds)},{y(each.score)}" for each in totals.progress)
     parts.append(f'<polyline points="{points}"/>')
-    for each in training.progress:
+    for each in totals.progress:
         tip = f"<title>{each.score:.0%} after {each.seconds:,.0f} s</title>"
         parts.append(f'<circle cx="{x(each.seconds)}" cy="{y(each.score)}" r="4">{tip}</circle>')
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _subtitle(training: Training) -> str:
-    if not training.progress:
+def _subtitle(totals: Totals) -> str:
+    if not totals.progress:
         return "There was no time to measure a score."
-    opponent = one_line(training.progress[-1].opponent, _MOST_TITLE_CHARS)
-    return f"Score against the {opponent}, over {count(training.games, 'game')} of self-play"
+    opponent = one_line(totals.progress[-1].opponent, _MOST_TITLE_CHARS)
+    return f"Score against the {opponent}, over {count(totals.games, 'game')} of self-play"
 
 
 def _text(x: float, y: float, text: str, anchor: str) -> str:

@@ -1,7 +1,6 @@
-"""Matches between a model and the untrained computer, and what they show."""
+"""Matches that a model plays, and what they show."""
 
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -22,8 +21,8 @@ from plyground.search.adviser import Adviser
 from plyground.search.guided.search import GuidedSearch
 
 OVERTIME = 2.0
-"""The seconds that a pair of games may go on after the deadline."""
-_HURRIED_SHARE = 0.03  # of the time that is left, which is the most that a timed move gets
+"""The seconds that a pair of games may go on after the time for its match is up."""
+_STANDARD_ERRORS = 1.65  # luck gives such a lead about one time in twenty
 
 Pair: TypeAlias = tuple[float | None, float | None]
 """The model's points from one opening, with each side. None is a game that was cut short."""
@@ -52,62 +51,64 @@ class Tally:
 
     @property
     def is_clear_win(self) -> bool:
-        """Whether its lead is over one standard error, even if it lost each game cut short.
+        """Whether its lead is too large to be luck, even if it lost each game cut short.
 
         To leave those out would favour a model that wins quickly and loses slowly.
         """
-        leads = [(one or 0) + (two or 0) - 1 for one, two in self.pairs]
-        return sum(leads) > math.hypot(*leads)
+        return sum(self._leads) > _STANDARD_ERRORS * math.hypot(*self._leads)
+
+    @property
+    def has_half_the_points(self) -> bool:
+        """Whether it has at least half, even if it lost each game cut short."""
+        return bool(self.pairs) and sum(self._leads) >= 0
+
+    @property
+    def _leads(self) -> list[float]:
+        return [(one or 0) + (two or 0) - 1 for one, two in self.pairs]
 
 
 @dataclass(frozen=True, kw_only=True)
-class PairedGames:
-    """Some of a match, for one worker. It plays a pair, and then as many more as are due to fit."""
+class Match:
+    """A model against an opponent, in pairs of games that share an opening."""
 
-    numbers: range
-    """A pair's opening and seeds come from its number."""
+    model: Model
+    model_limit: Limit
+    opponent: Model | None
+    """None is the untrained computer."""
+    opponent_limit: Limit
     openings: Openings
     seed: int
-    model_limit: Limit
-    opponent_limit: Limit
-    deadline: Deadline
-    seconds: float = math.inf
-    """How long it should take, if that ends before the deadline."""
-    most_seconds: float = math.inf
-    """When to cut a game short, if that is before the end of the `OVERTIME`."""
 
-    def play(self, model: Model, start: Position, registry: Registry) -> list[Pair]:
-        """Only an opponent that plays by the clock has its engines, which may be slow to start."""
-        cut_off = Deadline(min(self.most_seconds, self.deadline.left + OVERTIME))
+    def play_pair(
+        self, number: int, start: Position, registry: Registry, cut_off: Deadline
+    ) -> Pair:
+        """Play the pair with this number, which decides its opening and its seeds."""
         if not self.opponent_limit.has_fixed_effort:
-            registry.prepare_solvers(start.board)
-        began = time.monotonic()
-        end = Deadline(min(self.seconds, self.deadline.left))
+            registry.prepare_solvers(start.board)  # they may be slow to start
+        opening = self.openings.of_game(2 * number, start, self.seed, registry).board
 
-        def points(opening: Board, side: Side, number: int) -> float | None:
-            opponent = Adviser(start.spec, registry=registry, use_model=False)
+        def points(side: Side) -> float | None:
+            opponent: GuidedSearch | Adviser
+            if self.opponent:
+                opponent = GuidedSearch(self.opponent)
+            else:
+                opponent = Adviser(start.spec, registry=registry, use_model=False)
             rng = Random(derive(self.seed, number, side))
             with blaming_board():
-                return self._game(opening, side, GuidedSearch(model), opponent, rng, cut_off)
+                return self._game(opening, side, opponent, rng, cut_off)
 
-        pairs: list[Pair] = []
-        for number in self.numbers:
-            if pairs and (time.monotonic() - began) / len(pairs) > end.left:
-                break
-            opening = self.openings.of_game(2 * number, start, self.seed, registry).board
-            pairs.append((points(opening, 0, number), points(opening, 1, number)))
-        return pairs
+        return points(0), points(1)
 
     def _game(
         self,
         board: Board,
         side: Side,
-        search: GuidedSearch,
-        opponent: Adviser,
+        opponent: GuidedSearch | Adviser,
         rng: Random,
         cut_off: Deadline,
     ) -> float | None:
-        """The points of `search`, which has this side. A game that goes on and on is a draw."""
+        """The points of the model, which has this side. A game that goes on and on is a draw."""
+        search = GuidedSearch(self.model)
         for _ in range(MAX_PLIES):
             if outcome := board.outcome():
                 return 0.5 if outcome.winner is None else float(outcome.winner == side)
@@ -121,8 +122,11 @@ class PairedGames:
         return 0.5
 
 
+def has_time_for_another(rounds: int, deadline: Deadline) -> bool:
+    """Whether one more should fit, after so many since the deadline was set. A first one does."""
+    return rounds == 0 or deadline.elapsed / rounds < deadline.left
+
+
 def _within(limit: Limit, cut_off: Deadline) -> Limit:
-    """By the clock, both players hurry as the time runs out, so that the game is finished."""
-    if limit.seconds is None:
-        return replace(limit, seconds=cut_off.left)
-    return replace(limit, seconds=min(limit.seconds, _HURRIED_SHARE * cut_off.left))
+    """A fixed effort is bounded by the clock too, since a board may be very slow."""
+    return replace(limit, seconds=limit.seconds or cut_off.left)

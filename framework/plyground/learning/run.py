@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -17,7 +16,7 @@ from plyground.files.writing import check_output, written
 from plyground.frontend import setting
 from plyground.learning.chart import chart_of
 from plyground.learning.deadline import Deadline
-from plyground.learning.session import Plan, Session
+from plyground.learning.loop import TrainingConfig, TrainingLoop
 from plyground.learning.training import Status, Training
 from plyground.learning.verdict import HAS_AN_ENGINE, verdict
 from plyground.matches.openings import live_position
@@ -55,9 +54,7 @@ def train(
 
     The same call goes on training the same file. `on_progress` is called many times a second.
     """
-    began = time.monotonic()
-    seconds = _seconds_in(minutes)
-    end = Deadline(seconds)
+    end = Deadline(_seconds_in(minutes))
     check_workers(workers, cluster)
     _require_the_extra()
     registry = registry or installed()
@@ -73,49 +70,59 @@ def train(
     file = default_place(start.spec, registry) if out is None else Path(out)
     if chart is not None:
         check_output(Path(chart), force=force, inputs=[file])
-    plan = Plan(
+    config = TrainingConfig(
         start=start,
         registry=registry,
         conditions=conditions,
         file=file,
+        is_default_file=out is None,
         force=force,
-        began=began,
-        seconds=seconds,
         end=end,
         on_progress=on_progress or (lambda _: None),
     )
-    training = _carry_out(plan, cluster or workers)
+    training = _run(config, cluster or workers)
     if chart is not None:
         with written(Path(chart), force=force) as picture:
-            picture.write(chart_of(training).encode())
+            picture.write(chart_of(training.board, training.totals).encode())
     return training
 
 
-def _carry_out(plan: Plan, place: str | int | None) -> Training:
-    registry, conditions = plan.registry, plan.conditions
+def _run(config: TrainingConfig, place: str | int | None) -> Training:
+    registry, conditions = config.registry, config.conditions
     with ExitStack() as stack:
-        holding = open_for_training(plan.file, plan.start.spec, registry, force=plan.force)
+        holding = open_for_training(config.file, config.start.spec, registry, force=config.force)
         saved = stack.enter_context(holding)
-        if is_accepted(registry.engines, plan.start.board):
+        if is_accepted(registry.engines, config.start.board):
             log.info("%s", HAS_AN_ENGINE)  # now, and not only when the minutes are spent
         runner = stack.enter_context(workers_at(place, conditions, {}, registry, pinned=False))
         stack.callback(runner.finish, partial(close_run, conditions.run), patience=0)
-        session = Session(plan, saved, runner, stack.enter_context(deferring_signals()))
-        match, move_seconds = session.run()
+        loop = TrainingLoop(config, saved, runner, stack.enter_context(deferring_signals()))
+        match, move_seconds, against_approved = loop.run()
 
-    is_used, words = verdict(plan.start, plan.file, match, registry)
-    totals = session.saved.totals
+    totals, earlier = loop.saved.totals, saved.totals if saved else Totals()
+    if totals.games == earlier.games:
+        log.warning(
+            "no game of self-play ended, so this run has not learnt who wins;"
+            " give more %s, or make the board smaller or quicker",
+            setting("minutes"),
+        )
+    is_used, words = verdict(
+        config.start,
+        config.file,
+        match,
+        against_approved,
+        registry,
+        is_default_file=config.is_default_file,
+    )
     return Training(
-        board=plan.start.spec,
-        file=plan.file,
+        board=config.start.spec,
+        file=config.file,
         seed=conditions.seed,
-        games=totals.games,
-        positions=totals.positions,
-        seconds=totals.seconds,
-        progress=list(totals.progress),
-        earlier=saved.totals if saved else Totals(),
+        totals=totals,
+        earlier=earlier,
         last_match=match,
         move_seconds=move_seconds,
+        against_approved=against_approved,
         is_used=is_used,
         verdict=words,
     )

@@ -1,37 +1,34 @@
 """What training asks of a worker, which needs no JAX. Each task is safe to run twice."""
 
-import time
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from plyground.core.limit import Limit
 from plyground.encoding.choosing import encoding_of
-from plyground.encoding.derived import DerivedEncoding
 from plyground.encoding.sample import sample_games
 from plyground.encoding.symmetries import Symmetry, symmetries_of
 from plyground.errors import blaming_board
 from plyground.learning.deadline import Deadline
 from plyground.learning.features import choose_features
-from plyground.learning.matches import Pair, PairedGames
+from plyground.learning.matches import OVERTIME, Match, Pair, Tally, has_time_for_another
+from plyground.learning.pickled import Pickled
 from plyground.learning.selfplay import Lot, PlayedLot
 from plyground.matches.openings import Openings
 from plyground.models.features import Features
 from plyground.models.fingerprint import identify
 from plyground.models.format import Identity
 from plyground.models.identity import entry_of
-from plyground.models.model import Model
-from plyground.positions.position import Position
-from plyground.registry.registry import Registry
 from plyground.search.engines import without_garbage_collection
 from plyground.tournaments.workers.pool import Conditions, borrow
 
-_LEFT_BEHIND: Any = None
+_MOST_EVALUATION_PAIRS = 50
+_MOST_OVERRUN = 4  # times an evaluation's seconds, since one pair may need more than those
 
 
-class Study(NamedTuple):
+class BoardInfo(NamedTuple):
     """What random games show of a board."""
 
-    features: Features
+    features: Pickled[Features]
     symmetries: list[Symmetry]
     openings: Openings
     identity: Identity
@@ -44,28 +41,19 @@ class LotResult(NamedTuple):
     """None if it had waited until there was no time for it."""
 
 
-class PlayedPairs(NamedTuple):
-    """What came of `PairedGames`."""
+class PairResult(NamedTuple):
+    """What came of one pair of a match's games."""
 
-    pairs: list[Pair]
-    seconds: float
-    checkpoint: float | None
-    """For a check of progress, how many seconds into the run its model was made."""
+    number: int
+    pair: Pair
 
 
-def packed(features: Features) -> Features:
-    """Ready to travel. An author's encoding stays, as a task arrives before its plugin loads."""
-    if isinstance(features.encoding, DerivedEncoding):
-        return features
-    return replace(features, encoding=_LEFT_BEHIND)
+class EvaluationResult(NamedTuple):
+    """The score of a model that had so many `trained_seconds`, and how long that `took` to find."""
 
-
-def unpacked(features: Features, start: Position, registry: Registry) -> Features:
-    """As they were before they were `packed`."""
-    make_encoding = entry_of(start.spec, registry).encoding
-    if features.encoding is _LEFT_BEHIND and make_encoding:
-        return replace(features, encoding=make_encoding(start.board))
-    return features
+    trained_seconds: float
+    score: float | None
+    took: float
 
 
 def warm_up(conditions: Conditions) -> None:
@@ -74,41 +62,57 @@ def warm_up(conditions: Conditions) -> None:
         pass
 
 
-def study(conditions: Conditions, features: Features | None) -> Study:
-    """Study the run's board. A model that goes on learning keeps its `features`."""
+def describe_board(conditions: Conditions, earlier: Pickled[Features] | None) -> BoardInfo:
+    """Describe the run's board. A model that goes on learning keeps its `earlier` features."""
     with borrow(conditions) as pool, blaming_board():
         games = sample_games(pool.start.board)
-        if features:
-            features = unpacked(features, pool.start, pool.registry)
+        if earlier:
+            features = earlier.load(pool.start, pool.registry)
         else:
             entry = entry_of(pool.start.spec, pool.registry)
             features = choose_features(encoding_of(entry, games, is_for_a_model=True), games)
-        return Study(
-            features=packed(features),
+        return BoardInfo(
+            features=Pickled(features),
             symmetries=symmetries_of(features.encoding, games),
             openings=Openings.given(pool.start, None, None, pool.registry),
             identity=identify(pool.start.spec, pool.registry, games, features.encoding),
         )
 
 
-def play_lot(conditions: Conditions, lot: Lot, deadline: Deadline) -> LotResult:
+def play_lot(conditions: Conditions, pickled: Pickled[Lot], deadline: Deadline) -> LotResult:
     """Play a lot, or as much of it as there is time for."""
     if not deadline.left:
         return LotResult(None)
     with borrow(conditions) as pool, blaming_board():
-        features = unpacked(lot.model.features, pool.start, pool.registry)
-        seconds = min(lot.seconds, deadline.left)
-        lot = replace(lot, model=replace(lot.model, features=features), seconds=seconds)
-        with without_garbage_collection(Limit(seconds=seconds)):
+        lot = pickled.load(pool.start, pool.registry)
+        lot = replace(lot, seconds=min(lot.seconds, deadline.left))
+        with without_garbage_collection(Limit(seconds=lot.seconds)):
             return LotResult(lot.play(pool.start.board))
 
 
-def play_pairs(
-    conditions: Conditions, games: PairedGames, model: Model, checkpoint: float | None = None
-) -> PlayedPairs:
-    """Play a model against the untrained computer."""
+def play_pair(
+    conditions: Conditions, pickled: Pickled[Match], number: int, end: Deadline
+) -> PairResult:
+    """Play one pair of a match's games, in a run that has this `end`."""
+    cut_off = Deadline(end.left + OVERTIME)
     with borrow(conditions) as pool:
-        began = time.monotonic()
-        model = replace(model, features=unpacked(model.features, pool.start, pool.registry))
-        pairs = games.play(model, pool.start, pool.registry)
-        return PlayedPairs(pairs, time.monotonic() - began, checkpoint)
+        match = pickled.load(pool.start, pool.registry)
+        return PairResult(number, match.play_pair(number, pool.start, pool.registry, cut_off))
+
+
+def evaluate(
+    conditions: Conditions,
+    pickled: Pickled[Match],
+    trained_seconds: float,
+    seconds: float,
+    end: Deadline,
+) -> EvaluationResult:
+    """Play as much of a match as fits in so many `seconds`, in a run that has this `end`."""
+    with borrow(conditions) as pool:
+        match = pickled.load(pool.start, pool.registry)
+        deadline = Deadline(min(seconds, end.left))
+        cut_off = Deadline(min(_MOST_OVERRUN * seconds, end.left) + OVERTIME)
+        pairs: list[Pair] = []
+        while len(pairs) < _MOST_EVALUATION_PAIRS and has_time_for_another(len(pairs), deadline):
+            pairs.append(match.play_pair(len(pairs), pool.start, pool.registry, cut_off))
+        return EvaluationResult(trained_seconds, Tally(pairs).score, deadline.elapsed)

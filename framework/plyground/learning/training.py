@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import msgspec
 
 from plyground.learning.matches import Tally
-from plyground.models.format import Progress, Totals
+from plyground.models.format import Totals
 
 Stage: TypeAlias = Literal["setting up", "learning", "last match"]
 
@@ -25,21 +25,20 @@ class Status(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """A model after a run. Its figures and its curve take in any earlier runs on the same file."""
+    """A model after a run. Its `totals` take in any earlier runs on the same file."""
 
     board: str
     file: Path
     seed: int
-    games: int
-    positions: int
-    seconds: float
-    progress: list[Progress]
+    totals: Totals
     earlier: Totals
     """What the file had before this run."""
     last_match: Tally
     """Against the untrained computer."""
     move_seconds: float
     """What each player had for a move in that match."""
+    against_approved: Tally | None
+    """Against the weights that the file had approved, if it had any."""
     is_used: bool
     """Whether `computer` now plays with what this run has learnt."""
     verdict: str
@@ -47,19 +46,19 @@ class Training:
 
     def to_json(self) -> dict[str, object]:
         """What `train --json` prints."""
-        match = self.last_match
+        match, totals, earlier = self.last_match, self.totals, self.earlier
         return {
             "board": self.board,
             "file": str(self.file),
-            "games": self.games,
-            "positions": self.positions,
-            "seconds": self.seconds,
-            "progress": msgspec.to_builtins(self.progress),
+            "games": totals.games,
+            "positions": totals.positions,
+            "seconds": totals.seconds,
+            "progress": msgspec.to_builtins(list(totals.progress)),
             "seed": self.seed,
             "this_run": {
-                "games": self.games - self.earlier.games,
-                "positions": self.positions - self.earlier.positions,
-                "seconds": round(self.seconds - self.earlier.seconds, 1),
+                "games": totals.games - earlier.games,
+                "positions": totals.positions - earlier.positions,
+                "seconds": round(totals.seconds - earlier.seconds, 1),
             },
             "last_match": {
                 "wins": match.count(1),

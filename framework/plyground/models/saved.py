@@ -63,9 +63,12 @@ class SavedModel:
     approved: Approved | None = None
     """The only one that `computer` may play. It outlasts training that is cut short or fails."""
 
-    def after_match(self, match: LastMatch) -> Self:
-        """With the result of a match that `latest` has played. If it passed, it is approved."""
-        if not match.is_passed:
+    def after_match(self, match: LastMatch, *, is_weaker: bool = False) -> Self:
+        """With the result of a match that `latest` has played.
+
+        If it passed it is approved, unless it `is_weaker` than the weights that already are.
+        """
+        if is_weaker or not match.is_passed:
             return replace(self, last_match=match)
         approved = Approved(self.latest, Approval(match, self.totals.positions))
         return replace(self, last_match=match, approved=approved)

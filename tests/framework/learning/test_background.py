@@ -2,7 +2,7 @@ from threading import Event
 
 import pytest
 
-from plyground.learning.background import BackgroundLearning
+from plyground.learning.background import LearningThread
 from tests.support import wait_until
 
 
@@ -25,7 +25,7 @@ class SlowCoach:
 
 def test_only_the_newest_lots_wait_for_a_coach_that_is_busy():
     coach = SlowCoach()
-    learning = BackgroundLearning(coach)
+    learning = LearningThread(coach)
     for lot in range(1000):
         learning.add(lot)
         learning.go_on(0.5)
@@ -41,7 +41,7 @@ def test_only_the_newest_lots_wait_for_a_coach_that_is_busy():
 def test_a_failure_to_learn_is_raised():
     coach = SlowCoach()
     coach.may_finish.set()
-    learning = BackgroundLearning(coach)
+    learning = LearningThread(coach)
     learning.go_on(0)
     learning.close()
     with pytest.raises(ZeroDivisionError):

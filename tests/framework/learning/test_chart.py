@@ -1,16 +1,14 @@
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
 from plyground.learning.chart import chart_of
-from plyground.models.format import Progress
+from plyground.models.format import Progress, Totals
 
 
 def drawn(board, seconds, scores):
     progress = [Progress(moment, "a <rival>", score) for moment, score in scores.items()]
-    training = SimpleNamespace(board=board, games=5, seconds=seconds, progress=progress)
-    return ElementTree.fromstring(chart_of(training))
+    return ElementTree.fromstring(chart_of(board, Totals(5, 50, seconds, progress)))
 
 
 def test_points_stand_where_the_axes_say():

@@ -1,4 +1,4 @@
-"""Matches against the untrained computer, and when they are played."""
+"""Matches that a model plays, and when they are played."""
 
 import pickle
 
@@ -6,9 +6,9 @@ import pytest
 
 from plyground import Limit, Position
 from plyground.learning import deadline, matches
-from plyground.learning.checkpoints import Checkpoints
 from plyground.learning.deadline import Deadline
-from plyground.learning.matches import PairedGames, Tally
+from plyground.learning.evaluation import EvaluationSchedule
+from plyground.learning.matches import Match, Tally, has_time_for_another
 from plyground.matches.openings import Openings
 from tests.framework.models.support import new_model, plugin
 
@@ -29,22 +29,22 @@ class Clock:
 def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(deadline, "time", clock)
-    monkeypatch.setattr(matches, "time", clock)
     return clock
 
 
-def play(spec, registry, seconds=1000, **more):
-    games = PairedGames(
-        numbers=range(3),
+def play(seconds=1000, against_itself=False):
+    registry = plugin()
+    start = Position.load("pairs:size=5", registry=registry)
+    model = new_model("pairs:size=5", registry).latest
+    match = Match(
+        model=model,
+        model_limit=Limit(nodes=500),
+        opponent=model if against_itself else None,
+        opponent_limit=Limit(nodes=5000),
         openings=Openings(),
         seed=1,
-        model_limit=Limit(nodes=500),
-        opponent_limit=Limit(nodes=5000),
-        deadline=Deadline(seconds),
-        **more,
     )
-    start = Position.load(spec, registry=registry)
-    return games.play(new_model(spec, registry).latest, start, registry)
+    return [match.play_pair(number, start, registry, Deadline(seconds)) for number in range(3)]
 
 
 @pytest.mark.parametrize(
@@ -52,9 +52,10 @@ def play(spec, registry, seconds=1000, **more):
     [
         ([], False),
         ([WON], False),
-        ([WON] * 2 + [SPLIT] * 20, True),
-        ([WON] * 27 + [LOST] * 22, False),  # a lead of 5, and 49 coins have an error of 7
-        ([WON] * 29 + [LOST] * 20, True),
+        ([WON] * 2 + [SPLIT] * 20, False),
+        ([WON] * 3 + [SPLIT] * 20, True),
+        ([WON] * 30 + [LOST] * 19, False),  # 49 coins have an error of 7, and 1.65 * 7 is 11.55
+        ([WON] * 31 + [LOST] * 18, True),
         ([(0.5, 0.5)] * 50, False),
         ([WON] * 3 + [(None, None)] * 3, False),  # the slow games may all have been lost
         ([WON] * 9 + [CUT_SHORT], True),
@@ -64,30 +65,42 @@ def test_a_win_is_clear_only_beyond_luck(pairs, is_clear):
     assert Tally(pairs).is_clear_win is is_clear
 
 
+@pytest.mark.parametrize(
+    ("pairs", "has_half"),
+    [([], False), ([WON, LOST], True), ([SPLIT, (0.5, 0.0)], False), ([(0.5, None)], False)],
+)
+def test_a_tie_is_half_the_points_and_a_game_cut_short_gives_none(pairs, has_half):
+    assert Tally(pairs).has_half_the_points is has_half
+
+
 def test_half_a_pair_is_no_part_of_a_score():
     tally = Tally([LOST, (1.0, 0.5), CUT_SHORT])
     assert (tally.games, tally.score, tally.count(None)) == (6, 1.5 / 4, 1)
     assert Tally([CUT_SHORT]).score is None
 
 
-def test_the_model_has_each_side_in_turn(clock):
+@pytest.mark.parametrize("against_itself", [False, True])
+def test_the_model_has_each_side_in_turn(clock, against_itself):
     # On five cells the first player takes one with two free neighbours, and wins.
-    assert play("pairs:size=5", plugin()) == [(1.0, 0.0)] * 3
+    assert play(against_itself=against_itself) == [(1.0, 0.0)] * 3
 
 
 def test_a_game_that_never_ends_is_a_draw(clock, monkeypatch):
     monkeypatch.setattr(matches, "MAX_PLIES", 2)
-    assert play("pairs:size=5", plugin()) == [(0.5, 0.5)] * 3
+    assert play() == [(0.5, 0.5)] * 3
 
 
 def test_no_pair_is_begun_that_would_not_fit(clock):
-    clock.tick = 0.01
-    assert play("pairs:size=5", plugin(), seconds=0) == [(1.0, 0.0)]
+    moment = Deadline(10)
+    clock.now += 7
+    assert has_time_for_another(3, moment) and not has_time_for_another(2, moment)
+    clock.now += 7
+    assert has_time_for_another(0, moment)
 
 
-def test_games_are_cut_short_after_the_overtime(clock):
+def test_games_are_cut_short_when_the_time_is_up(clock):
     clock.tick = 1
-    assert play("pairs:size=5", plugin(), seconds=0) == [(None, None)]
+    assert play(seconds=2) == [(None, None)] * 3
 
 
 def test_a_deadline_holds_on_a_machine_with_another_clock(clock):
@@ -98,15 +111,14 @@ def test_a_deadline_holds_on_a_machine_with_another_clock(clock):
     assert pickle.loads(sent).left == 6
 
 
-@pytest.mark.parametrize(("pair_seconds", "checks"), [(0.1, 8), (10, 3), (30, 1)])
-def test_checks_keep_to_their_share_of_the_work(pair_seconds, checks):
-    checkpoints = Checkpoints(600, 2, Openings(), Deadline(600))
-    costs = {}
+@pytest.mark.parametrize(("cost", "count"), [(4, 8), (10, 5), (40, 2)])
+def test_evaluations_keep_to_their_share_but_for_the_last(cost, count):
+    schedule = EvaluationSchedule(600)
+    begun = []
     for percent in range(101):
-        if games := checkpoints.due(percent / 100):
-            assert not checkpoints.due(percent / 100)
-            costs[percent] = max(pair_seconds, games.seconds - pair_seconds)
-            checkpoints.finished(costs[percent])
-    assert len(costs) == checks
-    assert sum(costs.values()) <= 0.03 * 600 * 2
-    assert (97 in costs) == (checks > 1)
+        if schedule.begin(percent / 100):
+            assert not schedule.begin(1)
+            begun.append(percent)
+            schedule.finish(cost)
+    assert (len(begun), begun[0], begun[-1]) == (count, 0, 97)
+    assert (count - 2) * cost < 0.06 * 600

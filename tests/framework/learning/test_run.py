@@ -14,6 +14,7 @@ from plyground import PlygroundError, SpecError
 from plyground.learning import train
 from plyground.models.saved import read_model
 from tests.framework.models.support import new_model, plugin, registered, same_weights, save
+from tests.framework.terminal.test_terminal import Terminal, uncoloured
 from tests.framework.tournaments.workers.test_cluster import cluster, on_path  # noqa: F401
 from tests.support import (
     missing,
@@ -93,8 +94,7 @@ def test_a_run_replaces_files_under_force_and_prints_only_json():
     assert (printed["board"].partition(":")[0], printed["file"]) == ("pairs", "m.npz")
     assert 0 < printed["games"] <= printed["positions"] and printed["seconds"] > 0
     assert printed["games"] == games_in(registry) == printed["this_run"]["games"]
-    assert all(each.keys() == {"seconds", "opponent", "score"} for each in printed["progress"])
-    assert Path("c.svg").read_text().count("<circle") == len(printed["progress"])
+    assert "<svg" in Path("c.svg").read_text()
     assert not printed["used_by_computer"] and "will not use this model" in done.stderr
     assert not survivors()
 
@@ -116,6 +116,18 @@ def test_it_goes_on_from_a_model_and_leaves_one_however_it_is_stopped(name):
     assert games_in(registry) >= seen
     assert read_model(Path("m.npz"), "pairs", registry).latest.design == first.latest.design
     wait_until(lambda: not survivors())
+
+
+@pytest.mark.slow
+def test_on_a_terminal_other_lines_stand_clear_of_the_live_one():
+    registry = plugin()
+    save("m.npz", new_model("pairs", registry), registry)
+    terminal = Terminal(*map(str, TRAIN), "--workers", "1")
+    terminal.expect_exact("of 10:00, learning: ")
+    terminal.sendintr()
+    lines = uncoloured(terminal.finish(code=130)).splitlines()
+    assert "Going on after 0:02 of training." in lines
+    assert any("setting up: 10 games, 100 positions" in line for line in lines)
 
 
 @pytest.mark.slow

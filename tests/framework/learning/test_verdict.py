@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from plyground import Adviser, Position
+from plyground.files.places import models_folder
 from plyground.learning.matches import Tally
 from plyground.learning.verdict import verdict
 from plyground.models.finding import default_place
@@ -15,12 +16,14 @@ from tests.support import write
 WON, LOST = Tally([(1.0, 1.0)] * 5), Tally([(0.0, 0.0)] * 5)
 
 
-def judged(file, tally, registry, *, matches=None, spec="pairs"):
+def judged(file, tally, registry, *, matches=None, against_approved=None):
+    spec, is_default_file = "pairs", file is None
     saved = new_model(spec, registry)
     for match in matches or [PASSED if tally is WON else FAILED]:
         saved = saved.after_match(match)
     file = save(file or default_place(spec, registry), saved, registry)
-    return verdict(Position.load(spec, registry=registry), file, tally, registry)
+    start = Position.load(spec, registry=registry)
+    return verdict(start, file, tally, against_approved, registry, is_default_file=is_default_file)
 
 
 def in_use(registry):
@@ -61,6 +64,26 @@ def test_a_file_elsewhere_is_used_once_it_is_copied_as_told():
     place = words.partition("copy the file to ")[2].splitlines()[0]
     shutil.copy("mine.npz", place)
     assert in_use(registry) == Path(place)
+
+
+@pytest.mark.parametrize(("tally", "against_approved"), [(LOST, None), (WON, LOST)])
+def test_a_file_that_lost_is_not_to_be_copied_over_a_winner(tally, against_approved):
+    registry = plugin()
+    judged(None, WON, registry)
+    is_used, words = judged("mine.npz", tally, registry, against_approved=against_approved)
+    assert not is_used and "copy" not in words and "train it further" in words
+
+
+def test_a_file_that_lost_leaves_the_data_folder_alone():
+    judged("mine.npz", LOST, plugin())
+    assert not models_folder().exists()
+
+
+def test_a_winner_elsewhere_begins_no_model_beside_a_stale_one(caplog):
+    caplog.set_level("INFO", "plyground")
+    judged(None, WON, plugin())
+    _, words = judged("mine.npz", WON, plugin(("XX", "XXX"), folder="later"))
+    assert "pairs.2.npz" in words and "is begun" not in caplog.text
 
 
 def test_a_shipped_model_with_more_training_is_named():

@@ -1,7 +1,6 @@
 """`plyground train`."""
 
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,10 +15,10 @@ from plyground.cli.progress import live_line
 from plyground.isolation.processors import cores
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.terminal import say
-from plyground.terminal.console import console
 from plyground.text import count
 
 if TYPE_CHECKING:
+    from plyground.learning.matches import Tally
     from plyground.learning.training import Status, Training
 
 _WORKERS_FOR_A_THREAD = 3  # about how many one of the learner's threads can keep up with
@@ -88,50 +87,47 @@ def _showing_progress() -> Iterator[Callable[["Status"], None]]:
     """Keep a line up to date, and print each new score above it."""
     scores_shown: int | None = None
 
-    with _status_line() as update:
+    with live_line() as update:
 
         def show(status: "Status") -> None:
             nonlocal scores_shown
             totals = status.totals
             if scores_shown is None:
                 scores_shown = len(totals.progress)
-                if totals.games:
+                if totals.positions:
                     say(f"Going on after {_clock(totals.seconds)} of training.", error=True)
             for each in totals.progress[scores_shown:]:
                 score = f"{each.score:.0%} against the {each.opponent}"
                 say(f"After {_clock(each.seconds)}, it scores {score}.", error=True)
             scores_shown = len(totals.progress)
-            update(
-                f"{_clock(status.seconds)} of {_clock(status.length)}, {status.stage}: "
-                f"{count(totals.games, 'game')}, {count(totals.positions, 'position')}"
-            )
+            update(lambda: _status_line(status))
 
         yield show
 
 
-@contextmanager
-def _status_line() -> Iterator[Callable[[str], None]]:
-    if not sys.stderr.isatty():
-        with live_line() as show:
-            yield lambda text: show(lambda: text)
-        return
-    from rich.live import Live  # which, unlike `live_line`, lets other lines be printed above it
-
-    with Live("", console=console(sys.stderr), transient=True, redirect_stdout=False) as live:
-        yield live.update
+def _status_line(status: "Status") -> str:
+    played = f"{count(status.totals.games, 'game')}, {count(status.totals.positions, 'position')}"
+    return f"{_clock(status.seconds)} of {_clock(status.length)}, {status.stage}: {played}"
 
 
 def _show_result(training: "Training") -> None:
-    played = f"{count(training.games, 'game')} and {count(training.positions, 'position')}"
-    say(f"\nLearnt {training.board} from {played}, in {_clock(training.seconds)}.")
+    totals = training.totals
+    played = f"{count(totals.games, 'game')} and {count(totals.positions, 'position')}"
+    say(f"\nLearnt {training.board} from {played}, in {_clock(totals.seconds)}.")
     say(f"The model is in {training.file}", wrap=False)
-    match = training.last_match
-    results = f"won {match.count(1)}, drew {match.count(0.5)} and lost {match.count(0)}"
-    if match.count(None):
-        results += f", with {match.count(None)} unfinished"
+    if training.against_approved:
+        say(f"Against the weights approved before, it {_results(training.against_approved)}.")
+    results = _results(training.last_match)
     say(f"Against the untrained computer, at {training.move_seconds:g} s a move, it {results}.\n")
     for line in training.verdict.splitlines():
         say(line, wrap=not line.startswith(" "))
+
+
+def _results(match: "Tally") -> str:
+    results = f"won {match.count(1)}, drew {match.count(0.5)} and lost {match.count(0)}"
+    if match.count(None):
+        results += f", with {match.count(None)} unfinished"
+    return results
 
 
 def _clock(seconds: float) -> str:
