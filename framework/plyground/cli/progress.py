@@ -3,8 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from contextlib import contextmanager
 
 from plyground.frontend import Advance
 from plyground.terminal.console import console, is_fancy, say
@@ -57,22 +56,28 @@ def progress_lines(what: str, total: int | None, done: int) -> Iterator[Advance]
 @contextmanager
 def live_line() -> Iterator[Callable[[Callable[[], str]], None]]:
     """Gives `show(make_text)`, which keeps one line up to date. The text is made only when due."""
-    with ExitStack() as stack:
-        draw: Callable[[str], None] = partial(say, wrap=False, error=True)
-        interval = _QUIET_SECONDS
+    live = None
+    if sys.stderr.isatty():
+        from rich.live import Live  # slow to import, and not needed for a pipe
+
+        # Lines that are printed meanwhile appear above this one.
+        live = Live(console=console(sys.stderr), transient=True, redirect_stdout=False)
+    interval = _REDRAW_SECONDS if live else _QUIET_SECONDS
+    due = time.monotonic() + (0 if live else interval)
+
+    def show(make_text: Callable[[], str]) -> None:
+        nonlocal due
+        if time.monotonic() < due:
+            return
         due = time.monotonic() + interval
-        if sys.stderr.isatty():
-            from rich.live import Live  # slow to import, and not needed for a pipe
+        if live:
+            live.start()  # and no sooner, since a bar may have had the line until now
+            live.update(plain(make_text()), refresh=True)
+        else:
+            say(make_text(), wrap=False, error=True)
 
-            # Lines that are printed meanwhile appear above this one.
-            live = Live(console=console(sys.stderr), transient=True, redirect_stdout=False)
-            draw = partial(stack.enter_context(live).update, refresh=True)
-            interval, due = _REDRAW_SECONDS, 0
-
-        def show(make_text: Callable[[], str]) -> None:
-            nonlocal due
-            if time.monotonic() >= due:
-                due = time.monotonic() + interval
-                draw(plain(make_text()))
-
+    try:
         yield show
+    finally:
+        if live:
+            live.stop()
