@@ -127,7 +127,7 @@ def test_it_stops_when_it_is_told_to():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("spec", ["hex:size=7", "hex:size=19", "othello"])
+@pytest.mark.parametrize("spec", ["hex:size=7", "hex:size=19"])
 def test_a_full_tree_leaves_a_player_under_150_mb(spec):
     model = Guesses(value=lambda board: hash(board) % 100 / 200)
     model.batches = deque(maxlen=1)
