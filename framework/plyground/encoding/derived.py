@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from plyground.core.board import Board
 from plyground.core.encoding import UNNUMBERED, Encoding
 from plyground.core.moves import Move
-from plyground.encoding.facts import Field, Path, Source, bit_maker, bit_numbers, read, value_at
+from plyground.encoding.facts import bit_maker, bit_numbers, read, value_at
+from plyground.encoding.names import Field, Path, Source
 
 _Reader: TypeAlias = tuple[Path, Callable[[Any], int], int]
 """A field's path, what makes bits of its value, and where its run of bits starts."""

@@ -9,7 +9,7 @@ from plyground.core.board import Board, defines_evaluate
 from plyground.core.moves import Move, Side
 from plyground.encoding import limits
 from plyground.encoding.derived import Scheme
-from plyground.encoding.facts import Field, Source
+from plyground.encoding.names import Field, Source
 from plyground.encoding.planes import Marks, laid_out, marks_in_diagram, marks_in_grids, piece_count
 from plyground.encoding.sample import SampleGame
 from plyground.encoding.survey import Fact, Findings, Survey, Truths, transposed

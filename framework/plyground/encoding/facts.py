@@ -26,17 +26,14 @@ from itertools import accumulate, repeat
 from math import isfinite
 from numbers import Integral, Real
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from plyground.core.board import Board
 from plyground.core.diagram import Cell
 from plyground.drawing.grid import Piece, grid_of
-
-Source: TypeAlias = Literal["view", "diagram", "key", "board", "evaluation"]
-Path: TypeAlias = tuple[str | int, ...]
-Kind: TypeAlias = Literal["choice", "text", "set", "amount", "bits"]
+from plyground.encoding.names import Kind, Path, Source
 
 DICTS = frozenset({dict, defaultdict, Counter, OrderedDict, MappingProxyType})
 """A path leads into these. Testing for any `Mapping` would slow a search."""
@@ -45,14 +42,6 @@ _DEEPEST_NAME = 4
 _REMEMBERED_VALUES = 4096  # for each field
 _PLAIN = (str, int, type(None), Enum)
 _NUMBERS: tuple[type, ...] = (int, Real)
-
-
-class Field(NamedTuple):
-    """A leaf of a board's data, and how its value turns into facts."""
-
-    source: Source
-    path: Path
-    kind: Kind
 
 
 def read(board: Board, source: Source) -> Any:

@@ -9,7 +9,8 @@ import numpy as np
 
 from plyground.core.board import Board
 from plyground.encoding import limits
-from plyground.encoding.facts import DICTS, Kind, Path, attributes_of, name_of, value_at
+from plyground.encoding.facts import DICTS, attributes_of, name_of, value_at
+from plyground.encoding.names import Kind, Path
 
 _DEEPEST_PATH = 6
 _FEW = 13  # enough for a cell that is empty, or has one of six kinds of piece of either side

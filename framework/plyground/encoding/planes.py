@@ -9,7 +9,8 @@ from plyground.core.board import Board
 from plyground.core.diagram import Cell
 from plyground.drawing.grid import Piece, grid_of
 from plyground.encoding import limits
-from plyground.encoding.facts import Field, Path, piece_fact
+from plyground.encoding.facts import piece_fact
+from plyground.encoding.names import Field, Path
 from plyground.encoding.survey import Fact, Truths
 
 _LEAST_CELLS = 9  # of a grid that is not called `rows`

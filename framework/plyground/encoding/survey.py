@@ -14,18 +14,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from plyground.core.board import Board
-from plyground.encoding.facts import (
-    Field,
-    Kind,
-    Source,
-    bit_maker,
-    bit_numbers,
-    facts_of,
-    name_of,
-    read,
-    value_at,
-)
+from plyground.encoding.facts import bit_maker, bit_numbers, facts_of, name_of, read, value_at
 from plyground.encoding.fields import LARGEST_AMOUNT, fields_in
+from plyground.encoding.names import Field, Kind, Source
 from plyground.encoding.sample import SampleGame, some_boards
 
 _BOARDS_READ = 1500

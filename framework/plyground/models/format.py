@@ -30,7 +30,7 @@ from typing import Annotated, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
-from plyground.encoding.facts import Kind, Source
+from plyground.encoding.names import Kind, Source
 from plyground.errors import SpecError
 from plyground.files.inputs import check_size, read_whole
 from plyground.text import one_line

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from plyground.core.board import Board
 from plyground.core.encoding import Encoding
 from plyground.encoding.derived import DerivedEncoding, Scheme
-from plyground.encoding.facts import Field
+from plyground.encoding.names import Field
 from plyground.errors import PlygroundError, blaming_board
 from plyground.models.features import NO_OUTPUT, UNKNOWN, Features
 from plyground.models.fingerprint import check_rules, has_same_encoding, stale

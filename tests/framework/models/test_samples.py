@@ -22,7 +22,7 @@ from typing import get_args
 import pytest
 
 from plyground import Position, Registry, Spec
-from plyground.encoding.facts import Kind, Source
+from plyground.encoding.names import Kind, Source
 from plyground.models.format import Approval, Archive, LastMatch, Progress, Totals
 from plyground.models.saved import read_model
 from tests.framework.models.support import FAILED, PASSED
