@@ -84,7 +84,7 @@ def _steps_into(values: Sequence[Any], path: Path) -> Sequence[str | int]:
         usual = set(first).intersection(*values)
         # Where most keys come and go, as cells that hold a piece do, the items are a set.
         is_a_record = 2 * len(usual) >= len(keys) or len(keys) <= _FEW or path == ("counts",)
-        are_plain = all(type(key) in (str, int) for key in keys)
+        are_plain = all(type(key) in (str, int) and str(key)[:2] != "__" for key in keys)
         return sorted(keys, key=repr) if is_a_record and are_plain else []
     if all(isinstance(value, str) for value in values):
         words = {len(value.split()) for value in values}

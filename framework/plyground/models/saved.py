@@ -172,6 +172,8 @@ def _encoding(archive: Archive, entry: Entry, start: Board) -> Encoding | None:
     with archive.reporting_damage():
         for field in header.scheme.fields:
             _require(max(field.places.values()) < header.observation_size, "scheme")
+            # Such names lead out of a board's data, to objects where a look-up can run code.
+            _require(not any(str(step).startswith("__") for step in field.path), "scheme")
             if field.kind == "bits":
                 _require(all(0 <= int(bit) < _MOST_BITS for bit in field.places), "scheme")
             places[Field(field.source, field.path, field.kind)] = field.places

@@ -166,6 +166,7 @@ def first_field(header):
         (HEADER, lambda header: first_field(header).update(places={"0:X": 999})),
         (HEADER, lambda header: first_field(header).update(kind="bits", places={"9" * 12: 0})),
         (HEADER, lambda header: first_field(header).update(source="__import__")),
+        (HEADER, lambda header: first_field(header).update(source="key", path=["__class__"])),
     ],
 )
 def test_a_part_that_is_wrong(path, registry, member, change):
