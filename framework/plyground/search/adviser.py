@@ -12,7 +12,7 @@ from plyground.errors import blaming_board
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import Analyser
-from plyground.search.engines import until, without_garbage_collection
+from plyground.search.engines import bounded, until, without_garbage_collection
 from plyground.search.montecarlo.search import MonteCarlo
 from plyground.search.trained import TrainedSearch, approved_search
 
@@ -51,8 +51,7 @@ class Adviser:
 
         `nodes` are those of alpha-beta. Any other search does what takes about as long.
         """
-        if limit.seconds is None and limit.nodes is None:
-            limit = replace(limit, seconds=1.0)
+        limit = bounded(limit)
         deadline = limit.deadline()
         with blaming_board(), without_garbage_collection(limit):
             analyser = Analyser(board, limit, self._registry)

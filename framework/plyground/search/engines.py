@@ -57,6 +57,13 @@ def is_accepted(engines: Iterable[Entry], board: Board) -> bool:
     return False
 
 
+def bounded(limit: Limit) -> Limit:
+    """The limit, with one second if it has neither a time nor a count of nodes."""
+    if limit.seconds is None and limit.nodes is None:
+        return replace(limit, seconds=1.0)
+    return limit
+
+
 def until(deadline: float, limit: Limit) -> Limit:
     """The same limit, but with the time that is left before the deadline."""
     if deadline == math.inf and limit.seconds is None:

@@ -12,7 +12,7 @@ from plyground.core.limit import Limit
 from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.models.model import Model, on_one_thread
-from plyground.search.engines import without_garbage_collection
+from plyground.search.engines import bounded, without_garbage_collection
 from plyground.search.findings import findings, guessed_move, proven_move
 from plyground.search.guided.tree import Node, back_up, descend, judge_leaves
 from plyground.search.tactics import moves_worth_searching, winning_moves
@@ -55,8 +55,7 @@ class GuidedSearch:
         others are known to lose. Its `each_move` has the moves that it weighed: ask for it to have
         all of them there.
         """
-        if limit.seconds is None and limit.nodes is None:
-            limit = replace(limit, seconds=1.0)
+        limit = bounded(limit)
         began = time.perf_counter()
         deadline = began + _USABLE_SHARE * (limit.deadline() - began)
         with blaming_board(), without_garbage_collection(limit), on_one_thread():

@@ -14,7 +14,7 @@ from plyground.core.playout import Played, Playout
 from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed
-from plyground.search.engines import without_garbage_collection
+from plyground.search.engines import bounded, without_garbage_collection
 from plyground.search.findings import findings, guessed_move, proven_move
 from plyground.search.montecarlo.playouts import PlacementPlayout, PlainPlayout, is_placement
 from plyground.search.montecarlo.tree import DISTINCT_MOVES, PLACEMENT, PLAIN, Edge, Node, Tree
@@ -54,8 +54,7 @@ class MonteCarlo:
         others are known to lose. Its `each_move` has the moves that it weighed, and their `nodes`
         are their visits. Ask for it to have the poorer moves weighed with more care.
         """
-        if limit.seconds is None and limit.nodes is None:
-            limit = replace(limit, seconds=1.0)
+        limit = bounded(limit)
         with blaming_board(), without_garbage_collection(limit):
             if not board.legal_moves():
                 raise IllegalMoveError("the game is already over")
