@@ -7,7 +7,7 @@ from random import Random
 from plyground.core.board import Board, Outcome
 from plyground.core.moves import Move
 from plyground.encoding import limits
-from plyground.errors import SpecError, blaming_board
+from plyground.errors import BoardError, SpecError, blaming_board
 
 MAX_PLIES = 400
 """Some games never end, so a game is cut short here."""
@@ -67,4 +67,10 @@ def random_game(start: Board, rng: Random) -> SampleGame:
         index = int(rng.random() * len(legal))  # `choice` may change with Python
         moves.append(sorted(legal)[index])  # a board that lists a set has no order of its own
         boards.append(boards[-1].play(moves[-1]))
-    return SampleGame(boards, moves, legal_moves, boards[-1].outcome())
+    outcome = boards[-1].outcome()
+    if not (outcome.winner in (0, 1, None) if outcome else legal):
+        raise BoardError(
+            f"the board has no legal move after {' '.join(moves) or 'no moves'}, and its outcome"
+            f" is {outcome!r}; give Outcome(0, 1 or None), or add a pass"
+        )
+    return SampleGame(boards, moves, legal_moves, outcome)

@@ -41,11 +41,15 @@ _PATIENCE_SECONDS = 60.0  # for the steps that even the shortest run cannot do w
 _LEAST_SELF_PLAY_SECONDS = 1.0
 _LAST_LEARNING_SECONDS = 1.0
 _MATCH_SHARE = 0.07
-_LEAST_MATCH_SECONDS = 1.5
+_LEAST_MATCH_SECONDS, _AMPLE_MATCH_SECONDS = 1.5, 40.0
 _MOST_MOVE_SECONDS, _LEAST_MOVE_SECONDS = 0.05, 0.01
 _PAIRS_WANTED = 25  # for which the moves of the last match are made quicker
 _MOST_PAIRS = 200
 _SHARE_AGAINST_APPROVED = 0.25  # of the time for matches
+_INTERRUPTED = (
+    "The model is saved in %s; the same command goes on. `computer` will not use what it has"
+    " learnt until a run ends with its last match, for which %s 1 is enough."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +86,7 @@ class TrainingLoop:
         self._earlier = saved.totals if saved else Totals()
         self._progress = list(self._earlier.progress)
         self._evaluations = evaluation.EvaluationSchedule(config.end.seconds)
+        self._games_scored = 0
         self._last_evaluated: Model | None = None
         self._pair_numbers = count()
         self._pairs: dict[int, Pair] = {}
@@ -101,7 +106,7 @@ class TrainingLoop:
         except KeyboardInterrupt:
             self._save()
             if self.saved.totals.positions:
-                log.info("The model is saved in %s; the same command goes on.", self._config.file)
+                log.info(_INTERRUPTED, self._config.file, setting("minutes"))
             raise
         except NoResult:  # the workers have failed, and what they played before is sound
             self._save()
@@ -136,8 +141,7 @@ class TrainingLoop:
 
     def _learn_by_self_play(self) -> None:
         config, coach, learning = self._config, self._coach, self._learning
-        match_seconds = max(_LEAST_MATCH_SECONDS, _MATCH_SHARE * config.end.seconds)
-        length = config.end.left - match_seconds - _LAST_LEARNING_SECONDS
+        length = config.end.left - self._match_seconds() - _LAST_LEARNING_SECONDS
         length = max(_LEAST_SELF_PLAY_SECONDS, length)
         lots_end, end = Deadline(length), Deadline(length + _LAST_LEARNING_SECONDS)
         patience = Deadline(length + _PATIENCE_SECONDS)
@@ -161,6 +165,13 @@ class TrainingLoop:
                 self._require_time(patience)
             elif not end.left:
                 return
+
+    def _match_seconds(self) -> float:
+        """A short run that goes on from long training has all of that to test."""
+        seconds = self._config.end.seconds
+        for_all = _MATCH_SHARE * (seconds + self._earlier.seconds)
+        affordable = min(for_all, seconds / 2, _AMPLE_MATCH_SECONDS)
+        return max(_LEAST_MATCH_SECONDS, _MATCH_SHARE * seconds, affordable)
 
     def _play_for_approval(self) -> tuple[Tally, float, Tally | None]:
         against_approved = None
@@ -240,16 +251,18 @@ class TrainingLoop:
                         self._learning.add(played)
                 case tasks.PairResult(number, pair):
                     self._pairs[number] = pair
-                case tasks.EvaluationResult(seconds, score, took):
+                case tasks.EvaluationResult(seconds, tally, took):
                     self._evaluations.finish(took)
-                    if score is not None:
-                        point = Progress(seconds, evaluation.OPPONENT, round(score, 3))
+                    if tally.score is not None:
+                        point = Progress(seconds, evaluation.OPPONENT, round(tally.score, 3))
                         self._progress.append(point)
+                        self._games_scored = tally.games
         self._report(stage, self._totals())
 
     def _report(self, stage: Stage, totals: Totals) -> None:
         end = self._config.end
-        self._config.on_progress(Status(stage, end.elapsed, end.seconds, totals))
+        status = Status(stage, end.elapsed, end.seconds, totals, self._games_scored)
+        self._config.on_progress(status)
 
     def _save(self) -> None:
         if not self._coach.positions:
@@ -272,5 +285,5 @@ class TrainingLoop:
         if not patience.left:
             raise SpecError(
                 f"learning {config.start.spec} had not begun after {config.end.elapsed:.0f} s; "
-                f"give more {setting('minutes')}, or make the board quicker"
+                f"give more {setting('minutes')}, or see with `plyground check` why it is slow"
             )

@@ -23,6 +23,7 @@ from plyground.search.guided.search import GuidedSearch
 OVERTIME = 2.0
 """The seconds that a pair of games may go on after the time for its match is up."""
 _STANDARD_ERRORS = 1.65  # luck gives such a lead about one time in twenty
+_MANY_PAIRS = 20
 
 Pair: TypeAlias = tuple[float | None, float | None]
 """The model's points from one opening, with each side. None is a game that was cut short."""
@@ -61,6 +62,11 @@ class Tally:
     def has_half_the_points(self) -> bool:
         """Whether it has at least half, even if it lost each game cut short."""
         return bool(self.pairs) and sum(self._leads) >= 0
+
+    @property
+    def is_level_throughout(self) -> bool:
+        """Whether, in many pairs, the opening always decided: as it does if both play perfectly."""
+        return len(self.pairs) >= _MANY_PAIRS and not any(self._leads)
 
     @property
     def _leads(self) -> list[float]:

@@ -69,6 +69,8 @@ def train(
     )
     file = default_place(start.spec, registry) if out is None else Path(out)
     if chart is not None:
+        if Path(chart).suffix.lower() != ".svg":
+            raise SpecError(f"a chart is an SVG picture, so end its name in .svg, not {chart}")
         check_output(Path(chart), force=force, inputs=[file])
     config = TrainingConfig(
         start=start,

@@ -49,10 +49,10 @@ class PairResult(NamedTuple):
 
 
 class EvaluationResult(NamedTuple):
-    """The score of a model that had so many `trained_seconds`, and how long that `took` to find."""
+    """How a model did that had so many `trained_seconds`, and how long that `took` to find."""
 
     trained_seconds: float
-    score: float | None
+    tally: Tally
     took: float
 
 
@@ -115,4 +115,4 @@ def evaluate(
         pairs: list[Pair] = []
         while len(pairs) < _MOST_EVALUATION_PAIRS and has_time_for_another(len(pairs), deadline):
             pairs.append(match.play_pair(len(pairs), pool.start, pool.registry, cut_off))
-        return EvaluationResult(trained_seconds, Tally(pairs).score, deadline.elapsed)
+        return EvaluationResult(trained_seconds, Tally(pairs), deadline.elapsed)

@@ -21,6 +21,8 @@ class Status(NamedTuple):
     length: float
     """How many seconds it is to last."""
     totals: Totals
+    games_scored: int
+    """How many games the last of the totals' scores is from, if it is of this run."""
 
 
 @dataclass(frozen=True, kw_only=True)

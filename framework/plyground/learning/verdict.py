@@ -14,6 +14,8 @@ from plyground.registry.registry import Registry
 from plyground.search.engines import is_accepted
 
 HAS_AN_ENGINE = "This board has an engine, which `computer` prefers to any model."
+_APPROVED = "The model is approved."
+_NOT_USED = "`computer` will not use this model."
 
 
 def verdict(
@@ -34,20 +36,27 @@ def verdict(
         words = ["plyground", "play", "human", player, "--board", board, *registry.arguments]
         return f"  {command_line(words)}"
 
+    failure = _failure(match, against_approved)
     if is_accepted(registry.engines, start.board):
-        reasons = [_failure(match, against_approved), HAS_AN_ENGINE]
-    elif failure := _failure(match, against_approved):
-        reasons = [failure, "Run the same command again to train it further."]
-        if is_found:
-            reasons.append("Until then `computer` keeps the file's earlier weights.")
+        lines = [_NOT_USED, failure or _APPROVED, HAS_AN_ENGINE]
+    elif failure and is_found:
+        lines = ["`computer` keeps the file's earlier weights.", failure, _advice(match)]
+    elif failure:
+        lines = [_NOT_USED, failure, _advice(match)]
     elif is_found:
         return True, f"`computer` will use this model. To play against it:\n{play('computer')}"
     else:
-        reasons = [_why_it_is_not_found(file, found, board, registry)]
+        reason = _why_it_is_not_found(file, found, board, registry)
+        lines = [f"{_APPROVED} But {_NOT_USED}", reason]
 
     learned = Spec(name="learned", options={} if is_default_file else {"model": str(file)})
-    lines = ["`computer` will not use this model.", *filter(None, reasons)]
-    return False, "\n".join([*lines, "To play against it anyway:", play(str(learned))])
+    return False, "\n".join([*lines, "To play against the new weights:", play(str(learned))])
+
+
+def _advice(match: Tally) -> str:
+    if match.is_level_throughout:
+        return "No pair of games told them apart, so both may already play this board perfectly."
+    return "Run the same command again to train it further."
 
 
 def _failure(match: Tally, against_approved: Tally | None) -> str | None:
@@ -56,7 +65,7 @@ def _failure(match: Tally, against_approved: Tally | None) -> str | None:
     if match.score <= 0.5:
         return "The model did not beat the untrained computer."
     if not match.is_clear_win:
-        return "The model did not beat the untrained computer clearly: its lead may be luck."
+        return "The model led the untrained computer, but in so few games that may be luck."
     if against_approved and not against_approved.has_half_the_points:
         return "The new weights took less than half the points from those approved before."
     return None

@@ -9,6 +9,7 @@ Every game of `computer` asks here, so nothing heavy is imported until there is 
 
 import logging
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -70,7 +71,8 @@ def latest_model(spec: str, registry: Registry) -> Found:
         if found:
             return found
     board = shortest_spec(spec, registry)
-    raise SpecError(f"there is no model for {board}; make one: plyground train --board {board}")
+    command = shlex.join(["plyground", "train", "--board", str(board), *registry.arguments])
+    raise SpecError(f"there is no model for {board}; make one: {command}")
 
 
 def default_place(spec: str, registry: Registry, *, quiet: bool = False) -> Path:

@@ -40,10 +40,10 @@ def identify(
         blocking = [_blocking_game(start.board, seed) for seed in range(_BLOCKING_GAMES)]
         witnesses = _witnesses([*games, *blocking])
         rules, boards = _replay(start.board, witnesses)
-        if not rules:
+        if not rules or rules != _replay(start.board, witnesses)[0]:
             raise BoardError(
                 f"the same moves went another way on {start.spec}, so it cannot be learnt;"
-                " `plyground check` may say why"
+                " its `play` must use no randomness, and change nothing but give a new board"
             )
         seen = _encoding_digest(encoding, boards)
     return Identity(origin_kind(entry), start.spec, entry.revision, witnesses, rules, seen)
@@ -52,11 +52,13 @@ def identify(
 def check_rules(path: Path, identity: Identity, entry: Entry, start: Board) -> list[Board]:
     """Replay the witnesses, and give their boards. `WrongBoardError` says that they differ."""
     if identity.revision != entry.revision:
-        raise stale(path, entry, f"revision {identity.revision}, and it is now {entry.revision}")
+        raise stale(
+            path, entry, f"its revision was {identity.revision}, and is now {entry.revision}"
+        )
     with blaming_board():
         digest, boards = _replay(start, identity.witnesses)
     if digest != identity.rules_digest:
-        raise stale(path, entry, "other rules")
+        raise stale(path, entry, "it had other rules")
     return boards
 
 
@@ -66,12 +68,12 @@ def has_same_encoding(identity: Identity, encoding: Encoding, boards: Sequence[B
         return _encoding_digest(encoding, boards) == identity.encoding_digest
 
 
-def stale(path: Path, entry: Entry, what_it_had: str) -> WrongBoardError:
+def stale(path: Path, entry: Entry, change: str) -> WrongBoardError:
     """The refusal of a model whose board has changed. It may be sound for another plugin."""
-    other_cause = "" if entry.is_bundled else f", or on another plugin's {entry.name}"
+    other_cause = "" if entry.is_bundled else f" (It may be for another plugin's {entry.name}.)"
     return WrongBoardError(
-        f"{path} is stale: it was trained when {entry.name} had {what_it_had}{other_cause};"
-        " undo any such change, or train a new model"
+        f"{path} is stale: when {entry.name} was learnt, {change}.{other_cause}"
+        " Undo the change, or train a new model"
     )
 
 

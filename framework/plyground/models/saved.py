@@ -38,6 +38,7 @@ from plyground.models.network import Design
 from plyground.positions.position import Position
 from plyground.registry.catalog import Entry
 from plyground.registry.registry import Registry
+from plyground.text import one_line
 
 _WEIGHT, _FLOAT, _INDEX = "<f2", "<f4", "<i4"
 _MOST_OUTPUTS_OF_A_MOVE = 64
@@ -92,8 +93,7 @@ def _unpacked(archive: Archive, spec: str, registry: Registry) -> SavedModel:
     boards = check_rules(archive.path, header.board, entry, start)
     encoding = _encoding(archive, entry, start)
     if not (encoding and has_same_encoding(header.board, encoding, boards)):
-        cause = "other fields, or another view, diagram or evaluation"
-        raise stale(archive.path, entry, cause if header.scheme else "another encoding")
+        raise stale(archive.path, entry, _change_of_encoding(header.scheme))
     with blaming_board():
         size = np.size(encoding.observe(start))
 
@@ -107,6 +107,20 @@ def _unpacked(archive: Archive, spec: str, registry: Registry) -> SavedModel:
             model = _model(archive, features, "approved") if is_older else latest
             approved = Approved(model, header.approval)
     return SavedModel(header.board, latest, header.totals, header.last_match, approved)
+
+
+def _change_of_encoding(scheme: WrittenScheme | None) -> str:
+    """In words. A digest cannot say which of the things that a model reads has changed."""
+    if scheme is None:
+        return "it had another encoding"
+    parts = set()
+    for field in scheme.fields:
+        name = field.path[0] if field.path else None
+        if field.source in ("key", "board") and isinstance(name, str):
+            parts.add(f"field `{one_line(name, 40)}`")
+        else:
+            parts.add(field.source)
+    return f"its {' or '.join(sorted(parts))} was different"
 
 
 def packed(saved: SavedModel) -> bytes:

@@ -90,12 +90,17 @@ class Registry:
 
     @classmethod
     def load(
-        cls, files: Iterable[str | os.PathLike[str]] = (), *, without: Iterable[str] = ()
+        cls,
+        files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+        *,
+        without: Iterable[str] = (),
     ) -> Self:
         """The installed plugins but those named in `without`, and the plugins in `files`.
 
         It also has the files in PLYGROUND_PLUGINS; or in a command or a bot, those of the run.
         """
+        if isinstance(files, str | os.PathLike):
+            files = [files]
         run = cls.of_the_run()
         ambient = run.files if run else files_in_variable()
         return cls.load_only([*ambient, *files], without=without)

@@ -158,6 +158,9 @@ class RequestLimits:
         values = self._option_values(entry, spec)
         if served in self.bots:
             return served  # whatever its options, as each spec has a process of its own
+        if spec.options and entry.files:
+            for key in spec.options:
+                _check_is_no_file(entry, key, values[key])
         if "threads" in spec.options and values["threads"] != 1:
             raise SpecError("on a server, each search has one thread; drop the option `threads`")
         if "seconds" in spec.options and isinstance(values["seconds"], int | float):
@@ -172,14 +175,7 @@ class RequestLimits:
             name = f"{spec.name}.{key}"
             if name not in self.config.allow_option:
                 raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
-            option, value = entry.options[key], values[key]
-            if not isinstance(value, str) or value in (option.default, *option.choices):
-                continue
-            folders = (Path(), Path(entry.origin).parent)
-            if not _WORDS.fullmatch(value) or any(Path(each, value).exists() for each in folders):
-                raise SpecError(
-                    f"{key} may not name a file; use at most 60 letters, digits, '-' and '_'"
-                )
+            _check_is_no_file(entry, key, values[key])
 
     def _check_board(self, text: str) -> None:
         """Check a board by its options, so that a huge one is never built."""
@@ -225,6 +221,15 @@ def computer_players(registry: Registry) -> list[str]:
     """Return the names of the registered players that a server can offer."""
     players = registry.players
     return [name for name in _usable_names(players) if not players[name].interactive]
+
+
+def _check_is_no_file(entry: Entry, key: str, value: object) -> None:
+    option = entry.options[key]
+    if not isinstance(value, str) or value in (option.default, *option.choices):
+        return
+    folders = (Path(), Path(entry.origin).parent)
+    if not _WORDS.fullmatch(value) or any(Path(each, value).exists() for each in folders):
+        raise SpecError(f"{key} may not name a file; use at most 60 letters, digits, '-' and '_'")
 
 
 def _usable_names(catalog: Catalog) -> list[str]:

@@ -111,6 +111,8 @@ class Reply(NamedTuple):
     """The message of a `NoResult`, which a worker cannot raise as itself."""
     forfeit: ForfeitFields = ()
     """The arguments of a bot's `Forfeit`, whose info is the value. Raised, it would lose output."""
+    warnings: Sequence[str] = ()
+    """What Plyground has logged since the last reply, for the operator."""
 
     def result(self) -> Any:
         """Return the value, or raise the failure."""

@@ -235,7 +235,10 @@ class Pool:
             fields = await slot.call(*request, timeout=seconds + job.grace, blocks_for=blocks_for)
         finally:
             slot.seconds += time.monotonic() - began
-        return Reply(*fields)
+        reply = Reply(*fields)
+        for warning in reply.warnings:
+            self.note(warning)
+        return reply
 
     async def _wait_for_slot(self, job: Job) -> Slot:
         waiter: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()

@@ -136,7 +136,7 @@ class Seating:
             name = Spec.name_of(player)
             raise SpecError(
                 f"on this server, {name} has no usable file for {board}; "
-                "choose another player or board"
+                "choose another player or board. `plyground play` there would say why"
             ) from None
 
     def _open_bundled(self, player: str, board: str) -> Seat:

@@ -1,9 +1,12 @@
 """What runs in a service's worker processes. Arguments and results travel as JSON."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
+from logging.handlers import QueueHandler
+from queue import SimpleQueue
 from typing import Any
 
 from plyground import (
@@ -54,6 +57,8 @@ class Handler:
     ) -> None:
         if hasattr(os, "nice"):
             os.nice(niceness)
+        self._logged: SimpleQueue[logging.LogRecord] = SimpleQueue()
+        logging.getLogger("plyground").addHandler(QueueHandler(self._logged))
         self._registry = registry = DeferringRegistry.from_recipe(registry_recipe)
         self._positions = Positions(registry, max_moves, max_squares)
         self._engines = Engines(registry)
@@ -67,6 +72,13 @@ class Handler:
 
     def run(self, method: str, *arguments: object) -> Reply:
         """Do a job, unless something slow must first be started."""
+        reply = self._reply(method, *arguments)
+        if self._logged.empty():
+            return reply
+        records = [self._logged.get() for _ in range(self._logged.qsize())]
+        return reply._replace(warnings=[record.getMessage() for record in records])
+
+    def _reply(self, method: str, *arguments: object) -> Reply:
         try:
             return Reply(getattr(self, method)(*arguments))
         except Unprepared as need:

@@ -12,6 +12,7 @@ import pytest
 from plyground import Adviser, Limit, Registry, load_board
 from plyground.learning import background, deadline, loop, run, tasks, train
 from plyground.learning.matches import Match
+from plyground.models.format import Totals
 from plyground.models.saved import read_model
 from plyground.tournaments.workers.local import InThisProcess
 from tests.framework.models.support import PASSED, new_model, plugin, same_weights, save
@@ -153,6 +154,19 @@ def test_a_pair_that_never_comes_back_counts_against_the_model(trained, monkeypa
     save("m.npz", new_model("pairs", registry), registry)
     match = trained("pairs", registry, stuck=[3], out="m.npz").last_match
     assert match.pairs == [WON, WON, WON, (None, None)] and not match.is_clear_win
+
+
+@pytest.mark.parametrize(("earlier", "share"), [(0, 0.07), (600, 0.5)])
+def test_a_short_run_after_long_training_has_a_long_match(trained, monkeypatch, earlier, share):
+    fix_the_results(monkeypatch, WON)
+    registry = plugin()
+    first = new_model("pairs", registry)
+    save("m.npz", replace(first, totals=Totals(10, 100, earlier)), registry)
+    stages = []
+    monkeypatch.setattr(loop, "Status", lambda *fields: stages.append(fields[:2]))
+    trained("pairs", registry, seconds=24, out="m.npz")
+    began = next(seconds for stage, seconds in stages if stage == "last match")
+    assert began == pytest.approx(24 * (1 - share), abs=2)
 
 
 def test_it_says_when_no_game_ended(trained, monkeypatch, caplog):

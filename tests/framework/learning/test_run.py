@@ -51,7 +51,8 @@ def games_in(registry):
         ({"seed": 1.5}, "whole number"),
         ({"out": "nowhere/m.npz"}, "no such folder"),
         ({"chart": "nowhere/c.svg"}, "no such folder"),
-        ({"out": "m.npz", "chart": "m.npz"}, "choose another name"),
+        ({"chart": "c.png"}, "SVG"),
+        ({"out": "m.svg", "chart": "m.svg"}, "choose another name"),
         ({"board": "pairs:size=3000"}, "2,000"),
         ({"board": "pairs:fen=XX."}, "already over"),
     ],
@@ -65,8 +66,8 @@ def test_bad_input_is_refused_before_any_work(keywords, message):
 @pytest.mark.parametrize("keyword", ["out", "chart"])
 def test_a_file_of_the_users_is_left_alone(keyword):
     with pytest.raises(SpecError, match="force"):
-        train("pairs", **{keyword: write("notes", "mine")}, registry=plugin())
-    assert Path("notes").read_text() == "mine"
+        train("pairs", **{keyword: write("notes.svg", "mine")}, registry=plugin())
+    assert Path("notes.svg").read_text() == "mine"
 
 
 @pytest.mark.parametrize(("board", "edits"), [("pairs:size=7", []), ("pairs", [("XX", "XXX")])])

@@ -53,14 +53,19 @@ def test_weights_that_won_before_stay_in_use():
     registry = plugin()
     is_used, words = judged(None, LOST, registry, matches=[PASSED, FAILED])
     assert not is_used and in_use(registry)
-    assert "earlier weights" in words
+    assert words.startswith("`computer` keeps the file's earlier weights")
+
+
+def test_where_the_openings_decide_every_game_it_does_not_ask_for_more_training():
+    _, words = judged(None, Tally([(1.0, 0.0), (0.5, 0.5)] * 10), plugin())
+    assert "perfectly" in words and "train it further" not in words
 
 
 def test_a_file_elsewhere_is_used_once_it_is_copied_as_told():
     registry = plugin()
     is_used, words = judged("mine.npz", WON, registry)
     assert not (is_used or in_use(registry))
-    assert "learned:model=mine.npz" in words
+    assert "learned:model=mine.npz" in words and words.startswith("The model is approved")
     place = words.partition("copy the file to ")[2].splitlines()[0]
     shutil.copy("mine.npz", place)
     assert in_use(registry) == Path(place)

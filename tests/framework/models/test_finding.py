@@ -45,7 +45,7 @@ def shipping():
 def test_a_running_program_notices_each_new_model_and_loads_it_once(home):
     registry = plugin()
     assert approved_model("pairs", registry) is None
-    with pytest.raises(SpecError, match=r"plyground train --board pairs$"):
+    with pytest.raises(SpecError, match=r"plyground train --board pairs --plugin .*pairs.py$"):
         latest_model("pairs", registry)
 
     untested, path = train(registry, match=FAILED)
@@ -66,7 +66,7 @@ def test_boards_of_one_name_keep_their_own_models(caplog):
     _, first = train(usual)
     assert approved_model("pairs", misere) is None
     assert "is stale" in caplog.text
-    assert "or on another plugin's pairs" in caplog.text
+    assert "may be for another plugin's pairs" in caplog.text
     assert "delete" not in caplog.text
 
     caplog.clear()

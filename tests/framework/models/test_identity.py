@@ -5,14 +5,22 @@ from pathlib import Path
 
 import pytest
 
-from plyground import Registry, SpecError, load_board
+from plyground import BoardError, Registry, SpecError, load_board
+from plyground.checks.contract.boards import check
 from plyground.encoding import sample
 from plyground.encoding.choosing import encoding_of
 from plyground.encoding.sample import sample_games
 from plyground.models.fingerprint import check_rules, identify
 from plyground.models.format import MAX_WITNESS_PLIES, Archive
 from plyground.models.saved import packed, read_model
-from tests.framework.models.support import new_model, plugin, registered, same_weights, save
+from tests.framework.models.support import (
+    PASSED,
+    new_model,
+    plugin,
+    registered,
+    same_weights,
+    save,
+)
 from tests.support import write
 
 MORRIS = Path(__file__).parents[3] / "plugins" / "examples" / "morris.py"
@@ -48,8 +56,8 @@ def test_a_plugin_may_be_moved_and_edited_if_its_game_stays(path, edit):
         (('"OO"', '"OOO"'), "other rules"),
         (('if c == "."]', 'if c == "." and (n or self.cells != "......")]'), "other rules"),
         (('"." * size', '"." * (size - 1)'), "other rules"),
-        (registered("revision=2"), "revision 1, and it is now 2"),
-        (("cells", "marks"), "other fields, or another view"),
+        (registered("revision=2"), "revision was 1, and is now 2"),
+        (("cells", "marks"), "its field `cells` was different"),
     ],
 )
 def test_a_change_to_the_game_makes_it_stale(path, edit, cause):
@@ -172,3 +180,27 @@ def test_a_change_to_a_rule_that_seldom_applies_is_seen():
         start = load_board("morris", registry=edited)
         with pytest.raises(SpecError, match="other rules"):
             check_rules(MORRIS, identity, edited.boards["morris"], start)
+
+
+def test_a_board_that_rolls_dice_gets_no_model():
+    dice = "return (len(self.cells)", "return hash(self) % 2\n        return (len(self.cells)"
+    salt = "    cells: str\n", "    cells: str\n    salt: float = field(default_factory=random)\n"
+    names = "import dataclass\n", "import dataclass, field\nfrom random import random\n"
+    with pytest.raises(BoardError, match="must use no randomness"):
+        new_model("pairs", plugin(dice, salt, names))
+
+
+@pytest.mark.parametrize("ending", ['Outcome(2, "full")', "None"])
+def test_a_board_that_ends_with_no_proper_outcome_is_told_where(ending):
+    with pytest.raises(BoardError, match=r"no legal move after \d \d.*add a pass"):
+        new_model("pairs", plugin(('Outcome(None, "full")', ending)))
+
+
+def test_check_warns_of_shipped_models_that_computer_will_not_use():
+    registry = plugin(registered('models=["good.npz", "small.npz", "young.npz", "gone.npz"]'))
+    save("game/good.npz", new_model("pairs", registry).after_match(PASSED), registry)
+    save("game/small.npz", new_model("pairs:size=5", registry).after_match(PASSED), registry)
+    save("game/young.npz", new_model("pairs", registry), registry)
+    checked = check("pairs", 1, 0, registry)
+    warned = {subject for subject in checked.warnings if subject.startswith("model")}
+    assert checked.passed and warned == {"model young.npz", "model gone.npz"}

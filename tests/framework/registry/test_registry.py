@@ -246,3 +246,7 @@ def test_a_functions_prepare_is_called_for_each_game_that_shares_a_class(capsys)
     registry.prepare_solvers(load_board("tictactoe"))
     registry.prepare_solvers(load_board("mnk:k=4"))
     assert capsys.readouterr().out.split() == ["3", "4"]
+
+
+def test_one_file_needs_no_list():
+    assert "mine" in Registry.load(str(write("p.py", player_plugin("mine")))).players

@@ -8,7 +8,7 @@ import pytest
 from plyground_api.v1 import plyground_pb2 as wire
 from tests.plugins.players.support import BOARD, random_model
 from tests.services.rpc.support import Caller
-from tests.support import run, write
+from tests.support import run, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -30,16 +30,22 @@ def test_models_are_played_within_the_limits_and_no_path_gets_in_or_out():
     flags = "--player", "computer", "--player", f"mine=learned:model={secret}"
     with Caller(*flags, "--workers", "1", boards="hex") as server:
         assert "model" not in info("computer")
-        name = random_model().name  # which needs no restart
-        assert info("computer")["model"] == name
+        own = random_model()  # which needs no restart
+        assert info("computer")["model"] == own.name
         assert len(scores()) == 25
         assert info("mine")["model"] == "a.npz"
         assert "secret" not in refusal("mine", "hex:size=4")
         assert "--allow-option" in refusal("mine:model=b.npz")
-    with Caller("--workers", "1", boards="hex") as server:
+        own.write_text("damaged")
+        assert "model" not in info("computer")
+        wait_until(lambda: "a model is not being used" in server.log())
+        own.unlink()
+        random_model()
+    with Caller("--workers", "1", "--allow-option", "learned.model", boards="hex") as server:
         assert info("learned:simulations=1000000000")["out_of_time"]
         assert "thinks for 0 to" in refusal("learned:seconds=1000")
         assert refusal(f"learned:model={secret}") == refusal("learned:model=nothing.npz")
+        assert "may not name a file" in refusal(f"learned:model={secret}")
         assert "no usable file" in refusal("learned", "hex:size=3")
         assert "could not be loaded" not in server.log()
 

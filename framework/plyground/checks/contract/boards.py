@@ -88,6 +88,7 @@ def check(target: str | Board, games: int | None, seed: int, registry: Registry)
         checked.not_run.append(_REPLAY)
     if isinstance(target, str) and checked.passed:
         _check_encoding(target, moves, registry, checked)
+        _check_models(target, registry, checked)
     return checked
 
 
@@ -106,6 +107,24 @@ def _check_encoding(spec: str, moves: Sequence[Move], registry: Registry, checke
         checked.warnings["encoding"] = str(error)
     else:
         checked.problems["encoding"] = None
+
+
+def _check_models(spec: str, registry: Registry, checked: Checked) -> None:
+    """Load each model that a board ships, on the board that it was trained for."""
+    name = Spec.name_of(spec)
+    for path in registry.boards[name].models:
+        from plyground.models.format import Archive
+        from plyground.models.saved import read_model  # which needs numpy
+
+        subject = f"model {path.name}"
+        try:
+            its_spec = Archive(path).header.board.spec
+            saved = read_model(path, its_spec if Spec.name_of(its_spec) == name else spec, registry)
+        except SpecError as error:
+            checked.warnings[subject] = str(error)
+            continue
+        if not saved.approved:
+            checked.warnings[subject] = "it is not approved, so `computer` will not use it"
 
 
 def _slowness(start: Board, seed: int, *, is_shared: bool) -> Slowness | None:

@@ -64,7 +64,7 @@ def train(
         threads = max(1, (workers or cores()) // _WORKERS_FOR_A_THREAD)
         os.environ.setdefault("PJRT_NPROC", str(threads))
     with json_output(as_json) as emit:
-        with _showing_progress() as show:
+        with _showing_progress(board) as show:
             training = run.train(
                 board,
                 minutes=minutes,
@@ -83,7 +83,7 @@ def train(
 
 
 @contextmanager
-def _showing_progress() -> Iterator[Callable[["Status"], None]]:
+def _showing_progress(board: str) -> Iterator[Callable[["Status"], None]]:
     """Keep a line up to date, and print each new score above it."""
     scores_shown: int | None = None
 
@@ -94,11 +94,13 @@ def _showing_progress() -> Iterator[Callable[["Status"], None]]:
             totals = status.totals
             if scores_shown is None:
                 scores_shown = len(totals.progress)
+                say(f"Learning {board}.", error=True)
                 if totals.positions:
                     say(f"Going on after {_clock(totals.seconds)} of training.", error=True)
             for each in totals.progress[scores_shown:]:
-                score = f"{each.score:.0%} against the {each.opponent}"
-                say(f"After {_clock(each.seconds)}, it scores {score}.", error=True)
+                score = f"{each.score:.0%} in {count(status.games_scored, 'game')}"
+                age = _clock(each.seconds)
+                say(f"Trained {age}: {score} against the {each.opponent}.", error=True)
             scores_shown = len(totals.progress)
             update(lambda: _status_line(status))
 
@@ -113,12 +115,12 @@ def _status_line(status: "Status") -> str:
 def _show_result(training: "Training") -> None:
     totals = training.totals
     played = f"{count(totals.games, 'game')} and {count(totals.positions, 'position')}"
-    say(f"\nLearnt {training.board} from {played}, in {_clock(totals.seconds)}.")
+    say(f"\nTrained on {training.board} for {_clock(totals.seconds)}: {played}.")
     say(f"The model is in {training.file}", wrap=False)
     if training.against_approved:
         say(f"Against the weights approved before, it {_results(training.against_approved)}.")
-    results = _results(training.last_match)
-    say(f"Against the untrained computer, at {training.move_seconds:g} s a move, it {results}.\n")
+    terms = f"at {training.move_seconds:g} s a move and from random openings"
+    say(f"Against the untrained computer, {terms}, it {_results(training.last_match)}.\n")
     for line in training.verdict.splitlines():
         say(line, wrap=not line.startswith(" "))
 
