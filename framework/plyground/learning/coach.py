@@ -11,7 +11,7 @@ from plyground.learning.selfplay import Lot, PlayedLot
 from plyground.models.model import Model
 
 _BATCH_SIZE = 128
-_USES_OF_AN_EXAMPLE = 2.5
+_USES_OF_AN_EXAMPLE = 3.5
 _MOST_STEPS_AT_ONCE = 60
 _MOST_LEARNING_SECONDS = 1.0  # at once, so that the workers get a fresh model often
 _MOST_STEPS_OWED = 400  # on a large cluster, examples come faster than they can be used

@@ -22,13 +22,13 @@ from plyground.models.model import Model, on_one_thread
 from plyground.search.guided.tree import Node, back_up, descend, judge_leaves
 from plyground.search.montecarlo.playouts import PlainPlayout
 
-_SIMULATIONS = 5
+_SIMULATIONS = 8
 _EXPLORATION = 1.25
 _MAX_PLIES = 1000  # some games never end
 _PLAYOUT_SECONDS = 2.0  # of a lot, at most, since a long game's playouts cost more than they tell
 _MOST_OPENING_PLIES = 4
 _VALUE_WEIGHT = 25.0  # what a value that is better by 1 adds to a move's logit
-_LAMBDA = 0.88  # a value target's share from each ply is this much of that from the ply before
+_LAMBDA = 0.72  # a value target's share from each ply is this much of that from the ply before
 _ROOT_FLATTENING = 0.8
 _ROOT_NOISE = 0.5
 _LEAST_PRIOR = 1e-9
