@@ -68,7 +68,8 @@ def random_game(start: Board, rng: Random) -> SampleGame:
         moves.append(sorted(legal)[index])  # a board that lists a set has no order of its own
         boards.append(boards[-1].play(moves[-1]))
     outcome = boards[-1].outcome()
-    if not (outcome.winner in (0, 1, None) if outcome else legal):
+    is_stuck = not (outcome or legal)
+    if is_stuck or (outcome and outcome.winner not in (0, 1, None)):
         raise BoardError(
             f"the board has no legal move after {' '.join(moves) or 'no moves'}, and its outcome"
             f" is {outcome!r}; give Outcome(0, 1 or None), or add a pass"
