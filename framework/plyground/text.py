@@ -5,6 +5,8 @@ import io
 import logging
 import os
 import re
+import shlex
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -138,3 +140,10 @@ def abbreviations(labels: Iterable[str], width: int) -> dict[str, str]:
 
 def _elided(label: str, head: int, tail: int) -> str:
     return f"{label[:head]}..{label[len(label) - tail :]}"
+
+
+def command_line(words: Sequence[str]) -> str:
+    """Return these words as they would be typed at this system's prompt."""
+    if sys.platform == "win32":  # its shells split words at commas too
+        return " ".join(f'"{word}"' if " " in word or "," in word else word for word in words)
+    return shlex.join(words)

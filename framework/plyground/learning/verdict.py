@@ -6,12 +6,12 @@ from plyground.core.spec import Spec
 from plyground.errors import PlygroundError
 from plyground.files.writing import is_same_file
 from plyground.learning.matches import Tally
-from plyground.matches.faults import command_line
 from plyground.models.finding import Found, approved_model, default_place
 from plyground.models.identity import shortest_spec
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.search.engines import is_accepted
+from plyground.text import command_line
 
 HAS_AN_ENGINE = "This board has an engine, which `computer` prefers to any model."
 _APPROVED = "The model is approved."

@@ -3,10 +3,8 @@
 import inspect
 import json
 import random
-import shlex
-import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -19,6 +17,7 @@ from plyground.core.turn import Forfeit
 from plyground.errors import BoardError, blaming_board
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
+from plyground.text import command_line
 
 _POSITIONS_PROBED = 2000
 
@@ -56,13 +55,6 @@ def reproduction(
         settings = replace(settings, sandbox=None)
     words += [*settings.as_arguments(), "--no-save"]
     return command_line(words)
-
-
-def command_line(words: Sequence[str]) -> str:
-    """Return these words as they would be typed at this system's prompt."""
-    if sys.platform == "win32":  # its shells split words at commas too
-        return " ".join(f'"{word}"' if " " in word or "," in word else word for word in words)
-    return shlex.join(words)
 
 
 def check_position(board: Board, forfeit: Forfeit) -> None:

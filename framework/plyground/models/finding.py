@@ -9,7 +9,6 @@ Every game of `computer` asks here, so nothing heavy is imported until there is 
 
 import logging
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -27,6 +26,7 @@ from plyground.models.identity import (
     specs_served,
 )
 from plyground.registry.registry import Registry
+from plyground.text import command_line
 
 if TYPE_CHECKING:
     from plyground.models.model import Model
@@ -71,7 +71,7 @@ def latest_model(spec: str, registry: Registry) -> Found:
         if found:
             return found
     board = shortest_spec(spec, registry)
-    command = shlex.join(["plyground", "train", "--board", str(board), *registry.arguments])
+    command = command_line(["plyground", "train", "--board", str(board), *registry.arguments])
     raise SpecError(f"there is no model for {board}; make one: {command}")
 
 

@@ -18,11 +18,11 @@ from plyground.core.turn import Forfeit
 from plyground.errors import MachineError, NoResult
 from plyground.isolation.launch import new_scratch
 from plyground.isolation.pausing import PauseGroup
-from plyground.matches.faults import command_line
 from plyground.matches.openings import Openings
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatOptions
+from plyground.text import command_line
 from plyground.tournaments.dependencies import Fingerprints, believed
 from plyground.tournaments.entrants import Entrant
 from plyground.tournaments.formats.schedule import Terms
