@@ -41,13 +41,15 @@ def test_models_are_played_within_the_limits_and_no_path_gets_in_or_out():
         wait_until(lambda: "a model is not being used" in server.log())
         own.unlink()
         random_model()
-    with Caller("--workers", "1", "--allow-option", "learned.model", boards="hex") as server:
+    with Caller("--workers", "1", boards="hex") as server:
         assert info("learned:simulations=1000000000")["out_of_time"]
         assert "thinks for 0 to" in refusal("learned:seconds=1000")
         assert refusal(f"learned:model={secret}") == refusal("learned:model=nothing.npz")
-        assert "may not name a file" in refusal(f"learned:model={secret}")
         assert "no usable file" in refusal("learned", "hex:size=3")
         assert "could not be loaded" not in server.log()
+    with Caller("--workers", "1", "--allow-option", "learned.model", boards="hex") as server:
+        assert refusal(f"learned:model={secret}") == refusal("learned:model=nothing.npz")
+        assert "may not name a file" in refusal(f"learned:model={secret}")
 
 
 def test_a_damaged_model_stops_the_server():
