@@ -25,7 +25,7 @@ BREAKTHROUGH = "openspiel:game=breakthrough,rows=6,columns=6"
 GAMES = {
     "hex": ("hex", 2, ("hex(board_size=7)", 0.5)),
     "breakthrough": (BREAKTHROUGH, 2, ("breakthrough(rows=6,columns=6)", 1.0)),
-    "othello": ("reversi", 4, ("othello", 1.0)),
+    "othello": ("reversi", 4, ("othello", 0.5)),
     "ultimate": ("ultimate", 4, None),
     "morris": ("morris", 4, None),
 }
