@@ -1,7 +1,6 @@
 """Storing games in the user's scores as they are played, and taking up a saved one again."""
 
 import logging
-import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -24,7 +23,7 @@ from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground.storage.scores import add_to_scores
 from plyground.storage.store import Store
-from plyground.text import quoted
+from plyground.text import command_line, quoted
 
 log = logging.getLogger("plyground")
 
@@ -109,7 +108,7 @@ class Recorder(Listener):
         self._store_waiting()
         if self.saved and not self._has_failed:
             words = ["plyground", "play", "--resume", str(self.saved.id), *self._plugin_flags]
-            log.info("The game is kept. To continue it: %s", shlex.join(words))
+            log.info("The game is kept. To continue it: %s", command_line(words))
 
     def _can_be_continued(self, game: Game | GameRecord) -> bool:
         return bool(game.people) or self._is_resumed

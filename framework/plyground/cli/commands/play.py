@@ -1,6 +1,5 @@
 """`plyground play`."""
 
-import shlex
 import sys
 from contextlib import ExitStack
 from enum import StrEnum
@@ -22,7 +21,7 @@ from plyground.registry.registry import Registry
 from plyground.seats.resolving import names_a_board
 from plyground.storage.roster import require_stored_board
 from plyground.terminal import say
-from plyground.text import quoted
+from plyground.text import command_line, quoted
 from plyground.tournaments.play import needs_workers, play_anywhere, seed_for
 
 _DEFAULT_PLAYERS = ["human", "computer"]
@@ -194,7 +193,7 @@ def _refuse_a_board(a: str, b: str, registry: Registry) -> None:
         if names_a_board(word, registry):
             players[place] = _DEFAULT_PLAYERS[place]
             words = [] if players == _DEFAULT_PLAYERS else players
-            command = shlex.join(["plyground", "play", *words, "--board", word])
+            command = command_line(["plyground", "play", *words, "--board", word])
             raise SpecError(f"{quoted(word)} is a board, and not a player; type:\n  {command}")
 
 

@@ -1,6 +1,5 @@
 """`plyground tournament`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from plyground.cli.commands.report import show_standings
 from plyground.cli.output import json_output
 from plyground.core.settings import MAX_GAMES, Limits
 from plyground.terminal import say
+from plyground.text import command_line
 from plyground.tournaments.formats import DEFAULT_FORMAT, format_names
 from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
 
@@ -102,5 +102,5 @@ def tournament(
         else:
             show_standings(standings)
             words = ["plyground", "report", str(standings.file), "--html", "report.html"]
-            command = shlex.join([*words, *ctx.obj.arguments])
+            command = command_line([*words, *ctx.obj.arguments])
             say(f"\nFor a page to hand out: {command}", wrap=False)
