@@ -61,6 +61,7 @@ class TrainingConfig:
     conditions: Conditions
     file: Path
     is_default_file: bool
+    chart: Path | None
     force: bool
     end: Deadline
     on_progress: Callable[[Status], object]

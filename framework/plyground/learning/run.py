@@ -78,15 +78,12 @@ def train(
         conditions=conditions,
         file=file,
         is_default_file=out is None,
+        chart=None if chart is None else Path(chart),
         force=force,
         end=end,
         on_progress=on_progress or (lambda _: None),
     )
-    training = _run(config, cluster or workers)
-    if chart is not None:
-        with written(Path(chart), force=force) as picture:
-            picture.write(chart_of(training.board, training.totals).encode())
-    return training
+    return _run(config, cluster or workers)
 
 
 def _run(config: TrainingConfig, place: str | int | None) -> Training:
@@ -99,9 +96,14 @@ def _run(config: TrainingConfig, place: str | int | None) -> Training:
         runner = stack.enter_context(workers_at(place, conditions, {}, registry, pinned=False))
         stack.callback(runner.finish, partial(close_run, conditions.run), patience=0)
         loop = TrainingLoop(config, saved, runner, stack.enter_context(deferring_signals()))
-        match, move_seconds, against_approved = loop.run()
+        try:
+            match, move_seconds, against_approved = loop.run()
+        except KeyboardInterrupt:
+            _write_chart(config, loop.saved.totals)
+            raise
 
     totals, earlier = loop.saved.totals, saved.totals if saved else Totals()
+    _write_chart(config, totals)
     if totals.games == earlier.games:
         log.warning(
             "no game of self-play ended, so this run has not learnt who wins;"
@@ -128,6 +130,12 @@ def _run(config: TrainingConfig, place: str | int | None) -> Training:
         is_used=is_used,
         verdict=words,
     )
+
+
+def _write_chart(config: TrainingConfig, totals: Totals) -> None:
+    if config.chart is not None:
+        with written(config.chart, force=config.force) as picture:
+            picture.write(chart_of(config.start.spec, totals).encode())
 
 
 def _seconds_in(minutes: object) -> float:

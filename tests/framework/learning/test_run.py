@@ -106,14 +106,16 @@ def test_it_goes_on_from_a_model_and_leaves_one_however_it_is_stopped(name):
     registry = plugin()
     first = new_model("pairs", registry)
     save("m.npz", first, registry)
-    with start(*TRAIN, "--workers", 1) as process:
+    with start(*TRAIN, "--workers", 1, "--chart", "c.svg") as process:
         wait_until(lambda: games_in(registry) > first.totals.games)
         seen = games_in(registry)
         os.killpg(process.pid, getattr(signal, name))
         told = process.communicate(timeout=60)[1]
     assert process.returncode == (130 if name == "SIGINT" else -getattr(signal, name))
     assert "Going on" in told and "Traceback" not in told
-    assert name == "SIGKILL" or "the same command goes on" in told
+    if name != "SIGKILL":
+        assert "the same command goes on" in told
+        assert Path("c.svg").read_text().endswith("</svg>\n")
     assert games_in(registry) >= seen
     assert read_model(Path("m.npz"), "pairs", registry).latest.design == first.latest.design
     wait_until(lambda: not survivors())
