@@ -23,7 +23,7 @@ def pytest_sessionstart(session):
         del os.environ[name]
     if not hasattr(session.config, "workerinput"):
         command = [sys.executable, "-c", _PREPARE_ENGINES]
-        boards = "connect4", "checkers", "othello", "gomoku"
+        boards = "chess", "connect4", "checkers", "othello", "gomoku"
         for process in [subprocess.Popen([*command, board]) for board in boards]:
             process.wait()
 

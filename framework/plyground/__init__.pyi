@@ -38,6 +38,8 @@ from .errors import SpecError as SpecError
 from .errors import StoreError as StoreError
 from .errors import Unavailable as Unavailable
 from .errors import UnknownNameError as UnknownNameError
+from .hosting.caller import Caller as Caller
+from .hosting.player import HostedPlayer as HostedPlayer
 from .matches.game import Game as Game
 from .matches.play import choose_move as choose_move
 from .matches.play import play_game as play_game
@@ -61,11 +63,11 @@ from .registry.hooks import Script as Script
 from .registry.hooks import hookimpl as hookimpl
 from .registry.options import Option as Option
 from .registry.registry import Registry as Registry
+from .reviews.review import review_game as review_game
+from .reviews.reviewed import ReviewedMove as ReviewedMove
 from .search.adviser import Adviser as Adviser
 from .search.analyse import analyse as analyse
 from .search.montecarlo.search import MonteCarlo as MonteCarlo
-from .search.review import ReviewedMove as ReviewedMove
-from .search.review import review_game as review_game
 from .search.solve import solve as solve
 from .search.tactics import has_won as has_won
 from .search.tactics import is_safe as is_safe

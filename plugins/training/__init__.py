@@ -3,7 +3,8 @@
 They are no part of an installed Plyground. Run them in a checkout, as `python -m training.NAME`.
 
 connect4_book      makes the Connect Four opening book
-fit_patterns       fits the checkers or the Othello weights, to games from `selfplay`
+train              trains chess, checkers or Othello, as `games` describes them. It plays with
+                   `selfplay`, and fits with `fit_network` or `fit_patterns`
 gomoku             trains the gomoku network with `gomoku_fit`, on games from `gomoku_play`
 calibrate_scores   measures the result that an engine's score foretells
 common             what those share

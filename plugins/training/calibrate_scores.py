@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground_plugins.engines.alphabeta.patterns import read_weights
 from plyground_plugins.engines.gomoku import network
 from plyground_plugins.engines.gomoku.state import LIKELY
 from training import gomoku_play
 from training.common import argument_parser
-from training.selfplay import GAMES, SelfPlay
+from training.games import GAMES
+from training.selfplay import SelfPlay
 
 _STAGE_PIECES = 8
 _SCALES = np.arange(4, 2000, 4)
@@ -35,18 +35,19 @@ class Forecast(NamedTuple):
     """It is 1 for a win, 0 for a draw and -1 for a loss."""
 
 
-def pattern_forecasts(name: str, games: int, nodes: int) -> Iterator[Forecast]:
-    """From games of checkers or Othello."""
+def alphabeta_forecasts(name: str, games: int, nodes: int) -> Iterator[Forecast]:
+    """From games of chess, checkers or Othello."""
     game = GAMES[name]
-    player = SelfPlay(game, read_weights(game.weights_file), nodes, seed=1000)
+    player = SelfPlay(game, game.weights_file, nodes, seed=1000)
     for _ in range(games):
         searched, last_score = player.play(is_training=False)
         result = np.sign(last_score)
-        for (mine, theirs, _), score, _ in reversed(searched):
+        for each in reversed(searched):
             result = -result
-            pieces = (mine | theirs).bit_count()
+            mine, theirs = each.position["sides"] if name == "chess" else each.position[:2]
+            pieces = int(mine | theirs).bit_count()
             stage = _STAGE_PIECES * math.ceil(pieces / _STAGE_PIECES)
-            yield Forecast(stage, score, result)
+            yield Forecast(stage, each.score, result)
 
 
 def gomoku_forecasts(games: int, nodes: int) -> Iterator[Forecast]:
@@ -79,7 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if given.game == "gomoku":
         forecasts = list(gomoku_forecasts(given.games, given.nodes))
     else:
-        forecasts = list(pattern_forecasts(given.game, given.games, given.nodes))
+        forecasts = list(alphabeta_forecasts(given.game, given.games, given.nodes))
 
     for stage in sorted({forecast.stage for forecast in forecasts}):
         in_stage = [forecast for forecast in forecasts if forecast.stage == stage]

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from plyground import Limit, load_board, play_match
+from plyground_plugins.engines.alphabeta.searcher import Root
 from plyground_plugins.engines.othello.evaluation import DISC
 from plyground_plugins.engines.othello.plugin import OthelloEngine
 from plyground_plugins.engines.othello.searcher import (
@@ -69,7 +70,7 @@ def timed_search(board, limit):
     """The result of a search from an empty table, and its processor time."""
     searcher = OthelloSearcher()
     began = time.process_time()
-    found = searcher.search(position_of(board), limit)
+    found = searcher.search(Root(position_of(board), 0), limit)
     return found, time.process_time() - began
 
 

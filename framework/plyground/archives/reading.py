@@ -3,17 +3,19 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, SpecError, StoreError
 from plyground.files.inputs import read_lines
 from plyground.files.writing import SQLITE_MARK, is_store, written
+from plyground.frontend import setting
 from plyground.positions.origin import board_problem, require_board
 from plyground.positions.position import Position
 from plyground.registry.hooks import GameFormat
@@ -214,6 +216,22 @@ def export(
     if other_boards:
         log.warning("left out %s, %s", left_out, advice)
     return total
+
+
+def review_writer(game: GameRecord, path: Path, registry: Registry) -> Callable[[Any], str]:
+    """What makes the text of a file from a game's reviewed moves, if its format can hold them."""
+    able = {
+        entry.name: entry.target(registry) for entry in registry.formats if entry.writes_reviews
+    }
+    fitting = [suffix for suffix, each in able.items() if each.write(game) is not None]
+    if not fitting:
+        raise SpecError(
+            f"no format holds a review of {Spec.name_of(game.board)}; use {setting('json')}"
+        )
+    if _suffix(path) not in fitting:
+        suffixes = " or ".join(f".{suffix}" for suffix in fitting)
+        raise SpecError(f"{path} cannot hold this game's review; end its name with {suffixes}")
+    return partial(able[_suffix(path)].write, game)
 
 
 def _played_through(game: GameRecord, registry: Registry) -> Position:

@@ -26,6 +26,7 @@ BUILT_IN = (
     "compare",
     "grade",
     "train",
+    "engine",
     "plugins",
 )
 """In the order of `--help`. Each is a function in the module of its name, under `commands`."""

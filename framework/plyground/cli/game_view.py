@@ -140,7 +140,8 @@ def show_ending(record: GameRecord) -> None:
 
 def _show_turning_point(game: Game, loser: Side) -> None:
     # This is imported late, since a match between bots should start quickly and needs no review.
-    from plyground.search.review import Review, turning_point
+    from plyground.reviews.review import Review
+    from plyground.reviews.turning_point import turning_point
 
     review = Review(
         game.position.spec,

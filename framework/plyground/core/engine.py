@@ -42,6 +42,9 @@ class Engine(ABC):
         """Whether `analyse` would start on that board at once, with no slow start-up."""
         return True
 
+    def new_table(self, megabytes: int) -> None:  # noqa: B027 - an engine need keep no table
+        """Forget earlier searches, and use about this much memory for later ones. No clock runs."""
+
     @abstractmethod
     def analyse(self, board: Board, limit: Limit) -> Analysis | None:
         """Search a board whose game is not over, or return None to leave it to the others.

@@ -3,11 +3,17 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from threading import Event
+from typing import Self
 
+from plyground.core.analysis import Analysis
 from plyground.errors import SpecError
+
+_MOVES_TO_GO = 20  # what a clock is taken to be for, if it is for the whole game
+_SHARE_OF_THE_INCREMENT = 0.8
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -19,6 +25,8 @@ class Limit:
 
     seconds: float | None = None
     """The time to think. Under a game clock, this is a sensible share of `clock`."""
+    spare: float = 0.0
+    """More time, for a move in doubt. A search that is given any makes a clear move early."""
     clock: float | None = None
     """The time that the mover has left for the whole game."""
     opponent_clock: float | None = None
@@ -35,14 +43,42 @@ class Limit:
     """Whether only a proven value is wanted. The search then needs to name no move."""
     stop: Event | None = None
     """Another thread can set this event, to end the search as if its time were up."""
+    binding: bool = False
+    """Whether these bounds are orders, as a chess GUI's are.
+
+    A search then has no limit by default, and its depth and nodes reach an engine as they are.
+    """
+    on_depth: Callable[[Analysis], None] | None = None
+    """A search that deepens calls this with what it has found, each time it finishes a depth."""
 
     def __post_init__(self) -> None:
-        for seconds in (self.seconds, self.clock, self.opponent_clock, self.increment):
+        for seconds in (self.seconds, self.spare, self.clock, self.opponent_clock, self.increment):
             if seconds is not None and not seconds >= 0:  # `not` also catches NaN
                 raise SpecError(f"a limit's times start at 0 seconds, so {seconds} is impossible")
         for count in (self.depth, self.nodes, self.threads):
             if count is not None and count < 1:
                 raise SpecError(f"depth, nodes and threads must be at least 1, not {count}")
+
+    @classmethod
+    def on_the_clock(
+        cls,
+        clock: float,
+        increment: float = 0.0,
+        opponent_clock: float | None = None,
+        moves_to_go: int | None = None,
+    ) -> Self:
+        """The limit of a move under a game clock. To take its `seconds` never runs the clock out.
+
+        `moves_to_go` counts this move, and those that follow it before the clock is filled again.
+        """
+        moves = min(moves_to_go or _MOVES_TO_GO, _MOVES_TO_GO)
+        share = clock / moves + increment * _SHARE_OF_THE_INCREMENT
+        return cls(
+            seconds=round(min(share, clock / 2), 4),
+            clock=round(clock, 4),
+            opponent_clock=None if opponent_clock is None else round(opponent_clock, 4),
+            increment=increment,
+        )
 
     @property
     def has_fixed_effort(self) -> bool:

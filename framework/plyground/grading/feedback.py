@@ -17,7 +17,7 @@ from plyground.grading.marks import LevelResult, Marks, Played, in_figures, need
 from plyground.grading.rubric import Rubric
 from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
-from plyground.search.review import TurningPoint
+from plyground.reviews.turning_point import TurningPoint
 from plyground.text import count, plain
 from plyground.tournaments.report.public import in_own_folder
 

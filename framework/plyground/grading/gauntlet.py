@@ -17,7 +17,7 @@ from plyground.grading.class_list import Student, plain_name
 from plyground.grading.marks import Marks, Played
 from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
-from plyground.search.review import TurningPoint
+from plyground.reviews.turning_point import TurningPoint
 from plyground.seats.base import PlayerSource
 from plyground.seats.host import files_of
 from plyground.seats.program import ProgramSource

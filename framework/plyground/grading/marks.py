@@ -10,7 +10,9 @@ from plyground.errors import blaming_board
 from plyground.grading.rubric import Level, Rubric
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
-from plyground.search.review import Review, TurningPoint, turning_point
+from plyground.reviews.judges import OwnJudge
+from plyground.reviews.review import Review
+from plyground.reviews.turning_point import TurningPoint, turning_point
 from plyground.stats.score import Score
 
 _LOSSES_SHOWN = 3
@@ -58,8 +60,9 @@ class Played(NamedTuple):
     def review(self, registry: Registry) -> Review:
         """Return a review of the game, which searches only when it is asked about a move."""
         game = self.game
+        judge = OwnJudge(game.board, registry, use_model=False)
         return Review(
-            game.board, game.moves, registry, opening_plies=game.opening_plies, use_model=False
+            game.board, game.moves, registry, opening_plies=game.opening_plies, judge=judge
         )
 
     def lesson(self, registry: Registry) -> TurningPoint:

@@ -27,7 +27,7 @@ from plyground.models.identity import entry_of
 from plyground.models.saving import open_for_training
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
-from plyground.search.engines import is_accepted
+from plyground.search.engines import accepting
 from plyground.tournaments.config import check_workers
 from plyground.tournaments.workers.dispatch import workers_at
 from plyground.tournaments.workers.pool import Conditions, close_run
@@ -91,7 +91,7 @@ def _run(config: TrainingConfig, place: str | int | None) -> Training:
     with ExitStack() as stack:
         holding = open_for_training(config.file, config.start.spec, registry, force=config.force)
         saved = stack.enter_context(holding)
-        if is_accepted(registry.engines, config.start.board):
+        if accepting(registry.engines, config.start.board):
             log.info("%s", HAS_AN_ENGINE)  # now, and not only when the minutes are spent
         runner = stack.enter_context(workers_at(place, conditions, {}, registry, pinned=False))
         stack.callback(runner.finish, partial(close_run, conditions.run), patience=0)

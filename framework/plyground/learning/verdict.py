@@ -10,7 +10,7 @@ from plyground.models.finding import Found, approved_model, default_place
 from plyground.models.identity import shortest_spec
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-from plyground.search.engines import is_accepted
+from plyground.search.engines import accepting
 from plyground.text import command_line
 
 HAS_AN_ENGINE = "This board has an engine, which `computer` prefers to any model."
@@ -37,7 +37,7 @@ def verdict(
         return f"  {command_line(words)}"
 
     failure = _failure(match, against_approved)
-    if is_accepted(registry.engines, start.board):
+    if accepting(registry.engines, start.board):
         lines = [_NOT_USED, failure or _APPROVED, HAS_AN_ENGINE]
     elif failure and is_found:
         lines = ["`computer` keeps the file's earlier weights.", failure, _advice(match)]

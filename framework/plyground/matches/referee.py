@@ -20,8 +20,6 @@ from plyground.seats.timing import baseline_limit
 
 _SIDES: tuple[Side, Side] = (0, 1)
 _REPLAYS_AFTER_A_FORFEIT = 20
-_MOVES_TO_GO = 20
-_SHARE_OF_THE_INCREMENT = 0.8
 
 
 class PlayedMove(NamedTuple):
@@ -64,15 +62,8 @@ class Clocks:
         self._left = [clock.seconds, clock.seconds]
 
     def limit(self, side: Side) -> Limit:
-        """Return what the mover is told. A bot that always takes its `seconds` never runs out."""
-        left = self._left[side]
-        share = left / _MOVES_TO_GO + self._increment * _SHARE_OF_THE_INCREMENT
-        return Limit(
-            seconds=round(min(share, left / 2), 4),
-            clock=round(left, 4),
-            opponent_clock=round(self._left[other(side)], 4),
-            increment=self._increment,
-        )
+        """Return what the mover is told."""
+        return Limit.on_the_clock(self._left[side], self._increment, self._left[other(side)])
 
     def charge(self, side: Side, seconds: float) -> None:
         """Take a move's time off a clock. Any more than it had has come out of the grace."""

@@ -66,6 +66,13 @@ class Entry:
     levels: Mapping[int, str] = field(default_factory=dict)
     fixed_effort: Callable[..., str] | None = None  # protocols have this too
 
+    # For protocols:
+    serve: Callable[..., None] | None = None
+    usual_board: str | None = None
+
+    # For formats:
+    writes_reviews: bool = False
+
     # For commands:
     menu: str = ""
 

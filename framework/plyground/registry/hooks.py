@@ -165,11 +165,16 @@ class RegisterProtocol(Protocol):
         *,
         fallback: bool = False,
         fixed_effort: Callable[..., str] | None = None,
+        serve: Callable[[Any, Any], None] | None = None,
+        usual_board: str | None = None,
     ) -> None:
         """`connect(program, options)` greets a new process. The player may also have `quit()`.
 
         Any further parameters, which need defaults, are settings: `NAME:depth=4,run=COMMAND`.
         `fixed_effort(**settings)` is as for a player.
+
+        `serve(caller, player)` is the other direction, for `plyground engine`: it answers a
+        `Caller` with the moves of a `HostedPlayer`, on `usual_board` unless the user names one.
         """
 
 
@@ -188,9 +193,17 @@ class GameFormat(Protocol):
 
 class RegisterFormat(Protocol):
     def __call__(
-        self, suffix: str, factory: Callable[[Any], GameFormat], *, fallback: bool = False
+        self,
+        suffix: str,
+        factory: Callable[[Any], GameFormat],
+        *,
+        fallback: bool = False,
+        writes_reviews: bool = False,
     ) -> None:
-        """`factory(registry)` is called for a file whose name ends in a dot and `suffix`."""
+        """`factory(registry)` is called for a file whose name ends in a dot and `suffix`.
+
+        With `writes_reviews`, its `write` may also be given a list of `ReviewedMove`.
+        """
 
 
 class Script(Protocol):

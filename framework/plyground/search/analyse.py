@@ -16,8 +16,9 @@ from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed, prepare
 from plyground.search.alphabeta import Search
 from plyground.search.engines import (
+    accepting,
     ask_engines,
-    is_accepted,
+    bounded,
     sharing_time,
     until,
     without_garbage_collection,
@@ -46,30 +47,31 @@ def analyse(
     each_move: bool = False,
     threads: int = 1,
     stop: Event | None = None,
+    limit: Limit | None = None,
 ) -> Analysis:
     """Search deeper and deeper until a limit is met or the result is certain.
 
     With no limit at all it takes one second. Whatever the limit, it takes a win in one and finds
     the only block. `each_move` scores every legal move, and so sees less far in the same time.
-    Another thread can set `stop` to end it early.
+    Another thread can set `stop` to end it early. A whole `limit` replaces those keywords.
 
     With `depth` or `nodes` it uses the plain search alone, so it gives the same moves everywhere.
     Otherwise it asks the engines and solvers first, which may use `threads`. Starting one can take
     seconds, which are not counted. So during a player's move it starts none: a bot that wants them
     calls `Registry.prepare_solvers` in its own `prepare`.
     """
-    if depth is None and nodes is None:
+    if limit is None:
+        if seconds is not None:
+            seconds = max(0.0, seconds)  # a bot that is already late may pass the time it has left
+        limit = Limit(seconds=seconds, depth=depth, nodes=nodes, threads=threads, stop=stop)
+    if limit.has_fixed_effort and not limit.binding:
+        registry = None
+    else:
+        limit = bounded(limit)
         registry = registry or installed()
         if not is_on_the_clock.get(threads_are_on_the_clock.is_set()):
             prepare(registry.solvers, board, unless_ready=True)
             prepare(registry.engines, board, unless_ready=True)
-        if seconds is None:
-            seconds = 1.0
-    else:
-        registry = None
-    if seconds is not None:
-        seconds = max(0.0, seconds)  # a bot that is already late may pass the time it has left
-    limit = Limit(seconds=seconds, depth=depth, nodes=nodes, threads=threads, stop=stop)
     with blaming_board(), without_garbage_collection(limit):
         analyser = Analyser(board, limit, registry)
         return analyser.each_move() if each_move else analyser.best_moves()
@@ -112,7 +114,7 @@ class Analyser:
 
     def by_engines(self, *, each_move: bool) -> Analysis | None:
         """What `each_move` or `best_moves` would give from an engine, or None if all decline."""
-        if not is_accepted(self._engines, self._board):
+        if not accepting(self._engines, self._board):
             return None
         if each_move:
             scores = _MoveScores(self._board)
@@ -127,8 +129,10 @@ class Analyser:
         return self._began + share * self._limit.seconds
 
     def _engines_best_moves(self, moves: Sequence[Move]) -> Analysis | None:
-        share = _FORCED_MOVE_SHARE if len(moves) == 1 else _ENGINE_SHARE
-        found = ask_engines(self._engines, self._board, until(self._deadline(share), self._limit))
+        limit = until(self._deadline(_ENGINE_SHARE), self._limit)
+        if len(moves) == 1:
+            limit = replace(until(self._deadline(_FORCED_MOVE_SHARE), limit), spare=0.0)
+        found = ask_engines(self._engines, self._board, limit)
         if found is None:
             return None
         # An engine that was short of time may have overlooked a threat.
@@ -170,6 +174,9 @@ class Analyser:
         for found in search.deepen(search_to):
             if found.is_proven:
                 break
+            if limit.on_depth:
+                line = search.principal_variation(board, found.moves[0], found.depth)
+                limit.on_depth(replace(found, lines={line[0]: line}, nodes=search.nodes))
             # Alpha-beta is quickest when it tries the best moves first.
             likely = [*found.moves, *(move for move in likely if move not in found.lines)]
             unlikely = [move for move in unlikely if move not in found.lines]

@@ -48,18 +48,19 @@ def ask_engines(engines: Iterable[Entry], board: Board, limit: Limit) -> Analysi
     return None
 
 
-def is_accepted(engines: Iterable[Entry], board: Board) -> bool:
-    """Whether any of these engines is for that board. It may still decline when it is asked."""
+def accepting(engines: Iterable[Entry], board: Board) -> list[Engine]:
+    """Those of the engines that are for that board. They may still decline when they are asked."""
+    found = []
     for entry in engines:
         with suppress(SpecError):  # as in `ask_engines`
             if entry.target.accepts(board):
-                return True
-    return False
+                found.append(entry.target)
+    return found
 
 
 def bounded(limit: Limit) -> Limit:
     """The limit, with one second if it has neither a time nor a count of nodes."""
-    if limit.seconds is None and limit.nodes is None:
+    if limit.seconds is None and limit.nodes is None and not limit.binding:
         return replace(limit, seconds=1.0)
     return limit
 
@@ -93,7 +94,7 @@ def without_garbage_collection(limit: Limit) -> Iterator[None]:
 
 def _same_effort(limit: Limit, engine: Engine) -> Limit:
     """Turn a count of the plain search's nodes into what takes this engine about as long."""
-    if limit.nodes is None:
+    if limit.nodes is None or limit.binding:
         return limit
     seconds = limit.nodes / PLAIN_NODES_PER_SECOND
     if engine.nodes_per_second is not None:

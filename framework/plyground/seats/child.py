@@ -294,6 +294,9 @@ class IsolatedSeat(ChildSeat):
             fields["clock"] = limit.clock
             fields["opponent_clock"] = limit.opponent_clock
             fields["increment"] = limit.increment
+        if limit.binding:
+            fields |= {"depth": limit.depth, "nodes": limit.nodes, "threads": limit.threads}
+            fields["binding"] = True
         if self._has_overage:
             fields["overage"] = self.timekeeper.grace_left
         return fields

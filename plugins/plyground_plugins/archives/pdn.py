@@ -4,12 +4,15 @@ The same notation serves a dozen games with other rules, and many files do not s
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
 
 from plyground import Board, IllegalMoveError, Move, Side, Spec, SpecError, load_board
-from plyground_plugins.archives.portable import PortableNotation, numbered
+from plyground_plugins.archives.portable import PortableNotation
 from plyground_plugins.archives.syntax import WrittenGame
+
+if TYPE_CHECKING:
+    from plyground import ReviewedMove
 
 _INTERNATIONAL = "international draughts (10 by 10)"
 _GAME_TYPES = {
@@ -98,9 +101,16 @@ class Pdn(PortableNotation):
             readings = longer
         return [paths for _, paths in readings]
 
-    def _phrases(self, start: Board, moves: Sequence[str], is_set_up: bool) -> Iterator[str]:
+    def _first_ply(self, start: Board, is_set_up: bool) -> int:
         # After a FEN, other programs expect each number to go with White's move.
-        return numbered(moves, 1 - start.to_move() if is_set_up else 0)
+        return 1 - start.to_move() if is_set_up else 0
+
+    def _mark(self, move: "ReviewedMove") -> str:
+        return move.mark
+
+    def _score(self, move: "ReviewedMove") -> str:
+        """Black's chances, from -1 for a loss to +1 for a win."""
+        return f"{move.score if move.side == 0 else 0.0 - move.score:+.2f}"
 
 
 def _skips_squares(move: str) -> bool:

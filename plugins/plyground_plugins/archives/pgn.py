@@ -1,12 +1,19 @@
 """Portable Game Notation, for chess."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from plyground import Board, SpecError, move_names
-from plyground_plugins.archives.portable import PortableNotation, numbered
+from plyground import Board, SpecError
+from plyground_plugins.archives.portable import PortableNotation
 from plyground_plugins.archives.syntax import WrittenGame
+from plyground_plugins.games.chess.chances import centipawns_of
+
+if TYPE_CHECKING:
+    from plyground import ReviewedMove
 
 _USUAL_RULES = ("", "?", "standard", "chess", "normal", "from position")
+_GLYPHS = {"inaccuracy": " $6", "mistake": " $2", "blunder": " $4"}
+"""The standard's numbers for ?!, ? and ??."""
 
 
 class Pgn(PortableNotation):
@@ -27,6 +34,19 @@ class Pgn(PortableNotation):
             return written.moves[:-1]
         return written.moves
 
-    def _phrases(self, start: Board, moves: Sequence[str], is_set_up: bool) -> Iterator[str]:
+    def _first_ply(self, start: Board, is_set_up: bool) -> int:
         move_number = int(str(start.view()["fen"]).split()[-1])
-        return numbered(move_names(start, moves), 2 * (move_number - 1) + start.to_move())
+        return 2 * (move_number - 1) + start.to_move()
+
+    def _mark(self, move: "ReviewedMove") -> str:
+        return _GLYPHS.get(move.verdict, "")
+
+    def _score(self, move: "ReviewedMove") -> str:
+        """White's lead in pawns, or the moves to mate, from which programs draw a graph."""
+        score = move.score if move.side == 0 else -move.score
+        if move.value in ("win", "loss") and move.plies:
+            moves_to_mate = move.plies // 2
+            if not moves_to_mate:
+                return ""
+            return f"[%eval #{moves_to_mate if score > 0 else -moves_to_mate}]"
+        return f"[%eval {centipawns_of(score) / 100:.2f}]"

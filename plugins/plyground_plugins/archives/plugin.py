@@ -24,5 +24,5 @@ def pdn(registry: Registry) -> "PortableNotation":
 
 @hookimpl
 def register_formats(register: RegisterFormat) -> None:
-    register("pgn", pgn)
-    register("pdn", pdn)
+    register("pgn", pgn, writes_reviews=True)
+    register("pdn", pdn, writes_reviews=True)

@@ -2,20 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 from plyground import (
     Board,
     ForfeitCode,
     GameRecord,
+    Move,
     Position,
     Registry,
     Side,
     Spec,
     SpecError,
     load_board,
+    move_names,
 )
 from plyground_plugins.archives.syntax import WrittenGame, compose, parse
+
+if TYPE_CHECKING:
+    from plyground import ReviewedMove
 
 _REQUIRED_TAGS = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 _TERMINATIONS = {
@@ -61,8 +66,8 @@ class PortableNotation(ABC):
             except SpecError as error:
                 yield written.line, str(error)
 
-    def write(self, game: GameRecord) -> str | None:
-        """The game's text, or None if it is a game of another board."""
+    def write(self, game: GameRecord, review: Sequence["ReviewedMove"] = ()) -> str | None:
+        """The game's text, with any review of it; or None if it is a game of another board."""
         if Spec.name_of(game.board) != self.board:
             return None
         start = self._start(game.board)
@@ -82,7 +87,12 @@ class PortableNotation(ABC):
         tags |= self.own_tags
         if is_set_up:
             tags |= {"SetUp": "1", "FEN": fen}
-        phrases = list(self._phrases(start, game.moves, is_set_up))
+        first_ply = self._first_ply(start, is_set_up)
+        if review:
+            tags["Annotator"] = "Plyground"
+            phrases = list(self._annotated(start, review, first_ply))
+        else:
+            phrases = list(numbered(move_names(start, game.moves), first_ply))
         if game.reason and not game.tags:  # it was played here
             tags["Termination"] = _TERMINATIONS.get(game.forfeit or game.reason, "normal")
             tags["Reason"] = game.forfeit or game.reason
@@ -94,8 +104,33 @@ class PortableNotation(ABC):
         """The moves as the board reads them. `SpecError` names a game that has other rules."""
 
     @abstractmethod
-    def _phrases(self, start: Board, moves: Sequence[str], is_set_up: bool) -> Iterator[str]:
-        """The moves as they are written, with their numbers."""
+    def _first_ply(self, start: Board, is_set_up: bool) -> int:
+        """How many plies the moves' numbers take to have come before the start."""
+
+    @abstractmethod
+    def _mark(self, move: "ReviewedMove") -> str:
+        """What follows a move's name to show its verdict."""
+
+    @abstractmethod
+    def _score(self, move: "ReviewedMove") -> str:
+        """The start of a move's comment, which says who is ahead after it."""
+
+    def _annotated(
+        self, board: Board, review: Sequence["ReviewedMove"], first_ply: int
+    ) -> Iterator[str]:
+        """Each move with its comment. The variations are better moves, and errors' refutations."""
+        refutation: Sequence[Move] = ()
+        for ply, move in enumerate(review, first_ply):
+            yield from numbered([move.name + self._mark(move)], ply)
+            if move.judged and (score := self._score(move)):
+                words = [score, *move.comment.split(), *move.lost_chances.split()]
+                yield from _enclosed("{", words, "}")
+            better = move.better_line if move.comment else ()
+            yield from _variation(board, better, ply)
+            if refutation and refutation[0] not in (move.move, *better[:1]):
+                yield from _variation(board, refutation, ply)
+            refutation = move.line[1:] if move.verdict else ()
+            board = board.play(move.move)
 
     def _record(self, written: WrittenGame) -> GameRecord:
         tags = {name.lower(): text.strip() for name, text in written.tags.items()}
@@ -158,6 +193,17 @@ def numbered(moves: Iterable[str], first_ply: int) -> Iterator[str]:
             yield f"{number}... {move}"
         else:
             yield move
+
+
+def _variation(board: Board, line: Sequence[Move], ply: int) -> list[str]:
+    return _enclosed("(", list(numbered(move_names(board, line), ply)), ")") if line else []
+
+
+def _enclosed(opening: str, phrases: Sequence[str], closing: str) -> list[str]:
+    enclosed = list(phrases)
+    enclosed[0] = opening + enclosed[0]
+    enclosed[-1] += closing
+    return enclosed
 
 
 def _player(colour: str, tags: Mapping[str, str]) -> str:

@@ -27,6 +27,7 @@ from plyground_plugins.players.searching import (
     explanation,
     hasty_move,
     require_positive,
+    seconds_for,
 )
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Computer:
         require_positive(seconds=seconds)
         self._level = level or _BEST_LEVEL
         self._fixed_level = min(self._level, _LAST_FIXED_LEVEL)
-        self._seconds = seconds or DEFAULT_SECONDS
+        self._seconds = seconds
         self._use_model = _may_use_model(level, use_model)
         self._registry = registry
         self._minimax = Minimax(level=level, seconds=seconds, registry=registry)
@@ -130,11 +131,11 @@ class Computer:
 
         So they rise however fast the board and the machine are.
         """
-        seconds = self._seconds
-        if turn.limit.seconds is not None:
-            seconds = min(seconds, turn.limit.seconds)
+        seconds = seconds_for(turn, self._seconds)
+        if seconds is None:
+            seconds = DEFAULT_SECONDS
         # A share of a game's clock differs from run to run, and so must not decide the effort.
-        steady_seconds = seconds if turn.limit.clock is None else self._seconds
+        steady_seconds = seconds if turn.limit.clock is None else self._seconds or DEFAULT_SECONDS
         effort = ladder.effort(self._fixed_level, steady_seconds)
         if self._level <= _LAST_FIXED_LEVEL:
             return _with_fixed_effort(adviser, turn, ladder, effort, turn.limit.seconds)

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from plyground import (
@@ -22,11 +22,14 @@ from plyground_plugins.players.searching import (
     explanation,
     hasty_move,
     require_positive,
+    seconds_for,
     tighter,
 )
 
 _MAX_THREADS = 64
 _LEAST_SECONDS = 0.02  # with less, one pause of the machine leaves no search at all
+_MOST_SHARES = 3  # of a game clock, that one move may take
+_MOST_OF_A_CLOCK = 0.3
 
 _MAX_PROOFS = 6000  # enough for all of tic-tac-toe
 _proofs: OrderedDict[Hashable, Analysis] = OrderedDict()
@@ -104,7 +107,7 @@ class Minimax:
                 move = hasty_move(turn.board, _OVERLOOK_FACTOR * level.lapse_rate, turn.rng)
                 return Choice(move, {"depth": 0, "line": [move]})
             limit = level.lapse_limit
-        if limit.has_fixed_effort or turn.limit.has_fixed_effort:
+        if limit.has_fixed_effort or (turn.limit.has_fixed_effort and not turn.limit.binding):
             found = self._search_with_fixed_effort(turn, limit)
         else:
             found = self._search_by_the_clock(turn)
@@ -119,33 +122,43 @@ class Minimax:
             seconds = (seconds or DEFAULT_SECONDS) * self._level.time_share
         elif self._has_level:
             seconds = None  # its few nodes are limit enough, so only the turn can cut it short
-        return analyse(
-            turn.board,
+        limit = Limit(
             depth=tighter(limit.depth, turn.limit.depth),
             nodes=tighter(limit.nodes, turn.limit.nodes),
             seconds=tighter(seconds, turn.limit.seconds),
             stop=turn.limit.stop,
+            on_depth=turn.limit.on_depth,
         )
+        return analyse(turn.board, limit=limit)
 
     def _search_by_the_clock(self, turn: Turn) -> Analysis:
         key = type(turn.board), turn.board_spec, turn.board.key()
         if proof := _proofs.get(key):
             return proof
-        allowed = self._seconds or DEFAULT_SECONDS
-        if turn.limit.seconds is not None:
-            allowed = min(allowed, turn.limit.seconds)
-        found = analyse(
-            turn.board,
-            seconds=max(allowed * self._level.time_share, min(allowed, _LEAST_SECONDS)),
-            registry=self._registry,
+        seconds = seconds_for(turn, self._seconds)
+        if seconds is not None:
+            seconds = max(seconds * self._level.time_share, min(seconds, _LEAST_SECONDS))
+        limit = replace(
+            turn.limit,
+            seconds=seconds,
+            spare=self._spare_seconds(turn, seconds),
             threads=max(self._threads, turn.limit.threads),
-            stop=turn.limit.stop,
         )
+        found = analyse(turn.board, limit=limit, registry=self._registry)
         if found.is_proven and not found.out_of_time:
             _proofs[key] = found
             if len(_proofs) > _MAX_PROOFS:
                 _proofs.popitem(last=False)
         return found
+
+    def _spare_seconds(self, turn: Turn, seconds: float | None) -> float:
+        """Under a game clock, a move in doubt may take longer, within the player's own limit."""
+        if seconds is None or turn.limit.clock is None:
+            return 0.0
+        most = min(_MOST_SHARES * seconds, _MOST_OF_A_CLOCK * turn.limit.clock)
+        if self._seconds or not turn.limit.binding:
+            most = min(most, self._seconds or DEFAULT_SECONDS)
+        return max(0.0, most - seconds)
 
 
 def _level_for(depth: int | None, nodes: int | None, level: int | None) -> Level:

@@ -24,10 +24,17 @@ def tighter(*bounds: _Bound | None) -> _Bound | None:
     return min((bound for bound in bounds if bound is not None), default=None)
 
 
+def seconds_for(turn: Turn, wanted: float | None) -> float | None:
+    """The time to think on a turn, for a player whose option `seconds` is `wanted`."""
+    if wanted is None and not turn.limit.binding:
+        wanted = DEFAULT_SECONDS
+    return tighter(wanted, turn.limit.seconds)
+
+
 def tree_limit(turn: Turn, simulations: int | None, seconds: float | None) -> Limit:
     """What a tree search with these options may spend on a turn."""
-    if simulations is None and seconds is None:
-        seconds = DEFAULT_SECONDS
+    if simulations is None:
+        seconds = seconds_for(turn, seconds)
     return Limit(
         seconds=tighter(seconds, turn.limit.seconds),
         nodes=tighter(simulations, turn.limit.nodes),

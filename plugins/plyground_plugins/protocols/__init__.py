@@ -1,1 +1,4 @@
-"""Adapters, each of which makes a player of a bot that speaks somebody's protocol."""
+"""The protocols by which engines talk. Each module has both directions.
+
+Its first class makes a player of another program, and its `serve` makes an engine of our player.
+"""

@@ -31,7 +31,7 @@ from plyground.errors import blaming_board
 from plyground.matches.faults import check_position
 from plyground.models.identity import WrongBoardError
 from plyground.positions.position import turn_at
-from plyground.search.review import Review
+from plyground.reviews.review import Review
 from plyground.seats.base import Seat
 from plyground_services.backend.describing import describe
 from plyground_services.backend.endings import record_of
@@ -250,11 +250,7 @@ class Handler:
         end = self._positions.load(board, moves, is_stored=True)
         self._engines.require(end.board)
         review = Review(end.spec, end.moves, self._registry, Limit(clock=seconds))
-        reviewed = []
-        for each in review.all_moves():
-            worth = Analysis(score=each.score, value=each.value, plies=each.plies).worth
-            reviewed.append(each.to_json() | {"worth": worth})
-        return reviewed
+        return [each.to_json() for each in review.all_moves()]
 
 
 def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:

@@ -13,7 +13,7 @@ from plyground.grading.feedback import Feedback
 from plyground.grading.marks import Marks, Played
 from plyground.grading.rubric import read_rubric
 from plyground.matches.game import Game
-from plyground.search.review import TurningPoint
+from plyground.reviews.turning_point import TurningPoint
 from plyground.storage.store import Store
 from tests.support import bot, run, write
 

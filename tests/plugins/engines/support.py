@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 from plyground import Solution, load_board
-from plyground_plugins.engines.alphabeta.state import MAX_MOVES
+
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import Int, Word, on_stack
 from tests.support import public_data
@@ -45,9 +45,10 @@ def successors_in(game):
     """A function from a compiled position to its moves, each with the position that it makes."""
     list_moves = game.list_moves
     play = game.play
+    max_moves = game.max_moves
 
     def nth_move(mine, theirs, rest, index):
-        moves = on_stack(np.uint64, MAX_MOVES)
+        moves = on_stack(np.uint64, max_moves)
         moves[0] = 0
         count = list_moves((mine, theirs, rest), moves)
         return count, moves[index], play((mine, theirs, rest), moves[index])

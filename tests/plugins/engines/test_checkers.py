@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from plyground import Limit, analyse
+from plyground_plugins.engines.alphabeta.searcher import Root
 from plyground_plugins.engines.checkers.game import CHECKERS
 from plyground_plugins.engines.checkers.plugin import CheckersEngine
 from plyground_plugins.engines.checkers.searcher import (
@@ -33,8 +34,8 @@ def search(searcher):
     tables = [Table(20), Table(20)]
 
     def search(board, nodes):
-        keys = repetition_keys(board)
-        found = searcher.search(position_of(board), Limit(nodes=nodes), keys, tables[board.side])
+        root = Root(position_of(board), board.side, repetition_keys(board))
+        found = searcher.search(root, Limit(nodes=nodes), tables[board.side])
         return name_of(board, found.pv[0]), found.score
 
     return search

@@ -1,4 +1,4 @@
-"""What all four engines promise: when they start, and how they keep to a `Limit`."""
+"""What all the engines promise: when they start, and how they keep to a `Limit`."""
 
 import functools
 import random
@@ -11,19 +11,27 @@ import pytest
 
 from plyground import Limit, Registry, load_board
 from plyground_plugins.engines.checkers.plugin import CheckersEngine
+from plyground_plugins.engines.chess.plugin import ChessEngine
 from plyground_plugins.engines.connect4.plugin import Connect4Engine
 from plyground_plugins.engines.gomoku.plugin import GomokuEngine
 from plyground_plugins.engines.othello.plugin import OthelloEngine
 from tests.plugins.engines.support import after, prepared, python, random_game
 
 ENGINES = {
+    "chess": ChessEngine,
     "checkers": CheckersEngine,
     "connect4": functools.partial(Connect4Engine, book_file=None),
     "gomoku": GomokuEngine,
     "othello": OthelloEngine,
 }
 # No engine gets to the end of these while a test waits.
-OPENINGS = {"checkers": ["11-15"], "connect4": ["1"], "gomoku": ["h8", "i9"], "othello": ["f5"]}
+OPENINGS = {
+    "chess": ["e2e4"],
+    "checkers": ["11-15"],
+    "connect4": ["1"],
+    "gomoku": ["h8", "i9"],
+    "othello": ["f5"],
+}
 
 
 @pytest.fixture(scope="module", params=ENGINES)

@@ -10,31 +10,25 @@ from pathlib import Path
 
 import pytest
 
-from plyground import Limit
-from plyground_plugins.engines.checkers import searcher as checkers_searcher
+from plyground import Limit, load_board
+from plyground_plugins.engines.checkers.searcher import CheckersSearcher
+from plyground_plugins.engines.chess.searcher import ChessSearcher
 from plyground_plugins.engines.connect4.bounds import Bounds, Budget
 from plyground_plugins.engines.connect4.null_window import NullWindowSolver
 from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
 from plyground_plugins.engines.jit.table import Table
-from plyground_plugins.engines.othello import searcher as othello_searcher
+from plyground_plugins.engines.othello.searcher import OthelloSearcher
 from plyground_plugins.games.checkers import checkers
 from plyground_plugins.games.othello import othello
 from tests.plugins.engines.support import FFO_1, after
 
 PINS = Path(__file__).with_name("node_counts.json")
+ROOK_ENDING = "chess:fen=8/5pk1/6p1/R7/5P2/6PK/r7/8 w"
 
 
-def search_checkers(board, limit):
-    position = checkers_searcher.position_of(board)
-    keys = checkers_searcher.repetition_keys(board)
-    found = checkers_searcher.CheckersSearcher().search(position, limit, keys, Table(20))
-    return signature(found, checkers_searcher.name_of(board, found.pv[0]))
-
-
-def search_othello(board, limit):
-    position = othello_searcher.position_of(board)
-    found = othello_searcher.OthelloSearcher().search(position, limit, table=Table(20))
-    return signature(found, othello_searcher.MOVE_NAMES[found.pv[0]])
+def search_with(searcher_class, board, limit):
+    found = searcher_class().analyse(board, limit)
+    return signature(found, found.moves[0])
 
 
 def search_gomoku(board, limit):
@@ -58,10 +52,14 @@ def signature(found, move):
 
 
 SEARCHES = {
-    "checkers opening": lambda: search_checkers(checkers(), Limit(nodes=200_000)),
-    "checkers ending": lambda: search_checkers(checkers("B:WK29:BK10,K11"), Limit()),
-    "othello opening": lambda: search_othello(othello().play("f5"), Limit(nodes=200_000)),
-    "othello ending": lambda: search_othello(othello(FFO_1), Limit()),
+    "chess opening": lambda: search_with(ChessSearcher, after("chess", ["e2e4"]), Limit(depth=12)),
+    "chess ending": lambda: search_with(ChessSearcher, load_board(ROOK_ENDING), Limit(depth=14)),
+    "checkers opening": lambda: search_with(CheckersSearcher, checkers(), Limit(nodes=200_000)),
+    "checkers ending": lambda: search_with(CheckersSearcher, checkers("B:WK29:BK10,K11"), Limit()),
+    "othello opening": lambda: search_with(
+        OthelloSearcher, othello().play("f5"), Limit(nodes=200_000)
+    ),
+    "othello ending": lambda: search_with(OthelloSearcher, othello(FFO_1), Limit()),
     "gomoku": lambda: search_gomoku(
         after("gomoku", ["h8", "i9", "j8", "i7", "g11"]), Limit(nodes=20_000)
     ),

@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 from plyground import Limit, Solution, analyse, solve
+from plyground_plugins.engines.alphabeta.searcher import Root
 from plyground_plugins.engines.othello.evaluation import DISC
 from plyground_plugins.engines.othello.game import OTHELLO
 from plyground_plugins.engines.othello.searcher import (
@@ -56,7 +57,7 @@ def test_moves_are_those_of_the_plain_board():
     ("fen", "moves", "lead"), [(FFO_1, {"g8"}, 18), (FFO_4, {"h8", "a5"}, 0), (FFO_40, {"a2"}, 38)]
 )
 def test_published_endgames(searcher, fen, moves, lead):
-    found = searcher.search(position_of(othello(fen)), Limit(threads=2))
+    found = searcher.search(Root(position_of(othello(fen)), 0), Limit(threads=2))
     assert found.proven
     assert found.score == DISC * lead
     assert MOVE_NAMES[found.pv[0]] in moves
@@ -64,7 +65,7 @@ def test_published_endgames(searcher, fen, moves, lead):
 
 def test_the_endgame_gives_the_lead_and_the_move_of_plain_minimax(searcher):
     for board in endings(1, 5) + endings(2, 10) + endings(4, 20) + endings(7, 15):
-        found = searcher.search(position_of(board), Limit())
+        found = searcher.search(Root(position_of(board), 0), Limit())
         assert found.score == DISC * plain_lead(board)
         assert found.score == -DISC * plain_lead(board.play(MOVE_NAMES[found.pv[0]]))
 

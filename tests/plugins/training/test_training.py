@@ -2,12 +2,13 @@
 
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from plyground import Limit
-from plyground_plugins.engines.alphabeta.patterns import read_weights
+from plyground_plugins.engines.alphabeta.searcher import read_weights
 from plyground_plugins.engines.connect4.book import key_of
 from plyground_plugins.engines.connect4.bounds import analysis_of
 from plyground_plugins.engines.connect4.plugin import Connect4Engine
@@ -15,15 +16,16 @@ from plyground_plugins.engines.gomoku import network
 from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
 from plyground_plugins.engines.gomoku.state import SETTINGS
 from tests.plugins.engines.support import after, prepared
-from training import calibrate_scores, connect4_book, fit_patterns, gomoku, gomoku_fit, gomoku_play
+from training import calibrate_scores, connect4_book, gomoku, gomoku_fit, gomoku_play, train
 from training.calibrate_scores import Forecast
 from training.common import td_targets
-from training.selfplay import GAMES, SelfPlay
+from training.games import GAMES
+from training.selfplay import SelfPlay, sample_layout
 
 
 def self_play(name, seed):
     game = GAMES[name]
-    return SelfPlay(game, read_weights(game.weights_file), nodes=256, seed=seed)
+    return SelfPlay(game, game.weights_file, nodes=256, seed=seed)
 
 
 def test_td_targets_pass_the_result_back_from_side_to_side():
@@ -45,30 +47,29 @@ def test_self_play_ends_with_the_score_that_its_last_search_proved():
     for _ in range(5):
         searched, last_score = player.play(is_training=False)
         mine, theirs, _ = searched[-1].position
-        assert (mine | theirs).bit_count() > 55
+        assert int(mine | theirs).bit_count() > 55
         assert searched[-1].score == -last_score
         assert all(each.best_was_played for each in searched)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
-def test_fitting_writes_weights_and_goes_on_from_its_folder(name, tmp_path, monkeypatch, capsys):
-    monkeypatch.setitem(fit_patterns.ROUNDS, name, [fit_patterns.Round(games=100, nodes=256)])
+def test_training_learns_from_nothing_and_goes_on_from_its_folder(name, capsys):
     bundled = GAMES[name].weights_file.read_bytes()
-    fit_patterns.main([name, "work", "--output", "first.npz"])
-    weights = read_weights(tmp_path / "first.npz")
-    assert weights.shape == read_weights(GAMES[name].weights_file).shape
+    arguments = [name, "work", "--positions", "60000", "--workers", "1", "--output"]
+    train.main([*arguments, "first.npz"])
     assert GAMES[name].weights_file.read_bytes() == bundled
+    assert SelfPlay(GAMES[name], Path("first.npz"), nodes=256, seed=1).samples().size
 
     # With no weights at all, Othello's error would be the targets' own size.
     error = float(re.search(r"error ([\d.]+)", capsys.readouterr().out)[1])
-    targets = np.load(tmp_path / "work" / f"{name}-0.npy")["target"]
+    targets = np.fromfile(f"work/{name}-games-0.bin", sample_layout(GAMES[name]))["target"]
     assert error < 0.8 * np.sqrt(np.mean(targets**2))
-    assert np.count_nonzero(weights) > 1000
+    assert sum(map(np.count_nonzero, read_weights(Path("first.npz")).values())) > 1000
 
-    fit_patterns.main([name, "work", "--output", "second.npz"])
+    train.main([*arguments, "second.npz"])
     assert capsys.readouterr().out == ""
-    assert np.array_equal(read_weights(tmp_path / "second.npz"), weights)
+    assert Path("second.npz").read_bytes() == Path("first.npz").read_bytes()
 
 
 def test_calibration_finds_a_known_scale():

@@ -3,23 +3,29 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from plyground.archives.reading import archive_or_none
+from plyground.archives.reading import archive_or_none, review_writer
 from plyground.cli import flags
-from plyground.cli.commands.games import GamesFile
+from plyground.cli.commands.games import Force, GamesFile
 from plyground.cli.game_view import show_ending
 from plyground.cli.output import json_output
-from plyground.core.board import Board, move_name
+from plyground.core.board import Board, move_name, move_names
 from plyground.core.limit import Limit
-from plyground.core.moves import other
+from plyground.core.moves import Move, other
 from plyground.core.record import GameRecord
+from plyground.files.places import scores_file
+from plyground.files.writing import check_output, written
 from plyground.positions.numbering import move_number
 from plyground.positions.position import History, Position
 from plyground.registry.registry import Registry
-from plyground.search.review import SECONDS, Review, ReviewedMove, review_game, turning_point
+from plyground.reviews.judges import judge_for
+from plyground.reviews.review import SECONDS, Review
+from plyground.reviews.reviewed import ReviewedMove
+from plyground.reviews.turning_point import turning_point
 from plyground.storage.queries import game_by_id
 from plyground.storage.store import Store
 from plyground.terminal import EndOfInput, ask, draw, say, who
@@ -44,6 +50,15 @@ def replay(
     seconds: Annotated[
         float, typer.Option(metavar="S", help="About how long a review looks at each position.")
     ] = SECONDS,
+    engine: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="Let this player judge, such as uci:run=stockfish."),
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the review as annotated PGN or PDN."),
+    ] = None,
+    force: Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Step through a stored game, or one in an archive.
@@ -53,6 +68,7 @@ def replay(
       plyground replay
       plyground replay 12 --file class.db
       plyground replay 3 --file masters.pgn --review
+      plyground replay --review --engine uci:run=stockfish --export notes.pgn
     """
     registry: Registry = ctx.obj
     archive = archive_or_none(file, registry)
@@ -62,17 +78,40 @@ def replay(
         with Store(flags.store_path(file)) as store:
             game_id, game = game_by_id(store, game_id)
 
-    if as_json:
+    if review or engine or export:
+        if export:
+            check_output(export, force=force, inputs=[file or scores_file()])
+        annotate = review_writer(game, export, registry) if export else None
+        moves = _review(game_id, game, registry, seconds, engine, as_json=as_json)
+        if export and annotate:
+            with written(export, force=force) as out:
+                out.write(annotate(moves).encode(errors="replace"))
+            say(f"Wrote the review to {export}", error=True)
+    elif as_json:
         with json_output(True) as emit:
-            fields = game.to_full_json(game_id)
-            if review:
-                reviewed = review_game(game, seconds=seconds, registry=registry)
-                fields["review"] = [each.to_json() for each in reviewed]
-            emit(fields)
-    elif review:
-        show_review(game_id, game, registry, seconds)
+            emit(game.to_full_json(game_id))
     else:
         step_through(game_id, game, registry)
+
+
+def _review(
+    game_id: int,
+    game: GameRecord,
+    registry: Registry,
+    seconds: float,
+    engine: str | None,
+    *,
+    as_json: bool,
+) -> list[ReviewedMove]:
+    end = Position.at_end_of(game, registry=registry)
+    with json_output(as_json) as emit, judge_for(end.spec, engine, registry) as judge:
+        review = Review(end.spec, end.moves, registry, Limit(seconds=seconds), judge=judge)
+        if as_json:
+            reviewed = [each.to_json() for each in review.all_moves()]
+            emit(game.to_full_json(game_id) | {"review": reviewed})
+        else:
+            show_review(game_id, game, registry, review)
+        return list(review.backwards())[::-1]
 
 
 def step_through(game_id: int, game: GameRecord, registry: Registry) -> None:
@@ -108,17 +147,17 @@ def step_through(game_id: int, game: GameRecord, registry: Registry) -> None:
 
 
 def show_review(
-    game_id: int, game: GameRecord, registry: Registry, seconds: float = SECONDS
+    game_id: int, game: GameRecord, registry: Registry, review: Review | None = None
 ) -> None:
     """Show a line for each move, each side's count of errors, and the turning point."""
     _introduce(game_id, game, registry)
     say(game.result((who(0), who(1))))
-    review = Review(game.board, game.moves, registry, Limit(seconds=seconds))
+    review = review or Review(game.board, game.moves, registry)
     moves = review.all_moves()
     if not moves:
         say("There are no moves to review.")
         return
-    _show_moves(moves)
+    _show_moves(moves, review.boards)
     say()
     for side in (0, 1):
         say(f"{who(side)}: {_counted_errors([each for each in moves if each.side == side])}.")
@@ -158,7 +197,7 @@ def _ask_key(prompt: str) -> str:
         return "q"
 
 
-def _show_moves(moves: Sequence[ReviewedMove]) -> None:
+def _show_moves(moves: Sequence[ReviewedMove], boards: Sequence[Board]) -> None:
     say(f"\nScores are for {who(0)}: +1 is a win, and -1 a loss. W, D and L are proven.\n")
     number_width = max(len(each.number) for each in moves)
     name_width = max(len(each.name + each.mark) for each in moves)
@@ -166,9 +205,17 @@ def _show_moves(moves: Sequence[ReviewedMove]) -> None:
         score = each.score if each.side == 0 else 0.0 - each.score  # never -0.0
         line = f"  {each.number:>{number_width}} {each.name + each.mark:<{name_width}}"
         line += f"  {_score_in_brief(each, score):>5}  {_bar(score)}  {each.comment}"
+        say(f"{line} {each.lost_chances}".rstrip(), wrap=False)
         if each.verdict:
-            line += f" It cost {each.cost:.2f}."
-        say(line.rstrip(), wrap=False)
+            indent = " " * (number_width + 3)
+            _show_line(f"{indent}Then:  ", boards[each.ply + 1], each.line[1:])
+            if len(each.better_line) > 1:
+                _show_line(f"{indent}Better:", boards[each.ply], each.better_line)
+
+
+def _show_line(heading: str, board: Board, line: Sequence[Move]) -> None:
+    if line:
+        say(f"{heading} {' '.join(move_names(board, line))}", wrap=False)
 
 
 def _score_in_brief(move: ReviewedMove, score: float) -> str:

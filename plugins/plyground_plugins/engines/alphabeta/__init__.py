@@ -1,7 +1,10 @@
-"""One compiled search and one kind of evaluation, which checkers and Othello share.
+"""One compiled search, which chess, checkers and Othello share.
 
-deepening   iterative deepening, and the searcher that Python calls
+searcher    the class through which Python runs it
+deepening   iterative deepening, aspiration windows and the use of a clock
 search      principal variation search, which is compiled anew for each game
-state       what a game supplies, and what one thread of the search knows
-patterns    the evaluation, as a sum of fitted weights
+ordering    killer moves and history
+game        what a game supplies
+state       what one thread of the search knows
+network     the evaluation of chess and of checkers
 """

@@ -1,74 +1,33 @@
-"""Iterative deepening with aspiration windows, and the searcher through which Python runs it."""
+"""Iterative deepening with aspiration windows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plyground import Limit
-from plyground_plugins.engines.alphabeta.patterns import Pattern, make_indexer
-from plyground_plugins.engines.alphabeta.search import make_search
-from plyground_plugins.engines.alphabeta.state import (
+from plyground_plugins.engines.alphabeta import ordering
+from plyground_plugins.engines.alphabeta.game import (
     FINISHED,
-    HISTORY_SLOTS,
     INFINITE,
-    MAX_MOVES,
     PROOF,
-    STATE,
     CompiledGame,
     Position,
 )
+from plyground_plugins.engines.alphabeta.search import make_search
+from plyground_plugins.engines.alphabeta.state import layout_of
 from plyground_plugins.engines.jit import table
-from plyground_plugins.engines.jit.compiling import address_of, expanded, load
-from plyground_plugins.engines.jit.intrinsics import Int, on_stack, record_reader
-from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY, Searcher, SearchResult
-from plyground_plugins.engines.jit.table import NO_MOVE, State, Table
-
-TABLE_BITS = 20  # 32 MB
-
-_LONGEST_PV = 12
-_state_at = record_reader(STATE)
+from plyground_plugins.engines.jit.compiling import compiled, expanded, inlined
+from plyground_plugins.engines.jit.intrinsics import Int, on_stack, perf_counter_ns, record_reader
+from plyground_plugins.engines.jit.searcher import CHECK_NODES, LONGEST_PV, add_report
+from plyground_plugins.engines.jit.table import State
 
 
-class PatternSearcher(Searcher):
-    """A game's compiled search, with the weights of its evaluation."""
-
-    def __init__(
-        self, game: CompiledGame, patterns: Sequence[Pattern], weights: NDArray[np.int8], title: str
-    ) -> None:
-        # Compiled code knows these two only by their addresses, so they must be kept alive.
-        self._indexer = make_indexer(patterns)
-        self._weights = weights
-        if weights.shape[1] != self._indexer["weight_count"]:
-            raise ValueError(f"the weights of {title} do not fit its patterns; train them again")
-        super().__init__(
-            load(_make_think(game), Int, title=title),
-            STATE,
-            TABLE_BITS,
-            indexer=address_of(self._indexer),
-            weights=weights.ctypes.data,
-        )
-
-    def search(
-        self, root: Position, limit: Limit, keys: Sequence[int] = (0,), table: Table | None = None
-    ) -> SearchResult:
-        """Search a position that has a move.
-
-        `keys` are those by which the game sees a repetition. The last is the position's own.
-        """
-
-        def set_root(state: State) -> None:
-            state["root"][:] = root
-            state["keys"][: len(keys)] = keys
-            state["past"] = len(keys) - 1
-
-        return self.run(set_root, limit, table)
-
-
-def _make_think(game: CompiledGame) -> Callable[[int], int]:
+def make_think(game: CompiledGame) -> Callable[[int], int]:
     """The function that `Searcher` calls, which deepens the search until it must stop."""
     search = make_search(game)
+    state_at = record_reader(layout_of(game))
+    max_moves = game.max_moves
+    root_of = game.root_of
     list_moves = game.list_moves
     play = game.play
     key_of = game.key_of
@@ -106,11 +65,11 @@ def _make_think(game: CompiledGame) -> Callable[[int], int]:
         state.score = score
         state.depth = depth
 
-    @expanded
+    @compiled
     def collect_pv(state: State, position: Position) -> int:
         """Follow the table's moves from the root, and give the length of that line."""
-        moves = on_stack(np.uint64, MAX_MOVES)
-        longest = min(max(state.depth, 1), _LONGEST_PV)
+        moves = on_stack(np.uint64, max_moves)
+        longest = min(max(state.depth, 1), LONGEST_PV)
         index = state.root_move
         length = 0
         while length < longest and index < list_moves(position, moves):
@@ -121,17 +80,30 @@ def _make_think(game: CompiledGame) -> Callable[[int], int]:
         return length
 
     def think(address: int) -> int:
-        state = _state_at(address)
-        root = state.root[0], state.root[1], state.root[2]
-        _reset(state, table.move_of(table.probe(state, key_of(root))))
+        state = state_at(address)
+        root = root_of(state)
+        count = list_moves(root, on_stack(np.uint64, max_moves))
+        _reset(state, table.move_of(table.probe(state, key_of(root))), count)
+        began = perf_counter_ns()
+        steady_depths = 0  # in a row, with the same move and a score that has not fallen
         depth = Int(1)
         while depth != FINISHED:
             if depth > PROOF and not state.proven:
                 prove_result(state, root, depth)
                 if state.stopped or state.result_only or state.score == 0:
                     break
+            last_move, last_score = state.root_move, state.score
             aspiration_search(state, root, depth)
             if state.stopped:
+                break
+            if state.is_watched:
+                add_report(state, collect_pv(state, root))
+
+            is_steady = (
+                state.root_move == last_move and state.score > last_score - aspiration_window
+            )
+            steady_depths = steady_depths + 1 if is_steady else 0
+            if _has_thought_enough(state, perf_counter_ns() - began, steady_depths):
                 break
             depth = next_depth(root, depth, state.score)
             # Helpers skip every other depth, so that the threads fill the table for one another.
@@ -144,16 +116,22 @@ def _make_think(game: CompiledGame) -> Callable[[int], int]:
 
 
 @expanded
-def _reset(state: State, hash_move: int) -> None:
+def _reset(state: State, hash_move: int, count: int) -> None:
     """Forget the last search. The hash move is the answer if time runs out at once."""
-    state.root_move = 0 if hash_move == NO_MOVE else hash_move
+    state.root_move = hash_move if hash_move < count else 0
     state.nodes = state.score = state.depth = 0
     state.stopped = state.proven = False
     state.next_check = CHECK_NODES
-    for slot in range(2 * HISTORY_SLOTS):
-        state.history[slot] = 0
-    for ply in range(MAX_PLY):
-        state.killers[ply] = 0
+    ordering.start_search(state)
+
+
+@inlined
+def _has_thought_enough(state: State, time_taken: int, steady_depths: int) -> Any:
+    """Under a game clock, a clear move is made early, which saves time for one in doubt."""
+    if state.thread > 0 or not state.usual_time:
+        return False
+    share = max(0.5, 1.3 - 0.16 * steady_depths)
+    return time_taken > share * state.usual_time
 
 
 @expanded

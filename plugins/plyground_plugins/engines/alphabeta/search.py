@@ -3,9 +3,8 @@
 The principal variation, or PV, is the line of best play. A *PV node* may be on it, and needs an
 exact score. Any other node gets a *null window*, which asks only whether its score reaches beta.
 
-Moves are tried in this order: the hash move, and then by the history heuristic, the killer move and
-the game's own bonus. Late move reductions and ProbCut can overlook a move. They never invent a win,
-so a `DECISIVE` score is a proof.
+The hash move is tried first, and then the others by their rank, as `ordering` explains. Reductions
+and pruning can overlook a move. They never invent a win, so a `DECISIVE` score is a proof.
 
 Numba builds a function into its caller only if it is a plain variable of the closure. That is why
 each `make_` function starts by naming the game's functions that it needs.
@@ -16,46 +15,67 @@ from typing import Any
 
 import numpy as np
 
-from plyground_plugins.engines.alphabeta.state import (
-    HISTORY_SLOTS,
-    INFINITE,
-    MAX_MOVES,
-    NO_SCORE,
-    CompiledGame,
-    Position,
-)
+from plyground_plugins.engines.alphabeta import ordering
+from plyground_plugins.engines.alphabeta.game import INFINITE, NO_SCORE, CompiledGame, Position
+from plyground_plugins.engines.alphabeta.ordering import SKIPPED, TRIED
 from plyground_plugins.engines.jit import table
 from plyground_plugins.engines.jit.compiling import compiled, expanded, inlined
 from plyground_plugins.engines.jit.intrinsics import on_stack, perf_counter_ns, prefetch
 from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY
 from plyground_plugins.engines.jit.table import DECISIVE, EXACT, LOWER, NO_MOVE, UPPER, WIN, State
 
-# A move's rank decides how soon it is tried.
-_MAX_HISTORY = 4096
-_KILLER_BONUS = 1000
-_TRIED = -(1 << 30)
-
 
 def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int, int], int]:
     """The recursive part of a game's search."""
+    max_moves = game.max_moves
     list_moves = game.list_moves
     play = game.play
     key_of = game.key_of
     final_score = game.final_score
-    leaf_score = game.leaf_score
     evaluate = game.evaluate
+    leaf_score = game.leaf_score
     depth_cost = game.depth_cost
+    reduction = game.reduction
     history_slot = game.history_slot
     order_bonus = game.order_bonus
-    reduction = game.reduction
+    follow_ups = game.follow_ups
+    static_cutoff = game.static_cutoff
+    null_reduction = game.null_reduction
+    play_null = game.play_null
     probcut = game.probcut
+    is_futile = game.is_futile
+
+    @inlined
+    def slot_of(state: State, ply: int, move: Any) -> Any:
+        return ordering.first_slot(state, ply) + history_slot(move)
 
     @expanded
     def rank_of(state: State, position: Position, move: Any, depth: int, ply: int) -> Any:
-        rank = state.history[_history_start(ply) + history_slot(move)]
-        if move == state.killers[ply]:
-            rank += _KILLER_BONUS
-        return rank + order_bonus(state, position, move, depth)
+        learnt = ordering.learnt_rank(state, ply, move, slot_of(state, ply, move), follow_ups)
+        return learnt + order_bonus(state, position, move, depth)
+
+    @expanded
+    def guess_score(state: State, position: Position, depth: int, ply: int, beta: int) -> Any:
+        """A score for a null window that needs no full search, or else `NO_SCORE`."""
+        if static_cutoff(state, position, depth, beta):
+            return beta
+
+        # Null move: a position that is good enough after passing is surely so after a move.
+        less = null_reduction(state, position, depth, beta)
+        if less:
+            ordering.note_null_move(state, ply)
+            if -search(state, play_null(position), depth - less, ply + 1, -beta, 1 - beta) >= beta:
+                return beta
+
+        # ProbCut: trust a shallow search whose score is far outside the window.
+        shallow, margin = probcut(position, depth)
+        if margin and abs(beta) + margin < DECISIVE:
+            looks_high = evaluate(state, position) >= beta
+            target = beta + margin if looks_high else beta - margin
+            is_high = search(state, position, shallow, ply, target - 1, target) >= target
+            if is_high == looks_high:
+                return beta if is_high else beta - 1
+        return NO_SCORE
 
     @compiled
     def search(
@@ -65,7 +85,7 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
 
         It means nothing once `state.stopped` is set. At ply 0 it also sets `state.root_move`.
         """
-        if _count_node_and_must_stop(state):
+        if count_node_and_must_stop(state):
             return 0
         if ply > 0:
             score = leaf_score(state, position, depth, ply, alpha, beta)
@@ -84,26 +104,22 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
             hash_move = table.move_of(entry) if ply > 0 else state.root_move
             if ply > 0 and _can_cut_off(entry, depth, ply, beta, is_pv):
                 return table.score_of(entry, ply)
-        if depth > 0 and not is_pv:
-            # ProbCut: trust a shallow search whose score is far outside the window.
-            shallow, margin = probcut(position, depth)
-            if margin and abs(beta) + margin < DECISIVE:
-                looks_high = evaluate(state, position) >= beta
-                target = beta + margin if looks_high else beta - margin
-                is_high = search(state, position, shallow, ply, target - 1, target) >= target
-                if is_high == looks_high:
-                    return beta if is_high else alpha
+        if depth > 0 and not is_pv and abs(beta) < DECISIVE:
+            score = guess_score(state, position, depth, ply, beta)
+            if score != NO_SCORE:
+                return score
 
-        moves = on_stack(np.uint64, MAX_MOVES)
+        moves = on_stack(np.uint64, max_moves)
         count = list_moves(position, moves)
         if not count:
             return final_score(position, ply)
-        ranks = on_stack(np.int32, MAX_MOVES)
+        ranks = on_stack(np.int32, max_moves)
         is_ranked = False
         best_score = -INFINITE
         best_index = hash_move
         bound = UPPER
         for tried in range(count):
+            rank = 0
             if count == 1:
                 index = 0
             elif tried == 0 and hash_move < count:
@@ -113,13 +129,21 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
                     for other in range(count):
                         ranks[other] = rank_of(state, position, moves[other], depth, ply)
                     if hash_move < count:
-                        ranks[hash_move] = _TRIED
+                        ranks[hash_move] = TRIED
                     is_ranked = True
-                index = _index_of_highest(ranks, count)
-                ranks[index] = _TRIED
+                index = ordering.index_of_highest(ranks, count)
+                rank = ranks[index]
+                ranks[index] = TRIED
 
-            child = play(position, moves[index])
-            child_depth = depth - depth_cost(moves[index], count)
+            move = moves[index]
+            may_prune = ply > 0 and best_score > -DECISIVE  # a loss is proven only by every move
+            if may_prune and is_futile(state, position, move, depth, tried, alpha):
+                ranks[index] = SKIPPED
+                continue
+
+            ordering.note_move(state, ply, slot_of(state, ply, move))
+            child = play(position, move)
+            child_depth = depth - depth_cost(child, move, count)
             if child_depth > 0:
                 prefetch(table.bucket_of(state, key_of(child)))
             if tried == 0:
@@ -127,7 +151,7 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
             else:
                 # A later move is expected to be worse, which a reduced, null window search shows
                 # cheaply. If it is not, it is searched again: first deeper, and then wider.
-                reduced = child_depth - reduction(position, depth, tried, is_pv)
+                reduced = child_depth - reduction(state, position, move, rank, depth, tried, is_pv)
                 score = -search(state, child, reduced, ply + 1, -alpha - 1, -alpha)
                 if score > alpha and reduced < child_depth:
                     score = -search(state, child, child_depth, ply + 1, -alpha - 1, -alpha)
@@ -151,13 +175,15 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
             return best_score
         if bound == LOWER and count > 1:
             # Try this move sooner in future, and those that failed before it later.
-            state.killers[ply] = moves[best_index]
+            best_move = moves[best_index]
+            state.killers[ply] = best_move
             bonus = min(16 * depth * depth, 1024)
-            _update_history(state, ply, history_slot(moves[best_index]), bonus)
+            ordering.add_history(state, ply, slot_of(state, ply, best_move), bonus, follow_ups)
             if is_ranked:
                 for other in range(count):
-                    if ranks[other] == _TRIED and other != best_index:
-                        _update_history(state, ply, history_slot(moves[other]), -bonus)
+                    if ranks[other] == TRIED and other != best_index:
+                        slot = slot_of(state, ply, moves[other])
+                        ordering.add_history(state, ply, slot, -bonus, follow_ups)
         table.store(state, key, ply, depth, best_index, best_score, bound)
         return best_score
 
@@ -165,7 +191,8 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
 
 
 @inlined
-def _count_node_and_must_stop(state: State) -> Any:
+def count_node_and_must_stop(state: State) -> Any:
+    """Count a position as searched, and now and then look at the limits."""
     state.nodes += 1
     if state.nodes >= state.next_check:
         state.next_check = state.nodes + CHECK_NODES
@@ -187,26 +214,3 @@ def _can_cut_off(entry: int, depth: int, ply: int, beta: int, is_pv: bool) -> bo
     if is_pv or not entry & (LOWER if score >= beta else UPPER):
         return False
     return table.depth_of(entry) >= depth or (is_proof and (score > 0) == (score >= beta))
-
-
-@inlined
-def _index_of_highest(ranks: Any, count: int) -> int:
-    """Most nodes need only a move or two, so a full sort would be wasted."""
-    best = 0
-    for index in range(1, count):
-        if ranks[index] > ranks[best]:
-            best = index
-    return best
-
-
-@inlined
-def _history_start(ply: int) -> int:
-    """Where the mover's half of the history table starts."""
-    return (ply & 1) * HISTORY_SLOTS
-
-
-@inlined
-def _update_history(state: State, ply: int, slot: int, bonus: int) -> None:
-    """Move a history score towards its limit, by less the nearer it is."""
-    index = _history_start(ply) + slot
-    state.history[index] += bonus - state.history[index] * abs(bonus) // _MAX_HISTORY

@@ -3,6 +3,6 @@
 plugin        registers the engine
 searcher      turns a plain board into a position, and the search's result into an analysis
 game          the draw rules, and what the search may prune
-evaluation    the patterns, whose weights are in weights.npz
+evaluation    material, and a network whose weights are in weights.npz
 bitboards     the bit layout, and move generation
 """

@@ -13,21 +13,23 @@ board is a shift by 4 or by 5, and a step over the edge lands on nothing:
     31  . 32  . 33  . 34  .
 
 Reversing the 35 bits turns the board round, which every move does. A position's third word has
-the kings of both sides, `PLAY_ON`, and from bit 48 the plies since a capture or a man's move.
+the kings of both sides, two flags, and from bit 48 the plies since a capture or a man's move.
 A move has the pieces that it takes, from bit 40 its first square, and from bit 48 its last.
 """
 
 from typing import Any
 
-from plyground_plugins.engines.alphabeta.state import MAX_MOVES, Position
+from plyground_plugins.engines.alphabeta.game import Position
 from plyground_plugins.engines.jit.compiling import compiled, inlined
 from plyground_plugins.engines.jit.intrinsics import ONE, ZERO, Int, Word, lowest_bit, reverse_bits
 
 SQUARES = Word(sum(0xFF << 9 * group for group in range(4)))
 PLAY_ON = Word(1 << 40)
 """Set if the draw rules are off."""
+WHITE_MOVES = Word(1 << 41)
 QUIET_SHIFT = 48
 START_SHIFT, END_SHIFT = 40, 48
+MAX_MOVES = 128
 
 _LAST_ROW = Word(0xF << 31)
 
@@ -130,5 +132,5 @@ def play(position: Position, move: Word) -> Position:
     kings = rest & SQUARES & ~(start | taken)
     kings |= end if was_king else end & _LAST_ROW
     quiet_plies = (rest >> QUIET_SHIFT) + ONE if was_king and not taken else ZERO
-    rest = rotated(kings) | rest & PLAY_ON | quiet_plies << QUIET_SHIFT
+    rest = rotated(kings) | rest & PLAY_ON | ~rest & WHITE_MOVES | quiet_plies << QUIET_SHIFT
     return rotated(theirs ^ taken), rotated(mine ^ start | end), rest

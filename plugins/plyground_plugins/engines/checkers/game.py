@@ -8,15 +8,20 @@ fortieth move does not count.
 
 from typing import Any
 
-from plyground_plugins.engines.alphabeta.state import (
+import numpy as np
+
+from plyground_plugins.engines.alphabeta.game import (
     FINISHED,
     NO_SCORE,
     PROOF,
     CompiledGame,
     Position,
 )
+from plyground_plugins.engines.alphabeta.network import network_fields
+from plyground_plugins.engines.alphabeta.state import is_repetition
 from plyground_plugins.engines.checkers.bitboards import (
     END_SHIFT,
+    MAX_MOVES,
     PLAY_ON,
     QUIET_SHIFT,
     SQUARES,
@@ -28,7 +33,7 @@ from plyground_plugins.engines.checkers.bitboards import (
     packed,
     play,
 )
-from plyground_plugins.engines.checkers.evaluation import evaluate
+from plyground_plugins.engines.checkers.evaluation import WIDTH, evaluate
 from plyground_plugins.engines.jit.compiling import inlined
 from plyground_plugins.engines.jit.intrinsics import Int, Word
 from plyground_plugins.engines.jit.table import WIN, State, hash_words
@@ -43,6 +48,11 @@ def repetition_key(position: Position) -> Word:
     """Both sides' kings. Between positions that could be a repetition, no man has moved."""
     mine, theirs, rest = position
     return packed(mine & rest) | packed(theirs & rest) << 32
+
+
+@inlined
+def _root_of(state: State) -> Position:
+    return state.root[0], state.root[1], state.root[2]
 
 
 @inlined
@@ -66,20 +76,6 @@ def must_capture(position: Position) -> Any:
 
 
 @inlined
-def _is_repetition(state: State, position: Position, ply: int) -> bool:
-    """Whether this is a third occurrence. Within the search a second will do: it could recur."""
-    here = state.past + ply
-    key = repetition_key(position)
-    state.keys[here] = key
-    quiet_plies = Int(position[2] >> QUIET_SHIFT)
-    occurrences = 1
-    for back in range(4, min(quiet_plies, here) + 1, 2):
-        if state.keys[here - back] == key:
-            occurrences += 2 if back < ply else 1
-    return occurrences >= 3
-
-
-@inlined
 def _leaf_score(
     state: State, position: Position, depth: int, ply: int, alpha: int, beta: int
 ) -> Any:
@@ -91,7 +87,7 @@ def _leaf_score(
     if not can_capture and not steps:
         return _final_score(position, ply)
     if rest & SQUARES:  # only kings can draw
-        if _is_repetition(state, position, ply):
+        if is_repetition(state, repetition_key(position), ply, Int(rest >> QUIET_SHIFT)):
             return 0
         if rest >> QUIET_SHIFT >= DRAW_PLIES and not rest & PLAY_ON:
             return 0
@@ -101,7 +97,7 @@ def _leaf_score(
 
 
 @inlined
-def _depth_cost(move: Word, count: int) -> int:
+def _depth_cost(child: Position, move: Word, count: int) -> int:
     """A capture with no alternative is free, so that exchanges are seen through."""
     return 0 if count == 1 and move & SQUARES else 1
 
@@ -118,13 +114,9 @@ def _history_slot(move: Word) -> Any:
 
 
 @inlined
-def _order_bonus(state: State, position: Position, move: Word, depth: int) -> Any:
-    """The history is enough: ordering by the evaluation costs time and gains nothing."""
-    return 0
-
-
-@inlined
-def _reduction(position: Position, depth: int, tried: int, is_pv: bool) -> int:
+def _reduction(
+    state: State, position: Position, move: Word, rank: int, depth: int, tried: int, is_pv: bool
+) -> int:
     unreduced_moves = 4 if is_pv else 2
     if depth < 3 or tried < unreduced_moves or must_capture(position):
         return 0
@@ -135,7 +127,7 @@ def _reduction(position: Position, depth: int, tried: int, is_pv: bool) -> int:
 def _probcut(position: Position, depth: int) -> tuple[int, int]:
     if depth < 3 or must_capture(position):
         return 0, 0
-    return depth * 2 // 5, 10 + 3 * depth
+    return depth * 2 // 5, 25 + 7 * depth
 
 
 @inlined
@@ -148,6 +140,10 @@ def _next_depth(position: Position, depth: int, score: int) -> int:
 
 
 CHECKERS = CompiledGame(
+    fields=[*network_fields(WIDTH), ("root", np.uint64, 3)],
+    max_moves=MAX_MOVES,
+    history_slots=140,
+    root_of=_root_of,
     list_moves=list_moves,
     play=play,
     key_of=_key_of,
@@ -156,9 +152,8 @@ CHECKERS = CompiledGame(
     evaluate=evaluate,
     depth_cost=_depth_cost,
     history_slot=_history_slot,
-    order_bonus=_order_bonus,
     reduction=_reduction,
     probcut=_probcut,
     next_depth=_next_depth,
-    aspiration_window=10,
+    aspiration_window=25,
 )

@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from plyground import Analysis, Limit, Move
-from plyground_plugins.engines.alphabeta.deepening import PatternSearcher
-from plyground_plugins.engines.alphabeta.patterns import read_weights
-from plyground_plugins.engines.alphabeta.state import Position
+from plyground import Analysis, Move
+from plyground_plugins.engines.alphabeta.game import Position
+from plyground_plugins.engines.alphabeta.searcher import (
+    AlphaBetaSearcher,
+    Root,
+    Weights,
+    read_weights,
+)
 from plyground_plugins.engines.checkers.bitboards import (
     END_SHIFT,
     PLAY_ON,
     QUIET_SHIFT,
     SQUARES,
     START_SHIFT,
+    WHITE_MOVES,
 )
-from plyground_plugins.engines.checkers.evaluation import PATTERNS
 from plyground_plugins.engines.checkers.game import CHECKERS, DRAW_PLIES
+from plyground_plugins.engines.jit.searcher import SearchResult
 from plyground_plugins.engines.jit.table import DECISIVE, WIN
 from plyground_plugins.games.checkers import Checkers
 
@@ -24,18 +29,20 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 _BLACK, _WHITE = 0, 1
 
 
-class CheckersSearcher(PatternSearcher):
-    """The compiled search, ready for use."""
+class CheckersSearcher(AlphaBetaSearcher):
+    """The compiled search, with these weights for its network or else the bundled ones."""
 
-    def __init__(self) -> None:
-        super().__init__(CHECKERS, PATTERNS, read_weights(WEIGHTS), "the checkers engine")
+    def __init__(self, weights: Weights | None = None) -> None:
+        if weights is None:
+            weights = read_weights(WEIGHTS)
+        super().__init__(CHECKERS, "the checkers engine", **weights)
 
-    def analyse(self, board: Checkers, limit: Limit) -> Analysis:
-        """The best move on a board whose game is not over."""
-        keys = repetition_keys(board)
-        result = self.search(position_of(board), limit, keys)
+    def _root_of(self, board: Checkers) -> Root:
+        return Root(position_of(board), board.side, repetition_keys(board))
+
+    def _analysis_of(self, board: Checkers, root: Root, result: SearchResult) -> Analysis:
         mate_distance = WIN - abs(result.score)
-        if abs(result.score) > DECISIVE and _no_draw_comes_first(board, keys, mate_distance):
+        if abs(result.score) > DECISIVE and _no_draw_comes_first(board, root.keys, mate_distance):
             result = result._replace(proven=True)
         return result.to_analysis(_named_line(board, result.pv), _score_scale(board), mate_distance)
 
@@ -47,7 +54,7 @@ def position_of(board: Checkers) -> Position:
     if board.play_on:
         rest |= int(PLAY_ON)
     if board.side == _WHITE:
-        return white, black, rest
+        return white, black, rest | int(WHITE_MOVES)
     return black, white, rest
 
 
@@ -92,7 +99,7 @@ def _no_draw_comes_first(board: Checkers, keys: Sequence[int], mate_distance: in
 
 def _score_scale(board: Checkers) -> float:
     """As measured by training/calibrate_scores.py. On an emptier board, more leads are drawn."""
-    return 104 - 2.6 * (board.pieces[_BLACK] | board.pieces[_WHITE]).bit_count()
+    return 260 - 6.5 * (board.pieces[_BLACK] | board.pieces[_WHITE]).bit_count()
 
 
 def _named_line(board: Checkers, moves: Sequence[int]) -> tuple[Move, ...]:

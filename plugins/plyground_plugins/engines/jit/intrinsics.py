@@ -136,6 +136,30 @@ def record_reader(layout: np.dtype[np.void]) -> Callable[[int], Any]:
 
 
 @intrinsic
+def neighbour(_typing: Any, struct: Any, places: Any) -> Any:
+    """The record that lies some places after this one in memory. Nothing is checked."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        address = builder.add(
+            builder.ptrtoint(args[0], I64), builder.mul(args[1], I64(struct.size))
+        )
+        return builder.inttoptr(address, args[0].type)
+
+    return struct(struct, types.int64), emit
+
+
+@intrinsic
+def copy_record(_typing: Any, target: Any, source: Any) -> Any:
+    """Overwrite one record with another of its kind."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        target_start, source_start = args
+        cgutils.raw_memcpy(builder, target_start, source_start, I64(source.size), 1)  # type: ignore[no-untyped-call]
+
+    return types.void(source, source), emit
+
+
+@intrinsic
 def perf_counter_ns(_typing: Any) -> Any:
     """As `time.perf_counter_ns`. It calls the C function behind that, which needs no GIL."""
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plyground import Analysis, Limit, Move
-from plyground_plugins.engines.jit.compiling import address_of, record
+from plyground_plugins.engines.jit.compiling import address_of, inlined, record
 from plyground_plugins.engines.jit.table import State, Table
 from plyground_plugins.engines.jit.threads import run_threads, usable_threads
 
@@ -22,16 +22,31 @@ MAX_PLY = 120
 CHECK_NODES = 256
 """The nodes between two looks at the clock."""
 
+LONGEST_PV = 32
+"""The most moves that a report of a finished depth has."""
+
+_REPORT = np.dtype(
+    [
+        ("depth", np.int64),
+        ("score", np.int64),
+        ("nodes", np.int64),
+        ("pv_length", np.int64),
+        ("pv", np.uint64, LONGEST_PV),
+    ]
+)
 SEARCH_FIELDS: list[Any] = [
     # The question.
     ("table", np.int64),  # an address
     ("table_mask", np.uint64),
     ("age", np.int64),
+    ("has_new_table", np.bool_),  # this thread's last search had another table, or an emptied one
     ("thread", np.int64),  # 0 in the main thread, and from 1 in the helpers
     ("deadline", np.int64),  # on `time.perf_counter_ns`
+    ("usual_time", np.int64),  # in nanoseconds, if a clear move need not wait for the deadline
     ("max_nodes", np.int64),
     ("max_depth", np.int64),
     ("result_only", np.bool_),  # stop as soon as the winner is proven
+    ("is_watched", np.bool_),  # add a report after each depth
     # The work.
     ("next_check", np.int64),  # the node count at which to look at the limits again
     ("stopped", np.bool_),  # time or nodes have run out
@@ -41,6 +56,8 @@ SEARCH_FIELDS: list[Any] = [
     ("depth", np.int64),
     ("proven", np.bool_),  # the sign of the score is certain
     ("pv", np.uint64, MAX_PLY + 1),  # the principal variation: the play that is expected
+    ("report_count", np.int64),
+    ("reports", _REPORT, MAX_PLY),  # only ever added to, so another thread can read them meanwhile
 ]
 """The fields that the state of every such search has."""
 
@@ -90,6 +107,31 @@ class _ThreadStates(threading.local):
         self.states: list[State] = []
 
 
+class _Watcher:
+    """Passes on the main thread's reports, each of them once."""
+
+    def __init__(
+        self, states: list[State], on_depth: Callable[[SearchResult], None] | None
+    ) -> None:
+        self._main, *self._helpers = states
+        self._on_depth = on_depth
+        self._passed_on = 0
+
+    def pass_on(self) -> None:
+        while self._on_depth and self._passed_on < self._main["report_count"]:
+            report = self._main["reports"][self._passed_on]
+            self._passed_on += 1
+            result = SearchResult(
+                pv=report["pv"][: report["pv_length"]].tolist(),
+                score=int(report["score"]),
+                depth=int(report["depth"]),
+                nodes=int(report["nodes"] + sum(state["nodes"] for state in self._helpers)),
+                proven=False,
+                stopped=False,
+            )
+            self._on_depth(result)
+
+
 class Searcher:
     """A compiled search with its table. It is slow to make, cheap to call, and thread-safe.
 
@@ -98,36 +140,57 @@ class Searcher:
     """
 
     def __init__(
-        self, think: Callable[[int], int], layout: np.dtype[np.void], table_bits: int, **fields: int
+        self,
+        think: Callable[[int], int],
+        layout: np.dtype[np.void],
+        table_bits: int,
+        **fields: object,
     ) -> None:
         self._think = think
         self._layout = layout
         self._fields = fields
+        self._usual_bits = table_bits
         self._table = Table(table_bits)
         self._local = _ThreadStates()
 
+    def new_table(self, megabytes: int) -> None:
+        """As `Engine.new_table`."""
+        self._table = Table(0)  # so that the old one and the new are never in memory at once
+        self._table = Table.within(megabytes)
+
     def run(
-        self, set_root: Callable[[State], None], limit: Limit, table: Table | None
+        self,
+        set_root: Callable[[State], None],
+        limit: Limit,
+        table: Table | None,
+        on_depth: Callable[[SearchResult], None] | None = None,
     ) -> SearchResult:
         """The best that any thread finds. `set_root` writes the position into a thread's state.
 
         With no `table` it uses its own, or an empty one if the limit has a fixed effort.
+        `on_depth` is given what the search reports as it deepens.
         """
-        deadline = limit.deadline() - _ANSWER_SECONDS
+        deadline = limit.deadline() + limit.spare - _ANSWER_SECONDS
+        usual_seconds = limit.seconds if limit.spare and limit.seconds else 0
         states = self._states(_thread_count(limit))
         table = table or self._table_for(limit)  # this name keeps a new table's memory alive
         table.start_search(states)
         for state in states:
             state["deadline"] = min(deadline * 1e9, _UNLIMITED)
+            state["usual_time"] = min(usual_seconds * 1e9, _UNLIMITED)
             state["max_nodes"] = min(limit.nodes or _UNLIMITED, _UNLIMITED)
             state["max_depth"] = min(limit.depth or MAX_PLY, MAX_PLY)
             state["result_only"] = limit.exact
+            state["is_watched"] = on_depth is not None and state is states[0]
+            state["report_count"] = state["nodes"] = 0
             set_root(state)
 
+        watcher = _Watcher(states, on_depth)
         if len(states) == 1 and _is_brief(limit):
             results = [self._search(states[0])]
         else:
-            results = run_threads(self._search, states, deadline, limit.stop)
+            results = run_threads(self._search, states, deadline, limit.stop, watcher.pass_on)
+        watcher.pass_on()
         best = max(results, key=lambda result: (not result.stopped, result.depth))
         was_cut_short = time.perf_counter() >= deadline or limit.is_stopped
         return best._replace(
@@ -145,8 +208,8 @@ class Searcher:
         if not limit.has_fixed_effort:
             return self._table
         if limit.nodes is None:
-            return Table(self._table.bits)
-        return Table(min(self._table.bits, limit.nodes.bit_length()))
+            return Table(self._usual_bits)
+        return Table(min(self._usual_bits, limit.nodes.bit_length()))
 
     def _search(self, state: State) -> SearchResult:
         pv_length = self._think(address_of(state))
@@ -160,6 +223,19 @@ class Searcher:
         )
 
 
+@inlined
+def add_report(state: State, pv_length: int) -> None:
+    """Tell the thread that watches of the state's answer so far."""
+    report = state.reports[state.report_count]
+    report.depth = state.depth
+    report.score = state.score
+    report.nodes = state.nodes
+    report.pv_length = pv_length
+    for ply in range(pv_length):
+        report.pv[ply] = state.pv[ply]
+    state.report_count += 1
+
+
 def _thread_count(limit: Limit) -> int:
     if limit.threads == 1 or limit.has_fixed_effort:
         return 1
@@ -171,6 +247,6 @@ def _thread_count(limit: Limit) -> int:
 def _is_brief(limit: Limit) -> bool:
     if limit.stop is not None:  # only a waiting thread can watch it
         return False
-    if limit.seconds is not None and limit.seconds < _BRIEF_SECONDS:
+    if limit.seconds is not None and limit.seconds + limit.spare < _BRIEF_SECONDS:
         return True
     return limit.nodes is not None and limit.nodes <= _BRIEF_NODES

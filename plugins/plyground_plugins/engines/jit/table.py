@@ -11,7 +11,7 @@ The compiled functions find the table through the `table`, `table_mask` and `age
 """
 
 import itertools
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from plyground_plugins.engines.jit.compiling import inlined, table_memory
 from plyground_plugins.engines.jit.intrinsics import Int, Word, atomic_load, atomic_store
@@ -27,7 +27,7 @@ DECISIVE = 29_000
 LOWER, UPPER = 1 << 16, 1 << 17
 """Which kind of bound an entry's score is."""
 EXACT = LOWER | UPPER
-NO_MOVE = 255
+NO_MOVE = 1023
 
 _WORD, _ENTRY, _BUCKET = 8, 16, 32  # bytes
 _MOVE_SHIFT, _DEPTH_SHIFT, _AGE_SHIFT = 18, 28, 36
@@ -40,21 +40,28 @@ class Table:
     """An empty table of `2**bits` buckets. A state has only its address, so keep it alive."""
 
     def __init__(self, bits: int) -> None:
-        self.bits = bits
+        self._bits = bits
         self._memory = table_memory(_BUCKET << bits)
         self._address = self._memory.ctypes.data
         self._ages = itertools.count()
 
+    @classmethod
+    def within(cls, megabytes: int) -> Self:
+        """The largest table that fits."""
+        return cls((megabytes * 2**20 // _BUCKET).bit_length() - 1)
+
     def clear(self) -> None:
         """Forget every entry."""
         self._memory.fill(0)
+        self._ages = itertools.count()
 
     def start_search(self, states: list[State]) -> None:
         """Point the threads of a new search at the table, with an age of their own."""
         age = next(self._ages)
         for state in states:
+            state["has_new_table"] = age == 0 or state["table"] != self._address
             state["table"] = self._address
-            state["table_mask"] = 2**self.bits - 1
+            state["table_mask"] = 2**self._bits - 1
             state["age"] = age
 
 

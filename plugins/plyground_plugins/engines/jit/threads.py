@@ -28,11 +28,13 @@ def run_threads(
     states: Sequence[State],
     deadline: float,
     stop: threading.Event | None,
+    while_waiting: Callable[[], None] = lambda: None,
 ) -> list[_Result]:
     """Call `search` with each state on a thread of its own, and give the results in order.
 
     All are halted as soon as one finishes, `time.perf_counter` passes the deadline, or `stop` is
     set. A search is halted by setting its state's `max_nodes` to 0, so it must keep reading that.
+    Meanwhile `while_waiting` is called every few hundredths of a second.
     """
     results: dict[int, _Result] = {}
     finished: SimpleQueue[None] = SimpleQueue()
@@ -50,7 +52,7 @@ def run_threads(
     try:
         for thread in threads:
             thread.start()
-        _wait_for_one(finished, deadline, stop)
+        _wait_for_one(finished, deadline, stop, while_waiting)
     finally:
         for state in states:
             state["max_nodes"] = 0
@@ -61,9 +63,13 @@ def run_threads(
 
 
 def _wait_for_one(
-    finished: SimpleQueue[None], deadline: float, stop: threading.Event | None
+    finished: SimpleQueue[None],
+    deadline: float,
+    stop: threading.Event | None,
+    while_waiting: Callable[[], None],
 ) -> None:
     while stop is None or not stop.is_set():
+        while_waiting()
         seconds_left = deadline - time.perf_counter()
         if seconds_left <= 0:
             return

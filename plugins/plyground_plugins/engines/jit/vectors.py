@@ -47,6 +47,7 @@ def _define_operator(symbol: Callable[[Any, Any], Any], instruction: str) -> Non
 
 _define_operator(operator.add, "add")
 _define_operator(operator.sub, "sub")
+_define_operator(operator.mul, "mul")
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.lshift, "shl")
@@ -131,6 +132,19 @@ def relu(_typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def clipped(_typing: Any, vector: Any, most: Any) -> Any:
+    """The vector, with each number brought to between 0 and `most`."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        zeros = vector.llvm(None)
+        limits = _broadcast(builder, vector.llvm, args[1])
+        raised = builder.select(builder.icmp_signed(">", args[0], zeros), args[0], zeros)
+        return builder.select(builder.icmp_signed("<", raised, limits), raised, limits)
+
+    return vector(vector, types.int64), emit
+
+
+@intrinsic
 def scaled(_typing: Any, vector: Any, factor: Any) -> Any:
     """`vector * factor / 32768`, rounded. The factor must fit in a lane."""
 
@@ -164,6 +178,28 @@ def at_least(_typing: Any, vector: Any, threshold: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned(">=", args[0], thresholds), I64)
 
     return types.uint64(vector, types.int64), emit
+
+
+@intrinsic
+def differences(_typing: Any, left: Any, right: Any) -> Any:
+    """A bit for each of 64 lanes, which is set if the two vectors differ there."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.icmp_unsigned("!=", *args), I64)
+
+    return types.uint64(left, left), emit
+
+
+@intrinsic
+def spread(_typing: Any, bits: Any, number: Any) -> Any:
+    """A vector of 64 bytes, with the number in each lane whose bit is set, and zero in the rest."""
+    result = Vector(64, 8)
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        tests = builder.bitcast(args[0], ir.VectorType(ir.IntType(1), 64))
+        return builder.select(tests, _broadcast(builder, result.llvm, args[1]), result.llvm(None))
+
+    return result(types.uint64, types.int64), emit
 
 
 def _row_type(array: Any) -> Vector:

@@ -5,5 +5,6 @@ searcher      turns a plain board into a position, and the search's result into 
 game          what the search may prune, and when it goes straight for the end
 endgame       the last few moves, searched exactly
 evaluation    the patterns, whose weights are in weights.npz
+patterns      how a position chooses its weights
 bitboards     move generation and flips
 """

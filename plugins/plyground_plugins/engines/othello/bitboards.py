@@ -6,7 +6,7 @@ of a square, or `PASS`.
 
 from typing import Any
 
-from plyground_plugins.engines.alphabeta.state import Position
+from plyground_plugins.engines.alphabeta.game import Position
 from plyground_plugins.engines.jit.compiling import inlined
 from plyground_plugins.engines.jit.intrinsics import ONE, ZERO, Word, lowest_bit, popcount
 from plyground_plugins.engines.jit.vectors import four_words, union, where

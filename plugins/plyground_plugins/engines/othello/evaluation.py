@@ -7,7 +7,12 @@ has its own weights, since a corner matters more early than late.
 from collections.abc import Iterator
 from typing import Any
 
-from plyground_plugins.engines.alphabeta.patterns import (
+from plyground_plugins.engines.alphabeta.game import Position
+from plyground_plugins.engines.jit.compiling import compiled, inlined
+from plyground_plugins.engines.jit.intrinsics import Word, popcount
+from plyground_plugins.engines.jit.table import State
+from plyground_plugins.engines.othello.bitboards import count_empties, final_lead, legal_squares
+from plyground_plugins.engines.othello.patterns import (
     PHASE_SHIFT,
     Features,
     Pattern,
@@ -15,11 +20,6 @@ from plyground_plugins.engines.alphabeta.patterns import (
     of_squares,
     sum_of_weights,
 )
-from plyground_plugins.engines.alphabeta.state import Position
-from plyground_plugins.engines.jit.compiling import compiled, inlined
-from plyground_plugins.engines.jit.intrinsics import Word, popcount
-from plyground_plugins.engines.jit.table import State
-from plyground_plugins.engines.othello.bitboards import count_empties, final_lead, legal_squares
 from plyground_plugins.games.othello import NAMES
 
 DISC = 8

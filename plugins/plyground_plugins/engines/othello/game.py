@@ -8,7 +8,9 @@ long.
 
 from typing import Any
 
-from plyground_plugins.engines.alphabeta.state import (
+import numpy as np
+
+from plyground_plugins.engines.alphabeta.game import (
     FINISHED,
     NO_SCORE,
     PROOF,
@@ -27,9 +29,15 @@ from plyground_plugins.engines.othello.bitboards import (
 )
 from plyground_plugins.engines.othello.endgame import mobility, solve_endgame
 from plyground_plugins.engines.othello.evaluation import DISC, WIPEOUT, evaluate
+from plyground_plugins.engines.othello.patterns import PATTERN_FIELDS
 
 _ENDGAME_EMPTIES = 10  # with no more than these, the table costs more time than it saves
 _ORDER_WEIGHT = 256  # so that the evaluation outweighs the history
+
+
+@inlined
+def _root_of(state: State) -> Position:
+    return state.root[0], state.root[1], state.root[2]
 
 
 @inlined
@@ -58,7 +66,7 @@ def _leaf_score(
 
 
 @inlined
-def _depth_cost(move: Word, count: int) -> int:
+def _depth_cost(child: Position, move: Word, count: int) -> int:
     """A pass is free, so a depth of as many plies as there are empty squares reaches the end."""
     return 0 if move == PASS else 1
 
@@ -80,7 +88,9 @@ def _order_bonus(state: State, position: Position, move: Word, depth: int) -> An
 
 
 @inlined
-def _reduction(position: Position, depth: int, tried: int, is_pv: bool) -> int:
+def _reduction(
+    state: State, position: Position, move: Word, rank: int, depth: int, tried: int, is_pv: bool
+) -> int:
     unreduced_moves = 5 if is_pv else 3
     if depth < 3 or depth >= count_empties(position) or tried < unreduced_moves:
         return 0
@@ -107,6 +117,10 @@ def _next_depth(position: Position, depth: int, score: int) -> Any:
 
 
 OTHELLO = CompiledGame(
+    fields=[("root", np.uint64, 3), *PATTERN_FIELDS],
+    max_moves=64,
+    history_slots=PASS + 1,
+    root_of=_root_of,
     list_moves=list_moves,
     play=play,
     key_of=_key_of,

@@ -3,11 +3,17 @@
 from pathlib import Path
 
 from plyground import Analysis, Limit
-from plyground_plugins.engines.alphabeta.deepening import PatternSearcher
-from plyground_plugins.engines.alphabeta.patterns import read_weights
-from plyground_plugins.engines.alphabeta.state import PROOF, Position
-from plyground_plugins.engines.othello.evaluation import PATTERNS
+from plyground_plugins.engines.alphabeta.game import PROOF, Position
+from plyground_plugins.engines.alphabeta.searcher import (
+    AlphaBetaSearcher,
+    Root,
+    Weights,
+    read_weights,
+)
+from plyground_plugins.engines.jit.searcher import SearchResult
+from plyground_plugins.engines.othello.evaluation import PATTERNS, PHASES
 from plyground_plugins.engines.othello.game import OTHELLO
+from plyground_plugins.engines.othello.patterns import PatternWeights
 from plyground_plugins.games.othello import NAMES, PASS, Othello
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -17,18 +23,26 @@ MOVE_NAMES = [*NAMES, PASS]
 _PLAIN_EMPTIES = 6  # the plain search solves so few at once, and also counts the plies to the end
 
 
-class OthelloSearcher(PatternSearcher):
-    """The compiled search, ready for use."""
+class OthelloSearcher(AlphaBetaSearcher):
+    """The compiled search, with these weights for its patterns or else the bundled ones."""
 
-    def __init__(self) -> None:
-        super().__init__(OTHELLO, PATTERNS, read_weights(WEIGHTS), "the Othello engine")
+    def __init__(self, weights: Weights | None = None) -> None:
+        if weights is None:
+            weights = read_weights(WEIGHTS)
+        self._weights = PatternWeights(PATTERNS, PHASES, weights)
+        super().__init__(OTHELLO, "the Othello engine", **self._weights.addresses)
 
     def analyse(self, board: Othello, limit: Limit) -> Analysis | None:
         """The best move. Once the winner is proven, it plays for the most discs."""
-        empties = empties_of(board)
-        if limit.exact and empties <= _PLAIN_EMPTIES:
+        if limit.exact and empties_of(board) <= _PLAIN_EMPTIES:
             return None
-        result = self.search(position_of(board), limit)
+        return super().analyse(board, limit)
+
+    def _root_of(self, board: Othello) -> Root:
+        return Root(position_of(board), board.to_move())
+
+    def _analysis_of(self, board: Othello, root: Root, result: SearchResult) -> Analysis:
+        empties = empties_of(board)
         if result.depth > PROOF:
             result = result._replace(depth=empties)
         line = tuple(MOVE_NAMES[move] for move in result.pv)

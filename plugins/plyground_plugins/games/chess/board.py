@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import chess
 
@@ -18,13 +18,26 @@ _GLYPHS = dict(zip(chess.PIECE_TYPES, "♟♞♝♜♛♚", strict=True))
 _QUIET_PLIES = 100  # so many with no capture and no pawn moved are a draw
 
 
+class Arrangement(NamedTuple):
+    """What must be the same for a position to count as repeated. Squares are in bitboards."""
+
+    kinds: tuple[int, ...]
+    """Both sides' pawns, knights, bishops, rooks, queens and kings."""
+    white: int
+    side: Side
+    castling: int
+    """The rooks that may still castle."""
+    en_passant: int
+    """The square on which a pawn can legally take so, if there is one."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Chess(Board):
     """A position, with as much of its past as the draw rules can still use. Side 0 is White."""
 
     position: chess.Board
     """Shared with whoever asks: copy it before you push a move on it."""
-    past: tuple[Hashable, ...] = ()
+    past: tuple[Arrangement, ...] = ()
     """The arrangements since the last capture or pawn move. No earlier one can come again."""
     play_on: bool = field(default=False, kw_only=True)
     """The draw rules are off, so no past is kept."""
@@ -39,7 +52,7 @@ class Chess(Board):
         return hash(self.key())
 
     def key(self) -> Hashable:
-        return self._arrangement, self.past, self.position.halfmove_clock, self.play_on
+        return self.arrangement, self.past, self.position.halfmove_clock, self.play_on
 
     def to_move(self) -> Side:
         return 0 if self.position.turn == chess.WHITE else 1
@@ -53,7 +66,7 @@ class Chess(Board):
         position = self.position.copy(stack=False)
         position.push(self._moves[move])
         can_repeat = position.halfmove_clock > 0
-        past = (*self.past, self._arrangement) if can_repeat and not self.play_on else ()
+        past = (*self.past, self.arrangement) if can_repeat and not self.play_on else ()
         return type(self)(position, past, play_on=self.play_on)
 
     def outcome(self) -> Outcome | None:
@@ -132,7 +145,7 @@ class Chess(Board):
             return None
         if position.halfmove_clock >= _QUIET_PLIES:
             return Outcome(None, "fifty_moves")
-        if len(self.past) >= 8 and self.past.count(self._arrangement) >= 2:
+        if len(self.past) >= 8 and self.past.count(self.arrangement) >= 2:
             return Outcome(None, "repetition")
         if not position.pawns and position.is_insufficient_material():
             return Outcome(None, "insufficient_material")
@@ -145,12 +158,15 @@ class Chess(Board):
         return dict(sorted((move.uci(), move) for move in legal))
 
     @cached_property
-    def _arrangement(self) -> Hashable:
-        """What must be the same for a position to count as repeated."""
+    def arrangement(self) -> Arrangement:
+        """The position without its counters."""
         board = self.position
-        pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-        en_passant = board.ep_square if board.has_legal_en_passant() else None
-        return *pieces, *board.occupied_co, board.turn, board.castling_rights, en_passant
+        kinds = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+        en_passant = 0
+        if board.ep_square is not None and board.has_legal_en_passant():
+            en_passant = chess.BB_SQUARES[board.ep_square]
+        white = board.occupied_co[chess.WHITE]
+        return Arrangement(kinds, white, self.to_move(), board.castling_rights, en_passant)
 
     def _rows(self) -> list[str]:
         return str(self.position).replace(" ", "").split("\n")

@@ -1,10 +1,10 @@
 """An evaluation that is a sum of weights, which are fitted to the engine's own games.
 
-A game gives a position's *features* in three words. Bits 0 to 159 say where the pieces are, and
+A position's *features* are three words. Bits 0 to 159 say where the discs are, and
 hold a few counts. The bits from 160 give the phase of the game, and each phase has its own weights.
 
 A *pattern* gives a number to some of those bits, and the sum over the bits that are set is an
-index into a table of weights. For three squares the numbers might be 1, 3 and 9 for my pieces and
+index into a table of weights. For three squares the numbers might be 1, 3 and 9 for my discs and
 2, 6 and 18 for yours, so that each of the 27 ways to fill the squares has a weight of its own.
 
 Those sums are worked out beforehand for every value of each of the 20 bytes. Adding 20 vectors
@@ -12,13 +12,12 @@ then gives the indices of all the patterns at once.
 """
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plyground_plugins.engines.jit.compiling import inlined, record
+from plyground_plugins.engines.alphabeta.searcher import Weights
+from plyground_plugins.engines.jit.compiling import address_of, inlined, record
 from plyground_plugins.engines.jit.intrinsics import Int, on_stack, pointer, record_reader
 from plyground_plugins.engines.jit.table import State
 from plyground_plugins.engines.jit.vectors import load_row, store_lanes
@@ -41,6 +40,8 @@ _INDEXER = np.dtype(
     ]
 )
 indexer_at = record_reader(_INDEXER)
+PATTERN_FIELDS = [("indexer", np.int64), ("weights", np.int64)]
+"""The fields of a state that hold the addresses of a `PatternWeights`."""
 
 
 class Pattern(NamedTuple):
@@ -50,8 +51,6 @@ class Pattern(NamedTuple):
     size: int
     numbers: Mapping[int, int]
     """What each bit of the features adds to the index."""
-    base: int = 0
-    """The index when no bit is set."""
 
 
 def of_squares(name: str, squares: Sequence[int], kinds: Sequence[int]) -> Pattern:
@@ -91,20 +90,25 @@ def make_indexer(patterns: Sequence[Pattern]) -> Any:
         indexer["starts"][lane] = starts[pattern.name]
     bits_of_each_value = np.arange(256)[:, None] >> np.arange(8) & 1
     sums = bits_of_each_value @ numbers.reshape(_FEATURE_BYTES, 8, MAX_PATTERNS)
-    sums[0, :, : len(patterns)] += [pattern.base for pattern in patterns]
     indexer["partial_sums"] = sums.reshape(-1, MAX_PATTERNS)
     return indexer
 
 
-def read_weights(path: Path) -> NDArray[np.int8]:
-    """A row of weights for each phase."""
-    with np.load(path) as file:
-        return np.cumsum(file["changes"], axis=0, dtype=np.int8)
+class PatternWeights:
+    """Some patterns with their weights. Keep it alive while a search has its `addresses`.
 
+    What is saved is the `changes` from each phase's weights to the next's, which compress better.
+    """
 
-def write_weights(path: Path, weights: NDArray[np.int8]) -> None:
-    """Save the changes from each row to the next, which compress better than the rows."""
-    np.savez_compressed(path, changes=np.diff(weights, axis=0, prepend=np.int8(0)))
+    def __init__(self, patterns: Sequence[Pattern], phases: int, saved: Weights) -> None:
+        self._indexer = make_indexer(patterns)
+        self._weights = np.zeros((phases, self._indexer["weight_count"]), np.int8)
+        if saved:
+            np.cumsum(saved["changes"], axis=0, out=self._weights)
+        self.addresses = {
+            "indexer": address_of(self._indexer),
+            "weights": self._weights.ctypes.data,
+        }
 
 
 @inlined

@@ -3,7 +3,8 @@
 import pytest
 
 from plyground import Limit, Position, Registry, analyse, play_game, review_game, solve
-from plyground.search.review import Review, TurningPoint, turning_point
+from plyground.reviews.review import Review
+from plyground.reviews.turning_point import TurningPoint, turning_point
 from tests.support import ROOT, library
 
 OPERA_GAME = """

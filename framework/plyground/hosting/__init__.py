@@ -1,0 +1,1 @@
+"""`plyground engine`: one player, whose moves another program asks for in some protocol."""

@@ -1,0 +1,116 @@
+"""From a plain chess board to the compiled search, and back."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import chess
+import numpy as np
+
+from plyground import Analysis, Move
+from plyground_plugins.engines.alphabeta.game import NO_SCORE
+from plyground_plugins.engines.alphabeta.searcher import (
+    AlphaBetaSearcher,
+    Root,
+    Weights,
+    read_weights,
+)
+from plyground_plugins.engines.alphabeta.state import MAX_PAST
+from plyground_plugins.engines.chess.game import CHESS, DRAW_PLIES
+from plyground_plugins.engines.chess.position import POSITION, key_from
+from plyground_plugins.engines.jit.compiling import load
+from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word
+from plyground_plugins.engines.jit.searcher import SearchResult
+from plyground_plugins.engines.jit.table import DECISIVE, WIN
+from plyground_plugins.games.chess.board import Arrangement, Chess
+from plyground_plugins.games.chess.chances import SCORE_SCALE
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+
+class ChessSearcher(AlphaBetaSearcher):
+    """The compiled search, with these weights for its network or else the bundled ones."""
+
+    def __init__(self, weights: Weights | None = None) -> None:
+        if weights is None:
+            weights = read_weights(WEIGHTS)
+        super().__init__(CHESS, "the chess engine", **weights)
+        _compiled_key()
+
+    def _root_of(self, board: Chess) -> Root:
+        keys = [_key_of(each) for each in (*board.past[-MAX_PAST:], board.arrangement)]
+        return Root(position_of(board), board.to_move(), keys)
+
+    def _analysis_of(self, board: Chess, root: Root, result: SearchResult) -> Analysis:
+        mate_distance = WIN - abs(result.score)
+        if abs(result.score) > DECISIVE and _no_draw_comes_first(board, root.keys, mate_distance):
+            result = result._replace(proven=True)
+        return result.to_analysis(_named_line(board, result.pv), SCORE_SCALE, mate_distance)
+
+
+def position_of(board: Chess) -> Any:
+    """The board as a `POSITION`."""
+    arrangement = board.arrangement
+    position = np.zeros(1, POSITION)[0]
+    for square, piece in board.position.piece_map().items():
+        position["cells"][0, square] = 2 * piece.piece_type + (piece.color == chess.BLACK)
+    position["kinds"][1:] = arrangement.kinds
+    position["sides"] = arrangement.white, board.position.occupied_co[chess.BLACK]
+    position["castling"] = arrangement.castling
+    position["en_passant"] = arrangement.en_passant
+    position["checkers"] = board.position.checkers_mask()
+    position["key"] = _key_of(arrangement)
+    position["side"] = arrangement.side
+    position["quiet_plies"] = 0 if board.play_on else board.position.halfmove_clock
+    position["reversible_plies"] = len(board.past)
+    position["evaluation"] = NO_SCORE
+    position["play_on"] = board.play_on
+    return position
+
+
+def name_of(move: int) -> Move:
+    """The plain board's name for a compiled move."""
+    return chess.Move(move & 63, move >> 6 & 63, move >> 20 or None).uci()
+
+
+def _named_line(board: Chess, moves: Sequence[int]) -> tuple[Move, ...]:
+    """The table knows of no draw, so its moves may go on past one."""
+    names = []
+    for move in moves:
+        names.append(name_of(move))
+        board = board.play(names[-1])
+        if board.outcome():
+            break
+    return tuple(names)
+
+
+def _key_of(arrangement: Arrangement) -> int:
+    rights = arrangement.castling | arrangement.en_passant
+    return _compiled_key()(*arrangement.kinds, arrangement.white, rights, arrangement.side)
+
+
+@cache
+def _compiled_key() -> Callable[..., int]:
+    def key_from_words(
+        pawns: Word,
+        knights: Word,
+        bishops: Word,
+        rooks: Word,
+        queens: Word,
+        kings: Word,
+        white: Word,
+        rights: Word,
+        side: int,
+    ) -> Word:
+        return key_from((ZERO, pawns, knights, bishops, rooks, queens, kings), white, rights, side)
+
+    return load(key_from_words, *[Word] * 8, Int)
+
+
+def _no_draw_comes_first(board: Chess, keys: Sequence[int], mate_distance: int) -> bool:
+    """Whether a win holds with this board's past. The table may have seen it with another."""
+    if board.play_on or mate_distance <= 2:
+        return True
+    is_quick_enough = board.position.halfmove_clock + mate_distance <= DRAW_PLIES
+    return is_quick_enough and len(set(keys)) == len(keys)
