@@ -24,7 +24,7 @@ _Searcher = TypeVar("_Searcher", bound=GameSearcher)
 class LazyEngine(Engine, Generic[_Searcher]):
     """An engine that loads its compiled search when it is first prepared.
 
-    That takes about ten seconds the first time on a machine, and about one after that. Where Numba
+    That takes 10 to 20 seconds the first time on a machine, and about one after that. Where Numba
     is missing, the engine says so once and then declines every board.
     """
 

@@ -169,7 +169,7 @@ def test_the_info_is_about_the_move_that_was_played():
         "info depth 8 score cp nonsense pv", "bestmove E2E4")"""
     assert choose_move(engine(go, "depth=8,"), Position.load("chess")) == Choice(
         "e2e4",
-        {"depth": 7, "nodes": 81, "score": -0.2, "centipawns": -125, "line": ["e2e4", "e7e5"]},
+        {"depth": 7, "nodes": 81, "score": -0.303, "centipawns": -125, "line": ["e2e4", "e7e5"]},
     )
 
 

@@ -80,7 +80,7 @@ class _CompilingNotice(event.Listener):
 
     def on_start(self, _: object) -> None:
         if self._title:
-            log.info("Compiling %s, which takes a few seconds the first time.", self._title)
+            log.info("Compiling %s, which takes 10 to 20 seconds the first time.", self._title)
         self._title = ""
 
     def on_end(self, _: object) -> None:
