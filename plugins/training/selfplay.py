@@ -131,7 +131,7 @@ def _compile_rules(game: TrainedGame) -> tuple[Callable[..., Any], Callable[...,
         return moves[n % count]
 
     def play_move(address: int, move: Word) -> Any:
-        """The new root's repetition key and quiet plies, whether it is over, and its final score."""
+        """The new root's repetition key and quiet plies, whether it is over, and the result."""
         state = state_at(address)
         child = play(root_of(state), move)
         set_root(state, child)

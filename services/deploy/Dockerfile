@@ -18,7 +18,7 @@ RUN pip install --no-cache-dir --constraint constraints.txt ".[$EXTRAS]"
 
 # The machine code is kept beside the engines' source, under the name of this kind of processor.
 # On another kind it is passed over, and the engines are compiled again when the server starts.
-RUN for board in connect4 checkers othello gomoku; do \
+RUN for board in connect4 checkers othello gomoku $(echo "$EXTRAS" | grep -o chess); do \
         python -c "import plyground as p; p.Registry.load().prepare_solvers(p.load_board('$board'))" \
         || exit 1; \
     done

@@ -7,7 +7,7 @@ import tempfile
 
 ALL = (
     *("play", "search", "solver", "connect4", "strength", "levels", "mcts", "learning"),
-    *("archives", "service", "web", "tournament"),
+    *("reviews", "archives", "service", "web", "tournament"),
 )
 
 for name in sys.argv[1:] or ALL:

@@ -1,19 +1,17 @@
-"""The Othello engine: its strength against GRhino, its speed, and the FFO endgame problems.
+"""The Othello engine: its strength against the spec in OTHELLO_PEER, its speed, and endgames.
 
-FFO_POSITIONS names a folder of the problems' .obf files, such as fforum-40-59.obf. A line has the
-squares, the mover, and then each move with its final lead, best first: `... X; A2:+38; C7:+36;`.
+FFO_POSITIONS names a folder of the FFO's problems, in files such as fforum-40-59.obf. A line has
+the squares, the mover, and then each move with its final lead, best first: `... X; A2:+38; C7:+36;`.
 """
 
 import os
 import re
-import shutil
-import statistics
 import time
 from pathlib import Path
 
 import numpy as np
 
-from plyground import Limit, load_board, play_match
+from plyground import Limit, load_board
 from plyground_plugins.engines.alphabeta.searcher import Root
 from plyground_plugins.engines.othello.evaluation import DISC
 from plyground_plugins.engines.othello.plugin import OthelloEngine
@@ -23,38 +21,17 @@ from plyground_plugins.engines.othello.searcher import (
     empties_of,
     position_of,
 )
-from tests.benchmarks.compiled_search import SECONDS, match, memory, middlegames, openings, speed
+from tests.benchmarks.compiled_search import (
+    match,
+    memory,
+    middlegames,
+    openings,
+    second_thread,
+    speed,
+)
 from tests.benchmarks.measure import report
 
 MOST_EMPTIES = 24  # each further square takes two or three times as long
-GRACE = 30  # seconds: GRhino ignores the clock, and must not lose by its slow endgame moves
-
-
-def grhino(level):
-    return f"gtp:run=gtp-rhino -l {level} -b 0"
-
-
-def timed_level(level):
-    """GRhino's mean and slowest move, in seconds, over two games. It has no clock of its own."""
-    games = play_match(
-        grhino(level), grhino(level), board="othello", games=2, seed=1, opening_plies=6
-    ).games
-    times = [taken for game in games for taken in game.times if taken is not None]
-    detail = f"slowest {max(times):.3f} s"
-    report(f"othello: GRhino level {level}, mean move", statistics.mean(times), "s", detail=detail)
-    return statistics.mean(times)
-
-
-def matches():
-    # The four first moves are mirror images, so one of them gives openings that really differ.
-    lines = openings("othello", ["f5"], plies=4, count=100)
-    match("othello", grhino(3), "GRhino level 3", lines, grace=GRACE)
-    level = 0
-    while level < 5 and timed_level(level + 1) <= SECONDS:
-        level += 1
-    if level:
-        name = f"GRhino level {level}, its best in {SECONDS} s"
-        match("othello", grhino(level), name, lines[:20], grace=GRACE)
 
 
 def problems(folder):
@@ -91,10 +68,13 @@ def endgames(folder):
 
 
 def main():
-    if shutil.which("gtp-rhino", path=os.environ["PATH"] + os.pathsep + "/usr/games"):
-        matches()
+    # The four first moves are mirror images, so one of them gives openings that really differ.
+    lines = openings("othello", ["f5"], plies=5, count=100)
+    if peer := os.environ.get("OTHELLO_PEER"):
+        match("othello", peer, "OTHELLO_PEER", lines)
     else:
-        print("othello: the matches were left out; install GRhino")
+        print("othello: the match was left out; give an opponent's spec in OTHELLO_PEER")
+    second_thread("othello", lines)
     speed("othello", OthelloEngine, middlegames("othello"))
     memory("othello")
     if folder := os.environ.get("FFO_POSITIONS"):

@@ -1,4 +1,4 @@
-"""What the checkers, Othello and gomoku benchmarks share."""
+"""What the chess, checkers, Othello and gomoku benchmarks share."""
 
 import os
 import random
@@ -46,14 +46,14 @@ def openings(game, start, plies, count):
     return random.Random(1).sample(list(lines.values()), count)
 
 
-def match(game, opponent, name, lines, **flags):
+def match(game, opponent, name, lines, threads=1, **flags):
     """Play each opening from both sides."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "openings.txt")
         path.write_text("".join(" ".join(line) + "\n" for line in lines))
         return strength(
             game,
-            "minimax",
+            f"minimax:seconds={SECONDS},threads={threads}",
             opponent,
             games=2 * len(lines),
             seconds=SECONDS,
@@ -61,6 +61,11 @@ def match(game, opponent, name, lines, **flags):
             openings=path,
             **flags,
         )
+
+
+def second_thread(game, lines):
+    """Each side has a process of its own, or they would share a table."""
+    match(game, "minimax", "itself, with a second thread", lines, threads=2, isolate=True)
 
 
 def middlegames(game):

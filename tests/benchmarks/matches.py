@@ -18,9 +18,8 @@ def strength(board, ours, theirs, *, games, seconds, name=None, seed=1, **flags)
     `flags` are `play_match`'s. Give `openings` or `opening_plies`: each opening is then played from
     both sides, and the interval is that of the mean of those pairs.
     """
-    result = play_match(
-        ours, theirs, board=board, games=games, seed=seed, move_time=seconds, **flags
-    )
+    flags.setdefault("move_time", seconds)
+    result = play_match(ours, theirs, board=board, games=games, seed=seed, **flags)
     report_strength(f"{board}: {name or f'{ours} against {theirs}'}", result.games, seconds)
     return result
 

@@ -69,7 +69,9 @@ def test_python_chess_reads_the_marks_scores_and_variations():
     assert abs(before.eval().white().score()) < 150
     assert before.variations[1].san() in ("g6", "Qe7", "Qf6")
     assert mate.board().is_checkmate()
-    assert next(iter(read_games("notes.pgn"))).moves == Position.load("chess", SCHOLARS_MATE).moves
+    assert [each.moves for each in read_games("notes.pgn")] == [
+        Position.load("chess", SCHOLARS_MATE).moves
+    ]
 
 
 def test_pydraughts_reads_an_annotated_game_of_checkers():
@@ -81,7 +83,7 @@ def test_pydraughts_reads_an_annotated_game_of_checkers():
     assert "??" in text.partition("\n\n")[2]
     assert "was better" in " ".join(text.split())
     assert tuple(pdn.PDNReader(pdn_text=text).games[0].moves) == moves
-    assert next(iter(read_games("notes.pdn"))).moves == moves
+    assert [each.moves for each in read_games("notes.pdn")] == [moves]
 
 
 def test_an_export_that_cannot_be_made_is_refused_before_the_review():

@@ -9,7 +9,6 @@ import sys
 import numpy as np
 
 from plyground import Solution, load_board
-
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import Int, Word, on_stack
 from tests.support import public_data

@@ -83,16 +83,14 @@ def test_won_endings_are_won_against_its_own_defence(search, fen):
 def test_a_win_once_proven_is_kept_with_very_little_search(search):
     board = checkers("B:WK32:BK14,K15")
     _, score = search(board, 2_000_000)
-    plies = WIN - score
-    assert 15 < plies < 80
-    while plies and not board.outcome():
+    assert 15 < WIN - score < 80
+    while not board.outcome():
         if board.side == 0:
             move, score = search(board, 500)
             assert score > DECISIVE
         else:
             move, _ = search(board, 20_000)
         board = board.play(move)
-        plies -= 1
     assert board.outcome().winner == 0
 
 

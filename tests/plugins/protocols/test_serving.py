@@ -180,7 +180,7 @@ def test_polyglot_makes_it_an_xboard_engine():
     ],
 )
 def test_a_bot_plays_the_same_games_through_each_protocol(protocol, board):
-    body = "return sorted(turn.board.legal_moves())[len(turn.history) % -len(turn.board.legal_moves())]"
+    body = "return sorted(moves := turn.board.legal_moves())[len(turn.history) % len(moves)]"
     own = str(bot("bot.py", body))
     more = ["--board", "openspiel:game=go"] if "go" in board else []
     served = f"{protocol}:run={shlex.join(command(own, protocol, *more))}"
@@ -238,7 +238,8 @@ def test_gomocup_as_its_description_has_it():
     script = """
         ABOUT; start 99; START 20; INFO timeout_turn 1000; INFO folder C:\\x; BEGIN; TURN 0,0;
         TURN 20,0; TURN x; turn 5,5; TAKEBACK 1,0; TAKEBACK 9,9; YXBOARD;
-        BOARD; 0,0,2; 1,0,1; 2,0,2; DONE; BOARD; 0,0,1; DONE; RESTART; INFO rule 4; BEGIN; END; BEGIN
+        BOARD; 0,0,2; 1,0,1; 2,0,2; DONE; BOARD; 0,0,1; DONE; RESTART; INFO rule 4; BEGIN;
+        END; BEGIN
     """
     said = answers(str(bot("first.py", FIRST_MOVE)), "gomocup", script).splitlines()
     assert [line.split()[0] for line in said] == [
