@@ -1,7 +1,7 @@
 """The Othello engine: its strength against the spec in OTHELLO_PEER, its speed, and endgames.
 
 FFO_POSITIONS names a folder of the FFO's problems, in files such as fforum-40-59.obf. A line has
-the squares, the mover, and then each move with its final lead, best first: `... X; A2:+38; C7:+36;`.
+the squares, the mover, and each move with its final lead, best first: `... X; A2:+38; C7:+36;`.
 """
 
 import os

@@ -74,14 +74,17 @@ def test_too_few_random_games_judge_nothing():
 @pytest.mark.slow
 def test_in_the_opera_game_only_the_loser_errs():
     library("chess")
+    library("numba")
     review = review_of("chess", OPERA_GAME).all_moves()
     assert {each.side for each in review if each.verdict} == {1}
+    assert (review[18].name, review[18].comment) == ("Nxb5", "")
 
 
 @pytest.mark.slow
 def test_a_short_review_marks_a_trap_that_it_fell_into_too_and_spares_a_sound_sacrifice():
     library("chess")
-    review = review_of("chess", OPERA_GAME, seconds=0.05).all_moves()
+    plain_search = Registry.load(without=["chess_engine"])
+    review = review_of("chess", OPERA_GAME, plain_search, seconds=0.05).all_moves()
     comments = {f"{each.number} {each.name}": each.comment for each in review}
     assert comments["15... Nxd7"] == "Mistake: Qxd7 was better."
     assert comments["10. Nxb5"] == "This move cannot be judged."

@@ -20,6 +20,11 @@ FINISHED = 127
 
 
 @inlined
+def _one_ply(move: Word, count: int) -> int:
+    return 1
+
+
+@inlined
 def _no_bonus(state: State, position: Position, move: Word, depth: int) -> int:
     return 0
 
@@ -86,11 +91,8 @@ class CompiledGame:
     """Given a depth and its score: the depth to search next, or `FINISHED`."""
     aspiration_window: int
     """How far the score usually moves from one depth to the next."""
-    depth_cost: Callable[[Position, Word, int], int]
-    """The depth that a move uses up, given the position after it and how many moves there were.
-
-    An extension costs 0.
-    """
+    depth_cost: Callable[[Word, int], int] = _one_ply
+    """The depth that a move uses up, given how many moves there were. An extension costs 0."""
     reduction: Callable[[State, Position, Word, int, int, int, bool], int]
     """A late move's reduction, given its rank, the depth, the moves tried and if this is the PV."""
 

@@ -143,7 +143,7 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
 
             ordering.note_move(state, ply, slot_of(state, ply, move))
             child = play(position, move)
-            child_depth = depth - depth_cost(child, move, count)
+            child_depth = depth - depth_cost(move, count)
             if child_depth > 0:
                 prefetch(table.bucket_of(state, key_of(child)))
             if tried == 0:

@@ -97,7 +97,7 @@ def _leaf_score(
 
 
 @inlined
-def _depth_cost(child: Position, move: Word, count: int) -> int:
+def _depth_cost(move: Word, count: int) -> int:
     """A capture with no alternative is free, so that exchanges are seen through."""
     return 0 if count == 1 and move & SQUARES else 1
 

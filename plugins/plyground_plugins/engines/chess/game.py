@@ -91,6 +91,8 @@ def _leaf_score(
         has_moves = list_moves(position, on_stack(np.uint64, MAX_MOVES))
         return 0 if has_moves else _final_score(position, ply)  # a mate comes before the draw
     if depth > 0:
+        if not position.checkers:
+            evaluate(state, position)  # for `_is_improving` to read, two plies on
         return NO_SCORE
     return quiescence(state, position, ply, alpha, beta)
 
@@ -102,12 +104,6 @@ def _next_depth(position: Position, depth: int, score: int) -> int:
     if depth >= min(PROOF - 1, 2 * mate_distance + 8):
         return FINISHED
     return depth + 1
-
-
-@inlined
-def _depth_cost(child: Position, move: Word, count: int) -> int:
-    """A check is free, so that a series of them is seen through."""
-    return 0 if child.checkers else 1
 
 
 @inlined
@@ -148,6 +144,8 @@ def _reduction(
     plies = 0.9 + 0.45 * _LOGARITHMS[depth] * _LOGARITHMS[tried] - rank / 3000
     if is_pv:
         plies -= 1
+    if neighbour(position, 1).checkers:  # the move, which has just been made, gives check
+        plies -= 1
     if not _is_improving(state, position):
         plies += 0.7
     return max(0, min(Int(plies), depth - 2))
@@ -158,7 +156,7 @@ def _static_cutoff(state: State, position: Position, depth: int, beta: int) -> A
     """Reverse futility pruning: the lead is more than so few plies are likely to undo."""
     if depth > 8 or position.checkers:
         return False
-    margin = 75 * (depth - _is_improving(state, position))
+    margin = 50 * depth + 25 - 50 * _is_improving(state, position)
     return evaluate(state, position) - margin >= beta
 
 
@@ -184,7 +182,7 @@ def _is_futile(
     if not is_quiet(move):
         return not gains_at_least(position, move, -100 * depth)
     if not position.checkers:
-        enough = 3 + depth * depth
+        enough = 14 + 3 * depth * depth
         if tried >= (enough if _is_improving(state, position) else enough // 2):
             return True
         if evaluate(state, position) + 100 + 90 * depth <= alpha:
@@ -210,7 +208,6 @@ CHESS = CompiledGame(
     leaf_score=_leaf_score,
     next_depth=_next_depth,
     aspiration_window=20,
-    depth_cost=_depth_cost,
     reduction=_reduction,
     history_slot=_history_slot,
     order_bonus=_order_bonus,

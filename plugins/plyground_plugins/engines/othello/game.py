@@ -66,7 +66,7 @@ def _leaf_score(
 
 
 @inlined
-def _depth_cost(child: Position, move: Word, count: int) -> int:
+def _depth_cost(move: Word, count: int) -> int:
     """A pass is free, so a depth of as many plies as there are empty squares reaches the end."""
     return 0 if move == PASS else 1
 
