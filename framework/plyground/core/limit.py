@@ -44,7 +44,7 @@ class Limit:
     stop: Event | None = None
     """Another thread can set this event, to end the search as if its time were up."""
     binding: bool = False
-    """Whether these bounds are orders, as a chess GUI's are.
+    """Whether these bounds are orders, as another program's are to an engine.
 
     A search then has no limit by default, and its depth and nodes reach an engine as they are.
     """

@@ -382,7 +382,10 @@ class _UciServer:
                 self._go(command)
 
     def _introduce(self) -> None:
-        lines = [f"id name {self._player.name} (Plyground {__version__})", "id author Plyground"]
+        lines = [
+            f"id name {self._player.name} (Plyground {__version__})",
+            "id author Plyground",
+        ]
         for name, (default, least, most) in _OUR_OPTIONS.items():
             lines.append(f"option name {name} type spin default {default} min {least} max {most}")
         self._caller.send(*lines, "uciok")

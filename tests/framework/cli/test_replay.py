@@ -7,7 +7,10 @@ from tests.support import library, run, run_json
 def test_it_shows_a_review_with_the_turning_point():
     play_match("minimax:depth=9", "minimax:depth=9", opening="1 2", seed=1, no_save=False)
     text = run("replay", "--review").stdout
-    assert "2. 2??      W        |######  Blunder: 5 was better. It cost 1.00." in text
+    assert (
+        "2. 2??      W        |######  Blunder: 5 was better. The chances fell from 50% to 0%."
+        in text
+    )
     assert "(O): 1 blunder, 0 mistakes, 0 inaccuracies." in text
     assert "The game was lost at move 2" in text
     assert run_json("replay", "--review")["review"][1] == {
@@ -21,7 +24,9 @@ def test_it_shows_a_review_with_the_turning_point():
         "plies": 6,
         "worth": "L6",
         "judged": True,
+        "line": ["2", "4", "7", "5", "9", "6"],
         "better": "5",
+        "better_line": ["5", "7", "4", "6", "9", "2"],
         "cost": 1,
         "verdict": "blunder",
         "mark": "??",

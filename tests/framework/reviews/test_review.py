@@ -72,11 +72,13 @@ def test_too_few_random_games_judge_nothing():
 
 
 @pytest.mark.slow
-def test_in_the_opera_game_only_the_loser_errs():
+def test_in_the_opera_game_blacks_errors_are_found_and_the_sacrifice_is_not_one():
     library("chess")
     library("numba")
     review = review_of("chess", OPERA_GAME).all_moves()
-    assert {each.side for each in review if each.verdict} == {1}
+    assert review[17].name == "b5"
+    assert review[17].verdict
+    assert not [each for each in review[::2] if each.verdict in ("mistake", "blunder")]
     assert (review[18].name, review[18].comment) == ("Nxb5", "")
 
 

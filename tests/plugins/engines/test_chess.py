@@ -182,8 +182,8 @@ def test_the_network_updated_move_by_move_equals_one_worked_out_afresh():
     weights = read_weights(WEIGHTS)
     state = record(layout_of(CHESS), **weights)
     compiled_evaluate = load(evaluate_at, Int)
-    boards = [each for each in random_boards(2) if min(each.position.occupied_co).bit_count() > 1]
-    boards = [each for each in boards if max(each.position.occupied_co).bit_count() > 1]
+    boards = [each for each in random_boards(2) if each.position.pawns]
+    boards = [b for b in boards if all(side.bit_count() > 1 for side in b.position.occupied_co)]
     assert len(boards) > 100
     for board in boards:
         state["root"] = position_of(board)

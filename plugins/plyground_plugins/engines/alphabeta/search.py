@@ -24,6 +24,8 @@ from plyground_plugins.engines.jit.intrinsics import on_stack, perf_counter_ns, 
 from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY
 from plyground_plugins.engines.jit.table import DECISIVE, EXACT, LOWER, NO_MOVE, UPPER, WIN, State
 
+_VERIFIED_DEPTH = 5
+
 
 def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int, int], int]:
     """The recursive part of a game's search."""
@@ -55,17 +57,35 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
         return learnt + order_bonus(state, position, move, depth)
 
     @expanded
+    def can_pass(state: State, position: Position, depth: int, ply: int, beta: int) -> Any:
+        """Null move pruning: a position that is good enough after passing is so after a move.
+
+        In zugzwang that is false, as every move does harm. So a deep result is verified.
+        """
+        ordering.note_null_move(state, ply)
+        if -search(state, play_null(position), depth, ply + 1, -beta, 1 - beta) < beta:
+            return False
+        if depth < _VERIFIED_DEPTH:
+            return True
+        outer_ply = state.verified_ply
+        state.verified_ply = ply
+        score = search(state, position, depth, ply, beta - 1, beta)
+        state.verified_ply = outer_ply
+        return score >= beta
+
+    @expanded
     def guess_score(state: State, position: Position, depth: int, ply: int, beta: int) -> Any:
         """A score for a null window that needs no full search, or else `NO_SCORE`."""
         if static_cutoff(state, position, depth, beta):
             return beta
 
-        # Null move: a position that is good enough after passing is surely so after a move.
         less = null_reduction(state, position, depth, beta)
-        if less:
-            ordering.note_null_move(state, ply)
-            if -search(state, play_null(position), depth - less, ply + 1, -beta, 1 - beta) >= beta:
-                return beta
+        if (
+            less
+            and ply != state.verified_ply
+            and can_pass(state, position, depth - less, ply, beta)
+        ):
+            return beta
 
         # ProbCut: trust a shallow search whose score is far outside the window.
         shallow, margin = probcut(position, depth)

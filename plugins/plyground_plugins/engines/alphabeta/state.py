@@ -20,6 +20,7 @@ def layout_of(game: CompiledGame) -> np.dtype[np.void]:
         *SEARCH_FIELDS,
         ("root_side", np.int64),
         ("root_move", np.int64),  # the best so far, as an index into the root's list of moves
+        ("verified_ply", np.int64),  # where a null move is being verified, and so is not tried
         ("past", np.int64),  # how many of `keys` come before the root
         ("keys", np.uint64, MAX_PAST + MAX_PLY + 1),  # of the game, and then of the current line
         # What `ordering` learns from cut-offs.

@@ -1,6 +1,6 @@
 """How good a chess position is for the mover, in about hundredths of a pawn.
 
-It is the lead in material, plus what the network makes of the board. Against a bare king a rule
+It is the lead in material, plus what the network makes of the board. In a king hunt a rule
 takes the network's place, since games that are long since won teach it little.
 """
 
@@ -28,6 +28,7 @@ WIDTH = 128
 
 _UPSIDE_DOWN, _MIRRORED = 56, 7
 _SURE_WIN = 2000  # on top of the material
+_WINNING_LEAD = 400  # as with a queen against a rook, but not a rook against a bishop
 _HIGHEST = 20_000
 
 
@@ -102,9 +103,12 @@ def phase_of(position: Position) -> Any:
 
 @inlined
 def is_hunt(position: Position) -> Any:
-    """Whether one side has a bare king, and the other has pieces that can force mate."""
-    if popcount(position.sides[WHITE]) > 1 and popcount(position.sides[BLACK]) > 1:
+    """Whether a king that is bare, or has one outclassed piece beside it, can be hunted down."""
+    fewest = min(popcount(position.sides[WHITE]), popcount(position.sides[BLACK]))
+    if fewest > 2:
         return False
+    if fewest == 2:
+        return not position.kinds[PAWN] and abs(material_lead(position)) >= _WINNING_LEAD
     bishops = position.kinds[BISHOP]
     has_both_colours = bishops & DARK_SQUARES != 0 and bishops & ~DARK_SQUARES != 0
     has_both_minors = bishops != 0 and position.kinds[KNIGHT] != 0
@@ -113,7 +117,7 @@ def is_hunt(position: Position) -> Any:
 
 @inlined
 def _hunt_progress(position: Position, hunter: int) -> Any:
-    """A mate needs the bare king at the edge, and the other king close to it."""
+    """A mate needs the hunted king at the edge, and the other king close to it."""
     prey = king_square(position, hunter ^ 1)
     king = king_square(position, hunter)
     file, rank = prey % 8, prey // 8
@@ -122,7 +126,7 @@ def _hunt_progress(position: Position, hunter: int) -> Any:
     progress = 10 * from_centre - 10 * distance
 
     # With a bishop and a knight, it must be a corner of the bishop's colour.
-    bishops = position.kinds[BISHOP]
+    bishops = position.kinds[BISHOP] & position.sides[hunter]
     if popcount(bishops) == 1 and not straight_sliders(position):
         nearness = abs(file + rank - 7) if bishops & DARK_SQUARES else abs(file - rank)
         progress += 60 * nearness

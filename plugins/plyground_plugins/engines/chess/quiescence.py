@@ -67,7 +67,7 @@ def capture_rank(move: Word) -> Any:
 
 
 @inlined
-def _is_promising(position: Position, move: Word) -> bool:
+def _is_promising(position: Position, move: Word) -> Any:
     if is_quiet(move) or 0 < promotion_of(move) < QUEEN:
         return False
     return gains_at_least(position, move, Int(0))
