@@ -245,7 +245,7 @@ def test_two_bots_are_watched_across_a_restart_of_the_server(visit):
 
 def test_a_chess_game_and_its_review_count_whole_moves(visit):
     library("chess")
-    page = begin(visit(), "Chess", fen="6k1/5ppp/8/8/8/8/8/R3K3 b - - 0 19")
+    page = begin(visit(), "Chess", fen="6k1/5ppp/8/8/7r/8/8/R3K3 b - - 0 19")
     click(page, "0,6", "0,7")
     moves(page, 1)
     click(page, "7,0", "0,0")
