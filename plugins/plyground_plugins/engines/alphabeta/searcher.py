@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plyground import Analysis, Limit, Side
+from plyground import Analysis, Limit, Move, Side
 from plyground_plugins.engines.alphabeta.deepening import make_think
 from plyground_plugins.engines.alphabeta.game import CompiledGame
 from plyground_plugins.engines.alphabeta.state import layout_of
@@ -36,6 +36,19 @@ def read_weights(path: Path) -> Weights:
     """What training saved."""
     with np.load(path) as saved:
         return dict(saved)
+
+
+def named_line(
+    board: Any, moves: Sequence[int], name_of: Callable[[Any, int], Move]
+) -> tuple[Move, ...]:
+    """Compiled moves by name, up to the game's end. The table's moves may go on past a draw."""
+    names = []
+    for move in moves:
+        names.append(name_of(board, move))
+        board = board.play(names[-1])
+        if board.outcome():
+            break
+    return tuple(names)
 
 
 class AlphaBetaSearcher(Searcher, ABC):

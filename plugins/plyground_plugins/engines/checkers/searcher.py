@@ -9,6 +9,7 @@ from plyground_plugins.engines.alphabeta.searcher import (
     AlphaBetaSearcher,
     Root,
     Weights,
+    named_line,
     read_weights,
 )
 from plyground_plugins.engines.checkers.bitboards import (
@@ -44,7 +45,8 @@ class CheckersSearcher(AlphaBetaSearcher):
         mate_distance = WIN - abs(result.score)
         if abs(result.score) > DECISIVE and _no_draw_comes_first(board, root.keys, mate_distance):
             result = result._replace(proven=True)
-        return result.to_analysis(_named_line(board, result.pv), _score_scale(board), mate_distance)
+        line = named_line(board, result.pv, name_of)
+        return result.to_analysis(line, _score_scale(board), mate_distance)
 
 
 def position_of(board: Checkers) -> Position:
@@ -100,16 +102,6 @@ def _no_draw_comes_first(board: Checkers, keys: Sequence[int], mate_distance: in
 def _score_scale(board: Checkers) -> float:
     """As measured by training/calibrate_scores.py. On an emptier board, more leads are drawn."""
     return 260 - 6.5 * (board.pieces[_BLACK] | board.pieces[_WHITE]).bit_count()
-
-
-def _named_line(board: Checkers, moves: Sequence[int]) -> tuple[Move, ...]:
-    names = []
-    for move in moves:
-        names.append(name_of(board, move))
-        board = board.play(names[-1])
-        if board.outcome():
-            break
-    return tuple(names)
 
 
 def _bitboard(pieces: int, side: int) -> int:

@@ -10,3 +10,6 @@ moves         move generation
 position      what a position and a move hold, and making a move
 bitboards     the bit layout, and the squares that each piece attacks
 """
+
+MAX_PIECES = 16
+"""The most that a side may have. The lists of moves have room for no more."""

@@ -7,6 +7,7 @@ piece must take the checker or stand in its way. And a pinned piece stays on the
 from typing import Any
 
 from plyground_plugins.engines.alphabeta.game import Position
+from plyground_plugins.engines.chess import MAX_PIECES
 from plyground_plugins.engines.chess.bitboards import (
     ALL_SQUARES,
     BACK_RANKS,
@@ -37,8 +38,6 @@ from plyground_plugins.engines.chess.position import (
 from plyground_plugins.engines.jit.compiling import compiled, inlined
 from plyground_plugins.engines.jit.intrinsics import ONE, ZERO, Int, Word, lowest_bit, popcount
 
-MAX_PIECES = 16
-"""The most that a side may have."""
 MAX_MOVES = 27 * (MAX_PIECES - 1) + 8
 """No piece has more moves than a queen's 27, and a king has 8."""
 

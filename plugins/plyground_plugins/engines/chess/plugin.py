@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from plyground import RegisterEngine, hookimpl
+from plyground_plugins.engines.chess import MAX_PIECES
 from plyground_plugins.engines.lazy import LazyEngine
 
 if TYPE_CHECKING:
     from plyground_plugins.engines.chess.searcher import ChessSearcher
 
 _CHESS = "plyground_plugins.games.chess.board", "Chess"
-_MAX_PIECES = 16  # of one side; the engine's lists of moves have no room for more
 
 
 class ChessEngine(LazyEngine["ChessSearcher"]):
@@ -22,7 +22,7 @@ class ChessEngine(LazyEngine["ChessSearcher"]):
         kind = type(board)
         if (kind.__module__, kind.__name__) != _CHESS:  # a subclass may have other rules
             return False
-        return all(side.bit_count() <= _MAX_PIECES for side in board.position.occupied_co)
+        return all(side.bit_count() <= MAX_PIECES for side in board.position.occupied_co)
 
     def load_searcher(self) -> "ChessSearcher":
         from plyground_plugins.engines.chess.searcher import ChessSearcher

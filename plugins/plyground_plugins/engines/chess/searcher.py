@@ -14,6 +14,7 @@ from plyground_plugins.engines.alphabeta.searcher import (
     AlphaBetaSearcher,
     Root,
     Weights,
+    named_line,
     read_weights,
 )
 from plyground_plugins.engines.alphabeta.state import MAX_PAST
@@ -46,7 +47,8 @@ class ChessSearcher(AlphaBetaSearcher):
         mate_distance = WIN - abs(result.score)
         if abs(result.score) > DECISIVE and _no_draw_comes_first(board, root.keys, mate_distance):
             result = result._replace(proven=True)
-        return result.to_analysis(_named_line(board, result.pv), SCORE_SCALE, mate_distance)
+        line = named_line(board, result.pv, lambda _, move: name_of(move))
+        return result.to_analysis(line, SCORE_SCALE, mate_distance)
 
 
 def position_of(board: Chess) -> Any:
@@ -72,17 +74,6 @@ def position_of(board: Chess) -> Any:
 def name_of(move: int) -> Move:
     """The plain board's name for a compiled move."""
     return chess.Move(move & 63, move >> 6 & 63, move >> 20 or None).uci()
-
-
-def _named_line(board: Chess, moves: Sequence[int]) -> tuple[Move, ...]:
-    """The table knows of no draw, so its moves may go on past one."""
-    names = []
-    for move in moves:
-        names.append(name_of(move))
-        board = board.play(names[-1])
-        if board.outcome():
-            break
-    return tuple(names)
 
 
 def _key_of(arrangement: Arrangement) -> int:
