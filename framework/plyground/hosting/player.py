@@ -1,6 +1,6 @@
 """A player outside any match, which is asked about one position after another."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from plyground.core import seeds
@@ -38,7 +38,9 @@ class HostedPlayer:
         self.registry = registry
         self.board = Position.load(board, registry=registry, played=True).spec
         """The spec of the board that the user chose."""
-        self._seat = source.open(self.board, registry, settings)
+        self.seat = source.open(self.board, registry, settings)
+        self.after_turn: Callable[[], None] = lambda: None
+        """It is called after each turn, however that has ended."""
         self._move_time = settings.move_time
         self._seed = seeds.given_or_fresh(seed)
         self._games = 0
@@ -75,16 +77,18 @@ class HostedPlayer:
             self._start(position)
         if seed is None:
             seed = seeds.turn_seed(seeds.derive(self._seed, self._games), len(position.moves))
-        if limit.seconds is None and not self._seat.source.is_bundled:
+        if limit.seconds is None and not self.seat.source.is_bundled:
             limit = replace(limit, seconds=self._move_time)  # it may never look at `stop`
 
         turn = turn_at(position.spec, position.moves, position.board, seed, limit, self._game_id)
-        self._seat.timekeeper.new_game()  # here the grace serves only to end a bot that hangs
+        self.seat.timekeeper.new_game()  # here the grace serves only to end a bot that hangs
         try:
-            move, info = accept(self._seat.ask(turn), legal, position.board)
+            move, info = accept(self.seat.ask(turn), legal, position.board)
         except Forfeit as forfeit:
             self._leave()
             raise self._failure(forfeit) from None
+        finally:
+            self.after_turn()
         return Choice(move, json_ready(info))
 
     def end_game(self, record: GameRecord | None = None, side: Side = 0) -> None:
@@ -95,21 +99,21 @@ class HostedPlayer:
     def close(self) -> None:
         """End its last game, and its process if it has one."""
         self._leave()
-        self._seat.close()
+        self.seat.close()
 
     def _start(self, position: Position) -> None:
         self._leave()
         try:
-            self._seat.start(position)
+            self.seat.start(position)
         except Forfeit as forfeit:
-            self._seat.finish()
+            self.seat.finish()
             raise self._failure(forfeit) from None
         self._game_board = position.spec
 
     def _leave(self, record: GameRecord | None = None, side: Side = 0) -> None:
         if self._game_board:
             self._game_board = ""
-            self._seat.finish(record, side)
+            self.seat.finish(record, side)
 
     def _failure(self, forfeit: Forfeit) -> PlygroundError:
         details = forfeit.traceback or forfeit.output

@@ -17,6 +17,7 @@ from plyground.registry.catalog import Entry
 
 PLAIN_NODES_PER_SECOND = 25_000
 """What the plain search is taken to do, where seconds must become a count that repeats."""
+_USUAL_SECONDS = 1.0
 
 
 def ask_engines(engines: Iterable[Entry], board: Board, limit: Limit) -> Analysis | None:
@@ -61,7 +62,7 @@ def accepting(engines: Iterable[Entry], board: Board) -> list[Engine]:
 def bounded(limit: Limit) -> Limit:
     """The limit, with one second if it has neither a time nor a count of nodes."""
     if limit.seconds is None and limit.nodes is None and not limit.binding:
-        return replace(limit, seconds=1.0)
+        return replace(limit, seconds=_USUAL_SECONDS)
     return limit
 
 
@@ -94,14 +95,16 @@ def without_garbage_collection(limit: Limit) -> Iterator[None]:
 
 def _same_effort(limit: Limit, engine: Engine) -> Limit:
     """Turn a count of the plain search's nodes into what takes this engine about as long."""
+    if not limit.has_fixed_effort:
+        return limit
+    seconds = _USUAL_SECONDS if limit.nodes is None else limit.nodes / PLAIN_NODES_PER_SECOND
+    if engine.nodes_per_second is None:
+        if limit.seconds is not None:
+            seconds = min(seconds, limit.seconds)
+        return replace(limit, depth=None, nodes=None, seconds=seconds)
     if limit.nodes is None or limit.binding:
         return limit
-    seconds = limit.nodes / PLAIN_NODES_PER_SECOND
-    if engine.nodes_per_second is not None:
-        return replace(limit, nodes=math.ceil(seconds * engine.nodes_per_second))
-    if limit.seconds is not None:
-        seconds = min(seconds, limit.seconds)
-    return replace(limit, nodes=None, seconds=seconds)
+    return replace(limit, nodes=math.ceil(seconds * engine.nodes_per_second))
 
 
 def _fault(entry: Entry, problem: str) -> PlygroundError:

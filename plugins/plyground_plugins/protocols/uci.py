@@ -406,8 +406,8 @@ class _UciServer:
         """This is where an engine is compiled, the first time that it is used on a machine."""
         if not self._is_ready:
             self._player.new_game(self._start)
-            self._player.new_tables(self._start, self._options[_HASH])
             self._is_ready = True
+            self._player.new_tables(self._start, self._options[_HASH])
 
     def _set_position(self, words: list[str]) -> None:
         """A game's every move is sent each time, on the clock. So only the new ones are played."""
@@ -429,10 +429,14 @@ class _UciServer:
     def _start_of(self, words: list[str]) -> Position:
         match words:
             case ["startpos"]:
-                return self._player.start_position({"fen": _USUAL_START})
+                fen = _USUAL_START
             case ["fen", *fields]:
-                return self._played_on(self._player.start_position({"fen": " ".join(fields)}))
-        raise SpecError("write `position startpos` or `position fen FEN`, and then any `moves`")
+                fen = " ".join(fields)
+            case _:
+                raise SpecError("write `position startpos` or `position fen FEN`, and any `moves`")
+        if fen == _fen(self._start.board):
+            return self._start  # for which the player has got ready, off the clock
+        return self._played_on(self._player.start_position({"fen": fen}))
 
     def _played_on(self, position: Position) -> Position:
         """Our board ends a game at a draw that must be claimed, where the caller may go on."""

@@ -6,6 +6,7 @@ from plyground import (
     Analysis,
     Choice,
     Engine,
+    Limit,
     PlygroundError,
     Position,
     Registry,
@@ -149,6 +150,17 @@ def test_a_review_gives_nodes_to_an_engine_that_knows_its_speed_and_seconds_to_a
     timed = Spy()
     review_game(game, seconds=2, registry=with_engine(timed))
     assert {(limit.nodes, limit.seconds) for limit in timed.limits} == {(None, 2)}
+
+
+def test_binding_bounds_reach_only_an_engine_that_counts_its_nodes():
+    counting, timed = Spy(nodes_per_second=1000), Spy()
+    limit = Limit(depth=3, nodes=50_000, binding=True)
+    for engine in (counting, timed):
+        analyse(load_board("tictactoe"), limit=limit, registry=with_engine(engine))
+    assert [(each.depth, each.nodes, each.seconds) for each in counting.limits] == [
+        (3, 50_000, None)
+    ]
+    assert [(each.depth, each.nodes, each.seconds) for each in timed.limits] == [(None, None, 2)]
 
 
 def test_solvers_come_first_and_may_decline():

@@ -158,6 +158,14 @@ def test_a_bot_is_told_its_limit_and_survives_its_own_faults():
     assert Path("told").read_text().splitlines() == ["1.8 20.0 None", "2.0 None 3"]
 
 
+def test_a_bot_that_got_ready_for_the_usual_start_is_given_that_board():
+    teller = bot("teller.py", 'print("board:", turn.board_spec)')
+    script = "isready\nposition startpos\ngo\n"
+    done = run("engine", teller, "--protocol", "uci", "--verbose", input=script)
+    assert "board:" not in done.stdout
+    assert "board: chess\n" in done.stderr
+
+
 def test_polyglot_makes_it_an_xboard_engine():
     import chess.engine
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from plyground.cli import flags
+from plyground.cli.bot_output import BotOutput
 from plyground.core.settings import Limits, MatchSettings
 from plyground.errors import SpecError
 from plyground.hosting.caller import standard_caller
@@ -30,6 +31,9 @@ def engine(
         typer.Option("--board", metavar="SPEC", help="The game; by default the protocol's own."),
     ] = None,
     seed: flags.Seed = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show what a bot prints, on standard error.")
+    ] = False,
     limits: Limits,
     insecure: flags.Insecure = False,
 ) -> None:
@@ -55,4 +59,6 @@ def engine(
         standard_caller() as caller,
         closing(HostedPlayer(source, board, registry, settings, seed)) as hosted,
     ):
+        if verbose:
+            hosted.after_turn = BotOutput([hosted.seat]).end_move
         entry.serve(caller, hosted)

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from plyground.cli import flags
-from plyground.cli.game_view import BotOutput, GameView
+from plyground.cli.bot_output import BotOutput
+from plyground.cli.game_view import GameView
 from plyground.cli.match_report import MatchReport
 from plyground.cli.output import json_output
 from plyground.core import seeds

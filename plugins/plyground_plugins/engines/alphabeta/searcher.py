@@ -14,7 +14,7 @@ from plyground_plugins.engines.alphabeta.state import layout_of
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import Int
 from plyground_plugins.engines.jit.searcher import Searcher, SearchResult
-from plyground_plugins.engines.jit.table import State, Table
+from plyground_plugins.engines.jit.table import DECISIVE, WIN, State, Table
 
 TABLE_BITS = 20  # 32 MB
 
@@ -49,6 +49,27 @@ def named_line(
         if board.outcome():
             break
     return tuple(names)
+
+
+def with_proof(result: SearchResult, root: Root, plies_to_draw: int | None) -> SearchResult:
+    """Mark a win or a loss as proven, unless a draw may come first. None means play goes on.
+
+    The table may have seen these positions with another past. So the win must be quick enough,
+    and no position on the way can have come twice already.
+    """
+    if abs(result.score) <= DECISIVE:
+        return result
+    plies = mate_distance(result)
+    if plies_to_draw is not None and plies > 2:
+        distinct_positions = {(key, ply % 2) for ply, key in enumerate(root.keys)}
+        if plies > plies_to_draw or len(distinct_positions) < len(root.keys):
+            return result
+    return result._replace(proven=True)
+
+
+def mate_distance(result: SearchResult) -> int:
+    """The plies to the end, if the score is a win or a loss."""
+    return WIN - abs(result.score)
 
 
 class AlphaBetaSearcher(Searcher, ABC):

@@ -1,6 +1,5 @@
 """From a plain checkers board to the compiled search, and back."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from plyground import Analysis, Move
@@ -9,8 +8,10 @@ from plyground_plugins.engines.alphabeta.searcher import (
     AlphaBetaSearcher,
     Root,
     Weights,
+    mate_distance,
     named_line,
     read_weights,
+    with_proof,
 )
 from plyground_plugins.engines.checkers.bitboards import (
     END_SHIFT,
@@ -22,7 +23,6 @@ from plyground_plugins.engines.checkers.bitboards import (
 )
 from plyground_plugins.engines.checkers.game import CHECKERS, DRAW_PLIES
 from plyground_plugins.engines.jit.searcher import SearchResult
-from plyground_plugins.engines.jit.table import DECISIVE, WIN
 from plyground_plugins.games.checkers import Checkers
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -42,11 +42,10 @@ class CheckersSearcher(AlphaBetaSearcher):
         return Root(position_of(board), board.side, repetition_keys(board))
 
     def _analysis_of(self, board: Checkers, root: Root, result: SearchResult) -> Analysis:
-        mate_distance = WIN - abs(result.score)
-        if abs(result.score) > DECISIVE and _no_draw_comes_first(board, root.keys, mate_distance):
-            result = result._replace(proven=True)
+        plies_to_draw = None if board.play_on else DRAW_PLIES - len(board.past)
+        result = with_proof(result, root, plies_to_draw)
         line = named_line(board, result.pv, name_of)
-        return result.to_analysis(line, _score_scale(board), mate_distance)
+        return result.to_analysis(line, _score_scale(board), mate_distance(result))
 
 
 def position_of(board: Checkers) -> Position:
@@ -86,17 +85,6 @@ def name_of(board: Checkers, move: int) -> Move:
             if _bitboard(lost, board.side) == captured:
                 return name
     raise ValueError(f"no capture from {start} to {end} is legal in {board!r}")
-
-
-def _no_draw_comes_first(board: Checkers, keys: Sequence[int], mate_distance: int) -> bool:
-    """Whether a win holds with this board's past. The table may have seen it with another.
-
-    It holds if it is quick enough, and if no position on the way can have come twice already.
-    """
-    if board.play_on or mate_distance <= 2:
-        return True
-    distinct_positions = {(key, ply % 2) for ply, key in enumerate(keys)}
-    return len(distinct_positions) == len(keys) and len(board.past) + mate_distance <= DRAW_PLIES
 
 
 def _score_scale(board: Checkers) -> float:

@@ -1,6 +1,6 @@
 """From a plain chess board to the compiled search, and back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ from plyground_plugins.engines.alphabeta.searcher import (
     AlphaBetaSearcher,
     Root,
     Weights,
+    mate_distance,
     named_line,
     read_weights,
+    with_proof,
 )
 from plyground_plugins.engines.alphabeta.state import MAX_PAST
 from plyground_plugins.engines.chess.game import CHESS, DRAW_PLIES
@@ -23,7 +25,6 @@ from plyground_plugins.engines.chess.position import POSITION, key_from
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word
 from plyground_plugins.engines.jit.searcher import SearchResult
-from plyground_plugins.engines.jit.table import DECISIVE, WIN
 from plyground_plugins.games.chess.board import Arrangement, Chess
 from plyground_plugins.games.chess.chances import SCORE_SCALE
 
@@ -44,11 +45,10 @@ class ChessSearcher(AlphaBetaSearcher):
         return Root(position_of(board), board.to_move(), keys)
 
     def _analysis_of(self, board: Chess, root: Root, result: SearchResult) -> Analysis:
-        mate_distance = WIN - abs(result.score)
-        if abs(result.score) > DECISIVE and _no_draw_comes_first(board, root.keys, mate_distance):
-            result = result._replace(proven=True)
+        plies_to_draw = None if board.play_on else DRAW_PLIES - board.position.halfmove_clock
+        result = with_proof(result, root, plies_to_draw)
         line = named_line(board, result.pv, lambda _, move: name_of(move))
-        return result.to_analysis(line, SCORE_SCALE, mate_distance)
+        return result.to_analysis(line, SCORE_SCALE, mate_distance(result))
 
 
 def position_of(board: Chess) -> Any:
@@ -97,11 +97,3 @@ def _compiled_key() -> Callable[..., int]:
         return key_from((ZERO, pawns, knights, bishops, rooks, queens, kings), white, rights, side)
 
     return load(key_from_words, *[Word] * 8, Int)
-
-
-def _no_draw_comes_first(board: Chess, keys: Sequence[int], mate_distance: int) -> bool:
-    """Whether a win holds with this board's past. The table may have seen it with another."""
-    if board.play_on or mate_distance <= 2:
-        return True
-    is_quick_enough = board.position.halfmove_clock + mate_distance <= DRAW_PLIES
-    return is_quick_enough and len(set(keys)) == len(keys)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyground import Analysis, Limit, Move
+from plyground import Analysis, Limit, Move, SpecError
 from plyground_plugins.engines.jit.compiling import address_of, inlined, record
 from plyground_plugins.engines.jit.table import State, Table
 from plyground_plugins.engines.jit.threads import run_threads, usable_threads
@@ -156,7 +156,13 @@ class Searcher:
     def new_table(self, megabytes: int) -> None:
         """As `Engine.new_table`."""
         self._table = Table(0)  # so that the old one and the new are never in memory at once
-        self._table = Table.within(megabytes)
+        try:
+            self._table = Table.within(megabytes)
+        except MemoryError:
+            self._table = Table(self._usual_bits)
+            raise SpecError(
+                f"there is no room for a table of {megabytes} MB; ask for less"
+            ) from None
 
     def run(
         self,
