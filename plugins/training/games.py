@@ -21,6 +21,7 @@ from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word, copy_recor
 from plyground_plugins.engines.jit.table import State
 from plyground_plugins.engines.othello import game as othello_game
 from plyground_plugins.engines.othello import searcher as othello_searcher
+from plyground_plugins.games.chess.chances import SCORE_SCALE
 
 
 class NetworkInputs(NamedTuple):
@@ -123,7 +124,7 @@ _CHESS = TrainedGame(
     idle_plies=40,
     decided_score=1200,
     td_lambda=0.6,
-    tanh_scale=400.0,
+    tanh_scale=SCORE_SCALE,
 )
 _CHECKERS = TrainedGame(
     name="checkers",

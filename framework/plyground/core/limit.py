@@ -26,7 +26,7 @@ class Limit:
     seconds: float | None = None
     """The time to think. Under a game clock, this is a sensible share of `clock`."""
     spare: float = 0.0
-    """More time, for a move in doubt. A search that is given any makes a clear move early."""
+    """Under a game clock, more time for a move in doubt, if the search makes clear moves early."""
     clock: float | None = None
     """The time that the mover has left for the whole game."""
     opponent_clock: float | None = None

@@ -18,9 +18,7 @@ from plyground.grading.marks import Marks, Played
 from plyground.grading.rubric import Rubric
 from plyground.registry.registry import Registry
 from plyground.reviews.turning_point import TurningPoint
-from plyground.seats.base import PlayerSource
 from plyground.seats.host import files_of
-from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
 from plyground.storage import queries
 from plyground.storage.lessons import read_lessons, write_lesson
@@ -188,8 +186,8 @@ def _baseline(opponent: str, board: str, registry: Registry) -> Entrant:
     if len(found) != 1:
         raise SpecError("it must be one player")
     entrant = in_private_copy(found[0])
-    reason = _why_effort_varies(entrant.source, registry)
-    if reason:
+    reason = entrant.source.why_effort_varies(registry)
+    if reason:  # one that does not say is judged as it plays
         raise SpecError(f"grades against it would not repeat, as {reason}")
     source = replace(entrant.source, is_submission=False, is_baseline=True)
     if isinstance(source, RegisteredSource) and source.has_files:
@@ -204,17 +202,3 @@ def _with_whole_paths(player: str, board: str, registry: Registry) -> str:
     files = {file.absolute() for file in files_of(player, board, registry)}
     paths = {key: Path(value).absolute() for key, value in spec.options.items()}
     return str(spec.with_options({key: str(path) for key, path in paths.items() if path in files}))
-
-
-def _why_effort_varies(source: PlayerSource, registry: Registry) -> str:
-    """Ask the player or its protocol. One that does not say is judged as it plays."""
-    if isinstance(source, RegisteredSource):
-        spec = Spec.parse(source.spec)
-        player = registry.players[spec.name]
-        if player.fixed_effort:
-            return player.fixed_effort(**player.values(spec.options))
-    if isinstance(source, ProgramSource):
-        protocol = registry.protocols[source.manifest.protocol]
-        if protocol.fixed_effort:
-            return protocol.fixed_effort(**source.manifest.setting_values(protocol))
-    return ""

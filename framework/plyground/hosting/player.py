@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from plyground.core import seeds
-from plyground.core.limit import Limit
+from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.core.replies import accept, json_ready
@@ -60,23 +60,32 @@ class HostedPlayer:
         self._game_id = game_id or seeds.new_game_id()
         self._start(position)
 
+    def get_ready(self, position: Position) -> None:
+        """Begin a game, unless it is in one on this position's board."""
+        if not self._game_id:
+            self.new_game(position)
+        elif position.spec != self._game_board:
+            self._start(position)
+
     def new_tables(self, position: Position, megabytes: int) -> None:
         """Give the engines that this process has started for a board empty tables of that size."""
         for engine in accepting(self.registry.engines, position.board):
             engine.new_table(megabytes)
 
     def choose(self, position: Position, limit: Limit, seed: int | None = None) -> Choice:
-        """Its legal move, or `Choice(None)` if it resigns. A game is begun if need be."""
+        """Its legal move, or `Choice(None)` if it resigns. A game is begun if need be.
+
+        The limit is binding, unless it is empty. A player then takes its own usual time.
+        """
         with blaming_board():
             legal = position.board.legal_moves()
         if not legal:
             raise IllegalMoveError("the game is already over")
-        if not self._game_id:
-            self.new_game(position)
-        elif position.spec != self._game_board:
-            self._start(position)
+        self.get_ready(position)
         if seed is None:
             seed = seeds.turn_seed(seeds.derive(self._seed, self._games), len(position.moves))
+        if limit != NO_LIMIT:
+            limit = replace(limit, binding=True)
         if limit.seconds is None and not self.seat.source.is_bundled:
             limit = replace(limit, seconds=self._move_time)  # it may never look at `stop`
 

@@ -22,6 +22,7 @@ from plyground.search.solve import final_value
 from plyground.seats.resolving import PlayerLike, require_sandbox, resolve
 
 _SHARE_FOR_EACH_MOVE = 0.25
+_SECONDS_FOR_A_FIXED_EFFORT = 600
 _VAGUEST_MARGIN = 0.3
 
 
@@ -69,6 +70,7 @@ class PlayerJudge:
 
     def __init__(self, player: HostedPlayer) -> None:
         self._player = player
+        self._has_fixed_effort = player.seat.source.why_effort_varies(player.registry) == ""
 
     def prepare(self, start: Position) -> None:
         self._player.new_game(start)
@@ -76,7 +78,9 @@ class PlayerJudge:
     def analyse(self, position: Position, limit: Limit) -> Analysis:
         assert limit.nodes is not None
         seconds = limit.nodes / PLAIN_NODES_PER_SECOND
-        choice = self._player.choose(position, Limit(seconds=seconds, binding=True))
+        if self._has_fixed_effort:  # to cut it short would make its scores vary
+            seconds = max(seconds, _SECONDS_FOR_A_FIXED_EFFORT)
+        choice = self._player.choose(position, Limit(seconds=seconds))
         found = _analysis_in(choice)
         if found is None:
             raise SpecError(

@@ -117,6 +117,10 @@ class PlayerSource(ABC):
         """Fingerprints of its code. Plyground's own players and remote ones have none."""
         return self.bundle.digests() if self.bundle else {}
 
+    def why_effort_varies(self, registry: Registry) -> str | None:
+        """Why its moves depend on the machine's speed: "" if they do not, and None if unknown."""
+        return None
+
     def open(
         self,
         board: str,

@@ -68,6 +68,12 @@ class ProgramSource(PlayerSource):
             return Path(self.spec).stem
         return self.spec
 
+    def why_effort_varies(self, registry: Registry) -> str | None:
+        protocol = registry.protocols[self.manifest.protocol]
+        if not protocol.fixed_effort:
+            return None
+        return protocol.fixed_effort(**self.manifest.setting_values(protocol))
+
     def files(self, others: Collection[Path] | None = None) -> Bundle:
         if not self.path:
             return command_bundle(self.manifest.run, others)

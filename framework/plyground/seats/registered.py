@@ -40,6 +40,13 @@ class RegisteredSource(PlayerSource):
             return {name: file_digest(path) for name, path in plugin_files(entry, registry).items()}
         return Bundle.gather(file).digests()
 
+    def why_effort_varies(self, registry: Registry) -> str | None:
+        spec = Spec.parse(self.spec)
+        player = registry.players[spec.name]
+        if not player.fixed_effort:
+            return None
+        return player.fixed_effort(**player.values(spec.options))
+
     def _new_seat(self, context: SeatContext) -> Seat:
         if self.boards:
             self._check_board(Spec.parse(context.board).name)

@@ -133,7 +133,8 @@ class Minimax:
 
     def _search_by_the_clock(self, turn: Turn) -> Analysis:
         key = type(turn.board), turn.board_spec, turn.board.key()
-        if proof := _proofs.get(key):
+        shares_proofs = not turn.limit.binding  # or else another program asks for a new search
+        if shares_proofs and (proof := _proofs.get(key)):
             return proof
         seconds = seconds_for(turn, self._seconds)
         if seconds is not None:
@@ -145,7 +146,7 @@ class Minimax:
             threads=max(self._threads, turn.limit.threads),
         )
         found = analyse(turn.board, limit=limit, registry=self._registry)
-        if found.is_proven and not found.out_of_time:
+        if shares_proofs and found.is_proven and not found.out_of_time:
             _proofs[key] = found
             if len(_proofs) > _MAX_PROOFS:
                 _proofs.popitem(last=False)

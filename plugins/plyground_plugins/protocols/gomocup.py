@@ -182,8 +182,8 @@ def _milliseconds(seconds: float | None) -> int:
 
 # The other direction: our player as the engine.
 
-_DEFAULT_SECONDS = 1.0
-_CONTINUOUS_GAME = 2  # the one bit of `INFO rule` that does not change what wins
+_USUAL_BOARD = "gomoku"
+_LEAST_SIZE, _MOST_SIZE = 5, 26
 
 
 class _GomocupServer:
@@ -225,14 +225,23 @@ class _GomocupServer:
         return f"UNKNOWN there is no command {command[:60]}"
 
     def _restart(self, grid: Grid) -> str:
-        start = self._player.start_position()
-        if grid != Grid.of(start.board):
-            spec = f"mnk:width={grid.width},height={grid.height},k=5"
-            start = Position.load(spec, registry=self._player.registry)
+        start = self._start_on(grid)
         self._player.new_game(start)
         self._start = self._position = start
         self._grid = grid
         return "OK"
+
+    def _start_on(self, grid: Grid) -> Position:
+        """Only the usual board gives way to another size. The user's own may have other rules."""
+        start = self._player.start_position()
+        if grid == Grid.of(start.board):
+            return start
+        if self._player.board != _USUAL_BOARD:
+            raise SpecError(f"{self._player.board} has another size; change or drop --board")
+        if not all(_LEAST_SIZE <= length <= _MOST_SIZE for length in (grid.width, grid.height)):
+            raise SpecError(f"the board's size must be from {_LEAST_SIZE} to {_MOST_SIZE}")
+        spec = f"mnk:width={grid.width},height={grid.height},k=5"
+        return Position.load(spec, registry=self._player.registry)
 
     def _move_at(self, x: int, y: int) -> Move:
         move = self._grid.move(x, y)
@@ -265,7 +274,7 @@ class _GomocupServer:
         return "OK"
 
     def _reply_to(self, position: Position) -> str:
-        if self._infos.get("rule", 0) & ~_CONTINUOUS_GAME:
+        if self._infos.get("rule"):
             raise SpecError("only freestyle is played, which is `INFO rule 0`")
         began = time.perf_counter()
         move = self._player.choose(position, self._limit()).move
@@ -287,7 +296,7 @@ class _GomocupServer:
             times.append(usable(move_time / 1000))
         if time_left is not None and game_time != 0 and time_left < LARGEST_NUMBER:
             times.append(Limit.on_the_clock(usable(time_left / 1000)).seconds or 0.0)
-        return Limit(seconds=min(times, default=_DEFAULT_SECONDS), binding=True)
+        return Limit(seconds=min(times, default=None))
 
 
 def _numbers(text: str, count: int) -> list[int]:
@@ -315,4 +324,4 @@ def serve(caller: "Caller", player: "HostedPlayer") -> None:
 
 @hookimpl
 def register_protocols(register: RegisterProtocol) -> None:
-    register("gomocup", Gomocup, serve=serve, usual_board="gomoku")
+    register("gomocup", Gomocup, serve=serve, usual_board=_USUAL_BOARD)

@@ -4,7 +4,6 @@ import math
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from inspect import signature
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -230,7 +229,6 @@ def _whole_seconds(seconds: float) -> int:
 # The other direction: our player as the engine. The refusals are in the protocol's own words.
 
 _SIZE_OPTIONS = ("size", "board_size")
-_UNTIMED = Limit(seconds=1.0)
 
 
 class _GtpServer:
@@ -244,7 +242,7 @@ class _GtpServer:
         """The position before each `play` and `genmove`."""
         self._main_time = self._period = 0.0
         self._period_stones = 0
-        self._limits = [_UNTIMED, _UNTIMED]
+        self._limits = [Limit(), Limit()]
         self._commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
             "name": lambda: f"{player.name} (Plyground)",
@@ -329,7 +327,7 @@ class _GtpServer:
             return "pass"
         began = time.perf_counter()
         limit = self._limits[side]
-        move = self._player.choose(position, replace(limit, binding=limit != _UNTIMED)).move
+        move = self._player.choose(position, limit).move
         if limit.clock is not None:  # the caller need not send `time_left`
             self._limits[side] = self._limit_for(limit.clock - (time.perf_counter() - began), 0)
         if move is None:
@@ -364,7 +362,7 @@ class _GtpServer:
 
     def _start_clocks(self) -> None:
         is_untimed = not self._period_stones and (self._period or not self._main_time)
-        limit = _UNTIMED if is_untimed else self._limit_for(self._main_time, 0)
+        limit = Limit() if is_untimed else self._limit_for(self._main_time, 0)
         self._limits = [limit, limit]
 
     def _set_time_left(self, colour: str, seconds: str, stones: str) -> None:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 _USUAL_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _DEFAULT_SECONDS = 1.0
 _MOST_OF_A_CLOCK = 0.8  # the share that one move may take
+_POLL_SECONDS = 0.05
 _MAX_LINE_MOVES = 20
 _REPLY = r"bestmove(?:\s++(?P<move>\S++).*)?|info\s++(?!string\b)(?P<info>.*)"
 _OPTION = re.compile(r"option name (?P<name>.+?) type (?P<type>\w+)(?P<rest>.*)")
@@ -64,11 +65,7 @@ class Uci:
                 raise SpecError(f"uci: {name} must be more than 0 and below 2**31, not {value}")
         self._program = program
         self._seconds = seconds
-        self._fixed_limits = []
-        if depth:
-            self._fixed_limits.append(f"depth {depth}")
-        if nodes:
-            self._fixed_limits.append(f"nodes {nodes}")
+        self._efforts = {"depth": depth, "nodes": nodes}
         self._tell(*_option_commands(self._greet(), options))
 
     def prepare(self, board: Board) -> None:
@@ -83,15 +80,15 @@ class Uci:
     def __call__(self, turn: Turn) -> Choice:
         began = time.monotonic()
         self._tell(_position_command(turn))
-        limits, seconds = self._limits(turn, spent=time.monotonic() - began)
+        effort = self._effort(turn.limit)
+        limits, seconds = self._limits(turn, effort, spent=time.monotonic() - began)
         self._program.send(f"go {limits}")
         stop_at = time.monotonic() + seconds
         was_stopped = False
         legal = turn.board.legal_moves()
         reports: dict[Move | None, dict[str, object]] = {}
         while True:
-            seconds = stop_at - time.monotonic()
-            reply = self._program.poll(_REPLY, seconds) if seconds > 0 else None
+            reply = self._reply_before(stop_at, turn.limit)
             if not reply and not was_stopped:
                 self._program.send("stop")
                 was_stopped = True
@@ -103,9 +100,18 @@ class Uci:
         info = reports.get(move) or reports.get(None, {})
         if info and move in legal:
             info.setdefault("line", [move])  # which marks its numbers as a search's, and no costs
-        if was_stopped or not self._fixed_limits:
+        if was_stopped or not effort:
             info["out_of_time"] = True
         return Choice(None if move == "resign" else move, info)
+
+    def _reply_before(self, deadline: float, limit: Limit) -> re.Match[str] | None:
+        """The next line of its search, or None once the time is up or the limit is stopped."""
+        while (seconds := deadline - time.monotonic()) > 0 and not limit.is_stopped:
+            if limit.stop is None:
+                return self._program.poll(_REPLY, seconds)
+            if reply := self._program.poll(_REPLY, min(seconds, _POLL_SECONDS)):
+                return reply
+        return None
 
     def _greet(self) -> list[str]:
         """Return the lines in which the engine declares its options."""
@@ -124,16 +130,24 @@ class Uci:
         self._program.send(*lines, "isready")
         self._program.expect("readyok")
 
-    def _limits(self, turn: Turn, spent: float) -> tuple[str, float]:
+    def _effort(self, limit: Limit) -> str:
+        """The depth and nodes for `go`: the lesser of its own and the turn's."""
+        words = []
+        for name, own in self._efforts.items():
+            if given := [each for each in (own, getattr(limit, name)) if each]:
+                words.append(f"{name} {min(given)}")
+        return " ".join(words)
+
+    def _limits(self, turn: Turn, effort: str, spent: float) -> tuple[str, float]:
         """Return what follows `go`, and the seconds after which to send `stop`."""
         limit = turn.limit
-        if limit.clock is not None and not (self._fixed_limits or self._seconds):
+        if limit.clock is not None and not (effort or self._seconds):
             left = usable(limit.clock) - spent
             return _clocks(turn, left), left * _MOST_OF_A_CLOCK
         given = [each for each in (self._seconds, limit.seconds, limit.clock) if each is not None]
         seconds = usable(min(given, default=math.inf)) - spent
-        if self._fixed_limits:
-            return " ".join(self._fixed_limits), seconds
+        if effort:
+            return effort, seconds
         if not given:
             seconds = _DEFAULT_SECONDS
         return f"movetime {_milliseconds(seconds)}", seconds
@@ -414,17 +428,22 @@ class _UciServer:
         if "moves" not in words:
             words = [*words, "moves"]
         position = self._position
-        known = self._position_words
+        last_words = self._position_words
         self._position = None  # after a mistake, no move is better than one for an old position
         self._position_words = []
 
-        if position is None or not known or words[: len(known)] != known:
-            known = words[: words.index("moves") + 1]
-            position = self._start_of(known[:-1])
-        for word in words[len(known) :]:
-            position = self._played_on(position.after([position.parse_move(word)]))
+        if position and last_words and words[: len(last_words)] == last_words:
+            new_moves = words[len(last_words) :]
+        else:
+            moves_at = words.index("moves")
+            position = self._start_of(words[:moves_at])
+            new_moves = words[moves_at + 1 :]
+        for move in new_moves:
+            position = self._played_on(position.after([position.parse_move(move)]))
         self._position = position
         self._position_words = words
+        self._get_ready()
+        self._player.get_ready(position)
 
     def _start_of(self, words: list[str]) -> Position:
         match words:
@@ -439,7 +458,10 @@ class _UciServer:
         return self._played_on(self._player.start_position({"fen": fen}))
 
     def _played_on(self, position: Position) -> Position:
-        """Our board ends a game at a draw that must be claimed, where the caller may go on."""
+        """Our board ends a game at a draw that must be claimed, where the caller may go on.
+
+        So play starts afresh from that board, with no past and, if need be, no draw rules.
+        """
         outcome = position.board.outcome()
         if outcome is None or outcome.reason in ("checkmate", "stalemate"):
             return position
@@ -480,7 +502,6 @@ class _UciServer:
             self._limit_of(command, is_white=position.board.to_move() == 0),
             threads=self._options[_THREADS],
             stop=command.stop,
-            binding=True,
             on_depth=report,
         )
         choice = self._player.choose(position, limit)
@@ -514,6 +535,9 @@ class _UciServer:
                 opponent_clock=seconds(f"{other}time") if f"{other}time" in numbers else None,
                 moves_to_go=numbers.get("movestogo"),
             )
+        elif f"{other}time" in numbers:
+            self._complain(f"{own}time is missing, so the move has one second")
+            limit = Limit(seconds=_DEFAULT_SECONDS)
         if "mate" in numbers:  # with room to spare, as reductions can hide a mate for a while
             limit = replace(limit, depth=4 * numbers["mate"] + 4)
         if "depth" in numbers:

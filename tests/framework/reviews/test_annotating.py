@@ -19,12 +19,18 @@ def stockfish():
 
 def test_stockfish_judges_the_opera_game(stockfish):
     write("opera.pgn", f"{OPERA_GAME} 1-0")
-    arguments = "replay", "--file", "opera.pgn", "--engine", stockfish, "--seconds", "30"
+    arguments = "replay", "--file", "opera.pgn", "--engine", stockfish
     review = run_json(*arguments)["review"]
     errors = {each["name"] for each in review if each["verdict"]}
     assert errors & {"b5", "cxb5"}
     assert not any(each["verdict"] for each in review[::2])
     assert (review[-3]["name"], review[-3]["value"], review[-3]["plies"]) == ("Qb8+", "win", 3)
+
+
+def test_a_judge_with_a_fixed_effort_is_not_cut_short(stockfish):
+    game = Position.load("chess", "1. e4 e5 2. Nf3")
+    hurried, patient = (review_game(game, engine=stockfish, seconds=s) for s in (0.001, 30))
+    assert hurried == patient
 
 
 @pytest.mark.parametrize("engine", [None, "stockfish"])

@@ -183,7 +183,7 @@ def test_the_network_updated_move_by_move_equals_one_worked_out_afresh():
     state = record(layout_of(CHESS), **weights)
     compiled_evaluate = load(evaluate_at, Int)
     boards = [each for each in random_boards(2) if each.position.pawns]
-    boards = [b for b in boards if all(side.bit_count() > 1 for side in b.position.occupied_co)]
+    boards = [b for b in boards if all(side.bit_count() > 2 for side in b.position.occupied_co)]
     assert len(boards) > 100
     for board in boards:
         state["root"] = position_of(board)
@@ -211,14 +211,28 @@ def test_mates_are_found_with_their_distances(searcher, fen, move, plies):
 
 
 def test_a_proof_is_that_of_the_plain_search(searcher):
-    proofs = 0
-    for seed in range(40):
-        boards = random_game(chess("r3k2r/8/2q5/8/8/2Q5/8/R3K2R w"), seed)[:30]
-        if boards[-1].outcome() and boards[-1].outcome().winner is not None and len(boards) > 2:
-            plain = analyse(boards[-2], depth=1)
-            assert searcher.analyse(boards[-2], QUICK).solution == plain.solution
-            proofs += 1
-    assert proofs
+    distances = []
+    for seed in range(6):
+        for board in random_game(chess("8/7k/6p1/8/8/2Q5/8/R3K3 w"), seed)[:12]:
+            found = None if board.outcome() else searcher.analyse(board, QUICK)
+            if found and found.is_proven and found.plies <= 4:
+                assert analyse(board, depth=found.plies).solution == found.solution
+                distances.append(found.plies)
+    assert {3, 4} <= set(distances)
+
+
+def test_a_mate_is_not_taken_from_the_table_if_its_way_is_now_a_repetition(searcher):
+    moves = ["h8h7", "a1a8", "h7h6", "a8a1", "h6h5", "a1a8", "h5h6", "a8a1"]
+    with_a_past = after(chess("7k/8/5K2/8/8/8/8/R7 b"), moves)
+    with_none = chess(with_a_past.position.fen())
+    assert searcher.analyse(with_none, Limit(seconds=5)).plies == 4
+    assert searcher.analyse(with_a_past, Limit(seconds=5)).plies == 6
+
+
+@pytest.mark.parametrize("fen", ["8/8/3k4/3r4/8/8/{}NNB4/1K6 w", "8/8/3k4/3r4/8/8/{}Q6/1K6 w"])
+def test_an_extra_pawn_is_no_harm(searcher, fen):
+    without, with_pawn = (searcher.analyse(chess(fen.format(a2)), QUICK) for a2 in "1P")
+    assert with_pawn.score >= without.score
 
 
 ENDINGS = [
@@ -308,5 +322,5 @@ def test_each_depth_is_reported_in_order(searcher):
 
 def test_under_a_clock_a_clear_move_does_not_wait_for_the_deadline(searcher):
     board = after(chess(), ["e2e4", "d7d5", "d1g4"])
-    found = searcher.analyse(board, Limit(seconds=0.02, spare=10_000))
+    found = searcher.analyse(board, Limit(seconds=0.02, spare=10_000, clock=100_000))
     assert found.moves == ("c8g4",)

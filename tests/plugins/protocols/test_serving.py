@@ -50,6 +50,8 @@ class Talk:
 def talking(player, *more, **options):
     with start("engine", player, "--protocol", "uci", *more, stdin=PIPE, **options) as process:
         yield Talk(process)
+        process.stdin.close()
+        process.wait(60)
 
 
 @pytest.fixture(scope="module")
@@ -164,6 +166,26 @@ def test_a_bot_that_got_ready_for_the_usual_start_is_given_that_board():
     done = run("engine", teller, "--protocol", "uci", "--verbose", input=script)
     assert "board:" not in done.stdout
     assert "board: chess\n" in done.stderr
+
+
+def test_a_proof_from_one_search_does_not_answer_the_next():
+    position = "position fen 8/8/8/4k3/8/8/1R6/KQ6 w - - 0 1"
+    said = answers("computer", "uci", f"{position}; go depth 4; go depth 14; go depth 4")
+    first, _, again, _ = re.split("bestmove .*\n", re.sub(r" (nps|time) \d+", "", said))
+    assert first == again
+
+
+def test_an_outside_engine_is_told_the_depth_and_hears_stop():
+    with talking(f"uci:run={tool('stockfish')}", "--move-time", "1000") as engine:
+        assert engine.ask("go depth 2", until="bestmove")[0].startswith("info depth 2 ")
+        assert engine.ask("go infinite\nstop", until="bestmove")[-1] != "bestmove 0000"
+
+
+@pytest.mark.parametrize(("protocol", "script"), [("gtp", "genmove b"), ("gomocup", "BEGIN")])
+def test_with_no_time_set_a_bot_has_the_move_time(protocol, script):
+    teller = bot("teller.py", 'open("told", "w").write(str(turn.limit.seconds))')
+    answers(teller, protocol, script, "--move-time", "7")
+    assert Path("told").read_text() == "7.0"
 
 
 def test_polyglot_makes_it_an_xboard_engine():

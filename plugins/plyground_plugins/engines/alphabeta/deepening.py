@@ -76,14 +76,15 @@ def make_think(game: CompiledGame) -> Callable[[int], int]:
             state.pv[length] = moves[index]
             length += 1
             position = play(position, moves[index])
-            index = table.move_of(table.probe(state, key_of(position)))
+            index = table.move_of(table.probe(state, key_of(position) ^ state.salt))
         return length
 
     def think(address: int) -> int:
         state = state_at(address)
         root = root_of(state)
         count = list_moves(root, on_stack(np.uint64, max_moves))
-        _reset(state, table.move_of(table.probe(state, key_of(root))), count)
+        hash_move = table.move_of(table.probe(state, key_of(root) ^ state.salt))
+        _reset(state, hash_move, count)
         began = perf_counter_ns()
         steady_depths = 0  # in a row, with the same move and a score that has not fallen
         depth = Int(1)
@@ -103,7 +104,7 @@ def make_think(game: CompiledGame) -> Callable[[int], int]:
                 state.root_move == last_move and state.score > last_score - aspiration_window
             )
             steady_depths = steady_depths + 1 if is_steady else 0
-            if _has_thought_enough(state, perf_counter_ns() - began, steady_depths):
+            if _has_thought_enough(state, (perf_counter_ns() - began) / 1e9, steady_depths):
                 break
             depth = next_depth(root, depth, state.score)
             # Helpers skip every other depth, so that the threads fill the table for one another.
@@ -126,12 +127,12 @@ def _reset(state: State, hash_move: int, count: int) -> None:
 
 
 @inlined
-def _has_thought_enough(state: State, time_taken: int, steady_depths: int) -> Any:
+def _has_thought_enough(state: State, seconds_taken: float, steady_depths: int) -> Any:
     """Under a game clock, a clear move is made early, which saves time for one in doubt."""
-    if state.thread > 0 or not state.usual_time:
+    if state.thread > 0 or not state.usual_seconds:
         return False
     share = max(0.5, 1.3 - 0.16 * steady_depths)
-    return time_taken > share * state.usual_time
+    return seconds_taken > share * state.usual_seconds
 
 
 @expanded

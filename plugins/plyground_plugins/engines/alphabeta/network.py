@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from plyground_plugins.engines.jit.compiling import inlined
-from plyground_plugins.engines.jit.intrinsics import ONE, Int, lowest_bit, on_stack
+from plyground_plugins.engines.jit.intrinsics import ONE, Int, Word, lowest_bit, on_stack
 from plyground_plugins.engines.jit.table import State
 from plyground_plugins.engines.jit.vectors import (
     clipped,
@@ -81,7 +81,7 @@ def _half_sum(state: State, cells: Any, view: int, place: int, output_row: int) 
     while changed:
         cell = lowest_bit(changed)
         changed &= changed - ONE
-        old_row = Int(state.accumulated_cells[place & 3, cell]) * CELLS + cell
+        old_row = Int(state.accumulated_cells[Word(place), cell]) * CELLS + cell
         new_row = Int(pieces[cell]) * CELLS + cell
         accumulator = accumulator - load_row(state.rows, old_row ^ view)
         accumulator = accumulator + load_row(state.rows, new_row ^ view)

@@ -116,7 +116,7 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
             if alpha >= WIN - ply:  # mate distance pruning: a quicker win is already known
                 return alpha
 
-        key = key_of(position)
+        key = key_of(position) ^ state.salt
         is_pv = beta - alpha > 1 or ply == 0
         hash_move = NO_MOVE
         if depth > 0:
@@ -165,7 +165,7 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
             child = play(position, move)
             child_depth = depth - depth_cost(move, count)
             if child_depth > 0:
-                prefetch(table.bucket_of(state, key_of(child)))
+                prefetch(table.bucket_of(state, key_of(child) ^ state.salt))
             if tried == 0:
                 score = -search(state, child, child_depth, ply + 1, -beta, -alpha)
             else:
@@ -227,10 +227,16 @@ def _can_cut_off(entry: int, depth: int, ply: int, beta: int, is_pv: bool) -> bo
     A proof holds at any depth. Were it searched again too shallowly, a won game could slip away.
     """
     score = table.score_of(entry, ply)
-    is_proof = abs(score) > DECISIVE and entry & (LOWER if score > 0 else UPPER) != 0
+    is_lower_bound = entry & LOWER != 0
+    is_upper_bound = entry & UPPER != 0
+    proves_win = is_lower_bound and score > DECISIVE
+    proves_loss = is_upper_bound and score < -DECISIVE
     mate_distance = WIN - abs(score) - ply
-    if is_proof and mate_distance > depth:
+    if (proves_win or proves_loss) and mate_distance > depth:
         return True
-    if is_pv or not entry & (LOWER if score >= beta else UPPER):
+    if is_pv:
         return False
-    return table.depth_of(entry) >= depth or (is_proof and (score > 0) == (score >= beta))
+    is_deep_enough = table.depth_of(entry) >= depth
+    if score >= beta:
+        return proves_win or (is_lower_bound and is_deep_enough)
+    return proves_loss or (is_upper_bound and is_deep_enough)

@@ -1,7 +1,9 @@
 """How Python runs a game's compiled search. A game's subclass translates to and from its board."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -30,6 +32,11 @@ class Root(NamedTuple):
     side: Side
     keys: Sequence[int] = (0,)
     """Those by which the game sees a repetition. The last is the position's own."""
+    salt: int = 0
+    """A position that has come twice is now a draw, which changes what others are worth.
+
+    So the table's entries are shared only by searches with the same salt, which stands for those.
+    """
 
 
 def read_weights(path: Path) -> Weights:
@@ -51,19 +58,21 @@ def named_line(
     return tuple(names)
 
 
-def with_proof(result: SearchResult, root: Root, plies_to_draw: int | None) -> SearchResult:
-    """Mark a win or a loss as proven, unless a draw may come first. None means play goes on.
+def salt_for(positions: Sequence[Hashable]) -> int:
+    """A `Root.salt`, given the positions of a game that could still be repeated."""
+    twice = frozenset(each for each, count in Counter(positions).items() if count > 1)
+    return hash(twice) % 2**64 if twice else 0
 
-    The table may have seen these positions with another past. So the win must be quick enough,
-    and no position on the way can have come twice already.
+
+def with_proof(result: SearchResult, plies_to_draw: int | None) -> SearchResult:
+    """Mark a win or a loss as proven, if it comes before any draw for lack of progress.
+
+    The table may have seen these positions when there were more plies to spare.
     """
     if abs(result.score) <= DECISIVE:
         return result
-    plies = mate_distance(result)
-    if plies_to_draw is not None and plies > 2:
-        distinct_positions = {(key, ply % 2) for ply, key in enumerate(root.keys)}
-        if plies > plies_to_draw or len(distinct_positions) < len(root.keys):
-            return result
+    if plies_to_draw is not None and mate_distance(result) > plies_to_draw:
+        return result
     return result._replace(proven=True)
 
 
@@ -106,8 +115,14 @@ class AlphaBetaSearcher(Searcher, ABC):
         on_depth: Callable[[SearchResult], None] | None = None,
     ) -> SearchResult:
         """Search a position that has a move. The other arguments are as for `run`."""
+        usual_seconds = 0.0
+        if limit.clock is not None and limit.seconds is not None:
+            usual_seconds = limit.seconds
+            limit = replace(limit, seconds=limit.seconds + limit.spare)
 
         def set_root(state: State) -> None:
+            state["usual_seconds"] = usual_seconds
+            state["salt"] = root.salt
             state["root"] = root.position
             state["root_side"] = root.side
             state["keys"][: len(root.keys)] = root.keys

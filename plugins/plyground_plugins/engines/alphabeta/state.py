@@ -18,6 +18,8 @@ def layout_of(game: CompiledGame) -> np.dtype[np.void]:
     fields = [
         *game.fields,
         *SEARCH_FIELDS,
+        ("usual_seconds", np.float64),  # 0, unless a clear move need not wait for the deadline
+        ("salt", np.uint64),  # is mixed into the table's keys, as `Root` explains
         ("root_side", np.int64),
         ("root_move", np.int64),  # the best so far, as an index into the root's list of moves
         ("verified_ply", np.int64),  # where a null move is being verified, and so is not tried

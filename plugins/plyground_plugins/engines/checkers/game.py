@@ -127,7 +127,7 @@ def _reduction(
 def _probcut(position: Position, depth: int) -> tuple[int, int]:
     if depth < 3 or must_capture(position):
         return 0, 0
-    return depth * 2 // 5, 25 + 7 * depth
+    return depth * 2 // 5, 14 + 4 * depth
 
 
 @inlined

@@ -11,6 +11,7 @@ from plyground_plugins.engines.alphabeta.searcher import (
     mate_distance,
     named_line,
     read_weights,
+    salt_for,
     with_proof,
 )
 from plyground_plugins.engines.checkers.bitboards import (
@@ -39,11 +40,13 @@ class CheckersSearcher(AlphaBetaSearcher):
         super().__init__(CHECKERS, "the checkers engine", **weights)
 
     def _root_of(self, board: Checkers) -> Root:
-        return Root(position_of(board), board.side, repetition_keys(board))
+        latest_first = (board.pieces, *reversed(board.past))
+        positions = [(pieces, (board.side + back) % 2) for back, pieces in enumerate(latest_first)]
+        return Root(position_of(board), board.side, repetition_keys(board), salt_for(positions))
 
     def _analysis_of(self, board: Checkers, root: Root, result: SearchResult) -> Analysis:
         plies_to_draw = None if board.play_on else DRAW_PLIES - len(board.past)
-        result = with_proof(result, root, plies_to_draw)
+        result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, name_of)
         return result.to_analysis(line, _score_scale(board), mate_distance(result))
 

@@ -108,11 +108,23 @@ def is_hunt(position: Position) -> Any:
     if fewest > 2:
         return False
     if fewest == 2:
-        return not position.kinds[PAWN] and abs(material_lead(position)) >= _WINNING_LEAD
+        return _is_outclassed(position)
     bishops = position.kinds[BISHOP]
     has_both_colours = bishops & DARK_SQUARES != 0 and bishops & ~DARK_SQUARES != 0
     has_both_minors = bishops != 0 and position.kinds[KNIGHT] != 0
     return straight_sliders(position) != 0 or has_both_colours or has_both_minors
+
+
+@inlined
+def _is_outclassed(position: Position) -> Any:
+    """Whether the side that trails has one piece, against a rook or a queen with a winning lead."""
+    lead = material_lead(position)
+    leader = position.side if lead > 0 else position.side ^ 1
+    prey = position.sides[leader ^ 1]
+    pawns = position.kinds[PAWN]
+    if popcount(prey) != 2 or prey & pawns or not straight_sliders(position) & ~prey:
+        return False
+    return abs(lead) - VALUES[PAWN] * popcount(pawns) >= _WINNING_LEAD
 
 
 @inlined

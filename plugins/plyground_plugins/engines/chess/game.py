@@ -59,9 +59,11 @@ def _root_of(state: State) -> Position:
 
 @inlined
 def _key_of(position: Position) -> Word:
-    if position.quiet_plies < _NEAR_DRAW_PLIES:
-        return position.key ^ Word(position.play_on)
-    return position.key ^ Word(2 * position.quiet_plies + position.play_on)
+    if position.play_on:
+        return ~position.key
+    if position.quiet_plies >= _NEAR_DRAW_PLIES:
+        return position.key ^ Word(position.quiet_plies)
+    return position.key
 
 
 @inlined
@@ -137,7 +139,8 @@ def _reduction(
     state: State, position: Position, move: Word, rank: int, depth: int, tried: int, is_pv: bool
 ) -> Any:
     """The later the move and the worse its history, the less deep it is searched."""
-    if depth < 3 or tried < 2 + is_pv or rank > _CAPTURE_RANK // 2:
+    unreduced_moves = 3 if is_pv else 2
+    if depth < 3 or tried < unreduced_moves or rank > _CAPTURE_RANK // 2:
         return 0
     if not is_quiet(move):
         return 1
@@ -156,7 +159,9 @@ def _static_cutoff(state: State, position: Position, depth: int, beta: int) -> A
     """Reverse futility pruning: the lead is more than so few plies are likely to undo."""
     if depth > 8 or position.checkers:
         return False
-    margin = 50 * depth + 25 - 50 * _is_improving(state, position)
+    margin = 50 * depth + 25
+    if _is_improving(state, position):
+        margin -= 50
     return evaluate(state, position) - margin >= beta
 
 

@@ -135,8 +135,9 @@ def _add_king_moves(position: Position, moves: Any, count: int, wanted: Word) ->
         rooks &= rooks - ONE
         step = 1 if rook > king else -1
         end = king + 2 * step
-        can_pass = safe >> king + step & ONE and not BETWEEN[king, rook] & others
-        if can_pass and not attackers(position, end, side ^ 1, others):
+        can_pass = safe & (ONE << (king + step)) != 0
+        is_clear = BETWEEN[king, rook] & others == 0
+        if can_pass and is_clear and not attackers(position, end, side ^ 1, others):
             safe |= ONE << end
     return _add_moves(position, moves, count, king, safe)
 

@@ -17,6 +17,7 @@ from plyground_plugins.engines.alphabeta.searcher import (
     mate_distance,
     named_line,
     read_weights,
+    salt_for,
     with_proof,
 )
 from plyground_plugins.engines.alphabeta.state import MAX_PAST
@@ -42,11 +43,11 @@ class ChessSearcher(AlphaBetaSearcher):
 
     def _root_of(self, board: Chess) -> Root:
         keys = [_key_of(each) for each in (*board.past[-MAX_PAST:], board.arrangement)]
-        return Root(position_of(board), board.to_move(), keys)
+        return Root(position_of(board), board.to_move(), keys, salt_for(keys))
 
     def _analysis_of(self, board: Chess, root: Root, result: SearchResult) -> Analysis:
         plies_to_draw = None if board.play_on else DRAW_PLIES - board.position.halfmove_clock
-        result = with_proof(result, root, plies_to_draw)
+        result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, lambda _, move: name_of(move))
         return result.to_analysis(line, SCORE_SCALE, mate_distance(result))
 

@@ -88,6 +88,16 @@ def atomic_store(_typing: Any, address: Any, word: Any) -> Any:
 
 
 @intrinsic
+def finish_writes(_typing: Any) -> Any:
+    """No other thread will see a later write before it sees the earlier ones."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> None:
+        builder.fence("release")
+
+    return types.void(), emit
+
+
+@intrinsic
 def prefetch(_typing: Any, address: Any) -> Any:
     """Start to bring an address into the processor's cache, and do not wait for it."""
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from plyground import Analysis, Limit, Move, SpecError
 from plyground_plugins.engines.jit.compiling import address_of, inlined, record
+from plyground_plugins.engines.jit.intrinsics import finish_writes
 from plyground_plugins.engines.jit.table import State, Table
 from plyground_plugins.engines.jit.threads import run_threads, usable_threads
 
@@ -42,7 +43,6 @@ SEARCH_FIELDS: list[Any] = [
     ("has_new_table", np.bool_),  # this thread's last search had another table, or an emptied one
     ("thread", np.int64),  # 0 in the main thread, and from 1 in the helpers
     ("deadline", np.int64),  # on `time.perf_counter_ns`
-    ("usual_time", np.int64),  # in nanoseconds, if a clear move need not wait for the deadline
     ("max_nodes", np.int64),
     ("max_depth", np.int64),
     ("result_only", np.bool_),  # stop as soon as the winner is proven
@@ -176,14 +176,12 @@ class Searcher:
         With no `table` it uses its own, or an empty one if the limit has a fixed effort.
         `on_depth` is given what the search reports as it deepens.
         """
-        deadline = limit.deadline() + limit.spare - _ANSWER_SECONDS
-        usual_seconds = limit.seconds if limit.spare and limit.seconds else 0
+        deadline = limit.deadline() - _ANSWER_SECONDS
         states = self._states(_thread_count(limit))
         table = table or self._table_for(limit)  # this name keeps a new table's memory alive
         table.start_search(states)
         for state in states:
             state["deadline"] = min(deadline * 1e9, _UNLIMITED)
-            state["usual_time"] = min(usual_seconds * 1e9, _UNLIMITED)
             state["max_nodes"] = min(limit.nodes or _UNLIMITED, _UNLIMITED)
             state["max_depth"] = min(limit.depth or MAX_PLY, MAX_PLY)
             state["result_only"] = limit.exact
@@ -239,6 +237,7 @@ def add_report(state: State, pv_length: int) -> None:
     report.pv_length = pv_length
     for ply in range(pv_length):
         report.pv[ply] = state.pv[ply]
+    finish_writes()
     state.report_count += 1
 
 
@@ -253,6 +252,6 @@ def _thread_count(limit: Limit) -> int:
 def _is_brief(limit: Limit) -> bool:
     if limit.stop is not None:  # only a waiting thread can watch it
         return False
-    if limit.seconds is not None and limit.seconds + limit.spare < _BRIEF_SECONDS:
+    if limit.seconds is not None and limit.seconds < _BRIEF_SECONDS:
         return True
     return limit.nodes is not None and limit.nodes <= _BRIEF_NODES
