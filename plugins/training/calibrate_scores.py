@@ -4,7 +4,7 @@
 
 An analysis gives the result to expect as tanh(score / scale), so +0.5 means three points in four.
 For each stage of the game, this prints the scale that fits best. Write it into the engine's
-`searcher.py`. Chess keeps the scale in `chances.py`, by which outside engines' scores are read too.
+`searcher.py`.
 """
 
 import math

@@ -1,5 +1,6 @@
 """What training needs to know about the games on the shared search. Functions are compiled ones."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,6 @@ from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word, copy_recor
 from plyground_plugins.engines.jit.table import State
 from plyground_plugins.engines.othello import game as othello_game
 from plyground_plugins.engines.othello import searcher as othello_searcher
-from plyground_plugins.games.chess.chances import SCORE_SCALE
 
 
 class NetworkInputs(NamedTuple):
@@ -59,11 +59,13 @@ class TrainedGame:
     """The share of moves that are made at random, since a search meets many bad positions too."""
     idle_plies: int
     """A training game is given up after this many without progress."""
-    keeps_opinion_of_draws: bool = False
-    """Whether the search's score then stands, and not 0, as it fails to win many won endings."""
+    standing_score: float = math.inf
+    """It is then a draw, unless the score is this high: a quick search fails to win won endings."""
     decided_score: int
     """A training game is also given up at this score."""
     td_lambda: float
+    idle_lambda: float
+    """The same after a move with no progress. If it is high, a lead that goes nowhere is a draw."""
     tanh_scale: float = 0.0
     """Targets are the tanh of a score divided by this. If it is 0, they are plain scores."""
 
@@ -124,7 +126,8 @@ _CHESS = TrainedGame(
     idle_plies=40,
     decided_score=1200,
     td_lambda=0.6,
-    tanh_scale=SCORE_SCALE,
+    idle_lambda=0.6,
+    tanh_scale=400.0,
 )
 _CHECKERS = TrainedGame(
     name="checkers",
@@ -145,9 +148,10 @@ _CHECKERS = TrainedGame(
     random_plies=(3, 10),
     exploration=0.03,
     idle_plies=24,
-    keeps_opinion_of_draws=True,
+    standing_score=250,
     decided_score=1000,
     td_lambda=0.6,
+    idle_lambda=0.95,
     tanh_scale=320.0,
 )
 _OTHELLO = TrainedGame(
@@ -164,5 +168,6 @@ _OTHELLO = TrainedGame(
     idle_plies=1,
     decided_score=1000,
     td_lambda=0.95,  # with no fixed score, only the end of the game can teach its beginning
+    idle_lambda=0.95,
 )
 GAMES = {game.name: game for game in (_CHESS, _CHECKERS, _OTHELLO)}

@@ -29,6 +29,8 @@ class Searched(NamedTuple):
     best_move: int
     score: int
     best_was_played: bool
+    was_idle: bool = False
+    """Whether the move that was played made no progress."""
 
 
 def sample_layout(game: TrainedGame) -> np.dtype[np.void]:
@@ -85,9 +87,11 @@ class SelfPlay:
             key, quiet_plies, is_over, final_score = self._play(address, move)
             if is_over:
                 return searched, final_score
+            if quiet_plies and searched:
+                searched[-1] = searched[-1]._replace(was_idle=True)
             keys = [*keys, key] if quiet_plies else [key]
             side = other(side)
-        if is_training and searched and game.keeps_opinion_of_draws:
+        if is_training and searched and abs(searched[-1].score) >= game.standing_score:
             return searched, -searched[-1].score
         return searched, 0
 
@@ -95,13 +99,17 @@ class SelfPlay:
         """The positions of one training game, with their targets."""
         searched, last_score = self.play(is_training=True)
         values = [self._value_of(each.score) for each in searched]
-        # What follows a random move says nothing about the position before it.
-        lambdas = [self._game.td_lambda if each.best_was_played else 0 for each in searched]
+        lambdas = [self._lambda_of(each) for each in searched]
         targets = td_targets(values, lambdas, self._value_of(last_score))
         samples = np.zeros(len(searched), self._layout)
         for index, each in enumerate(searched):
             samples[index] = each.position, each.best_move, targets[index]
         return samples
+
+    def _lambda_of(self, searched: Searched) -> float:
+        if not searched.best_was_played:  # what follows says nothing about this position
+            return 0
+        return self._game.idle_lambda if searched.was_idle else self._game.td_lambda
 
     def _value_of(self, score: int) -> float:
         scale = self._game.tanh_scale

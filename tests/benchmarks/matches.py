@@ -24,12 +24,19 @@ def strength(board, ours, theirs, *, games, seconds, name=None, seed=1, **flags)
     return result
 
 
+def points_of(game):
+    """What the match's first player earned."""
+    if game.winner is None:
+        return 0.5
+    return float((game.first, game.second)[game.winner] == 0)
+
+
 def report_strength(name, games, seconds):
     """The same for games that have been played, in pairs."""
     points, times, forfeits = [], ([], []), Counter()
     for game in games:
         players = game.first, game.second
-        points.append(0.5 if game.winner is None else float(players[game.winner] == 0))
+        points.append(points_of(game))
         if game.forfeit and game.winner is not None:
             forfeits[players[1 - game.winner]] += 1
         for side, taken in zip(game.movers, game.times, strict=True):

@@ -12,7 +12,7 @@ from dataclasses import replace
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board, move_name
 from plyground.core.limit import Limit
-from plyground.core.moves import Move, other
+from plyground.core.moves import Move
 from plyground.core.record import GameRecord
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import progress, setting
@@ -251,16 +251,19 @@ class Review:
     def _was_borne_out(self, reviewed: ReviewedMove, rival: Analysis) -> bool:
         """Whether a move that looks like an error led to as much as its rival promised.
 
-        If it did so with no error by the opponent, the player saw further than the search can, as
+        If it did so with no help from the opponent, the player saw further than the search can, as
         in a sound sacrifice.
         """
         if rival.score - reviewed.score < INACCURACY:
             return False
+        gifts = 0.0  # what the opponent's moves have cost since
         for ply in range(reviewed.ply + 1, len(self.moves)):
             later = self._reviewed[ply]
-            if later.side == other(reviewed.side) and later.verdict:
-                return False
-            if later.side == reviewed.side and later.score > rival.score - INACCURACY:
+            if later.side != reviewed.side:
+                gifts += later.cost
+                if later.verdict or not later.judged:
+                    return False
+            elif later.score - gifts > rival.score - INACCURACY:
                 return True
         return False
 

@@ -16,7 +16,7 @@ class ChessEngine(LazyEngine["ChessSearcher"]):
     """A compiled search for chess, with a small neural network."""
 
     benefit = "Chess is played far better"
-    nodes_per_second = 2_000_000
+    nodes_per_second = 3_000_000
 
     def accepts(self, board: Any) -> bool:
         kind = type(board)

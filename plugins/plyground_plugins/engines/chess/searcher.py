@@ -27,9 +27,11 @@ from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word
 from plyground_plugins.engines.jit.searcher import SearchResult
 from plyground_plugins.games.chess.board import Arrangement, Chess
-from plyground_plugins.games.chess.chances import SCORE_SCALE
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+
+_SCORE_SCALE = 320
+"""As measured by training/calibrate_scores.py, with about half of the pieces left."""
 
 
 class ChessSearcher(AlphaBetaSearcher):
@@ -49,7 +51,7 @@ class ChessSearcher(AlphaBetaSearcher):
         plies_to_draw = None if board.play_on else DRAW_PLIES - board.position.halfmove_clock
         result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, lambda _, move: name_of(move))
-        return result.to_analysis(line, SCORE_SCALE, mate_distance(result))
+        return result.to_analysis(line, _SCORE_SCALE, mate_distance(result))
 
 
 def position_of(board: Chess) -> Any:
