@@ -69,11 +69,13 @@ def _advice(given: object, board: Board) -> str:
         return " (is a `return` missing?)"
     if isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], dict):
         return " (to add remarks to a move, return plyground.Choice(move, info))"
+    is_a_name = isinstance(given, str) or hasattr(given, "__index__")
     try:
-        if isinstance(given, str) or hasattr(given, "__index__"):
-            return f" (did it mean {board.parse_move(str(given)[:100])!r}?)"
+        meant = board.parse_move(str(given)[:100])
+        return f" (did it mean {meant!r}?)" if is_a_name else f" (return the string {meant!r})"
     except IllegalMoveError as error:
-        return f" ({one_line(str(error))})"
+        if is_a_name:
+            return f" ({one_line(str(error))})"
     except Exception:  # noqa: BLE001 - the forfeit stands without advice
         pass
     return ""

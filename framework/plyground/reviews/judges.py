@@ -1,5 +1,6 @@
 """Who scores the positions of a review."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -10,6 +11,7 @@ from plyground.core.board import Board, defines_evaluate
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
 from plyground.core.settings import MatchSettings
+from plyground.core.spec import Spec
 from plyground.core.turn import Choice
 from plyground.errors import SpecError
 from plyground.frontend import setting
@@ -116,11 +118,20 @@ def judge_for(spec: str, engine: PlayerLike | None, registry: Registry) -> Itera
     if engine is None:
         yield OwnJudge(spec, registry)
         return
+    if isinstance(engine, str) and _is_a_bare_program(engine, registry):
+        raise SpecError(f"say which protocol that program speaks, as in uci:run={engine}")
     source = resolve(engine, registry)
     settings = MatchSettings()
     require_sandbox([source], settings)
     with closing(HostedPlayer(source, spec, registry, settings, seed=0)) as player:
         yield PlayerJudge(player)
+
+
+def _is_a_bare_program(spec: str, registry: Registry) -> bool:
+    """It would be taken for a bot on our own lines, which a judge seldom is."""
+    if spec in registry.players or Spec.is_bot_file(spec):
+        return False
+    return shutil.which(spec) is not None
 
 
 def _analysis_in(choice: Choice) -> Analysis | None:

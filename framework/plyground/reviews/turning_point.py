@@ -25,7 +25,7 @@ class TurningPoint:
     def sentence(self, review: Review, who: str) -> str:
         """The turning point in words. `who` is the loser's name, or "you"."""
         if self.kind == "lost_from_start":
-            return "Against best play, this game was lost from the start."
+            return f"Against best play, this game was lost from the start for {who}."
         if self.ply is None:
             return "The search cannot judge where this game was lost."
 

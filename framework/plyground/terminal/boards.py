@@ -52,9 +52,11 @@ def name_sides(
 def who(side: Side) -> str:
     """A side of the game being shown: `Ada (X)` or `Ada (White)`, or just `X` or `White`."""
     viewpoint = _viewpoint.get()
-    if player := viewpoint.player_names[side]:
-        return f"{player} ({viewpoint.side_names[side]})"
-    return viewpoint.side_names[side]
+    player = viewpoint.player_names[side]
+    side_name = viewpoint.side_names[side]
+    if player and player != side_name:
+        return f"{player} ({side_name})"
+    return side_name
 
 
 def draw(

@@ -307,6 +307,13 @@ def _read_squares(text: str) -> Iterator[tuple[int, bool]]:
             yield square, item.startswith("K")
 
 
+def move_number(board: Board, ply: int) -> str:
+    """As in PDN: `10.` before Black's move, and `10...` before White's."""
+    if board.to_move() == 0:
+        return f"{(ply + 1) // 2 + 1}."
+    return f"{ply // 2 + 1}..."
+
+
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
     register(
@@ -316,4 +323,5 @@ def register_boards(register: RegisterBoard) -> None:
         order=40,
         later_options=["play_on"],
         without_draws={"play_on": "true"},
+        move_number=move_number,
     )

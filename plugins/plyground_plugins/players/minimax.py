@@ -91,6 +91,8 @@ class Minimax:
         self._level = _level_for(depth, nodes, level)
         self._has_level = level is not None
         self._seconds = seconds
+        if seconds is None and self._level.time_share < 1:  # more time would raise the level
+            self._seconds = DEFAULT_SECONDS
         self._threads = threads
         self._registry = registry
 

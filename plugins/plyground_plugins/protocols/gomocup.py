@@ -213,7 +213,7 @@ class _GomocupServer:
             case "BEGIN":
                 return self._reply_to(self._position)
             case "TURN":
-                return self._reply_to(self._position.after([self._move_at(*_numbers(text, 2))]))
+                return self._reply_to(self._after_stone_at(*_numbers(text, 2)))
             case "BOARD":
                 stones = list(takewhile(lambda line: line.upper() != "DONE", self._lines))
                 return self._reply_to(self._start.after(self._moves_for(stones)))
@@ -248,6 +248,14 @@ class _GomocupServer:
         if move is None:
             raise IllegalMoveError(f"{x},{y} is off the board")
         return move
+
+    def _after_stone_at(self, x: int, y: int) -> Position:
+        move = self._move_at(x, y)
+        if self._position.board.outcome():
+            raise IllegalMoveError("the game is already over; send RESTART")
+        if move not in self._position.board.legal_moves():
+            raise IllegalMoveError(f"{x},{y} is taken")
+        return self._position.after([move])
 
     def _moves_for(self, stones: Sequence[str]) -> list[Move]:
         """An order in which these stones could have been played, to leave us to move."""

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -318,6 +319,7 @@ _COMMAND = re.compile(
     re.IGNORECASE,
 )
 _GO_NUMBER = re.compile(r"\b([wb]time|[wb]inc|movestogo|depth|nodes|mate|movetime)\b ?(\S*)")
+_MOVE = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _NO_MOVE = "0000"
 
 
@@ -488,6 +490,9 @@ class _UciServer:
         position = self._position
         if position is None:
             raise IllegalMoveError("the last position could not be read; send another")
+        if outcome := position.board.outcome():
+            score = "cp 0" if outcome.winner is None else "mate 0"
+            self._caller.send(f"info depth 0 score {score}")
         if "searchmoves" in command.text:
             self._complain("searchmoves is not supported, so every move is searched")
         self._get_ready()
@@ -568,7 +573,7 @@ def _info_line(facts: Mapping[str, object], move: Move, seconds: float) -> str:
             words.append(f"score mate {-(plies // 2)}")
         case {"centipawns": int(centipawns)}:
             words.append(f"score cp {centipawns:d}")
-        case {"score": float(score) | int(score)}:
+        case {"score": float(score) | int(score)} if -1 <= score <= 1:
             words.append(f"score cp {centipawns_of(score)}")
     match facts:
         case {"nodes": int(nodes)}:
@@ -576,7 +581,7 @@ def _info_line(facts: Mapping[str, object], move: Move, seconds: float) -> str:
     words.append(f"time {round(1000 * seconds)}")
     match facts:
         case {"line": [first, *rest]} if first == move:
-            words += ["pv", move, *map(str, rest)]
+            words += ["pv", move, *takewhile(_MOVE.fullmatch, map(str, rest))]
         case _:
             words += ["pv", move]
     return " ".join(words)

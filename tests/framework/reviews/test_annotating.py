@@ -52,6 +52,11 @@ def test_a_judges_line_stops_before_an_illegal_move():
     assert reviewed.line == ("5", "9")
 
 
+def test_a_program_must_be_named_with_its_protocol():
+    with pytest.raises(SpecError, match="as in uci:run=/"):
+        review_game(Position.load("chess", "e4"), engine=tool("stockfish"))
+
+
 def test_a_player_that_gives_no_score_cannot_judge():
     with pytest.raises(SpecError, match="random did not give a move with a score"):
         review_game(Position.load("tictactoe", "5"), engine="random")

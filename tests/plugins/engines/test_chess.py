@@ -242,6 +242,7 @@ ENDINGS = [
     "8/8/8/4k3/8/8/8/KBN5 w",
     "8/8/8/4k3/8/8/8/KNB5 w",
     "3k4/8/8/8/8/8/3P4/3K4 w",
+    "7k/8/6K1/7P/8/8/3B4/8 w",
     "1K1k4/1P6/8/8/8/8/r7/2R5 w",  # Lucena's position
 ]
 
@@ -291,6 +292,8 @@ def test_a_loser_takes_a_third_repetition_but_does_not_count_on_a_second(searche
         ("7k/8/5K2/8/8/8/8/R7 w - - 97 90", "win", 1),
         ("7k/8/8/8/8/8/1r6/KN6 w", "unknown", 0),  # it takes the rook, and a knight cannot mate
         ("7k/8/6KP/8/8/8/8/8 w", "unknown", 0),  # the pawn can bring only stalemate
+        ("7k/8/6K1/7P/8/8/4B3/8 w", "unknown", 0),  # and the bishop is of the wrong colour
+        ("8/8/2b5/8/p7/2k5/8/1K6 w", "unknown", 0),
     ],
 )
 def test_the_draw_rules(searcher, fen, value, score):

@@ -188,6 +188,18 @@ def test_with_no_time_set_a_bot_has_the_move_time(protocol, script):
     assert Path("told").read_text() == "7.0"
 
 
+def test_a_level_keeps_to_its_own_time_and_a_finished_game_has_a_score():
+    script = f"go depth 99; position fen {MATE_IN_ONE} moves a1a8; go"
+    said = answers("computer:level=9", "uci", script)
+    assert said.count("bestmove") == 2
+    assert "info depth 0 score mate 0" in said
+
+
+def test_a_move_of_python_chess_is_refused_with_its_string():
+    own = bot("own.py", 'return chess.Move.from_uci("e2e4")', header="import chess")
+    assert "return the string 'e2e4'" in answers(own, "uci", "go")
+
+
 def test_polyglot_makes_it_an_xboard_engine():
     import chess.engine
 

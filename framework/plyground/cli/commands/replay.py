@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import unquote
 
 import typer
 
@@ -167,12 +168,17 @@ def show_review(
         point = turning_point(review, loser)
         say(f"\n{point.sentence(review, who(loser))}")
         if point.ply is not None:
-            draw(review.boards[point.ply], notes=dict.fromkeys(point.better, "*"))
+            _draw_moment(review.boards[point.ply], point.better)
         return
     worst = max(moves, key=lambda each: each.cost)
     if worst.verdict and worst.better:
         say(f"\nThe costliest move was {worst.number} {worst.name}. {worst.comment}")
-        draw(review.boards[worst.ply], notes={worst.better: "*"})
+        _draw_moment(review.boards[worst.ply], [worst.better])
+
+
+def _draw_moment(board: Board, better: Sequence[Move]) -> None:
+    say("This was the board then. Any * shows where a better move goes.")
+    draw(board, notes=dict.fromkeys(better, "*"))
 
 
 def _introduce(game_id: int, game: GameRecord, registry: Registry) -> list[Board]:
@@ -180,7 +186,7 @@ def _introduce(game_id: int, game: GameRecord, registry: Registry) -> list[Board
     Position.at_end_of(game, registry=registry)  # refuses another board, and illegal moves
     boards = History(game.board, game.moves, registry).boards
     name_sides(game.players, boards[0])
-    board = game.board_origin.added_to(game.board)
+    board = unquote(game.board_origin.added_to(game.board))
     heading = f"Game {game_id}: {who(0)} against {who(1)}, on {board}"
     if game.assisted:
         heading += ", with a hint or an undo"

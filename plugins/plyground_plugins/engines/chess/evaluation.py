@@ -8,7 +8,13 @@ from typing import Any
 
 from plyground_plugins.engines.alphabeta.game import NO_SCORE, Position
 from plyground_plugins.engines.alphabeta.network import PHASES, SWAP_SIDES, network_score
-from plyground_plugins.engines.chess.bitboards import BLACK, DARK_SQUARES, WHITE
+from plyground_plugins.engines.chess.bitboards import (
+    BLACK,
+    DARK_SQUARES,
+    FILE_A,
+    KING_ATTACKS,
+    WHITE,
+)
 from plyground_plugins.engines.chess.exchange import VALUES
 from plyground_plugins.engines.chess.position import (
     BISHOP,
@@ -20,7 +26,7 @@ from plyground_plugins.engines.chess.position import (
     straight_sliders,
 )
 from plyground_plugins.engines.jit.compiling import compiled, inlined
-from plyground_plugins.engines.jit.intrinsics import Int, popcount
+from plyground_plugins.engines.jit.intrinsics import ONE, Int, popcount
 from plyground_plugins.engines.jit.table import State
 from plyground_plugins.engines.jit.vectors import load_row
 
@@ -42,6 +48,8 @@ def evaluate(state: State, position: Position) -> Any:
 
 @compiled
 def _evaluate(state: State, position: Position) -> Any:
+    if _is_fortress(position):
+        return 0
     side = Int(position.side)
     score = material_lead(position)
     if is_hunt(position):
@@ -125,6 +133,23 @@ def _is_outclassed(position: Position) -> Any:
     if popcount(prey) != 2 or prey & pawns or not straight_sliders(position) & ~prey:
         return False
     return abs(lead) - VALUES[PAWN] * popcount(pawns) >= _WINNING_LEAD
+
+
+@inlined
+def _is_fortress(position: Position) -> Any:
+    """Whether a bare king holds the corner against rook's pawns, as no bishop can drive it out."""
+    for defender in (WHITE, BLACK):
+        if popcount(position.sides[defender]) == 1:
+            king = king_square(position, defender)
+            file = 0 if king % 8 < 4 else 7
+            corner = file if defender == WHITE else 56 + file
+            corners_colour = DARK_SQUARES if DARK_SQUARES & (ONE << corner) else ~DARK_SQUARES
+            harmless = position.kinds[KING]
+            harmless |= position.kinds[PAWN] & (FILE_A << file)
+            harmless |= position.kinds[BISHOP] & ~corners_colour
+            is_in_the_corner = king == corner or KING_ATTACKS[king] & (ONE << corner) != 0
+            return is_in_the_corner and harmless == occupied_squares(position)
+    return False
 
 
 @inlined

@@ -20,8 +20,8 @@ def chess(fen: str | None = None, play_on: bool = False) -> Board:
     50 moves each with no capture and no pawn moved, or too little material to mate is a draw at
     once, unless play_on=true.
 
-    Type a move as e4, Nf3, exd5, O-O or e8=Q, or by its squares, as g1f3. Capitals are White's
-    pieces. `fen` sets the start.
+    Type a move as e4, Nf3, exd5, O-O or e8=Q, or by its squares, as g1f3. Where pieces are
+    shown as letters, capitals are White's. The board's option `fen` sets the start.
     """
     _require_extra()
     from plyground_plugins.games.chess.board import Chess
