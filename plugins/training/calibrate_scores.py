@@ -2,9 +2,9 @@
 
     python -m training.calibrate_scores othello
 
-An analysis gives the result to expect as tanh(score / scale), so +0.5 means three points in four.
-For each stage of the game, this prints the scale that fits best. Write it into the engine's
-`searcher.py`.
+An analysis gives the result to expect as `expected_result` has it, so +0.5 means three points in
+four. For each stage of the game, this prints the scale that fits best, and then the best pair of a
+scale and a draw margin. Write one or the other into the engine's `searcher.py`.
 """
 
 import math
@@ -16,13 +16,15 @@ import numpy as np
 
 from plyground_plugins.engines.gomoku import network
 from plyground_plugins.engines.gomoku.state import LIKELY
+from plyground_plugins.engines.jit.searcher import expected_result
 from training import gomoku_play
 from training.common import argument_parser
 from training.games import GAMES
 from training.selfplay import SelfPlay
 
 _STAGE_PIECES = 8
-_SCALES = np.arange(4, 2000, 4)
+_SCALES = range(4, 2000, 4)
+_DRAW_MARGINS = range(0, 160, 20)
 
 
 class Forecast(NamedTuple):
@@ -63,11 +65,13 @@ def gomoku_forecasts(games: int, nodes: int) -> Iterator[Forecast]:
                 yield Forecast(gomoku_play.SIZE**2, each.score, movers_result)
 
 
-def best_scale(forecasts: Sequence[Forecast]) -> tuple[int, float]:
+def best_scale(forecasts: Sequence[Forecast], draw_margin: int = 0) -> tuple[int, float]:
     """The scale that foretells the results best, and its mean squared error."""
     _, scores, results = np.array(forecasts).T
-    errors = [np.mean((np.tanh(scores / scale) - results) ** 2) for scale in _SCALES]
-    return int(_SCALES[np.argmin(errors)]), float(min(errors))
+    errors = [
+        np.mean((expected_result(scores, scale, draw_margin) - results) ** 2) for scale in _SCALES
+    ]
+    return _SCALES[np.argmin(errors)], float(min(errors))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -90,6 +94,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             f"up to {stage} pieces: scale {scale}, squared error {error:.2f}, "
             f"and {error_of_no_score:.2f} with no score"
         )
+        fits = {margin: best_scale(in_stage, margin) for margin in _DRAW_MARGINS}
+        margin = min(fits, key=lambda each: fits[each][1])
+        scale, error = fits[margin]
+        print(f"  or with a draw margin of {margin}: scale {scale}, squared error {error:.2f}")
 
 
 if __name__ == "__main__":

@@ -28,8 +28,6 @@ from training.games import TrainedGame
 EPOCHS = 8
 BATCH = 4096
 LEARNING_RATE = 0.008
-WEIGHT_DECAY = 1500
-"""It is shared among all the steps, and keeps the network from learning games by heart."""
 
 _WARM_UP_STEPS = 100
 _MAX_WEIGHT = 127 / OUTPUT_UNIT
@@ -61,7 +59,7 @@ def fit(game: TrainedGame, lots: Iterable[NDArray[np.void]]) -> Weights:
     gradient, mean, variance = np.zeros((3, *model.shape), np.float32)
     batches = math.ceil(len(training) / BATCH)
     steps = EPOCHS * batches
-    decay = min(1.0, WEIGHT_DECAY / steps)
+    decay = min(1.0, game.network.weight_decay / steps)
     step = 0
     for _ in range(EPOCHS):
         squared_error = 0.0
@@ -81,7 +79,11 @@ def _example_maker(game: TrainedGame) -> Any:
     """A function from samples to an `_EXAMPLE` for each that the network should learn from."""
     assert game.network
     root_of = game.rules.root_of
-    _, cells_of, views_of, phase_of, fixed_score, is_calm = game.network
+    cells_of = game.network.cells_of
+    views_of = game.network.views_of
+    phase_of = game.network.phase_of
+    fixed_score = game.network.fixed_score
+    is_calm = game.network.is_calm
 
     @numba.njit
     def examples_of(samples: Any) -> Any:

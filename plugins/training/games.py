@@ -28,6 +28,8 @@ class NetworkInputs(NamedTuple):
     """How a game's evaluation uses `alphabeta.network`."""
 
     width: int
+    weight_decay: float
+    """It is shared among all the steps, and keeps the network from learning games by heart."""
     cells_of: Callable[[Position], Any]
     views_of: Callable[[Position], tuple[int, int]]
     phase_of: Callable[[Position], int]
@@ -113,6 +115,7 @@ _CHESS = TrainedGame(
     weights_file=chess_searcher.WEIGHTS,
     network=NetworkInputs(
         width=chess_evaluation.WIDTH,
+        weight_decay=1500,
         cells_of=chess_evaluation.cells_of,
         views_of=chess_evaluation.views_of,
         phase_of=chess_evaluation.phase_of,
@@ -137,6 +140,7 @@ _CHECKERS = TrainedGame(
     weights_file=checkers_searcher.WEIGHTS,
     network=NetworkInputs(
         width=checkers_evaluation.WIDTH,
+        weight_decay=300,
         cells_of=checkers_evaluation.cells_of,
         views_of=checkers_evaluation.views_of,
         phase_of=checkers_evaluation.phase_of,

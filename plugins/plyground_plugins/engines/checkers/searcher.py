@@ -28,7 +28,8 @@ from plyground_plugins.games.checkers import Checkers
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
-_BLACK, _WHITE = 0, 1
+_WHITE = 1
+_SCORE_SCALE, _DRAW_MARGIN = 130, 50  # as measured by training/calibrate_scores.py
 
 
 class CheckersSearcher(AlphaBetaSearcher):
@@ -48,7 +49,7 @@ class CheckersSearcher(AlphaBetaSearcher):
         plies_to_draw = None if board.play_on else DRAW_PLIES - len(board.past)
         result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, name_of)
-        return result.to_analysis(line, _score_scale(board), mate_distance(result))
+        return result.to_analysis(line, _SCORE_SCALE, mate_distance(result), _DRAW_MARGIN)
 
 
 def position_of(board: Checkers) -> Position:
@@ -88,11 +89,6 @@ def name_of(board: Checkers, move: int) -> Move:
             if _bitboard(lost, board.side) == captured:
                 return name
     raise ValueError(f"no capture from {start} to {end} is legal in {board!r}")
-
-
-def _score_scale(board: Checkers) -> float:
-    """As measured by training/calibrate_scores.py. On an emptier board, more leads are drawn."""
-    return 260 - 6.5 * (board.pieces[_BLACK] | board.pieces[_WHITE]).bit_count()
 
 
 def _bitboard(pieces: int, side: int) -> int:

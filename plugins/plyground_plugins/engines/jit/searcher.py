@@ -4,7 +4,6 @@ Several threads search by Lazy SMP: all work on the same position, and they help
 through the transposition table.
 """
 
-import math
 import threading
 import time
 from collections.abc import Callable
@@ -69,6 +68,16 @@ _ANSWER_SECONDS = 0.0001  # to turn the result into an analysis
 _SUREST_GUESS = 0.99
 
 
+def expected_result(score: Any, scale: float, draw_margin: float = 0) -> Any:
+    """From -1 for a loss to 1 for a win. It takes an array of scores too.
+
+    In a game that is often drawn, a lead counts for little until it passes the margin.
+    """
+    if draw_margin:
+        score = score - draw_margin * np.tanh(score / draw_margin)
+    return np.tanh(score / scale)
+
+
 class SearchResult(NamedTuple):
     """The answer in a state's `SEARCH_FIELDS`. The principal variation has at least one move."""
 
@@ -81,10 +90,12 @@ class SearchResult(NamedTuple):
     out_of_time: bool = False
     """Another run may differ. Even the move of a proof depends on what was left in the table."""
 
-    def to_analysis(self, line: tuple[Move, ...], scale: float, plies: int | None) -> Analysis:
+    def to_analysis(
+        self, line: tuple[Move, ...], scale: float, plies: int | None, draw_margin: float = 0
+    ) -> Analysis:
         """The analysis, given the principal variation by name and a proof's plies to the end.
 
-        A score that is no proof becomes the result to expect, which is tanh(score / scale).
+        A score that is no proof becomes its `expected_result`.
         """
         found: dict[str, Any] = {
             "lines": {line[0]: line},
@@ -93,7 +104,7 @@ class SearchResult(NamedTuple):
             "out_of_time": self.out_of_time,
         }
         if not self.proven:
-            guess = math.tanh(self.score / scale)
+            guess = float(expected_result(self.score, scale, draw_margin))
             return Analysis(score=max(-_SUREST_GUESS, min(_SUREST_GUESS, guess)), **found)
         if self.score == 0:
             return Analysis.proven("draw", **found)
