@@ -43,6 +43,7 @@ _DEFAULT_SECONDS = 1.0
 _MOST_OF_A_CLOCK = 0.8  # the share that one move may take
 _POLL_SECONDS = 0.05
 _MAX_LINE_MOVES = 20
+_MOVE = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _REPLY = r"bestmove(?:\s++(?P<move>\S++).*)?|info\s++(?!string\b)(?P<info>.*)"
 _OPTION = re.compile(r"option name (?P<name>.+?) type (?P<type>\w+)(?P<rest>.*)")
 
@@ -232,7 +233,7 @@ def _parse_info(info: str) -> tuple[Move | None, dict[str, object]]:
     elif isinstance(moves := report.get("mate"), int):
         report["value"] = "win" if moves > 0 else "loss"
         report["plies"] = 2 * moves - 1 if moves > 0 else -2 * moves
-    if found := re.search(r" pv((?: [a-h][1-8][a-h][1-8][qrbn]?\b)+)", text.lower()):
+    if found := re.search(rf" pv((?: {_MOVE.pattern}\b)+)", text.lower()):
         line = found[1].split()[:_MAX_LINE_MOVES]
         report["line"] = line
         return line[0], report
@@ -319,7 +320,6 @@ _COMMAND = re.compile(
     re.IGNORECASE,
 )
 _GO_NUMBER = re.compile(r"\b([wb]time|[wb]inc|movestogo|depth|nodes|mate|movetime)\b ?(\S*)")
-_MOVE = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _NO_MOVE = "0000"
 
 

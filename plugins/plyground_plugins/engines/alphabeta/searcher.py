@@ -93,7 +93,7 @@ class AlphaBetaSearcher(Searcher, ABC):
         """The plain board in the compiled search's terms."""
 
     @abstractmethod
-    def _analysis_of(self, board: Any, root: Root, result: SearchResult) -> Analysis:
+    def _analysis_of(self, board: Any, result: SearchResult) -> Analysis:
         """A result in the plain board's terms."""
 
     def analyse(self, board: Any, limit: Limit) -> Analysis | None:
@@ -102,10 +102,10 @@ class AlphaBetaSearcher(Searcher, ABC):
 
         def report(result: SearchResult) -> None:
             assert limit.on_depth
-            limit.on_depth(self._analysis_of(board, root, result))
+            limit.on_depth(self._analysis_of(board, result))
 
         result = self.search(root, limit, on_depth=report if limit.on_depth else None)
-        return self._analysis_of(board, root, result)
+        return self._analysis_of(board, result)
 
     def search(
         self,

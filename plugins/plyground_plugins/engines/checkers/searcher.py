@@ -45,7 +45,7 @@ class CheckersSearcher(AlphaBetaSearcher):
         positions = [(pieces, (board.side + back) % 2) for back, pieces in enumerate(latest_first)]
         return Root(position_of(board), board.side, repetition_keys(board), salt_for(positions))
 
-    def _analysis_of(self, board: Checkers, root: Root, result: SearchResult) -> Analysis:
+    def _analysis_of(self, board: Checkers, result: SearchResult) -> Analysis:
         plies_to_draw = None if board.play_on else DRAW_PLIES - len(board.past)
         result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, name_of)

@@ -47,7 +47,7 @@ class ChessSearcher(AlphaBetaSearcher):
         keys = [_key_of(each) for each in (*board.past[-MAX_PAST:], board.arrangement)]
         return Root(position_of(board), board.to_move(), keys, salt_for(keys))
 
-    def _analysis_of(self, board: Chess, root: Root, result: SearchResult) -> Analysis:
+    def _analysis_of(self, board: Chess, result: SearchResult) -> Analysis:
         plies_to_draw = None if board.play_on else DRAW_PLIES - board.position.halfmove_clock
         result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, lambda _, move: name_of(move))

@@ -41,7 +41,7 @@ class OthelloSearcher(AlphaBetaSearcher):
     def _root_of(self, board: Othello) -> Root:
         return Root(position_of(board), board.to_move())
 
-    def _analysis_of(self, board: Othello, root: Root, result: SearchResult) -> Analysis:
+    def _analysis_of(self, board: Othello, result: SearchResult) -> Analysis:
         empties = empties_of(board)
         if result.depth > PROOF:
             result = result._replace(depth=empties)
