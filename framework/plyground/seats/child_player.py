@@ -177,6 +177,7 @@ class ChildPlayer:
 
 def _flush_open_files() -> None:
     """Python does this as a script ends, so bots count on it. A child ends more abruptly."""
+    gc.unfreeze()  # starting an engine hides the older objects from the collector
     for each in gc.get_objects():
         if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
             with contextlib.suppress(OSError, ValueError):

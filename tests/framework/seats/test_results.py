@@ -122,8 +122,9 @@ def test_a_bot_files_own_names_are_left_alone():
     assert not played.stderr
 
 
-def test_a_file_that_a_bot_left_open_is_flushed():
-    path = bot("ada.py", "LOG.write('move ')", "LOG = open('log', 'w')")
+@pytest.mark.parametrize("then", ["", "import gc; gc.freeze()"], ids=["plain", "as an engine does"])
+def test_a_file_that_a_bot_left_open_is_flushed(then):
+    path = bot("ada.py", "LOG.write('move ')", f"LOG = open('log', 'w')\n{then}")
     game = play_game(path, "random", seed=1)
     assert Path("log").read_text() == "move " * len(game.moves[::2])
 

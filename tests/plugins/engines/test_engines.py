@@ -76,6 +76,24 @@ print({{"numba", "numpy"}} & set(sys.modules))
     assert python(code, tmp_path) == "set()"
 
 
+def test_a_collection_of_garbage_does_not_go_through_the_compilers_objects(tmp_path):
+    code = """
+import gc
+from plyground import Registry, load_board
+class Diary:
+    def __del__(self):
+        print("closed")
+diary = Diary()
+diary.itself = diary
+Registry.load().prepare_solvers(load_board("othello"))
+del diary
+print(len(gc.get_objects()))
+"""
+    objects, at_the_end = python(code, tmp_path).split()
+    assert int(objects) < 2000
+    assert at_the_end == "closed"
+
+
 def test_without_numba_it_declines_and_says_once_how_to_get_it(game, opening, monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "numba", None)
     engine = ENGINES[game]()

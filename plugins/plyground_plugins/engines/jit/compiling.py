@@ -1,5 +1,7 @@
 """Compiled functions, and the memory that they share with Python."""
 
+import atexit
+import gc
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -51,7 +53,18 @@ def load(function: _Function, *argument_types: Any, title: str = "") -> _Functio
     with event.install_listener("numba:compile", _CompilingNotice(title)):
         loaded.compile(tuple(numba.from_dtype(np.dtype(each)) for each in argument_types))
     loaded.disable_compile()  # convert Python's integers, and never compile again for their type
+    _shorten_garbage_collections()
     return cast(_Function, loaded)
+
+
+def _shorten_garbage_collections() -> None:
+    """Numba keeps 100,000 objects, and one pass over them can take all of a quick move's time.
+
+    So the collector is told to skip whatever is alive now, until the program ends.
+    """
+    gc.collect()
+    gc.freeze()
+    atexit.register(gc.unfreeze)  # so that a file which nobody closed is still written
 
 
 def _with_disk_cache(function: Callable[..., Any]) -> Any:
