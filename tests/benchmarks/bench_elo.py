@@ -12,7 +12,7 @@ from tests.benchmarks.matches import points_of, strength
 from tests.benchmarks.measure import report
 
 GAMES = 40
-STOCKFISH_ELOS = {10: 2850, 9: 2200, 8: 1800, 7: 1500, 6: 1350}
+STOCKFISH_ELOS = {10: 2500, 9: 2200, 8: 1800, 7: 1500, 6: 1350}
 BEST_LEVELS_SECONDS = 0.1  # where the others have their usual time
 
 

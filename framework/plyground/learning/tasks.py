@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from plyground.clocks.garbage import without_garbage_collection
 from plyground.core.limit import Limit
 from plyground.encoding.choosing import encoding_of
 from plyground.encoding.sample import sample_games
@@ -18,7 +19,6 @@ from plyground.models.features import Features
 from plyground.models.fingerprint import identify
 from plyground.models.format import Identity
 from plyground.models.identity import entry_of
-from plyground.search.engines import without_garbage_collection
 from plyground.tournaments.workers.pool import Conditions, borrow
 
 _MOST_EVALUATION_PAIRS = 50

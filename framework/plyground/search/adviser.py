@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
+from plyground.clocks.garbage import without_garbage_collection
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board, defines_evaluate
 from plyground.core.limit import Limit
@@ -12,7 +13,7 @@ from plyground.errors import blaming_board
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import Analyser
-from plyground.search.engines import bounded, until, without_garbage_collection
+from plyground.search.engines import bounded, until
 from plyground.search.montecarlo.search import MonteCarlo
 from plyground.search.trained import TrainedSearch, approved_search
 

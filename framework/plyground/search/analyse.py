@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from threading import Event
 
+from plyground.clocks.garbage import without_garbage_collection
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit, is_on_the_clock, threads_are_on_the_clock
@@ -21,7 +22,6 @@ from plyground.search.engines import (
     bounded,
     sharing_time,
     until,
-    without_garbage_collection,
 )
 from plyground.search.solve import UNKNOWN, Prover, final_value
 from plyground.search.tactics import moves_worth_searching, winning_moves

@@ -1,10 +1,9 @@
 """Asking plugins' engines and solvers about a board, and checking what they answer."""
 
-import gc
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 from plyground.core.analysis import Analysis
@@ -78,19 +77,6 @@ def sharing_time(moves: Sequence[Move], deadline: float) -> Iterator[tuple[Move,
     for done, move in enumerate(moves):
         now = time.perf_counter()
         yield move, now + (deadline - now) / (len(moves) - done)
-
-
-@contextmanager
-def without_garbage_collection(limit: Limit) -> Iterator[None]:
-    """Under a clock, hold off the collector: one pass can take longer than a quick move has."""
-    pausing = gc.isenabled() and limit.seconds is not None
-    if pausing:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if pausing:
-            gc.enable()
 
 
 def _same_effort(limit: Limit, engine: Engine) -> Limit:

@@ -10,6 +10,7 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+from plyground.clocks.garbage import without_garbage_collection
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.core.replies import info_of, json_ready
@@ -33,6 +34,7 @@ Kind: TypeAlias = Literal["person", "code", "file", "remote"]
 """`code` is a registered player or a function, and `file` is a bot file or a program."""
 
 _QUICK_SECONDS = 0.02  # finding out what delayed a move would cost more than so short a move
+_UNDISTURBED_SECONDS = 1.0  # in a longer move, too much garbage could pile up
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -197,8 +199,10 @@ class Seat(ABC):
         began = perf_counter()
         reply = None
         try:
-            reply = self._ask(turn)
-            self.seconds = seconds = perf_counter() - began
+            # Most of what the collector would go through is the referee's, and not the player's.
+            with without_garbage_collection(turn.limit, up_to_seconds=_UNDISTURBED_SECONDS):
+                reply = self._ask(turn)
+                self.seconds = seconds = perf_counter() - began
             if seconds > _QUICK_SECONDS or seconds > (turn.limit.seconds or 0):
                 self.seconds = max(0.0, seconds - self._lost_since(began))
                 self.timekeeper.charge(turn.limit, self.seconds)

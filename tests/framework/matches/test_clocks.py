@@ -1,6 +1,7 @@
 """Game clocks. No test here needs anything to be quick."""
 
 import contextlib
+import gc
 import time
 import timeit
 
@@ -13,6 +14,22 @@ from tests.support import Service, bot, program, run_json
 
 TELLS = "told = {'remark': f'{turn.limit.clock} {turn.limit.increment}'}\n"
 TELLS += "return Choice(turn.board.legal_moves()[0], told)"
+
+
+@pytest.mark.parametrize(("move_time", "is_collected"), [(1, False), (10, True)])
+def test_no_garbage_is_collected_in_a_quick_move(move_time, is_collected):
+    collections = []
+
+    def litters(turn):
+        before = gc.get_stats()[0]["collections"]
+        litter = [[] for _ in range(10_000)]
+        collections.append(gc.get_stats()[0]["collections"] - before)
+        del litter
+        return turn.board.legal_moves()[0]
+
+    play_game(litters, "random", move_time=move_time, seed=1)
+    assert any(collections) == is_collected
+    assert gc.isenabled()
 
 
 def test_the_arithmetic():

@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from random import Random
 
+from plyground.clocks.garbage import without_garbage_collection
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.models.model import Model, on_one_thread
-from plyground.search.engines import bounded, without_garbage_collection
+from plyground.search.engines import bounded
 from plyground.search.findings import findings, guessed_move, proven_move
 from plyground.search.guided.tree import Node, back_up, descend, judge_leaves
 from plyground.search.tactics import moves_worth_searching, winning_moves

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
+from plyground.clocks.garbage import without_garbage_collection
 from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit
@@ -14,7 +15,7 @@ from plyground.core.playout import Played, Playout
 from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, blaming_board
 from plyground.registry.registry import Registry, installed
-from plyground.search.engines import bounded, without_garbage_collection
+from plyground.search.engines import bounded
 from plyground.search.findings import findings, guessed_move, proven_move
 from plyground.search.montecarlo.playouts import PlacementPlayout, PlainPlayout, is_placement
 from plyground.search.montecarlo.tree import DISTINCT_MOVES, PLACEMENT, PLAIN, Edge, Node, Tree
