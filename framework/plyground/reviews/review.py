@@ -181,9 +181,10 @@ class Review:
         rival = self._best_rival(ply, played)
         if not before.is_proven:
             # The best of these two moves has been looked at more closely than the board was.
-            closer = rival or played
-            if abs(closer.score - before.score) >= INACCURACY:
-                self._positions[ply] = replace(before, score=closer.score)
+            if rival:
+                self._positions[ply] = replace(before, score=rival.score, lines=rival.lines)
+            elif abs(played.score - before.score) >= INACCURACY:
+                self._positions[ply] = replace(before, score=played.score)
         if rival is None:
             return replace(
                 reviewed, judged=before.is_proven or self._judge.has_opinion(board, before)
@@ -263,7 +264,7 @@ class Review:
                 gifts += later.cost
                 if later.verdict or not later.judged:
                     return False
-            elif later.score - gifts > rival.score - INACCURACY:
+            elif later.score - gifts >= rival.score:
                 return True
         return False
 

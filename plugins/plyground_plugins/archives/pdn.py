@@ -110,7 +110,7 @@ class Pdn(PortableNotation):
 
     def _score(self, move: "ReviewedMove") -> str:
         """Black's chances, from -1 for a loss to +1 for a win."""
-        return f"{move.score if move.side == 0 else 0.0 - move.score:+.2f}"
+        return f"{move.score if move.side == 0 else -move.score:+z.2f}"
 
 
 def _skips_squares(move: str) -> bool:

@@ -77,8 +77,8 @@ def test_in_the_opera_game_blacks_errors_are_found_and_the_sacrifice_is_not_one(
     library("numba")
     review = review_of("chess", OPERA_GAME).all_moves()
     assert review[17].name == "b5"
-    assert review[17].verdict
-    assert not [each for each in review[::2] if each.verdict in ("mistake", "blunder")]
+    assert {"Nf6", "b5"} <= {each.name for each in review[1::2] if each.verdict}
+    assert not [each for each in review[::2] if each.verdict]
     assert (review[18].name, review[18].comment) == ("Nxb5", "")
 
 

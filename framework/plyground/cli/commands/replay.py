@@ -208,7 +208,7 @@ def _show_moves(moves: Sequence[ReviewedMove], boards: Sequence[Board]) -> None:
     number_width = max(len(each.number) for each in moves)
     name_width = max(len(each.name + each.mark) for each in moves)
     for each in moves:
-        score = each.score if each.side == 0 else 0.0 - each.score  # never -0.0
+        score = each.score if each.side == 0 else -each.score
         line = f"  {each.number:>{number_width}} {each.name + each.mark:<{name_width}}"
         line += f"  {_score_in_brief(each, score):>5}  {_bar(score)}  {each.comment}"
         say(f"{line} {each.lost_chances}".rstrip(), wrap=False)
@@ -226,7 +226,7 @@ def _show_line(heading: str, board: Board, line: Sequence[Move]) -> None:
 
 def _score_in_brief(move: ReviewedMove, score: float) -> str:
     if move.value == "unknown":
-        return f"{score:+.2f}"
+        return f"{score:+z.2f}"
     if move.value == "draw":
         return "D"
     return "W" if score > 0 else "L"
