@@ -5,16 +5,14 @@ import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from plyground.core.limit import Limit
-
 _NO_PAUSE = nullcontext()
 
 
 def without_garbage_collection(
-    limit: Limit, *, up_to_seconds: float = math.inf
+    seconds: float | None, *, up_to: float = math.inf
 ) -> AbstractContextManager[None]:
-    """Hold off the collector, if the limit has a time and that is no longer than this."""
-    if limit.seconds is None or limit.seconds > up_to_seconds or not gc.isenabled():
+    """Hold off the collector, in work that has so many seconds, unless that is over `up_to`."""
+    if seconds is None or seconds > up_to or not gc.isenabled():
         return _NO_PAUSE
     return _paused_collector()
 

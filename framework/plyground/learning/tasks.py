@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from plyground.clocks.garbage import without_garbage_collection
-from plyground.core.limit import Limit
 from plyground.encoding.choosing import encoding_of
 from plyground.encoding.sample import sample_games
 from plyground.encoding.symmetries import Symmetry, symmetries_of
@@ -86,7 +85,7 @@ def play_lot(conditions: Conditions, pickled: Pickled[Lot], deadline: Deadline) 
     with borrow(conditions) as pool, blaming_board():
         lot = pickled.load(pool.start, pool.registry)
         lot = replace(lot, seconds=min(lot.seconds, deadline.left))
-        with without_garbage_collection(Limit(seconds=lot.seconds)):
+        with without_garbage_collection(lot.seconds):
             return LotResult(lot.play(pool.start.board))
 
 

@@ -27,6 +27,7 @@ from plyground.seats.resolving import PlayerLike
 SECONDS = 0.2
 DEFAULT_LIMIT = Limit(seconds=SECONDS)
 _MAX_SECONDS = 3600
+_AS_GOOD = INACCURACY / 2  # two scores that are closer than this may differ only by noise
 _LINE_PLIES = 6  # enough to show an idea, and few enough to follow without a board
 
 
@@ -264,7 +265,7 @@ class Review:
                 gifts += later.cost
                 if later.verdict or not later.judged:
                     return False
-            elif later.score - gifts >= rival.score:
+            elif later.score - gifts > rival.score - _AS_GOOD:
                 return True
         return False
 

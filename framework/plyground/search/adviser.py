@@ -54,7 +54,7 @@ class Adviser:
         """
         limit = bounded(limit)
         deadline = limit.deadline()
-        with blaming_board(), without_garbage_collection(limit):
+        with blaming_board(), without_garbage_collection(limit.seconds):
             analyser = Analyser(board, limit, self._registry)
             if not self.trained and self.can_evaluate(board):
                 return analyser.each_move() if each_move else analyser.best_moves()

@@ -72,7 +72,7 @@ def analyse(
         if not is_on_the_clock.get(threads_are_on_the_clock.is_set()):
             prepare(registry.solvers, board, unless_ready=True)
             prepare(registry.engines, board, unless_ready=True)
-    with blaming_board(), without_garbage_collection(limit):
+    with blaming_board(), without_garbage_collection(limit.seconds):
         analyser = Analyser(board, limit, registry)
         return analyser.each_move() if each_move else analyser.best_moves()
 

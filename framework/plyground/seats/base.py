@@ -200,7 +200,7 @@ class Seat(ABC):
         reply = None
         try:
             # Most of what the collector would go through is the referee's, and not the player's.
-            with without_garbage_collection(turn.limit, up_to_seconds=_UNDISTURBED_SECONDS):
+            with without_garbage_collection(turn.limit.seconds, up_to=_UNDISTURBED_SECONDS):
                 reply = self._ask(turn)
                 self.seconds = seconds = perf_counter() - began
             if seconds > _QUICK_SECONDS or seconds > (turn.limit.seconds or 0):

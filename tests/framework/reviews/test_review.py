@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyground import Limit, Position, Registry, analyse, play_game, review_game, solve
+from plyground import Choice, Limit, Position, Registry, analyse, play_game, review_game, solve
 from plyground.reviews.review import Review
 from plyground.reviews.turning_point import TurningPoint, turning_point
 from tests.support import ROOT, library
@@ -83,13 +83,31 @@ def test_in_the_opera_game_blacks_errors_are_found_and_the_sacrifice_is_not_one(
 
 
 @pytest.mark.slow
-def test_a_short_review_marks_a_trap_that_it_fell_into_too_and_spares_a_sound_sacrifice():
+def test_the_plain_search_marks_a_trap_that_it_fell_into_too_and_spares_the_sacrifice():
     library("chess")
     plain_search = Registry.load(without=["chess_engine"])
-    review = review_of("chess", OPERA_GAME, plain_search, seconds=0.05).all_moves()
+    review = review_of("chess", OPERA_GAME, plain_search).all_moves()
     comments = {f"{each.number} {each.name}": each.comment for each in review}
     assert comments["15... Nxd7"] == "Mistake: Qxd7 was better."
-    assert comments["10. Nxb5"] == "This move cannot be judged."
+    assert comments["10. Nxb5"] == ""
+
+
+@pytest.mark.parametrize(
+    ("regained_each_ply", "comment"),
+    [(0.1, "This move cannot be judged."), (0.05, "Mistake: g7 was better.")],
+)
+def test_a_move_that_looked_bad_is_spared_only_if_it_wins_all_back(regained_each_ply, comment):
+    moves = ("h8", "a1", "h10", "a3", "h12", "a5", "h14")
+
+    def judge(turn):
+        plies = len(turn.history)
+        if turn.history[:1] != ("h8",):
+            return Choice("o15" if plies else "g7", {"score": 0.0})
+        score = -0.4 + regained_each_ply * (plies - 1)
+        return Choice((*moves, "a7")[plies], {"score": score if turn.side == 0 else -score})
+
+    review = review_game(Position.replay("gomoku", moves), engine=judge)
+    assert [each.comment for each in review] == [comment] + [""] * 6
 
 
 def test_chess_moves_are_numbered_as_its_players_do():

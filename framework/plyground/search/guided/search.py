@@ -59,7 +59,7 @@ class GuidedSearch:
         limit = bounded(limit)
         began = time.perf_counter()
         deadline = began + _USABLE_SHARE * (limit.deadline() - began)
-        with blaming_board(), without_garbage_collection(limit), on_one_thread():
+        with blaming_board(), without_garbage_collection(limit.seconds), on_one_thread():
             if not board.legal_moves():
                 raise IllegalMoveError("the game is already over")
             if limit.nodes is not None or each_move:

@@ -56,7 +56,7 @@ class MonteCarlo:
         are their visits. Ask for it to have the poorer moves weighed with more care.
         """
         limit = bounded(limit)
-        with blaming_board(), without_garbage_collection(limit):
+        with blaming_board(), without_garbage_collection(limit.seconds):
             if not board.legal_moves():
                 raise IllegalMoveError("the game is already over")
             return self._search(board, limit, rng or Random(0), moves, each_move)
