@@ -12,13 +12,17 @@ def without_garbage_collection(
     seconds: float | None, *, up_to: float = math.inf
 ) -> AbstractContextManager[None]:
     """Hold off the collector, in work that has so many seconds, unless that is over `up_to`."""
-    if seconds is None or seconds > up_to or not gc.isenabled():
+    if seconds is None or seconds > up_to:
         return _NO_PAUSE
-    return _paused_collector()
+    return paused_collector()
 
 
 @contextmanager
-def _paused_collector() -> Iterator[None]:
+def paused_collector() -> Iterator[None]:
+    """Hold off the collector, and then leave it as it was."""
+    if not gc.isenabled():
+        yield
+        return
     gc.disable()
     try:
         yield

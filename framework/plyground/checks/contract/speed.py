@@ -1,6 +1,5 @@
 """Whether a board is so slow that a search will see little of its game."""
 
-import gc
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from functools import partial
 from random import Random
 from typing import NamedTuple, TypeVar
 
+from plyground.clocks.garbage import paused_collector
 from plyground.core.board import Board
 
 _Result = TypeVar("_Result")
@@ -87,13 +87,8 @@ def slowness(start: Board, rng: Random) -> Slowness | None:
 
 def _timed(start: Board, rng: Random) -> Slowness | None:
     watch = _Stopwatch()
-    was_collecting = gc.isenabled()
-    gc.disable()  # or a collection of the whole process's garbage is put down to one call
-    try:
+    with paused_collector():  # or a collection of the whole process's garbage counts for one call
         mean_moves = _time_random_games(start, rng, watch)
-    finally:
-        if was_collecting:
-            gc.enable()
     seconds = {name: watch.seconds(name) for name in _ADVICE}
     total = sum(seconds.values())
     allowed = (_ALLOWED + _ALLOWED_FOR_EACH_MOVE * mean_moves) * watch.seconds(_YARDSTICK)
