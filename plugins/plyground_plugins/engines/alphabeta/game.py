@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from plyground_plugins.engines.jit.compiling import inlined
-from plyground_plugins.engines.jit.intrinsics import Word
+from plyground_plugins.engines.jit.intrinsics import Int, Word
 from plyground_plugins.engines.jit.table import State
 
 Position: TypeAlias = Any
@@ -46,7 +46,7 @@ def _unchanged(position: Position) -> Position:
 
 @inlined
 def _no_probcut(position: Position, depth: int) -> tuple[int, int]:
-    return 0, 0
+    return Int(0), Int(0)  # for a plain 0, Numba would compile a second copy of the search
 
 
 @inlined
