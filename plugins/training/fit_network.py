@@ -28,6 +28,8 @@ from training.games import TrainedGame
 EPOCHS = 8
 BATCH = 4096
 LEARNING_RATE = 0.008
+REFINING_RATE = 0.002
+"""Lower, so that what was learnt before is not lost."""
 
 _WARM_UP_STEPS = 100
 _MAX_WEIGHT = 127 / OUTPUT_UNIT
@@ -50,23 +52,39 @@ _OUTPUT_BIASES = _OUTPUT_WEIGHTS + 2 * PHASES
 
 
 def fit(game: TrainedGame, lots: Iterable[NDArray[np.void]]) -> Weights:
-    """New weights. The last games are held out, to show the error on unseen ones."""
+    """New weights, from a random start."""
     assert game.network
+    model = _random_model(game.network.width)
+    return _descend(game, lots, model, LEARNING_RATE, game.network.weight_decay)
+
+
+def refine(game: TrainedGame, lots: Iterable[NDArray[np.void]], start: Weights) -> Weights:
+    """Better weights than `start`, from games that may be too few to learn everything from."""
+    return _descend(game, lots, _as_model(start), REFINING_RATE, weight_decay=0)
+
+
+def _descend(
+    game: TrainedGame,
+    lots: Iterable[NDArray[np.void]],
+    model: NDArray[np.float32],
+    learning_rate: float,
+    weight_decay: float,
+) -> Weights:
+    """The last games are held out, to show the error on unseen ones."""
     examples = np.concatenate(list(map(_example_maker(game), lots)))
     training, held_out = np.split(examples, [len(examples) * 49 // 50])
     rng = np.random.default_rng(0)
-    model = _random_model(rng, game.network.width)
     gradient, mean, variance = np.zeros((3, *model.shape), np.float32)
     batches = math.ceil(len(training) / BATCH)
     steps = EPOCHS * batches
-    decay = min(1.0, game.network.weight_decay / steps)
+    decay = min(1.0, weight_decay / steps)
     step = 0
     for _ in range(EPOCHS):
         squared_error = 0.0
         for batch in np.array_split(rng.permutation(len(training)), batches):
             squared_error += _add_gradient(training.take(batch), model, gradient, game.tanh_scale)
             step += 1
-            rate = LEARNING_RATE * min(step / _WARM_UP_STEPS, 1 - step / steps)
+            rate = learning_rate * min(step / _WARM_UP_STEPS, 1 - step / steps)
             _adam(model, gradient, mean, variance, rate, decay, step)
 
     error = math.sqrt(squared_error / len(training))
@@ -110,13 +128,23 @@ def _example_maker(game: TrainedGame) -> Any:
     return examples_of
 
 
-def _random_model(rng: np.random.Generator, width: int) -> NDArray[np.float32]:
+def _random_model(width: int) -> NDArray[np.float32]:
     """What is good for the mover starts as just as bad when the other side has it."""
+    rng = np.random.default_rng(0)
     model = np.zeros((_OUTPUT_BIASES + 1, width), np.float32)
     model[2 * CELLS : _BIASES] = rng.normal(0, 0.05, (_BIASES - 2 * CELLS, width))
     model[_BIASES] = 0.3
     outputs = rng.normal(0, 0.05, width)
     model[_OUTPUT_WEIGHTS:_OUTPUT_BIASES] = np.tile([outputs, -outputs], (PHASES, 1))
+    return model
+
+
+def _as_model(weights: Weights) -> NDArray[np.float32]:
+    model = np.zeros((_OUTPUT_BIASES + 1, len(weights["biases"])), np.float32)
+    model[:_BIASES] = weights["rows"] / UNIT
+    model[_BIASES] = weights["biases"] / UNIT
+    model[_OUTPUT_WEIGHTS:_OUTPUT_BIASES] = weights["output_weights"] / OUTPUT_UNIT
+    model[_OUTPUT_BIASES, :PHASES] = weights["output_biases"] / POINTS
     return model
 
 

@@ -72,6 +72,22 @@ def test_training_learns_from_nothing_and_goes_on_from_its_folder(name, capsys):
     assert Path("second.npz").read_bytes() == Path("first.npz").read_bytes()
 
 
+@pytest.mark.slow
+def test_refining_changes_the_bundled_weights_a_little():
+    train.main(["checkers", "work", "--refine", "--positions", "8000", "--output", "refined.npz"])
+    bundled = read_weights(GAMES["checkers"].weights_file)
+    refined = read_weights(Path("refined.npz"))
+    assert not np.array_equal(refined["rows"], bundled["rows"])
+    for name, weights in bundled.items():
+        assert np.abs(refined[name] - weights).max() <= 3
+
+
+def test_only_a_network_can_be_refined(capsys):
+    with pytest.raises(SystemExit):
+        train.main(["othello", "work", "--refine"])
+    assert "othello has no network to refine" in capsys.readouterr().err
+
+
 def test_calibration_finds_a_known_scale():
     forecasts = [Forecast(8, score, np.tanh(score / 60)) for score in range(-200, 200, 10)]
     scale, error = calibrate_scores.best_scale(forecasts)
