@@ -11,6 +11,7 @@ import pytest
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import Int
 from tests.plugins.engines.support import python
+from tests.support import library
 
 DOUBLE = """
 def double(n):
@@ -43,6 +44,26 @@ logging.basicConfig(level="INFO", format="%(message).13s", stream=sys.stdout)
 for name in NAMES:
     game = importlib.import_module(name + ".game")
     print(load(game.twice, numpy.int64, title=name)(0))
+"""
+OPTIMISERS = """
+import double, numba.core.registry, numpy
+from plyground_plugins.engines.jit.compiling import load
+def kilobytes():
+    return int(open("/proc/self/status").read().split("VmRSS:")[1].split()[0])
+load(double.double, numpy.int64)
+codegen = numba.core.registry.cpu_target.target_context.codegen()
+before = kilobytes()
+for _ in range(1000):
+    codegen._module_pass_manager()
+print(kilobytes() - before)
+"""
+COMPILE_CHESS = """
+from numba.core import event
+from plyground_plugins.engines.chess.searcher import ChessSearcher
+with event.install_recorder("numba:compile") as recorder:
+    ChessSearcher()
+names = [each.data["dispatcher"].__name__ for _, each in recorder.buffer if each.is_start]
+print(names.count("search"))
 """
 
 
@@ -122,3 +143,15 @@ def test_if_numba_moves_its_cache_file_then_nothing_is_cached(tmp_path, monkeypa
     assert load(double, Int)(21) == 42
     assert "must compile the engines on every run" in caplog.text
     assert not list(tmp_path.rglob("*.nb?"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_an_optimiser_is_freed_after_use(tmp_path):
+    (tmp_path / "double.py").write_text(DOUBLE)
+    assert int(python(OPTIMISERS, tmp_path)) < 5_000  # 30,000 if they leak
+
+
+@pytest.mark.slow
+def test_a_game_with_no_probcut_has_one_copy_of_its_search(tmp_path):
+    library("chess")
+    assert python(COMPILE_CHESS, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)) == "1"

@@ -4,10 +4,12 @@ import atexit
 import gc
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding as llvm  # type: ignore[import-untyped]
 from numba.core import event
 from numpy.typing import NDArray
 
@@ -49,12 +51,23 @@ def load(function: _Function, *argument_types: Any, title: str = "") -> _Functio
     plain constants. If there is a `title`, a line of the log says what is being compiled.
     """
     _uniquely_named(function)
+    _stop_optimisers_leaking()
     loaded = _with_disk_cache(function) or _njit(nogil=True)(function)
     with event.install_listener("numba:compile", _CompilingNotice(title)):
         loaded.compile(tuple(numba.from_dtype(np.dtype(each)) for each in argument_types))
     loaded.disable_compile()  # convert Python's integers, and never compile again for their type
     _shorten_garbage_collections()
     return cast(_Function, loaded)
+
+
+def _stop_optimisers_leaking() -> None:
+    """llvmlite 0.50 never frees a pass manager, which wastes 40 MB in compiling the chess engine.
+
+    It has a method that does so, but the empty one of another base class hides it.
+    """
+    with suppress(AttributeError):  # a later version may have mended it in another way
+        for manager in (llvm.ModulePassManager, llvm.FunctionPassManager):
+            manager._dispose = llvm.NewPassManager._dispose  # noqa: SLF001
 
 
 def _shorten_garbage_collections() -> None:
