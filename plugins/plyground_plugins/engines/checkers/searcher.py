@@ -29,7 +29,7 @@ from plyground_plugins.games.checkers import Checkers
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _WHITE = 1
-_SCORE_SCALE, _DRAW_MARGIN = 130, 50  # as measured by training/calibrate_scores.py
+_SCORE_SCALE, _DRAW_MARGIN = 144, 40  # as measured by training/calibrate_scores.py
 
 
 class CheckersSearcher(AlphaBetaSearcher):
