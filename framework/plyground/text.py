@@ -43,9 +43,9 @@ def decoded_lines(stream: io.BufferedReader, max_chars: int) -> Iterator[str]:
 
     # A line's end is two bytes in UTF-16, so the byte order mark is needed to find the lines.
     encoding = EncodingDetector(stream.peek(4)).sniffed_encoding or "utf-8"
-    lines = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-    while line := lines.readline(max_chars):
-        yield decoded(line.encode(errors="surrogateescape"))
+    with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as lines:
+        while line := lines.readline(max_chars):
+            yield decoded(line.encode(errors="surrogateescape"))
 
 
 def plain(text: str) -> str:

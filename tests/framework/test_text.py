@@ -19,6 +19,14 @@ def test_text_as_people_save_it(text, encoding):
     assert decoded(text.encode(encoding)) == text
 
 
+def test_reading_lines_gives_no_warning_of_an_unclosed_file(tmp_path, recwarn):
+    path = tmp_path / "lines.txt"
+    path.write_text("one")
+    with path.open("rb") as stream:
+        assert list(decoded_lines(stream, 100)) == ["one"]
+    assert not recwarn.list
+
+
 def test_a_byte_that_only_latin_1_has():
     assert decoded(b"Pe\xf1a \x81") == "Peña \x81"
 
