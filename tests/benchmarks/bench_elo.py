@@ -1,7 +1,7 @@
 """About how strong each level of `computer` is at chess, on the scale of Stockfish's `UCI_Elo`.
 
 Each level plays one opponent whose rating is known. That is Stockfish, as far down as it goes, and
-below that the level above.
+below that the level above. Level 10 is `minimax`, whose matches are in `bench_chess`.
 """
 
 import math
@@ -12,8 +12,8 @@ from tests.benchmarks.matches import points_of, strength
 from tests.benchmarks.measure import report
 
 GAMES = 40
-STOCKFISH_ELOS = {10: 2500, 9: 2200, 8: 1800, 7: 1500, 6: 1350}
-BEST_LEVELS_SECONDS = 0.1  # where the others have their usual time
+STOCKFISH_ELOS = {9: 2200, 8: 1800, 7: 1500, 6: 1350}
+STOCKFISH_SECONDS = 0.067  # of which a UCI engine is told three quarters
 
 
 def lead(games):
@@ -27,13 +27,11 @@ def main():
         print("the levels' Elo was left out; install stockfish")
         return
     elos = {}
-    for level in range(10, 0, -1):
+    for level in range(9, 0, -1):
         player = f"computer:level={level}"
-        if level == 10:
-            player += f",seconds={BEST_LEVELS_SECONDS}"
         if level in STOCKFISH_ELOS:
             elo = STOCKFISH_ELOS[level]
-            opponent = stockfish(elo).replace("uci:", "uci:seconds=0.067,")
+            opponent = stockfish(elo).replace("uci:", f"uci:seconds={STOCKFISH_SECONDS},")
             name = f"level {level} against Stockfish at {elo}"
         else:
             elo = elos[level + 1]
