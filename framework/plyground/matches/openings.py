@@ -3,7 +3,7 @@
 import os
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from plyground.core.seeds import derive
@@ -40,7 +40,8 @@ class Openings:
     """Each game opens with a line of the `book`, if there is one, and then `plies` random moves."""
 
     plies: int = 0
-    book: tuple["Opening", ...] = ()
+    book: "tuple[Opening, ...] | dict[int, Opening]" = ()
+    """A tuple's lines are taken in turn. A dict has the lines of only some pairs, by number."""
 
     @classmethod
     def given(
@@ -74,11 +75,24 @@ class Openings:
         pairs = None if games is None else (check_count("games", games, 1, MAX_GAMES) + 1) // 2
         return cls(plies, read_book(os.fspath(file), start.spec, pairs, registry))
 
+    def for_games(self, indexes: Iterable[int], seed: int) -> Self:
+        """Return what a worker needs for the games with these indexes, and no more of the book."""
+        if not self.book:
+            return self
+        pairs = {index // 2 for index in indexes}
+        return replace(self, book={pair: self.line(pair, seed) for pair in pairs})
+
+    def line(self, pair: int, seed: int) -> "Opening":
+        """Return the book's line for the pair of games with that number."""
+        if isinstance(self.book, dict):
+            return self.book[pair]
+        return self.book[pair % len(self.book)]
+
     def of_game(self, index: int, start: Position, seed: int, registry: Registry) -> Position:
         """Return the opening of the game with that index. Games 0 and 1 share one, and so on."""
         pair = index // 2
         if self.book:
-            line = self.book[pair % len(self.book)]
+            line = self.line(pair, seed)
             start = Position.replay(line.board, line.moves, registry=registry)
         if not self.plies:
             return start
