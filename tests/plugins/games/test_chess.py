@@ -1,4 +1,5 @@
 import pickle
+import random
 import sys
 
 import pytest
@@ -22,7 +23,7 @@ from tests.support import library, run, write
 
 @pytest.fixture(autouse=True)
 def python_chess():
-    library("chess")
+    return library("chess")
 
 
 def setup(fen, moves=""):
@@ -43,6 +44,38 @@ def setup(fen, moves=""):
 )
 def test_perft_at_three_plies(fen, count):
     assert perft(setup(fen), 3) == count
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
+        "r3k2r/1P4P1/8/8/8/8/1p4p1/R3K2R b KQkq - 0 1",
+        "8/2p1p3/8/KP1P3r/R2p1p1k/8/2P1P1P1/8 w - - 0 1",  # pawns that may not take en passant
+    ],
+)
+def test_random_games_go_as_in_python_chess(fen, python_chess):
+    rng = random.Random(1)
+    for _ in range(15):
+        ours, theirs = setup(fen), python_chess.Board(fen)
+        while not ours.outcome() and theirs.fullmove_number < 15:
+            legal = ours.legal_moves()
+            assert legal == sorted(move.uci() for move in theirs.legal_moves)
+            for illegal in {move.uci() for move in theirs.pseudo_legal_moves}.difference(legal):
+                assert not ours.arrangement.allows(illegal)
+            move = rng.choice(legal)
+            name = theirs.san_and_push(python_chess.Move.from_uci(move))
+            assert ours.parse_move(name) == move
+            ours = ours.play(move)
+            assert ours.view()["fen"] == theirs.fen()
+
+
+def test_a_drawn_game_takes_no_more_moves():
+    board = setup("none", "Nf3 Nf6 Ng1 Ng8 " * 2)
+    for attempt in (board.parse_move, board.play):
+        for text in ("e4", "e2e4"):
+            with pytest.raises(IllegalMoveError, match="already over"):
+                attempt(text)
 
 
 @pytest.mark.parametrize(

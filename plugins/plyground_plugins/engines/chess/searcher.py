@@ -26,7 +26,8 @@ from plyground_plugins.engines.chess.position import POSITION, key_from
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word
 from plyground_plugins.engines.jit.searcher import SearchResult
-from plyground_plugins.games.chess.board import Arrangement, Chess
+from plyground_plugins.games.chess.arrangement import Arrangement
+from plyground_plugins.games.chess.board import Chess
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 

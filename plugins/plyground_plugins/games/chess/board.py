@@ -1,46 +1,45 @@
-"""Chess as a board. python-chess knows the rules; this makes its positions into values."""
+"""Chess as a board. An `Arrangement` knows how the pieces move; this adds how a game ends."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import chess
 
 from plyground import Board, Diagram, IllegalMoveError, Move, Outcome, Side, other
 from plyground_plugins.games.chess import evaluation
-from plyground_plugins.games.chess.notation import AlgebraicNames, read_move
+from plyground_plugins.games.chess.arrangement import Arrangement
+from plyground_plugins.games.chess.notation import AlgebraicNames, read_move, read_standard_move
 from plyground_plugins.games.views import ChessView
 
 _CELLS = [(7 - chess.square_rank(square), chess.square_file(square)) for square in chess.SQUARES]
+_CELLS_BY_NAME = dict(zip(chess.SQUARE_NAMES, _CELLS, strict=True))
 _DARK = tuple(_CELLS[square] for square in chess.scan_forward(chess.BB_DARK_SQUARES))
 _GLYPHS = dict(zip(chess.PIECE_TYPES, "♟♞♝♜♛♚", strict=True))
 _QUIET_PLIES = 100  # so many with no capture and no pawn moved are a draw
-
-
-class Arrangement(NamedTuple):
-    """What must be the same for a position to count as repeated. Squares are in bitboards."""
-
-    kinds: tuple[int, ...]
-    """Both sides' pawns, knights, bishops, rooks, queens and kings."""
-    white: int
-    side: Side
-    castling: int
-    """The rooks that may still castle."""
-    en_passant: int
-    """The square on which a pawn can legally take so, if there is one."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Chess(Board):
     """A position, with as much of its past as the draw rules can still use. Side 0 is White."""
 
-    position: chess.Board
-    """Shared with whoever asks: copy it before you push a move on it."""
+    arrangement: Arrangement
+    quiet_plies: int
+    """How many there have been since the last capture or pawn move."""
+    move_number: int
     past: tuple[Arrangement, ...] = ()
     """The arrangements since the last capture or pawn move. No earlier one can come again."""
     play_on: bool = field(default=False, kw_only=True)
     """The draw rules are off, so no past is kept."""
+    _parsed: set[Move] = field(default_factory=set, init=False)
+    """Moves that `parse_move` has found to be legal, which `play` need not check again."""
+
+    @classmethod
+    def set_up(cls, position: chess.Board, *, play_on: bool) -> Self:
+        """The board on which a game starts from a position of python-chess's."""
+        counters = position.halfmove_clock, position.fullmove_number
+        return cls(Arrangement.of(position), *counters, play_on=play_on)
 
     def __repr__(self) -> str:
         return f"<chess {self.position.fen()}>"
@@ -52,25 +51,34 @@ class Chess(Board):
         return hash(self.key())
 
     def key(self) -> Hashable:
-        return self.arrangement, self.past, self.position.halfmove_clock, self.play_on
+        return self.arrangement, self.past, self.quiet_plies, self.play_on
 
     def to_move(self) -> Side:
-        return 0 if self.position.turn == chess.WHITE else 1
+        return self.arrangement.side
 
     def legal_moves(self) -> Sequence[Move]:
         return list(self._moves)
 
     def play(self, move: Move) -> Self:
-        if move not in self._moves:
+        if move not in self._parsed and not self._is_legal(move):
             move = self.parse_move(str(move))  # another spelling, or else this says what is wrong
-        position = self.position.copy(stack=False)
-        position.push(self._moves[move])
-        can_repeat = position.halfmove_clock > 0
-        past = (*self.past, self.arrangement) if can_repeat and not self.play_on else ()
-        return type(self)(position, past, play_on=self.play_on)
+        before = self.arrangement
+        after = before.after(move)
+        quiet_plies = 0
+        past: tuple[Arrangement, ...] = ()
+        if after.mine == before.theirs and after.kinds[0] == before.kinds[0]:
+            quiet_plies = self.quiet_plies + 1
+            if not self.play_on:
+                past = (*self.past, before)
+        move_number = self.move_number + before.side
+        return type(self)(after, quiet_plies, move_number, past, play_on=self.play_on)
 
     def outcome(self) -> Outcome | None:
-        return self._outcome
+        if any(self.arrangement.moves()):
+            return self._draw()
+        if self.position.is_check():
+            return Outcome(other(self.to_move()), "checkmate")
+        return Outcome(None, "stalemate")
 
     def has_mating_material(self, side: Side) -> bool:
         """Whether its pieces could give mate, however badly the other side played."""
@@ -78,10 +86,13 @@ class Chess(Board):
 
     def parse_move(self, text: str) -> Move:
         """Standard Algebraic Notation, UCI, and the usual slips of case and punctuation."""
-        if not self._moves:
-            raise IllegalMoveError("the game is already over")
-        if text in self._moves:
+        if (move := read_standard_move(self.arrangement, text)) and not self._draw():
+            self._parsed.add(move)
+            return move
+        if self._is_legal(text):
             return text
+        if self.outcome():
+            raise IllegalMoveError("the game is already over")
         if move := read_move(self.position, text):
             return move
         names = sorted(AlgebraicNames(self.position, self._moves).values(), key=str.lower)
@@ -93,12 +104,12 @@ class Chess(Board):
     def evaluate(self) -> float:
         lead = evaluation.lead(self.position)
         # A lead fades as the fifty moves run out, so that the leader looks for progress.
-        fading = 1 - min(self.position.halfmove_clock, _QUIET_PLIES) / (40 * _QUIET_PLIES)
+        fading = 1 - min(self.quiet_plies, _QUIET_PLIES) / (40 * _QUIET_PLIES)
         return fading * lead / (abs(lead) + 500)
 
     def promising_moves(self) -> Sequence[Move]:
         """Every move, since a quiet one may be the best."""
-        moves = self._moves
+        moves = {move: chess.Move.from_uci(move) for move in self._moves}
         return sorted(moves, key=lambda move: -evaluation.move_priority(self.position, moves[move]))
 
     def is_quiet(self) -> bool:
@@ -116,8 +127,7 @@ class Chess(Board):
     def diagram(self) -> Diagram:
         pieces = {_CELLS[square]: piece for square, piece in self.position.piece_map().items()}
         paths = {
-            name: (_CELLS[move.from_square], _CELLS[move.to_square])
-            for name, move in self._moves.items()
+            move: (_CELLS_BY_NAME[move[:2]], _CELLS_BY_NAME[move[2:4]]) for move in self._moves
         }
         return Diagram(
             rows=self._rows(),
@@ -135,38 +145,33 @@ class Chess(Board):
         )
 
     @cached_property
-    def _outcome(self) -> Outcome | None:
-        position = self.position
-        if not any(position.generate_legal_moves()):
-            if position.is_check():
-                return Outcome(other(self.to_move()), "checkmate")
-            return Outcome(None, "stalemate")
+    def position(self) -> chess.Board:
+        """For python-chess. It is shared with whoever asks: copy it before you push a move."""
+        position = self.arrangement.as_python_chess()
+        position.halfmove_clock = self.quiet_plies
+        position.fullmove_number = self.move_number
+        return position
+
+    @cached_property
+    def _moves(self) -> tuple[Move, ...]:
+        """Their order is part of what a seed decides."""
+        return () if self._draw() else tuple(sorted(self.arrangement.moves()))
+
+    def _is_legal(self, move: object) -> bool:
+        return isinstance(move, str) and self.arrangement.allows(move) and not self._draw()
+
+    def _draw(self) -> Outcome | None:
+        """How the game is drawn, unless it is mate or stalemate."""
         if self.play_on:
             return None
-        if position.halfmove_clock >= _QUIET_PLIES:
+        if self.quiet_plies >= _QUIET_PLIES:
             return Outcome(None, "fifty_moves")
         if len(self.past) >= 8 and self.past.count(self.arrangement) >= 2:
             return Outcome(None, "repetition")
-        if not position.pawns and position.is_insufficient_material():
+        pawns, _, _, rooks, queens, _ = self.arrangement.kinds
+        if not (pawns or rooks or queens) and self.position.is_insufficient_material():
             return Outcome(None, "insufficient_material")
         return None
-
-    @cached_property
-    def _moves(self) -> dict[Move, chess.Move]:
-        """Sorted, so that a seed gives the same game under every version of python-chess."""
-        legal = () if self._outcome else self.position.generate_legal_moves()
-        return dict(sorted((move.uci(), move) for move in legal))
-
-    @cached_property
-    def arrangement(self) -> Arrangement:
-        """The position without its counters."""
-        board = self.position
-        kinds = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-        en_passant = 0
-        if board.ep_square is not None and board.has_legal_en_passant():
-            en_passant = chess.BB_SQUARES[board.ep_square]
-        white = board.occupied_co[chess.WHITE]
-        return Arrangement(kinds, white, self.to_move(), board.castling_rights, en_passant)
 
     def _rows(self) -> list[str]:
         return str(self.position).replace(" ", "").split("\n")

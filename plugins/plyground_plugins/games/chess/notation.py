@@ -1,33 +1,75 @@
 """Moves as chess players write them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 
 import chess
+from chess import Bitboard, PieceType
 
 from plyground import IllegalMoveError, Move
+from plyground_plugins.games.chess.arrangement import Arrangement
 
 _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u2013\u2011\u00d7:", "KQRBNKQRBN--xx", "♙♟() \t")
 _SUFFIXES = re.compile(r"(e\.?p\.?|[+#!?†‡]){0,6}$")
 _MAX_CHARS = 20
+_STANDARD = re.compile(
+    r"(?:(?P<piece>[NBRQK])(?P<file>[a-h])?(?P<rank>[1-8])?x?|(?P<pawn_file>[a-h])x)?"
+    r"(?P<target>[a-h][1-8])(?:=(?P<promotion>[NBRQ]))?[+#]?"
+)
 
 
 class AlgebraicNames(Mapping[Move, str]):
     """Each legal move's name in Standard Algebraic Notation, worked out when it is asked for."""
 
-    def __init__(self, position: chess.Board, moves: Mapping[Move, chess.Move]) -> None:
+    def __init__(self, position: chess.Board, moves: Collection[Move]) -> None:
         self._position = position
         self._moves = moves
 
     def __getitem__(self, move: Move) -> str:
+        if move not in self._moves:
+            raise KeyError(move)
         # To see whether it gives check, `san` plays the move, and other threads may be reading.
-        return self._position.copy(stack=False).san(self._moves[move])
+        return self._position.copy(stack=False).san(chess.Move.from_uci(move))
 
     def __iter__(self) -> Iterator[Move]:
         return iter(self._moves)
 
     def __len__(self) -> int:
         return len(self._moves)
+
+
+def read_standard_move(arrangement: Arrangement, text: str) -> Move | None:
+    """A quick `read_move` for files of games. It reads only what a program would write."""
+    if len(text) > _MAX_CHARS or not (meaning := _standard_meaning(text)):
+        return None
+    kind, origins, target, ending = meaning
+    found = None
+    for move in arrangement.moves(origins & arrangement.kinds[kind - 1], target):
+        if move.endswith(ending):
+            if found:
+                return None
+            found = move
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _standard_meaning(text: str) -> tuple[PieceType, Bitboard, Bitboard, str] | None:
+    """The kind of piece, where it may start, where it lands, and how the move's name ends."""
+    parts = _STANDARD.fullmatch(text)
+    if not parts:
+        return None
+    target = chess.parse_square(parts["target"])
+    kind = chess.PIECE_SYMBOLS.index((parts["piece"] or "P").lower())
+    # A king that castles goes further than this, and is written in another way.
+    origins = chess.BB_KING_ATTACKS[target] if kind == chess.KING else chess.BB_ALL
+    file = parts["file"] if parts["piece"] else parts["pawn_file"] or parts["target"][0]
+    if file:
+        origins &= chess.BB_FILES[chess.FILE_NAMES.index(file)]
+    if parts["rank"]:
+        origins &= chess.BB_RANKS[chess.RANK_NAMES.index(parts["rank"])]
+    ending = parts["target"] + (parts["promotion"] or "").lower()
+    return kind, origins, chess.BB_SQUARES[target], ending
 
 
 def read_move(position: chess.Board, text: str) -> Move | None:

@@ -27,7 +27,7 @@ def chess(fen: str | None = None, play_on: bool = False) -> Board:
     from plyground_plugins.games.chess.board import Chess
     from plyground_plugins.games.chess.fen import read_fen
 
-    return Chess(read_fen(fen), play_on=play_on)
+    return Chess.set_up(read_fen(fen), play_on=play_on)
 
 
 def check(fen: str | None, play_on: bool) -> None:
