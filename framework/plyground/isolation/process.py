@@ -137,11 +137,12 @@ class Process:
         if self._launch.on_output:
             self._launch.on_output(printed)
 
-    def log_unread(self) -> None:
-        """Move the lines that have arrived, and were never received, to the output."""
+    def log_unread(self) -> bytes:
+        """Move what has arrived, and was never received, to the output. Return it too."""
         self._serve_pipes(0)
         if unread := self._lines.pop_all().lstrip():
             self.log(unread)
+        return unread
 
     def close(self) -> None:
         """End the child and all that it started."""

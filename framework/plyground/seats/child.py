@@ -294,6 +294,7 @@ class IsolatedSeat(ChildSeat):
             fields["clock"] = limit.clock
             fields["opponent_clock"] = limit.opponent_clock
             fields["increment"] = limit.increment
+            fields["moves_to_go"] = limit.moves_to_go
         if limit.binding:
             fields |= {"depth": limit.depth, "nodes": limit.nodes, "threads": limit.threads}
             fields["binding"] = True
