@@ -148,7 +148,7 @@ class ProgramSeat(ChildSeat):
             yield
         except BaseException as error:
             if isinstance(error, Forfeit):
-                error.output = self._conversation.process.output
+                error.output = error.output or self._conversation.process.output
             self._conversation.process.close()  # nobody knows where in the protocol it has got to
             raise
 

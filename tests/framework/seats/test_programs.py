@@ -125,6 +125,36 @@ def test_a_program_that_does_not_flush_is_told_so_without_the_wait(where):
     assert "fflush(stdout)" in game.fault.message
 
 
+@pytest.mark.parametrize(
+    ("body", "came"),
+    [
+        ("continue", "; no answer or other line came, and it went on to wait for more input"),
+        (
+            "print('play 5', flush=True); continue",
+            "; its last line was `play 5`, and it went on to wait for more input",
+        ),
+        (
+            "print('move 5', end='', flush=True); continue",
+            "; it printed `move 5` with no newline after it",
+        ),
+        ("print('bye', end=''); sys.exit(0)", ", and its last line was `bye`"),
+    ],
+)
+def test_a_failure_says_what_was_sent_and_awaited_and_what_came(body, came):
+    game = play_game(program("ada", body), "random", move_time=1000, seed=1)
+    assert game.fault.message.endswith(f"did not answer `go` with `move` and a move{came}")
+
+
+def test_an_engine_of_another_protocol_is_not_told_to_flush():
+    xboard = "import sys\nfor line in sys.stdin: print('Illegal move:', line, flush=True)"
+    engine = f"uci:run={sys.executable} {write('xboard.py', xboard)}"
+    game = play_game(engine, "random", board="chess", startup_time=1000, seed=1)
+    assert game.fault.message == (
+        "did not answer `uci` with `uciok`, while starting up; "
+        "its last line was `Illegal move: uci`, and it went on to wait for more input"
+    )
+
+
 def test_a_second_answer_is_not_taken_for_the_next_move():
     ada = program(
         "ada", "print('move', turn['legal'][0], end='\\nmove 1\\n', flush=True); continue"
