@@ -27,8 +27,14 @@ ENGINE = """
     def say(text): print(text, end="\\r" if "cr" in quirks else "\\r\\n", flush=True)
     for line in sys.stdin.buffer:
         log.write(line)
-        word, _, rest = line.decode().strip().partition(" ")
-        if word == "START": say("ERROR too small" if rest == "5" else "OK - good")
+        if "crlf" in quirks and line == b"BEGIN\\n": continue
+        word, _, rest = line.decode().removesuffix("\\n").partition(" ")
+        if "crlf" in quirks: word, rest = word.strip(), rest.strip()
+        if word == "RESTART" and "deaf" in quirks: continue
+        if word == "RESTART" and "fragile" in quirks: sys.exit(1)
+        if word == "RESTART" and "asleep" in quirks: import time; time.sleep(60)
+        if word == "INFO" and "fussy" in quirks: say("UNKNOWN what?"); say("ERROR no such key")
+        if word == "START": say("ERROR too small" if int(rest) == 5 else "OK - good")
         if word == "RECTSTART": say("OK")
         if word == "RESTART": taken.clear(); say("UNKNOWN" if "old" in quirks else "OK")
         if word == "END": break
@@ -37,6 +43,9 @@ ENGINE = """
         if word in ("BEGIN", "TURN", "DONE"):
             taken.add(move := next(m for x in range(99) if (m := f"{x},0") not in taken))
             say("DEBUG 9,9"); say("MESSAGE 8,8 was close")
+            if "aside" in quirks: say("9,9 is next best"); say("9,9,1")
+            if "colour" in quirks: move = f"\\033[33mDEBUG thinking\\n\\033[0m{move}"
+            if "wordy" in quirks: move = f"+{move},1 at last"
             say("SUGGEST " * ("shy" in quirks) + next((q for q in quirks if "," in q), move))
 """
 
@@ -46,7 +55,7 @@ def engine(*quirks, options=""):
 
 
 def heard(leave_out="INFO"):
-    lines = Path("heard").read_bytes().decode().split("\r\n")
+    lines = Path("heard").read_bytes().decode().splitlines()
     return [line for line in lines if line and not line.startswith(leave_out)]
 
 
@@ -54,7 +63,7 @@ def bottom_row(turn):
     return next(move for move in ("a1", "c1", "e1", "g1", "i1") if move not in turn.history)
 
 
-@pytest.mark.parametrize("quirk", ["", "cr"])
+@pytest.mark.parametrize("quirk", ["", "cr", "colour", "fussy", "aside", "wordy"])
 def test_two_games(quirk):
     first, second = play_match(engine(quirk), bottom_row, board="gomoku", games=2, seed=1).games
     assert first.moves[::2] == ("a15", "b15", "c15", "d15", "e15")
@@ -90,18 +99,51 @@ def test_under_a_clock_it_is_never_told_of_more_time_than_is_left():
     ]
 
 
-def test_an_engine_without_restart_is_run_again():
-    match = play_match(engine("old"), bottom_row, board="gomoku", games=2, seed=1)
-    assert match.score.wins == 2
-    assert " RESTART END START 15 TURN" in " ".join(heard())
+def test_a_period_is_told_as_a_time_for_each_move():
+    load_bot(engine())(Game("gomoku").turn(Limit(seconds=1.5, clock=60, moves_to_go=40)))
+    assert [line for line in heard("nothing") if "time" in line] == [
+        *("INFO timeout_match 0", "INFO timeout_turn 1450", "INFO time_left 59950")
+    ]
+
+
+@pytest.mark.parametrize(("memory", "told"), [(300, 314_572_800), (4096, 2**31 - 1)])
+def test_it_is_told_its_memory_in_bytes(memory, told):
+    play_game(engine(), bottom_row, board="gomoku", memory=memory, seed=1)
+    assert heard("nothing").count(f"INFO max_memory {told}") == 1
+
+
+@pytest.mark.parametrize("quirk", ["old", "deaf", "fragile", "asleep"])
+def test_an_engine_without_restart_is_run_again_and_asked_only_once(quirk, monkeypatch):
+    seconds = 0.1 if quirk == "asleep" else 1000  # only this one cannot be seen to wait for input
+    monkeypatch.setattr("plyground_plugins.protocols.gomocup._PATIENCE_SECONDS", seconds)
+    match = play_match(engine(quirk), bottom_row, board="gomoku", games=3, seed=1)
+    assert [game.forfeit for game in match.games] == [None] * 3
+    assert [line for line in heard() if "START" in line] == [
+        *("START 15", "RESTART", "START 15", "START 15")
+    ]
+
+
+def test_lines_end_in_lf_unless_it_needs_cr_lf():
+    play_game(engine(), bottom_row, board="gomoku", seed=1)
+    assert b"\r" not in Path("heard").read_bytes()
+    match = play_match(bottom_row, engine("crlf"), board="gomoku", games=3, grace=60, seed=1)
+    assert [game.forfeit for game in match.games] == [None] * 3
+    assert Path("heard").read_bytes().count(b"BEGIN\n") == 2
 
 
 @pytest.mark.parametrize(
-    ("answer", "code"),
-    [("15,0", "illegal_move"), ("-1,0", "illegal_move"), ("'ERROR no, never'", "crash")],
+    ("answer", "code", "message"),
+    [
+        ("15,0", "illegal_move", "answered `BEGIN` with `15,0`, which is off a board of 15 by 15"),
+        ("0,0", "illegal_move", "answered `TURN` with `0,0`, which is taken"),
+        ("'ERROR no, never'", "crash", "its last line was `ERROR no, never`"),
+        ("h,8", "timeout", "answer `BEGIN` with a square such as `7,7`; its last line was `h,8`"),
+    ],
 )
-def test_a_bad_answer_forfeits(answer, code):
-    assert play_game(engine(answer), "random", board="gomoku", seed=1).forfeit == code
+def test_a_bad_answer_forfeits(answer, code, message):
+    game = play_game(engine(answer), bottom_row, board="gomoku", seed=1)
+    assert game.forfeit == code
+    assert message in game.fault.message
 
 
 @pytest.mark.parametrize(
@@ -118,7 +160,7 @@ def test_nothing_is_sent_while_it_is_still_finishing_its_move(monkeypatch):
             import select, time
             until = time.process_time() + 0.002
             while time.process_time() < until: pass
-            log.write(b"too soon\\r\\n" * bool(select.select([0], [], [], 0)[0]))
+            log.write(b"too soon\\n" * bool(select.select([0], [], [], 0)[0]))
     """
     monkeypatch.setattr("plyground.bots.conversation.SETTLE_SECONDS", 60)
     spec = engine()
