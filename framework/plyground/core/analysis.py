@@ -89,6 +89,24 @@ class Analysis:
             out_of_time=out_of_time,
         )
 
+    @classmethod
+    def from_info(cls, info: Mapping[str, object] | None) -> Self | None:
+        """What a move's info says of the mover's chances, in the keys that `minimax` uses.
+
+        It has no `lines`. Without a proven `value` or an exact `score` from -1 to 1, this is None.
+        """
+        if not info or info.get("bound") in ("lower", "upper"):
+            return None
+        depth = _count_or_none(info.get("depth")) or 0
+        match info:
+            case {"value": "win" | "draw" | "loss" as value, "plies": plies}:
+                plies = _count_or_none(plies)
+                return cls(score=_SCORES[value], value=value, plies=plies, depth=depth)
+            case {"score": float(score) | int(score)} if not isinstance(score, bool):
+                if -1 <= score <= 1:  # NaN fails this too
+                    return cls(score=float(score), depth=depth)
+        return None
+
     @property
     def moves(self) -> tuple[Move, ...]:
         """The best moves: all are equally good, as far as the search saw."""
@@ -140,3 +158,7 @@ class Analysis:
             plies=None if self.plies is None else self.plies + 1,
             depth=self.depth + 1,
         )
+
+
+def _count_or_none(value: object) -> int | None:
+    return value if type(value) is int and value >= 0 else None

@@ -13,6 +13,7 @@ from plyground.core.analysis import Analysis
 from plyground.errors import SpecError
 
 _MOVES_TO_GO = 20  # what a clock is taken to be for, if it is for the whole game
+_MOST_MOVES_TO_GO = 50  # a game seldom lasts to the end of a longer period
 _SHARE_OF_THE_INCREMENT = 0.8
 
 
@@ -28,10 +29,12 @@ class Limit:
     spare: float = 0.0
     """Under a game clock, more time for a move in doubt, if the search makes clear moves early."""
     clock: float | None = None
-    """The time that the mover has left for the whole game."""
+    """The time that the mover has left, for the whole game or for its `moves_to_go`."""
     opponent_clock: float | None = None
     increment: float = 0.0
     """The time that is added to a side's clock after each of its moves."""
+    moves_to_go: int | None = None
+    """If the clock is filled every so many moves, how many are left. This move is one of them."""
     overage: float | None = None
     """For a player with a bank of time to cover its late moves, what is left in the bank."""
     depth: int | None = None
@@ -55,9 +58,11 @@ class Limit:
         for seconds in (self.seconds, self.spare, self.clock, self.opponent_clock, self.increment):
             if seconds is not None and not seconds >= 0:  # `not` also catches NaN
                 raise SpecError(f"a limit's times start at 0 seconds, so {seconds} is impossible")
-        for count in (self.depth, self.nodes, self.threads):
+        for count in (self.depth, self.nodes, self.threads, self.moves_to_go):
             if count is not None and count < 1:
-                raise SpecError(f"depth, nodes and threads must be at least 1, not {count}")
+                raise SpecError(
+                    f"depth, nodes, threads and moves_to_go must be at least 1, not {count}"
+                )
 
     @classmethod
     def on_the_clock(
@@ -69,15 +74,16 @@ class Limit:
     ) -> Self:
         """The limit of a move under a game clock. To take its `seconds` never runs the clock out.
 
-        `moves_to_go` counts this move, and those that follow it before the clock is filled again.
+        A `moves_to_go` of 0 means none, as it does in protocols.
         """
-        moves = min(moves_to_go or _MOVES_TO_GO, _MOVES_TO_GO)
+        moves = min(moves_to_go or _MOVES_TO_GO, _MOST_MOVES_TO_GO)
         share = clock / moves + increment * _SHARE_OF_THE_INCREMENT
         return cls(
             seconds=round(min(share, clock / 2), 4),
             clock=round(clock, 4),
             opponent_clock=None if opponent_clock is None else round(opponent_clock, 4),
             increment=increment,
+            moves_to_go=moves_to_go or None,
         )
 
     @property

@@ -130,6 +130,12 @@ class GameRecord:
     """What a store noted that each side spent, as it may lack some `infos`. See `spent_in`."""
     board_origin: BoardOrigin = field(default=BoardOrigin(), compare=False)
     """Whether the board was Plyground's own or a plugin's, as the two may share a name."""
+    time_control: str = field(default="", compare=False)
+    """The game's clock as PGN writes it, such as `40/60+0.5`; empty if none is known."""
+    date: str = field(default="", compare=False)
+    """The local day on which a stored game ended, such as `2026-12-31`."""
+    round: int | None = field(default=None, compare=False)
+    """In a stored tournament, which pair of its two players' games it belongs to, from 1."""
 
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""
@@ -196,6 +202,9 @@ class GameRecord:
             "winning_player": None if self.winner is None else self.name(self.winner),
             "plies": len(self.moves),
         }
+        for name in ("time_control", "date", "round"):
+            if value := getattr(self, name):
+                written[name] = value
         if self.spent:
             written["spent"] = [dict(amounts) for amounts in self.spent]
         return written

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self, TypedDict, Unpack
 
+from plyground.core.adjudication import Adjudication
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.text import quoted, suggestion
@@ -43,29 +44,42 @@ def check_count(keyword: str, value: Any, least: int, most: int) -> int:
 
 @dataclass(frozen=True)
 class GameClock:
-    """Each player's seconds for a whole game, and those added after each of its moves."""
+    """Each player's seconds for a game or a period, and those added after each of its moves."""
 
     seconds: float
     increment: float = 0.0
+    moves: int | None = None
+    """The length of a period: a side gets its `seconds` again after every so many moves."""
 
     @classmethod
     def parse(cls, text: str | float | None) -> Self | None:
-        """Read `60+0.5`, or `60`."""
+        """Read `60`, `60+0.5`, `40/60` or `40/60+0.5`."""
         if text is None:
             return None
+        moves, slash, times = str(text).rpartition("/")
         try:
-            clock = cls(*map(float, str(text).split("+", 1)))
+            seconds, plus, increment = times.partition("+")
+            clock = cls(
+                float(seconds), float(increment) if plus else 0.0, int(moves) if slash else None
+            )
         except ValueError:
             clock = None
-        if clock and 0 < clock.seconds <= MAX_SECONDS and 0 <= clock.increment <= MAX_SECONDS:
+        if clock and clock.is_within_bounds():
             return clock
         raise SpecError(
             f"{setting('clock')} must be the seconds for a game and any increment, such as "
-            f"60+0.5, not {quoted(str(text))}"
+            f"60+0.5, or 40/60+0.5 for 60 s every 40 moves; not {quoted(str(text))}"
         )
 
+    def is_within_bounds(self) -> bool:
+        """Whether a match can have this clock."""
+        if self.moves is not None and not 0 < self.moves <= MAX_PLIES:
+            return False
+        return 0 < self.seconds <= MAX_SECONDS and 0 <= self.increment <= MAX_SECONDS
+
     def __str__(self) -> str:
-        return f"{self.seconds:.12g}+{self.increment:.12g}"
+        times = f"{self.seconds:.12g}+{self.increment:.12g}"
+        return f"{self.moves}/{times}" if self.moves else times
 
 
 class Description:
@@ -122,10 +136,18 @@ class _Count(Description):
 
 class _Clock(Description):
     written_as = str
-    metavar = "60+0.5"
+    metavar = "[MOVES/]60+0.5"
 
     def checked(self, name: str, value: Any) -> GameClock | None:
         return value if isinstance(value, GameClock) else GameClock.parse(value)
+
+
+class _Adjudication(Description):
+    written_as = str
+    metavar = "RULES"
+
+    def checked(self, name: str, value: Any) -> Adjudication:
+        return value if isinstance(value, Adjudication) else Adjudication.parse(str(value))
 
 
 class _Switch(Description):
@@ -154,6 +176,7 @@ class Limits(TypedDict, total=False):
     grace: float
     startup_time: float
     max_plies: int
+    adjudicate: str | None
     memory: int | None
     isolate: bool | None
     sandbox: bool | None
@@ -166,13 +189,18 @@ class MatchSettings:
 
     move_time: float = _Seconds("The time for each move.").with_default(10.0)
     clock: GameClock | None = _Clock(  # noqa: RUF009 - the call gives a field, not a value
-        "Seconds for a game, and added after each move. It replaces the time for each move."
+        "Seconds for a game, or for every so many moves, and seconds added after each move. "
+        "It replaces the time for each move."
     ).with_default(None)
     grace: float = _Seconds(
         "How late a move may be before it forfeits.", or_zero=True
     ).with_default(1.0)
     startup_time: float = _Seconds("The time for a bot to load.").with_default(60.0)
     max_plies: int = _Count("Draw a game after this many moves.", (1, MAX_PLIES)).with_default(2000)
+    adjudicate: Adjudication | None = _Adjudication(  # noqa: RUF009
+        "End a game when both players' scores agree, such as resign=0.9/3,draw=0.05/8/40.",
+        in_rubric=False,  # a grade is earned on the board, and not by what a bot says
+    ).with_default(None)
     memory: int | None = _Count(
         "Cap an isolated bot's memory (Linux); numpy wants 512.", (64, 1 << 24), metavar="MB"
     ).with_default(None)
@@ -212,7 +240,7 @@ class MatchSettings:
         for name in limits:
             if name not in KEYWORDS:
                 raise TypeError(f"unexpected keyword {name!r}; {suggestion(name, KEYWORDS)}")
-        return cls(**limits)  # type: ignore[arg-type]  # a clock's text is parsed as it is checked
+        return cls(**limits)  # type: ignore[arg-type]  # text is parsed as it is checked
 
     @classmethod
     def from_json(cls, written: Mapping[str, Any]) -> Self:

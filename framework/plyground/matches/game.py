@@ -27,13 +27,23 @@ def _rules_of_the_board(game: "Game") -> Outcome | None:
     return outcome
 
 
+def _adjudication(game: "Game") -> Outcome | None:
+    if game.settings.adjudicate is None:
+        return None
+    return game.settings.adjudicate.outcome(game.movers, game.infos)
+
+
 def _move_limit(game: "Game") -> Outcome | None:
     if len(game.moves) >= game.max_plies:
         return Outcome(None, "move_limit")
     return None
 
 
-END_RULES: tuple[Callable[["Game"], Outcome | None], ...] = (_rules_of_the_board, _move_limit)
+END_RULES: tuple[Callable[["Game"], Outcome | None], ...] = (
+    _rules_of_the_board,
+    _adjudication,
+    _move_limit,
+)
 """These are asked in order after every move, and the first to give an outcome ends the game.
 
 The only other endings are a player's own doing: see `Game.resign` and `Game.forfeit`.
@@ -71,6 +81,7 @@ class Game:
         self.people = frozenset(people)
         self.helped: frozenset[Side] = frozenset()
         self.set_up = set_up
+        self.time_control = str(settings.clock).removesuffix("+0") if settings.clock else ""
 
         if isinstance(board, Position):
             opening = board
@@ -117,6 +128,7 @@ class Game:
         game.id = record.game_id or game.id
         game.opening_plies = record.opening_plies
         game.helped = record.helped
+        game.time_control = record.time_control or game.time_control
         game.times[: len(record.times)] = record.times
         game.infos[: len(record.infos)] = record.infos
         if record.finished:
@@ -250,6 +262,7 @@ class Game:
             final_board=self.boards[-1],
             game_id=self.id,
             board_origin=self.history.board_origin,
+            time_control=self.time_control,
         )
 
     def __repr__(self) -> str:

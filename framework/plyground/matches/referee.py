@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side, other
@@ -58,16 +58,41 @@ class Clocks:
     """The time that each side has left. It is a seat's timekeeper that says when a move is late."""
 
     def __init__(self, clock: GameClock) -> None:
-        self._increment = clock.increment
+        self._clock = clock
         self._left = [clock.seconds, clock.seconds]
+        self._moves_made = [0, 0]
+
+    @classmethod
+    def of(cls, game: Game) -> Self | None:
+        """The clocks as a game's moves have left them. Those of its opening do not count."""
+        if game.settings.clock is None:
+            return None
+        clocks = cls(game.settings.clock)
+        for ply in range(game.opening_plies, len(game.moves)):
+            clocks.charge(game.movers[ply], game.times[ply] or 0.0)
+        return clocks
 
     def limit(self, side: Side) -> Limit:
         """Return what the mover is told."""
-        return Limit.on_the_clock(self._left[side], self._increment, self._left[other(side)])
+        return Limit.on_the_clock(
+            self._left[side],
+            increment=self._clock.increment,
+            opponent_clock=self._left[other(side)],
+            moves_to_go=self._moves_to_go(side),
+        )
 
     def charge(self, side: Side, seconds: float) -> None:
         """Take a move's time off a clock. Any more than it had has come out of the grace."""
-        self._left[side] = max(0.0, self._left[side] - seconds) + self._increment
+        self._left[side] = max(0.0, self._left[side] - seconds) + self._clock.increment
+        if self._moves_to_go(side) == 1:
+            self._left[side] += self._clock.seconds
+        self._moves_made[side] += 1
+
+    def _moves_to_go(self, side: Side) -> int | None:
+        period = self._clock.moves
+        if period is None:
+            return None
+        return period - self._moves_made[side] % period
 
 
 def people_among(seats: Sequence[Seat]) -> list[Side]:
@@ -133,7 +158,7 @@ def _play_out(
     game: Game, seats: Sequence[Seat], listeners: Sequence[Listener], follow: Sequence[Move]
 ) -> None:
     script = dict(enumerate(follow, len(game.moves)))  # by ply
-    clocks = Clocks(game.settings.clock) if game.settings.clock else None
+    clocks = Clocks.of(game)
     limits = [_limit_for_each_move(seat.role, game.settings.move_time) for seat in seats]
     followers = [listener for listener in listeners if listener.wants_moves(game)]
     while not game.outcome():
@@ -149,6 +174,7 @@ def _play_out(
             return
         except TakeBack:
             _undo(game, listeners)
+            clocks = Clocks.of(game)
             continue
 
         if clocks:

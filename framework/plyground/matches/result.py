@@ -29,6 +29,7 @@ class MatchTally:
         self._has_people = False
         self._results = Score()
         self._forfeits = [0, 0]
+        self._adjudicated = 0
         self._repeats = Repeats()
         self.totals = Totals(self._labels)
 
@@ -57,6 +58,8 @@ class MatchTally:
         if game.forfeit:
             for index in {0, 1} - {winner}:
                 self._forfeits[index] += 1
+        if game.reason == "adjudication":
+            self._adjudicated += 1
         self._repeats.add(game)
         self.totals.add_game(game, self._labels)
 
@@ -99,6 +102,9 @@ class MatchTally:
         for name, forfeits in zip(self._names, self._forfeits, strict=True):
             if forfeits:
                 lines.append(f"{name} forfeited {count(forfeits, 'game')}.")
+        if self._adjudicated:
+            games = count(self._adjudicated, "game")
+            lines.append(f"{games} ended by adjudication, as both players' scores agreed.")
         if self.games and not self._has_people:
             score = self.score()
             lines.append(compare(*self._names, score))

@@ -135,16 +135,12 @@ def _is_a_bare_program(spec: str, registry: Registry) -> bool:
 
 
 def _analysis_in(choice: Choice) -> Analysis | None:
-    """What a player's info says, in the keys that `minimax` uses."""
-    if choice.move is None:
+    """What a player's info says of its move, and of the play that follows."""
+    found = Analysis.from_info(choice.info)
+    if choice.move is None or found is None:
         return None
     line: tuple[Move, ...] = (choice.move,)
     match choice.info:
         case {"line": [choice.move, *rest]}:
             line = (choice.move, *map(str, rest))
-    match choice.info:
-        case {"value": "win" | "draw" | "loss" as value, "plies": int() | None as plies}:
-            return Analysis.proven(value, plies, lines={choice.move: line})
-        case {"score": float(score) | int(score)} if -1 <= score <= 1:
-            return Analysis(lines={choice.move: line}, score=score)
-    return None
+    return replace(found, lines={choice.move: line})

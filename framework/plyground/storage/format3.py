@@ -279,6 +279,7 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
     "ALTER TABLE games ADD COLUMN last_side INTEGER",
     # For each side, a JSON object with the sums of the numbers in its infos.
     "ALTER TABLE games ADD COLUMN spent TEXT",
+    "ALTER TABLE games ADD COLUMN time_control TEXT",
     "DROP INDEX fixtures",
     """CREATE UNIQUE INDEX fixtures ON games (round, one, two, one_version, two_version)
         WHERE one IS NOT NULL AND NOT annulled""",
@@ -297,7 +298,7 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
     _rewrite_lessons,
     _rewrite_saved_games,
     """UPDATE kept_games SET game = json_set(
-        game, '$.last_info', NULL, '$.last_side', NULL, '$.spent', NULL,
+        game, '$.last_info', NULL, '$.last_side', NULL, '$.spent', NULL, '$.time_control', NULL,
         '$.game_id', lower(hex(randomblob(12)))
     ) WHERE json_valid(game)""",
     "DELETE FROM settings WHERE name IN ('last_run', 'lessons', 'web_key')",

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from plyground.core.moves import Side
@@ -11,7 +12,10 @@ from plyground.core.spending import spent_in
 from plyground.text import plain
 
 MAX_INFO_BYTES = 64 << 10
-"""The room for all of one game's infos. Those of later moves are left out."""
+"""The room for all of one game's infos. Of later moves, only the scores are kept."""
+
+_OF_A_SCORE = ("score", "centipawns", "value", "plies", "depth", "bound")
+_MAX_NUMBER_CHARS = 24
 
 _UNTIMED = "-"
 _compact_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -68,6 +72,7 @@ def to_row(game: GameRecord) -> dict[str, object]:
         "last_info": _compact_json(dict(game.last_info)) if game.last_info else None,
         "last_side": game.last_side,
         "spent": _compact_json(spent) if any(spent) else None,
+        "time_control": game.time_control or None,
     }
     # These columns let SQL add up each side's timed moves.
     for side, name in enumerate(["first", "second"]):
@@ -81,6 +86,7 @@ def to_row(game: GameRecord) -> dict[str, object]:
 
 def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
     """Read a game from a row. Its players come back by side."""
+    row = dict(row)  # a kept game lacks the columns that only the `games` table has
     moves = tuple(row["moves"].split())
     microseconds = (row["times"] or "").split()
     times = [None if each == _UNTIMED else int(each) / 1e6 for each in microseconds]
@@ -105,7 +111,14 @@ def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
         last_info=json.loads(row["last_info"]) if row["last_info"] else None,
         last_side=row["last_side"],
         spent=tuple(json.loads(row["spent"])) if row["spent"] else None,
+        time_control=row["time_control"] or "",
+        date=_local_day(row["finished_at"]) if "finished_at" in row else "",
+        round=None if row.get("round") is None else row["round"] // 2 + 1,
     )
+
+
+def _local_day(moment: str) -> str:
+    return datetime.fromisoformat(moment).astimezone().date().isoformat()
 
 
 def read_fault(text: str) -> Fault:
@@ -125,14 +138,18 @@ def _infos_that_fit(infos: Sequence[Mapping[str, object] | None]) -> str:
     text = _compact_json(infos)
     if len(text) <= MAX_INFO_BYTES:
         return text
-    fitting = []
+    fitting: list[Mapping[str, object] | None] = []
     size = len("[]")
     for info in infos:
         size += len(_compact_json(info)) + len(",")
-        if size > MAX_INFO_BYTES:
-            break
-        fitting.append(info)
+        fitting.append(info if size <= MAX_INFO_BYTES else _score_alone(info or {}))
     return _compact_json(fitting)
+
+
+def _score_alone(info: Mapping[str, object]) -> Mapping[str, object] | None:
+    """The part that `Analysis.from_info` and PGN read, which is always short."""
+    keys = [key for key in _OF_A_SCORE if key in info]
+    return {key: info[key] for key in keys if len(str(info[key])) <= _MAX_NUMBER_CHARS} or None
 
 
 def _padded(values: list[Any], length: int) -> tuple[Any, ...]:

@@ -115,7 +115,11 @@ class Minimax:
             found = self._search_by_the_clock(turn)
 
         move = chosen(found, turn)
-        return Choice(move, explanation(found, move))
+        info = explanation(found, move)
+        cannot_guess = type(turn.board).evaluate is Board.evaluate
+        if cannot_guess and found.score == 0 and not found.is_proven:
+            del info["score"]  # it has no opinion, which must not pass for a level game
+        return Choice(move, info)
 
     def _search_with_fixed_effort(self, turn: Turn, limit: Limit) -> Analysis:
         """This uses no remembered proof, as that would make the move depend on earlier games."""

@@ -26,6 +26,7 @@ from plyground import (
     __version__,
     hookimpl,
 )
+from plyground.text import one_line
 from plyground_plugins.protocols.failures import complaint
 from plyground_plugins.protocols.timing import LARGEST_NUMBER, usable
 
@@ -37,6 +38,7 @@ _SET_UP = "grhino-setup_board"  # the protocol itself has no way to set up a pos
 _TIME_COMMANDS = ("time_settings", "time_left")
 _OPTIONAL_COMMANDS = ("set_game", "set_random_seed", _SET_UP, *_TIME_COMMANDS)
 _RESPONSE = r"(?P<status>[=?])[0-9]*(?:\s+(?P<text>.*))?"
+_AWAITED = "a line that starts with `=` or `?`"
 
 
 class Rules(NamedTuple):
@@ -99,8 +101,12 @@ class Gtp:
         self._is_set_up = False
         self._time_settings = ""
         program.send("protocol_version")
-        if not program.expect(rf"{_RESPONSE}|Unknown command: 'protocol_version'.*")["status"]:
-            raise SpecError("the program does not speak GTP; its answer suggests uci")
+        greeting = program.expect(rf"{_RESPONSE}|Unknown command: 'protocol_version'.*", _AWAITED)
+        if not greeting["status"]:
+            raise SpecError(
+                f"the program did not answer `protocol_version` with {_AWAITED}; it said "
+                f"`{one_line(greeting[0])}`. If it is a UCI engine, write uci in place of gtp"
+            )
         self._known_commands = {
             command
             for command in _OPTIONAL_COMMANDS
@@ -185,12 +191,14 @@ class Gtp:
 
         Time settings are a main time, and then *byo-yomi*: so many seconds for so many stones. So
         a limit on each move is byo-yomi for 1 stone, and byo-yomi for 0 stones means no limit.
+        A clock's period is byo-yomi for its moves.
         """
         if limit.clock is not None:
             seconds = _whole_seconds(limit.clock)
-            stones = 0
+            stones = limit.moves_to_go or 0
+            settings = f"0 {seconds} {stones}" if stones else f"{seconds} 0 0"
             if not self._time_settings:  # settings restart the engine's clock
-                self._set_time(f"{seconds} 0 0", limit.clock)
+                self._set_time(settings, limit.clock)
         elif limit.seconds is not None:
             seconds = _whole_seconds(limit.seconds)
             stones = 1
@@ -215,7 +223,7 @@ class Gtp:
     def _ask(self, command: str) -> _Response:
         """Send a command, and return the first line of the response. Any others go to the log."""
         self._program.send(command)
-        response = self._program.expect(_RESPONSE)
+        response = self._program.expect(_RESPONSE, _AWAITED)
         return _Response(response["status"] == "=", response["text"] or "")
 
 
@@ -329,7 +337,11 @@ class _GtpServer:
         limit = self._limits[side]
         move = self._player.choose(position, limit).move
         if limit.clock is not None:  # the caller need not send `time_left`
-            self._limits[side] = self._limit_for(limit.clock - (time.perf_counter() - began), 0)
+            seconds = limit.clock - (time.perf_counter() - began)
+            stones = limit.moves_to_go - 1 if limit.moves_to_go else 0
+            if limit.moves_to_go == 1:
+                seconds, stones = self._period, self._period_stones
+            self._limits[side] = self._limit_for(seconds, stones)
         if move is None:
             return "resign"
         self._go_to(position.after([move]))
@@ -362,7 +374,12 @@ class _GtpServer:
 
     def _start_clocks(self) -> None:
         is_untimed = not self._period_stones and (self._period or not self._main_time)
-        limit = Limit() if is_untimed else self._limit_for(self._main_time, 0)
+        if is_untimed:
+            limit = Limit()
+        elif self._main_time:
+            limit = self._limit_for(self._main_time, 0)
+        else:
+            limit = self._limit_for(self._period, self._period_stones)
         self._limits = [limit, limit]
 
     def _set_time_left(self, colour: str, seconds: str, stones: str) -> None:
@@ -371,6 +388,8 @@ class _GtpServer:
     def _limit_for(self, seconds: float, stones: int) -> Limit:
         """With no stones, these seconds are the main time, and any byo-yomi is still to come."""
         seconds = usable(max(0.0, seconds))
+        if stones > 0 and self._period_stones > 1:
+            return Limit.on_the_clock(seconds, moves_to_go=stones)
         if stones > 0:
             return Limit(seconds=seconds / stones)
         limit = Limit.on_the_clock(seconds)

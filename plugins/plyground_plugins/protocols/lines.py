@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 log = logging.getLogger("plyground")
 
 _READY = r"ready(?P<answers_ends>\s+end)?"
-_AMOUNT = re.compile(r"\+(?P<key>(?!remark=)\w+)=(?P<number>-?[0-9]{1,18}(\.[0-9]+)?)")
+_NUMBER = r"(?P<number>[-+]?[0-9]{1,18}(?P<fraction>(\.[0-9]+)?(e-[0-9]{1,3})?))"
+_AMOUNT = re.compile(rf"\+(?P<key>(?!remark=)\w+)={_NUMBER}")
+_OF_A_SEARCH = re.compile(rf"(?P<key>score|depth)={_NUMBER}")
 _REPLY = r"resign(?:\s+(?P<farewell>.*))?|move(?:\s+(?P<move>\S+)\s*(?P<remark>.*))?"
 
 
@@ -44,7 +46,7 @@ class Lines:
         self._program = program
         self._is_new_game = False
         program.send("plyground 1")
-        self._answers_ends = bool(program.expect(_READY)["answers_ends"])
+        self._answers_ends = bool(program.expect(_READY, "`ready`")["answers_ends"])
 
     def prepare(self, board: Board) -> None:
         """Begin a game. The program hears with its first turn, and is not woken just for this."""
@@ -56,10 +58,10 @@ class Lines:
             lines.insert(0, "newgame")
             self._is_new_game = False
         self._program.send(*lines)
-        reply = self._program.expect(_REPLY)
+        reply = self._program.expect(_REPLY, "`move` and a move")
         if reply[0].startswith("resign"):
             return Choice(None, _info(reply["farewell"]))
-        return Choice(reply["move"] or "", _info(reply["remark"]))
+        return Choice(reply["move"] or "", _info(reply["remark"], reply["move"]))
 
     def on_game_end(self, record: GameRecord, side: Side) -> None:
         """Tell the program the result. One that greeted us with `ready end` is waited for."""
@@ -70,7 +72,7 @@ class Lines:
         words = ["end", result, reason, record.game_id or "-", str(side), *record.moves]
         self._program.send(" ".join(words))
         if self._answers_ends:
-            self._program.expect(_READY)
+            self._program.expect(_READY, "`ready`", to="end")
 
 
 def _describe(turn: Turn) -> Iterator[str]:
@@ -84,6 +86,8 @@ def _describe(turn: Turn) -> Iterator[str]:
         yield f"seconds {float(turn.limit.seconds)}"
     if turn.limit.clock is not None:
         yield f"clock {float(turn.limit.clock)} {float(turn.limit.increment)}"
+    if turn.limit.moves_to_go:
+        yield f"togo {turn.limit.moves_to_go}"  # a bot might take `movestogo` for `moves`
     yield " ".join(["moves", *turn.history])
     rows = view.get("rows")
     if isinstance(rows, list | tuple) and rows and all(map(_is_one_word, rows)):
@@ -96,7 +100,7 @@ def _is_one_word(row: object) -> bool:
     return isinstance(row, str) and row.split() == [row]
 
 
-def _info(remark: str | None) -> dict[str, object]:
+def _info(remark: str | None, move: str | None = None) -> dict[str, object]:
     if not remark:
         return {}
     info: dict[str, object] = {"remark": remark}
@@ -104,9 +108,15 @@ def _info(remark: str | None) -> dict[str, object]:
         if word == "out_of_time":
             info[word] = True
         elif amount := _AMOUNT.fullmatch(word):
-            number = amount["number"]
-            info[amount["key"]] = float(number) if "." in number else int(number)
+            info[amount["key"]] = _number_in(amount)
+        elif move and (fact := _OF_A_SEARCH.fullmatch(word)):
+            info[fact["key"]] = _number_in(fact)
+            info["line"] = [move]  # which marks these numbers as a search's, and no costs
     return info
+
+
+def _number_in(word: re.Match[str]) -> float:
+    return float(word["number"]) if word["fraction"] else int(word["number"])
 
 
 # The other direction: our player as the bot.
@@ -187,14 +197,19 @@ def _numbers(turn: Mapping[str, str], word: str) -> list[float]:
 def _limit(turn: Mapping[str, str]) -> Limit:
     limit = Limit()
     if clock := _numbers(turn, "clock"):
-        limit = Limit.on_the_clock(clock[0], increment=clock[1] if len(clock) > 1 else 0.0)
+        to_go = _numbers(turn, "togo")
+        limit = Limit.on_the_clock(
+            clock[0],
+            increment=clock[1] if len(clock) > 1 else 0.0,
+            moves_to_go=int(to_go[0]) if to_go else None,
+        )
     if seconds := _numbers(turn, "seconds"):
         limit = replace(limit, seconds=seconds[0])
     return limit
 
 
 def _remark(info: Mapping[str, object]) -> Iterator[str]:
-    """The words from which `_info` reads back what counts: a cut-off search, and any costs."""
+    """The words from which `_info` reads back what counts: a cut-off search, a score, costs."""
     if info.get("out_of_time"):
         yield "out_of_time"
     is_a_search = "line" in info

@@ -7,7 +7,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
@@ -45,6 +45,10 @@ _POLL_SECONDS = 0.05
 _MAX_LINE_MOVES = 20
 _MOVE = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _REPLY = r"bestmove(?:\s++(?P<move>\S++).*)?|info\s++(?!string\b)(?P<info>.*)"
+_FREE_TEXT = re.compile(r"\bstring\b")
+_SCORE = re.compile(r"\bscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})(?!\S)")
+_BOUND = re.compile(r"\b(lower|upper)bound\b")
+_LATER_LINE = re.compile(r"\bmultipv\s+(?![01]\b)")  # any but the engine's best line of play
 _OPTION = re.compile(r"option name (?P<name>.+?) type (?P<type>\w+)(?P<rest>.*)")
 
 
@@ -84,34 +88,38 @@ class Uci:
         self._tell(_position_command(turn))
         effort = self._effort(turn.limit)
         limits, seconds = self._limits(turn, effort, spent=time.monotonic() - began)
-        self._program.send(f"go {limits}")
+        go = f"go {limits}"
+        self._program.send(go)
         stop_at = time.monotonic() + seconds
         was_stopped = False
-        legal = turn.board.legal_moves()
-        reports: dict[Move | None, dict[str, object]] = {}
+        last_exact = last_bound = ""
         while True:
-            reply = self._reply_before(stop_at, turn.limit)
+            reply = self._reply_before(stop_at, turn.limit, go)
             if not reply and not was_stopped:
                 self._program.send("stop")
                 was_stopped = True
-            reply = reply or self._program.expect(_REPLY)
+            reply = reply or self._program.expect(_REPLY, "`bestmove`", to=go)
             if reply["info"] is None:
                 break
-            _add_report(reports, reply["info"], legal)
+            text = _FREE_TEXT.split(reply["info"], maxsplit=1)[0]
+            if not _SCORE.search(text) or _LATER_LINE.search(text):
+                continue
+            if _BOUND.search(text):
+                last_bound = text
+            else:
+                last_exact = text
         move = (reply["move"] or "").lower()
-        info = reports.get(move) or reports.get(None, {})
-        if info and move in legal:
-            info.setdefault("line", [move])  # which marks its numbers as a search's, and no costs
+        info = _parse_info(last_exact or last_bound, move)
         if was_stopped or not effort:
             info["out_of_time"] = True
         return Choice(None if move == "resign" else move, info)
 
-    def _reply_before(self, deadline: float, limit: Limit) -> re.Match[str] | None:
+    def _reply_before(self, deadline: float, limit: Limit, go: str) -> re.Match[str] | None:
         """The next line of its search, or None once the time is up or the limit is stopped."""
         while (seconds := deadline - time.monotonic()) > 0 and not limit.is_stopped:
             if limit.stop is None:
-                return self._program.poll(_REPLY, seconds)
-            if reply := self._program.poll(_REPLY, min(seconds, _POLL_SECONDS)):
+                return self._program.poll(_REPLY, seconds, "`bestmove`", to=go)
+            if reply := self._program.poll(_REPLY, min(seconds, _POLL_SECONDS), "`bestmove`", go):
                 return reply
         return None
 
@@ -120,17 +128,20 @@ class Uci:
         self._program.send("uci")
         declarations: list[str] = []
         while True:
-            line = self._program.expect(r"uciok|option\s.*|\? unknown command")[0]
+            line = self._program.expect(r"uciok|option\s.*|\? unknown command", "`uciok`")[0]
             if line == "uciok":
                 return declarations
             if line.startswith("?"):
-                raise SpecError("the program does not speak UCI; its answer suggests gtp")
+                raise SpecError(
+                    f"the program did not answer `uci` with `uciok`; it said `{line}`. "
+                    "If it is a GTP engine, write gtp in place of uci"
+                )
             declarations.append(line)
 
     def _tell(self, *lines: str) -> None:
         """Send lines, and wait until the engine has dealt with them."""
         self._program.send(*lines, "isready")
-        self._program.expect("readyok")
+        self._program.expect("readyok", "`readyok`")
 
     def _effort(self, limit: Limit) -> str:
         """The depth and nodes for `go`: the lesser of its own and the turn's."""
@@ -164,7 +175,10 @@ def _clocks(turn: Turn, own: float) -> str:
     white, black = (own, opponents) if is_white else (opponents, own)
     increment = round(turn.limit.increment * 1000)
     times = f"wtime {_milliseconds(white)} btime {_milliseconds(black)}"
-    return f"{times} winc {increment} binc {increment}"
+    times += f" winc {increment} binc {increment}"
+    if turn.limit.moves_to_go:
+        times += f" movestogo {turn.limit.moves_to_go}"
+    return times
 
 
 def _milliseconds(seconds: float) -> int:
@@ -199,45 +213,35 @@ def _initial_fen(spec: str) -> str | None:
         return None
 
 
-def _add_report(
-    reports: dict[Move | None, dict[str, object]], info: str, legal: Sequence[Move]
-) -> None:
-    """Keep the last score for each move, as a weakened engine may not play its best line."""
-    move, report = _parse_info(info)
-    if "score" not in report or (move and move not in legal):
-        return
-    earlier = reports.get(move)
-    if earlier and "bound" in report and "bound" not in earlier:
-        return  # an exact score says more than a later bound does
-    reports[move] = report
-
-
-def _parse_info(info: str) -> tuple[Move | None, dict[str, object]]:
-    """Return the first move of the line's principal variation, and the line's facts."""
-    words = f" {' '.join(info.split())} "
-    text = words.partition(" string ")[0] + " "  # the rest is free text
+def _parse_info(text: str, move: Move) -> dict[str, object]:
+    """Return the facts of an `info` line that has a score, for the move that was then played."""
+    score = _SCORE.search(text)
+    if not score:
+        return {}
+    text = f" {' '.join(text.split())} "
     report: dict[str, object] = {}
     for name in ("depth", "nodes"):
         if found := re.search(rf" {name} ([0-9]{{1,18}}) ", text):
             report[name] = int(found[1])
-    if found := re.search(r" score (cp|mate) ([-+]?[0-9]{1,9}) ", text):
-        number = int(found[2])
-        if found[1] == "cp":
-            report["score"] = round(score_of(number), 3)
-            report["centipawns"] = number
-        else:
-            report["score"] = 1.0 if number > 0 else -1.0
-            report["mate"] = number
-    if found := re.search(r" (lower|upper)bound ", text):
+    number = int(score[2])
+    if score[1] == "cp":
+        report["score"] = round(score_of(number), 3)
+        report["centipawns"] = number
+    else:
+        report["score"] = 1.0 if number > 0 else -1.0
+        report["mate"] = number
+    if found := _BOUND.search(text):
         report["bound"] = found[1]
-    elif isinstance(moves := report.get("mate"), int):
-        report["value"] = "win" if moves > 0 else "loss"
-        report["plies"] = 2 * moves - 1 if moves > 0 else -2 * moves
-    if found := re.search(rf" pv((?: {_MOVE.pattern}\b)+)", text.lower()):
-        line = found[1].split()[:_MAX_LINE_MOVES]
-        report["line"] = line
-        return line[0], report
-    return None, report
+    elif score[1] == "mate":
+        report["value"] = "win" if number > 0 else "loss"
+        report["plies"] = 2 * number - 1 if number > 0 else -2 * number
+
+    # There is always a line, which marks these numbers as a search's, and no costs.
+    line = list(takewhile(_MOVE.fullmatch, text.lower().partition(" pv ")[2].split()))
+    if line[:1] != [move]:  # it changed its mind at the last moment, or plays weakly on purpose
+        line = [move] if _MOVE.fullmatch(move) else []
+    report["line"] = line[:_MAX_LINE_MOVES]
+    return report
 
 
 def _option_commands(declarations: Iterable[str], options: Mapping[str, str]) -> list[str]:

@@ -102,6 +102,7 @@ class Limit(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     INCREMENT_FIELD_NUMBER: _builtins.int
+    MOVES_TO_GO_FIELD_NUMBER: _builtins.int
     seconds: _builtins.float
     """The most time that the call may take. When it is absent, the server chooses. For a move it is
     a ceiling: plain "minimax" thinks for one second at most, and "minimax:seconds=5" for longer.
@@ -110,16 +111,19 @@ class Limit(_message.Message):
     """Under a game clock, the mover's time left. A move may then take longer than `seconds`."""
     increment: _builtins.float
     """What is added to that clock after each move."""
+    moves_to_go: _builtins.int
+    """If that clock is filled every so many moves, how many are left, counting this one. Else 0."""
     def __init__(
         self,
         *,
         seconds: _builtins.float | None = ...,
         clock: _builtins.float | None = ...,
         increment: _builtins.float = ...,
+        moves_to_go: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_clock", b"_clock", "_seconds", b"_seconds", "clock", b"clock", "seconds", b"seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clock", b"_clock", "_seconds", b"_seconds", "clock", b"clock", "increment", b"increment", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clock", b"_clock", "_seconds", b"_seconds", "clock", b"clock", "increment", b"increment", "moves_to_go", b"moves_to_go", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__clock: _TypeAlias = _typing.Literal["clock"]  # noqa: Y015
     _WhichOneofArgType__clock: _TypeAlias = _typing.Literal["_clock", b"_clock"]  # noqa: Y015

@@ -8,7 +8,7 @@ from typing import cast
 
 from google.protobuf.message import Message
 
-from plyground import Side, Spec, SpecError
+from plyground import Limit, Side, Spec, SpecError
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.access_log import AccessLog
 from plyground_services.backend.call import Call
@@ -25,7 +25,6 @@ _MOVE_SECONDS = 10.0
 _SOLVE_SECONDS = 10.0
 _ANALYSE_SECONDS = 1.0
 _DESCRIBE_SECONDS = 1.0
-_MOVES_TO_GO = 20  # a game clock is shared among this many moves
 _MAX_GAME_ID_CHARS = 200
 
 
@@ -102,12 +101,21 @@ class Backend:
         share = None
         if limit.HasField("clock"):
             seconds = self.limits.time_left(limit)
-            share = limit.seconds if limit.HasField("seconds") else limit.clock / _MOVES_TO_GO
+            share = Limit.on_the_clock(limit.clock, moves_to_go=limit.moves_to_go).seconds
+            if limit.HasField("seconds"):
+                share = limit.seconds
         else:
             seconds = self.limits.seconds(limit, _MOVE_SECONDS)
-        options = dict(self.limits.bot_options(request.player))
         return MoveRequest(
-            *game, moves, seed, seconds, share, limit.increment, options, request.describe
+            *game,
+            moves=moves,
+            seed=seed,
+            seconds=seconds,
+            share=share,
+            increment=limit.increment,
+            moves_to_go=limit.moves_to_go or None,
+            options=dict(self.limits.bot_options(request.player)),
+            describe=request.describe,
         )
 
     def _ending(self, request: wire.EndGameRequest) -> Ending:

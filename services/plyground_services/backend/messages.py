@@ -34,6 +34,7 @@ class MoveRequest(NamedTuple):
     share: float | None = None
     """Under a game clock, how many of those seconds are meant for this move."""
     increment: float = 0.0
+    moves_to_go: int | None = None
     options: Mapping[str, str] = {}
     """What the request sets of a published bot's options."""
     describe: bool = False
@@ -55,7 +56,12 @@ class MoveRequest(NamedTuple):
         """Return the player's limit, given the `seconds` that the call's deadline has left it."""
         if self.share is None:
             return Limit(seconds=seconds)
-        return Limit(seconds=min(seconds, self.share), clock=seconds, increment=self.increment)
+        return Limit(
+            seconds=min(seconds, self.share),
+            clock=seconds,
+            increment=self.increment,
+            moves_to_go=self.moves_to_go,
+        )
 
 
 class Ending(NamedTuple):

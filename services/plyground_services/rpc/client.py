@@ -188,7 +188,12 @@ class RemotePlayer:
         return wire.ChooseMoveRequest(
             player=self._player,
             position=wire.Position(board=turn.board_spec, moves=turn.history),
-            limit=wire.Limit(seconds=limit.seconds, clock=limit.clock, increment=limit.increment),
+            limit=wire.Limit(
+                seconds=limit.seconds,
+                clock=limit.clock,
+                increment=limit.increment,
+                moves_to_go=limit.moves_to_go,
+            ),
             seed=turn.seed,
             legal_moves=turn.board.legal_moves(),
             side=turn.side,

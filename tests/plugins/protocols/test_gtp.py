@@ -136,6 +136,7 @@ def test_only_new_moves_are_sent_until_one_is_taken_back():
         (Limit(seconds=1), ["time_settings 0 1 1", "time_left black 1 1"]),
         (Limit(seconds=2.9), ["time_settings 0 2 1", "time_left black 2 1"]),
         (Limit(seconds=3, clock=60, increment=2), ["time_settings 59 0 0", "time_left black 59 0"]),
+        (Limit(clock=60, moves_to_go=40), ["time_settings 0 59 40", "time_left black 59 40"]),
     ],
 )
 def test_times_which_an_engine_may_refuse(limit, said):

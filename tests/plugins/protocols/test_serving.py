@@ -268,6 +268,15 @@ def test_gtp_as_its_specification_has_it():
     ]
 
 
+def test_gtp_counts_down_a_periods_stones():
+    header = "log = open('told', 'a', buffering=1)"
+    ada = bot("ada.py", "print(turn.limit.moves_to_go, turn.limit.clock // 1000, file=log)", header)
+    pair = "genmove b; genmove w; "
+    answers(ada, "gtp", f"time_settings 0 5500 2; {pair * 3} time_left b 2500 1; genmove b")
+    told = Path("told").read_text().splitlines()[::2]
+    assert told == ["2 5.0", "1 5.0", "2 5.0", "1 2.0"]
+
+
 def test_gtp_plays_hex_of_any_size():
     script = "boardsize 3 3; play b b2; play w swap-pieces; genmove b; showboard; boardsize 99"
     said = answers(str(bot("first.py", FIRST_MOVE)), "gtp", script, "--board", "hex:swap=true")

@@ -80,9 +80,19 @@ def test_stockfish_finds_a_mate_for_either_side(stockfish):
 
 def test_stockfish_plays_a_match_on_a_clock(stockfish):
     timed = stockfish.replace("depth=2,", "option.Slow Mover=10,")
-    match = play_match(timed, "random", board="chess", games=2, seed=1, clock="1+0", grace=60)
+    match = play_match(timed, "random", board="chess", games=2, seed=1, clock="5/0.3", grace=60)
     assert [game.reason for game in match.games] == ["checkmate"] * 2
     assert match.score.wins == 2
+
+
+def test_stockfish_agrees_with_itself_that_a_great_lead_wins_and_that_a_rook_each_draws(stockfish):
+    rules = {"board": "chess", "adjudicate": "resign=0.9/3,draw=0.1/2"}
+    won = play_game(
+        stockfish, stockfish, fen="rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NB1KBN1 w kq - 0 1", **rules
+    )
+    assert (won.winner, won.reason, len(won.moves)) == (1, "adjudication", 6)
+    drawn = play_game(stockfish, stockfish, fen="4k2r/8/8/8/8/8/8/R3K3 w - - 0 1", **rules)
+    assert (drawn.winner, drawn.reason) == (None, "adjudication")
 
 
 def test_stockfish_plays_a_tournament_from_a_folder_in_a_sandbox(stockfish):
@@ -103,10 +113,17 @@ def test_stockfish_is_checked_and_audited(stockfish):
 
 
 def test_an_engine_for_the_other_protocol():
-    with pytest.raises(SpecError, match="suggests gtp"):
+    with pytest.raises(SpecError, match=r"`uci` with `uciok`; it said `\? unknown command`"):
         play_game(f"uci:run={tool('gtp-rhino')}", "random", board="chess", seed=1)
-    with pytest.raises(SpecError, match="suggests uci"):
+    with pytest.raises(SpecError, match=r"`protocol_version` with .* said `Unknown command"):
         play_game(f"gtp:run={tool('stockfish')}", "random", board="othello", seed=1)
+
+
+def test_an_xboard_engine_is_not_told_to_flush_its_output():
+    [game] = play_match(f"uci:run={tool('phalanx')}", "random", board="chess", seed=1).games
+    assert game.fault.message.startswith("did not answer `uci` with `uciok`")
+    assert "its last line was `[ white, 1 ]`" in game.fault.message
+    assert "flush" not in game.fault.message
 
 
 def test_the_whole_conversation():
@@ -137,6 +154,7 @@ def test_a_set_up_position_goes_with_its_moves():
         (Limit(), "", r"go movetime (\d+)", 1000),
         (Limit(seconds=20, clock=60), "seconds=5,", r"go movetime (\d+)", 4950),
         (Limit(clock=60, increment=0.5), "", r"go wtime (\d+) btime \1 winc 500 binc 500", 59950),
+        (Limit(clock=60, moves_to_go=7), "", r"go wtime (\d+) .* binc 0 movestogo 7", 59950),
     ],
 )
 def test_times(limit, before, pattern, most):
@@ -160,16 +178,20 @@ def test_an_engine_that_would_think_on_is_stopped(limit, before):
     assert choice == Choice("a2a3", {"out_of_time": True})
 
 
-def test_the_info_is_about_the_move_that_was_played():
-    go = """say(
+@pytest.mark.parametrize(
+    ("pv", "line"),
+    [("pv e2e4 e7e5 string pv a2a3", ["e2e4", "e7e5"]), ("pv e2e5", ["e2e4"]), ("", ["e2e4"])],
+)
+def test_the_info_has_the_last_exact_score_of_the_first_line(pv, line):
+    go = f"""say(
         "info depth 1 score cp 900 pv d2d4",
-        "info  depth 7 seldepth 9 multipv 2 score cp -125 nodes 81 pv e2e4 e7e5 string pv a2a3",
+        "info  depth 7 seldepth 9 multipv 1 score cp -125 nodes 81 {pv}",
+        "info depth 7 multipv 2 score cp -700", "info depth 7 multipv 10 score mate -1 pv e2e4",
         "info depth 8 score cp 50 lowerbound pv e2e4",
         "info depth 8 currmove e2e4", "info string depth 9 score mate 1 pv e2e4",
         "info depth 8 score cp nonsense pv", "bestmove E2E4")"""
     assert choose_move(engine(go, "depth=8,"), Position.load("chess")) == Choice(
-        "e2e4",
-        {"depth": 7, "nodes": 81, "score": -0.303, "centipawns": -125, "line": ["e2e4", "e7e5"]},
+        "e2e4", {"depth": 7, "nodes": 81, "score": -0.303, "centipawns": -125, "line": line}
     )
 
 

@@ -12,7 +12,7 @@ from plyground.core.settings import Limits
 from plyground.terminal import draw, say
 
 
-@flags.with_groups()
+@flags.with_groups(without=["adjudicate"])
 def audit(
     ctx: typer.Context,
     player: Annotated[

@@ -16,7 +16,7 @@ from plyground.seats.resolving import split_label
 from plyground.terminal import say
 
 
-@flags.with_groups(without=["isolate"])
+@flags.with_groups(without=["isolate", "adjudicate"])
 def check(
     ctx: typer.Context,
     target: Annotated[

@@ -15,7 +15,7 @@ from plyground.registry.registry import Registry
 from plyground.seats.resolving import board_for, require_sandbox, resolve
 
 
-@flags.with_groups(without=["clock", "max_plies", "forfeit_unreachable"])
+@flags.with_groups(without=["clock", "max_plies", "adjudicate", "forfeit_unreachable"])
 def engine(
     ctx: typer.Context,
     player: Annotated[
