@@ -7,6 +7,7 @@ import shlex
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Self
 
 from plyground.errors import SpecError
@@ -14,13 +15,17 @@ from plyground.files.inputs import naming
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
 from plyground.submissions.names import composed, is_generic, spaced
+from plyground.submissions.submission import Person
 from plyground.text import listing, quoted, suggestion
 from plyground.tournaments.entrants import Entrant
 
 log = logging.getLogger("plyground")
 
 FORMAT = 1
-_STORED_KEYS = ("label", "id", "folder", "files", "withdrawn", "emails", "replaced", "upload")
+_STORED_KEYS = (
+    *("label", "id", "folder", "files", "withdrawn", "emails", "replaced", "upload"),
+    *("mark", "marked_at"),
+)
 _MAX_FOLDER_NAME = 60
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -40,6 +45,12 @@ class Student:
     """The fingerprints of their earlier submissions."""
     upload: int = 0
     """The highest of Canvas's numbers that a file of theirs has had."""
+    people: list[Person] = field(default_factory=list)
+    """Whom the latest download named. A file that comes by email changes nothing here."""
+    mark: str = ""
+    """Their points in figures, with any override."""
+    marked_at: str = ""
+    """When that last changed, in ISO 8601."""
 
     def has_later_work_than(self, entrant: Entrant) -> bool:
         """Go by Canvas's numbers. Without them, work that has been replaced is the earlier."""
@@ -55,11 +66,19 @@ class Student:
             self.replaced.append(self.files)
         self.files = dict(entrant.digests)
         self.upload = max(self.upload, entrant.upload)
-        self.emails = list(entrant.emails) or self.emails
+        self.emails = _emails_of(entrant) or self.emails
         # An email stands in for an id that Gradescope lacks, and never displaces a real one.
         has_lost_an_id = bool(self.id) and entrant.student_id.count("@") > self.id.count("@")
         if entrant.student_id and not (has_lost_an_id or _same_id(entrant, self)):
             self.id = entrant.student_id
+        if entrant.people and not (has_lost_an_id and self.people):
+            self.people = list(entrant.people)
+
+    def give(self, mark: str) -> None:
+        """Set their mark. The same one again keeps its time."""
+        if mark != self.mark:
+            self.mark = mark
+            self.marked_at = datetime.now(UTC).isoformat(timespec="seconds")
 
 
 @dataclass
@@ -69,6 +88,8 @@ class ClassList:
     students: list[Student] = field(default_factory=list)
     gradebook: list[Cells] = field(default_factory=list)
     """The rows as they were last written."""
+    seed: int | None = None
+    """The seed that this class has in place of its rubric's."""
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -76,12 +97,20 @@ class ClassList:
         content = json.loads(text)
         if content["format"] != FORMAT:
             raise ValueError(f"its format is {content['format']}")
-        students = [Student(**each) for each in content["students"]]
-        return cls(students, content["gradebook"])
+        students = []
+        for each in content["students"]:
+            each["people"] = [Person(**person) for person in dict(each).get("people", ())]
+            students.append(Student(**each))
+        return cls(students, content["gradebook"], content.get("seed"))
 
     def to_json(self) -> str:
-        students = [{key: getattr(each, key) for key in _STORED_KEYS} for each in self.students]
-        return json.dumps({"format": FORMAT, "students": students, "gradebook": self.gradebook})
+        students = []
+        for each in self.students:
+            stored = {key: getattr(each, key) for key in _STORED_KEYS}
+            students.append(stored | {"people": [person._asdict() for person in each.people]})
+        return json.dumps(
+            {"format": FORMAT, "students": students, "gradebook": self.gradebook, "seed": self.seed}
+        )
 
     @property
     def current(self) -> list[Student]:
@@ -117,6 +146,7 @@ class ClassList:
             if index in known and len(entrants) == 1:
                 self._refuse_a_nameless_replacement(entrant, student)
             student.withdrawn = False
+            student.people = student.people or list(entrant.people)
             if student.has_later_work_than(entrant) and student not in reverted:
                 log.warning(
                     "%s keeps their later work, as this download has an earlier submission. "
@@ -285,7 +315,12 @@ def _same_people(entrant: Entrant, student: Student) -> bool:
     """On Gradescope, a student's id can be added or corrected between two downloads."""
     before = _people_in("", student.emails) or _people_in(student.id, ())
     is_as_many = len(_ids_in(entrant.student_id)) == len(_ids_in(student.id))
-    return bool(before) and is_as_many and before <= _people_in(entrant.student_id, entrant.emails)
+    now = _people_in(entrant.student_id, _emails_of(entrant))
+    return bool(before) and is_as_many and before <= now
+
+
+def _emails_of(entrant: Entrant) -> list[str]:
+    return [each.email for each in entrant.people if each.email]
 
 
 def _same_name(entrant: Entrant, student: Student) -> bool:

@@ -15,12 +15,13 @@ from plyground.files.ledger import is_ours
 from plyground.files.places import keep_private
 from plyground.files.writing import written
 from plyground.frontend import setting
-from plyground.grading import gradebook
+from plyground.grading import gradebook, uploads
 from plyground.grading.class_list import ClassList, Student
 from plyground.grading.feedback import Feedback
 from plyground.grading.marks import Marks, Override, in_figures
 from plyground.grading.overrides import OVERRIDES, Overrides, read_overrides
-from plyground.grading.sheets import read_sheet
+from plyground.grading.rubric import Rubric
+from plyground.grading.sheets import as_csv, read_sheet
 from plyground.registry.registry import Registry
 from plyground.storage import queries
 from plyground.storage.roster import stored_board
@@ -40,7 +41,10 @@ _CLASS_LIST = ".plyground-class.json"
 _LEDGER = ".plyground-ledger"
 _FINGERPRINT = "settings_fingerprint"
 """Only the stores that `grade` made have this setting."""
-_OWN_NAMES = (GRADEBOOK, STUDENTS, RESULTS, OVERRIDES, f"{GAMES}*", EARLIER_GAMES, ".plyground-*")
+_OWN_NAMES = (
+    *(GRADEBOOK, STUDENTS, RESULTS, OVERRIDES, f"{GAMES}*", EARLIER_GAMES, ".plyground-*"),
+    *uploads.UPLOADS,
+)
 
 
 class GradesFolder:
@@ -134,6 +138,7 @@ class GradesFolder:
             files.append(self.path / RESULTS)
         for student in class_list.current:
             files += [self._folder_of(student) / PAGE, self._folder_of(student) / RESULTS]
+        files += [self.path / name for name in uploads.uploads_for(class_list.current)]
 
         theirs = [str(file) for file in files if self._is_theirs(file)]
         if theirs and not self._force:
@@ -165,6 +170,7 @@ class GradesFolder:
         where an autograder looks for it.
         """
         rows = []
+        pages = {}
         with _explained():
             students = self.path / STUDENTS
             students.mkdir(mode=0o700, exist_ok=True)
@@ -176,18 +182,30 @@ class GradesFolder:
                 folder.mkdir(mode=0o700, exist_ok=True)
                 _keep_private_if_ours(folder, (folder / PAGE, folder / RESULTS))
                 results = json.dumps(feedback.results(own), indent=2).encode()
-                self._write(folder / PAGE, feedback.page(own).encode())
+                pages[student] = feedback.page(own).encode()
+                self._write(folder / PAGE, pages[student])
                 self._write(folder / RESULTS, results)
                 if student.label == results_of:
                     self._write(self.path / RESULTS, results)
                 rows.append(gradebook.row_of(own, page_of(student)))
+                student.give(in_figures(own.points))
             # `checked_overrides` has shown that whatever was changed in it may go.
-            self._write(self.path / GRADEBOOK, gradebook.as_csv(rows), force=True)
+            table = as_csv([rows[0].keys(), *(row.values() for row in rows)])
+            self._write(self.path / GRADEBOOK, table, force=True)
             class_list.gradebook = rows
             self.write_class_list(class_list)
+            self._write_uploads(pages, feedback.rubric)
             for student in class_list.students:
                 if student.withdrawn:
                     self._remove_feedback(student)
+
+    def _write_uploads(self, pages: Mapping[Student, bytes], rubric: Rubric) -> None:
+        wanted = uploads.uploads_for(list(pages))
+        for name in uploads.UPLOADS:
+            if name in wanted:
+                self._write(self.path / name, uploads.content_of(name, pages, rubric))
+            else:  # everybody in it has been withdrawn
+                self._remove(self.path / name)
 
     def _name_to_set_aside(self, fingerprint: str) -> Path:
         file = self.path / f"earlier-{fingerprint}.db"

@@ -8,17 +8,20 @@ from pathlib import Path
 from plyground.bots.bundle import Bundle
 from plyground.errors import SpecError
 from plyground.frontend import setting
+from plyground.grading import uploads
 from plyground.grading.class_list import ClassList, Student
 from plyground.grading.feedback import Feedback
 from plyground.grading.folder import GradesFolder
 from plyground.grading.gauntlet import baselines_of, play_gauntlet, students_in
 from plyground.grading.marks import Marks
 from plyground.grading.migration import labels_in, migrate
+from plyground.grading.reseeding import reseeded
 from plyground.grading.rubric import Rubric
 from plyground.seats.resolving import require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.text import listing
 from plyground.tournaments.config import TournamentConfig
+from plyground.tournaments.formats import format_named
 from plyground.tournaments.entrants import Entrant, holds_submissions
 
 log = logging.getLogger("plyground")
@@ -30,6 +33,7 @@ def grade(
     out: Path,
     *,
     one: bool = False,
+    seed: int | None = None,
     withdraw: Collection[str] = (),
     revert: Collection[str] = (),
     force: bool = False,
@@ -41,6 +45,7 @@ def grade(
     """Grade a class, a file, or `one` student's folder or zip, and write the folder `out`.
 
     Returns the marks of everyone in `out`, whether or not they are in this download.
+    A `seed` takes the place of the rubric's, also in later runs into `out`.
     """
     if path.is_dir() and out.resolve().is_relative_to(path.resolve()):
         raise SpecError(
@@ -65,6 +70,7 @@ def grade(
         present = _enrol(download, class_list, withdraw, revert)
         results_of = _single_student(present if one else [], class_list)
         folder.checked_overrides(class_list, results_of)
+        rubric = _with_the_class_seed(rubric, seed, class_list)
         folder.make_private()
         folder.write_class_list(class_list)
 
@@ -76,7 +82,7 @@ def grade(
             openings=rubric.openings,
             settings=settings,
             plugins=tuple(map(Bundle.of_plugin, registry.files)),
-            format="gauntlet",
+            format=format_named("gauntlet", registry),
             for_grades=True,
             ponder=ponder,
             workers=workers,
@@ -90,7 +96,38 @@ def grade(
         overrides = folder.checked_overrides(class_list, results_of)
         marks = [replace(each, override=overrides.get(each.label)) for each in marks]
         folder.write(class_list, marks, Feedback(rubric, lessons, registry), results_of)
+    _say_what_to_upload(class_list.current, marks, out)
     return marks
+
+
+def _with_the_class_seed(rubric: Rubric, seed: int | None, class_list: ClassList) -> Rubric:
+    """A class keeps its seed, so that late work meets the same openings as the rest."""
+    if seed is None:
+        seed = class_list.seed
+    if seed is None or seed == rubric.seed:
+        class_list.seed = None
+        return rubric
+    class_list.seed = seed
+    log.info(
+        "This class is graded with the seed %d, until you go back to the rubric's with %s %d.",
+        *(seed, setting("seed"), rubric.seed),
+    )
+    return reseeded(rubric, seed)
+
+
+def _say_what_to_upload(students: Sequence[Student], marks: Sequence[Marks], out: Path) -> None:
+    names = uploads.uploads_for(students)
+    if names:
+        log.info("Wrote %s.", " and ".join(str(out / name) for name in names))
+    missing = uploads.left_out(students)
+    if missing:
+        log.warning(
+            "Enter these grades by hand, as no download gave a student's id for them: %s",
+            listing(missing),
+        )
+    above = [each.label for each in marks if each.points > each.out_of]
+    if above and uploads.MOODLE in names:
+        log.warning("Moodle skips a grade above the assignment's maximum: %s", listing(above))
 
 
 def _enrol(

@@ -1,9 +1,7 @@
 """`gradebook.csv`: its rows, and what somebody has changed in them since they were written."""
 
-import csv
 import fnmatch
 import glob
-import io
 import itertools
 import math
 import operator
@@ -15,7 +13,6 @@ from typing import TypeAlias
 from plyground.grading.marks import Marks
 from plyground.grading.sheets import Row, Sheet, number_in
 from plyground.text import quoted
-from plyground.tournaments.report.csv import not_a_formula
 
 Cells: TypeAlias = dict[str, str]
 """A student's row, by the headings."""
@@ -35,16 +32,6 @@ def row_of(marks: Marks, page: str) -> Cells:
     for number, result in enumerate(marks.levels, 1):
         row[f"level {number}: {result.level.opponent}"] = str(round(result.score.share, 4))
     return row | {"forfeits": str(marks.forfeits), "page": page}
-
-
-def as_csv(rows: Sequence[Cells]) -> bytes:
-    """Return the whole file."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(rows[0])
-    for row in rows:
-        writer.writerow(map(not_a_formula, row.values()))
-    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel does not take it for UTF-8
 
 
 @dataclass

@@ -17,6 +17,7 @@ from plyground.grading.gradebook import Cells
 from plyground.storage.roster import read_roster
 from plyground.storage.store import Store
 from plyground.submissions.downloads import Canvas
+from plyground.submissions.submission import Person
 from plyground.text import decoded
 
 _COPYING_SECONDS = 60
@@ -46,6 +47,9 @@ def migrate(folder: GradesFolder) -> ClassList:
         upload = Canvas.read_name(Path(entrant.player).name)
         if upload and student.id == upload.student.id:
             student.upload = upload.upload
+            student.people = list(upload.student.people)
+        elif "_assignsubmission_" in entrant.player:
+            student.people = [Person("moodle", student.label, student.id)]
 
     for student in with_pages.values():
         # A file that is no longer as it was written is the instructor's, and is not adopted.

@@ -1,7 +1,8 @@
 """A rubric: the baselines to meet, the scores needed against them, and the points for that."""
 
 import logging
-from collections.abc import Hashable, Mapping, Sequence
+import re
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -29,14 +30,21 @@ log = logging.getLogger("plyground")
 
 MAX_LEVELS = 50
 MAX_POINTS = 1_000_000
-_MAX_OPENINGS = 1000
+MAX_OPENINGS = 1000
 _MAX_REPEATS = 200  # in a row, after which a board is taken to have no other opening
 
 _SHARE = Meta(ge=0, le=1, description="a share from 0 to 1, such as 0.8 for 80%")
 _POINTS = Meta(ge=0, le=MAX_POINTS, description=f"a number from 0 to {MAX_POINTS:,}")
 # `MatchSettings` checks these for itself.
 _LIMITS = {name: Any for name, description in DESCRIPTIONS.items() if description.in_rubric}
+# Canvas takes a column with such a name for one of its own, and imports no grades from it.
+_CANVAS_HEADING = re.compile(
+    r"^(Student|ID|Section)$|(Current|Final|Override) (Score|Grade)|(Current|Final) Points"
+    r"|Override Status"
+)
+_TITLE = Meta(pattern=r"\A *\S.{0,299}\Z", description='a name on one line, such as "Homework 3"')
 _KEYS = {
+    "assignment": Annotated[str, _TITLE],
     "board": str,
     "plugins": Annotated[list[str], Meta(description='a list of files, such as ["mygame.py"]')],
     "games": int,
@@ -64,14 +72,22 @@ class Rubric:
     folder: Path
     registry: Registry = field(compare=False)
     """The run's plugins, with the rubric's own."""
+    assignment: str
+    """The heading of the column of grades in Canvas. It decides nothing of a game."""
     board: str
     games: int
     seed: int
     openings: Openings
+    has_openings_file: bool
     settings: MatchSettings
     levels: tuple[Level, ...]
     opponents: Mapping[str, str]
     """The spec of each baseline, by the name in its levels: its label, or else that same spec."""
+
+    @property
+    def out_of(self) -> float:
+        """The most that could be earned."""
+        return round(sum(level.points for level in self.levels), 6)
 
 
 def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> Rubric:
@@ -94,6 +110,12 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
         with naming("board"):
             require_stored_board(stored, keys["board"], registry)
             start = _start_of(keys["board"], file.parent, registry)
+        assignment = keys.get("assignment", f"{Spec.name_of(start.spec)} bot").strip()
+        if heading := _CANVAS_HEADING.search(assignment):
+            raise SpecError(
+                f"assignment: Canvas imports no column with {quoted(heading[0])} in its name; "
+                "give another name, and pick the assignment when Canvas asks"
+            )
     origin = origin_of(registry.boards[Spec.name_of(start.spec)], registry)
     if origin.is_plugin and "plugins" not in keys:
         # A student who lacks it might be graded at home on a bundled board of the same name.
@@ -117,16 +139,19 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
             book = file.parent / keys["openings"]
             openings = _from_book(book, plies or 0, start, games // 2, seed, registry)
         elif plies is None:
-            openings = _different_openings(start, games // 2, seed, registry)
+            random = Openings.given(start, None, None, registry)
+            openings = Openings(book=different_openings(random, start, games // 2, seed, registry))
         else:
             openings = Openings.given(start, plies, None, registry)
     return Rubric(
         folder=file.parent,
         registry=registry,
+        assignment=assignment,
         board=start.spec,
         games=games,
         seed=seed,
         openings=openings,
+        has_openings_file="openings" in keys,
         settings=settings,
         levels=levels,
         opponents=opponents,
@@ -215,28 +240,37 @@ def _from_book(
         book = read_book(str(file), start.spec, pairs, registry, strict=True)
         openings = Openings(random.plies, book)
         # Each is tried now, since its random moves might end the game.
-        for pair in range(min(pairs, len(book), _MAX_OPENINGS)):
+        for pair in range(min(pairs, MAX_OPENINGS)):
             openings.of_game(2 * pair, start, seed, registry)
     return openings
 
 
-def _different_openings(start: Position, pairs: int, seed: int, registry: Registry) -> Openings:
-    """Return random openings that all differ, as one that came twice would count twice."""
-    random = Openings.given(start, None, None, registry)
+def different_openings(
+    random: Openings,
+    start: Position,
+    pairs: int,
+    seed: int,
+    registry: Registry,
+    avoid: Collection[Hashable] = (),
+) -> tuple[Opening, ...]:
+    """Return random openings that all differ, as one that came twice would count twice.
+
+    None leads to a board whose key is in `avoid`.
+    """
     book: dict[Hashable, Opening] = {}
     pair = 0
     repeats = 0
-    while len(book) < min(pairs, _MAX_OPENINGS) and repeats < _MAX_REPEATS:
+    while len(book) < min(pairs, MAX_OPENINGS) and repeats < _MAX_REPEATS:
         position = random.of_game(2 * pair, start, seed, registry)
         pair += 1
         with blaming_board():
             key = position.board.key()
-        if key in book:
+        if key in book or key in avoid:
             repeats += 1
         else:
             repeats = 0
             book[key] = Opening(position.spec, position.moves)
-    return Openings(book=tuple(book.values()))
+    return tuple(book.values())
 
 
 class _RubricKeys(frontend.FrontEnd):

@@ -1,14 +1,16 @@
-"""Reading a table as a spreadsheet or a person saves it."""
+"""Reading a table as a spreadsheet or a person saves it, and writing one for them."""
 
 import csv
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground.errors import SpecError
 from plyground.files.inputs import read_text
+from plyground.tournaments.report.csv import not_a_formula
 
 MAX_BYTES = 8 << 20
 _DELIMITERS = ",;\t"
@@ -70,6 +72,13 @@ def as_line(cells: list[str], delimiter: str) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator="").writerow(cells)
     return text.getvalue()
+
+
+def as_csv(rows: Iterable[Iterable[str]]) -> bytes:
+    """Return a whole file, in which a spreadsheet runs no cell."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(not_a_formula, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel does not take it for UTF-8
 
 
 def _text_of(file: Path) -> str:

@@ -9,7 +9,7 @@ Whatever none of these claims is left to `plain_folder`.
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -17,8 +17,16 @@ from typing import NamedTuple, Self
 from plyground.errors import SpecError
 from plyground.submissions import names
 from plyground.submissions.entries import MAX_FOLDER_DEPTH, FileEntry, list_files, read_files
+from plyground.submissions.metadata import submitters_in
 from plyground.submissions.student import BotFinder
-from plyground.submissions.submission import MAX_LABEL, Files, Student, Submission, Unusable
+from plyground.submissions.submission import (
+    MAX_LABEL,
+    Files,
+    Person,
+    Student,
+    Submission,
+    Unusable,
+)
 from plyground.submissions.zips import Scratch, open_zip
 from plyground.text import decoded, listing, one_line
 
@@ -70,7 +78,7 @@ class HandIn:
         submission = Submission(
             label=one_line(names.composed(self.student.label), MAX_LABEL),
             student_id=one_line(self.student.id),
-            emails=tuple(map(one_line, self.student.emails)),
+            people=self.student.people,
             upload=self.upload,
             origin=one_line(self.origin, 1000),
         )
@@ -91,7 +99,7 @@ class Moodle(HandIn):
     @staticmethod
     def owner_of(entry: FileEntry) -> Student | None:
         found = _match(Moodle._NAME, entry.name)
-        return Student(found["name"].strip(), found["id"] or "") if found else None
+        return _student("moodle", found["name"].strip(), found["id"] or "") if found else None
 
     def files(self) -> Files:
         loose = {}
@@ -157,7 +165,7 @@ class Canvas(HandIn):
         for pattern in (cls._GROUP, cls._ANONYMOUS, cls._PERSON):
             found = _match(pattern, name)
             if found:
-                student = Student(found["name"], found["id"])
+                student = _student("canvas", found["name"], found["id"])
                 return CanvasName(student, int(found["upload"] or 0), found["file"])
         return None
 
@@ -276,7 +284,7 @@ class Gradescope(HandIn):
             return folders
 
         try:
-            submitters = _submitters(metadata)
+            submitters = submitters_in(metadata)
             unnamed = {each.student.label for each in folders} - submitters.keys()
             if unnamed:
                 raise Unusable(f"it does not say who handed in {listing(sorted(unnamed), 3)}")
@@ -347,72 +355,5 @@ def _match(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:
     return pattern.fullmatch(name) if len(name) < 1000 else None
 
 
-def _submitters(metadata: FileEntry) -> dict[str, Student]:
-    """Return the student or group of each Gradescope submission, by its folder's name."""
-    found = {}
-    for key, record in _records(metadata).items():
-        people = _field(record, "submitters")
-        if isinstance(people, list):
-            labels = [_text(each, "name") or _text(each, "email") for each in people]
-            ids = [_text(each, "sid") or _text(each, "email") for each in people]
-            emails = [_text(each, "email") for each in people]
-            found[key] = Student(
-                label=" & ".join(filter(None, labels)) or key,
-                id=",".join(filter(None, ids)),
-                emails=tuple(filter(None, emails)),
-            )
-    return found
-
-
-def _records(metadata: FileEntry) -> dict[str, object]:
-    import yaml  # which is slow to import, and only Gradescope needs
-
-    try:
-        [file] = read_files({metadata.name: metadata}).values()
-        text = "\n".join(_lines_about_people(decoded(file.read_bytes())))
-        # The base loader builds only strings, lists and dicts, whatever tags Ruby wrote.
-        # That is safe, and it keeps an id such as 0123 from being read as an octal number.
-        records = yaml.load(text, Loader=yaml.BaseLoader)
-    except OSError as error:
-        raise Unusable(error.strerror) from error
-    except (yaml.YAMLError, RecursionError) as error:
-        cause = getattr(error, "problem", None) or "it has a character that is not text"
-        raise Unusable(f"its YAML is damaged ({one_line(cause)})") from error
-    return records if isinstance(records, dict) else {}
-
-
-def _lines_about_people(text: str) -> Iterator[str]:
-    """Yield each record's first line, and the lines of its `submitters`.
-
-    The rest holds what the students' programs printed. That can be huge, or not be valid YAML,
-    and where it ends with blank lines Ruby writes `...`, which ends the document.
-    """
-    field_indent = 0
-    is_wanted = False
-    for line in re.finditer(r"(?<![^\r\n])( *+)([^\s#][^\r\n]*)", text):
-        indent = len(line[1])
-        content = line[2].rstrip()
-        if indent:
-            field_indent = field_indent or indent
-            if indent <= field_indent and not content.startswith("-"):
-                is_wanted = bool(re.match(r"""["']?:?submitters["']?:""", content))
-            if is_wanted:
-                yield line[0]
-        elif re.match(r"""["']?\w[^:]{0,255}:""", content):  # the start of a record
-            field_indent = 0
-            is_wanted = False
-            yield content
-
-
-def _field(record: object, key: str) -> object:
-    """Return a field of Gradescope's metadata, whose keys Ruby may write as `:key`."""
-    if not isinstance(record, dict):
-        return None
-    return record.get(f":{key}", record.get(key))
-
-
-def _text(record: object, key: str) -> str:
-    value = _field(record, key)
-    if not isinstance(value, str) or value in ("~", "null"):
-        return ""
-    return value.strip()
+def _student(system: str, name: str, student_id: str) -> Student:
+    return Student(name, student_id, (Person(system, names.composed(name), student_id),))

@@ -8,12 +8,12 @@ import re
 import unicodedata
 from pathlib import PurePosixPath
 
-from plyground.bots.scan import MANIFEST
+from plyground.bots.scan import MANIFEST, is_archive
 
 _OTHER_LANGUAGE = re.compile(
     r"\.(c|cc|cpp|cxx|cs|go|hs|java|jar|class|m?js|jl|kt|lua|ml|rb|rkt|rs|scala|swift|ts|zig)$"
 )
-_OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_OTHER_ARCHIVES = (".7z", ".rar", ".tar.bz2", ".tar.xz")
 _TEST = re.compile(r"(^|/)(tests?[/_.]|conftest\.)|_tests?\.py$", re.IGNORECASE)
 _SAVED_AS_TEXT = re.compile(r"(\.py|(^|/)bot\.toml)\.(txt|rtf)$", re.IGNORECASE)
 
@@ -41,7 +41,8 @@ def is_python(name: str) -> bool:
 
 
 def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+    """Whether it is a zip, or a tar, which is read as one."""
+    return is_archive(name)
 
 
 def is_notebook(name: str) -> bool:

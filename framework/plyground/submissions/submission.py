@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from plyground.submissions import names
 
@@ -17,13 +17,23 @@ class Unusable(Exception):
     """One student's files give no bot. The message becomes a `Submission.problem`."""
 
 
+class Person(NamedTuple):
+    """Somebody as Canvas, Moodle or Gradescope knows them, so that their grade can go back."""
+
+    system: str
+    """Which of the three, in lower case."""
+    name: str
+    id: str
+    email: str = ""
+
+
 @dataclass(frozen=True)
 class Student:
     """A person or a group, as a download names them."""
 
     label: str
     id: str = ""
-    emails: tuple[str, ...] = ()
+    people: tuple[Person, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +44,8 @@ class Submission:
     """The student's name, which need not be unique."""
     student_id: str = ""
     """The id that the download had. A Gradescope group has its members' ids, with commas."""
-    emails: tuple[str, ...] = ()
-    """The emails of a Gradescope student or group, which stay the same when an id changes."""
+    people: tuple[Person, ...] = ()
+    """Whom the download's system says that it is from. A plain folder has nobody."""
     upload: int = 0
     """Canvas's number for the last of its files. A later upload has a higher one."""
     origin: str

@@ -7,6 +7,7 @@ from plyground import SpecError
 from plyground.grading.class_list import ClassList
 from plyground.grading.gauntlet import students_in
 from plyground.seats.botfile import BotFileSource
+from plyground.submissions.submission import Person
 from plyground.tournaments.entrants import Entrant
 from tests.support import bot, write
 
@@ -144,7 +145,9 @@ def test_somebody_trying_a_bot_may_undo_an_edit():
 def test_a_student_whose_id_is_added_or_corrected_keeps_one_row(before):
     class_list = ClassList()
     for number in (before, "55", "bo@u.edu"):
-        class_list.enrol([work("Bo", number, "a", emails=("bo@u.edu",))])
+        class_list.enrol(
+            [work("Bo", number, "a", people=(Person("gradescope", "Bo", "", "bo@u.edu"),))]
+        )
     assert [(each.label, each.id) for each in class_list.students] == [("Bo", "55")]
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from plyground import SpecError
-from plyground.grading.gradebook import as_csv, edits_in
+from plyground.grading.gradebook import edits_in
 from plyground.grading.overrides import read_overrides
-from plyground.grading.sheets import read_sheet
+from plyground.grading.sheets import as_csv, read_sheet
 
 LABELS = ["Doe, Jane", "José", "=bo"]
 
@@ -100,7 +100,13 @@ def edits(text):
 
 
 @pytest.mark.parametrize(
-    "text", [as_csv(WRITTEN).decode(), SAVED_AGAIN, "label,points\nरीना,60.50\n", ""]
+    "text",
+    [
+        as_csv([WRITTEN[0], *(row.values() for row in WRITTEN)]).decode(),
+        SAVED_AGAIN,
+        "label,points\nरीना,60.50\n",
+        "",
+    ],
 )
 def test_saving_sorting_and_deleting_are_no_edits(text):
     found = edits(text)

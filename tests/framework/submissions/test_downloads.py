@@ -268,4 +268,4 @@ def test_what_is_in_a_students_folder_is_theirs(inside, student_id):
 
 def test_gradescope_gives_emails_beside_ids():
     _, _, jane = found(GRADESCOPE | {"export/submission_metadata.yml": METADATA})
-    assert jane.emails == ("jane@example.edu",)
+    assert [each.email for each in jane.people] == ["jane@example.edu"]

@@ -29,6 +29,10 @@ def grade(
     one: Annotated[
         bool, typer.Option("--one", help="The folder or zip is one student's submission.")
     ] = False,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Other openings than the rubric's. The folder keeps it."),
+    ] = None,
     withdraw: Annotated[
         list[str] | None,
         typer.Option(metavar="LABEL", help="Take a student out of the gradebook. Repeatable."),
@@ -63,6 +67,7 @@ def grade(
             read_rubric(rubric, ctx.obj, None if force else out / GAMES),
             out,
             one=one,
+            seed=seed,
             withdraw=withdraw or (),
             revert=revert or (),
             force=force,

@@ -5,7 +5,7 @@ the two, and so gets half of the points without earning them.
 """
 
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 
 from plyground.archives.books import Opening
 from plyground.core.analysis import Analysis
@@ -28,17 +28,22 @@ _DECIDED = 1.0
 
 
 def fair_openings(
-    start: Position, wanted: int, seed: int, registry: Registry, seconds: float
+    start: Position,
+    wanted: int,
+    seed: int,
+    registry: Registry,
+    seconds: float,
+    avoid: Collection[Hashable] = (),
 ) -> tuple[Opening, ...]:
     """Return the fairest random openings that a search finds in `seconds`.
 
     Decided ones are returned only if there is no other kind, as in Nim. There are none at all if
-    the game is too short for an opening.
+    the game is too short for an opening. None leads to a board whose key is in `avoid`.
     """
     deadline = time.monotonic() + seconds
     adviser = Adviser(start.spec, registry=registry, use_model=False)
     biases: dict[Opening, float] = {}
-    for position in _candidates(start, seed, registry):
+    for position in _candidates(start, seed, registry, avoid):
         opening = Opening(position.spec, position.moves)
         time_left = deadline - time.monotonic()
         if time_left > 0:
@@ -62,10 +67,12 @@ def _bias(found: Analysis) -> float:
     return _DECIDED
 
 
-def _candidates(start: Position, seed: int, registry: Registry) -> Iterator[Position]:
+def _candidates(
+    start: Position, seed: int, registry: Registry, avoid: Collection[Hashable]
+) -> Iterator[Position]:
     """Yield different openings: those of the length that suits the board, and then shorter ones."""
     reader = PositionReader(start.spec, registry, other_fields=False)
-    seen: set[Hashable] = set()
+    seen = set(avoid)
     for plies in range(Openings.given(start, None, None, registry).plies, 0, -1):
         for pair in range(_TRIES_FOR_EACH_LENGTH):
             position = Openings(plies).of_game(2 * pair, start, seed, registry)
