@@ -57,6 +57,7 @@ from .registry.hooks import RegisterEngine as RegisterEngine
 from .registry.hooks import RegisterFormat as RegisterFormat
 from .registry.hooks import RegisterPlayer as RegisterPlayer
 from .registry.hooks import RegisterProtocol as RegisterProtocol
+from .registry.hooks import RegisterSchedule as RegisterSchedule
 from .registry.hooks import RegisterSolver as RegisterSolver
 from .registry.hooks import RegisterTransport as RegisterTransport
 from .registry.hooks import Script as Script
@@ -76,6 +77,9 @@ from .search.trained import TrainedSearch as TrainedSearch
 from .search.trained import trained_search as trained_search
 from .seats.resolving import load_bot as load_bot
 from .stats.score import Score as Score
+from .tournaments.formats.schedule import PairingResult as PairingResult
+from .tournaments.formats.schedule import Rounds as Rounds
+from .tournaments.formats.schedule import Schedule as Schedule
 from .tournaments.play import play_match as play_match
 from .tournaments.run import run_tournament as run_tournament
 from .tournaments.standings import Standing as Standing

@@ -138,17 +138,23 @@ class RegisterTransport(Protocol):
 class Program(Protocol):
     """A running program, as a protocol sees it. The framework keeps its time and its log."""
 
+    memory: int | None
+    """The megabytes that it may use, if it has a limit."""
+
     def send(self, *lines: str) -> None:
         """Write lines to its standard input."""
 
-    def expect(self, pattern: str) -> re.Match[str]:
+    def expect(self, pattern: str, awaited: str = "", to: str = "") -> re.Match[str]:
         """Wait for a line that matches the whole pattern, and raise `Forfeit` if none comes.
 
-        Other lines go to its log.
+        Other lines go to its log. The forfeit reads "It did not answer `TO` with AWAITED", where
+        `to` is the last line that was sent, unless it is given.
         """
 
-    def poll(self, pattern: str, seconds: float) -> re.Match[str] | None:
-        """As `expect`, but None if no such line comes within `seconds`."""
+    def poll(
+        self, pattern: str, seconds: float, awaited: str = "", to: str = ""
+    ) -> re.Match[str] | None:
+        """As `expect`, but None if no such line comes in `seconds`, or it waits for input."""
 
     def settle(self) -> None:
         """Wait, for at most a few hundredths of a second, until it has fallen idle."""
@@ -217,7 +223,11 @@ class Script(Protocol):
 
 
 class BotAdapter(Protocol):
-    """Plays Python files that were written for another framework, and have no `choose_move`."""
+    """Plays Python files that were written for another framework, and have no `choose_move`.
+
+    It may also have `hosted_folder`, the absolute path at which its framework puts a bot's files,
+    and `pip_names`, which gives the package to install for each of that framework's modules.
+    """
 
     def __call__(self, script: Script) -> Player:
         """The player for a file that it recognises."""
@@ -235,6 +245,11 @@ class BotAdapter(Protocol):
 class RegisterAdapter(Protocol):
     def __call__(self, name: str, adapter: BotAdapter, *, fallback: bool = False) -> None:
         """`adapter` is asked about each Python bot that has no `choose_move`."""
+
+
+class RegisterSchedule(Protocol):
+    def __call__(self, name: str, schedule: type[Any], *, fallback: bool = False) -> None:
+        """`schedule` is a subclass of `Schedule`, for `plyground tournament --format NAME`."""
 
 
 class RegisterCommand(Protocol):
@@ -282,6 +297,11 @@ def register_formats(register: RegisterFormat) -> None:
 @hookspec
 def register_adapters(register: RegisterAdapter) -> None:
     """Add ways to play the bots of other frameworks."""
+
+
+@hookspec
+def register_schedules(register: RegisterSchedule) -> None:
+    """Add tournament formats."""
 
 
 @hookspec

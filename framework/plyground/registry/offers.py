@@ -73,7 +73,7 @@ class HookCaller:
         return bool(taken) and taken <= set(getattr(self._manager.hook, hook_name).spec.argnames)
 
     def _offers_of(self, plugin: object) -> dict[str, list[Entry]]:
-        kinds = "board", "player", "transport", "protocol", "format", "adapter"
+        kinds = "board", "player", "transport", "protocol", "format", "adapter", "schedule"
         offers = {kind: self._entries_of(plugin, kind) for kind in kinds}
         searches = self._entries_of(plugin, "solver") + self._entries_of(plugin, "engine")
         offers["solver"] = [entry for entry in searches if entry.target.solves]

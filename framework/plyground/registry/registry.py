@@ -79,6 +79,7 @@ class Registry:
         self.protocols = Catalog("protocol", self._on_miss)
         self.formats = Catalog("format", self._on_miss)
         self.adapters = Catalog("adapter", self._on_miss)
+        self.schedules = Catalog("schedule", self._on_miss)
         self._hooks = HookCaller()
         self._offers: dict[str, dict[str, list[Entry]]] = {}
         """The entries by kind, for the origin of each plugin whose import has been tried."""
@@ -295,7 +296,7 @@ class Registry:
         return ""
 
     def _catalogs_but_commands(self) -> list[Catalog]:
-        others = self.transports, self.protocols, self.formats, self.adapters
+        others = self.transports, self.protocols, self.formats, self.adapters, self.schedules
         return [self.boards, self.players, self.solvers, self.engines, *others]
 
     def _fill_catalogs(self) -> None:

@@ -29,6 +29,8 @@ class StoredTournament:
     format_options: Mapping[str, Any]
     shares_starts: bool
     """Whether pairs are turned round, so that everyone starts about half of the odd games."""
+    rounds: Sequence[Sequence[Sequence[int]]] = ()
+    """In a format that plays in rounds, those that have begun: pairs of ids, and byes alone."""
     scheduled: int
     plugins: Mapping[str, str]
     """The digests of the plugin files' code, by name."""
@@ -76,6 +78,7 @@ def read_tournament(store: Store) -> StoredTournament | None:
         format=written["schedule"]["format"],
         format_options=written["schedule"]["options"],
         shares_starts=written["schedule"]["shares_starts"],
+        rounds=written["schedule"].get("rounds", ()),
         scheduled=written["scheduled"],
         plugins=written["plugins"],
         board_origin=BoardOrigin(**written["board_origin"]),
@@ -93,6 +96,7 @@ def write_tournament(
             "format": tournament.format,
             "shares_starts": tournament.shares_starts,
             "options": tournament.format_options,
+            "rounds": tournament.rounds,
         },
         "scheduled": tournament.scheduled,
         "plugins": tournament.plugins,
@@ -102,6 +106,13 @@ def write_tournament(
         store.set(_SETTING, written)
         write_roster(store, roster)
         db.executemany("UPDATE games SET annulled = 1 WHERE id = ?", [(each,) for each in annul])
+
+
+def write_rounds(store: Store, rounds: Sequence[Sequence[Sequence[int]]]) -> None:
+    """Replace the `rounds` of the store's tournament."""
+    written = store.setting(_SETTING)
+    written["schedule"]["rounds"] = rounds
+    store.set(_SETTING, written)
 
 
 def annul_games_from(store: Store, number: int) -> None:

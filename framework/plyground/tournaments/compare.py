@@ -20,6 +20,7 @@ from plyground.storage.store import Store
 from plyground.text import count, plain
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import Entrant, board_of, gather
+from plyground.tournaments.formats import format_named
 from plyground.tournaments.formats.sequential import Evidence, SequentialTest
 from plyground.tournaments.run import isolated_settings
 from plyground.tournaments.tournament import Tournament
@@ -138,7 +139,7 @@ def compare_players(
         seed=None if seed is None else seeds.given_or_fresh(seed),
         openings=Openings.given(start, opening_plies, openings, registry, max_games),
         plies_are_given=opening_plies is not None,
-        format="sequential",
+        format=format_named("sequential", registry),
         format_options=asdict(test),
         settings=settings,
         plugins=tuple(map(Bundle.of_plugin, registry.files)),

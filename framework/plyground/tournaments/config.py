@@ -21,9 +21,11 @@ from plyground.storage.roster import StoredTournament, read_tournament
 from plyground.storage.store import Store
 from plyground.text import listing
 from plyground.tournaments.entrants import Entrant
-from plyground.tournaments.formats import DEFAULT_FORMAT, FORMATS
+from plyground.tournaments.formats import Format
+from plyground.tournaments.formats.rounds import blaming_format, first_number
 
 MAX_ENTRANTS = 500
+MAX_ENTRANTS_IN_ROUNDS = 2000
 MAX_SCHEDULED = 10_000_000
 
 
@@ -40,8 +42,7 @@ class TournamentConfig:
     openings: Openings
     plies_are_given: bool = True
     """If not, a stored tournament goes on with its own number of opening plies."""
-    format: str = DEFAULT_FORMAT
-    """One of the names in `FORMATS`."""
+    format: Format
     format_options: Mapping[str, Any] = field(default_factory=dict)
     settings: MatchSettings
     plugins: tuple[Bundle, ...]
@@ -63,7 +64,7 @@ class TournamentConfig:
     @property
     def challengers(self) -> list[str]:
         """The labels of the first argument's entrants, if the format sets them apart."""
-        if not FORMATS[self.format].has_challengers:
+        if not self.format.schedule.has_challengers:
             return []
         return [entrant.label for entrant in self.entrants if entrant.argument == 0]
 
@@ -109,7 +110,7 @@ class TournamentConfig:
             del flags["opening-plies"]
         code = [(entrant.label, entrant.code_digests()) for entrant in self.entrants]
         code += [(each.label, [each.own_name]) for each in self.entrants if each.own_name]
-        schedule = [self.format, self.format_options, self.challengers]
+        schedule = [self.format.name, self.format_options, self.challengers]
         return _digest([flags, schedule, code, self.plugin_digests()])
 
     def settings_fingerprint(self) -> str:
@@ -117,39 +118,43 @@ class TournamentConfig:
         return _digest([self.flags(), self.plugin_digests()])
 
     def differences_from(
-        self, store: Store, registry: Registry | None = None, *, more_games: bool = False
+        self, store: Store, registry: Registry | None = None, *, may_grow: str = ""
     ) -> list[str]:
         """Each setting that keeps these games from joining those in a store, in words.
 
-        With `registry`, the boards must also be both bundled or both plugins'. With `more_games`,
-        each pairing may have more games than the store was begun with.
+        With `registry`, the boards must also be both bundled or both plugins'. The setting
+        that `may_grow`, which is `games` or `rounds`, may be greater than the store was begun with.
         """
         stored = read_tournament(store)
         if stored is None:
             return []
-        differences = _differences(self.completed_by(stored), stored, registry, more_games)
+        differences = _differences(self.completed_by(stored), stored, registry, may_grow)
         return list(dict.fromkeys(differences))  # two flags may have the same words
 
     def _check_entrants(self) -> None:
         entrants = len(self.entrants)
-        if not 2 <= entrants <= MAX_ENTRANTS:
+        most = MAX_ENTRANTS_IN_ROUNDS if self.format.schedule.plays_in_rounds else MAX_ENTRANTS
+        if not 2 <= entrants <= most:
+            words = f"a tournament takes 2 to {most:,} entrants, and this has {entrants:,}"
+            if most < entrants <= MAX_ENTRANTS_IN_ROUNDS:
+                words += f"; choose a {setting('format')} that plays in rounds, such as a Swiss"
+            raise SpecError(words)
+        if self.format.schedule.has_challengers and len(self.challengers) in (0, entrants):
             raise SpecError(
-                f"a tournament takes 2 to {MAX_ENTRANTS} entrants, and this has {entrants}"
-            )
-        if FORMATS[self.format].has_challengers and len(self.challengers) in (0, entrants):
-            raise SpecError(
-                f"{setting(self.format)} sets the first argument against the others; "
+                f"{setting(self.format.name)} sets the first argument against the others; "
                 "give entrants for both"
             )
 
     def _check_size(self) -> None:
-        schedule = FORMATS[self.format](
-            entrants=range(len(self.entrants)),
-            challengers=range(len(self.challengers)),
-            games=self.games,
-            options=self.format_options,
-        )
-        if schedule.total() > MAX_SCHEDULED:
+        with blaming_format():
+            schedule = self.format.schedule(
+                entrants=range(len(self.entrants)),
+                challengers=range(len(self.challengers)),
+                games=self.games,
+                options=self.format_options,
+            )
+            total = schedule.total()
+        if total > MAX_SCHEDULED:
             raise SpecError(f"that is over {MAX_SCHEDULED:,} games; lower {setting('games')}")
 
     def _check_workers(self) -> None:
@@ -160,6 +165,11 @@ class TournamentConfig:
             raise SpecError(
                 f"{functions[0]} is a function, which {flag} cannot take; put it in a bot file"
             )
+
+
+def game_numbers(games: int, format_options: Mapping[str, Any]) -> int:
+    """How many different numbers a tournament's games may have. Each two share an opening."""
+    return first_number(format_options.get("rounds", 1) - 1, games) + games
 
 
 def check_workers(workers: int | None, cluster: str | None) -> None:
@@ -173,20 +183,21 @@ def check_workers(workers: int | None, cluster: str | None) -> None:
 
 
 def _differences(
-    config: TournamentConfig, stored: StoredTournament, registry: Registry | None, more_games: bool
+    config: TournamentConfig, stored: StoredTournament, registry: Registry | None, may_grow: str
 ) -> Iterator[str]:
-    if stored.format != config.format:
-        yield f"the format was {stored.format}, and is now {config.format}"
+    if stored.format != config.format.name:
+        yield f"the format was {stored.format}, and is now {config.format.name}"
         return
     for name, now in config.format_options.items():
-        if now != stored.format_options.get(name):
-            yield f"{setting(name)} has changed"
+        before = stored.format_options.get(name)
+        if now != before and not (name == may_grow and now > before):
+            yield _change_in_words(name, before, now, config)
 
     # A limit that is newer than the store had its default there.
     stored_flags = MatchSettings().to_json() | dict(stored.flags)
     for flag, now in config.flags().items():
         before = stored_flags[flag]
-        if now == before or (flag == "games" and more_games and now > before):
+        if now == before or (flag == may_grow and now > before):
             continue
         if not _spoils_no_game(flag, before, config, stored):
             yield _change_in_words(flag, before, now, config)
@@ -220,7 +231,8 @@ def _spoils_no_game(
     """Whether the stored games would have gone the same way under a flag's new value."""
     if flag == "openings":
         # Only as much of an archive is read as the games need, so more games give a longer book.
-        return before == _book_digest(used_by(config.openings.book, stored.flags["games"]))
+        numbers = game_numbers(stored.flags["games"], stored.format_options)
+        return before == _book_digest(used_by(config.openings.book, numbers))
     if flag == "forfeit-unreachable":
         return not before  # nobody was out of reach in a game that has a result
     if flag == "allow-search":
@@ -241,7 +253,7 @@ def _change_in_words(flag: str, before: object, now: object, config: TournamentC
         return "the games start from other openings"
     is_in_rubric = config.for_grades and flag not in ("sandbox", "ponder")
     name = flag if is_in_rubric else setting(flag.replace("-", "_"))
-    if flag == "openings":
+    if flag in ("openings", "opening", "first"):  # which are not stored as they are typed
         return f"{name} has changed"
     before, now = ("not given" if value is None else as_text(value) for value in (before, now))
     return f"{name} was {before}, and is now {now}"

@@ -19,6 +19,7 @@ from plyground.storage.roster import flags_in
 from plyground.storage.store import Store
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import Entrant, named_entrant
+from plyground.tournaments.formats import format_named
 from plyground.tournaments.formats.schedule import Terms
 from plyground.tournaments.tournament import Tournament
 
@@ -58,7 +59,7 @@ def play_on_workers(
         games=games,
         seed=match.seed,
         openings=match.openings,
-        format="match",
+        format=format_named("match", match.registry),
         format_options=asdict(terms),
         settings=_settings_to_store(entrants, match.settings) if out else match.settings,
         plugins=tuple(map(Bundle.of_plugin, match.registry.files)),

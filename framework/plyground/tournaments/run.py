@@ -18,16 +18,17 @@ from plyground.seats.resolving import PlayerLike, require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.storage.roster import flags_in, read_roster, require_stored_board
 from plyground.storage.store import Store
-from plyground.text import listing
 from plyground.tournaments.changes import Changes, with_stored_labels
-from plyground.tournaments.config import TournamentConfig
+from plyground.tournaments.config import TournamentConfig, game_numbers
 from plyground.tournaments.entrants import board_of, downloads_among, gather
-from plyground.tournaments.formats import DEFAULT_FORMAT, FORMATS, format_names
+from plyground.tournaments.formats import DEFAULT_FORMAT, Format, chosen_format
+from plyground.tournaments.formats.rounds import blaming_format
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
 from plyground.tournaments.tournament import Tournament
 
 GAMES = 10
+MAX_ROUNDS = 1000
 DATA_FOLDER = Path("<the data folder>")
 """As `out`, this means a file in the data folder, named after the settings and the bots' code."""
 
@@ -46,6 +47,7 @@ def run_tournament(
     opening_plies: int | None = None,
     openings: str | os.PathLike[str] | None = None,
     format: str = DEFAULT_FORMAT,
+    rounds: int | None = None,
     gauntlet: bool = False,
     cluster: str | None = None,
     ponder: bool = False,
@@ -70,16 +72,17 @@ def run_tournament(
         raise SpecError(
             f"{setting('update')} needs the tournament's file; name it with {setting('out')}"
         )
-    format = _chosen_format(format, gauntlet)
+    chosen = chosen_format(_format_name(format, gauntlet), registry)
     path = None if out is None else Path(out)
     settings = isolated_settings(limits, arguments, path, registry)
     require_stored_board(path, board, registry)
     start = live_position(board_of(arguments, board, registry), (), registry)
     games = check_count("games", games, 1, MAX_GAMES)
-    starts = Openings.given(start, opening_plies, openings, registry, games)
     field = gather(arguments, start.spec, registry, sandbox=settings.sandbox)
-    if FORMATS[format].has_challengers:
+    if chosen.schedule.has_challengers:
         field.sort(key=lambda entrant: entrant.argument > 0)  # the challengers come first
+    options = _format_options(chosen, rounds, len(field))
+    starts = Openings.given(start, opening_plies, openings, registry, game_numbers(games, options))
     config = TournamentConfig(
         entrants=field,
         board=start.spec,
@@ -87,7 +90,8 @@ def run_tournament(
         seed=None if seed is None else seeds.given_or_fresh(seed),
         openings=starts,
         plies_are_given=opening_plies is not None,
-        format=format,
+        format=chosen,
+        format_options=options,
         settings=settings,
         plugins=tuple(map(Bundle.of_plugin, registry.files)),
         ponder=bool(ponder),
@@ -110,7 +114,7 @@ def run_tournament(
             keep=_as_labels(keep),
         ) as tournament:
             tournament.play()
-        standings = standings_in(store)
+        standings = standings_in(store, registry)
     file = str(path) if path else None
     return replace(standings, file=file, played=tournament.played, times=times)
 
@@ -128,13 +132,24 @@ def isolated_settings(
     return replace(MatchSettings.from_keywords(**limits), isolate=True, private=hidden)
 
 
-def _chosen_format(name: str, gauntlet: bool) -> str:
-    if name not in format_names():
-        names = listing(format_names())
-        raise SpecError(f"{setting('format')} must be one of {names}, not {name!r}")
+def _format_name(name: str, gauntlet: bool) -> str:
     if gauntlet and name not in (DEFAULT_FORMAT, "gauntlet"):
         raise SpecError(f"{setting('gauntlet')} is another format than {name}; use one")
     return "gauntlet" if gauntlet else name
+
+
+def _format_options(format: Format, rounds: int | None, entrants: int) -> dict[str, int]:
+    if not format.schedule.plays_in_rounds:
+        if rounds is not None:
+            raise SpecError(
+                f"a {format.name} has no rounds; drop {setting('rounds')}, "
+                f"or choose a {setting('format')} that has, such as a Swiss"
+            )
+        return {}
+    if rounds is None:
+        with blaming_format():
+            rounds = format.schedule.usual_rounds(max(entrants, 2))  # fewer are refused later
+    return {"rounds": check_count("rounds", rounds, 1, MAX_ROUNDS)}
 
 
 def _as_labels(given: str | Collection[str]) -> Collection[str]:

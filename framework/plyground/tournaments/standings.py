@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from plyground.core.record import BoardOrigin, GameRecord
 from plyground.drawing import html
@@ -12,7 +12,7 @@ from plyground.stats.score import Score
 from plyground.text import duration, listing
 from plyground.tournaments.entrants import without_number
 
-HEADERS = ("#", "Entrant", "Elo", "95%", "Won", "Drawn", "Lost", "Forfeits", "Mean", "Longest")
+_USUAL_HEADERS = ("Elo", "95%", "Won", "Drawn", "Lost", "Forfeits", "Mean", "Longest")
 
 
 @dataclass(kw_only=True)
@@ -25,6 +25,10 @@ class Standing:
     """Its id in the download that it was found in. A group's ids are joined by commas."""
     rank: int | None = None
     """Entrants that tie share a rank. One with no games has none."""
+    points: float | None = None
+    """In a format that plays in rounds, its points from those that are over, with any bye's."""
+    tie_breaks: dict[str, float] = field(default_factory=dict)
+    """The format's own columns, by their headings."""
     close_to_next: bool = False
     """Whether it is less than 95% sure that this entrant is stronger than the next."""
     elo: float = 0.0
@@ -76,13 +80,21 @@ class Standing:
             counted=min(mine.counted, games),
         )
 
+    def scores(self) -> dict[str, float]:
+        """Its points and its tie-breaks by their headings, in a format that has them."""
+        if self.points is None:
+            return self.tie_breaks
+        return {"Points": self.points, **self.tie_breaks}
+
     def columns(self, *, times: bool = False) -> dict[str, Any]:
         """The plain values that the JSON and the CSV share."""
         names = ["rank", "label", "player", "wins", "draws", "losses", "forfeits"]
         names += ["elo", "elo_low", "elo_high"]
         if times:
             names += ["mean_seconds", "longest_seconds"]
-        return {name: getattr(self, name) for name in names}
+        scores = {heading.lower(): value for heading, value in self.scores().items()}
+        values = {name: getattr(self, name) for name in names}
+        return values | {name: scores[name] for name in scores if name not in values}
 
     def to_json(self, *, times: bool = False) -> dict[str, Any]:
         """One of the `standings` that `tournament --json` prints."""
@@ -96,6 +108,13 @@ class Standing:
         }
 
 
+class RoundPairing(NamedTuple):
+    """One line of a round: two labels and their points, or one who had a bye."""
+
+    players: tuple[str, ...]
+    points: tuple[float, ...]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Standings:
     """A tournament's table. `rows` are best first."""
@@ -107,6 +126,11 @@ class Standings:
     scheduled: int
     distinct: int
     rows: Sequence[Standing]
+    format: str = ""
+    rounds: Sequence[Sequence[RoundPairing]] | None = None
+    """The rounds that are over, if the format plays in rounds."""
+    note: str = ""
+    """What the format says of its table, such as how ties are broken."""
     totals: Mapping[str, Mapping[str, float]] = field(default_factory=dict, compare=False)
     """The sums of the numbers in each entrant's infos, by its label and then by their keys."""
     lead: float = 0.5
@@ -134,7 +158,7 @@ class Standings:
 
     def to_json(self) -> dict[str, Any]:
         """What `tournament --json` and `report --json` print."""
-        written = {
+        written: dict[str, Any] = {
             "board": self.board,
             "seed": self.seed,
             "games": self.games,
@@ -144,6 +168,12 @@ class Standings:
             "standings": [row.to_json(times=self.times) for row in self.rows],
             "totals": self.totals,
         }
+        if self.rounds is not None:
+            written["format"] = self.format
+            written["rounds"] = [
+                [{"players": list(players), "points": list(points)} for players, points in pairings]
+                for pairings in self.rounds
+            ]
         if self.board_origin.is_plugin:
             written["board_origin"] = self.board_origin.to_json()
         if self.played is not None:
@@ -162,8 +192,13 @@ def title(standings: Standings) -> str:
     return f"Standings on {standings.board_origin.added_to(standings.board)}, seed {standings.seed}"
 
 
+def headers(standings: Standings) -> list[str]:
+    """The headings of the table's columns."""
+    return ["#", "Entrant", *standings.rows[0].scores(), *_USUAL_HEADERS]
+
+
 def cells(row: Standing) -> list[str | int]:
-    """What a row shows under each of the `HEADERS`."""
+    """What a row shows under each of the `headers`."""
     rank, elo, interval = "-", "-", "-"
     if row.rank is not None:
         rank = f"{row.rank}~" if row.close_to_next else str(row.rank)
@@ -171,12 +206,18 @@ def cells(row: Standing) -> list[str | int]:
         interval = f"{row.elo_low:.0f}-{row.elo_high:.0f}"
     results = [row.wins, row.draws, row.losses, row.forfeits]
     times = [duration(row.mean_seconds), duration(row.longest_seconds)]
-    return [rank, row.label, elo, interval, *results, *times]
+    scores = [as_points(score) for score in row.scores().values()]
+    return [rank, row.label, *scores, elo, interval, *results, *times]
+
+
+def as_points(points: float) -> str:
+    """Points as a table shows them, such as 3 or 2.5."""
+    return f"{points:.12g}"
 
 
 def notes(standings: Standings) -> list[str]:
     """The sentences that go under the table."""
-    sentences = [namesakes(standings)]
+    sentences = [namesakes(standings), standings.note]
     if any(row.close_to_next for row in standings.rows):
         sentences.append("~ marks a rank that these games cannot tell from the next.")
     sentences += [evidence(standings), verdict(standings)]
@@ -225,13 +266,13 @@ def forfeit_counts(row: Standing) -> str:
 
 
 def _as_text(standings: Standings) -> str:
-    table = [list(HEADERS)] + [list(map(str, cells(row))) for row in standings.rows]
+    table = [headers(standings)] + [list(map(str, cells(row))) for row in standings.rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = [title(standings)]
     for texts in table:
         padded = [
             text.ljust(width) if header == "Entrant" else text.rjust(width)
-            for header, text, width in zip(HEADERS, texts, widths, strict=True)
+            for header, text, width in zip(table[0], texts, widths, strict=True)
         ]
         lines.append("  ".join(padded))
     return "\n".join(lines)
@@ -243,5 +284,5 @@ def _as_html(standings: Standings) -> str:
         if row.first_forfeit and row.first_forfeit.fault:
             message = row.first_forfeit.fault.message
             sentences.append(f"{row.label} forfeited ({forfeit_counts(row)}). It {message}.")
-    table = html.table(HEADERS, map(cells, standings.rows))
+    table = html.table(headers(standings), map(cells, standings.rows))
     return html.paragraph(title(standings)) + table + "".join(map(html.paragraph, sentences))

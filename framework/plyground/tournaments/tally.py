@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from plyground.errors import SpecError
 from plyground.frontend import setting
+from plyground.registry.registry import Registry, installed
 from plyground.stats.elo import Ratings, rate
 from plyground.stats.repeats import LINE_PLIES, effective_size, shows_chance
 from plyground.stats.score import Score
@@ -12,14 +13,16 @@ from plyground.stats.totals import Totals
 from plyground.storage import queries
 from plyground.storage.roster import read_roster, read_tournament
 from plyground.storage.store import Store
-from plyground.tournaments.formats import schedule_of
-from plyground.tournaments.formats.schedule import Results, current_round
-from plyground.tournaments.standings import Standing, Standings
+from plyground.tournaments.formats import stored_format
+from plyground.tournaments.formats.results import Results
+from plyground.tournaments.formats.rounds import RoundKeeper, blaming_format
+from plyground.tournaments.formats.schedule import Rounds
+from plyground.tournaments.standings import RoundPairing, Standing, Standings
 
 _SURE = 0.95
 
 
-def standings_in(store: Store) -> Standings:
+def standings_in(store: Store, registry: Registry | None = None) -> Standings:
     """The table of the tournament in a store, however far it has got."""
     with store.snapshot():
         tournament = read_tournament(store)
@@ -44,12 +47,23 @@ def standings_in(store: Store) -> Standings:
         place = {label: index for index, label in enumerate(rows)}
         ratings = _rate(rows, place, store)
 
-        schedule, results = schedule_of(tournament, roster), Results(store)
-        is_over = not current_round(schedule, results)
-        elos = {each.id: rows[each.label].elo for each in roster}
-        merits = schedule.rank(results, elos)
+        schedule = stored_format(tournament, registry or installed()).schedule_of(
+            tournament, roster
+        )
+        keeper = RoundKeeper(schedule, Results(store), tournament.rounds)
+        is_over = not keeper.current()
 
-    ranked = _ranked(rows, {each.label: merits[each.id] for each in roster})
+    by_id = {each.id: rows[each.label] for each in roster}
+    elos = {entrant: row.elo for entrant, row in by_id.items()}
+    with blaming_format():
+        merits = schedule.rank(keeper.played, elos)
+        merit_of = {row.label: merits[entrant] for entrant, row in by_id.items()}
+        for heading, column in schedule.tie_breaks(keeper.played).items():
+            for entrant, row in by_id.items():
+                row.tie_breaks[heading] = float(column[entrant])
+        note = schedule.note(keeper.played)
+    rounds = _add_rounds(keeper.played, by_id) if schedule.plays_in_rounds else None
+    ranked = _ranked(rows, merit_of)
     is_by_rating = all(merits[each] == (elo,) for each, elo in elos.items())
     leads = []
     for row, next_row in pairwise(ranked):
@@ -63,7 +77,10 @@ def standings_in(store: Store) -> Standings:
         games=games,
         scheduled=games if is_over else tournament.scheduled,  # a format may end early
         distinct=sum(tally.distinct for tally in tallies),
-        rows=ranked + [row for row in rows.values() if not row.against],
+        rows=ranked + [row for row in rows.values() if row.rank is None],
+        format=tournament.format,
+        rounds=rounds,
+        note=note,
         totals=totals.to_json(),
         lead=leads[0] if leads else 0.5,
     )
@@ -91,6 +108,21 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
             if is_new_kind and is_own_fault:
                 game_id, game = queries.game_by_id(store, tally.earliest)
                 row.first_forfeits[game_id] = game
+
+
+def _add_rounds(played: Rounds, rows: Mapping[int, Standing]) -> list[list[RoundPairing]]:
+    """Give each row its points, and return the rounds with labels in place of ids."""
+    totals = dict.fromkeys(rows, 0.0)
+    rounds: list[list[RoundPairing]] = []
+    for pairings in played:
+        rounds.append([])
+        for players, points in pairings:
+            rounds[-1].append(RoundPairing(tuple(rows[each].label for each in players), points))
+            for entrant, earned in zip(players, points, strict=True):
+                totals[entrant] += earned
+    for entrant, row in rows.items():
+        row.points = totals[entrant]
+    return rounds
 
 
 def _rate(rows: Mapping[str, Standing], place: Mapping[str, int], store: Store) -> Ratings:
@@ -121,8 +153,8 @@ def _rate(rows: Mapping[str, Standing], place: Mapping[str, int], store: Store) 
 def _ranked(
     rows: Mapping[str, Standing], merits: Mapping[str, tuple[float, ...]]
 ) -> list[Standing]:
-    """The rows that have games, the greatest merit first, each with its rank."""
-    ranked = [row for row in rows.values() if row.against]
+    """The rows that have games or a bye, the greatest merit first, each with its rank."""
+    ranked = [row for row in rows.values() if row.against or row.points]
     ranked.sort(key=lambda row: merits[row.label], reverse=True)
     rank_of_merit: dict[tuple[float, ...], int] = {}
     for place, row in enumerate(ranked, 1):

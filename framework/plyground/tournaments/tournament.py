@@ -27,6 +27,7 @@ from plyground.storage.roster import (
     StoredTournament,
     read_roster,
     read_tournament,
+    write_rounds,
     write_tournament,
 )
 from plyground.storage.store import Store
@@ -35,8 +36,8 @@ from plyground.tournaments.changes import Changes, with_stored_labels
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.dependencies import subjects
 from plyground.tournaments.entrants import Entrant
-from plyground.tournaments.formats import FORMATS, schedule_of
-from plyground.tournaments.formats.schedule import Results, current_round
+from plyground.tournaments.formats.results import Results
+from plyground.tournaments.formats.rounds import RoundKeeper
 from plyground.tournaments.recording import DependencyRecorder
 from plyground.tournaments.workers.dispatch import Dispatcher, start_workers
 from plyground.tournaments.workers.order import GameQueue
@@ -98,8 +99,9 @@ class Tournament:
         present = [each for each in self._changes.roster if each.label in by_label]
         self._entrants = {each.id: replace(by_label[each.label], key=each.key) for each in present}
         self._recorder = DependencyRecorder(store, present, self._entrants, registry)
-        self.schedule = schedule_of(settings, present)
+        self.schedule = config.format.schedule_of(settings, present)
         self.results = Results(store)
+        self._rounds = RoundKeeper(self.schedule, self.results, settings.rounds)
         self._queue = self._next_queue()
         self._kept = self.results.count_among(self._entrants)
         self.played = 0
@@ -133,7 +135,9 @@ class Tournament:
 
     def _try_entrants(self) -> Iterator[tuple[str, Forfeit]]:
         """Start the entrants once. Yield the label of each that cannot start, with the cause."""
-        ids = [each for each in self._queue.entrants if self._needs_trying(self._entrants[each])]
+        # One who sits out this round may play in the next.
+        playing = self.schedule.entrants if self.schedule.plays_in_rounds else self._queue.entrants
+        ids = [each for each in playing if self._needs_trying(self._entrants[each])]
         for trial in self._dispatcher.try_entrants(ids):
             self._recorder.note_used(trial.dependencies)
             if trial.failure:
@@ -162,51 +166,65 @@ class Tournament:
     def _refuse_a_mixture(self, stored: StoredTournament) -> None:
         """Raise `SpecError` unless this run's games can join the stored ones."""
         config, path = self.config, self._store.path
-        afresh = f"choose another {setting('out')} to start afresh."
-        format = FORMATS[config.format]
-        can_be_updated = format.can_be_updated
-        if self._is_update and not can_be_updated:
-            raise SpecError(f"the {config.format} in {path} cannot be updated; {afresh}")
-
+        format = config.format.schedule
         if format.is_duel:
             config = replace(config, games=stored.flags["games"])
         if Spec.name_of(stored.flags["board"]) == Spec.name_of(config.board):
             with naming(str(path)):
                 require_board(config.board, stored.board_origin, self._registry)
-        settings = config.differences_from(self._store, self._registry, more_games=self._is_update)
-        entrants = [] if self._is_update else self._changes.differences()
-        if not (settings or entrants):
+
+        grows = "rounds" if format.plays_in_rounds else "games"
+        if_updated = config.differences_from(self._store, self._registry, may_grow=grows)
+        if format.plays_in_rounds or format.is_duel:
+            if_updated += self._changes.differences()
+        differences = if_updated
+        if not self._is_update:
+            differences = config.differences_from(self._store, self._registry)
+            differences += self._changes.differences()
+        if not differences:
             return
         lines = [f"{path} holds a different {format.noun}:"]
-        lines += [f"  {difference}" for difference in settings + entrants]
-        if can_be_updated and not settings:
-            lines.append(f"Add {setting('update')} to play only the games that this needs.")
-            if self._changes.changed:
-                lines.append(f"With it, {setting('keep')} LABEL keeps a changed entrant's games.")
-            lines.append(f"Or undo that to resume it, or {afresh}")
-        else:
-            lines.append(f"Undo that to resume it, or {afresh}")
+        lines += [f"  {difference}" for difference in differences]
+        lines += self._ways_out(update_would_do=not if_updated)
         raise SpecError("\n".join(lines))
+
+    def _ways_out(self, *, update_would_do: bool) -> Iterator[str]:
+        format, update = self.config.format.schedule, setting("update")
+        undo = f"that to resume it, or choose another {setting('out')} to start afresh."
+        keep = f"With it, {setting('keep')} LABEL keeps a changed entrant's games."
+        if update_would_do:
+            yield f"Add {update} to play only the games that this needs."
+        elif format.plays_in_rounds:
+            yield (
+                f"Each round is paired by the results before it, so {update} can only add rounds, "
+                f"with a larger {setting('rounds')}."
+            )
+        if self._changes.changed and (update_would_do or format.plays_in_rounds):
+            yield keep
+        yield f"Or undo {undo}" if update_would_do else f"Undo {undo}"
 
     def _write_settings(self, stored: StoredTournament | None) -> StoredTournament:
         """Bring the store's settings and roster up to date, all or nothing."""
         config, roster = self.config, self._changes.roster
         settings = StoredTournament(
             flags=config.flags(),
-            format=config.format,
+            format=config.format.name,
             format_options=config.format_options,
             # This decides the games' seeds and sides, so it stays as it was at first.
             shares_starts=stored.shares_starts if stored else config.games % 2 == 1,
+            rounds=stored.rounds if stored else (),
             scheduled=0,
             plugins=config.plugin_digests(),
             board_origin=self._board_origin,
         )
-        settings = replace(settings, scheduled=schedule_of(settings, roster).total())
+        settings = replace(settings, scheduled=config.format.schedule_of(settings, roster).total())
         write_tournament(self._store, settings, roster, annul=self._annulled)
         return settings
 
     def _next_queue(self) -> GameQueue:
-        pairings = current_round(self.schedule, self.results)
+        pairings = self._rounds.current()
+        if self.schedule.plays_in_rounds:  # so that no later version of the format re-pairs them
+            write_rounds(self._store, self._rounds.paired)
         return GameQueue(pairings, self.results, whole_pairings=self.config.for_grades)
 
     def _announce(self) -> None:
@@ -216,6 +234,8 @@ class Tournament:
             challengers = len(self.schedule.challengers)
             opponents = len(self._entrants) - challengers
             who = f"{count(challengers, 'entrant')} against {count(opponents, 'opponent')}"
+        if self.schedule.plays_in_rounds:
+            who += f", {count(self.schedule.rounds, 'round')}"
         size = f"{who}, {count(total, 'game')}"
         if self._store.path:
             size += f", stored in {self._store.path}"

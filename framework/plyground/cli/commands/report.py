@@ -19,11 +19,13 @@ from plyground.terminal.console import width
 from plyground.text import abbreviations
 from plyground.tournaments.report.csv import as_csv
 from plyground.tournaments.standings import (
-    HEADERS,
+    RoundPairing,
     Standing,
     Standings,
+    as_points,
     cells,
     forfeit_counts,
+    headers,
     notes,
     title,
 )
@@ -73,7 +75,7 @@ def report(
     with json_output(as_json) as emit, Store(flags.store_path(file)) as store:
         for path in filter(None, (html, csv)):
             check_output(path, force=force, inputs=[file])
-        standings = replace(standings_in(store), times=times)
+        standings = replace(standings_in(store, ctx.obj), times=times)
         outputs = {}
         if html:
             # Jinja is slow to import, and `tournament` has no use for it.
@@ -98,10 +100,13 @@ def show_standings(standings: Standings) -> None:
     say(f"\n{title(standings)}")
     if standings.games < standings.scheduled:
         say(f"Unfinished: {standings.games:,} of {standings.scheduled:,} games have been played.")
-    _show_table(standings.rows)
+    _show_table(standings)
     say("\n" + "\n".join(notes(standings)))
     if len(standings.rows) > _CROSS_TABLE_ENTRANTS:
-        say("The cross-table is too wide for a terminal; see --html or --json.")
+        what = "cross-table is too wide" if standings.rounds is None else "rounds are too long"
+        say(f"The {what} for a terminal; see --html or --json.")
+    elif standings.rounds is not None:
+        _show_rounds(standings.rounds)
     elif len(standings.rows) > 2:
         _show_cross_table(standings.rows)
     show_totals(standings.totals)
@@ -109,18 +114,29 @@ def show_standings(standings: Standings) -> None:
         _show_forfeits(row)
 
 
-def _show_table(rows: Sequence[Standing]) -> None:
-    lines = [cells(row) for row in rows]
-    if width(sys.stdout) >= _WHOLE_TABLE_WIDTH:
-        table(HEADERS, lines, text=[1])
+def _show_table(standings: Standings) -> None:
+    headings = headers(standings)
+    lines = [cells(row) for row in standings.rows]
+    scores_width = sum(len(heading) + 2 for heading in standings.rows[0].scores())
+    if width(sys.stdout) >= _WHOLE_TABLE_WIDTH + scores_width:
+        table(headings, lines, text=[1])
         return
     # In a narrow terminal, the last two columns get a table of their own.
-    table(
-        ("#", "Entrant", "Elo", "95%", "W", "D", "L", "F"), [each[:-2] for each in lines], text=[1]
-    )
+    table([*headings[:-6], "W", "D", "L", "F"], [each[:-2] for each in lines], text=[1])
     say()
     times = [(label, mean, longest) for _, label, *_, mean, longest in lines]
     table(("Entrant", "Mean", "Longest"), times, text=[0])
+
+
+def _show_rounds(rounds: Sequence[Sequence[RoundPairing]]) -> None:
+    for number, pairings in enumerate(rounds, 1):
+        say(f"\nRound {number}")
+        for players, points in pairings:
+            score = "-".join(map(as_points, points))
+            if len(players) == 1:
+                say(f"  {players[0]} had a bye: {score}")
+            else:
+                say(f"  {players[0]} against {players[1]}: {score}")
 
 
 def _show_cross_table(rows: Sequence[Standing]) -> None:

@@ -11,8 +11,8 @@ from plyground.cli.output import json_output
 from plyground.core.settings import MAX_GAMES, Limits
 from plyground.terminal import say
 from plyground.text import command_line
-from plyground.tournaments.formats import DEFAULT_FORMAT, format_names
-from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
+from plyground.tournaments.formats import DEFAULT_FORMAT
+from plyground.tournaments.run import DATA_FOLDER, GAMES, MAX_ROUNDS, run_tournament
 
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
@@ -37,8 +37,21 @@ def tournament(
     seed: flags.Seed = None,
     openings: flags.OpeningFlags,
     format: Annotated[
-        str, typer.Option(metavar="NAME", help=f"Who meets whom: {', '.join(format_names())}.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Who meets whom: round-robin, swiss, gauntlet or a plugin's format.",
+        ),
     ] = DEFAULT_FORMAT,
+    rounds: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=MAX_ROUNDS,
+            help="The rounds of a Swiss; by default, log2 of the entrants, rounded up.",
+        ),
+    ] = None,
     gauntlet: Annotated[
         bool,
         typer.Option("--gauntlet", help="Only the first argument's entrants against the others."),
@@ -74,7 +87,7 @@ def tournament(
     Examples:
       plyground tournament random sensible minimax
       plyground tournament submissions/ minimax --board {board} --games 20 --out class.db
-      plyground tournament download.zip
+      plyground tournament download.zip --format swiss --rounds 9
       plyground tournament mybot.py rivals/ --gauntlet
     """
     with json_output(as_json) as emit:
@@ -90,6 +103,7 @@ def tournament(
             keep=keep or (),
             times=times,
             format=format,
+            rounds=rounds,
             gauntlet=gauntlet,
             cluster=cluster,
             ponder=ponder,

@@ -11,7 +11,7 @@ from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, Verdict
 from plyground.stats.totals import Totals
 from plyground.tournaments.formats.duel import Duel
-from plyground.tournaments.formats.schedule import Pairing, Results
+from plyground.tournaments.formats.results import Pairing, Results
 
 _MOST_REPEATS_IN_A_ROW = 100
 _NEW, _OLD = "new", "old"

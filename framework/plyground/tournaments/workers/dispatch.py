@@ -9,10 +9,10 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
-from plyground.archives.books import used_by
 from plyground.errors import NoResult
 from plyground.frontend import progress
 from plyground.isolation.processors import cores
+from plyground.matches.openings import Openings
 from plyground.registry.registry import Registry
 from plyground.storage.rows import Fixture
 from plyground.tournaments.config import TournamentConfig
@@ -38,10 +38,15 @@ class Dispatcher:
     """Has a runner's workers start `entrants`, which are by id, and play their games."""
 
     def __init__(
-        self, entrants: Mapping[int, Entrant], conditions: Conditions, runner: Runner
+        self,
+        entrants: Mapping[int, Entrant],
+        conditions: Conditions,
+        openings: Openings,
+        runner: Runner,
     ) -> None:
         self._entrants = dict(entrants)
         self._conditions = conditions
+        self._openings = openings
         self._runner = runner
         self._needing_files: set[Fixture] = set()
         """The games that a worker could not begin, as it lacked an entrant's large files."""
@@ -105,7 +110,9 @@ class Dispatcher:
             ids |= {first.one, first.two}
         entrants = {each: self._entrants[each] for each in ids}
         keep = queue.worth_keeping(first)
-        return partial(tasks.play_batch, self._conditions, fixtures, entrants, keep)
+        numbers = [fixture.number for fixture in fixtures]
+        openings = self._openings.for_games(numbers, self._conditions.seed)
+        return partial(tasks.play_batch, self._conditions, fixtures, openings, entrants, keep)
 
     def _run_all(self, all_tasks: Iterable[Task]) -> Iterator[Any]:
         waiting = iter(all_tasks)
@@ -142,7 +149,6 @@ def start_workers(
     conditions = Conditions(
         board=config.board,
         seed=config.seed,
-        openings=replace(config.openings, book=used_by(config.openings.book, config.games)),
         terms=terms,
         settings=config.settings,
         plugins=config.plugins,
@@ -160,7 +166,7 @@ def start_workers(
     with runner as workers:
         patience = _SECONDS_BEFORE_INTERRUPTING
         try:
-            yield Dispatcher(entrants, conditions, workers)
+            yield Dispatcher(entrants, conditions, config.openings, workers)
             patience = math.inf
         finally:
             # Only a player whose seat is closed gets the chance to save what it has learnt.

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from plyground.storage.rows import Fixture
-from plyground.tournaments.formats.schedule import Pairing, Results
+from plyground.tournaments.formats.results import Pairing, Results
 from plyground.tournaments.workers.pool import MOST_RUNNING
 
 _FIRST_GROUP_SIZE = 4  # small, so that everyone has soon met the same opponents

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from plyground import GameRecord
 from plyground.storage.roster import StoredEntrant, write_roster
 from plyground.storage.store import Store
-from plyground.tournaments.formats.schedule import Results
+from plyground.tournaments.formats.results import Results
 
 
 @contextmanager

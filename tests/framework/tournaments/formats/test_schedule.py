@@ -1,60 +1,74 @@
-"""A format whose pairings depend on results needs only a class, and a line in `FORMATS`."""
+"""A plugin adds a format whose pairings depend on results, with a class and a hook."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from plyground import SpecError, StoreError, run_tournament
+from plyground import PlygroundError, Registry, SpecError, StoreError, run_tournament
 from plyground.storage.queries import current_games
 from plyground.storage.store import Store
 from plyground.tournaments import tournament
-from plyground.tournaments.formats import FORMATS
-from plyground.tournaments.formats.schedule import Schedule
 from plyground.tournaments.tally import standings_in
 from tests.support import run
 
+FORMATS = """
+from plyground import Schedule, hookimpl
+
 
 class Knockout(Schedule):
-    """Neighbours meet, and the one with fewer points is out. An odd one out has a bye."""
-
     games_per_batch = 1
 
-    def total(self):
-        return self.games * (len(self.entrants) - 1)
-
-    def next_round(self, results):
-        beaten = self.round_lost_in(results)
+    def next_round(self, played):
+        beaten = self.round_lost_in(played)
         left = [entrant for entrant in self.entrants if entrant not in beaten]
-        return list(zip(left[::2], left[1::2], strict=False))
+        return [left[place : place + 2] for place in range(0, len(left), 2)]
 
-    def rank(self, results, ratings):
-        beaten = self.round_lost_in(results)
-        return {entrant: (beaten.get(entrant, len(results.rounds)),) for entrant in self.entrants}
+    def rank(self, played, ratings):
+        beaten = self.round_lost_in(played)
+        return {entrant: (beaten.get(entrant, len(played)),) for entrant in self.entrants}
 
-    def round_lost_in(self, results):
+    def round_lost_in(self, played):
         beaten = {}
-        for number, pairings in enumerate(results.rounds):
-            for pairing in pairings:
-                one, two = results.points(pairing)
-                beaten[pairing.one if one < two else pairing.two] = number
+        for number, pairings in enumerate(played):
+            for players, points in pairings:
+                if len(players) == 2:
+                    beaten[players[0] if points[0] < points[1] else players[1]] = number
         return beaten
 
 
 class BestOfFive(Schedule):
-    """Two entrants meet again and again, but here never more than three times."""
+    "Two entrants meet again and again, but here never more than three times."
 
-    def total(self):
-        return 5 * self.games
+    @classmethod
+    def usual_rounds(cls, entrants):
+        return 5
 
-    def next_round(self, results):
-        return [] if len(results.rounds) == 3 else [tuple(self.entrants)]
+    def next_round(self, played):
+        return [] if len(played) == 3 else [tuple(self.entrants)]
+
+
+def giving(answer):
+    return type("Wrong", (Schedule,), {"next_round": lambda self, played: answer()})
+
+
+@hookimpl
+def register_schedules(register):
+    register("best-of-five", BestOfFive)
+    register("knockout", Knockout)
+    register("stranger", giving(lambda: [(1, 99)]))
+    register("alone", giving(lambda: [(1, 1)]))
+    register("flat", giving(lambda: [1, 2]))
+    register("twice", giving(lambda: [(1, 2), (1, 2)]))
+    register("raises", giving(lambda: 1 / 0))
+    register("function", lambda: None)
+"""
 
 
 @pytest.fixture(autouse=True)
-def formats(monkeypatch):
-    monkeypatch.setitem(FORMATS, "best-of-five", BestOfFive)
-    monkeypatch.setitem(FORMATS, "knockout", Knockout)
+def formats():
+    Path("formats.py").write_text(FORMATS)
 
 
 def bot_of_strength(strength):
@@ -72,7 +86,8 @@ def bot_of_strength(strength):
 def standings(file, strengths=(2, 4, 5, 1, 3), **options):
     usual = {"format": "knockout", "games": 2, "seed": 1, "opening_plies": 0, "move_time": 600}
     bots = map(bot_of_strength, strengths)
-    return run_tournament(bots, board="gomoku", out=file, **usual | options)
+    registry = Registry.load("formats.py")
+    return run_tournament(bots, board="gomoku", out=file, registry=registry, **usual | options)
 
 
 def play(*arguments, **options):
@@ -99,9 +114,9 @@ def games_in(file):
         return Counter((game.players, game.seed, game.moves) for _, game in current_games(store))
 
 
-def ranks_in(file):
+def ranks_in(file, plugins=("formats.py",)):
     with Store(Path(file)) as store:
-        return {row.label: row.rank for row in standings_in(store).rows}
+        return {row.label: row.rank for row in standings_in(store, Registry.load(plugins)).rows}
 
 
 def test_winners_go_on_and_the_format_ranks_them():
@@ -124,18 +139,19 @@ def test_it_resumes_in_a_round_or_between_two(stop_after):
 
 def test_it_is_not_updated_as_its_stored_games_might_no_longer_be_wanted():
     play("t.db")
-    with pytest.raises(SpecError, match="cannot be updated"):
+    with pytest.raises(SpecError, match="`update` can only add rounds"):
         play("t.db", (2, 4, 5), update=True)
     with pytest.raises(SpecError, match="s1 is missing") as refusal:
         play("t.db", (2, 4, 5))
-    assert "update" not in str(refusal.value)
+    assert "Add `update`" not in str(refusal.value)
 
 
-def test_a_store_of_an_unknown_format_says_so(monkeypatch):
+def test_a_store_of_an_unknown_format_says_so():
     interrupt("t.db", 1)
-    monkeypatch.delitem(FORMATS, "knockout")
-    with pytest.raises(StoreError, match="format, knockout, is not known"):
-        ranks_in("t.db")
+    with pytest.raises(
+        StoreError, match="format, 'knockout', is not known here; if it is a plugin's"
+    ):
+        ranks_in("t.db", plugins=())
 
 
 def test_ranks_that_are_not_by_rating_are_not_called_close():
@@ -153,6 +169,43 @@ def test_a_rematch_is_new_games_and_a_format_may_end_early():
 def test_the_command_takes_a_format_by_its_name():
     command = ("tournament", "random", "sensible", "random", "--games", 2, "--seed", 1, "--format")
     assert "1 entrant against 2 opponents, 4 games" in run(*command, "gauntlet").stderr
-    assert "one of round-robin, gauntlet, not" in run(*command, "sequential", code=2).stderr
+    assert "one of round-robin, gauntlet, swiss, not" in run(*command, "sequential", code=2).stderr
     with pytest.raises(SpecError, match="`gauntlet` is another format than knockout"):
         play("t.db", gauntlet=True)
+
+
+def test_the_formats_are_listed_with_the_plugins():
+    listed = json.loads(run("--plugin", "formats.py", "plugins", "--json").stdout)["schedules"]
+    assert {"round-robin", "gauntlet", "swiss", "knockout"} < {each["name"] for each in listed}
+
+
+def test_a_bye_is_a_line_of_its_round_and_those_who_are_out_have_none():
+    rounds = standings("t.db").to_json()["rounds"]
+    assert rounds[1] == [
+        {"players": ["s4", "s5"], "points": [0, 2]},
+        {"players": ["s3"], "points": [2]},
+    ]
+
+
+def test_rounds_that_have_begun_are_never_paired_again():
+    interrupt("t.db", 1)
+    with Store(Path("t.db")) as store, pytest.MonkeyPatch.context() as patch:
+        registry = Registry.load("formats.py")
+        patch.setattr(registry.schedules["knockout"].target, "next_round", lambda *_: 1 / 0)
+        assert standings_in(store, registry).games == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("stranger", r"gave \(1, 99\); each item must be two of its `entrants`"),
+        ("alone", r"gave \(1, 1\);"),
+        ("flat", "gave 1;"),
+        ("twice", "twice in one round"),
+        ("raises", r"(?s)format failed.*formats.py.*ZeroDivisionError"),
+        ("function", "must be a subclass of plyground.Schedule"),
+    ],
+)
+def test_a_faulty_format_is_blamed(name, words):
+    with pytest.raises(PlygroundError, match=words):
+        play("t.db", format=name)

@@ -4,7 +4,7 @@ from itertools import combinations, product
 import pytest
 
 from plyground.storage.rows import Fixture
-from plyground.tournaments.formats.schedule import Pairing
+from plyground.tournaments.formats.results import Pairing
 from plyground.tournaments.workers.order import GameQueue
 from plyground.tournaments.workers.pool import MOST_RUNNING
 from tests.framework.tournaments.formats.support import empty_results

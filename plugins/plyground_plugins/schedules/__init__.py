@@ -1,0 +1,1 @@
+"""Tournament formats: who meets whom, and how the entrants are ranked."""
