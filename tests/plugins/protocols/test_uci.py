@@ -85,13 +85,13 @@ def test_stockfish_plays_a_match_on_a_clock(stockfish):
     assert match.score.wins == 2
 
 
-def test_stockfish_agrees_with_itself_that_a_great_lead_wins_and_that_a_rook_each_draws(stockfish):
+def test_stockfish_agrees_with_itself_that_a_great_lead_wins_and_that_a_pawn_each_draws(stockfish):
     rules = {"board": "chess", "adjudicate": "resign=0.9/3,draw=0.1/2"}
     won = play_game(
         stockfish, stockfish, fen="rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NB1KBN1 w kq - 0 1", **rules
     )
     assert (won.winner, won.reason, len(won.moves)) == (1, "adjudication", 6)
-    drawn = play_game(stockfish, stockfish, fen="4k2r/8/8/8/8/8/8/R3K3 w - - 0 1", **rules)
+    drawn = play_game(stockfish, stockfish, fen="4k3/4p3/8/8/8/8/4P3/4K3 w - - 0 1", **rules)
     assert (drawn.winner, drawn.reason) == (None, "adjudication")
 
 
