@@ -15,13 +15,14 @@ from plyground.files.ledger import is_ours
 from plyground.files.places import keep_private
 from plyground.files.writing import written
 from plyground.frontend import setting
-from plyground.grading import gradebook, uploads
+from plyground.grading import gradebook
 from plyground.grading.class_list import ClassList, Student
 from plyground.grading.feedback import Feedback
 from plyground.grading.marks import Marks, Override, in_figures
 from plyground.grading.overrides import OVERRIDES, Overrides, read_overrides
-from plyground.grading.rubric import Rubric
 from plyground.grading.sheets import as_csv, read_sheet
+from plyground.grading.uploads import UPLOAD_NAMES, Uploads
+from plyground.grading.worksheet import WORKSHEET, read_groups
 from plyground.registry.registry import Registry
 from plyground.storage import queries
 from plyground.storage.roster import stored_board
@@ -43,7 +44,7 @@ _FINGERPRINT = "settings_fingerprint"
 """Only the stores that `grade` made have this setting."""
 _OWN_NAMES = (
     *(GRADEBOOK, STUDENTS, RESULTS, OVERRIDES, f"{GAMES}*", EARLIER_GAMES, ".plyground-*"),
-    *uploads.UPLOADS,
+    *(WORKSHEET, *UPLOAD_NAMES),
 )
 
 
@@ -138,7 +139,7 @@ class GradesFolder:
             files.append(self.path / RESULTS)
         for student in class_list.current:
             files += [self._folder_of(student) / PAGE, self._folder_of(student) / RESULTS]
-        files += [self.path / name for name in uploads.uploads_for(class_list.current)]
+        files += [self.path / name for name in self.uploads(class_list).files]
 
         theirs = [str(file) for file in files if self._is_theirs(file)]
         if theirs and not self._force:
@@ -148,6 +149,9 @@ class GradesFolder:
                 f"or add {setting('force')} to replace it"
             )
         return overrides.by_label
+
+    def uploads(self, class_list: ClassList) -> Uploads:
+        return Uploads.of(class_list.current, read_groups(self.path))
 
     def make_private(self) -> None:
         """Keep the stores from other users, and the folder too unless it holds other things."""
@@ -194,18 +198,15 @@ class GradesFolder:
             self._write(self.path / GRADEBOOK, table, force=True)
             class_list.gradebook = rows
             self.write_class_list(class_list)
-            self._write_uploads(pages, feedback.rubric)
+            uploads = self.uploads(class_list)
+            for name in UPLOAD_NAMES:
+                if name in uploads.files:
+                    self._write(self.path / name, uploads.content(name, feedback.rubric, pages))
+                else:
+                    self._remove(self.path / name)
             for student in class_list.students:
                 if student.withdrawn:
                     self._remove_feedback(student)
-
-    def _write_uploads(self, pages: Mapping[Student, bytes], rubric: Rubric) -> None:
-        wanted = uploads.uploads_for(list(pages))
-        for name in uploads.UPLOADS:
-            if name in wanted:
-                self._write(self.path / name, uploads.content_of(name, pages, rubric))
-            else:  # everybody in it has been withdrawn
-                self._remove(self.path / name)
 
     def _name_to_set_aside(self, fingerprint: str) -> Path:
         file = self.path / f"earlier-{fingerprint}.db"

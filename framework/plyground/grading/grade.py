@@ -8,7 +8,6 @@ from pathlib import Path
 from plyground.bots.bundle import Bundle
 from plyground.errors import SpecError
 from plyground.frontend import setting
-from plyground.grading import uploads
 from plyground.grading.class_list import ClassList, Student
 from plyground.grading.feedback import Feedback
 from plyground.grading.folder import GradesFolder
@@ -17,12 +16,14 @@ from plyground.grading.marks import Marks
 from plyground.grading.migration import labels_in, migrate
 from plyground.grading.reseeding import reseeded
 from plyground.grading.rubric import Rubric
+from plyground.grading.uploads import MOODLE, MOODLE_FEEDBACK
+from plyground.grading.worksheet import WORKSHEET
 from plyground.seats.resolving import require_sandbox
 from plyground.storage.lock import sole_writer
 from plyground.text import listing
 from plyground.tournaments.config import TournamentConfig
-from plyground.tournaments.formats import format_named
 from plyground.tournaments.entrants import Entrant, holds_submissions
+from plyground.tournaments.formats import format_named
 
 log = logging.getLogger("plyground")
 
@@ -96,7 +97,7 @@ def grade(
         overrides = folder.checked_overrides(class_list, results_of)
         marks = [replace(each, override=overrides.get(each.label)) for each in marks]
         folder.write(class_list, marks, Feedback(rubric, lessons, registry), results_of)
-    _say_what_to_upload(class_list.current, marks, out)
+        _say_what_to_upload(folder, class_list, marks)
     return marks
 
 
@@ -115,18 +116,26 @@ def _with_the_class_seed(rubric: Rubric, seed: int | None, class_list: ClassList
     return reseeded(rubric, seed)
 
 
-def _say_what_to_upload(students: Sequence[Student], marks: Sequence[Marks], out: Path) -> None:
-    names = uploads.uploads_for(students)
-    if names:
-        log.info("Wrote %s.", " and ".join(str(out / name) for name in names))
-    missing = uploads.left_out(students)
+def _say_what_to_upload(
+    folder: GradesFolder, class_list: ClassList, marks: Sequence[Marks]
+) -> None:
+    uploads = folder.uploads(class_list)
+    if uploads.files:
+        log.info("Wrote %s.", " and ".join(str(folder.path / name) for name in uploads.files))
+    worksheet = folder.path / WORKSHEET
+    if MOODLE_FEEDBACK in uploads.files and not worksheet.exists():
+        log.info(
+            "If groups handed this in, save Moodle's grading worksheet as %s, and grade again.",
+            worksheet,
+        )
+    missing = uploads.left_out(class_list.current)
     if missing:
         log.warning(
-            "Enter these grades by hand, as no download gave a student's id for them: %s",
+            "These are in no file of grades to upload, as no student's id is known for them: %s",
             listing(missing),
         )
     above = [each.label for each in marks if each.points > each.out_of]
-    if above and uploads.MOODLE in names:
+    if above and MOODLE in uploads.files:
         log.warning("Moodle skips a grade above the assignment's maximum: %s", listing(above))
 
 

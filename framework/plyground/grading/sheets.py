@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -26,20 +26,20 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table with the columns `label` and `points`. Empty rows are left out."""
+    """A table with some known headings. Empty rows are left out."""
 
     delimiter: str = ","
     titles: list[Row] = field(default_factory=list)
     """The rows above the header."""
     header: list[str] = field(default_factory=list)
-    """The headings in lower case. There are none if no row names those two columns."""
+    """The headings in lower case. There are none if no row has all the known ones."""
     rows: list[Row] = field(default_factory=list)
 
 
-def read_sheet(file: Path) -> Sheet:
+def read_sheet(file: Path, known: Collection[str] = ("label", "points")) -> Sheet:
     """Read a table whose cells are separated by commas, semicolons or tabs."""
     text = _text_of(file)
-    delimiter = _delimiter_of(text)
+    delimiter = _delimiter_of(text, known)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = []
     line = 1
@@ -54,7 +54,7 @@ def read_sheet(file: Path) -> Sheet:
             f"{file}, line {line}: {error}; put a quote at both ends of a cell, or at neither"
         ) from None
     for index, row in enumerate(rows):
-        if _is_header(row.cells):
+        if _is_header(row.cells, known):
             header = [cell.casefold() for cell in row.cells]
             return Sheet(delimiter, rows[:index], header, rows[index + 1 :])
     return Sheet(delimiter, rows=rows)
@@ -89,15 +89,15 @@ def _text_of(file: Path) -> str:
     return re.sub(r'\A"?sep=."?(?=\n)', "", text)  # Excel's hint, which is no row
 
 
-def _delimiter_of(text: str) -> str:
+def _delimiter_of(text: str, known: Collection[str]) -> str:
     """Return the header's delimiter or, with no header, the first that is outside quotes."""
     for line in text.split("\n"):
         for delimiter in _DELIMITERS:
-            if _is_header([cell.strip(' \t"') for cell in line.split(delimiter)]):
+            if _is_header([cell.strip(' \t"') for cell in line.split(delimiter)], known):
                 return delimiter
     unquoted = re.sub('"[^"]*"', "", text)
     return next((character for character in unquoted if character in _DELIMITERS), ",")
 
 
-def _is_header(cells: list[str]) -> bool:
-    return {"label", "points"} <= {cell.casefold() for cell in cells}
+def _is_header(cells: list[str], known: Collection[str]) -> bool:
+    return set(known) <= {cell.casefold() for cell in cells}

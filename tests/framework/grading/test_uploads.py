@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from plyground import Registry, SpecError
-from plyground.grading import uploads
 from plyground.grading.class_list import ClassList
 from plyground.grading.rubric import read_rubric
-from plyground.submissions.downloads import Canvas
+from plyground.grading.uploads import Uploads
+from plyground.grading.worksheet import read_groups
 from plyground.tournaments.entrants import Entrant
 from tests.framework.submissions.samples import found
 from tests.support import bot, moodle_download, run, run_json, write
@@ -112,8 +112,12 @@ def files_for(class_list):
     for number, student in enumerate(pages, 1):
         student.give(f"{number}.125")
     rubric = read_rubric(Path("rubric.toml"), Registry.load())
-    names = uploads.uploads_for(class_list.current)
-    return {name: uploads.content_of(name, pages, rubric) for name in names}
+    uploads = Uploads.of(class_list.current, read_groups(Path()))
+    return {name: uploads.content(name, rubric, pages) for name in uploads.files}
+
+
+def left_out(class_list):
+    return Uploads.of(class_list.current, read_groups(Path())).left_out(class_list.current)
 
 
 def test_canvas_takes_everyone_who_has_an_id():
@@ -124,7 +128,7 @@ def test_canvas_takes_everyone_who_has_an_id():
     assert name == "canvas.csv"
     grades = {101: 1.125, 102: 3.125, 103: 4.125}
     assert into_canvas(content) == ('Homework 3; "bots", é (812)', 40.5, grades)
-    assert uploads.left_out(class_list.current) == [Canvas.read_name(names[3]).student.label]
+    assert left_out(class_list) == ["anon_x7"]
 
 
 @pytest.mark.parametrize("title", ["HW 3 Final Score", "Override Grade", "ID", " ", "a\nb", 3])
@@ -153,7 +157,38 @@ def test_the_number_of_a_moodle_group_is_not_given_as_a_participants():
     class_list = enrol(ClassList(), dict.fromkeys(names, ""))
     [(name, content)] = files_for(class_list).items()
     assert (name, feedback_in(content)) == ("moodle-feedback.zip", {7: b"Group A"})
-    assert uploads.left_out(class_list.current) == ["Default group", "Group A"]
+    assert left_out(class_list) == ["Default group", "Group A"]
+
+
+def test_each_member_of_a_moodle_group_has_a_row_by_the_worksheet():
+    names = ["R  Ds best_4", "Deep Blue_5", "Renamed_6", "A B_7", "Default group"]
+    files = {f"{name}_assignsubmission_file/bot.py": "" for name in names}
+    class_list = enrol(ClassList(), files)
+    groups = ["R & D's_best", "Deep Blue", "R & D's_best", "Idle", "A_B", "A B", "Default group"]
+    lines = [
+        f'"Participant {n}",P{n},Submitted,"{name}",,100.00' for n, name in enumerate(groups, 4)
+    ]
+    headings = '\ufeffIdentifier,"Full name",Status,Group,Grade,"Maximum Grade"'
+    write("moodle-groups.csv", "\n".join([headings, *lines]))
+    files = files_for(class_list)
+    assert into_moodle(files["moodle.csv"]) == {5: 2.125, 10: 3.125, 4: 4.125, 6: 4.125}
+    assert set(feedback_in(files["moodle-feedback.zip"])) == {4, 5, 6, 7}
+    assert left_out(class_list) == ["A B", "Renamed"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Vollständiger Name,Gruppe\nTeilnehmer/in4,Ann,Löwen",
+        "Identifier,Full name,Grade\nParticipant 4,Ann,",
+        "Identifier,Full name,Group\nParticipant 4,Ann",
+        "Identifier,Full name,Group\nann@example.org,Ann,Lions",
+    ],
+)
+def test_a_worksheet_that_does_not_give_the_groups_is_refused(text):
+    write("moodle-groups.csv", text)
+    with pytest.raises(SpecError, match="download the group assignment's"):
+        read_groups(Path())
 
 
 def test_each_member_of_a_gradescope_group_has_a_row():
@@ -168,7 +203,7 @@ def test_each_member_of_a_gradescope_group_has_a_row():
 
 def test_a_plain_folder_has_no_such_file_and_lacks_nobody():
     class_list = enrol(ClassList(), {"ada.py": "def choose_move(turn): ..."})
-    assert (files_for(class_list), uploads.left_out(class_list.current)) == ({}, [])
+    assert (files_for(class_list), left_out(class_list)) == ({}, [])
 
 
 @pytest.mark.slow
@@ -188,7 +223,9 @@ def test_canvas_has_the_whole_class_after_late_work_an_override_and_a_withdrawal
     run("grade", bot("late/di_LATE_104_9004_bot.py", ""), *FLAGS, "--withdraw", "ada")
     run("grade", bot("bo.py", ""), *FLAGS)
     write("rubric.toml", f'assignment = "HW 3"{RUBRIC}')
-    assert re.search(r"by hand.*: eve$", run("grade", bot("eve.py", ""), *FLAGS).stderr, re.M)
+    assert re.search(
+        r"no file of grades.*: eve$", run("grade", bot("eve.py", ""), *FLAGS).stderr, re.M
+    )
     assert into_canvas(file.read_bytes()) == ("HW 3", 40.5, {102: 40.5, 103: 7.5, 104: 40.5})
 
     withdrawn = [f"--withdraw={label}" for label in ("bo", "cy", "di")]
