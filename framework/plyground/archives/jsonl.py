@@ -56,6 +56,9 @@ class _Line(msgspec.Struct):
     last_info: dict[str, Any] | None = None
     last_side: Side | None = None
     spent: tuple[_Amounts, _Amounts] | None = None
+    time_control: str = ""
+    date: str = ""
+    round: int | None = None
 
 
 def read(lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -10,12 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from plyground.archives.formats import BookFormat
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, SpecError, StoreError
-from plyground.files.inputs import read_lines
+from plyground.files.textfiles import TextFile, is_packed, suffix_of
 from plyground.files.writing import SQLITE_MARK, is_store, written
 from plyground.frontend import setting
+from plyground.positions.file import FILLED_LINE
 from plyground.positions.origin import board_problem, require_board
 from plyground.positions.position import Position
 from plyground.registry.hooks import GameFormat
@@ -30,7 +33,7 @@ _MOST_BOARDS_NAMED = 20
 
 def is_archive(path: Path, registry: Registry) -> bool:
     """Whether a plugin knows files with this suffix, or the file is our own export."""
-    return _suffix(path) in registry.formats or _is_export(path)
+    return suffix_of(path) in registry.formats or _is_export(path)
 
 
 def archive_or_none(path: Path | None, registry: Registry) -> "Archive | None":
@@ -43,7 +46,8 @@ def archive_or_none(path: Path | None, registry: Registry) -> "Archive | None":
         return None
     raise StoreError(
         f"{path} is no kind of file that Plyground reads games from; "
-        f"it reads its own stores, and files of {_known_suffixes(registry)}"
+        f"it reads its own stores, and files of {_known_suffixes(registry)}, "
+        "which may be packed as .gz or .zip"
     )
 
 
@@ -115,26 +119,47 @@ class _Sieve:
 
 
 class Archive:
-    """One file. It is read as a stream, so its size does not matter, unless it is a pipe."""
+    """One file. It is read as a stream, so a plain file's size does not matter."""
 
     def __init__(self, path: Path, registry: Registry) -> None:
+        from plyground.archives import jsonl  # it imports msgspec, which would slow every command
+
         self.path = path
         self._registry = registry
         if not is_archive(path, registry):
             known = _known_suffixes(registry)
             raise SpecError(f"{path} is in no format that is known; choose a file of {known}")
+        self.file = TextFile(path)
+        self._format = _plugin_format(path, registry) or jsonl
+        self.game_end: re.Pattern[str] | None = None
+        """As in `BookFormat`, if it is known."""
+        if isinstance(self._format, BookFormat):
+            self.game_end = self._format.game_end
+        elif self._format is jsonl:
+            self.game_end = FILLED_LINE
 
     def __iter__(self) -> Iterator[ArchivedGame]:
-        from plyground.archives import jsonl  # it imports msgspec, which would slow every command
+        return self.starts(None)
 
-        reader = _plugin_format(self.path, self._registry) or jsonl
+    def starts(self, plies: int | None) -> Iterator[ArchivedGame]:
+        """Every game. What follows its first `plies` moves need not be right."""
         number = 0
-        for number, (line, game) in enumerate(reader.read(read_lines(self.path)), 1):
-            if isinstance(game, GameRecord) and game.winner not in (0, 1, None):
-                game = f"its format gave the winner {game.winner!r}, which must be 0, 1 or None"
+        for number, (line, game) in enumerate(self.read(self.file.lines(), plies), 1):
             yield ArchivedGame(number, f"{self.path}, line {line} (game {number})", game)
         if not number:
-            raise SpecError(f"{self.path} has no games; is it {_suffix(self.path).upper()} text?")
+            raise SpecError(f"{self.path} has no games; is it {suffix_of(self.path).upper()} text?")
+
+    def read(
+        self, lines: Iterable[str], plies: int | None, first_line: int = 1
+    ) -> Iterator[tuple[int, GameRecord | str]]:
+        """The games on some of the file's lines, as in `BookFormat.read_starts`."""
+        if isinstance(self._format, BookFormat):
+            yield from self._format.read_starts(lines, plies, first_line)
+            return
+        for line, game in self._format.read(lines):
+            if isinstance(game, GameRecord) and game.winner not in (0, 1, None):
+                game = f"its format gave the winner {game.winner!r}, which must be 0, 1 or None"
+            yield first_line - 1 + line, game
 
     def games(self, player: str | None = None) -> Iterator[tuple[int, GameRecord]]:
         """The good games with their numbers: all of them, or one player's."""
@@ -188,6 +213,7 @@ def export(
     games: Iterable[tuple[int, GameRecord]], path: Path, registry: Registry, *, force: bool = False
 ) -> int:
     """Write games in the suffix's format, or else as JSON Lines, and give how many were written."""
+    _refuse_packed(path)
     game_format = _plugin_format(path, registry)
     total = 0
     other_boards = Counter[str]()
@@ -220,6 +246,7 @@ def export(
 
 def review_writer(game: GameRecord, path: Path, registry: Registry) -> Callable[[Any], str]:
     """What makes the text of a file from a game's reviewed moves, if its format can hold them."""
+    _refuse_packed(path)
     able = {
         entry.name: entry.target(registry) for entry in registry.formats if entry.writes_reviews
     }
@@ -228,10 +255,10 @@ def review_writer(game: GameRecord, path: Path, registry: Registry) -> Callable[
         raise SpecError(
             f"no format holds a review of {Spec.name_of(game.board)}; use {setting('json')}"
         )
-    if _suffix(path) not in fitting:
+    if suffix_of(path) not in fitting:
         suffixes = " or ".join(f".{suffix}" for suffix in fitting)
         raise SpecError(f"{path} cannot hold this game's review; end its name with {suffixes}")
-    return partial(able[_suffix(path)].write, game)
+    return partial(able[suffix_of(path)].write, game)
 
 
 def _played_through(game: GameRecord, registry: Registry) -> Position:
@@ -250,8 +277,9 @@ def _played_through(game: GameRecord, registry: Registry) -> Position:
     return load(str(spec.with_options(without_draws)))
 
 
-def _suffix(path: Path) -> str:
-    return path.suffix[1:].lower()
+def _refuse_packed(path: Path) -> None:
+    if is_packed(path):
+        raise SpecError(f"games are written as plain text; take {path.suffix} off the name {path}")
 
 
 def _known_suffixes(registry: Registry) -> str:
@@ -266,14 +294,14 @@ def _is_export(path: Path) -> bool:
         if path.is_file():
             with path.open("rb") as opened:
                 start = opened.read(len(SQLITE_MARK))
-    if _suffix(path) == "jsonl":
+    if suffix_of(path) == "jsonl":
         return start != SQLITE_MARK
     return start.startswith(_EXPORT_START)
 
 
 def _plugin_format(path: Path, registry: Registry) -> GameFormat | None:
     """The format that a plugin registered for this suffix. Any other file is JSON Lines."""
-    if _suffix(path) not in registry.formats:
+    if suffix_of(path) not in registry.formats:
         return None
-    game_format: GameFormat = registry.formats[_suffix(path)].target(registry)
+    game_format: GameFormat = registry.formats[suffix_of(path)].target(registry)
     return game_format

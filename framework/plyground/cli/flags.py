@@ -105,7 +105,8 @@ class OpeningFlags(TypedDict):
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="Open each pair of games with a line's moves, or a PGN or PDN game's.",
+            help="Open each pair of games from a book: moves, FEN, EPD, PGN or PDN, also as .gz or "
+            ".zip. Its options are as in FILE:order=random,plies=8.",
         ),
     ]
 

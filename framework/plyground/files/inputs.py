@@ -1,6 +1,5 @@
 """Reading a user's file. It may turn out to be huge, or a pipe or a device that never ends."""
 
-import io
 import os
 import re
 import select
@@ -12,15 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from plyground.errors import SpecError
-from plyground.text import decoded, decoded_lines
+from plyground.text import decoded
 
 MAX_BYTES = 32 << 20
 """The limit on any input that is held in memory, unless it has a smaller one of its own."""
 MAX_TOML_BYTES = 64 << 10
-MAX_LINE_CHARS = 4_000_000
 MAX_PIPE_SECONDS = 10
 
-_CTRL_Z = "\x1a"  # DOS programs end a text file with it
+CTRL_Z = "\x1a"  # DOS programs end a text file with it
 
 
 @contextmanager
@@ -56,7 +54,7 @@ def read_whole(path: Path, limit: int = MAX_BYTES) -> bytes:
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     """All of a text file, with a plain newline at each line's end, whichever system saved it."""
     text = decoded(read_whole(path, limit))
-    return re.sub("\r\n?", "\n", text).rstrip(_CTRL_Z)
+    return re.sub("\r\n?", "\n", text).rstrip(CTRL_Z)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -72,36 +70,6 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise SpecError(f"{path}: {error}; {advice}") from None
     except ValueError:  # Python's own limit on the digits of a number
         raise SpecError(f"{path} has a number of thousands of digits; make it smaller") from None
-
-
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a text file of any size, one at a time."""
-    with reading(path):
-        # A pipe or a device may have no end, so it is read within the limits first.
-        stream = path.open("rb") if path.is_file() else as_stream(read_whole(path))
-        with stream:
-            yield from lines_in(stream, str(path))
-
-
-def lines_in(stream: io.BufferedReader, name: str) -> Iterator[str]:
-    """The lines of a stream as they arrive. `name` is what messages call it."""
-    question = "is it packed, or damaged?"
-    try:
-        for number, line in enumerate(decoded_lines(stream, MAX_LINE_CHARS + 1), 1):
-            if "\0" in line:
-                raise SpecError(f"{name}, line {number} is not text; {question}")
-            if len(line) > MAX_LINE_CHARS:
-                raise SpecError(
-                    f"{name}, line {number} is over {MAX_LINE_CHARS:,} characters; {question}"
-                )
-            yield line.strip(_CTRL_Z)
-    except UnicodeError:
-        raise SpecError(f"{name} starts as UTF-16 text, but does not stay so; {question}") from None
-
-
-def as_stream(content: bytes) -> io.BufferedReader:
-    """Bytes that are already in memory, as a stream for `lines_in`."""
-    return io.BufferedReader(io.BytesIO(content))
 
 
 def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:

@@ -15,7 +15,7 @@ from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 
 if TYPE_CHECKING:
-    from plyground.archives.books import Opening
+    from plyground.archives.books import Book, Opening
 
 _MOST_TRIES = 1000
 _MOST_PLIES_TO_CHECK = 25_000
@@ -40,7 +40,7 @@ class Openings:
     """Each game opens with a line of the `book`, if there is one, and then `plies` random moves."""
 
     plies: int = 0
-    book: "tuple[Opening, ...] | dict[int, Opening]" = ()
+    book: "Book | tuple[Opening, ...] | dict[int, Opening]" = ()
     """A tuple's lines are taken in turn. A dict has the lines of only some pairs, by number."""
 
     @classmethod
@@ -52,7 +52,7 @@ class Openings:
         registry: Registry,
         games: int | None = None,
     ) -> Self:
-        """Check what a caller asked for. Of an archive, only enough for `games` is read.
+        """Check what a caller asked for. Of an archive, no more is checked than `games` need.
 
         With neither `plies` nor a `file`, there are as many random moves as suit the board.
         """
@@ -86,7 +86,9 @@ class Openings:
         """Return the book's line for the pair of games with that number."""
         if isinstance(self.book, dict):
             return self.book[pair]
-        return self.book[pair % len(self.book)]
+        if isinstance(self.book, tuple):
+            return self.book[pair % len(self.book)]
+        return self.book.opening(pair, seed)
 
     def of_game(self, index: int, start: Position, seed: int, registry: Registry) -> Position:
         """Return the opening of the game with that index. Games 0 and 1 share one, and so on."""

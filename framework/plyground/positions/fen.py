@@ -14,6 +14,14 @@ from plyground.text import listing
 MAX_FEN_CHARS = 1000
 
 _LABEL = re.compile(r"^(position\s+)?fen(\s*[:=]\s*|\s+)", re.IGNORECASE)
+# The rows, the mover, and two fields of rights. Then come two counters, or EPD's operations.
+_EPD = re.compile(
+    r"""(?P<fields> (?:\w++/){3,}+\w++ \s++ [a-z] \s++ [\w-]++ \s++ [\w-]++ )
+        (?: (?P<counters> \s++ [0-9]++ \s++ [0-9]++ )
+          | (?P<operations> \s++ (?!moves\b) [A-Za-z]\w*+ [\s;] .* ) (?<=;) )?""",
+    re.VERBOSE,
+)
+_COUNTER = re.compile(r'"[^"]*"|(?:^|;)\s*+(hmvc|fmvn)\s++([^\s;]++)')
 
 
 def takes_fen(board: str, registry: Registry) -> bool:
@@ -29,6 +37,21 @@ def fen_tag(text: str) -> Token | None:
         if token.name.upper() == "FEN":
             return token
     return None
+
+
+def fen_of_epd(line: str) -> str | None:
+    """The FEN of a line of EPD, or of one that is only a FEN of that kind. None for any other.
+
+    EPD has operations, such as `bm e4; id "a";`, in place of the counters. Two of them, `hmvc` and
+    `fmvn`, give those. The rest say nothing of the position.
+    """
+    found = _EPD.fullmatch(line.strip())
+    if not found:
+        return None
+    if not found["operations"]:
+        return found[0]
+    counters = {"hmvc": "0", "fmvn": "1"} | dict(_COUNTER.findall(found["operations"]))
+    return f"{found['fields']} {counters['hmvc']} {counters['fmvn']}"
 
 
 def position_from_fen(board: str, pasted: str, registry: Registry) -> Position:

@@ -10,18 +10,17 @@ A line may go on to other fields, such as a score. These are the forms in which 
 A line that gives two different positions, by these forms or as a whole, is refused with both.
 """
 
-import io
 import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
-from plyground.files.inputs import MAX_BYTES, as_stream, check_size, lines_in, read_whole
-from plyground.positions.fen import fen_tag, position_from_fen, takes_fen
+from plyground.files.inputs import MAX_BYTES
+from plyground.files.textfiles import TextFile
+from plyground.positions.fen import fen_of_epd, fen_tag, position_from_fen, takes_fen, with_fen
 from plyground.positions.movetext import token_at
 from plyground.positions.pasted import refuse_cells
 from plyground.positions.position import Position
@@ -30,6 +29,10 @@ from plyground.text import quoted
 
 MAX_LINES = 1_000_000
 MAX_FIELD_CHARS = 50_000
+
+# A spreadsheet writes an empty row as its separators, and an editor may mark a file's ends.
+FILLED_LINE = re.compile(r'^(?:[^\S\n]|[,;"\ufeff\x1a])*+[^\n#].*+\n?', re.MULTILINE)
+"""A line that is neither blank nor a comment."""
 
 _ENCLOSED = re.compile(r'"(?P<quoted>[^"]*)"|\[[^\]]*\](?![^\s,;]|[\s,]*\[)')
 _FIRST_WORD = re.compile(r"[^\s;]*")
@@ -41,21 +44,16 @@ _FEN_FIELD = re.compile(r'"[^"]*"|[^,;\t/]*/[^,;\t ]* [^,;\t]*|[^;\t]*')
 
 
 def lines_of(name: str) -> Iterator[tuple[int, str]]:
-    """A file's numbered lines that are neither blank nor comments. `-` is standard input."""
-    if name == "-":
-        content = sys.stdin.buffer.read(MAX_BYTES + 1)
-        check_size("standard input", len(content))
-    else:
-        content = read_whole(Path(name))
-    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
-        raise SpecError(f"{name} has over {MAX_LINES:,} lines, which is the limit; split it up")
-    return arriving_lines(as_stream(content), name)
+    """The filled lines of a file that is small enough to hold in memory, with their numbers."""
+    file = TextFile(Path(name))
+    file.check_size(MAX_BYTES, MAX_LINES)
+    return filled_lines(file.lines())
 
 
-def arriving_lines(stream: io.BufferedReader, name: str) -> Iterator[tuple[int, str]]:
-    """The same for a stream, one line at a time, so that a program can wait for each answer."""
-    for number, line in enumerate(lines_in(stream, name), 1):
-        if _words(line.partition("#")[0]):  # a spreadsheet writes an empty row as its separators
+def filled_lines(lines: Iterable[str], first_number: int = 1) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, with their numbers."""
+    for number, line in enumerate(lines, first_number):
+        if FILLED_LINE.match(line):
             yield number, line.strip()
 
 
@@ -76,14 +74,19 @@ class PositionReader:
         self.start = Position.load(board, registry=registry)
         self._registry = registry
         self._other_fields = other_fields
+        self._takes_fen = takes_fen(self.start.spec, registry)
 
     def read(self, line: str) -> Reading:
         """The position of a line that starts with moves or a FEN. `SpecError` says why not."""
+        fen = fen_of_epd(line)
+        if fen and self._takes_fen:
+            return self._load_fen(fen)
         line = self._without_comment(line)
         try:
             readings = self._as_moves(line)
         except SpecError as moves_error:
-            if not takes_fen(self.start.spec, self._registry):
+            if not self._takes_fen:
+                with_fen(self.start.spec, fen, self._registry)  # this names the boards that do
                 raise
             try:
                 readings = self._as_fen(line)

@@ -4,10 +4,10 @@ The same notation serves a dozen games with other rules, and many files do not s
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from plyground import Board, IllegalMoveError, Move, Side, Spec, SpecError, load_board
+from plyground import Board, GameRecord, IllegalMoveError, Move, Side, Spec, SpecError, load_board
 from plyground_plugins.archives.portable import PortableNotation
 from plyground_plugins.archives.syntax import WrittenGame
 
@@ -47,9 +47,22 @@ class Pdn(PortableNotation):
     winners: ClassVar = {**PortableNotation.winners, **_OUT_OF_TWO}
     no_results = ("*", "0-0")
     own_tags: ClassVar = {"GameType": "21"}
+    both_lose = "0-0"
+    ends_with_result = False  # as PDN 3.0 has it, since 1-0 looks like a move
 
     _other_game = ""
     """The other kind of draughts that this file has shown signs of. A set-up may show none."""
+
+    def _record(self, written: WrittenGame) -> GameRecord:
+        fen = written.plain_tags.get("fen", "")
+        # Where a FEN does not say who moves, the game's first move does.
+        if (
+            fen.startswith("?")
+            and written.moves
+            and self._readings(written.moves[:1], f"W{fen[1:]}")
+        ):
+            written.plain_tags["fen"] = f"W{fen[1:]}"
+        return super()._record(written)
 
     def _moves(self, written: WrittenGame, tags: Mapping[str, str]) -> Sequence[str]:
         moves = [_PROSE_AFTER_A_MOVE.sub("", move[:200]) for move in written.moves]
@@ -105,12 +118,30 @@ class Pdn(PortableNotation):
         # After a FEN, other programs expect each number to go with White's move.
         return 1 - start.to_move() if is_set_up else 0
 
+    def _names(self, board: Board, moves: Sequence[Move]) -> Iterator[str]:
+        """PDN 3.0 gives only the ends of a capture, unless another capture has the same."""
+        for ply, move in enumerate(moves):
+            legal = board.legal_moves()
+            if move not in legal:
+                yield from moves[ply:]
+                return
+            ends = _ends_of(move)
+            yield ends if [_ends_of(each) for each in legal].count(ends) == 1 else move
+            board = board.play(move)
+
+    def _lead(self, score: float, info: Mapping[str, object]) -> float:
+        return score
+
     def _mark(self, move: "ReviewedMove") -> str:
         return move.mark
 
     def _score(self, move: "ReviewedMove") -> str:
         """Black's chances, from -1 for a loss to +1 for a win."""
         return f"{move.score if move.side == 0 else -move.score:+z.2f}"
+
+
+def _ends_of(move: Move) -> str:
+    return re.sub("x.*x", "x", move)
 
 
 def _skips_squares(move: str) -> bool:

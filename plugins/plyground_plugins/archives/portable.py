@@ -1,10 +1,11 @@
 """Between a game's text and its record: the tags that mean the same in PGN and in PDN."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 from plyground import (
+    Analysis,
     Board,
     ForfeitCode,
     GameRecord,
@@ -17,12 +18,12 @@ from plyground import (
     load_board,
     move_names,
 )
-from plyground_plugins.archives.syntax import WrittenGame, compose, parse
+from plyground.archives.formats import BookFormat
+from plyground_plugins.archives.syntax import GAME_END, WrittenGame, compose, parse
 
 if TYPE_CHECKING:
     from plyground import ReviewedMove
 
-_REQUIRED_TAGS = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 _TERMINATIONS = {
     "timeout": "time forfeit",
     "timeout_against_insufficient_material": "time forfeit",
@@ -30,12 +31,13 @@ _TERMINATIONS = {
     "crash": "abandoned",
     "disconnect": "abandoned",
     "move_limit": "adjudication",
+    "adjudication": "adjudication",
 }
 # These tags are worked out from the game, and never copied from the archive that it came from.
-_DERIVED_TAGS = ("fen", "setup", "gametype", "result")
+_DERIVED_TAGS = ("fen", "setup", "gametype", "result", "plycount")
 
 
-class PortableNotation(ABC):
+class PortableNotation(BookFormat):
     """A format for the games of one board, which has a `fen` option."""
 
     board: ClassVar[str]
@@ -53,6 +55,11 @@ class PortableNotation(ABC):
     """The ways to end a game that has no result."""
     own_tags: ClassVar[Mapping[str, str]] = {}
     """The tags that every game gets when it is written."""
+    both_lose: ClassVar[str] = "*"
+    """The result of a game that both sides have forfeited."""
+    ends_with_result: ClassVar[bool] = True
+    """If not, every game ends with `*`, and only its tag has the result."""
+    game_end = GAME_END
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
@@ -60,11 +67,17 @@ class PortableNotation(ABC):
 
     def read(self, lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:
         """Each game's first line; and the game with its moves as written, or why there is none."""
-        for written in parse(lines, (*self.winners, *self.no_results)):
-            try:
-                yield written.line, written.fault or self._record(written)
-            except SpecError as error:
-                yield written.line, str(error)
+        return self.read_starts(lines, None, 1)
+
+    def read_starts(
+        self, lines: Iterable[str], plies: int | None, first_line: int
+    ) -> Iterator[tuple[int, GameRecord | str]]:
+        for written in parse(lines, (*self.winners, *self.no_results), first_line):
+            # The whole game is tried first, as a later move may show what an earlier one meant.
+            game = self._record_or_fault(written)
+            if isinstance(game, str) and plies is not None:
+                game = self._record_or_fault(written.cut_short(plies))
+            yield written.line, game
 
     def write(self, game: GameRecord, review: Sequence["ReviewedMove"] = ()) -> str | None:
         """The game's text, with any review of it; or None if it is a game of another board."""
@@ -73,31 +86,20 @@ class PortableNotation(ABC):
         start = self._start(game.board)
         fen = str(start.view()["fen"])
         is_set_up = fen != self._usual_fen
-        result = _result(game)
-        names = {self.colours[0]: game.name(0), self.colours[1]: game.name(1)}
-        tags = {
-            **_REQUIRED_TAGS,
-            "White": names["White"],
-            "Black": names["Black"],
-            "Result": result,
-        }
-        for name, text in game.tags.items():
-            if name.lower() not in _DERIVED_TAGS:
-                tags[name] = text
-        tags |= self.own_tags
+        tags = self._tags(game)
         if is_set_up:
             tags |= {"SetUp": "1", "FEN": fen}
         first_ply = self._first_ply(start, is_set_up)
+        ending = []
+        if game.reason and not game.tags:
+            ending = game.result(self.colours).replace("}", ")").split()
         if review:
             tags["Annotator"] = "Plyground"
             phrases = list(self._annotated(start, review, first_ply))
+            phrases += _enclosed("{", ending, "}")
         else:
-            phrases = list(numbered(move_names(start, game.moves), first_ply))
-        if game.reason and not game.tags:  # it was played here
-            tags["Termination"] = _TERMINATIONS.get(game.forfeit or game.reason, "normal")
-            tags["Reason"] = game.forfeit or game.reason
-            phrases.append(f"{{{game.result(self.colours)}}}")
-        return compose(tags, [*phrases, result])
+            phrases = list(self._as_played(start, game, first_ply, ending))
+        return compose(tags, [*phrases, tags["Result"] if self.ends_with_result else "*"])
 
     @abstractmethod
     def _moves(self, written: WrittenGame, tags: Mapping[str, str]) -> Sequence[str]:
@@ -115,31 +117,112 @@ class PortableNotation(ABC):
     def _score(self, move: "ReviewedMove") -> str:
         """The start of a move's comment, which says who is ahead after it."""
 
+    @abstractmethod
+    def _lead(self, score: float, info: Mapping[str, object]) -> float:
+        """The mover's lead in this notation's unit, from its `score` and the rest of its info."""
+
+    def _names(self, board: Board, moves: Sequence[Move]) -> Iterable[str]:
+        """How each move of a line of play is written."""
+        return move_names(board, moves)
+
+    def _tags(self, game: GameRecord) -> dict[str, str]:
+        """The standard's seven in their order, and then any others that are known."""
+        names = {self.colours[0]: game.name(0), self.colours[1]: game.name(1)}
+        tags = {
+            "Event": "?",
+            "Site": "?",
+            "Date": game.date.replace("-", ".") or "????.??.??",
+            "Round": str(game.round or "?"),
+            "White": names["White"],
+            "Black": names["Black"],
+            "Result": self._result(game),
+        }
+        for name, text in game.tags.items():
+            if name.lower() not in _DERIVED_TAGS:
+                tags[name] = text
+        tags |= self.own_tags
+        tags["PlyCount"] = str(len(game.moves))
+        if game.time_control:
+            tags["TimeControl"] = game.time_control
+        if game.reason and not game.tags:  # it was played here
+            tags["Termination"] = _TERMINATIONS.get(game.forfeit or game.reason, "normal")
+            tags["Reason"] = game.forfeit or game.reason
+        return tags
+
+    def _result(self, game: GameRecord) -> str:
+        """Side 0's score comes first."""
+        if game.winner is not None:
+            return "0-1" if game.winner else "1-0"
+        if game.forfeit:
+            return self.both_lose
+        return "1/2-1/2" if game.finished else "*"
+
+    def _as_played(
+        self, start: Board, game: GameRecord, first_ply: int, ending: list[str]
+    ) -> Iterator[str]:
+        """Each move with what its player said. The words of the `ending` join the last comment."""
+        for index, move in enumerate(numbered(self._names(start, game.moves), first_ply)):
+            yield move
+            note = self._note(game, index)
+            if note and ending and index == len(game.moves) - 1:
+                ending = [f"{note},", *ending]
+            elif note:
+                yield f"{{{note}}}"
+        yield from _enclosed("{", ending, "}")
+
+    def _note(self, game: GameRecord, index: int) -> str:
+        """A move's score, depth and time as fastchess writes them: `+0.31/12 0.045s`."""
+        if index < game.opening_plies:
+            return "book"
+        info = game.infos[index] if index < len(game.infos) else None
+        seconds = game.times[index] if index < len(game.times) else None
+        parts = []
+        if info and (found := Analysis.from_info(info)):
+            if found.value in ("win", "loss") and found.plies:
+                score = f"{'+' if found.value == 'win' else '-'}M{found.plies}"
+            else:
+                lead = round(self._lead(found.score, info), 2)
+                score = f"{lead:+.2f}" if lead else "0.00"
+            parts.append(f"{score}/{found.depth}" if found.depth else score)
+        if seconds is not None:
+            parts.append(f"{seconds:.3f}s")
+        return " ".join(parts)
+
     def _annotated(
         self, board: Board, review: Sequence["ReviewedMove"], first_ply: int
     ) -> Iterator[str]:
         """Each move with its comment. The variations are better moves, and errors' refutations."""
         refutation: Sequence[Move] = ()
         for ply, move in enumerate(review, first_ply):
-            yield from numbered([move.name + self._mark(move)], ply)
+            [name] = self._names(board, [move.move])
+            yield from numbered([name + self._mark(move)], ply)
             if move.judged and (score := self._score(move)):
                 words = [score, *move.comment.split(), *move.lost_chances.split()]
                 yield from _enclosed("{", words, "}")
             better = move.better_line if move.comment else ()
-            yield from _variation(board, better, ply)
+            yield from self._variation(board, better, ply)
             if refutation and refutation[0] not in (move.move, *better[:1]):
-                yield from _variation(board, refutation, ply)
+                yield from self._variation(board, refutation, ply)
             refutation = move.line[1:] if move.verdict else ()
             board = board.play(move.move)
 
+    def _variation(self, board: Board, line: Sequence[Move], first_ply: int) -> list[str]:
+        return _enclosed("(", list(numbered(self._names(board, line), first_ply)), ")")
+
+    def _record_or_fault(self, written: WrittenGame) -> GameRecord | str:
+        try:
+            return written.fault or self._record(written)
+        except SpecError as error:
+            return str(error)
+
     def _record(self, written: WrittenGame) -> GameRecord:
-        tags = {name.lower(): text.strip() for name, text in written.tags.items()}
+        tags = written.plain_tags
         moves = self._moves(written, tags)
         if any(move.startswith("/FEN") for move in moves):
             raise SpecError("it sets up a position part-way; make that a game of its own")
         return GameRecord(
             board=self._spec(tags.get("fen", "")),
-            players=tuple(_player(colour, tags) for colour in self.colours),
+            players=tuple(written.player(colour) for colour in self.colours),
             seed=0,
             moves=tuple(moves),
             tags=written.tags,
@@ -195,25 +278,9 @@ def numbered(moves: Iterable[str], first_ply: int) -> Iterator[str]:
             yield move
 
 
-def _variation(board: Board, line: Sequence[Move], ply: int) -> list[str]:
-    return _enclosed("(", list(numbered(move_names(board, line), ply)), ")") if line else []
-
-
 def _enclosed(opening: str, phrases: Sequence[str], closing: str) -> list[str]:
     enclosed = list(phrases)
-    enclosed[0] = opening + enclosed[0]
-    enclosed[-1] += closing
+    if enclosed:
+        enclosed[0] = opening + enclosed[0]
+        enclosed[-1] += closing
     return enclosed
-
-
-def _player(colour: str, tags: Mapping[str, str]) -> str:
-    """Who played a colour; or the colour itself, if the tags do not say."""
-    name = tags.get(colour.lower(), "")
-    return name if name.strip("?") else colour
-
-
-def _result(game: GameRecord) -> str:
-    """Side 0's score comes first. There is no way to write that both sides lost."""
-    if game.winner is None:
-        return "1/2-1/2" if game.finished and not game.forfeit else "*"
-    return "0-1" if game.winner else "1-0"

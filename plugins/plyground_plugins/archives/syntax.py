@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 from plyground.positions.movetext import Token, tokens
 
@@ -12,6 +14,21 @@ _LINE_WIDTH = 79
 
 _LINE_OF_ONE_TAG = re.compile(r'\[(\w+) +".*"\]\s*')
 _LIKE_A_MOVE = re.compile(r"[a-h][1-8]|\d[-x:]\s?\d")
+# Most lines are only numbers, comments and moves like Nf3. They are read many moves at a time.
+_PLAIN_MOVE = r"(?:[A-Za-h][a-hx1-8]++(?<=[1-8])|O-O(?:-O)?)(?:=[QRBN])?[+#]?"
+_PLAIN_RUN = re.compile(
+    rf"(?:(?:\s++|[0-9]{{1,6}}+\.++|\{{[^}}]*+\}}|\$[0-9]++)*+{_PLAIN_MOVE}[!?]*+(?!\S))++"
+)
+_MOVE_IN_A_RUN = re.compile(r"\{[^}]*+\}|([A-Za-h][^\s!?]++)")
+
+GAME_END = re.compile(
+    r"""^(?: [ \t]*+ [^\s\[%;] .*+ \n (?= \s*+ \[\w++\ ++" )        # moves, and then a tag
+           | .*+ (?: (?<=\*) | (?<=1-0) | (?<=0-1) | (?<=1/2) ) \n    # a result, and then a game
+             (?= \s*+ (?: \[\w++\ ++" | 1\.[^.] | \Z ) ) )""",
+    re.MULTILINE | re.VERBOSE,
+)
+"""The last line of nearly every game, found far sooner than `parse` could."""
+
 _UNCLOSED_COMMENT = Token("unclosed_comment", "{", 0)
 
 
@@ -25,19 +42,40 @@ class WrittenGame:
     result: str = ""
     fault: str = ""
     """The first thing that is malformed in it, if anything is."""
+    moves_before_fault: int = -1
+    """It is -1 if the fault is in the tags."""
+
+    @cached_property
+    def plain_tags(self) -> dict[str, str]:
+        """The tags by their names in lower case, and with no spaces round their values."""
+        return {name.lower(): text.strip() for name, text in self.tags.items()}
+
+    def player(self, colour: str) -> str:
+        """Who played a colour; or the colour itself, if the tags do not say."""
+        name = self.plain_tags.get(colour.lower(), "")
+        return name if name.strip("?") else colour
+
+    def cut_short(self, plies: int) -> Self:
+        """Its first moves, without any fault that comes after them."""
+        fault = self.fault if self.moves_before_fault < plies else ""
+        return replace(self, moves=self.moves[:plies], result="", fault=fault)
 
 
-def parse(lines: Iterable[str], results: Collection[str]) -> Iterator[WrittenGame]:
+def parse(
+    lines: Iterable[str], results: Collection[str], first_line: int = 1
+) -> Iterator[WrittenGame]:
     """Each game, as its lines arrive. One of `results` ends a game, and so does a later tag."""
-    for game in _sections(lines, results):
+    for game in _sections(_numbered_tokens(lines, first_line), results):
         # Any other section is a title, or a remark between two games.
         if game.tags or game.fault or any(map(_LIKE_A_MOVE.search, game.moves)):
             yield game
 
 
-def _sections(lines: Iterable[str], results: Collection[str]) -> Iterator[WrittenGame]:
+def _sections(
+    found: Iterable[tuple[int, Token]], results: Collection[str]
+) -> Iterator[WrittenGame]:
     builder: _GameBuilder | None = None
-    for line, token in _numbered_tokens(lines):
+    for line, token in found:
         if builder and builder.is_ended_by(token, line):
             yield builder.finished()
             builder = None
@@ -90,7 +128,9 @@ class _GameBuilder:
         elif token.kind == "result" and token.text in self._results:
             self._game.result = token.text
         elif token.kind in ("word", "result"):  # in chess, 0-0 is castling
-            self._add_move(token.text)
+            self._add_moves([token.text])
+        elif token.kind == "run":
+            self._add_moves([move for move in _MOVE_IN_A_RUN.findall(token.text) if move])
 
     def finished(self) -> WrittenGame:
         """The game, once it has all its tokens."""
@@ -108,21 +148,23 @@ class _GameBuilder:
         else:
             self._game.tags[token.name] = token.text
 
-    def _add_move(self, move: str) -> None:
-        if len(self._game.moves) == MAX_MOVES:
+    def _add_moves(self, moves: list[str]) -> None:
+        if len(self._game.moves) + len(moves) > MAX_MOVES:
             self._note_fault(f"a game may have at most {MAX_MOVES:,} moves")
         else:
-            self._game.moves.append(move)
+            self._game.moves += moves
 
     def _note_fault(self, fault: str) -> None:
         if not self._game.fault:
             self._game.fault = fault
+            if self._is_past_the_tags:
+                self._game.moves_before_fault = len(self._game.moves)
 
 
-def _numbered_tokens(lines: Iterable[str]) -> Iterator[tuple[int, Token]]:
+def _numbered_tokens(lines: Iterable[str], first_line: int) -> Iterator[tuple[int, Token]]:
     """The tokens that matter, with their lines. A comment may run over several lines."""
     comment_line: int | None = None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         start = 0
         if comment_line:
             if _LINE_OF_ONE_TAG.fullmatch(line):
@@ -133,6 +175,9 @@ def _numbered_tokens(lines: Iterable[str]) -> Iterator[tuple[int, Token]]:
             else:
                 continue
             comment_line = None
+        if run := _PLAIN_RUN.match(line, start):
+            start = run.end()
+            yield number, Token("run", run[0], start)
         for token in tokens(line, start):
             if token.kind == "unclosed_comment":
                 comment_line = number

@@ -37,6 +37,7 @@ _ROWS = [0b11110 << 4 * row for row in range(8)]
 _CROWNING = (_ROWS[7], _ROWS[0])  # by side
 _CENTRE = sum(1 << square for square in (10, 11, 14, 15, 18, 19, 22, 23))
 _QUIET_PLIES = 80  # so many with no capture and no man moved are a draw
+_COUNTERS = re.compile(r"(:\s*[HF][0-9]+\s*){1,2}$")  # of quiet plies and of moves, in a FEN
 _KING = 2  # after the two sides, as an index of `_Pieces` and `_DIAGONALS`
 
 
@@ -273,9 +274,12 @@ def checkers(fen: str = "B:W21-32:B1-12", play_on: bool = False) -> Board:
 
     Type a move as 11-15, and a capture as 1x10x19. In plain text Black is x, and capitals are
     kings. `fen` sets the start, as in B:W26,K27:B22 (in a spec, write a space or %2C for each
-    comma).
+    comma). With ? for the mover, Black moves. Counters at its end, as in :H0:F1, are ignored.
     """
-    mover, *lists = (part.strip() for part in fen.upper().strip(' ."').split(":"))
+    text = _COUNTERS.sub("", fen.upper().strip(' ."'))
+    mover, *lists = (part.strip() for part in text.split(":"))
+    if mover == "?":  # PDN's way to say that nobody knows
+        mover = "B"
     if mover not in ("B", "W") or sorted(part[:1] for part in lists) != ["B", "W"]:
         raise ValueError("fen must be the mover and both sides' squares, as in B:W21-32:B1-12")
     pieces = [0, 0, 0]

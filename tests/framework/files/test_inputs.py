@@ -10,7 +10,8 @@ import pytest
 from plyground import SpecError, play_match, read_games
 from plyground.files import inputs
 from plyground.files.inputs import read_toml
-from plyground.positions.file import arriving_lines, lines_of
+from plyground.files.textfiles import lines_in
+from plyground.positions.file import lines_of
 from tests.support import write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pipes and /dev")
@@ -68,7 +69,7 @@ def test_a_pipe_that_ends_is_read():
 @pytest.mark.parametrize("device", ["/dev/zero", "/dev/urandom"])
 def test_a_stream_of_positions_that_is_no_text(device):
     with Path(device).open("rb") as raw, pytest.raises(SpecError, match=r"32 MB|not text"):
-        list(arriving_lines(raw, "standard input"))
+        list(lines_in(raw, "standard input"))
 
 
 def test_too_many_lines():

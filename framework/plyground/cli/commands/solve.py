@@ -15,9 +15,10 @@ from plyground.core.board import Board, move_name, side_name
 from plyground.core.limit import Limit
 from plyground.core.settings import check_seconds
 from plyground.errors import SpecError, blaming_board
+from plyground.files.textfiles import lines_in
 from plyground.frontend import progress
 from plyground.positions.fen import with_fen
-from plyground.positions.file import PositionReader, arriving_lines, lines_of
+from plyground.positions.file import PositionReader, filled_lines, lines_of
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.registry import Registry
 from plyground.search.solve import UNKNOWN, Prover
@@ -41,7 +42,7 @@ def solve(
         typer.Option(
             "--file",
             metavar="FILE",
-            help="Solve the moves or the FEN on each line; - is standard input.",
+            help="Solve the moves or the FEN on each line. It may be .gz or .zip; - is the input.",
         ),
     ] = None,
     each_move: Annotated[
@@ -145,7 +146,7 @@ def _lines_with_progress(name: str) -> Iterator[tuple[int, str]]:
     """The numbered lines. Standard input's come one by one, so a program can wait for answers."""
     if name == "-":
         assert isinstance(sys.stdin.buffer, io.BufferedReader)
-        yield from arriving_lines(sys.stdin.buffer, "standard input")
+        yield from filled_lines(lines_in(sys.stdin.buffer, "standard input"))
         return
     lines = list(lines_of(name))
     if not lines:

@@ -18,7 +18,6 @@ from plyground.core.turn import Forfeit
 from plyground.errors import MachineError, NoResult
 from plyground.isolation.launch import new_scratch
 from plyground.isolation.pausing import PauseGroup
-from plyground.matches.openings import Openings
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatOptions
@@ -40,7 +39,6 @@ class Conditions:
     """What tells this run from any other on the same worker."""
     board: str
     seed: int
-    openings: Openings = field(default_factory=Openings)
     terms: Terms = field(default_factory=Terms)
     settings: MatchSettings = field(default_factory=MatchSettings)
     plugins: tuple[Bundle, ...]

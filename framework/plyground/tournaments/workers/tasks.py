@@ -13,6 +13,7 @@ from plyground.errors import NoResult
 from plyground.isolation.pausing import PauseGroup
 from plyground.matches.game import Game
 from plyground.matches.match import Match
+from plyground.matches.openings import Openings
 from plyground.matches.referee import Listener, PlayedMove
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat
@@ -70,6 +71,7 @@ def call_with_registry(
 def play_batch(
     conditions: Conditions,
     fixtures: list[Fixture],
+    openings: Openings,
     entrants: Mapping[int, Entrant],
     keep: Collection[int],
 ) -> Batch:
@@ -82,7 +84,7 @@ def play_batch(
         if pool.failure:
             return Batch(unplayed=fixtures, failure=pool.failure)
         try:
-            for game in _play(pool, fixtures, {**pool.entrants, **entrants}, keep):
+            for game in _play(pool, fixtures, openings, {**pool.entrants, **entrants}, keep):
                 games.append(game)
         except NoResult as error:
             pool.failure = error
@@ -106,6 +108,7 @@ def entrants_in(fixtures: Sequence[Fixture]) -> set[int]:
 def _play(
     pool: SeatPool,
     fixtures: Sequence[Fixture],
+    openings: Openings,
     entrants: Mapping[int, Entrant],
     keep: Collection[int],
 ) -> Iterator[GameRecord]:
@@ -122,7 +125,7 @@ def _play(
         match = Match(
             seats=seats,
             names=(entrants[one].label, entrants[two].label),
-            openings=conditions.openings,
+            openings=openings,
             start=pool.start,
             registry=pool.registry,
             settings=conditions.settings,
