@@ -1,14 +1,13 @@
 """Turning bytes into text, making other people's text safe to show, and wording messages."""
 
 import difflib
-import io
 import logging
 import os
 import re
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 __all__ = ["decoded", "listing", "one_line", "quoted", "suggestion", "without_secrets"]
@@ -32,20 +31,6 @@ def decoded(content: bytes) -> str:
     from bs4.dammit import UnicodeDammit  # slow to import, and most commands decode nothing
 
     return str(UnicodeDammit(content, user_encodings=_EXPECTED_ENCODINGS).unicode_markup)
-
-
-def decoded_lines(stream: io.BufferedReader, max_chars: int) -> Iterator[str]:
-    """The lines of a stream as they arrive. A line of over `max_chars` comes in pieces.
-
-    Each line is decoded by itself, since archives are often joined from files of many encodings.
-    """
-    from bs4.dammit import EncodingDetector  # slow to import, as above
-
-    # A line's end is two bytes in UTF-16, so the byte order mark is needed to find the lines.
-    encoding = EncodingDetector(stream.peek(4)).sniffed_encoding or "utf-8"
-    with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as lines:
-        while line := lines.readline(max_chars):
-            yield decoded(line.encode(errors="surrogateescape"))
 
 
 def plain(text: str) -> str:
@@ -144,6 +129,27 @@ def _elided(label: str, head: int, tail: int) -> str:
 
 def command_line(words: Sequence[str]) -> str:
     """Return these words as they would be typed at this system's prompt."""
-    if sys.platform == "win32":  # its shells split words at commas too
-        return " ".join(f'"{word}"' if " " in word or "," in word else word for word in words)
+    if sys.platform == "win32":
+        return " ".join(map(_quoted_for_windows, words))
     return shlex.join(words)
+
+
+def command_words(line: str) -> list[str]:
+    """Return the words of a `command_line` from any system; or none, if a quote is left open."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split = True
+    words.commenters = ""
+    words.escape = ""  # no `command_line` escapes with a backslash, and Windows has them in paths
+    try:
+        return list(words)
+    except ValueError:
+        return []
+
+
+def _quoted_for_windows(word: str) -> str:
+    """cmd.exe and PowerShell both take double quotes, and need them even for a comma."""
+    if re.fullmatch(r"[\w./\\][\w+=:@./\\-]*|--[\w-]+", word):
+        return word
+    # Backslashes are doubled where a quote follows them, and so is a quote inside the word.
+    inside = re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""')
+    return f'"{inside}"'

@@ -1,30 +1,17 @@
-import io
 import subprocess
 import sys
 
 import pytest
 
-from plyground.text import decoded, decoded_lines, duration
+from plyground.text import command_line, command_words, decoded, duration
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "windows-1252"]
-
-
-def lines_of(content):
-    return list(decoded_lines(io.BufferedReader(io.BytesIO(content)), 100))
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize("text", ["Peña", "“Zoë” paid 5 €", "plain", "é"])
 def test_text_as_people_save_it(text, encoding):
     assert decoded(text.encode(encoding)) == text
-
-
-def test_reading_lines_gives_no_warning_of_an_unclosed_file(tmp_path, recwarn):
-    path = tmp_path / "lines.txt"
-    path.write_text("one")
-    with path.open("rb") as stream:
-        assert list(decoded_lines(stream, 100)) == ["one"]
-    assert not recwarn.list
 
 
 def test_a_byte_that_only_latin_1_has():
@@ -49,17 +36,6 @@ def test_an_installed_guesser_of_encodings_is_never_asked(monkeypatch):
     assert decoded(b"Pe\xf1a") == "Peña"
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ENCODINGS)
-def test_the_lines_of_a_stream(encoding, newline):
-    assert lines_of(f"Peña{newline}Zoë".encode(encoding)) == ["Peña\n", "Zoë"]
-
-
-def test_files_of_several_encodings_may_be_joined():
-    content = b"".join("Peña\n".encode(each) for each in ("utf-8", "windows-1252", "utf-8-sig"))
-    assert lines_of(content) == ["Peña\n"] * 3
-
-
 def test_a_bot_in_utf_8_does_not_wait_for_the_decoder_to_be_imported(tmp_path):
     (tmp_path / "bot.py").write_text("name = 'Peña'", "utf-8")
     code = (
@@ -75,3 +51,34 @@ def test_a_bot_in_utf_8_does_not_wait_for_the_decoder_to_be_imported(tmp_path):
 )
 def test_durations(seconds, text):
     assert duration(seconds) == text
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_a_command_gives_its_words_back(monkeypatch, platform):
+    monkeypatch.setattr(sys, "platform", platform)
+    words = [
+        "play",
+        r"subs\ada\bot.py",
+        r"O'Brien & Bo\a #1.py",
+        "--from",
+        "1,2",
+        "",
+        "山田/bot.py",
+    ]
+    assert command_words(command_line(words)) == words
+
+
+@pytest.mark.parametrize(
+    ("word", "typed"),
+    [
+        (r"C:\subs\ada\bot.py", r"C:\subs\ada\bot.py"),
+        ("--game-seed", "--game-seed"),
+        ("1,2", '"1,2"'),
+        (r"ada&bo\bot(1).py", r'"ada&bo\bot(1).py"'),
+        ("subs\\Ada L\\", subprocess.list2cmdline(["subs\\Ada L\\"])),
+        ('uci:run="my fish"', '"uci:run=""my fish"""'),
+    ],
+)
+def test_a_word_as_windows_needs_it(monkeypatch, word, typed):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert command_line([word]) == typed

@@ -3,13 +3,15 @@
 import json
 import shutil
 import tempfile
+from collections import defaultdict
 from typing import IO
 
 from plyground.cli.output import explain_ending, show_totals
 from plyground.core.record import GameRecord
 from plyground.errors import NoResult
+from plyground.matches.fault_kinds import MOST_CRASHES, FaultKinds, side_at_fault
 from plyground.matches.match import Match
-from plyground.matches.result import MatchTally, winning_player
+from plyground.matches.result import MatchTally
 from plyground.terminal import say
 from plyground.text import count
 
@@ -31,7 +33,8 @@ class MatchReport:
         self._verbose = verbose
         self._json_to = json_to
         self._times = times
-        self._explained: set[tuple[int | None, str | None]] = set()
+        self._faults: dict[int, FaultKinds] = defaultdict(FaultKinds)
+        """By the index of the player whose faults they are."""
         self._unexplained = 0
 
     def __enter__(self) -> None:
@@ -45,7 +48,7 @@ class MatchReport:
                 return
             if self._unexplained:
                 say(f"\n--verbose explains the other {count(self._unexplained, 'forfeit')}.")
-            if self._explained:
+            if self._faults:
                 say()
             if self._json_to:
                 self._write_json(self._json_to)
@@ -63,12 +66,14 @@ class MatchReport:
 
     def _note_forfeit(self, game: GameRecord) -> None:
         """Explain each player's first forfeit of each kind; or, if `verbose`, every forfeit."""
-        kind = (winning_player(game), game.forfeit)
-        if kind in self._explained and not self._verbose:
-            self._unexplained += 1
-        else:
-            self._explained.add(kind)
+        faults = self._faults[game.player_index(side_at_fault(game))]
+        kind = faults.add(game)
+        crashes = sum(each.code == "crash" for each in faults.kinds.values())
+        is_too_many = kind.code == "crash" and crashes > MOST_CRASHES
+        if self._verbose or (kind.games == 1 and not is_too_many):
             explain_ending(f"Game {self.tally.games}: {game.result()}", game)
+        else:
+            self._unexplained += 1
 
     def _write_json(self, out: IO[str]) -> None:
         self._games_json.seek(0)
@@ -79,6 +84,10 @@ class MatchReport:
     def _show_summary(self) -> None:
         if self.tally.games > 1 or (self.tally.games and not self._has_view):
             say(str(self.tally))
+        for index, faults in sorted(self._faults.items()):
+            if len(faults.kinds) > 1:
+                name = faults.commonest()[0].game.players[index]
+                say(f"The forfeits of {name}: {faults.summary()}.")
         show_totals(self.tally.totals.to_json())
         if not self._match.has_people and self._match.game_seed is None:
             say(f"Seed: {self._match.seed}")

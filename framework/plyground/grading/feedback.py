@@ -10,16 +10,18 @@ from markupsafe import Markup
 from plyground.bots import no_search
 from plyground.core.board import move_names
 from plyground.core.moves import Move
-from plyground.core.record import Fault
+from plyground.core.record import BoardOrigin
 from plyground.drawing.picture import Picture
 from plyground.errors import blaming_board
 from plyground.grading.marks import LevelResult, Marks, Played, in_figures, needed, percent
 from plyground.grading.rubric import Rubric
-from plyground.positions.position import History, Position
+from plyground.matches.fault_kinds import FaultKind, FaultKinds
+from plyground.positions.position import History
 from plyground.registry.registry import Registry
 from plyground.reviews.turning_point import TurningPoint
 from plyground.text import count, plain
-from plyground.tournaments.report.public import in_own_folder
+from plyground.tournaments.report.boards import own_numbers, variant_of
+from plyground.tournaments.report.reproducing import Reproduction, in_own_folder, with_own_plugins
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("plyground.grading", ""),
@@ -40,10 +42,14 @@ class Feedback:
 
     def page(self, marks: Marks) -> str:
         """Return the student's page. It loads nothing from anywhere, and has no script."""
+        kinds = _fault_kinds(marks)
         return _TEMPLATES.get_template("page.html").render(
             marks=marks,
             rubric=self.rubric,
-            faults=_faults(marks),
+            title=self.registry.boards.describe(self.rubric.board).title,
+            variant=variant_of(self.rubric.board, BoardOrigin(), self.registry),
+            faults=[_explained(kind) for kind in kinds.shown()],
+            other_faults=kinds.left_out(),
             losses=[self._loss(each) for each in marks.losses(self.lessons)],
             override=_about_override(marks),
         )
@@ -53,7 +59,10 @@ class Feedback:
         paragraphs = [f"{in_figures(marks.points)} of {in_figures(marks.out_of)} points."]
         if marks.override:
             paragraphs.append(_about_override(marks))
-        paragraphs += [f"{heading} {fault}" for heading, fault in _faults(marks)]
+        kinds = _fault_kinds(marks)
+        paragraphs += [_as_text(*_explained(kind)) for kind in kinds.shown()]
+        if kinds.left_out():
+            paragraphs.append(kinds.left_out())
         return {
             "score": marks.points,
             "output": plain("\n\n".join(paragraphs)),
@@ -102,8 +111,13 @@ class Feedback:
         """Write the moves of the opening, and those that the players chose."""
         game = played.game
         with blaming_board():
-            start = Position.replay(game.board, registry=self.registry).board
-            names = list(move_names(start, game.moves))
+            boards = History(game.board, game.moves, self.registry).boards
+            names = list(move_names(boards[0], game.moves))
+            numbers = own_numbers(game.board, boards[:-1], self.registry)
+        for ply, number in enumerate(numbers):
+            is_a_reply = ply > 0 and number.startswith(numbers[ply - 1])  # "10..." after "10."
+            if not is_a_reply:
+                names[ply] = f"{number} {names[ply]}"
         opening = " ".join(names[: game.opening_plies])
         return opening, " ".join(names[game.opening_plies :]) or "no moves"
 
@@ -122,7 +136,7 @@ class Feedback:
 
 def _heading(played: Played) -> str:
     order = "second" if played.side else "first"
-    return f"Game {played.number + 1} against {played.opponent}, with you on the {order} side"
+    return f"Game {played.game_id} against {played.opponent}, with you on the {order} side"
 
 
 def _about_override(marks: Marks) -> str:
@@ -134,17 +148,28 @@ def _about_override(marks: Marks) -> str:
     return text
 
 
-def _faults(marks: Marks) -> list[tuple[str, Fault]]:
-    """Return a heading for each cause of forfeits, and the first such fault."""
-    by_cause: dict[str, list[Fault]] = {}
+def _fault_kinds(marks: Marks) -> FaultKinds:
+    kinds = FaultKinds()
     for each in marks.lost:
         if each.game.forfeit and each.game.fault:
-            by_cause.setdefault(each.game.forfeit, []).append(each.game.fault)
-    faults = []
-    for cause, alike in by_cause.items():
-        heading = f"Your bot forfeited {count(len(alike), 'game')} ({cause})."
-        fault = in_own_folder(alike[0], "")
-        if no_search.RULE in fault.message:  # `play` has no such rule, and would show no fault
-            fault = replace(fault, reproduce="")
-        faults.append((heading, fault))
-    return faults
+            kinds.add(each.game, each.game_id)
+    return kinds
+
+
+def _explained(kind: FaultKind) -> tuple[str, Reproduction]:
+    """Return a heading for a kind of forfeit, and the first such fault."""
+    fault = kind.game.fault
+    assert fault
+    if no_search.RULE in fault.message:  # `play` has no such rule, and would show no fault
+        fault = replace(fault, reproduce="")
+    heading = f"Your bot forfeited {count(kind.games, 'game')} ({kind.code})."
+    which = "It was" if kind.games == 1 else "The first was"
+    return f"{heading} {which} game {kind.game_id}.", with_own_plugins(in_own_folder(fault))
+
+
+def _as_text(heading: str, reproduction: Reproduction) -> str:
+    fault, folder = reproduction
+    text = f"{heading} {replace(fault, reproduce='')}"
+    if not fault.reproduce:
+        return text
+    return f"{text}\nGo to {folder}.\nTo reproduce:\n  {fault.reproduce}"

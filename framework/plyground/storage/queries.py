@@ -20,8 +20,6 @@ class Tally(NamedTuple):
     forfeit: str | None
     games: int
     distinct: int
-    earliest: int
-    """The id of the first of them to be scheduled."""
 
 
 class ScoreTable(NamedTuple):
@@ -126,6 +124,17 @@ def games_between(store: Store, one: int, two: int) -> list[tuple[int, GameRecor
     return list(store.games("current_games WHERE one = ? AND two = ? ORDER BY round", one, two))
 
 
+def ids_of_number(store: Store, number: int) -> dict[tuple[str, ...], int]:
+    """Return the id of each game that counts and has this number, by its players' labels."""
+    query = "SELECT first, second, id FROM current_games WHERE round = ?"
+    return {(first, second): game_id for first, second, game_id in store.rows(query, number)}
+
+
+def forfeited_games(store: Store) -> Iterator[tuple[int, GameRecord]]:
+    """Yield the forfeits among the games that count, in the order of `tallies`."""
+    return store.games("current_games WHERE forfeit IS NOT NULL ORDER BY two, one, round")
+
+
 def game_counts(store: Store) -> tuple[int, int]:
     """Return how many games there are, and how many of them belong to a tournament."""
     [(games, fixtures)] = store.rows("SELECT count(*), count(one) FROM games")
@@ -144,12 +153,11 @@ def entrants_with_games(store: Store) -> set[int]:
 
 def tallies(store: Store) -> list[Tally]:
     """Return a tournament's results, added up, in the order of their earliest games."""
-    # With min(), SQLite takes the bare columns from the row that has the least value.
     query = (
-        "SELECT first, second, winner, forfeit, count(*), count(DISTINCT board || moves), id,"
-        " min(round) AS earliest FROM current_games GROUP BY 1, 2, 3, 4 ORDER BY two, one, earliest"
+        "SELECT first, second, winner, forfeit, count(*), count(DISTINCT board || moves)"
+        " FROM current_games GROUP BY 1, 2, 3, 4 ORDER BY two, one, min(round)"
     )
-    return [Tally(*row[:-1]) for row in store.rows(query)]
+    return [Tally(*row) for row in store.rows(query)]
 
 
 def repeats(store: Store, line_plies: int) -> Iterator[sqlite3.Row]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from plyground.bots.bundle import Bundle
 from plyground.bots.installed import is_python
 from plyground.bots.manifest import read_manifest
+from plyground.bots.scan import is_archive
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
 from plyground.errors import SpecError
@@ -24,14 +25,14 @@ from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
 from plyground.seats.resolving import PlayerLike, board_for, resolve, split_label
 from plyground.submissions.reader import Reader
-from plyground.submissions.submission import MAX_LABEL, Submission
+from plyground.submissions.submission import MAX_LABEL, Person, Submission
 from plyground.text import count, one_line
 
 NO_BOT = "(no bot).py"
 """Among an entrant's digests, this stands for the files that it lacks."""
 _NOBODY = BotFileSource(spec="", kind="file")
 _DATA_ENDINGS = (".bin", ".csv", ".dat", ".db", ".json", ".out", ".txt")
-_FOLDER_OR_ZIP = re.compile(r"[^:@]*([/\\]|\.zip)", re.IGNORECASE)
+_FOLDER_OR_ZIP = re.compile(r"[^:@]*([/\\]|\.zip|\.tar\.gz|\.tgz)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +54,7 @@ class Entrant:
     has its place among those.
     """
     student_id: str = ""
-    emails: tuple[str, ...] = ()
+    people: tuple[Person, ...] = ()
     upload: int = 0
     """This and the two fields above are as in its `Submission`."""
     digests: Mapping[str, str] = field(default_factory=dict)
@@ -139,7 +140,7 @@ def holds_submissions(argument: PlayerLike, registry: Registry) -> bool:
     if text in registry.players:
         return False
     # Unlike those of `Path`, these do not raise when a long spec is no possible path.
-    is_zip = text.lower().endswith(".zip") and os.path.isfile(text)  # noqa: PTH113
+    is_zip = is_archive(text) and os.path.isfile(text)  # noqa: PTH113
     return is_zip or os.path.isdir(text)  # noqa: PTH112
 
 
@@ -211,7 +212,7 @@ def entrant_of(submission: Submission, registry: Registry) -> Entrant:
         source=replace(_NOBODY, is_submission=True),
         player=submission.origin,
         student_id=submission.student_id,
-        emails=submission.emails,
+        people=submission.people,
         upload=submission.upload,
     )
     if submission.problem:
@@ -257,8 +258,11 @@ def _expanded(argument: PlayerLike) -> Sequence[PlayerLike]:
         return [argument]
     text = os.fspath(argument)
     is_pattern = ("*" in text or "?" in text) and not os.path.lexists(text)
-    matches = sorted(glob.glob(text)) if is_pattern else []  # noqa: PTH207
-    return matches or [text]
+    if not is_pattern:
+        return [text]
+    # To those shells a bracket is no wildcard, and may be part of a name: `class [2027]\*.py`.
+    matches = glob.glob(text.replace("[", "[[]")) or glob.glob(text)  # noqa: PTH207
+    return sorted(matches) or [text]
 
 
 def _player_or_download(argument: PlayerLike, registry: Registry) -> PlayerSource | _Download:

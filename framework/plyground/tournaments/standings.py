@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from plyground.core.record import BoardOrigin, GameRecord
 from plyground.drawing import html
+from plyground.matches.fault_kinds import FaultKinds
 from plyground.stats.elo import compare, percent_sure, variety
 from plyground.stats.score import Score
-from plyground.text import duration, listing
+from plyground.text import count, duration, listing
 from plyground.tournaments.entrants import without_number
 
 _USUAL_HEADERS = ("Elo", "95%", "Won", "Drawn", "Lost", "Forfeits", "Mean", "Longest")
@@ -39,8 +40,9 @@ class Standing:
     """Its score against each opponent, by the opponent's label."""
     mean_seconds: float | None = field(default=None, compare=False)
     longest_seconds: float | None = field(default=None, compare=False)
-    first_forfeits: dict[int, GameRecord] = field(default_factory=dict, repr=False)
-    """Its first forfeit of each kind, by the game's id, earliest first."""
+    faults: FaultKinds = field(default_factory=FaultKinds, repr=False)
+    runs_in_a_copy: bool = field(default=False, repr=False, compare=False)
+    """Whether it has no folder of the user's to work in, as a submission has none."""
 
     @property
     def wins(self) -> int:
@@ -64,8 +66,8 @@ class Standing:
 
     @property
     def first_forfeit(self) -> GameRecord | None:
-        """The earliest game in the schedule that it forfeited."""
-        return next(iter(self.first_forfeits.values()), None)
+        """The earliest game in the schedule that has an account of its forfeit."""
+        return next((kind.game for kind in self.faults.kinds.values() if kind.game.fault), None)
 
     def contest_with(self, other: "Standing") -> Score:
         """Its score against another, less the games that both lost, which say nothing of either."""
@@ -103,6 +105,7 @@ class Standing:
             **self.columns(times=times),
             "close_to_next": self.close_to_next,
             "forfeit_codes": dict(self.forfeit_codes),
+            "forfeit_kinds": [kind.to_json() for kind in self.faults.shown()],
             "first_forfeit": self.first_forfeit.to_json() if self.first_forfeit else None,
             "against": {label: [score.wins, score.draws, score.losses] for label, score in scores},
         }
@@ -260,11 +263,6 @@ def verdict(standings: Standings) -> str:
     return f"{first.label} {verb}. It is {sure} sure that it is stronger than {second.label}."
 
 
-def forfeit_counts(row: Standing) -> str:
-    """An entrant's forfeits by their kinds, such as `3 timeout, 1 crash`."""
-    return ", ".join(f"{number:,} {code}" for code, number in row.forfeit_codes.most_common())
-
-
 def _as_text(standings: Standings) -> str:
     table = [headers(standings)] + [list(map(str, cells(row))) for row in standings.rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -281,8 +279,11 @@ def _as_text(standings: Standings) -> str:
 def _as_html(standings: Standings) -> str:
     sentences = notes(standings)
     for row in standings.rows:
-        if row.first_forfeit and row.first_forfeit.fault:
-            message = row.first_forfeit.fault.message
-            sentences.append(f"{row.label} forfeited ({forfeit_counts(row)}). It {message}.")
+        for kind in row.faults.shown():
+            if kind.game.fault:
+                forfeited = f"{row.label} forfeited {count(kind.games, 'game')} ({kind.code})"
+                sentences.append(f"{forfeited}. It {kind.game.fault.message}.")
+        if row.faults.left_out():
+            sentences.append(row.faults.left_out())
     table = html.table(headers(standings), map(cells, standings.rows))
     return html.paragraph(title(standings)) + table + "".join(map(html.paragraph, sentences))

@@ -1,10 +1,12 @@
 """Adding a tournament's stored games up into standings."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 from plyground.errors import SpecError
 from plyground.frontend import setting
+from plyground.matches.fault_kinds import side_at_fault
 from plyground.registry.registry import Registry, installed
 from plyground.stats.elo import Ratings, rate
 from plyground.stats.repeats import LINE_PLIES, effective_size, shows_chance
@@ -32,12 +34,18 @@ def standings_in(store: Store, registry: Registry | None = None) -> Standings:
             )
         roster = [entrant for entrant in read_roster(store) if not entrant.withdrawn]
         rows = {
-            each.label: Standing(label=each.label, player=each.player, student_id=each.student_id)
+            each.label: Standing(
+                label=each.label,
+                player=each.player,
+                student_id=each.student_id,
+                runs_in_a_copy=not each.folder,
+            )
             for each in roster
         }
         tallies = queries.tallies(store)
         for tally in tallies:
-            _add(tally, rows, store)
+            _add(tally, rows)
+        _add_faults(rows, store)
         for label, mean, longest in queries.timings(store):
             rows[label].mean_seconds = round(mean, 6)
             rows[label].longest_seconds = round(longest, 6)
@@ -86,7 +94,7 @@ def standings_in(store: Store, registry: Registry | None = None) -> Standings:
     )
 
 
-def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> None:
+def _add(tally: queries.Tally, rows: Mapping[str, Standing]) -> None:
     """Add games that all ended in one way to the rows of their two players."""
     labels = (tally.first, tally.second)
     for side, label in enumerate(labels):
@@ -102,12 +110,20 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing], store: Store) -> No
             score.losses += tally.games
         if tally.forfeit and tally.winner != side:
             row.forfeit_codes[tally.forfeit] += tally.games
-            is_new_kind = all(game.forfeit != tally.forfeit for game in row.first_forfeits.values())
-            # When both lose, the game has only the fault of side 0.
-            is_own_fault = tally.winner is not None or side == 0
-            if is_new_kind and is_own_fault:
-                game_id, game = queries.game_by_id(store, tally.earliest)
-                row.first_forfeits[game_id] = game
+
+
+def _add_faults(rows: Mapping[str, Standing], store: Store) -> None:
+    """Sort each row's forfeits into kinds."""
+    both_lost = []
+    for game_id, game in queries.forfeited_games(store):
+        rows[game.name(side_at_fault(game))].faults.add(game, game_id)
+        if game.winner is None:
+            both_lost.append((game_id, replace(game, fault=None)))
+    # Such a game has no account of side 1, which most likely failed to start as it usually does.
+    for game_id, game in both_lost:
+        faults = rows[game.name(1)].faults
+        usual = next((kind.game for kind in faults.commonest() if kind.code == game.forfeit), game)
+        faults.add(usual, game_id)
 
 
 def _add_rounds(played: Rounds, rows: Mapping[int, Standing]) -> list[list[RoundPairing]]:

@@ -74,6 +74,38 @@ def test_the_moves_of_the_opening_are_marked_as_given(registry):
     assert "1 4 (the set opening), then 2 5 3." in results
 
 
+def test_a_page_names_the_board_in_words_and_a_game_by_its_id_and_numbers_chess_moves(registry):
+    played = lost_game("chess", "f2f3 e7e5 g2g4 d8h4", registry)._replace(game_id=412)
+    for told in feedback_on(played, TurningPoint("unjudged"), registry):
+        assert "Game 412 against random" in told
+        assert "1. f3 e5 2. g4 Qh4#." in told
+    played = lost_game("connect4:width=9", "4 1 5 1 3 1 6", registry)
+    page, _ = feedback_on(played, TurningPoint("unjudged"), registry)
+    assert "games of Connect Four (width 9)" in page
+
+
+@pytest.mark.slow
+def test_a_phone_breaks_no_word_of_the_table(registry, browser):
+    played = lost_game("tictactoe", "1 4 2 5 3", registry)
+    text = (
+        RUBRIC.format(board="tictactoe").replace("0.5", "0.0").replace("random", "minimax:depth=2")
+    )
+    rubric = read_rubric(Path(write("rubric.toml", text)), registry)
+    marks = Marks.of("ada", "", rubric, [played._replace(opponent="minimax:depth=2")], registry)
+    lines_of_each_word = """cells => cells.flatMap(cell => [...cell.childNodes])
+        .filter(node => node instanceof Text)
+        .flatMap(node => [...node.data.matchAll(/\\S+/g)].map(word => {
+            const range = new Range();
+            range.setStart(node, word.index);
+            range.setEnd(node, word.index + word[0].length);
+            return range.getClientRects().length;
+        }))"""
+    with browser.new_page(viewport={"width": 320, "height": 600}) as page:
+        page.set_content(Feedback(rubric, {1: TurningPoint("unjudged")}, registry).page(marks))
+        assert set(page.locator("td, td small").evaluate_all(lines_of_each_word)) == {1}
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
 def test_a_level_that_needs_no_score_says_what_it_needs(registry):
     played = lost_game("tictactoe", "1 4 2 5 3", registry)
     text = RUBRIC.format(board="tictactoe").replace("0.5", "0.0")

@@ -9,7 +9,6 @@ import pytest
 
 from plyground import SpecError, run_tournament
 from plyground.text import abbreviations
-from plyground.tournaments.report.public import folder_of, in_own_folder
 from tests.support import bot, run, run_json, sandbox, write
 
 pytestmark = pytest.mark.slow
@@ -132,11 +131,6 @@ def test_ranks_times_and_each_kind_of_fault():
     assert all(
         part in told for part in ("Longest", "tactician wins.", "first crash", "first illegal_move")
     )
-    moody = table.rows[3]
-    [crash] = [game for game in moody.first_forfeits.values() if game.forfeit == "crash"]
-    fault = in_own_folder(crash.fault, folder_of(moody.player))
-    assert fault.reproduce.split()[2] == "moody.py"
-    assert 'File "moody.py"' in fault.traceback
 
 
 def test_a_slow_move_inside_the_grace_is_shown():

@@ -79,11 +79,13 @@ def compare(
                 **openings,
                 **limits,
             )
-        for bot, game in found.evidence.first_forfeits.items():
-            assert game.fault
-            forfeits = count(found.evidence.forfeits[bot], "game")
-            explain(f"{found.names[bot]} forfeited {forfeits}.", game.fault)
-            say()
+        for name, faults in zip(found.names, found.evidence.faults, strict=True):
+            for kind in faults.shown():
+                assert kind.game.fault
+                explain(f"{name} forfeited {count(kind.games, 'game')}.", kind.game.fault)
+                say()
+            if faults.left_out():
+                say(f"{faults.left_out()}\n")
         if as_json:
             emit(found.to_json())
         else:

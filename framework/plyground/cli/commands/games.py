@@ -26,7 +26,9 @@ from plyground.text import count, one_line, quoted, suggestion
 GamesFile = Annotated[
     Path | None,
     typer.Option(
-        "--file", metavar="FILE", help="Read another store, PGN, PDN or JSON Lines instead."
+        "--file",
+        metavar="FILE",
+        help="Read another store, or PGN, PDN or JSON Lines (also as .gz or .zip) instead.",
     ),
 ]
 Force = Annotated[

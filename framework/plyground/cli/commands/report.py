@@ -11,20 +11,21 @@ import typer
 from plyground.cli import flags
 from plyground.cli.commands.games import Force
 from plyground.cli.output import explain, json_output, show_totals, table
+from plyground.core.record import Fault
 from plyground.errors import SpecError, StoreError
 from plyground.files.writing import check_output, is_same_file, is_store, written
 from plyground.storage.store import Store
 from plyground.terminal import say
 from plyground.terminal.console import width
-from plyground.text import abbreviations
+from plyground.text import abbreviations, command_words
 from plyground.tournaments.report.csv import as_csv
+from plyground.tournaments.report.reproducing import bot_in, in_own_folder
 from plyground.tournaments.standings import (
     RoundPairing,
     Standing,
     Standings,
     as_points,
     cells,
-    forfeit_counts,
     headers,
     notes,
     title,
@@ -163,9 +164,24 @@ def _share_cell(row: Standing, column: Standing) -> str:
 
 
 def _show_forfeits(row: Standing) -> None:
-    for game_id, game in row.first_forfeits.items():
-        heading = f"Its first {game.forfeit} was in game {game_id}."
-        if game is row.first_forfeit:
-            heading = f"{row.label} forfeited: {forfeit_counts(row)}. {heading}"
-        assert game.fault
-        explain(heading, game.fault)
+    if not row.forfeits:
+        return
+    say(f"\n{row.label} forfeited: {row.faults.summary()}.")
+    for kind in row.faults.shown():
+        if kind.game.fault:
+            heading = f"Its first {kind.name} was in game {kind.game_id}."
+            _explain(heading, kind.game.fault, row)
+    if row.faults.left_out():
+        say(f"\n{row.faults.left_out()}")
+
+
+def _explain(heading: str, fault: Fault, row: Standing) -> None:
+    """A submission's command works as it is if the file is there, and it is run in a sandbox."""
+    bot = bot_in(fault.reproduce)
+    works_here = bot == row.player and "--sandbox" in command_words(fault.reproduce)
+    if works_here or not (bot and row.runs_in_a_copy):
+        explain(heading, fault)
+        return
+    moved, folder = in_own_folder(fault, sandbox=True)
+    explain(heading, replace(fault, reproduce=moved.reproduce))
+    say(f"Run that in {folder}.")

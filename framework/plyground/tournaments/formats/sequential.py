@@ -6,6 +6,7 @@ from functools import cached_property
 
 from plyground.core.record import GameRecord
 from plyground.errors import NoResult
+from plyground.matches.fault_kinds import FaultKinds
 from plyground.stats.repeats import effective_size, line_of, start_of
 from plyground.stats.score import Score
 from plyground.stats.sprt import Sprt, Verdict
@@ -25,16 +26,19 @@ class Evidence:
         self.score = Score()
         self.pairs = [0] * 5
         """Of the pairs that count, how many gave the new bot 0, 0.5, 1, 1.5 and 2 points."""
-        self.forfeits = [0, 0]
-        """How many games the new bot forfeited, and how many the old one did."""
-        self.first_forfeits: dict[int, GameRecord] = {}
-        """The first game that each forfeited, by its place in `forfeits`."""
+        self.faults = (FaultKinds(), FaultKinds())
+        """The forfeits of the new bot, and those of the old one."""
         self.totals = Totals([_NEW, _OLD])
         self._lines: Counter[Hashable] = Counter()
         self._squares = 0
         self._starts: set[Hashable] = set()
         self._repeats_in_a_row = 0
         self._has_chance = False
+
+    @property
+    def forfeits(self) -> list[int]:
+        """How many games the new bot forfeited, and how many the old one did."""
+        return [sum(kind.games for kind in each.kinds.values()) for each in self.faults]
 
     @property
     def independent_pairs(self) -> int:
@@ -87,8 +91,7 @@ class Evidence:
         has_won = game.winner == side
         if game.forfeit:
             loser = 1 if has_won else 0
-            self.forfeits[loser] += 1
-            self.first_forfeits.setdefault(loser, game)
+            self.faults[loser].add(game)
         if has_won:
             self.score.wins += 1
             return 2

@@ -18,13 +18,22 @@ from plyground.stats.elo import MEAN
 from plyground.storage.roster import read_tournament
 from plyground.storage.store import Store
 from plyground.text import count, duration, plain
-from plyground.tournaments.report import data, public
-from plyground.tournaments.standings import Standing, Standings, evidence, namesakes, verdict
+from plyground.tournaments.report import choosing, data, public
+from plyground.tournaments.report.boards import variant_of
+from plyground.tournaments.standings import (
+    Standing,
+    Standings,
+    as_points,
+    evidence,
+    namesakes,
+    verdict,
+)
 
 log = logging.getLogger("plyground")
 
 _TICK_STEPS = (50, 100, 250, 500, 1000, 2500)
 _MOST_STEPS = 6
+_MODULES = ("results.js", "parts.js", "cross.js", "rounds.js", "viewer.js", "report.js")
 _IMPORT = re.compile(r"^import [^;]*;", re.MULTILINE)
 
 
@@ -55,7 +64,8 @@ def as_html(
     """The page. It loads nothing from anywhere. `with_faults` makes it a private one."""
     tournament = read_tournament(store)
     assert tournament
-    games = data.chosen_games(standings, store)
+    firsts = choosing.first_games(standings, store, tournament.flags["games"])
+    games = choosing.chosen_games(standings, store, firsts)
     if not with_faults:
         games = public.public_games(games, public.public_labels(standings))
         standings = public.public_standings(standings)
@@ -75,6 +85,7 @@ def as_html(
     return _template(scale).render(
         standings=standings,
         board_name=board_title(standings.board, standings.board_origin, registry),
+        variant=variant_of(standings.board, standings.board_origin, registry),
         games_a_pair=tournament.flags["games"],
         settings=MatchSettings.from_json(tournament.flags),
         verdict=verdict(standings),
@@ -83,14 +94,27 @@ def as_html(
         entrants_by_rank=Counter(row.rank for row in rated),
         mean=MEAN,
         ticks=scale.ticks(),
-        data={"entrants": data.entrants(standings), **replays},
+        data={
+            "entrants": data.entrants(standings),
+            "rounds": data.rounds(standings, firsts),
+            **replays,
+        },
         with_faults=with_faults,
-        most_games=data.MOST_GAMES,
-        most_moves=data.MOST_MOVES,
+        most_games=choosing.MOST_GAMES,
+        most_moves=choosing.MOST_MOVES,
+        most_moves_of_rounds=choosing.MOST_MOVES_OF_ROUNDS,
+        has_cross_table=_has_cross_table(standings),
         why_no_games=why_no_games,
         script=_script(),
         nonce=secrets.token_hex(12),
     )
+
+
+def _has_cross_table(standings: Standings) -> bool:
+    """Rounds take its place, unless they have filled at least half of it."""
+    filled = sum(len(row.against) for row in standings.rows)
+    cells = len(standings.rows) * (len(standings.rows) - 1)
+    return standings.rounds is None or 2 * filled >= cells
 
 
 def _template(scale: _EloScale) -> jinja2.Template:
@@ -107,6 +131,7 @@ def _template(scale: _EloScale) -> jinja2.Template:
         "along": scale.along,
         "counted": count,
         "duration": duration,
+        "points": as_points,
     }
     return environment.get_template("report.html")
 
@@ -114,5 +139,5 @@ def _template(scale: _EloScale) -> jinja2.Template:
 def _script() -> str:
     """The page's modules as one. They then need no imports, and a lone file could make none."""
     page = files(__package__) / "page"
-    modules = [files("plyground.drawing") / "board.js", page / "results.js", page / "report.js"]
+    modules = [files("plyground.drawing") / "board.js", *(page / name for name in _MODULES)]
     return "\n".join(_IMPORT.sub("", module.read_text(encoding="utf-8")) for module in modules)

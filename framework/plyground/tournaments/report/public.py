@@ -1,20 +1,16 @@
 """What others may see of a tournament.
 
-Anyone may see names, results and moves. Only a bot's author may see the account of its faults,
-and then without the folders of whoever ran the tournament.
+Anyone may see names, results and moves. The account of a bot's faults is private.
 """
 
-import os
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
-from pathlib import Path
 
-from plyground.core.record import Fault, GameRecord
+from plyground.core.record import GameRecord
+from plyground.matches.fault_kinds import FaultKinds
 from plyground.tournaments.entrants import unused_label, without_number
-from plyground.tournaments.standings import Standing, Standings
+from plyground.tournaments.standings import RoundPairing, Standing, Standings
 
 # Earlier releases named an entrant after its file, into which Canvas and Moodle write ids:
 # doejane_LATE_12345_67890_bot, and Jane Doe_123_assignsubmission_file_. A date is no id.
@@ -53,27 +49,44 @@ def public_standings(standings: Standings) -> Standings:
             player=without_number(labels[row.label]),
             against={labels[opponent]: score for opponent, score in row.against.items()},
             student_id="",
-            first_forfeits=public_games(row.first_forfeits, labels),
+            faults=_public_faults(row.faults, labels),
         )
         for row in standings.rows
     ]
-    return replace(standings, rows=rows, totals={})
+    public = replace(standings, rows=rows, totals={})
+    if standings.rounds is None:
+        return public
+    rounds = [[_public_pairing(each, labels) for each in pairings] for pairings in standings.rounds]
+    return replace(public, rounds=rounds)
 
 
 def public_games(
     games: Mapping[int, GameRecord], labels: Mapping[str, str]
 ) -> dict[int, GameRecord]:
     """These games, with nothing that a bot wrote but its moves. A forfeit keeps its kind."""
-    public = {}
-    for game_id, game in games.items():
-        players = tuple(labels[player] for player in game.players)
-        public[game_id] = replace(game, players=players, fault=None, infos=())
-    return public
+    return {game_id: _public_game(game, labels) for game_id, game in games.items()}
 
 
 def without_folders(text: str) -> str:
     """Text with each absolute path cut down to its last name."""
     return _ABSOLUTE_FOLDER.sub("", text)
+
+
+def _public_game(game: GameRecord, labels: Mapping[str, str]) -> GameRecord:
+    players = tuple(labels[player] for player in game.players)
+    return replace(game, players=players, fault=None, infos=())
+
+
+def _public_pairing(pairing: RoundPairing, labels: Mapping[str, str]) -> RoundPairing:
+    return pairing._replace(players=tuple(labels[player] for player in pairing.players))
+
+
+def _public_faults(faults: FaultKinds, labels: Mapping[str, str]) -> FaultKinds:
+    """All crashes become one kind, since even the name of an exception is the bot's own text."""
+    public = FaultKinds()
+    for kind in faults.kinds.values():
+        public.add(_public_game(kind.game, labels), kind.game_id, games=kind.games)
+    return public
 
 
 def _public_name(row: Standing) -> str:
@@ -85,66 +98,3 @@ def _public_name(row: Standing) -> str:
         as_a_word = rf"(?<![^\W_])(?<!#){re.escape(student_id)}(?![^\W_])"
         name = re.sub(as_a_word, "student", name)
     return name or "student"
-
-
-def folder_of(player: str) -> str:
-    """The folder in a player's spec, with its last separator, or nothing if it is a command."""
-    found = re.fullmatch(r"(.*[/\\])[^/\\]*?(\.py(:.*)?)?", player, re.IGNORECASE)
-    if not found or player.startswith("program:"):
-        return ""
-    return found[1]
-
-
-def in_own_folder(fault: Fault, folder: str) -> Fault:
-    """A fault as it would read in the bot's own `folder`, with the plugins there too.
-
-    The folder ends with a separator.
-    """
-    command = _words_of(fault.reproduce)
-    plugins = [Path(word) for flag, word in pairwise(command) if flag == "--plugin"]
-    plugin_folders = {f"{plugin.parent}{os.sep}" for plugin in plugins if plugin.parent.name}
-
-    def cleaned(text: str) -> str:
-        text = _without_folder(text, folder)
-        for each in sorted(plugin_folders, key=len, reverse=True):  # one may be inside another
-            text = text.replace(each, "")
-        return text
-
-    return replace(
-        fault,
-        message=cleaned(fault.message),
-        traceback=cleaned(fault.traceback),
-        output=cleaned(fault.output),
-        reproduce=_command_in_folder(command, folder),
-    )
-
-
-def _words_of(command: str) -> list[str]:
-    try:
-        return shlex.split(command)
-    except ValueError:
-        return []
-
-
-def _without_folder(text: str, folder: str) -> str:
-    ending = re.escape(folder.removeprefix("./"))
-    if not ending:
-        return text
-    # Tracebacks have the absolute path, which ends with the folder as it was given.
-    in_a_traceback = rf'(?<=File ")[^"\n]*{ending}'
-    at_start_of_a_path = rf"(?<![\w/\\.])(\./)?{ending}"
-    return re.sub(f"{in_a_traceback}|{at_start_of_a_path}", "", text)
-
-
-def _command_in_folder(given: list[str], folder: str) -> str:
-    """The command with no sandbox, and with the bot and the plugins in the working folder."""
-    words: list[str] = []
-    for word in given:
-        if words[-1:] == ["--plugin"]:
-            words.append(Path(word).name)
-        elif folder and word.startswith(folder):
-            name = word.removeprefix(folder)
-            words.append(name if ".py" in name.lower() else f"./{name}")
-        elif word != "--sandbox":
-            words.append(word)
-    return shlex.join(words)

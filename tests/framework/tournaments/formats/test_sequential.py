@@ -70,4 +70,4 @@ def test_a_forfeit_is_counted_against_the_bot_that_made_it():
 
     found = evidence_of(old_crashes)
     assert found.forfeits == [0, found.score.games]
-    assert found.first_forfeits[1].moves == ("0",)
+    assert found.faults[1].shown()[0].game.moves == ("0",)

@@ -6,12 +6,15 @@ import {
   counted,
   describeMove,
   firstLoss,
+  numberedMoves,
   opponentOf,
   percentOfPoints,
   resultFor,
+  roundsOf,
   scoreColour,
   shapesAfter,
   viewAt,
+  viewBoxAround,
 } from "../../../../framework/plyground/tournaments/report/page/results.js";
 
 const entrants = [{ name: "ada" }, { name: "b&game=1 #2" }, { name: "cy" }];
@@ -20,6 +23,7 @@ const game = {
   players: [1, 0],
   losers: [1],
   moves: ["5", "1", "9"],
+  numbers: [],
   ms: [null, 0, 12],
   changes: [[0, 1], [1, 2], [3], [1, 3]],
 };
@@ -52,6 +56,38 @@ test("a move has its time, if that is known", () => {
   assert.equal(describeMove(game, 2), "Move 2 of 3: 1 in under 1 ms.");
   assert.equal(describeMove(game, 3), "Move 3 of 3: 9 in 12 ms.");
   assert.equal(describeMove({ ...game, ms: [] }, 3), "Move 3 of 3: 9.");
+});
+
+test("a move and its reply share a number, on a board that counts so", () => {
+  const chess = { ...game, moves: ["a6", "Nxb5", "axb5"], numbers: ["9...", "10.", "10..."] };
+  assert.deepEqual(numberedMoves(chess), [
+    { number: "9...", plies: [1] },
+    { number: "10.", plies: [2, 3] },
+  ]);
+  assert.equal(describeMove(chess, 3), "10... axb5 in 12 ms.");
+  assert.deepEqual(numberedMoves(game).at(-1), { number: "3.", plies: [3] });
+});
+
+test("an entrant's rounds have its own points first, and a running total", () => {
+  const rounds = [
+    [
+      [[0, 1], [0.5, 1.5], 7],
+      [[2], [2], null],
+    ],
+    [
+      [[2, 0], [2, 0], 9],
+      [[1], [2], null],
+    ],
+  ];
+  assert.deepEqual(roundsOf(1, rounds), [
+    { round: 1, opponent: 0, points: [1.5, 0.5], gameId: 7, total: 1.5 },
+    { round: 2, opponent: undefined, points: [2], gameId: null, total: 3.5 },
+  ]);
+});
+
+test("one box holds every picture of a game", () => {
+  const frames = ['<svg viewBox="-5 0 20 20">', '<svg viewBox="0 0 20 30">', "<pre>text</pre>"];
+  assert.equal(viewBoxAround(frames), "-5 0 25 30");
 });
 
 test("a shape comes and goes each time that it is listed", () => {

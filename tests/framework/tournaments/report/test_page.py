@@ -11,11 +11,12 @@ from plyground import Position, Registry, run_tournament
 from plyground.drawing.picture import Picture
 from plyground.storage import queries
 from plyground.storage.store import Store
-from plyground.tournaments.report import data
+from plyground.tournaments.report import choosing
 from plyground.tournaments.report.html import as_html
+from plyground.tournaments.report.public import public_labels
 from plyground.tournaments.standings import Standing, verdict
 from plyground.tournaments.tally import standings_in
-from tests.support import STRANGERS, bot, run
+from tests.support import STRANGERS, bot, library, run
 
 pytestmark = pytest.mark.slow
 
@@ -87,7 +88,10 @@ def test_the_standings_name_the_winner_and_keep_names_apart_and_as_text(show, cl
     assert page.inner_text("#winner") == verdict(standings)
     dots = [dot.bounding_box()["x"] for dot in page.locator("#standings circle").all()]
     assert dots == sorted(dots, reverse=True)
-    assert len(set(page.locator("#cross tbody th").all_inner_texts())) == 5
+    assert (
+        page.locator("#cross [scope=row]").all_inner_texts()
+        == page.locator(NAMES).all_inner_texts()
+    )
     assert page.locator("img").count() == 0
 
 
@@ -105,7 +109,7 @@ def test_ties_share_a_rank_close_ranks_are_marked_and_no_games_give_no_rank(show
 
 
 def test_every_loss_is_two_clicks_away_even_when_no_game_fits(show, class_file, monkeypatch):
-    monkeypatch.setattr(data, "MOST_GAMES", 0)
+    monkeypatch.setattr(choosing, "MOST_GAMES", 0)
     standings, games = stored(class_file)
     page = show(class_file)
     assert "of the 60 games" in page.inner_text("footer")
@@ -125,9 +129,9 @@ def test_every_loss_is_two_clicks_away_even_when_no_game_fits(show, class_file, 
 
 @pytest.mark.parametrize(("limit", "most"), [("MOST_GAMES", 40), ("MOST_MOVES", 250)])
 def test_other_games_fill_the_page_up_to_a_limit(class_file, monkeypatch, limit, most):
-    monkeypatch.setattr(data, limit, most)
+    monkeypatch.setattr(choosing, limit, most)
     with Store(class_file) as store:
-        games = data.chosen_games(standings_in(store), store).values()
+        games = choosing.chosen_games(standings_in(store), store).values()
     moves = sum(len(game.moves) for game in games)
     if limit == "MOST_GAMES":
         assert len(games) == most
@@ -144,7 +148,7 @@ def test_an_entrant_sees_its_results_times_and_a_fault_of_each_kind(show, class_
     assert "the longest took" in page.inner_text("#times")
     assert page.locator("#own-games b").all_inner_texts().count("Lost") == row.losses
     assert sorted(page.locator(".fault h3").all_inner_texts()) == [
-        "12 forfeits: crash",
+        "12 forfeits: crash (ZeroDivisionError)",
         "12 forfeits: illegal_move",
     ]
     crash = page.locator(".fault", has_text="forfeits: crash")
@@ -242,3 +246,126 @@ def test_a_board_with_no_grid_is_shown_as_text_and_a_missing_one_is_named(show, 
     assert page.locator("#opponents tbody tr").count() == 1
     show("t.db", plugins=[STRANGERS]).locator("#cross a").first.click()
     assert "stones=0" in page.inner_text("#board")
+
+
+@pytest.fixture(scope="module")
+def chess_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("chess") / "t.db"
+    options = {"games": 2, "seed": 1, "opening_plies": 0, "max_plies": 160, "workers": 1}
+    run_tournament(["random", "sensible"], board="chess", out=file, **options)
+    return file
+
+
+PLACES_AT_EACH_MOVE = """() => {
+    const places = new Set(), captions = new Set();
+    for (const move of document.querySelectorAll("#moves button")) {
+        move.click();
+        const parts = ["#next", "#moves", "#board"].map(each => document.querySelector(each));
+        places.add(JSON.stringify(parts.map(part => part.getBoundingClientRect())));
+        captions.add(parts[2].textContent.includes("Check."));
+    }
+    return [places.size, captions.size];
+}"""
+
+
+@pytest.mark.parametrize(("width", "height"), [(1200, 800), (390, 700), (800, 360)])
+def test_nothing_moves_and_the_board_stays_in_view(show, chess_file, width, height):
+    page = show(chess_file)
+    page.set_viewport_size({"width": width, "height": height})
+    page.locator("#cross a").first.click()
+    assert page.evaluate(PLACES_AT_EACH_MOVE) == [1, 2]
+    page.locator("#stage").evaluate("stage => stage.scrollIntoView()")
+    for move in (page.locator("#moves button").first, page.locator("#moves button").last):
+        move.click()
+        expect(page.locator("#board")).to_be_in_viewport(ratio=0.99)
+
+
+def test_moves_are_numbered_as_in_pgn_and_home_and_end_work(show, chess_file):
+    chess = library("chess")
+    page = show(chess_file)
+    page.locator("#cross a").first.click()
+    game = stored(chess_file)[1][game_on_show(page)]
+    written = chess.Board().variation_san(map(chess.Move.from_uci, game.moves))
+    assert page.locator("#moves :is(small, button)").all_inner_texts() == written.split()
+    page.keyboard.press("Home")
+    assert page.inner_text("#status") == "The start."
+    page.keyboard.press("End")
+    assert game.result() in page.inner_text("#status")
+
+
+def test_the_cross_table_has_every_row_and_whole_upright_names(show):
+    labels = ["山田太郎", *(f"{LONG[:30]}{number}_v1" for number in range(26))]
+    entrants = [f"{label}=random" for label in labels]
+    run_tournament(entrants, games=1, seed=1, out="t.db", workers=1)
+    page = show("t.db")
+    assert page.locator(".scroll").evaluate("box => box.scrollHeight == box.clientHeight")
+    for scope in ("row", "col"):
+        assert set(page.locator(f"#cross [scope={scope}]").all_inner_texts()) == set(labels)
+    name = page.locator("#cross [scope=col] span", has_text="山田太郎").first
+    expect(name).to_have_css("writing-mode", "vertical-rl")
+    expect(name).to_have_css("rotate", "none")
+    page.locator("#cross tbody").first.locator("tr").last.locator("a").first.focus()
+    page.keyboard.press("ArrowDown")  # past the headings that are repeated
+    expect(page.locator("#cross tbody").last.locator(":focus")).to_have_count(1)
+
+
+def test_the_header_says_in_words_how_a_board_differs(show):
+    run_tournament(["random", "sensible"], board="connect4:width=9", games=2, out="t.db", workers=1)
+    header = show("t.db").inner_text("header")
+    assert "Connect Four" in header
+    assert "Played with width 9." in header
+    assert "=" not in header
+
+
+@pytest.fixture(scope="module")
+def swiss_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("swiss")
+    entrants = [bot(folder / "doejane_12345_67890_bot.py", ""), "sensible"]
+    entrants += [f"r{number}=random" for number in range(9)]
+    options = {"format": "swiss", "rounds": 3, "games": 3, "seed": 1, "workers": 1}
+    run_tournament(entrants, out=folder / "t.db", **options)
+    return folder / "t.db"
+
+
+def test_a_swiss_has_points_and_rounds_that_lead_to_their_games(show, swiss_file):
+    standings, games = stored(swiss_file)
+    public = public_labels(standings)
+    page = show(swiss_file)
+    assert "67890" not in page.content()
+    assert page.locator("#cross").count() == 0
+    points = page.locator("#standings td[data-name=Points]").all_inner_texts()
+    assert list(map(float, points)) == [row.points for row in standings.rows]
+
+    lines = page.locator("#rounds tr")
+    pairings = [pairing for pairings in standings.rounds for pairing in pairings]
+    for line, (players, points) in zip(lines.all(), pairings, strict=True):
+        one, score, two = line.locator("td").all_inner_texts()
+        assert [one, two] == [*map(public.get, players), "a bye"][:2]
+        assert tuple(map(float, score.split("\N{EN DASH}"))) == points
+        if len(players) == 2:
+            line.locator(".result a").click()
+            assert games[game_on_show(page)].players == players
+            assert page.locator("#pair-games li").count() == 3
+            page.go_back()
+
+    page.locator(NAMES).last.click()
+    totals = page.locator("#own-rounds td:last-child").all_inner_texts()
+    assert (len(totals), float(totals[-1])) == (3, standings.rows[-1].points)
+    page.locator("#own-rounds").get_by_label("Round 3").click()
+    expect(page.locator("#rounds summary").last).to_be_focused()
+    expect(page.locator("#rounds summary").last).to_be_in_viewport()
+    page.set_viewport_size({"width": 340, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+
+
+def test_a_large_swiss_keeps_the_leaders_games_and_names_the_rest(show, swiss_file, monkeypatch):
+    monkeypatch.setattr(choosing, "MOST_MOVES_OF_ROUNDS", 27)  # three whole games, at least
+    monkeypatch.setattr(choosing, "MOST_GAMES", 0)
+    standings, games = stored(swiss_file)
+    page = show(swiss_file)
+    line = page.locator("#rounds tr:has(small)").first
+    one, score, two = line.locator("td").all_inner_texts()
+    public = public_labels(standings)
+    assert [public[label] for label in games[int(score.split()[-1])].players] == [one, two]
+    page.locator(NAMES).first.click()
+    assert page.locator("#own-rounds .result a").count() == len(standings.rows[0].against)

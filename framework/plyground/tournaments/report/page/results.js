@@ -7,9 +7,12 @@
  *
  * @typedef {object} Entrant
  * @property {string} name
- * @property {string} short A name that fits the cross-table.
- * @property {(Score | null)[]} scores Its score against each entrant that it has met.
+ * @property {Object<number, Score>} scores Its score against each entrant that it has met.
  * @property {object[]} faults An account of each kind of forfeit that it made.
+ * @property {string} otherFaults A sentence about the kinds that are left out, if any are.
+ *
+ * @typedef {[entrants: number[], points: number[], firstGame: ?number]} Pairing A bye has one
+ *   entrant, and no game.
  *
  * @typedef {object} Game
  * @property {number} id
@@ -18,6 +21,7 @@
  * @property {string | null} forfeit
  * @property {string} result How it ended, as a sentence.
  * @property {string[]} moves
+ * @property {string[]} numbers Such as "10." or "10...". There are none if they count up from 1.
  * @property {number} opening How many of the moves were the set opening.
  * @property {(number | null)[]} ms How long each move took.
  * @property {number[][]} changes For each board, the shapes that come or go.
@@ -75,9 +79,48 @@ export function firstLoss(entrant, games) {
   return games.find((game) => resultFor(entrant, game) === "Lost");
 }
 
+/** An entrant's pairings as it sees them: its own points first, with its total so far. */
+export function roundsOf(entrant, rounds) {
+  const own = [];
+  let total = 0;
+  for (const [index, pairings] of rounds.entries()) {
+    for (const [players, points, gameId] of pairings) {
+      const place = players.indexOf(entrant);
+      if (place === -1) continue;
+      total += points[place];
+      own.push({
+        round: index + 1,
+        opponent: players[1 - place],
+        points: place === 0 ? points : [points[1], points[0]],
+        gameId,
+        total,
+      });
+    }
+  }
+  return own;
+}
+
+/** The moves in groups that share a number, as in "10. Nxb5 a6". */
+export function numberedMoves(game) {
+  const groups = [];
+  for (let ply = 1; ply <= game.moves.length; ply++) {
+    const number = game.numbers[ply - 1] ?? `${ply}.`;
+    const last = groups.at(-1);
+    if (last && number.startsWith(last.number)) last.plies.push(ply);
+    else groups.push({ number, plies: [ply] });
+  }
+  return groups;
+}
+
+/** How long a game was, as its players count moves. */
+export function lengthOf(game) {
+  return counted(numberedMoves(game).length, "move");
+}
+
 export function describeMove(game, ply) {
   if (ply === 0) return "The start.";
-  const move = `Move ${ply} of ${game.moves.length}: ${game.moves[ply - 1]}`;
+  const number = game.numbers[ply - 1] ?? `Move ${ply} of ${game.moves.length}:`;
+  const move = `${number} ${game.moves[ply - 1]}`;
   const ms = game.ms[ply - 1] ?? null;
   if (ms === null) return `${move}.`;
   if (ms === 0) return `${move} in under 1 ms.`;
@@ -94,6 +137,17 @@ export function shapesAfter(game, ply) {
   return [...shown];
 }
 
+/** The smallest `viewBox` that holds each of these pictures. */
+export function viewBoxAround(frames) {
+  const boxes = frames.flatMap((frame) => frame.match(/(?<=^<svg [^>]*viewBox=")[^"]*/) ?? []);
+  const numbers = boxes.map((box) => box.split(" ").map(Number));
+  const left = Math.min(...numbers.map(([x]) => x));
+  const top = Math.min(...numbers.map(([, y]) => y));
+  const right = Math.max(...numbers.map(([x, , width]) => x + width));
+  const bottom = Math.max(...numbers.map(([, y, , height]) => y + height));
+  return `${left} ${top} ${right - left} ${bottom - top}`;
+}
+
 // The address says all that is on show, so that reloading, Back and bookmarks work.
 
 /** The address of an entrant's view, or of one of its games, or of a move of that game. */
@@ -108,7 +162,7 @@ export function addressOf(name, game, ply) {
 export function viewAt(address, entrants, games) {
   const parts = new URLSearchParams(address.slice(1));
   const entrant = entrants.findIndex(({ name }) => name === parts.get("entrant"));
-  if (entrant === -1) return { section: "overview" };
+  if (entrant === -1) return { section: "overview", round: Number(parts.get("round")) };
   const game = games.find(({ id }) => id === Number(parts.get("game")));
   if (!game?.players.includes(entrant)) return { section: "entrant", entrant };
   const move = Number.parseInt(parts.get("move"), 10);
