@@ -61,11 +61,10 @@ class Book:
         self._strict = strict
         self._readings: dict[int, tuple[list[Opening], Iterator[Opening]]] = {}
         """For each seed, the openings that have been read, and the rest."""
-        self.first_openings = self._checked_start(wanted)
-        """Those that were checked before play, in the file's order."""
-
-    def __iter__(self) -> Iterator[Opening]:
-        return iter(self.first_openings)
+        self.summary: list[object] = [*self._checked_start(wanted)]
+        """What tells it from nearly any other book, without reading it all."""
+        if is_shuffled:
+            self.summary.append(source.file.path.stat().st_size)
 
     def opening(self, pair: int, seed: int) -> Opening:
         """The opening of the pair of games with that number. A book that is used up starts over."""
@@ -77,7 +76,7 @@ class Book:
             raise SpecError(f"{self._source.file.path} has changed during the run; start again")
         return known[pair % len(known)]
 
-    def _checked_start(self, wanted: int | None) -> tuple[Opening, ...]:
+    def _checked_start(self, wanted: int | None) -> list[Opening]:
         openings: list[Opening] = []
         flaws: list[str] = []
         for found in self._without_repeats(islice(self._source.in_order(), CHECKED_BEFORE_PLAY)):
@@ -93,7 +92,7 @@ class Book:
             for message in flaws:
                 log.warning("%s", message)
             raise SpecError(self._source.if_empty.format(self._source.file.path))
-        return tuple(openings)
+        return openings
 
     def _openings(self, seed: int) -> Iterator[Opening]:
         entries = self._shuffled(seed) if self.is_shuffled else self._source.in_order()
@@ -141,11 +140,6 @@ def read_book(
         kind = _Games if is_archive(path, registry) else _Lines
         source = kind(path, board, plies, registry)
         return Book(source, wanted, is_shuffled=order == "random", strict=strict)
-
-
-def used_by(book: Iterable[Opening], games: int) -> tuple[Opening, ...]:
-    """The openings that so many games reach."""
-    return tuple(book)[: (games + 1) // 2]
 
 
 def _options(spec: Spec) -> tuple[int | None, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from plyground.archives.books import Opening, used_by
+from plyground.archives.books import Book
 from plyground.bots.bundle import Bundle, file_digest
 from plyground.bots.installed import is_python, plugin_files
 from plyground.core.settings import MAX_WORKERS, MatchSettings, check_count
@@ -84,7 +84,7 @@ class TournamentConfig:
             "games": self.games,
             "seed": self.seed,
             "opening-plies": self.openings.plies,
-            "openings": _book_digest(self.openings.book),
+            "openings": _book_digest(self.openings),
             "ponder": self.ponder,
             **self.settings.to_json(),
         }
@@ -128,7 +128,10 @@ class TournamentConfig:
         stored = read_tournament(store)
         if stored is None:
             return []
-        differences = _differences(self.completed_by(stored), stored, registry, may_grow)
+        config = self.completed_by(stored)
+        differences = list(_differences(config, stored, registry, may_grow))
+        if not _has_same_book(config.openings, stored, store):
+            differences.append(_change_in_words("openings", None, None, config))
         return list(dict.fromkeys(differences))  # two flags may have the same words
 
     def _check_entrants(self) -> None:
@@ -216,6 +219,18 @@ def _differences(
         yield f"a plugin has changed ({listing(files, 5)})"
 
 
+def _has_same_book(openings: Openings, stored: StoredTournament, store: Store) -> bool:
+    """Whether the book gives each stored game the opening that it had. The rest may change."""
+    if not (openings.book and stored.flags["openings"]):
+        return not (openings.book or stored.flags["openings"])
+    query = "SELECT round / 2 AS pair, board, moves, opening_plies FROM current_games GROUP BY pair"
+    for pair, board, moves, opening_plies in list(store.rows(query)):
+        from_book = moves.split()[: opening_plies - stored.flags["opening-plies"]]
+        if openings.line(pair, stored.flags["seed"]) != (board, tuple(from_book)):
+            return False
+    return True
+
+
 def _digests_of_plugin(board: str, registry: Registry) -> dict[str, str]:
     """Digests of the code of the plugin that has a board. A bundled board has none."""
     entry = registry.boards[Spec.name_of(board)]
@@ -230,9 +245,7 @@ def _spoils_no_game(
 ) -> bool:
     """Whether the stored games would have gone the same way under a flag's new value."""
     if flag == "openings":
-        # Only as much of an archive is read as the games need, so more games give a longer book.
-        numbers = game_numbers(stored.flags["games"], stored.format_options)
-        return before == _book_digest(used_by(config.openings.book, numbers))
+        return True  # a digest is of only a part of the book, so `_has_same_book` decides
     if flag == "forfeit-unreachable":
         return not before  # nobody was out of reach in a game that has a result
     if flag == "allow-search":
@@ -263,10 +276,11 @@ def _code_only(digests: Mapping[str, str]) -> dict[str, str]:
     return {name: digest for name, digest in digests.items() if is_python(name)}
 
 
-def _book_digest(book: Sequence[Opening]) -> str | None:
+def _book_digest(openings: Openings) -> str | None:
+    book = openings.book
     if not book:
         return None
-    return _digest([[opening.board, opening.moves] for opening in book])[:12]
+    return _digest(book.summary if isinstance(book, Book) else book)[:12]
 
 
 def _digest(value: object) -> str:
