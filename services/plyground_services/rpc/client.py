@@ -192,7 +192,7 @@ class RemotePlayer:
                 seconds=limit.seconds,
                 clock=limit.clock,
                 increment=limit.increment,
-                moves_to_go=limit.moves_to_go,
+                moves_to_go=limit.moves_to_go or 0,
             ),
             seed=turn.seed,
             legal_moves=turn.board.legal_moves(),

@@ -94,6 +94,7 @@ def test_a_game_that_is_resumed_or_taken_back_has_the_clocks_that_its_moves_left
     assert (limit.clock, limit.moves_to_go, limit.opponent_clock) == (51, 1, 60)
 
 
+@pytest.mark.slow
 def test_a_bots_period_goes_on_after_a_take_back_and_a_resume():
     ada = bot("ada.py", TELLS, "from plyground import Choice")
     flags = ("--board", "connect4", "--clock", "3/6000")
