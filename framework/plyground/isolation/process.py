@@ -8,10 +8,9 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import IO
 
 from plyground.clocks.clock import TICK_SECONDS, ChildClock
@@ -20,12 +19,19 @@ from plyground.isolation.activity import Activity
 from plyground.isolation.environment import without_notices
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import QUICK_SECONDS
+from plyground.isolation.pipes import CHUNK_BYTES, LineBuffer, relayed_input, relayed_output
 from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME
 
 OUTPUT_BYTES = 4000
-_CHUNK_BYTES = 1 << 16
 _CLOSE_SECONDS = 2.0
 _POSIX = sys.platform != "win32"
+_WINDOWS_CRASHES = {
+    0xC0000005: "an access violation",
+    0xC000001D: "an illegal instruction",
+    0xC0000094: "an integer divided by zero",
+    0xC00000FD: "a stack overflow",
+    0xC0000135: "a DLL was not found",
+}
 
 
 class Process:
@@ -36,7 +42,7 @@ class Process:
         """The clock that deadlines are on."""
         self._launch = launch
         self._unsent = memoryview(b"")  # for its standard input
-        self._lines = _LineBuffer(launch.max_line)  # from its standard output
+        self._buffer = LineBuffer(launch.max_line)  # from its standard output
         self._output = b""  # from its standard error, and whatever else is logged
         self._reports = bytearray()  # from its supervisor
         self._is_paused = False
@@ -47,17 +53,8 @@ class Process:
         self._control, supervisors_end = socket.socketpair()
         with supervisors_end:
             self._popen = self._start(supervisors_end)
-        assert self._popen.stdin and self._popen.stdout and self._popen.stderr
-        self._stdin = self._popen.stdin
-        self._pipes = self._popen.stdin, self._popen.stdout, self._popen.stderr
         self._selector = selectors.DefaultSelector()
-        # Windows has no supervisor to report the end, so there the child ends with its output.
-        self._listen(*pipe_reader(self._popen.stdout), self._lines.add, is_last=not _POSIX)
-        self._listen(*pipe_reader(self._popen.stderr), self.log)
-        if sys.platform != "win32":
-            os.set_blocking(self._stdin.fileno(), False)
-            control = self._control
-            self._listen(control.fileno(), control.recv, self._reports.extend, is_last=True)
+        self._connect()
         self._wake()
 
     @property
@@ -73,9 +70,7 @@ class Process:
     def send(self, data: bytes) -> None:
         """Write without waiting. What the pipe has no room for is sent during `receive`."""
         self._wake()
-        if not _POSIX:  # where a pipe cannot be asked whether it has room
-            threading.Thread(target=_write_all, args=[self._stdin, data], daemon=True).start()
-        elif self._unsent:
+        if self._unsent:
             self._unsent = memoryview(bytes(self._unsent) + data)
         else:
             self._unsent = memoryview(data)
@@ -88,7 +83,8 @@ class Process:
         Raise `EOFError` if the child has ended, and so none can come.
         """
         group = self._launch.group
-        while (line := self._lines.pop()) is None:
+        lines = self._buffer.lines
+        while not lines:
             now = self.clock.tick()
             wait = 0 if self._has_ended else min(deadline - now, TICK_SECONDS)
             if group and group.has_others_running():
@@ -99,9 +95,9 @@ class Process:
             was_any_ready = self._serve_pipes(wait)
             if self._has_ended and not was_any_ready:
                 raise EOFError
-            if now >= deadline and not self._has_ended:
-                return self._lines.pop()
-        return line
+            if now >= deadline and not (lines or self._has_ended):
+                return None
+        return lines.popleft()
 
     def end_input(self) -> None:
         """Close the child's standard input."""
@@ -140,7 +136,7 @@ class Process:
     def log_unread(self) -> bytes:
         """Move what has arrived, and was never received, to the output. Return it too."""
         self._serve_pipes(0)
-        if unread := self._lines.pop_all().lstrip():
+        if unread := self._buffer.pop_all().lstrip():
             self.log(unread)
         return unread
 
@@ -149,13 +145,13 @@ class Process:
         if self._is_closed:
             return
         self._is_closed = True
-        if sys.platform != "win32":
+        if _POSIX:
             with contextlib.suppress(OSError):
                 self._control.shutdown(socket.SHUT_WR)  # at which the supervisor kills them all
             deadline = time.monotonic() + _CLOSE_SECONDS
             while not self._has_ended and time.monotonic() < deadline:
                 self._serve_pipes(deadline - time.monotonic())
-                self._lines.pop_all()
+                self._buffer.pop_all()
             child = self._report("child")
             if child and self._report("ended") is None:  # the supervisor was itself killed
                 with contextlib.suppress(OSError):
@@ -197,6 +193,9 @@ class Process:
         status = int(self._report("ended") or self._popen.returncode)
         if -status in list(signal.Signals):  # the status is minus the signal that ended it
             return f"was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
+        if status >= 0xC0000000:  # these are the errors for which Windows ends a program
+            meaning = _WINDOWS_CRASHES.get(status, "an error")
+            return f"was ended by Windows, with status 0x{status:08X} ({meaning})"
         return f"ended its own process, with exit status {status}"
 
     def _start(self, control: socket.socket) -> subprocess.Popen[bytes]:
@@ -221,6 +220,25 @@ class Process:
         except OSError as error:
             self._clear_up()
             raise MachineError(f"cannot start a process: {error.strerror}") from error
+
+    def _connect(self) -> None:
+        stdin, stdout, stderr = self._popen.stdin, self._popen.stdout, self._popen.stderr
+        assert stdin and stdout and stderr
+        self._pipes: Sequence[IO[bytes] | socket.socket]
+        if _POSIX:
+            self._stdin = stdin
+            self._pipes = stdin, stdout, stderr
+            os.set_blocking(stdin.fileno(), False)
+            self._listen(stdout, stdout.read, self._buffer.add)
+            self._listen(stderr, stderr.read, self.log)
+            self._listen(self._control, self._control.recv, self._reports.extend, is_last=True)
+            return
+        # Windows can wait only on sockets. With no reports, its child ends when the output does.
+        self._stdin = relayed_input(stdin)
+        output, errors = relayed_output(stdout), relayed_output(stderr)
+        self._pipes = self._stdin, output, errors
+        self._listen(output, output.recv, self._buffer.add, is_last=True)
+        self._listen(errors, errors.recv, self.log)
 
     def _clear_up(self) -> None:
         self._control.close()
@@ -251,7 +269,7 @@ class Process:
 
     def _listen(
         self,
-        descriptor: int,
+        stream: IO[bytes] | socket.socket,
         read: Callable[[int], bytes],
         take: Callable[[bytes], None],
         is_last: bool = False,
@@ -260,7 +278,7 @@ class Process:
 
         def read_some() -> bool:
             try:
-                chunk = read(_CHUNK_BYTES)
+                chunk = read(CHUNK_BYTES)
             except ConnectionError:
                 chunk = b""
             take(chunk)
@@ -268,7 +286,7 @@ class Process:
                 self._has_ended = True
             return bool(chunk)
 
-        self._selector.register(descriptor, selectors.EVENT_READ, read_some)
+        self._selector.register(stream, selectors.EVENT_READ, read_some)
 
     def _serve_pipes(self, seconds: float) -> bool:
         """Wait for a pipe to be ready, and return whether any was.
@@ -295,64 +313,3 @@ class Process:
             written = len(unsent)
         self._unsent = unsent[written:]
         return bool(self._unsent)
-
-
-class _LineBuffer:
-    """Turns chunks of bytes into lines."""
-
-    def __init__(self, max_line: int) -> None:
-        self._max_line = max_line
-        self._bytes = bytearray()
-        self._searched = 0  # there is no newline before this, so a long line is searched only once
-
-    def add(self, chunk: bytes) -> None:
-        """An empty chunk is the end of the stream, which also ends its last line."""
-        self._bytes += chunk.replace(b"\r", b"\n") or b"\n"
-
-    def pop(self) -> bytes | None:
-        """Take the first whole line that is not blank, or the start of one that is too long."""
-        while self._bytes:
-            end = self._bytes.find(b"\n", self._searched)
-            if end < 0:
-                self._searched = len(self._bytes)
-                if self._searched <= self._max_line:
-                    return None
-                end = self._searched
-            line = bytes(self._bytes[:end])
-            del self._bytes[: end + 1]
-            self._searched = 0
-            if line.strip():
-                return line
-        return None
-
-    def pop_all(self) -> bytes:
-        everything = bytes(self._bytes)
-        self._bytes.clear()
-        self._searched = 0
-        return everything
-
-
-def pipe_reader(pipe: IO[bytes]) -> tuple[int, Callable[[int], bytes]]:
-    """Return a descriptor that a selector can wait on for this pipe, and how to read from it."""
-    if _POSIX:
-        return pipe.fileno(), partial(os.read, pipe.fileno())
-    return relayed_pipe_reader(pipe)
-
-
-def relayed_pipe_reader(pipe: IO[bytes]) -> tuple[int, Callable[[int], bytes]]:
-    """Windows can wait only on sockets, so there a thread copies the pipe into one."""
-    reading_end, writing_end = socket.socketpair()
-
-    def relay() -> None:
-        with writing_end, contextlib.suppress(OSError, ValueError):
-            while chunk := pipe.read(_CHUNK_BYTES):
-                writing_end.sendall(chunk)
-
-    threading.Thread(target=relay, daemon=True).start()
-    return reading_end.fileno(), reading_end.recv
-
-
-def _write_all(pipe: IO[bytes], data: bytes) -> None:
-    with contextlib.suppress(OSError, ValueError):
-        while data:
-            data = data[pipe.write(data) :]

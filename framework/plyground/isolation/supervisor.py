@@ -38,6 +38,7 @@ INTERRUPT = b"i"
 PAUSE = b"p"
 RESUME = b"r"
 
+_AS_THE_WORKER = "--worker"
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -57,6 +58,10 @@ class Descendants:
         for ended in self._is_descendant.keys() - running:
             del self._is_descendant[ended]
         return {pid for pid in running if self._look_up(pid)}
+
+    def known(self) -> set[int]:
+        """The ids that the last look found. This is much quicker than another look."""
+        return {pid for pid, is_descendant in self._is_descendant.items() if is_descendant}
 
     def _look_up(self, pid: int) -> bool | None:
         """Return None if it, or its parent, has just ended. The next look may then differ."""
@@ -104,7 +109,8 @@ if sys.platform == "win32":
     def _execute(argv: list[str]) -> None:
         import subprocess
 
-        os._exit(subprocess.call(argv))
+        # A crash's status, such as 0xC0000005, is too large for `_exit` unless it is signed.
+        os._exit(ctypes.c_int32(subprocess.call(argv)).value)
 
 else:
 
@@ -229,13 +235,15 @@ else:
                 return
             _signal(-self._child, number)
             with self._signalling:
-                done: set[int] = set()
+                done = self._descendants.known()
+                for pid in done:
+                    _signal(pid, number)
+                if number == signal.SIGCONT:  # the pause found them all
+                    return
                 while new := self._descendants.pids() - done:
                     for pid in new:
                         _signal(pid, number)
                     done |= new
-                    if number == signal.SIGCONT:  # those that run again may start more for ever
-                        break
 
     def _signal(pid: int, number: int) -> None:
         with contextlib.suppress(OSError):
@@ -277,10 +285,9 @@ def _run_program(control: int, argv: list[str]) -> None:
         os._exit(127)
 
 
-def _main() -> None:
+def _supervise(arguments: list[str]) -> None:
     """The arguments are those of `Launch.command`. An empty one means that there is none."""
-    descriptor, memory, scratch, limits, added_modules, sandbox, *argv = sys.argv[1:]
-    del sys.argv[1:]
+    descriptor, memory, scratch, limits, added_modules, sandbox, *argv = arguments
     control = int(descriptor)
     confinement = None
     if sandbox:
@@ -304,8 +311,20 @@ def _main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory) << 20, int(memory) << 20))
     if argv:
         _run_program(control, argv)
+    elif sys.platform == "darwin":  # whose own libraries may crash after a fork with no exec
+        python = sys.executable, "-P", "-u", __file__
+        os.execv(sys.executable, [*python, _AS_THE_WORKER, descriptor, added_modules])
     else:
         _run_worker(control, added_modules)
+
+
+def _main() -> None:
+    arguments = sys.argv[1:]
+    del sys.argv[1:]
+    if arguments[0] == _AS_THE_WORKER:
+        _run_worker(int(arguments[1]), arguments[2])
+    else:
+        _supervise(arguments)
 
 
 if __name__ == "__main__":

@@ -6,17 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from plyground import Forfeit
-from plyground.isolation import ChildError, Killed, Overdue, Worker, process
-
-
-def test_the_relay_that_windows_needs_carries_replies_and_endings(monkeypatch):
-    monkeypatch.setattr(process, "pipe_reader", process.relayed_pipe_reader)
-    worker = Worker("builtins:list", [3, 1])
-    assert worker.call("index", 1, timeout=30) == 1
-    worker.close()
-    worker = Worker("importlib:import_module", "os")
-    with pytest.raises(ChildError, match="exit status 7"):
-        worker.call("_exit", 7, timeout=30)
+from plyground.isolation import ChildError, Killed, Overdue, Worker
 
 
 def test_a_stopped_child_times_out_though_its_pipe_is_full():
