@@ -7,7 +7,7 @@ import tempfile
 
 ALL = (
     *("play", "search", "solver", "connect4", "strength", "levels", "mcts", "learning"),
-    *("elo", "reviews", "archives", "service", "web", "tournament", "referee"),
+    *("elo", "reviews", "archives", "service", "web", "tournament", "swiss", "referee"),
 )
 
 for name in sys.argv[1:] or ALL:

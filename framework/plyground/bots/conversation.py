@@ -175,7 +175,10 @@ class Conversation:
 
 
 def _as_seen(printed: bytes) -> str:
-    return _UNSEEN.sub("", printed.decode(errors="replace")).strip(" \t")
+    text = printed.decode(errors="replace")
+    if not text.isprintable():  # which is ten times as quick as the search
+        text = _UNSEEN.sub("", text)
+    return text.strip(" \t")
 
 
 def _quoted(line: str) -> str:

@@ -158,6 +158,8 @@ class Chess(Board):
         return () if self._draw() else tuple(sorted(self.arrangement.moves()))
 
     def _is_legal(self, move: object) -> bool:
+        if "_moves" in vars(self):  # they have been listed already
+            return move in self._moves
         return isinstance(move, str) and self.arrangement.allows(move) and not self._draw()
 
     def _draw(self) -> Outcome | None:
