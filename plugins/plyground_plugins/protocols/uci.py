@@ -45,10 +45,11 @@ _POLL_SECONDS = 0.05
 _MAX_LINE_MOVES = 20
 _MOVE = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _REPLY = r"bestmove(?:\s++(?P<move>\S++).*)?|info\s++(?!string\b)(?P<info>.*)"
-_FREE_TEXT = re.compile(r"\bstring\b")
-_SCORE = re.compile(r"\bscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})(?!\S)")
-_BOUND = re.compile(r"\b(lower|upper)bound\b")
-_LATER_LINE = re.compile(r"\bmultipv\s+(?![01]\b)")  # any but the engine's best line of play
+# These are for `_facts`. A search is much quicker if its pattern begins with plain text.
+_SCORE = re.compile(r" score +(cp|mate) +([-+]?[0-9]{1,9}) ")
+_LATER_LINE = re.compile(r" multipv +(?![01] | )")  # any but the engine's best line of play
+_EFFORT = re.compile(r" (depth|nodes) +([0-9]{1,18})(?= )")
+_LINE = re.compile(rf" pv((?: +{_MOVE.pattern}(?= ))+)")
 _OPTION = re.compile(r"option name (?P<name>.+?) type (?P<type>\w+)(?P<rest>.*)")
 
 
@@ -101,10 +102,10 @@ class Uci:
             reply = reply or self._program.expect(_REPLY, "`bestmove`", to=go)
             if reply["info"] is None:
                 break
-            text = _FREE_TEXT.split(reply["info"], maxsplit=1)[0]
+            text = _facts(reply["info"])
             if not _SCORE.search(text) or _LATER_LINE.search(text):
                 continue
-            if _BOUND.search(text):
+            if "bound " in text:
                 last_bound = text
             else:
                 last_exact = text
@@ -213,16 +214,17 @@ def _initial_fen(spec: str) -> str | None:
         return None
 
 
+def _facts(info: str) -> str:
+    """An `info` line without its free text, and with a space on each side of every word."""
+    return f" {info} ".replace("\t", " ").partition(" string ")[0] + " "
+
+
 def _parse_info(text: str, move: Move) -> dict[str, object]:
-    """Return the facts of an `info` line that has a score, for the move that was then played."""
+    """Read the `_facts` of a line that has a score, for the move that was then played."""
     score = _SCORE.search(text)
     if not score:
         return {}
-    text = f" {' '.join(text.split())} "
-    report: dict[str, object] = {}
-    for name in ("depth", "nodes"):
-        if found := re.search(rf" {name} ([0-9]{{1,18}}) ", text):
-            report[name] = int(found[1])
+    report: dict[str, object] = {name: int(count) for name, count in _EFFORT.findall(text)}
     number = int(score[2])
     if score[1] == "cp":
         report["score"] = round(score_of(number), 3)
@@ -230,14 +232,15 @@ def _parse_info(text: str, move: Move) -> dict[str, object]:
     else:
         report["score"] = 1.0 if number > 0 else -1.0
         report["mate"] = number
-    if found := _BOUND.search(text):
-        report["bound"] = found[1]
+    if "bound " in text:
+        report["bound"] = "lower" if " lowerbound " in text else "upper"
     elif score[1] == "mate":
         report["value"] = "win" if number > 0 else "loss"
         report["plies"] = 2 * number - 1 if number > 0 else -2 * number
 
     # There is always a line, which marks these numbers as a search's, and no costs.
-    line = list(takewhile(_MOVE.fullmatch, text.lower().partition(" pv ")[2].split()))
+    found = _LINE.search(text.lower())
+    line = found[1].split() if found else []
     if line[:1] != [move]:  # it changed its mind at the last moment, or plays weakly on purpose
         line = [move] if _MOVE.fullmatch(move) else []
     report["line"] = line[:_MAX_LINE_MOVES]
