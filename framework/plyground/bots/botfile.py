@@ -1,8 +1,11 @@
 """Loading a bot file: Python that defines `choose_move(turn)`, or that an adapter recognises."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from plyground.bots.script import Script
@@ -14,10 +17,12 @@ from plyground.core.record import GameRecord
 from plyground.core.turn import Player, Turn, as_forfeit
 from plyground.errors import SpecError
 from plyground.registry.catalog import Entry
+from plyground.registry.loader import existing_file, source_of
 from plyground.registry.options import options_by_default, signature_of
 from plyground.registry.registry import Registry, installed
 
 _FUNCTIONS_LISTED = 5
+_PLAINLY_OURS = re.compile(r"^(async )?def choose_move\(\s*turn\b", re.MULTILINE)
 
 
 class ScriptPlayer:
@@ -50,8 +55,8 @@ class ScriptPlayer:
         with self._script:
             try:
                 return awaited(function(*arguments))
-            except OSError as error:
-                advice = self._script.missing_file_advice(error)
+            except (OSError, ModuleNotFoundError) as error:
+                advice = self._script.advice(error)
                 if not advice:
                     raise
                 forfeit = as_forfeit(error)
@@ -105,13 +110,7 @@ class BotFileFactory:
     def __call__(self) -> ScriptPlayer:
         """Raise `SpecError` if the file does not load, or has no player."""
         if not self._player:
-            script = Script(self._path, owns_process=self._owns_process)
-            script.run()
-            self.code = vars(script.module).get("choose_move")
-            if callable(self.code):
-                self._player = ScriptPlayer(script, self._with_options(self.code, self._options))
-            else:
-                self._player = self._adapted(script)
+            self._player = self._load()
         return self._player
 
     def release(self, player: object) -> None:
@@ -123,32 +122,18 @@ class BotFileFactory:
             raise SpecError(f"{self._path} is a {self.adapter} bot, which takes no options")
         self._player.choose_move = self._with_options(self.code, options)
 
-    def _with_options(self, function: Callable[..., Any], options: Mapping[str, str]) -> Player:
-        values: dict[str, object] = {}
-        if options:
-            declared = options_by_default(function)
-            entry = Entry(name=self._path, origin=self._path, target=function, options=declared)
-            every_value = entry.values(options)
-            values = {name: every_value[name] for name in options}
-        self._check_signature(function, values)
-        return partial(function, **values) if values else function
-
-    def _check_signature(self, function: object, values: Mapping[str, object]) -> None:
-        if not inspect.isfunction(function):
-            return
-        where = f"{self._path}, line {function.__code__.co_firstlineno}"
-        try:
-            signature_of(function).bind("turn", **values)
-        except TypeError:
-            raise SpecError(
-                f"{where}: choose_move must take one argument, the turn; give any others defaults"
-            ) from None
-
-    def _adapted(self, script: Script) -> ScriptPlayer:
-        # Few bots need this, and importing it would slow the start of every bot's process.
-        from plyground.bots.scan import adapter_of
-
-        adapter = adapter_of(script.file, self._registry or installed())
+    def _load(self) -> ScriptPlayer:
+        adapter, advice = self._adapter_for(existing_file(self._path))
+        script = Script(self._path, self._pip_names, owns_process=self._owns_process)
+        if adapter and hasattr(adapter.target, "hosted_folder"):
+            script.stand_in_for(adapter.target.hosted_folder)
+        script.run()
+        code = vars(script.module).get("choose_move")
+        if callable(code) and (not adapter or _takes_a_turn(code, {})):
+            self.code = code
+            return ScriptPlayer(script, self._with_options(code, self._options))
+        if advice and not adapter:
+            raise SpecError(f"{self._path} has no choose_move, and {advice}")
         if not adapter:
             raise SpecError(
                 f"{self._path} has no choose_move{_functions_in(script)}; "
@@ -158,6 +143,48 @@ class BotFileFactory:
             raise SpecError(f"{self._path} is a {adapter.name} bot, which takes no options")
         self.adapter = adapter.name
         return ScriptPlayer(script, adapter.target(script), is_adapted=True)
+
+    def _adapter_for(self, file: Path) -> tuple[Entry | None, str]:
+        """Return the adapter that recognises a file, or else the advice of one that nearly does."""
+        with suppress(OSError):  # which running it explains
+            if _PLAINLY_OURS.search(source_of(file)):
+                return None, ""
+        # Few bots need this, and importing it would slow the start of every bot's process.
+        from plyground.bots.outline import outline_of
+
+        registry = self._registry or installed()
+        outline = outline_of(file, registry.bot_adapters)
+        return registry.adapters[outline.adapter] if outline.adapter else None, outline.advice
+
+    def _pip_names(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for adapter in (self._registry or installed()).bot_adapters().values():
+            names |= getattr(adapter, "pip_names", {})
+        return names
+
+    def _with_options(self, function: Callable[..., Any], options: Mapping[str, str]) -> Player:
+        values: dict[str, object] = {}
+        if options:
+            declared = options_by_default(function)
+            entry = Entry(name=self._path, origin=self._path, target=function, options=declared)
+            every_value = entry.values(options)
+            values = {name: every_value[name] for name in options}
+        if not _takes_a_turn(function, values):
+            raise SpecError(
+                f"{self._path}, line {function.__code__.co_firstlineno}: "
+                "choose_move must take one argument, the turn; give any others defaults"
+            )
+        return partial(function, **values) if values else function
+
+
+def _takes_a_turn(function: object, values: Mapping[str, object]) -> bool:
+    """Whether a function takes a turn and these options. Any object is assumed to."""
+    if inspect.isfunction(function):
+        try:
+            signature_of(function).bind("turn", **values)
+        except TypeError:
+            return False
+    return True
 
 
 def _functions_in(script: Script) -> str:

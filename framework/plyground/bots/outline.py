@@ -23,7 +23,7 @@ MAX_PARSED_BYTES = 512 << 10
 _MAX_SKIMMED_MATCHES = 2000
 _MAX_NAME_CHARS = 255
 _LIKE_CHOOSE_MOVE = re.compile(
-    r"(get|pick|select|find|next|best|my|ai)_?(best|next)?_?(move|action)|agent|bot|cho+se\w*",
+    r"(get|pick|select|find|next|best|my|ai)_?(best|next)?_?(move|action)|(my_?)?agent|bot|cho+se\w*",
     re.IGNORECASE,
 )
 # With a second parameter, these apply a move that has been chosen already.
@@ -109,11 +109,12 @@ def _outline(tree: ast.Module, parts: list[ast.Module], adapters: Adapters) -> O
                 strings.add(text)
     defines_choose_move = _defines_choose_move(tree)
     registers_boards = any(function.name == "register_boards" for function in functions)
-    asked = {} if defines_choose_move or registers_boards else adapters()
+    is_ours = defines_choose_move and not any(map(_is_a_helper_called_choose_move, tree.body))
+    asked = {} if is_ours or registers_boards else adapters()
     able = [name for name, each in asked.items() if any(map(each.recognises, parts))]
     advice = [each.advice(tree) for each in asked.values()]
     return Outline(
-        defines_choose_move=defines_choose_move,
+        defines_choose_move=defines_choose_move and not able,
         adapter=able[0] if able else "",
         advice=next(filter(None, advice), ""),
         registers_boards=registers_boards,
@@ -155,6 +156,14 @@ def _defines_choose_move(tree: ast.Module) -> bool:
     return False
 
 
+def _is_a_helper_called_choose_move(statement: ast.stmt) -> bool:
+    """Another framework's bot may have its own `choose_move(board, mark)`."""
+    match statement:
+        case ast.FunctionDef("choose_move", ast.arguments(args=[first, *others]) as parameters):
+            return first.arg != "turn" and len(others) > len(parameters.defaults)
+    return False
+
+
 def _move_function(functions: list[ast.FunctionDef]) -> str:
     likely = [function.name for function in functions if _seems_to_choose(function)]
     if "choose_move" in likely:
@@ -180,6 +189,7 @@ _PARAMETER = re.compile(r"(?:^|,)[\s*]*(\w+)")
 # What to look for, and the short statement that stands for it.
 _SKIMMED_STATEMENTS = {
     re.compile(r"\n(\w{1,100} ?= ?lambda [\w, ]{1,100})"): r"\1: ...",
+    re.compile(r"\n(\w{1,100} ?= ?[\w.]{1,100})\("): r"\1()",
     re.compile(r"choose_move(?<![\w.]choose_move)\s{0,9}[=:]"): "choose_move = ...",
     re.compile(r"[\n;][ \t]{0,40}(import [\w., ]{1,200})"): r"\1",
     re.compile(r"[\n;][ \t]{0,40}(from [\w.]{1,100} import [\w, ]{1,300})"): r"\1",

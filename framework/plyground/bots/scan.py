@@ -1,18 +1,27 @@
 """Telling which files belong to a bot, without running it."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
 from plyground.bots.outline import Outline, outline_of
-from plyground.registry.catalog import Entry
-from plyground.registry.registry import Registry, installed
+from plyground.registry.registry import installed
 from plyground.storage.migrations import APPLICATION_ID
 
 MANIFEST = "bot.toml"
+MAIN_FILES = ("bot.py", "main.py")
+"""A folder's Python bot is the first of these that it has."""
+ARCHIVE_ENDING = re.compile(r"\.(zip|tgz|tar|tar([ -]\(?\d+\)?)?\.gz)$", re.IGNORECASE)
+"""Browsers and Canvas number a repeated name inside its ending, as in `submission.tar-1.gz`."""
 _IGNORED_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "venv")
 _IGNORED_ENDINGS = ("~", ".bak", ".log", ".orig", ".pyc", ".swp", ".tmp")
 _APPLICATION_ID_OFFSET = 68  # in the header of an SQLite file
+
+
+def is_archive(name: str) -> bool:
+    """Whether a file of this name is a zip or a tar, which can be read as a folder."""
+    return bool(ARCHIVE_ENDING.search(name))
 
 
 def is_ignored(path: PurePath) -> bool:
@@ -66,17 +75,12 @@ def needed_by(
     return needed
 
 
-def adapter_of(file: Path, registry: Registry) -> Entry | None:
-    """Return the adapter that can play a Python file with no `choose_move`, if there is one."""
-    name = outline_of(file, registry.bot_adapters).adapter
-    return registry.adapters[name] if name else None
-
-
 def is_someone_elses(path: Path) -> bool:
     """Whether something beside a loose bot is, or holds, another bot, a zip or stored games."""
     for file in files_in(path):
         suffix = file.suffix.lower()
-        if suffix in (".zip", ".ipynb") or file.name.lower() == MANIFEST or is_store(file):
+        may_hide_a_bot = is_archive(file.name) or suffix == ".ipynb"
+        if may_hide_a_bot or file.name.lower() == MANIFEST or is_store(file):
             return True
         if suffix == ".py" and outline_of(file, lambda: installed().bot_adapters()).is_bot:
             return True

@@ -1,6 +1,8 @@
 """Running a bot file so that it finds what it would under `python bot.py`."""
 
 import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -24,9 +26,13 @@ class Script:
     If it `owns_process`, then `sys.argv` and `__main__` are its own for good.
     """
 
-    def __init__(self, path: str, *, owns_process: bool = False) -> None:
+    def __init__(
+        self, path: str, pip_names: Callable[[], Mapping[str, str]], *, owns_process: bool = False
+    ) -> None:
+        """`pip_names` gives the package to install for each module whose package is known."""
         self.path = path
         self.file = existing_file(path)
+        self._pip_names = pip_names
         self._owns_process = owns_process
         self._siblings = SiblingModules(self.file)
         self._siblings.activate()
@@ -50,6 +56,15 @@ class Script:
             sys.modules["__main__"] = self._callers_main
             self._siblings.release()
 
+    def stand_in_for(self, hosted_folder: str) -> None:
+        """Make that path, wherever its code names it, mean its own folder. Call this first."""
+        from plyground.bots.hosted_paths import HostedPaths  # few bots need it
+
+        paths = HostedPaths(hosted_folder, self.file.parent)
+        paths.apply_to_imports()
+        with suppress(SyntaxError):  # which `run` explains
+            self._code = paths.code_of(self.file)
+
     def run(self) -> None:
         """Run the file in a new module. `SpecError` names the line at which that failed."""
         self.module = self._new_module()
@@ -59,11 +74,14 @@ class Script:
                 self._code = execute(self.module, self.file, self.path, self._code)
             except SpecError as error:
                 summary, _, details = str(error).partition("\n")
-                advice = self.missing_file_advice(error.__cause__)
+                advice = self.advice(error.__cause__)
                 raise SpecError(f"{summary}{advice}\n{details}") from error.__cause__
 
-    def missing_file_advice(self, error: BaseException | None) -> str:
-        """Advise a bot that failed to open a file of its own by a relative path. Else return ""."""
+    def advice(self, error: BaseException | None) -> str:
+        """Advise a bot that lacks a known package, or opened its own file by a relative path."""
+        if isinstance(error, ModuleNotFoundError):
+            package = self._pip_names().get(error.name or "")
+            return f" (to get it, run: pip install {package})" if package else ""
         folder = self.file.parent
         if not isinstance(error, OSError) or Path.cwd() == folder:
             return ""

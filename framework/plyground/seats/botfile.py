@@ -32,7 +32,7 @@ class BotFileSource(PlayerSource):
     def label(self) -> str:
         file = Path(self.path)
         name = file.stem
-        if file.name == "bot.py" and file.parent.name:
+        if (file.name == "bot.py" or self.folder) and file.parent.name:
             name = file.parent.name
         return f"{name}:{self.options}" if self.options else name
 

@@ -114,6 +114,10 @@ def on_disk(spec: str, registry: Registry) -> PlayerSource | None:
         return _bot_file(spec, path, spec.removeprefix(path).removeprefix(":"))
     if isfile(spec) and spec.lower().endswith(".zip"):
         raise SpecError(f"{spec} is a zip; unpack it and name the bot, or give it to a tournament")
+    if isfile(spec) and _is_a_tar(spec):
+        from plyground.seats.packed import PackedSource
+
+        return PackedSource.of(spec)
     if isfile(spec) or _STARTS_AS_A_PATH.match(spec):
         from plyground.seats.program import ProgramSource
 
@@ -138,6 +142,8 @@ def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) 
     from plyground.bots.botfile import BotFileFactory, SeededPlayer
 
     spec = os.fspath(path)
+    if _is_a_tar(spec):
+        raise SpecError(f"{spec} is an archive; unpack it, or give it to a match as it is")
     # A Python file is a bot file whatever it is called, unless it can be run as a program.
     if isfile(spec) and (spec.endswith(".py") or not os.access(spec, os.X_OK)):
         return SeededPlayer(spec, BotFileFactory(spec, {}, registry)())
@@ -156,31 +162,37 @@ def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) 
     return ProgramPlayer(source, registry)
 
 
+def _is_a_tar(spec: str) -> bool:
+    from plyground.bots.scan import is_archive
+
+    return is_archive(spec) and not spec.lower().endswith(".zip")
+
+
 def _bot_file(spec: str, path: str, options: str = "") -> PlayerSource:
     from plyground.seats.botfile import BotFileSource
 
     existing_file(path)
     file = Path(path)
-    has_own_folder = file.name == "bot.py" and file.parent != Path()
+    has_own_folder = (file.name == "bot.py" or isdir(spec)) and file.parent != Path()
     folder = file.parent if has_own_folder else None
     return BotFileSource(spec=spec, kind="file", path=path, options=options, folder=folder)
 
 
 def _folder(spec: str) -> PlayerSource:
-    from plyground.bots.scan import manifest_in
+    from plyground.bots.scan import MAIN_FILES, manifest_in
     from plyground.seats.program import ProgramSource
 
     if manifest := manifest_in(Path(spec)):
         return ProgramSource.of_manifest(spec, manifest)
-    file = Path(spec, "bot.py")
-    if not file.is_file() and Path(spec, "pyproject.toml").is_file():
+    for name in MAIN_FILES:
+        if Path(spec, name).is_file():
+            return _bot_file(spec, str(Path(spec, name)))
+    if Path(spec, "pyproject.toml").is_file():
         raise SpecError(
             f"there is no player {quoted(spec)}, and that folder is a package; install it with "
             f"`pip install -e ./{spec}`, or see whether `plyground plugins` lists it as broken"
         )
-    if not file.is_file():
-        raise SpecError(f"the folder {spec} has no bot.toml or bot.py; name the bot's file")
-    return _bot_file(spec, str(file))
+    raise SpecError(f"the folder {spec} has no bot.toml, bot.py or main.py; name the bot's file")
 
 
 @lru_cache(maxsize=128)

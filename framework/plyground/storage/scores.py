@@ -66,7 +66,7 @@ def _with_real_paths(spec: str, folder: Path) -> str | None:
 
     path = Spec.parse(spec).path if Spec.is_bot_file(spec) else spec
     options = spec.removeprefix(path)
-    candidates = [folder / path / "bot.toml", folder / path / "bot.py"]
+    candidates = [folder / path / name for name in ("bot.toml", "bot.py", "main.py")]
     # A plain word is a registered player, even if a file happens to have that name.
     if not re.fullmatch(r"[\w-]+", spec):
         candidates.append(folder / path)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from plyground.bots.bundle import MAX_BYTES
-from plyground.bots.scan import is_ignored
+from plyground.bots.scan import ARCHIVE_ENDING, is_ignored
 from plyground.submissions.names import composed
 from plyground.submissions.submission import Files, Unusable
 from plyground.text import quoted
@@ -29,12 +29,18 @@ else:
     _BAD_NAME = re.compile(r"[\x00-\x1f]")
 
 
+def stem_of(name: str) -> str:
+    """A file's name without its ending, which may be all of `.tar.gz`."""
+    ending = ARCHIVE_ENDING.search(name, 1)
+    return name[: ending.start()] if ending else PurePosixPath(name).stem
+
+
 class FileEntry(ABC):
     """A file, a folder or a symbolic link. `origin` is where a person finds it."""
 
     def __init__(self, name: str, origin: str, *, is_folder: bool, is_link: bool) -> None:
         self.name = name
-        self.stem = name if is_folder else PurePosixPath(name).stem
+        self.stem = name if is_folder else stem_of(name)
         self.origin = origin
         self.is_folder = is_folder
         self.is_link = is_link

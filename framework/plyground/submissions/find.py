@@ -24,7 +24,7 @@ from plyground.submissions.downloads import (
     owner_of,
     top_level,
 )
-from plyground.submissions.entries import DiskEntry, FileEntry, read_files
+from plyground.submissions.entries import DiskEntry, FileEntry, read_files, stem_of
 from plyground.submissions.plain_folder import PlainFolder
 from plyground.submissions.reader import Reader
 from plyground.submissions.student import MAX_NESTING, BotFinder
@@ -42,7 +42,9 @@ def find(path: Path, scratch: Path, reader: Reader) -> list[Submission]:
     """
     entry = _entry_at(path)
     if not (entry.is_folder or names.is_zip(entry.name)):
-        raise SpecError(f"{path} is not a folder or a .zip; unpack it, and give the folder")
+        raise SpecError(
+            f"{path} is not a folder, a .zip or a .tar.gz; unpack it, and give the folder"
+        )
     try:
         found = _find(entry, _own_name(path), BotFinder(zips.Scratch(scratch), reader))
     except Unusable as error:
@@ -226,7 +228,7 @@ def _own_name(path: Path) -> str:
     path = _absolute(path)
     if path.is_dir():
         return path.name
-    return path.parent.name if names.is_bot_py(path.name) else path.stem
+    return path.parent.name if names.is_bot_py(path.name) else stem_of(path.name)
 
 
 def _absolute(path: Path) -> Path:

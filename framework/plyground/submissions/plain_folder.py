@@ -176,14 +176,11 @@ class PlainFolder:
 
     def _has_a_try(self, files: Files) -> bool:
         """Whether there is a broken or misnamed bot here, or a program of another kind."""
-        files = without_litter(files)
-        python = {name: file for name, file in files.items() if names.is_python(name)}
-        outlines = self._finder.reader.outlines(python).values()
-        own = [outline for outline in outlines if not outline.registers_boards]
-        if any(outline.is_broken or outline.move_function for outline in own):
+        own = [outline for outline in self._outlines(files) if not outline.registers_boards]
+        if any(outline.is_broken or outline.move_function or outline.advice for outline in own):
             return True
-        others = [name for name in files if name not in python and not names.is_notebook(name)]
-        return any(map(names.may_hold_a_bot, others))
+        others = [name for name in without_litter(files) if not names.is_python(name)]
+        return any(names.may_hold_a_bot(name) and not names.is_notebook(name) for name in others)
 
     def _helpers(self, candidates: Sequence[_Candidate]) -> set[str]:
         """Return the names of the entries that serve a bot, and are no student's."""
@@ -205,6 +202,8 @@ class PlainFolder:
                 # To import a classmate's bot must not take it out of the tournament.
                 is_package = f"{name}/__init__.py" in each.contents
                 is_helper = name in needed and (has_a_helpers_name or is_package)
+            elif self._is_nearly_a_bot(each):
+                is_helper = name in imported or (has_a_helpers_name and bool(each.needs & bots))
             elif each.is_attempt or any(map(names.is_notebook, each.contents)):
                 # Nor must a string in a classmate's code.
                 is_helper = has_a_helpers_name or name in imported
@@ -215,6 +214,20 @@ class PlainFolder:
             if is_helper:
                 helpers.add(name)
         return helpers
+
+    def _is_nearly_a_bot(self, candidate: _Candidate) -> bool:
+        """Whether an adapter could play it after one change. Its name then does not exclude it."""
+        try:
+            outlines = self._outlines(candidate.contents)
+        except Unusable:  # its row says why
+            return False
+        return any(outline.advice and outline.move_function for outline in outlines)
+
+    def _outlines(self, files: Files) -> list[Outline]:
+        python = {
+            name: file for name, file in without_litter(files).items() if names.is_python(name)
+        }
+        return list(self._finder.reader.outlines(python).values())
 
     def _imports_from_above(self, candidate: _Candidate) -> set[str]:
         """Return the modules that a bot in a folder imports and lacks, such as the course's own."""

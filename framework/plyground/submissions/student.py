@@ -12,7 +12,7 @@ from plyground.bots.bundle import file_digest
 from plyground.bots.outline import Outline
 from plyground.bots.scan import is_ignored, is_ignored_by_programs
 from plyground.submissions import names
-from plyground.submissions.entries import Allowance, DiskEntry, read_files
+from plyground.submissions.entries import Allowance, DiskEntry, read_files, stem_of
 from plyground.submissions.reader import Reader
 from plyground.submissions.submission import Files, Submission, Unusable
 from plyground.submissions.zips import MAX_STUDENT_INDEX_BYTES, Scratch, ZipEntry, open_zip
@@ -33,7 +33,7 @@ class BotFinder:
     def with_bot(self, submission: Submission, files: Files) -> Submission:
         """Return the submission with the bot that is among `files`, and the files that it gets."""
         files = self.unzipped(files)
-        visible = _without_wrapper(without_litter(files))
+        visible = without_wrapper(without_litter(files))
         main = self._choose_bot(visible)
         if names.is_manifest(main):
             # A program may need hidden files and libraries, but nothing above its own folder.
@@ -89,7 +89,7 @@ class BotFinder:
                 contents = read_files({"": zipped}, allowance)
             folder = posixpath.dirname(name)
             if len(zips) > 1 or _tops(contents) & _tops(_inside(folder, opened)):
-                folder = _unused_folder(name[: -len(".zip")], opened)
+                folder = _unused_folder(posixpath.join(folder, _stem(name)), opened)
             opened |= {posixpath.join(folder, each): file for each, file in contents.items()}
         return dict(sorted(opened.items()))
 
@@ -121,7 +121,7 @@ class BotFinder:
         # Loading a broken file tells the student the line of its syntax error.
         found = (
             [name for name in sources if sources[name].defines_choose_move]
-            or [name for name in sources if sources[name].is_bot]
+            or _adapted_bots(sources)
             or [name for name in sources if sources[name].is_broken]
         )
         if not found:
@@ -191,6 +191,18 @@ def without_litter(
     return kept
 
 
+def _adapted_bots(sources: Mapping[str, Outline]) -> list[str]:
+    """Return the likeliest of the files that an adapter can play. Their frameworks run main.py."""
+    bots = [name for name in sources if sources[name].is_bot]
+    mains = _nearest_the_top([name for name in sources if _stem(name).lower() == "main"])
+    if any(sources[name].is_bot for name in mains):
+        return [name for name in mains if sources[name].is_bot]
+    if any(sources[name].advice or sources[name].is_broken for name in mains):
+        # A helper's last function may take the same arguments, and must not play in its place.
+        return [name for name in bots if names.is_generic(_stem(name))]
+    return _prefer(bots, lambda name: not names.is_helper(_stem(name)))
+
+
 def _is_surely_a_test(name: str, outline: Outline) -> bool:
     """The name is not enough, since a student may be called test_user."""
     if not names.is_test(name):
@@ -202,14 +214,15 @@ def _is_surely_a_test(name: str, outline: Outline) -> bool:
 def _why_no_bot(files: Files, sources: Mapping[str, Outline]) -> str:
     """Tell a student the likeliest cause, and what to do about it."""
     for name, outline in sources.items():
+        if outline.advice:
+            return f"in {_listed([name])}, {one_line(outline.advice, 300)}"
+    for name, outline in sources.items():
         shown = _listed([name])
         if outline.move_function == "choose_move":
             return (
                 f"choose_move is inside a class or a function in {shown}; "
                 "define choose_move(turn) at the top level of the file"
             )
-        if outline.advice:
-            return f"in {shown}, {one_line(outline.advice)}"
         if outline.move_function:
             return (
                 f"{shown} defines {one_line(outline.move_function, 60)} but no choose_move; "
@@ -242,7 +255,7 @@ def _why_no_bot(files: Files, sources: Mapping[str, Outline]) -> str:
     return "nothing was handed in; hand in a .py file that defines choose_move(turn)"
 
 
-def _without_wrapper(files: Files) -> Files:
+def without_wrapper(files: Files) -> Files:
     """Name the files from the innermost folder that holds them all."""
     if not files:
         return files
@@ -280,7 +293,7 @@ def _prefer(paths: list[str], is_better: Callable[[str], bool]) -> list[str]:
 
 
 def _stem(path: str) -> str:
-    return PurePosixPath(path).stem
+    return stem_of(posixpath.basename(path))
 
 
 def _listed(paths: Collection[str]) -> str:

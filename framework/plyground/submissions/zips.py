@@ -1,4 +1,4 @@
-"""Reading a zip that anybody may have made, as if it were a folder.
+"""Reading a zip that anybody may have made, as if it were a folder. A tar is first made a zip.
 
 A file is unpacked only when it is asked for, and into a new folder of its own. So no path in a
 zip is ever followed, and a student who is over a limit costs no disk.
@@ -16,8 +16,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from plyground.errors import MachineError, SpecError
+from plyground.submissions import tars
 from plyground.submissions.entries import MAX_PATH_BYTES, NEVER_NEEDED, TRIM, Allowance, FileEntry
 from plyground.submissions.names import composed
 from plyground.submissions.submission import Unusable
@@ -160,8 +162,8 @@ class ZipEntry(FileEntry):
         outside = self.paths_outside()
         if outside:
             raise Unusable(
-                f"the zip has a path that leads outside its folder, {quoted(outside[0])}; "
-                "zip the files again from inside their folder"
+                f"the archive has a path that leads outside its folder, {quoted(outside[0])}; "
+                "pack the files again from inside their folder"
             )
         if self.is_folder:
             return
@@ -212,14 +214,21 @@ def open_zip(
 ) -> Iterator[ZipEntry]:
     """Open a zip as a folder. With `only`, it has just the files whose names pass that test."""
     file.check()
+    kind = "zip" if file.name.lower().endswith(".zip") else "tar"
     with ExitStack() as stack:
         try:
             stream = stack.enter_context(_BoundedReader(file.on_disk(), max_index_bytes))
-            archive = stack.enter_context(zipfile.ZipFile(stream))
+            zipped: BinaryIO = stream
+            if tars.is_tar(stream):
+                stream.max_bytes = tars.MAX_TAR_BYTES
+                # A student's archives share this limit, as they do that on their indexes.
+                share = min(1, max_index_bytes / MAX_STUDENT_INDEX_BYTES)
+                zipped = tars.as_zip(stream, int(share * tars.MAX_TAR_BYTES))
+            archive = stack.enter_context(zipfile.ZipFile(zipped))
         except PermissionError as error:
             raise Unusable(f"{quoted(file.name)} cannot be read: {error.strerror}") from error
-        except _ZIP_DAMAGE as error:
-            problem = f"{quoted(file.name)} is damaged or is not a zip; make the zip again"
+        except (*_ZIP_DAMAGE, *tars.DAMAGE) as error:
+            problem = f"{quoted(file.name)} is damaged or is not a {kind}; make the {kind} again"
             raise Unusable(problem) from error
         stream.max_bytes = MAX_DOWNLOAD_INDEX_BYTES  # from here on, it reads only chunks
         members = [_Member(info, archive, scratch) for info in archive.infolist()]

@@ -1,10 +1,11 @@
 """Kaggle's ConnectX agents, unchanged: functions of `(obs, config)` that return a column from 0."""
 
-import ast
+import inspect
 import operator
 import reprlib
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from typing import Any, ClassVar
 
 from plyground import (
     Board,
@@ -18,54 +19,27 @@ from plyground import (
     hookimpl,
 )
 from plyground.text import one_line
+from plyground_plugins.protocols import kaggle_files
 
 OVERAGE_SECONDS = 60.0
 """Kaggle's bank of time for a game. What a move takes beyond its own time comes out of it."""
 
 _MOVE_SECONDS = 2  # Kaggle's, for a turn that has no limit
 _MARKS = {".": 0, "X": 1, "O": 2}
-_CONNECTX_WORDS = {"mark", "columns", "inarow"}
 
 
 class KaggleAgent:
     """ConnectX agents. As on Kaggle, the file is run for each game, and its last callable plays."""
 
+    recognises = staticmethod(kaggle_files.recognises)
+    advice = staticmethod(kaggle_files.advice)
+    hosted_folder = "/kaggle_simulations/agent"
+    pip_names: ClassVar[dict[str, str]] = {"kaggle_environments": "kaggle-environments"}
+
     def __init__(self, script: Script) -> None:
         self._script = script
         self._has_played = False
-
-    @staticmethod
-    def recognises(tree: ast.Module) -> bool:
-        """Whether a file's last callable seems to be an agent, going by the names in it."""
-        definitions = {
-            node.name: node
-            for node in tree.body
-            if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        }
-        for node in reversed(tree.body):
-            match node:
-                case ast.FunctionDef(name=name):
-                    return _is_agent(node, name)
-                case ast.Assign(value=ast.Lambda() as function):
-                    return _is_agent(function)
-                case ast.Assign(value=ast.Call(func=ast.Name(id=name))) if name in definitions:
-                    # Each is looked into only once, however often the file calls it.
-                    if _makes_an_agent(definitions.pop(name)):
-                        return True
-        return False
-
-    @staticmethod
-    def advice(tree: ast.Module) -> str:
-        """Advise the author of a file whose agent has another function after it."""
-        functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-        agents = [node.name for node in reversed(functions) if _is_agent(node, node.name)]
-        if not agents or KaggleAgent.recognises(tree):
-            return ""
-        likeliest = next((name for name in agents if "agent" in name.lower()), agents[0])
-        return (
-            "its last function is not its agent, and Kaggle runs the last; "
-            f"move {one_line(likeliest, 60)} to the end of the file"
-        )
+        self._name, self._agent = _last_callable(script)
 
     @staticmethod
     def overage(board: Board) -> float:
@@ -81,23 +55,39 @@ class KaggleAgent:
             )
         if self._has_played:
             self._script.run()
+            self._name, self._agent = _last_callable(self._script)
         self._has_played = False
 
     def __call__(self, turn: Turn) -> Move:
         self._has_played = True
-        callables = [value for value in vars(self._script.module).values() if callable(value)]
         arguments = _observation(turn), _configuration(turn, self._script.path)
-        agent = callables[-1]
-        column = agent(*arguments[: _parameter_count(agent)])
-        return _move(column, turn.board)
+        try:
+            column = self._agent(*arguments[: _parameter_count(self._agent)])
+        except Exception as error:
+            if not inspect.isfunction(self._agent):  # and so the traceback may not name it
+                error.add_note(f"As on Kaggle, the file's last callable was called: {self._name}")
+            raise
+        return _move(column, turn.board, self._name)
+
+
+def _last_callable(script: Script) -> tuple[str, Callable[..., object]]:
+    """Kaggle looks once, so a model that the agent loads later does not take its place."""
+    for name, value in reversed(vars(script.module).items()):
+        if callable(value):
+            return name, value
+    raise SpecError(f"{script.path} has no choose_move, and nothing else that can be called")
 
 
 class _Struct(dict[str, Any]):
-    """Agents read fields both as `obs.board` and as `obs["board"]`."""
+    """Agents read fields both as `obs.board` and as `obs["board"]`, and copy or pickle them."""
 
     def __init__(self, **fields: object) -> None:
         super().__init__(fields)
-        self.__dict__ = self
+        vars(self).update(fields)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self[name] = value
+        super().__setattr__(name, value)
 
 
 def _is_connectx(board: Board) -> bool:
@@ -131,7 +121,10 @@ def _configuration(turn: Turn, path: str) -> _Struct:
 
 
 def _move_seconds(limit: Limit) -> float:
-    return _MOVE_SECONDS if limit.seconds is None else limit.seconds
+    """Whole seconds are an `int`, as on Kaggle."""
+    if limit.seconds is None:
+        return _MOVE_SECONDS
+    return int(limit.seconds) if float(limit.seconds).is_integer() else limit.seconds
 
 
 def _overage_left(limit: Limit) -> float:
@@ -148,47 +141,23 @@ def _parameter_count(agent: Callable[..., object]) -> int:
     return code.co_argcount if code else 2
 
 
-def _move(column: Any, board: Board) -> Move:
+def _move(column: Any, board: Board, name: str) -> Move:
     """Kaggle counts columns from 0, and our moves count them from 1."""
     legal = board.legal_moves()
-    if hasattr(column, "__index__"):
+    returned = one_line(reprlib.repr(column))
+    if column is None:
+        column = 0
+        returned = "None, which Kaggle takes as 0,"
+    with suppress(TypeError):
         move = str(operator.index(column) + 1)
         if move in legal:
             return move
     free = ", ".join(str(int(move) - 1) for move in legal)
     raise Forfeit(
         "illegal_move",
-        f"returned {one_line(reprlib.repr(column))}; "
-        f"as a ConnectX agent counts, the free columns are {free}",
+        f"returned {returned} from {one_line(name, 60)}; "
+        f"as a ConnectX agent counts, in whole numbers, the free columns are {free}",
     )
-
-
-def _makes_an_agent(definition: ast.FunctionDef | ast.ClassDef) -> bool:
-    """Whether a class has a method, or a function has a closure, that seems to be an agent."""
-    inner = (node for node in ast.walk(definition) if node is not definition)
-    return any(isinstance(node, ast.FunctionDef) and _is_agent(node) for node in inner)
-
-
-def _is_agent(function: ast.FunctionDef | ast.Lambda, name: str = "") -> bool:
-    """Kaggle ignores names, but `get_move(state)` is far more often a misnamed `choose_move`."""
-    parameters = [each.arg.lower() for each in (*function.args.posonlyargs, *function.args.args)]
-    if parameters[:1] == ["self"]:
-        parameters = parameters[1:]
-    required = len(parameters) - len(function.args.defaults)
-    if not parameters or parameters[0] == "turn" or required > 2:
-        return False
-    if parameters[0].lstrip("_").startswith("obs"):
-        return True
-    if len(parameters) == 2 and ("agent" in name.lower() or name == "act"):
-        return True
-    return any(map(_reads_a_connectx_field, ast.walk(function)))
-
-
-def _reads_a_connectx_field(node: ast.AST) -> bool:
-    match node:
-        case ast.Attribute(attr=word) | ast.Constant(value=str(word)):
-            return word in _CONNECTX_WORDS
-    return False
 
 
 @hookimpl

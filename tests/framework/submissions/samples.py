@@ -1,6 +1,7 @@
 """Small submissions, written as folders or as zips."""
 
 import io
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -25,6 +26,25 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def member(name, **fields):
+    """The header of a tar's member."""
+    header = tarfile.TarInfo(name)
+    for field, value in fields.items():
+        setattr(header, field, value)
+    return header
+
+
+def tarred(files, headers=()):
+    """A gzipped tar's bytes. `headers` are more members, which have no content."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for name, text in files.items():
+            archive.addfile(member(name, size=len(text.encode())), io.BytesIO(text.encode()))
+        for header in headers:
+            archive.addfile(header)
     return buffer.getvalue()
 
 

@@ -11,6 +11,7 @@ from tests.framework.submissions.samples import (
     MISNAMED,
     TOML,
     files_of,
+    found,
     one,
     one_in,
     write,
@@ -26,6 +27,11 @@ from tests.framework.submissions.samples import (
         ({"bot.toml": TOML, "example/bot.toml": TOML}, "bot.toml"),
         ({"mine.PY": BOT, "main.py": KAGGLE}, "mine.PY"),
         ({"main.py": KAGGLE, "tests/stub.py": BOT}, "main.py"),
+        ({"main.py": KAGGLE, "search.py": KAGGLE, "old/main.py": KAGGLE}, "main.py"),
+        ({"main.py": "from brain import agent", "brain.py": KAGGLE}, "main.py"),
+        ({"main.py": "from a import agent\nrun(agent)", "a.py": KAGGLE}, "a.py"),
+        ({"main.py": KAGGLE + HELPER, "agent.py": KAGGLE}, "agent.py"),
+        ({"mine.py": KAGGLE, "train.py": "import mine\n" + KAGGLE}, "mine.py"),
         ({"Bot.py": BOT, "old.py": BOT, "v1/bot.py": BOT}, "Bot.py"),
         ({"a.py": BOT, "z.py": "import a\n" + BOT}, "z.py"),
         ({"pkg/a.py": BOT, "pkg/z.py": "from . import a\n" + BOT}, "pkg/z.py"),
@@ -55,6 +61,10 @@ def test_the_bot_is_chosen(files, bot, name):
         ({"a.py": "class A:\n def choose_move(self, turn): ..."}, "inside a class"),
         ({"a.py": HELPER}, "there is no choose_move in a.py"),
         ({"a.py": KAGGLE + HELPER}, "move act to the end of the file"),
+        (
+            {"main.py": KAGGLE + HELPER, "lines.py": KAGGLE},
+            "in main.py, the last callable is double",
+        ),
         ({"a.ipynb": "{}"}, "a notebook cannot be run (a.ipynb)"),
         ({"a.ipynb": "{}", "test_a.py": "from a import choose_move"}, "a notebook"),
         ({"Main.java": ""}, "not Python (Main.java) but no bot.toml"),
@@ -64,6 +74,15 @@ def test_the_bot_is_chosen(files, bot, name):
 )
 def test_the_problem_names_the_cause(files, words):
     assert words in one(files).problem
+
+
+@pytest.mark.parametrize("name", ["helper_last.py", "helper_last/main.py"])
+def test_an_agent_that_is_not_last_gets_a_row_whatever_its_name(name):
+    not_last = "def agent(obs, config): ...\n" + HELPER
+    files = {"ada.py": KAGGLE, "bo.py": KAGGLE, "evaluate.py": "import ada\n" + not_last}
+    _, _, row = found(files | {name: not_last, "utils.py": KAGGLE + HELPER})
+    assert row.label == "helper_last"
+    assert "move agent to the end" in row.problem
 
 
 def test_one_file():

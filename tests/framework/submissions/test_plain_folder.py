@@ -184,9 +184,9 @@ def test_of_two_copies_the_fuller_plays():
 
 
 def test_paths_that_cannot_be_used():
-    folder = write("class", {"a.zip": "not a zip", "a.tar": "", "empty/": ""})
+    folder = write("class", {"a.zip": "not a zip", "a.rar": "", "empty/": ""})
     assert found_in(folder / "empty") == []
-    for name, words in [("a.zip", "damaged"), ("a.tar", "not a folder"), ("b", "there is no")]:
+    for name, words in [("a.zip", "damaged"), ("a.rar", "not a folder"), ("b", "there is no")]:
         with pytest.raises(SpecError, match=words):
             found_in(folder / name)
 
