@@ -86,12 +86,12 @@ def json_ready(info: Mapping[str, object]) -> dict[str, object]:
     if _is_short_text(info):
         return dict(info)
     try:
-        text = json.dumps(dict(info), default=_number_or_repr)
+        text = _encode(dict(info))
     except Exception as error:  # noqa: BLE001
         return {"dropped": headline(error)}
     if len(text) > MAX_INFO_CHARS:
         return {"dropped": f"info is over {MAX_INFO_CHARS} characters"}
-    ready: dict[str, object] = json.loads(text, parse_constant=str)
+    ready: dict[str, object] = _decode(text)
     brackets = text.count("[") + text.count("{")
     if brackets > _MAX_INFO_DEPTH and _is_deeper_than(ready, _MAX_INFO_DEPTH):
         return {"dropped": f"info is nested over {_MAX_INFO_DEPTH} deep"}
@@ -105,6 +105,11 @@ def _number_or_repr(value: Any) -> object:
     if isinstance(value, numbers.Number) and hasattr(value, "__float__"):
         return float(value)
     return repr(value)
+
+
+# These are made once, as making them takes as long as an engine's info does to pass through them.
+_encode = json.JSONEncoder(default=_number_or_repr).encode
+_decode = json.JSONDecoder(parse_constant=str).decode
 
 
 def _is_short_text(info: Mapping[str, object]) -> bool:
