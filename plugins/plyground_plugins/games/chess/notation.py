@@ -17,6 +17,7 @@ _STANDARD = re.compile(
     r"(?:(?P<piece>[NBRQK])(?P<file>[a-h])?(?P<rank>[1-8])?x?|(?P<pawn_file>[a-h])x)?"
     r"(?P<target>[a-h][1-8])(?:=(?P<promotion>[NBRQ]))?[+#]?"
 )
+_CASTLING_TARGETS = {"O-O": chess.BB_G1 | chess.BB_G8, "O-O-O": chess.BB_C1 | chess.BB_C8}
 
 
 class AlgebraicNames(Mapping[Move, str]):
@@ -56,12 +57,14 @@ def read_standard_move(arrangement: Arrangement, text: str) -> Move | None:
 @lru_cache(maxsize=8192)
 def _standard_meaning(text: str) -> tuple[PieceType, Bitboard, Bitboard, str] | None:
     """The kind of piece, where it may start, where it lands, and how the move's name ends."""
+    if targets := _CASTLING_TARGETS.get(text.removesuffix("+")):
+        return chess.KING, chess.BB_E1 | chess.BB_E8, targets, ""
     parts = _STANDARD.fullmatch(text)
     if not parts:
         return None
     target = chess.parse_square(parts["target"])
     kind = chess.PIECE_SYMBOLS.index((parts["piece"] or "P").lower())
-    # A king that castles goes further than this, and is written in another way.
+    # `Kg1` never means castling.
     origins = chess.BB_KING_ATTACKS[target] if kind == chess.KING else chess.BB_ALL
     file = parts["file"] if parts["piece"] else parts["pawn_file"] or parts["target"][0]
     if file:
