@@ -1,7 +1,8 @@
 """Whole commands beside fastchess, with Stockfish at 1,000 nodes on both sides of every game.
 
 At a fixed number of nodes Stockfish repeats itself. So from one book, with no adjudication, every
-command must play the same games, and that is checked.
+command must play the same games, and that is checked. For a shorter run, give this module the games
+for each worker and the rounds.
 """
 
 import os
@@ -25,7 +26,7 @@ from tests.benchmarks.bench_chess import installed
 from tests.benchmarks.measure import report
 from tests.support import PLYGROUND
 
-GAMES = 200
+GAMES_FOR_EACH_WORKER = 200  # about a minute
 ROUNDS = 3
 NODES = 1000
 COMMANDS = "play", "tournament", "compare"
@@ -103,7 +104,7 @@ def plyground(name, games, workers):
         *(*PLYGROUND, name, f"a={engine}", f"b={engine}", "--board", "chess", "--openings", BOOK),
         *("--max-games" if name == "compare" else "--games", games, "--workers", workers),
     ]
-    if name == "compare" or workers > 1:
+    if name == "compare":  # the others save their games unasked
         command += ["--out", "games.db"]
     return timed(command, games_in_store)
 
@@ -115,6 +116,7 @@ def median_of(runs):
 
 def contest(games, workers, rounds):
     """The commands take turns. fastchess counts with or without affinity, whichever is quicker."""
+    write_book(games)
     jobs = {
         "free": partial(fastchess, games, workers),
         "pinned": partial(fastchess, games, workers, "-use-affinity"),
@@ -140,15 +142,14 @@ def contest(games, workers, rounds):
         report(label, 100 * theirs.seconds / ours.seconds, "%", detail=detail)
 
 
-def main(games=GAMES, rounds=ROUNDS):
+def main(games_each=GAMES_FOR_EACH_WORKER, rounds=ROUNDS):
     if not STOCKFISH:
         print("fastchess was left out; install stockfish")
     elif not FASTCHESS:
         print("fastchess was left out; put it on the PATH, or give its file in FASTCHESS")
     else:
-        write_book(games)
         for workers in (1, 2):
-            contest(games, workers, rounds)
+            contest(games_each * workers, workers, rounds)
 
 
 if __name__ == "__main__":
