@@ -4,6 +4,7 @@ import logging
 import math
 from dataclasses import replace
 
+from plyground.archives.books import Book, Opening
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import setting
 from plyground.grading.kit.openings import fair_openings
@@ -15,6 +16,14 @@ log = logging.getLogger("plyground")
 
 def reseeded(rubric: Rubric, seed: int) -> Rubric:
     """Return the rubric with this seed, and with openings like its own that are none of them."""
+    book = _other_openings(rubric, seed)
+    if not book:
+        log.warning("There are no other openings, so the seed changes only the random numbers.")
+        return replace(rubric, seed=seed)
+    return replace(rubric, seed=seed, openings=Openings(book=book))
+
+
+def _other_openings(rubric: Rubric, seed: int) -> tuple[Opening, ...]:
     registry = rubric.registry
     start = live_position(rubric.board, (), registry)
     pairs = min(rubric.games // 2, MAX_OPENINGS)
@@ -24,19 +33,18 @@ def reseeded(rubric: Rubric, seed: int) -> Rubric:
         seen = {each.board.key() for each in positions}
 
     if own.plies or not own.book:
-        book = different_openings(own, start, pairs, seed, registry, seen)
-    elif not rubric.has_openings_file:
+        return different_openings(own, start, pairs, seed, registry, seen)
+    if not isinstance(own.book, Book):  # the rubric names no file, so these were random too
         random = Openings.given(start, None, None, registry)
-        book = different_openings(random, start, pairs, seed, registry, seen)
-    elif all(each.spec == start.spec for each in positions):
-        # They are chosen as a kit's are, but with no clock, so that every run finds the same.
-        book = fair_openings(start, pairs, seed, registry, math.inf, seen)
-    else:
+        return different_openings(random, start, pairs, seed, registry, seen)
+    if own.book.is_shuffled:
+        others = different_openings(own, start, pairs, seed, registry, seen)
+        if len(others) == pairs:
+            return others
+    if any(each.spec != start.spec for each in positions):
         raise SpecError(
             f"{setting('seed')} cannot make positions like those in the rubric's file of openings; "
-            "name another file there, or add opening-plies = 2 to vary these"
+            "name another file there, or one twice as long with :order=random after its name"
         )
-    if not book:
-        log.warning("There are no other openings, so the seed changes only the random numbers.")
-        return replace(rubric, seed=seed)
-    return replace(rubric, seed=seed, openings=Openings(book=book))
+    # They are chosen as a kit's are, but with no clock, so that every run finds the same.
+    return fair_openings(start, pairs, seed, registry, math.inf, seen)

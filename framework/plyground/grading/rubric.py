@@ -78,7 +78,6 @@ class Rubric:
     games: int
     seed: int
     openings: Openings
-    has_openings_file: bool
     settings: MatchSettings
     levels: tuple[Level, ...]
     opponents: Mapping[str, str]
@@ -151,7 +150,6 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
         games=games,
         seed=seed,
         openings=openings,
-        has_openings_file="openings" in keys,
         settings=settings,
         levels=levels,
         opponents=opponents,

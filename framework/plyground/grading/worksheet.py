@@ -54,11 +54,12 @@ def read_groups(folder: Path) -> Groups:
         number = cells.get("identifier", "").removeprefix(PARTICIPANT)
         if not (number.isdecimal() and cells.keys() >= set(_HEADINGS)):
             raise SpecError(f"{file}, line {row.line} is not a participant's; {advice}")
-        members.setdefault(cells["group"], []).append(Person("moodle", cells["full name"], number))
+        member = Person("moodle", cells["full name"], number)
+        members.setdefault(composed(cells["group"]), []).append(member)
     return Groups(members)
 
 
 def _as_a_folder(name: str) -> str:
-    """Return a group's name as Moodle writes it in a download."""
-    cleaned = re.sub(r"""[&<>"`|':\\/]""", "", composed(name))
-    return " ".join(cleaned.replace("_", " ").split())
+    """Return a group's name as Moodle writes it in a download, in lower case."""
+    cleaned = re.sub(r"""[&<>"`|':\\/]""", "", name)
+    return " ".join(cleaned.replace("_", " ").split()).casefold()

@@ -32,6 +32,7 @@ def boards_of(rubric):
         "",
         "opening-plies = 1",
         'openings = "openings.txt"',
+        'openings = "openings.txt:order=random"',
         'openings = "openings.txt"\nopening-plies = 1',
     ],
 )
@@ -47,6 +48,14 @@ def test_no_opening_is_one_of_the_rubrics(keys):
 def test_the_openings_in_place_of_a_files_leave_the_game_open():
     rubric = rubric_with('openings = "openings.txt"')
     assert {solve(board).value for board in boards_of(reseeded(rubric, 2))} == {"draw"}
+
+
+def test_a_long_shuffled_file_gives_others_of_its_own_lines():
+    lines = [f"{square} 5" for square in (1, 2, 3, 4, 6, 7)]
+    write("long.txt", "\n".join(lines))
+    rubric = rubric_with('openings = "long.txt:order=random"')
+    whole_file = {Position.load("tictactoe", line).board for line in lines}
+    assert boards_of(reseeded(rubric, 2)) == whole_file - boards_of(rubric)
 
 
 def test_a_rubric_with_no_openings_gets_none(caplog):

@@ -250,3 +250,20 @@ def test_a_second_upload_to_moodle_undoes_no_grade_that_was_changed_there():
     assert "maximum: Rick Roe" in run("grade", "class.zip", *FLAGS).stderr
     in_2010 = 1_270_000_000
     assert into_moodle(Path("grades/moodle.csv").read_bytes(), in_2010) == {2: 50}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("s{0}_10{0}_900{0}_bot.py", "canvas.csv"),
+        ("S{0}_10{0}_assignsubmission_file/bot.py", "moodle.csv"),
+    ],
+)
+def test_a_folder_with_no_class_list_finds_its_students_system_in_the_store(name, file):
+    """Release 1.1 wrote no such list."""
+    run("grade", bot(f"class/{name.format(1)}", ""), *FLAGS)
+    Path("old").mkdir()
+    Path("grades/games.db").rename("old/games.db")
+    run("grade", bot(f"late/{name.format(2)}", ""), *FLAGS, "--out", "old")
+    assert re.findall(r"\b10\d\b", Path("old", file).read_text("utf-8")) == ["101", "102"]
