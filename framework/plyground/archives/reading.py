@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from plyground.archives.formats import BookFormat
+from plyground.core.board import Outcome
 from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import IllegalMoveError, SpecError, StoreError
@@ -70,19 +71,22 @@ class ArchivedGame:
         """The game, with its moves and its ending as the board has them."""
         game = self.as_written()
         require_board(game.board, game.board_origin, registry)
-        position = _played_through(game, registry)
-        game = replace(game, board=position.spec, moves=position.moves)
-        unknown = (None,) * len(game.moves)
-        if len(game.times) != len(game.moves):
-            game = replace(game, times=unknown)
-        if len(game.infos) != len(game.moves):
-            game = replace(game, infos=unknown)
-        outcome = position.board.outcome()
+        position, outcome = _played_through(game, registry)
+        ending: dict[str, Any] = {}
         if outcome:
             if game.finished and game.winner != outcome.winner:
                 log.warning("%s: its result is not what the rules give, and is ignored", self.place)
-            game = replace(game, winner=outcome.winner, reason=outcome.reason, finished=True)
-        return replace(game, final_board=position.board)
+            ending = {"winner": outcome.winner, "reason": outcome.reason, "finished": True}
+        unknown = (None,) * len(position.moves)
+        return replace(
+            game,
+            board=position.spec,
+            moves=position.moves,
+            final_board=position.board,
+            times=game.times if len(game.times) == len(unknown) else unknown,
+            infos=game.infos if len(game.infos) == len(unknown) else unknown,
+            **ending,
+        )
 
     def complaint(self, error: SpecError) -> str:
         """What is wrong, and where."""
@@ -122,20 +126,18 @@ class Archive:
     """One file. It is read as a stream, so a plain file's size does not matter."""
 
     def __init__(self, path: Path, registry: Registry) -> None:
-        from plyground.archives import jsonl  # it imports msgspec, which would slow every command
-
         self.path = path
         self._registry = registry
         if not is_archive(path, registry):
             known = _known_suffixes(registry)
             raise SpecError(f"{path} is in no format that is known; choose a file of {known}")
         self.file = TextFile(path)
-        self._format = _plugin_format(path, registry) or jsonl
+        self._format = _plugin_format(path, registry)
         self.game_end: re.Pattern[str] | None = None
         """As in `BookFormat`, if it is known."""
         if isinstance(self._format, BookFormat):
             self.game_end = self._format.game_end
-        elif self._format is jsonl:
+        elif self._format is None:
             self.game_end = FILLED_LINE
 
     def __iter__(self) -> Iterator[ArchivedGame]:
@@ -156,7 +158,9 @@ class Archive:
         if isinstance(self._format, BookFormat):
             yield from self._format.read_starts(lines, plies, first_line)
             return
-        for line, game in self._format.read(lines):
+        from plyground.archives import jsonl  # it imports msgspec, which would slow every command
+
+        for line, game in (self._format or jsonl).read(lines):
             if isinstance(game, GameRecord) and game.winner not in (0, 1, None):
                 game = f"its format gave the winner {game.winner!r}, which must be 0, 1 or None"
             yield first_line - 1 + line, game
@@ -261,20 +265,22 @@ def review_writer(game: GameRecord, path: Path, registry: Registry) -> Callable[
     return partial(able[suffix_of(path)].write, game)
 
 
-def _played_through(game: GameRecord, registry: Registry) -> Position:
+def _played_through(game: GameRecord, registry: Registry) -> tuple[Position, Outcome | None]:
     """A game's last position. People may play on past a draw that they could have claimed."""
     spec = Spec.parse(game.board)
     without_draws = registry.boards[spec.name].without_draws
-    load = partial(Position.load, moves=game.moves, registry=registry, played=True)
-    if not without_draws:
-        return load(game.board)
-    with suppress(IllegalMoveError):
-        position = load(game.board)
+    try:
+        position = Position.load(game.board, game.moves, registry=registry, played=True)
         outcome = position.board.outcome()
         is_drawn = outcome is not None and outcome.winner is None
-        if not is_drawn or game.winner is None:
-            return position
-    return load(str(spec.with_options(without_draws)))
+        if not (without_draws and is_drawn and game.winner is not None):
+            return position, outcome
+    except IllegalMoveError:
+        if not without_draws:
+            raise
+    board = str(spec.with_options(without_draws))
+    position = Position.load(board, game.moves, registry=registry, played=True)
+    return position, position.board.outcome()
 
 
 def _refuse_packed(path: Path) -> None:

@@ -133,10 +133,12 @@ def _check_line(line: str, name: str, number: int) -> None:
 
 @contextmanager
 def _as_text(stream: io.BufferedReader, name: str) -> Iterator[io.TextIOWrapper]:
-    from bs4.dammit import EncodingDetector  # slow to import, and most commands read no such file
+    encoding = "utf-8"
+    if not (start := stream.peek(4)[:4]).isascii():
+        from bs4.dammit import EncodingDetector  # slow to import, and most files are ASCII
 
-    # A line's end is two bytes in UTF-16, so the byte order mark is needed to find the lines.
-    encoding = EncodingDetector(stream.peek(4)).sniffed_encoding or "utf-8"
+        # A line's end is two bytes in UTF-16, so the byte order mark is needed to find the lines.
+        encoding = EncodingDetector(start).sniffed_encoding or encoding
     try:
         with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as text:
             yield text
@@ -147,7 +149,7 @@ def _as_text(stream: io.BufferedReader, name: str) -> Iterator[io.TextIOWrapper]
 
 @contextmanager
 def _unpacked(stream: io.BufferedReader, path: Path) -> Iterator[io.BufferedReader]:
-    import gzip  # as above
+    import gzip  # slow to import, and most files are plain
 
     with _unpacking(path), ExitStack() as stack:
         if path.suffix.lower() == ".gz":
@@ -156,7 +158,7 @@ def _unpacked(stream: io.BufferedReader, path: Path) -> Iterator[io.BufferedRead
         else:
             archive = stack.enter_context(_zip(stream, path))
             member = stack.enter_context(archive.open(_only_file(archive, path)))
-            yield io.BufferedReader(member)  # type: ignore[type-var]
+            yield io.BufferedReader(member)  # type: ignore[arg-type]
 
 
 @contextmanager

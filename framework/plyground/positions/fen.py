@@ -18,7 +18,8 @@ _LABEL = re.compile(r"^(position\s+)?fen(\s*[:=]\s*|\s+)", re.IGNORECASE)
 _EPD = re.compile(
     r"""(?P<fields> (?:\w++/){3,}+\w++ \s++ [a-z] \s++ [\w-]++ \s++ [\w-]++ )
         (?: (?P<counters> \s++ [0-9]++ \s++ [0-9]++ )
-          | (?P<operations> \s++ (?!moves\b) [A-Za-z]\w*+ [\s;] .* ) (?<=;) )?""",
+          | (?P<operations> \s++ (?!moves\b) (?: [a-z_]{2,}+ (?=[\s;]) | [cv][0-9] \s++ " )
+                           [^;]*+ ; .* ) )?""",
     re.VERBOSE,
 )
 _COUNTER = re.compile(r'"[^"]*"|(?:^|;)\s*+(hmvc|fmvn)\s++([^\s;]++)')

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 from plyground.core.board import Board
@@ -52,17 +52,17 @@ class Position:
                 f"a board is given by its spec, such as {DEFAULT_BOARD!r}, not {spec!r}"
             )
         factory = _factory(spec, registry or installed())
+        if factory.objection and not played:
+            raise SpecError(factory.objection)
         with blaming_board():
-            board = factory.initial_board()
-            if factory.objection and not played:
-                raise SpecError(factory.objection)
             if not isinstance(moves, str):
                 moves = list(moves)
+                if moves and factory.origin.kind == "bundled":
+                    with suppress(IllegalMoveError):
+                        return cls(factory.spec, *_parsed_and_played(factory.shared_board, moves))
+            board = factory.initial_board()
             if not moves:
                 return cls(factory.spec, (), board)
-            if factory.origin.kind == "bundled" and not isinstance(moves, str):
-                with suppress(IllegalMoveError):
-                    return cls(factory.spec, *_parsed_and_played(board, moves))
             transcript = read_moves(board, moves, set_up=factory.is_set_up)
         return cls(factory.spec, tuple(transcript.moves), transcript.board)
 
@@ -211,6 +211,11 @@ class _BoardFactory:
         if not isinstance(board, Board):
             raise BoardError(f"the factory of {self.spec} must return a plyground.Board")
         return board
+
+    @cached_property
+    def shared_board(self) -> Board:
+        """One initial board for many games, which must never be handed to a player."""
+        return self.initial_board()
 
     def _objection(self) -> str:
         if not self._entry.check:

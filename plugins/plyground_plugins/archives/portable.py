@@ -63,7 +63,7 @@ class PortableNotation(BookFormat):
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self._usual_fen = self._fen(self.board)
+        self._usual_fen = self._start(self.board).view()["fen"]
 
     def read(self, lines: Iterable[str]) -> Iterator[tuple[int, GameRecord | str]]:
         """Each game's first line; and the game with its moves as written, or why there is none."""
@@ -249,18 +249,15 @@ class PortableNotation(BookFormat):
         if not fen:
             return self.board
         as_written = str(Spec(name=self.board, options={"fen": fen}))
-        standard_fen = self._fen(as_written)
         try:
-            load_board(as_written, registry=self._registry)
+            standard_fen = str(load_board(as_written, registry=self._registry).view()["fen"])
         except SpecError:
+            self._start(as_written)  # this raises if it is no position at all
             # No new game may start there. Respelt, it could lose what is wrong with it.
             return as_written
         if standard_fen == self._usual_fen:
             return self.board
         return str(Spec(name=self.board, options={"fen": standard_fen}))
-
-    def _fen(self, spec: str) -> str:
-        return str(self._start(spec).view()["fen"])
 
     def _start(self, spec: str) -> Board:
         return Position.replay(spec, registry=self._registry).board

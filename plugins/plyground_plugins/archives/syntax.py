@@ -14,7 +14,9 @@ _LINE_WIDTH = 79
 
 _LINE_OF_ONE_TAG = re.compile(r'\[(\w+) +".*"\]\s*')
 _LIKE_A_MOVE = re.compile(r"[a-h][1-8]|\d[-x:]\s?\d")
-# Most lines are only numbers, comments and moves like Nf3. They are read many moves at a time.
+# Most lines are one simple tag, or a run of numbers, comments and moves like Nf3. These patterns
+# read them as `tokens` would, but several times as fast.
+_PLAIN_TAG = re.compile(r'\[([A-Za-z]++) "([^"\\]{0,255}+)"\]')
 _PLAIN_MOVE = r"(?:[A-Za-h][a-hx1-8]++(?<=[1-8])|O-O(?:-O)?)(?:=[QRBN])?[+#]?"
 _PLAIN_RUN = re.compile(
     rf"(?:(?:\s++|[0-9]{{1,6}}+\.++|\{{[^}}]*+\}}|\$[0-9]++)*+{_PLAIN_MOVE}[!?]*+(?!\S))++"
@@ -175,9 +177,14 @@ def _numbered_tokens(lines: Iterable[str], first_line: int) -> Iterator[tuple[in
             else:
                 continue
             comment_line = None
-        if run := _PLAIN_RUN.match(line, start):
+        if tag := _PLAIN_TAG.match(line, start):
+            start = tag.end()
+            yield number, Token("tag", tag[2], start, tag[1])
+        elif run := _PLAIN_RUN.match(line, start):
             start = run.end()
             yield number, Token("run", run[0], start)
+        if line[start:] == "\n":
+            continue
         for token in tokens(line, start):
             if token.kind == "unclosed_comment":
                 comment_line = number

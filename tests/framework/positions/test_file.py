@@ -106,7 +106,7 @@ def test_pons_lines_have_one_reading(registry):
 def test_openings_are_whole_lines(registry):
     file = write("book", '1. 4 4 *\n44 # two\n["4", "4"]\n"4";"4"\n4 4\n')
     book = read_book(file, "connect4", None, registry)
-    assert [opening.moves for opening in book] == [("4", "4")] * 5
+    assert [book.opening(pair, seed=1).moves for pair in range(5)] == [("4", "4")] * 5
 
 
 def test_the_command_says_what_it_read_and_what_it_could_not():

@@ -2,12 +2,23 @@
 
 import io
 import json
+import re
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import pytest
 
-from plyground import Choice, Game, Registry, SpecError, play_match, read_games, run_tournament
+from plyground import (
+    Choice,
+    Game,
+    Position,
+    Registry,
+    SpecError,
+    play_match,
+    read_games,
+    run_tournament,
+)
 from plyground.archives.books import read_book
 from plyground.archives.reading import export
 from tests.support import library, public_data, run, run_json, write
@@ -135,11 +146,102 @@ def test_pydraughts_reads_what_is_written():
     read = pdn.PDNReader(pdn_text=exported(games, "out.pdn")).games
     for game, theirs in zip(games, read, strict=True):
         assert theirs.variant == "english"
-        assert tuple(theirs.moves) == game.moves
+        assert theirs.moves == [re.sub("x.*x", "x", move) for move in game.moves]
+        assert theirs.game_ending == "*"
+        assert theirs.tags["Result"] == {0: "1-0", 1: "0-1", None: "1/2-1/2"}[game.winner]
+    assert [(g.moves, g.winner) for g in read_games("out.pdn")] == [
+        (g.moves, g.winner) for g in games
+    ]
     board = draughts.Board("english")
     for move in read[0].moves:
         board.push(draughts.Move(board, pdn_move=move))
     assert board.winner() == (draughts.BLACK, draughts.WHITE)[games[0].winner]
+
+
+def test_pdn_gives_a_captures_path_only_if_its_ends_are_not_enough():
+    games = games_in('[FEN "B:W6,7,14,15:B2"] 2x9x18 * [FEN "B:W6,14,32:B2"] 2x9x18 *')
+    both_lose = replace(games[0], finished=True, forfeit="crash")
+    text = exported([*games, both_lose], "out.pdn")
+    assert re.findall(r"1\.\.\. (.*)", text) == ["2x9x18 *", "2x18 *", "2x9x18 *"]
+    assert '[Result "0-0"]' in text
+
+
+@pytest.mark.parametrize(
+    ("info", "seconds", "comment"),
+    [
+        ({"score": 0.077, "centipawns": 31, "depth": 12}, 0.045, "+0.31/12 0.045s"),
+        ({"score": -0.762, "depth": 3}, 61.5, "-4.00/3 61.500s"),
+        ({"score": -0.0001, "simulations": 9}, None, "0.00"),
+        ({"score": 1.0, "value": "win", "plies": 5, "depth": 9}, 0.0, "+M5/9 0.000s"),
+        ({"score": -1.0, "value": "loss", "plies": 4}, None, "-M4"),
+        ({"score": "} 1-0", "depth": 2}, 1.0, "1.000s"),
+        ({"score": 0.0, "centipawns": 10**400, "depth": "}"}, None, "0.00"),
+        (None, None, ""),
+    ],
+)
+def test_a_moves_comment_is_as_fastchess_writes_it(info, seconds, comment):
+    [game] = games_in("1. e4 e5 2. Nf3 *", "in.pgn")
+    game = replace(game, opening_plies=1, infos=(None, info, None), times=(None, seconds, None))
+    theirs = library("chess.pgn").read_game(io.StringIO(exported([game], "out.pgn")))
+    assert ["".join(node.comments) for node in theirs.mainline()] == ["book", comment, ""]
+
+
+def test_a_stored_game_is_written_with_all_that_is_known_of_it():
+    def hopeful(turn):
+        return Choice(turn.board.legal_moves()[0], {"score": 0.95})
+
+    def hopeless(turn):
+        return Choice(turn.board.legal_moves()[0], {"score": -0.95})
+
+    days = {date.today()}
+    flags = {"clock": "40/60+0.5", "adjudicate": "resign=0.9/1", "opening_plies": 0}
+    run_tournament([hopeful, hopeless], board="chess", games=3, out="t.db", **flags)
+    days.add(date.today())
+    exported(read_games("t.db"), "out.jsonl")
+    assert exported(read_games("out.jsonl"), "out.pgn") == exported(read_games("t.db"), "t.pgn")
+    games = list(read_games("out.pgn"))
+    assert [game.tags["Round"] for game in games] == ["1", "1", "2"]
+    for game in games:
+        assert (game.name(game.winner), game.reason) == ("hopeful", "adjudication")
+        assert game.tags["Date"] in {f"{day:%Y.%m.%d}" for day in days}
+        assert game.tags["TimeControl"] == "40/60+0.5"
+        assert game.tags["Termination"] == "adjudication"
+        assert game.tags["PlyCount"] == str(len(game.moves))
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        ('[Black "Ada"]\n[Result "40-24"]\n\n1. F5 D6\n2. C3 D3\n40-24', "Ada wins."),
+        ('[Result "0-64"]\n1. c4 c5', "White wins."),
+        ("1. d3 c5 2. f6 32-32", "It is a draw."),
+        ('[Variant "Reversi"] 1. c4 1-0', "Black wins."),
+        ("1. e6 f4 *", "The game is not over."),
+    ],
+)
+def test_a_pgn_file_may_hold_othello(text, result):
+    [game] = games_in(text, "in.pgn")
+    assert (game.board, game.result()) == ("othello", result)
+    assert openings("in.pgn", "othello", games=1) == [("othello", game.moves)]
+
+
+def test_a_start_that_othello_shares_is_chess():
+    assert [game.board for game in games_in("1. c4 c5 * 1. d3 *", "in.pgn")] == ["chess"] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "fen"),
+    [
+        ('[FEN "W:W22,K30:B9:H0:F1"] *', "W:W22,K30:B9"),
+        ('[FEN "W:W22:B9:H12."] *', "W:W22:B9"),
+        ('[FEN "?:W22:B9"] *', "B:W22:B9"),
+        ('[FEN "?:W22:B9"] 1. 9-13 *', "B:W22:B9"),
+        ('[FEN "?:W22:B9"] 1. 22-18 *', "W:W22:B9"),
+    ],
+)
+def test_a_checkers_fen_may_have_counters_or_no_mover(text, fen):
+    [game] = games_in(text)
+    assert Position.load(game.board).board.view()["fen"] == fen
 
 
 def test_resignations_forfeits_and_awkward_names_come_back():
@@ -150,7 +252,7 @@ def test_resignations_forfeits_and_awkward_names_come_back():
     games = [unfinished, game.record(), late, replace(late, winner=None)]
     text = exported(games, "out.pgn")
     assert '[Termination "time forfeit"]' in text
-    assert "{White wins: Black resigns.} 1-0" in text
+    assert "1. e4 {book, White wins: Black resigns.} 1-0" in text
     again = list(read_games("out.pgn"))
     assert [each.result() for each in again] == [each.result() for each in games]
     assert again[0].players == ('A "B" \\', "} [C")
@@ -220,7 +322,7 @@ def test_a_plugin_adds_a_format():
     assert game.result() == "X wins (made a line)."
     export([(1, game)], Path("b.ttt"), registry)
     assert Path("b.ttt").read_text() == "14253"
-    [opening] = read_book("a.ttt:plies=2", "tictactoe", 1, registry)
+    opening = read_book("a.ttt:plies=2,order=random", "tictactoe", 1, registry).opening(0, seed=1)
     assert opening.moves == ("1", "4")
 
 

@@ -1,9 +1,13 @@
 """The parser that PGN and PDN share, against games whose content is known beforehand."""
 
+import re
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plyground_plugins.archives import syntax
 from plyground_plugins.archives.syntax import MAX_MOVES, compose, parse
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
@@ -63,6 +67,15 @@ def test_no_damage_to_one_game_reaches_its_neighbours(damage):
 )
 def test_the_ways_that_moves_are_written(text, moves):
     assert [game.moves for game in parsed(text)] == moves
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from((*MOVES, *ASIDES, *RESULTS, '[A "b"]', "ep", "Z0", " ", " ", " "))))
+def test_the_quick_patterns_read_what_the_tokens_do(pieces):
+    never = re.compile("(?!)")
+    quickly = parsed("".join(pieces))
+    with patch.multiple(syntax, _PLAIN_RUN=never, _PLAIN_TAG=never):
+        assert parsed("".join(pieces)) == quickly
 
 
 def test_a_tag_may_have_bare_quotes_or_end_in_a_backslash():

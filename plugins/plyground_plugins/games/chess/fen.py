@@ -5,6 +5,7 @@ is for a new game, and is stricter.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import chess
@@ -31,7 +32,7 @@ _UNREACHABLE = {
 
 class _Fields(NamedTuple):
     position: chess.Board
-    """With its castling rights and its en passant square as they were written."""
+    """With its castling rights and its en passant square as they were written. It is shared."""
     castling: str
     has_counters: bool
     remark: str
@@ -42,7 +43,7 @@ def read_fen(fen: str | None) -> chess.Board:
     """A FEN's position, with only the rights that its pieces can use."""
     if fen is None:
         return chess.Board()
-    position = _fields(fen).position
+    position = _fields(fen).position.copy(stack=False)
     _refuse(position, _UNPLAYABLE, "that can be played")
     position.castling_rights = position.clean_castling_rights()
     if position.status() & chess.Status.INVALID_EP_SQUARE:
@@ -72,6 +73,7 @@ def check_fen(fen: str) -> None:
         raise ValueError(f"fen has {remark[:20]!r} for a move counter; write two numbers, as 0 1")
 
 
+@lru_cache(maxsize=4)  # a FEN is checked and then read
 def _fields(fen: str) -> _Fields:
     """Take a FEN apart. The fields after the side to move may be left out."""
     words = fen.replace("_", " ").strip(' "').split()
