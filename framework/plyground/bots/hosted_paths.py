@@ -4,7 +4,8 @@ No such folder can be made on the user's machine, so the texts in its code are c
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path, PurePosixPath
 from types import CodeType
@@ -24,9 +25,14 @@ class HostedPaths:
         """Compile one of the bot's files."""
         return self._changed_code(compiled(file))
 
-    def apply_to_imports(self) -> None:
-        """From now on, change the modules that are imported from the bot's folder too."""
+    @contextmanager
+    def applied_to_imports(self) -> Iterator[None]:
+        """Meanwhile, change the modules that are imported from the bot's folder too."""
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None

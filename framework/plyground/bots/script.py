@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from plyground.bots.hosted_paths import HostedPaths
 from plyground.core.randomness import seeded
 from plyground.errors import SpecError
 from plyground.registry.loader import execute, existing_file, unused_name
@@ -39,6 +40,8 @@ class Script:
         self._name = self._module_name()
         self.module = ModuleType(self._name)
         self._code: CodeType | None = None
+        self._hosted_paths: HostedPaths | None = None
+        self._while_running = ExitStack()
         # With no `__file__` in this stand-in, multiprocessing does not run the file a second time.
         self._main = ModuleType("__main__")
         vars(self._main)["__getattr__"] = self._attribute
@@ -48,22 +51,22 @@ class Script:
     def __enter__(self) -> None:
         self._siblings.activate()
         self._siblings.is_in_use = True
+        if self._hosted_paths:
+            self._while_running.enter_context(self._hosted_paths.applied_to_imports())
         self._callers_main = sys.modules["__main__"]
         sys.modules["__main__"] = self.module if self._name == _SPAWNED_MAIN else self._main
 
     def __exit__(self, *error: object) -> None:
+        self._while_running.close()
         if not self._owns_process:
             sys.modules["__main__"] = self._callers_main
             self._siblings.release()
 
     def stand_in_for(self, hosted_folder: str) -> None:
         """Make that path, wherever its code names it, mean its own folder. Call this first."""
-        from plyground.bots.hosted_paths import HostedPaths  # few bots need it
-
-        paths = HostedPaths(hosted_folder, self.file.parent)
-        paths.apply_to_imports()
-        with suppress(SyntaxError):  # which `run` explains
-            self._code = paths.code_of(self.file)
+        self._hosted_paths = HostedPaths(hosted_folder, self.file.parent)
+        with suppress(Exception):  # `run` will compile it again, and explain
+            self._code = self._hosted_paths.code_of(self.file)
 
     def run(self) -> None:
         """Run the file in a new module. `SpecError` names the line at which that failed."""

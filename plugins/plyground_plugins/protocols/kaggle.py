@@ -1,6 +1,5 @@
 """Kaggle's ConnectX agents, unchanged: functions of `(obs, config)` that return a column from 0."""
 
-import inspect
 import operator
 import reprlib
 from collections.abc import Callable
@@ -50,7 +49,7 @@ class KaggleAgent:
         """Make the agent forget the last game."""
         if not _is_connectx(board):
             raise SpecError(
-                f"{self._script.path} has no choose_move, and looks like a Kaggle ConnectX agent; "
+                f"{self._script.path} has no choose_move, so it plays as a Kaggle ConnectX agent; "
                 "those play only boards whose pieces drop into columns"
             )
         if self._has_played:
@@ -64,7 +63,7 @@ class KaggleAgent:
         try:
             column = self._agent(*arguments[: _parameter_count(self._agent)])
         except Exception as error:
-            if not inspect.isfunction(self._agent):  # and so the traceback may not name it
+            if "agent" not in self._name.lower():
                 error.add_note(f"As on Kaggle, the file's last callable was called: {self._name}")
             raise
         return _move(column, turn.board, self._name)
