@@ -23,8 +23,16 @@ log = logging.getLogger("plyground")
 
 FORMAT = 1
 _STORED_KEYS = (
-    *("label", "id", "folder", "files", "withdrawn", "emails", "replaced", "upload"),
-    *("mark", "marked_at"),
+    "label",
+    "id",
+    "folder",
+    "files",
+    "withdrawn",
+    "emails",
+    "replaced",
+    "upload",
+    "mark",
+    "marked_at",
 )
 _MAX_FOLDER_NAME = 60
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
@@ -99,8 +107,9 @@ class ClassList:
             raise ValueError(f"its format is {content['format']}")
         students = []
         for each in content["students"]:
-            each["people"] = [Person(**person) for person in dict(each).get("people", ())]
-            students.append(Student(**each))
+            student = Student(**each)
+            student.people = [Person(**person) for person in each.get("people", ())]
+            students.append(student)
         return cls(students, content["gradebook"], content.get("seed"))
 
     def to_json(self) -> str:

@@ -42,10 +42,8 @@ _CLASS_LIST = ".plyground-class.json"
 _LEDGER = ".plyground-ledger"
 _FINGERPRINT = "settings_fingerprint"
 """Only the stores that `grade` made have this setting."""
-_OWN_NAMES = (
-    *(GRADEBOOK, STUDENTS, RESULTS, OVERRIDES, f"{GAMES}*", EARLIER_GAMES, ".plyground-*"),
-    *(WORKSHEET, *UPLOAD_NAMES),
-)
+_TABLES = (GRADEBOOK, OVERRIDES, WORKSHEET, *UPLOAD_NAMES)
+_OWN_NAMES = (*_TABLES, STUDENTS, RESULTS, f"{GAMES}*", EARLIER_GAMES, ".plyground-*")
 
 
 class GradesFolder:

@@ -111,7 +111,9 @@ def _with_the_class_seed(rubric: Rubric, seed: int | None, class_list: ClassList
     class_list.seed = seed
     log.info(
         "This class is graded with the seed %d, until you go back to the rubric's with %s %d.",
-        *(seed, setting("seed"), rubric.seed),
+        seed,
+        setting("seed"),
+        rubric.seed,
     )
     return reseeded(rubric, seed)
 

@@ -30,9 +30,8 @@ class Groups:
     def participants(self, named: Person) -> list[Person]:
         """Return whom Moodle grades for a name in its download, if that is known."""
         if self.members:
-            alike = [
-                name for name in self.members if _as_a_folder(name) == _as_a_folder(named.name)
-            ]
+            wanted = _as_a_folder(named.name)
+            alike = [name for name in self.members if _as_a_folder(name) == wanted]
             return self.members[alike[0]] if len(alike) == 1 else []
         if named.id and not _GROUP.fullmatch(named.name):
             return [named]
