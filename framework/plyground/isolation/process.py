@@ -94,7 +94,9 @@ class Process:
                     group.pause_all(but=self)
             was_any_ready = self._serve_pipes(wait)
             if self._has_ended and not was_any_ready:
-                raise EOFError
+                self._buffer.add(b"")  # its output may still be open, but its last line has ended
+                if not lines:
+                    raise EOFError
             if now >= deadline and not (lines or self._has_ended):
                 return None
         return lines.popleft()
