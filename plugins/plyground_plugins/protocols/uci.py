@@ -7,7 +7,8 @@ import math
 import re
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Iterable, Mapping, Reversible
 from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
@@ -43,6 +44,7 @@ _DEFAULT_SECONDS = 1.0
 _MOST_OF_A_CLOCK = 0.8  # the share that one move may take
 _POLL_SECONDS = 0.05
 _MAX_LINE_MOVES = 20
+_MAX_INFOS, _MAX_INFO_CHARS = 1000, 2000  # of a search's `info` lines, so much is kept
 _MOVE = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _REPLY = r"bestmove(?:\s++(?P<move>\S++).*)?|info\s++(?!string\b)(?P<info>.*)"
 # These are for `_facts`. A search is much quicker if its pattern begins with plain text.
@@ -93,7 +95,7 @@ class Uci:
         self._program.send(go)
         stop_at = time.monotonic() + seconds
         was_stopped = False
-        last_exact = last_bound = ""
+        infos: deque[str] = deque(maxlen=_MAX_INFOS)
         while True:
             reply = self._reply_before(stop_at, turn.limit, go)
             if not reply and not was_stopped:
@@ -102,15 +104,10 @@ class Uci:
             reply = reply or self._program.expect(_REPLY, "`bestmove`", to=go)
             if reply["info"] is None:
                 break
-            text = _facts(reply["info"])
-            if not _SCORE.search(text) or _LATER_LINE.search(text):
-                continue
-            if "bound " in text:
-                last_bound = text
-            else:
-                last_exact = text
+            if "score" in reply["info"]:
+                infos.append(reply["info"][:_MAX_INFO_CHARS])
         move = (reply["move"] or "").lower()
-        info = _parse_info(last_exact or last_bound, move)
+        info = _parse_info(_last_score(infos), move)
         if was_stopped or not effort:
             info["out_of_time"] = True
         return Choice(None if move == "resign" else move, info)
@@ -212,6 +209,18 @@ def _initial_fen(spec: str) -> str | None:
         return _fen(load_board(spec))
     except SpecError:  # the board may be from a plugin that is not installed
         return None
+
+
+def _last_score(infos: Reversible[str]) -> str:
+    """The `_facts` of the last line that scores the best move. An exact score beats a bound."""
+    last_bound = ""
+    for text in map(_facts, reversed(infos)):
+        if not _SCORE.search(text) or _LATER_LINE.search(text):
+            continue
+        if "bound " not in text:
+            return text
+        last_bound = last_bound or text
+    return last_bound
 
 
 def _facts(info: str) -> str:
