@@ -104,8 +104,9 @@ def plyground(name, games, workers):
         *(*PLYGROUND, name, f"a={engine}", f"b={engine}", "--board", "chess", "--openings", BOOK),
         *("--max-games" if name == "compare" else "--games", games, "--workers", workers),
     ]
-    if name == "compare":  # the others save their games unasked
-        command += ["--out", "games.db"]
+    if name == "compare":
+        # It saves games only if asked. To tell so small a lead from none, it must play them all.
+        command += ["--out", "games.db", "--elo1", 0.1]
     return timed(command, games_in_store)
 
 
