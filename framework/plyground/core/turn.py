@@ -13,6 +13,7 @@ from plyground.errors import ChildError, Overdue, headline, their_traceback
 ForfeitCode: TypeAlias = Literal["illegal_move", "crash", "timeout", "disconnect"]
 FORFEIT_CODES = get_args(ForfeitCode)
 
+_FROM_INPUT = ("EOF when reading a line",)
 _ADVICE: dict[type[BaseException], str] = {
     EOFError: " (a bot cannot call input(); all that it may know is in the turn)",
     MemoryError: " (it ran out of memory)",
@@ -118,4 +119,6 @@ def as_forfeit(error: BaseException) -> Forfeit:
     if isinstance(error, Forfeit) and error.code in FORFEIT_CODES:
         return error
     advice = _ADVICE.get(type(error), "")
+    if type(error) is EOFError and error.args != _FROM_INPUT:  # as from a pickle that is cut short
+        advice = ""
     return Forfeit("crash", f"raised {headline(error)}{advice}", their_traceback(error))

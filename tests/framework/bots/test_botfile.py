@@ -278,3 +278,10 @@ def test_files_as_students_save_them(encoding):
 )
 def test_a_bot_that_does_not_load_is_bad_input(source, clue):
     assert clue in run("play", write("b.py", source), "random", "--seed", 1, code=2).stderr
+
+
+@pytest.mark.parametrize(("body", "is_advised"), [("input()", True), ("pickle.loads(b'')", False)])
+def test_only_a_call_of_input_is_blamed_on_input(body, is_advised):
+    message = play_game(bot("a.py", body, header="import pickle"), "random", seed=1).fault.message
+    assert "raised EOFError" in message
+    assert ("cannot call input()" in message) == is_advised
