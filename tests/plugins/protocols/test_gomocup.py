@@ -18,7 +18,7 @@ from plyground import (
     play_match,
 )
 from plyground_plugins.protocols.gomocup import Grid
-from tests.support import write
+from tests.support import run, write
 
 # It logs each line that it is sent, and plays along the top row.
 ENGINE = """
@@ -112,6 +112,17 @@ def test_it_is_told_its_memory_in_bytes(memory, told):
     assert heard("nothing").count(f"INFO max_memory {told}") == 1
 
 
+@pytest.mark.slow
+def test_a_submission_is_told_its_usual_cap():
+    complains = "if line == 'INFO max_memory 1073741824\\n': print('ERROR told', flush=True)"
+    source = f"import sys\nprint('OK', flush=True)\nfor line in sys.stdin:\n  {complains}"
+    write("ada/brain.py", source)
+    write("ada/bot.toml", f"run = ['{sys.executable}', 'brain.py']\nprotocol = 'gomocup'")
+    command = ("tournament", "ada/", "random", "--board", "gomoku", "--games", 2, "--no-sandbox")
+    assert "its last line was `ERROR told`" in " ".join(run(*command).stdout.split())
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("quirk", ["old", "deaf", "fragile", "asleep"])
 def test_an_engine_without_restart_is_run_again_and_asked_only_once(quirk, monkeypatch):
     seconds = 0.1 if quirk == "asleep" else 1000  # only this one cannot be seen to wait for input
@@ -123,6 +134,7 @@ def test_an_engine_without_restart_is_run_again_and_asked_only_once(quirk, monke
     ]
 
 
+@pytest.mark.slow
 def test_lines_end_in_lf_unless_it_needs_cr_lf():
     play_game(engine(), bottom_row, board="gomoku", seed=1)
     assert b"\r" not in Path("heard").read_bytes()
