@@ -158,13 +158,13 @@ def _fault_kinds(marks: Marks) -> FaultKinds:
 
 def _explained(kind: FaultKind) -> tuple[str, Reproduction]:
     """Return a heading for a kind of forfeit, and the first such fault."""
-    fault = kind.game.fault
-    assert fault
+    assert kind.game.fault
+    fault, folder = with_own_plugins(in_own_folder(kind.game.fault))
     if no_search.RULE in fault.message:  # `play` has no such rule, and would show no fault
         fault = replace(fault, reproduce="")
     heading = f"Your bot forfeited {count(kind.games, 'game')} ({kind.code})."
     which = "It was" if kind.games == 1 else "The first was"
-    return f"{heading} {which} game {kind.game_id}.", with_own_plugins(in_own_folder(fault))
+    return f"{heading} {which} game {kind.game_id}.", Reproduction(fault, folder)
 
 
 def _as_text(heading: str, reproduction: Reproduction) -> str:
@@ -172,4 +172,5 @@ def _as_text(heading: str, reproduction: Reproduction) -> str:
     text = f"{heading} {replace(fault, reproduce='')}"
     if not fault.reproduce:
         return text
-    return f"{text}\nGo to {folder}.\nTo reproduce:\n  {fault.reproduce}"
+    where = f"With the files that you handed in, go to {folder}."
+    return f"{text}\n{where}\nTo reproduce:\n  {fault.reproduce}"

@@ -41,8 +41,8 @@ class Standing:
     mean_seconds: float | None = field(default=None, compare=False)
     longest_seconds: float | None = field(default=None, compare=False)
     faults: FaultKinds = field(default_factory=FaultKinds, repr=False)
-    runs_in_a_copy: bool = field(default=False, repr=False, compare=False)
-    """Whether it has no folder of the user's to work in, as a submission has none."""
+    copied_files: Sequence[str] = field(default=(), repr=False, compare=False)
+    """Its files, if it always plays in a copy of them, as a submission does."""
 
     @property
     def wins(self) -> int:
@@ -215,7 +215,7 @@ def cells(row: Standing) -> list[str | int]:
 
 def as_points(points: float) -> str:
     """Points as a table shows them, such as 3 or 2.5."""
-    return f"{points:.12g}"
+    return f"{round(points, 3):.12g}"
 
 
 def notes(standings: Standings) -> list[str]:

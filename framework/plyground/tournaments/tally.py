@@ -38,7 +38,7 @@ def standings_in(store: Store, registry: Registry | None = None) -> Standings:
                 label=each.label,
                 player=each.player,
                 student_id=each.student_id,
-                runs_in_a_copy=not each.folder,
+                copied_files=() if each.folder else tuple(each.files),
             )
             for each in roster
         }

@@ -19,7 +19,7 @@ from plyground.terminal import say
 from plyground.terminal.console import width
 from plyground.text import abbreviations, command_words
 from plyground.tournaments.report.csv import as_csv
-from plyground.tournaments.report.reproducing import bot_in, in_own_folder
+from plyground.tournaments.report.reproducing import bot_in, in_own_folder, may_miss_a_neighbour
 from plyground.tournaments.standings import (
     RoundPairing,
     Standing,
@@ -179,9 +179,11 @@ def _explain(heading: str, fault: Fault, row: Standing) -> None:
     """A submission's command works as it is if the file is there, and it is run in a sandbox."""
     bot = bot_in(fault.reproduce)
     works_here = bot == row.player and "--sandbox" in command_words(fault.reproduce)
-    if works_here or not (bot and row.runs_in_a_copy):
+    if may_miss_a_neighbour(fault, row.copied_files):
+        works_here = False
+    if works_here or not (bot and row.copied_files):
         explain(heading, fault)
         return
-    moved, folder = in_own_folder(fault, sandbox=True)
+    moved, folder = in_own_folder(fault, row.copied_files, sandbox=True)
     explain(heading, replace(fault, reproduce=moved.reproduce))
     say(f"Run that in {folder}.")

@@ -15,7 +15,7 @@ def as_csv(standings: Standings, *, with_faults: bool = False) -> str:
     rows = [row.columns(times=standings.times) for row in standings.rows]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(rows[0].keys())
+    writer.writerow(map(not_a_formula, rows[0]))  # a plugin's format may name a column
     for row in rows:
         writer.writerow(map(not_a_formula, row.values()))
     return text.getvalue()

@@ -129,6 +129,6 @@ def _faults(row: Standing) -> Iterator[dict[str, Any]]:
 
 
 def _reproduction(fault: Fault, row: Standing) -> Reproduction:
-    if row.runs_in_a_copy and bot_in(fault.reproduce):
-        return in_own_folder(fault)
+    if row.copied_files and bot_in(fault.reproduce):
+        return in_own_folder(fault, row.copied_files)
     return Reproduction(fault, "the folder where the tournament was run")

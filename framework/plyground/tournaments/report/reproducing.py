@@ -6,6 +6,7 @@ the bot would not find the files that it opens.
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import PureWindowsPath
@@ -16,6 +17,7 @@ from plyground.core.spec import Spec
 from plyground.text import command_line, command_words, listing
 
 _FOLDER_AND_FILE = re.compile(r"(.*?[/\\])??([^/\\]*?\.py(?::.*)?|)", re.IGNORECASE | re.DOTALL)
+_NOT_FOUND = re.compile("FileNotFoundError|ModuleNotFoundError")
 
 
 class Reproduction(NamedTuple):
@@ -26,7 +28,9 @@ class Reproduction(NamedTuple):
     """In words, such as "the folder that holds code/bot.py"."""
 
 
-def in_own_folder(fault: Fault, *, sandbox: bool = False) -> Reproduction:
+def in_own_folder(
+    fault: Fault, files: Sequence[str] = (), *, sandbox: bool = False
+) -> Reproduction:
     """The fault as it reads in the bot's folder. `sandbox` keeps any that the command has."""
     words = command_words(fault.reproduce)
     place = _place_of_bot(words)
@@ -40,8 +44,15 @@ def in_own_folder(fault: Fault, *, sandbox: bool = False) -> Reproduction:
     folder, file = parts.groups(default="")
     words[place] = file if file and not file.startswith("-") else f"./{file}"
     moved = replace(_without_folder(fault, folder), reproduce=command_line(words))
-    main = bot if file else f"{bot}bot.toml"
-    return Reproduction(moved, f"the folder that holds {main.removeprefix('./')}")
+    main = (bot if file else f"{bot}bot.toml").removeprefix("./")
+    if may_miss_a_neighbour(fault, files):
+        return Reproduction(moved, f"a new folder that holds only a copy of {main}")
+    return Reproduction(moved, f"the folder that holds {main}")
+
+
+def may_miss_a_neighbour(fault: Fault, files: Sequence[str]) -> bool:
+    """Whether a bot of one file lacked another. That may lie beside it, but was not its own."""
+    return len(files) == 1 and bool(_NOT_FOUND.search(fault.message))
 
 
 def with_own_plugins(reproduction: Reproduction) -> Reproduction:
@@ -54,7 +65,7 @@ def with_own_plugins(reproduction: Reproduction) -> Reproduction:
     names = {plugin: PureWindowsPath(plugin).name for plugin in plugins}  # it takes either slash
     folders = {plugin.removesuffix(name) for plugin, name in names.items()}
     for each in sorted(folders - {os.sep}, key=len, reverse=True):  # one may be inside another
-        fault = _without_folder(fault, each)
+        fault = _without(fault, re.escape(each))
     fault = replace(fault, reproduce=command_line([names.get(word, word) for word in words]))
     return Reproduction(fault, f"{folder}, with a copy of {listing(list(names.values()))} there")
 
@@ -84,7 +95,11 @@ def _without_folder(fault: Fault, folder: str) -> Fault:
     # Tracebacks may have the absolute path, which ends with the folder as it was given.
     in_a_traceback = rf'(?<=File ")([^"\n]*[/\\])?{ending}'
     at_start_of_a_path = rf"(?<![\w/\\.])(\./)?{ending}"
-    found = re.compile(f"{in_a_traceback}|{at_start_of_a_path}")
+    return _without(fault, f"{in_a_traceback}|{at_start_of_a_path}")
+
+
+def _without(fault: Fault, pattern: str) -> Fault:
+    found = re.compile(pattern)
     return replace(
         fault,
         message=found.sub("", fault.message),

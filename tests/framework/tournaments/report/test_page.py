@@ -246,6 +246,7 @@ def test_a_board_with_no_grid_is_shown_as_text_and_a_missing_one_is_named(show, 
     assert page.locator("#opponents tbody tr").count() == 1
     show("t.db", plugins=[STRANGERS]).locator("#cross a").first.click()
     assert "stones=0" in page.inner_text("#board")
+    assert page.locator("#board pre").evaluate("text => text.scrollHeight == text.clientHeight")
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -56,7 +57,10 @@ def test_the_command_names_the_bot_from_its_folder(monkeypatch, platform, player
 
 def test_a_student_is_told_of_a_plugin_but_not_where_the_instructor_keeps_it():
     fault = fault_of("bot.py", "--plugin", "/home/prof/hex.py")
-    fault, folder = with_own_plugins(in_own_folder(fault))
+    fault, folder = with_own_plugins(
+        in_own_folder(replace(fault, output="file:///home/prof/hex.py"))
+    )
+    assert "prof" not in str(fault)
     assert fault.reproduce.startswith("plyground --plugin hex.py play")
     assert folder == "the folder that holds bot.py, with a copy of hex.py there"
 
@@ -131,6 +135,20 @@ def test_a_report_on_the_users_own_bot_which_works_in_the_users_folder():
     [fault] = faults_on_the_page("t.db", "ada")
     assert fault["folder"] == "the folder where the tournament was run"
     assert "FileNotFoundError" in output_of(fault["command"], ".")
+
+
+@pytest.mark.slow
+def test_a_report_on_a_loose_bot_that_was_not_given_the_file_beside_it():
+    sandbox()
+    bot("subs/ada.py", "open('w.json')")
+    bot("subs/bo.py", "")
+    write("subs/w.json", "{}")
+    told = " ".join(run("tournament", "subs/", "--games", 2, "--out", "t.db").stdout.split())
+    [fault] = faults_on_the_page("t.db", "ada")
+    assert fault["folder"] == f"a new folder that holds only a copy of {Path('subs/ada.py')}"
+    assert f"Run that in {fault['folder']}." in told
+    write("new/ada.py", Path("subs/ada.py").read_text())
+    assert "FileNotFoundError" in output_of(fault["command"], "new")
 
 
 @pytest.mark.slow
