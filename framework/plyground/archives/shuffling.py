@@ -5,6 +5,8 @@ import re
 import tempfile
 from array import array
 from collections.abc import Iterator
+from itertools import accumulate, islice, pairwise, repeat
+from operator import add
 from typing import BinaryIO
 
 from plyground.files.inputs import reading
@@ -36,22 +38,25 @@ def _copy_in_parts(
     line_numbers = array("I", [1])
     line_number = 1
     for block in file.blocks():
-        offset = copy.tell()
-        start = 0
-        for found in part_end.finditer(block) if part_end else ():
-            end = found.end()
-            part = block[start:end].encode(errors="surrogateescape")
-            offset += len(part)
-            line_number += part.count(b"\n")
-            offsets.append(offset)
-            line_numbers.append(line_number)
-            start = end
-        line_number += block.count("\n", start)
-        copy.write(block.encode(errors="surrogateescape"))
+        # There may be millions of parts, so no Python statement is run for each.
+        ends = list(map(re.Match.end, part_end.finditer(block))) if part_end else []
+        starts = [0, *ends]
+        lines_in_parts = map(block.count, repeat("\n"), starts, ends)
+        line_numbers.extend(islice(accumulate(lines_in_parts, initial=line_number), 1, None))
+        if not block.isascii():
+            parts = (block[start:end] for start, end in pairwise(starts))
+            ends = list(accumulate(len(_encoded(part)) for part in parts))
+        offsets.extend(map(add, ends, repeat(copy.tell())))
+        line_number += block.count("\n")
+        copy.write(_encoded(block))
     if len(offsets) > 1:
         offsets.pop()
     offsets.append(copy.tell())
     return offsets, line_numbers
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def _permutation(size: int, rng: random.Random) -> Iterator[int]:

@@ -24,8 +24,9 @@ _PLAIN_RUN = re.compile(
 _MOVE_IN_A_RUN = re.compile(r"\{[^}]*+\}|([A-Za-h][^\s!?]++)")
 
 GAME_END = re.compile(
-    r"""^(?: [ \t]*+ [^\s\[%;] .*+ \n (?= \s*+ \[\w++\ ++" )        # moves, and then a tag
-           | .*+ (?: (?<=\*) | (?<=1-0) | (?<=0-1) | (?<=1/2) ) \n    # a result, and then a game
+    r"""^(?: [ \t]*+ [^\s\[%;] .*+ \n (?= \s*+ \[\w++\ ++" )    # moves, and then a tag
+           | (?: [ \t]*+ \S++ )++                               # a result, and then a game
+             (?: (?<=\*) | (?<=1-0) | (?<=0-1) | (?<=1/2) ) [ \t]*+ (?: \n | \Z )
              (?= \s*+ (?: \[\w++\ ++" | 1\.[^.] | \Z ) ) )""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -114,6 +114,8 @@ def test_a_shuffled_archive_gives_each_opening_once(name, form, registry, caplog
     found = taken(f"{name}:plies=2,order=random", "chess", registry, 16)
     assert sorted(found) == PAWNS != found
     assert not caplog.text
+    Path(name).write_text(Path(name).read_text().replace("\n", " \n").strip())
+    assert taken(f"{name}:plies=2,order=random", "chess", registry, 16) == found
 
 
 def test_a_bad_line_near_the_start_refuses_the_book_before_play(registry):
