@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from plyground.core.record import BoardOrigin, GameRecord
 from plyground.core.spending import Amounts
 from plyground.errors import SpecError
+from plyground.positions.position import SET_UP_OPTION
 from plyground.storage.store import Store
 
 
@@ -59,7 +60,7 @@ def people_first(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def by_board(scores: Iterable[dict[str, Any]]) -> list[ScoreTable]:
     """Share out the rows of `totals` among tables, keeping their order."""
     groups: dict[tuple[str, bool], list[dict[str, Any]]] = {}
-    for row in scores:
+    for row in _without_fens(scores):
         groups.setdefault((row["board"], "board_origin" in row), []).append(row)
     tables = []
     for (board, is_plugin), rows in groups.items():
@@ -69,6 +70,24 @@ def by_board(scores: Iterable[dict[str, Any]]) -> list[ScoreTable]:
             origin = next((each for each in origins if each.name), origins[0])
         tables.append(ScoreTable(board, origin, rows))
     return tables
+
+
+def _without_fens(scores: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Count games from a FEN as set-up games of the plain board, as a book has thousands."""
+    merged: dict[tuple[object, ...], dict[str, Any]] = {}
+    for row in scores:
+        name, _, options = row["board"].partition(":")  # a stored spec may be one that is refused
+        others = [each for each in options.split(",") if not each.startswith(f"{SET_UP_OPTION}=")]
+        if ",".join(others) != options:
+            board = f"{name}:{','.join(others)}" if others else name
+            row = row | {"board": board, "set_up": row["wins"] + row["losses"] + row["draws"]}
+        key = row["board"], "board_origin" in row, row["player"], row["person"]
+        if key not in merged:
+            merged[key] = dict(row)
+            continue
+        for column in ("wins", "losses", "draws", "assisted", "set_up"):
+            merged[key][column] += row[column]
+    return list(merged.values())
 
 
 def latest_games(

@@ -240,3 +240,13 @@ def test_after_a_resume_an_undone_move_can_be_played_differently():
     run("play", "human", "sensible", "--board", "connect4", "--seed", 1, input="1\n2\nquit\n")
     run("play", "--resume", input="undo\nundo\n7\nquit\n")
     assert run_json("games", "--unfinished")["moves"][0] == "7"
+
+
+def test_the_scores_have_one_table_for_all_the_fens_of_a_book():
+    write("book.txt", "W:W18:B14\nW:W19:B15\n")
+    players = ("play", "sensible", "random", "--board", "checkers", "--seed", 1)
+    run(*players, "--games", 4, "--openings", "book.txt")
+    lines = run("scores").stdout.splitlines()
+    assert [line for line in lines if "heckers" in line] == ["Checkers"]
+    # White takes the only man at once, and each player is White twice.
+    assert ["sensible", "2", "2", "0", "4"] in [line.split() for line in lines]

@@ -66,7 +66,7 @@ def show_scores(path: Path, registry: Registry) -> None:
     if any(row["assisted"] for row in rows):
         say("\nHelped: games with a hint or an undo.")
     if any(row["set_up"] for row in rows):
-        say("\nSet up: games that began from chosen moves.")
+        say("\nSet up: games that began from a chosen position.")
 
 
 def _show_table(rows: list[dict[str, Any]]) -> None:

@@ -5,7 +5,7 @@ import { counted, sentence } from "./words.js";
 
 const DATE_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const NO_GAMES = "No game has been finished yet.";
-const SCORES_KEY = "Helped games had a hint or an undo. Set-up games began from chosen moves.";
+const SCORES_KEY = "Helped games had a hint or an undo. Set-up games began from a chosen position.";
 // The heading of each number in a row of scores.
 const SCORE_COLUMNS = {
   wins: "Wins",
