@@ -150,7 +150,7 @@ class Conversation:
     def _what_came(self) -> str:
         if self._heard:
             return f"its last line was {_quoted(self._heard)}"
-        return "no answer or other line came"
+        return "no answer or other line came on its standard output"
 
     def _explain_silence(self, pattern: str, exchange: str) -> str:
         """Say what was seen. To see whether it holds an answer back, its input is ended."""

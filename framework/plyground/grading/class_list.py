@@ -158,8 +158,8 @@ class ClassList:
             student.people = student.people or list(entrant.people)
             if student.has_later_work_than(entrant) and student not in reverted:
                 log.warning(
-                    "%s keeps their later work, as this download has an earlier submission. "
-                    "To go back to that one, add %s.",
+                    "%s keeps their later work, as this download has work that they had replaced. "
+                    "To go back to that, add %s.",
                     student.label,
                     _flag_for("revert", student),
                 )
@@ -280,6 +280,8 @@ def _recognised(entrants: Sequence[Entrant], students: Sequence[Student]) -> dic
     pair_off(_same_id, _same_label)
     pair_off(_same_id)
     pair_off(_same_people)
+    if len(entrants) == 1:  # among several, namesakes are numbered in the order that they come
+        pair_off(_same_name, _same_number)
     for is_namesake in (_same_name, _same_plain_name):
         pair_off(is_namesake, _same_files)
         _refuse_a_guess(list(unknown.values()), unclaimed, is_namesake)
@@ -302,7 +304,8 @@ def _refuse_a_guess(
         if len(namesakes) > len(rivals):
             raise SpecError(
                 f"{entrant.label} could be any of {listing([each.label for each in namesakes])}; "
-                "grade a download that has their ids, or has them all"
+                "grade a download that has their ids, or has them all; or grade one file, "
+                f"with #1 or #2 after the name, as in {quoted(_name_in(entrant.label) + ' #1.py')}"
             )
 
 
@@ -345,6 +348,12 @@ def _same_plain_name(entrant: Entrant, student: Student) -> bool:
 
 def _same_label(entrant: Entrant, student: Student) -> bool:
     return entrant.label == student.label
+
+
+def _same_number(entrant: Entrant, student: Student) -> bool:
+    """Whether it is named with a namesake's number. The first of them has none, or #1."""
+    is_numbered = _name_in(entrant.label) != composed(entrant.label)
+    return is_numbered and entrant.label.removesuffix(" #1") == student.label
 
 
 def _same_files(entrant: Entrant, student: Student) -> bool:

@@ -15,7 +15,7 @@ from plyground.grading.class_list import Student
 from plyground.grading.marks import in_figures
 from plyground.grading.rubric import Rubric
 from plyground.grading.sheets import as_csv
-from plyground.grading.worksheet import PARTICIPANT, Groups
+from plyground.grading.worksheet import PARTICIPANT, Groups, names_a_group
 from plyground.submissions.submission import Person
 
 CANVAS = "canvas.csv"
@@ -43,6 +43,7 @@ class Uploads:
     def of(cls, students: Sequence[Student], groups: Groups) -> Self:
         """Put everybody in whom an importer can find. Canvas cannot, under anonymous grading."""
         files: dict[str, list[Graded]] = defaultdict(list)
+        are_groups = any(names_a_group(person) for each in students for person in each.people)
         for student in students:
             for person in student.people:
                 if person.system == "canvas" and person.id.isdecimal():
@@ -50,7 +51,7 @@ class Uploads:
                 elif person.system == "gradescope":
                     files[GRADESCOPE].append(Graded(person, student))
                 elif person.system == "moodle":
-                    for participant in groups.participants(person):
+                    for participant in groups.participants(person, is_a_group=are_groups):
                         files[MOODLE].append(Graded(participant, student))
                     if person.id:  # here a group's number will do
                         files[MOODLE_FEEDBACK].append(Graded(person, student))

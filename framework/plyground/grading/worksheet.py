@@ -27,15 +27,18 @@ class Groups:
 
     members: Mapping[str, list[Person]]
 
-    def participants(self, named: Person) -> list[Person]:
+    def participants(self, named: Person, *, is_a_group: bool) -> list[Person]:
         """Return whom Moodle grades for a name in its download, if that is known."""
         if self.members:
             wanted = _as_a_folder(named.name)
             alike = [name for name in self.members if _as_a_folder(name) == wanted]
             return self.members[alike[0]] if len(alike) == 1 else []
-        if named.id and not _GROUP.fullmatch(named.name):
-            return [named]
-        return []
+        return [named] if named.id and not is_a_group else []
+
+
+def names_a_group(named: Person) -> bool:
+    """Whether a name in a download is plainly a group's. If one is, they all are."""
+    return named.system == "moodle" and bool(_GROUP.fullmatch(named.name))
 
 
 def read_groups(folder: Path) -> Groups:

@@ -20,7 +20,7 @@ from plyground.isolation.environment import without_notices
 from plyground.isolation.launch import Launch
 from plyground.isolation.pausing import QUICK_SECONDS
 from plyground.isolation.pipes import CHUNK_BYTES, LineBuffer, relayed_input, relayed_output
-from plyground.isolation.supervisor import INTERRUPT, PAUSE, RESUME
+from plyground.isolation.supervisor import INTERRUPT, NOT_RUN, PAUSE, RESUME
 
 OUTPUT_BYTES = 4000
 _CLOSE_SECONDS = 2.0
@@ -185,8 +185,8 @@ class Process:
 
         Raise `MachineError` if that was before any of the user's code, or if the disk failed.
         """
+        last_line = self.output.strip().rpartition("\n")[2]
         if _POSIX and self._report("started") is None:
-            last_line = self.output.strip().rpartition("\n")[2]
             raise MachineError(f"a process failed to start: {last_line or 'it gave no reason'}")
         if failure := self._report("failed"):
             raise MachineError(failure)
@@ -198,6 +198,8 @@ class Process:
         if status >= 0xC0000000:  # these are the errors for which Windows ends a program
             meaning = _WINDOWS_CRASHES.get(status, "an error")
             return f"was ended by Windows, with status 0x{status:08X} ({meaning})"
+        if status == NOT_RUN and last_line.startswith("cannot run "):
+            return f"could not be started ({last_line.rpartition(': ')[2][:100]})"
         return f"ended its own process, with exit status {status}"
 
     def _start(self, control: socket.socket) -> subprocess.Popen[bytes]:

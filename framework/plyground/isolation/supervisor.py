@@ -38,6 +38,8 @@ INTERRUPT = b"i"
 PAUSE = b"p"
 RESUME = b"r"
 
+NOT_RUN = 127
+"""The exit status when a program cannot be executed, as in a shell."""
 _AS_THE_WORKER = "--worker"
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -282,7 +284,7 @@ def _run_program(control: int, argv: list[str]) -> None:
         _execute(argv)
     except OSError as error:
         print(f"cannot run {argv[0]}: {error.strerror}", file=sys.stderr)
-        os._exit(127)
+        os._exit(NOT_RUN)
 
 
 def _supervise(arguments: list[str]) -> None:

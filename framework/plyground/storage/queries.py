@@ -188,12 +188,12 @@ def repeats(store: Store, line_plies: int) -> Iterator[sqlite3.Row]:
     """
     query = """
         WITH lines AS (
-            SELECT one, two, first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
+            SELECT first, second, winner, count(*) AS games, count(forfeit) AS forfeits,
                 opening_plies,
                 board || ' ' || opening_of(moves, opening_plies + ?) AS line
             FROM current_games GROUP BY line, winner, first, second
         ), sizes AS (
-            SELECT one, two, first, second, games, opening_of(line, 1 + opening_plies) AS start,
+            SELECT first, second, games, opening_of(line, 1 + opening_plies) AS start,
             iif(forfeits, games, max(
                 sum(games) OVER (PARTITION BY line, winner, first),
                 sum(games) OVER (PARTITION BY line, winner, second)
@@ -203,7 +203,7 @@ def repeats(store: Store, line_plies: int) -> Iterator[sqlite3.Row]:
         SELECT min(first, second), max(first, second),
             sum(games * games) AS squares, sum(games * against_anyone) AS shared,
             count(DISTINCT first || ' ' || start) AS starts
-        FROM sizes GROUP BY one, two HAVING shared > sum(games)
+        FROM sizes GROUP BY 1, 2 HAVING shared > sum(games)
     """
     return store.rows(query, line_plies)
 

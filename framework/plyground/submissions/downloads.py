@@ -92,7 +92,8 @@ class Moodle(HandIn):
     """A student has a folder for their files and others for online text, or else no folders."""
 
     _NAME = re.compile(
-        r"(?P<name>[^.~].*?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?",
+        r"(?P<name>(?:[^.~]|\. ).*?)"  # a dot alone stands for a name that somebody lacks
+        r"(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?",
         re.DOTALL,
     )
 

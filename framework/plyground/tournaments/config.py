@@ -193,7 +193,8 @@ def _differences(
         return
     for name, now in config.format_options.items():
         before = stored.format_options.get(name)
-        if now != before and not (name == may_grow and now > before):
+        has_grown = name == may_grow and before is not None and now > before
+        if now != before and not has_grown:
             yield _change_in_words(name, before, now, config)
 
     # A limit that is newer than the store had its default there.

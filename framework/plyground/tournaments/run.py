@@ -23,12 +23,12 @@ from plyground.tournaments.config import TournamentConfig, game_numbers
 from plyground.tournaments.entrants import board_of, downloads_among, gather
 from plyground.tournaments.formats import DEFAULT_FORMAT, Format, chosen_format
 from plyground.tournaments.formats.rounds import blaming_format
+from plyground.tournaments.formats.schedule import MAX_ROUNDS
 from plyground.tournaments.standings import Standings
 from plyground.tournaments.tally import standings_in
 from plyground.tournaments.tournament import Tournament
 
 GAMES = 10
-MAX_ROUNDS = 1000
 DATA_FOLDER = Path("<the data folder>")
 """As `out`, this means a file in the data folder, named after the settings and the bots' code."""
 
@@ -149,6 +149,8 @@ def _format_options(format: Format, rounds: int | None, entrants: int) -> dict[s
     if rounds is None:
         with blaming_format():
             rounds = format.schedule.usual_rounds(max(entrants, 2))  # fewer are refused later
+    if rounds is None:
+        return {}
     return {"rounds": check_count("rounds", rounds, 1, MAX_ROUNDS)}
 
 

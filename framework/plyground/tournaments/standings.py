@@ -35,7 +35,6 @@ class Standing:
     elo: float = 0.0
     elo_low: float = 0.0
     elo_high: float = 0.0
-    forfeit_codes: Counter[str] = field(default_factory=Counter)
     against: dict[str, Score] = field(default_factory=dict, repr=False)
     """Its score against each opponent, by the opponent's label."""
     mean_seconds: float | None = field(default=None, compare=False)
@@ -58,6 +57,14 @@ class Standing:
     def losses(self) -> int:
         """How many games it lost."""
         return sum(score.losses for score in self.against.values())
+
+    @property
+    def forfeit_codes(self) -> Counter[str]:
+        """How many games it forfeited, by their codes."""
+        codes: Counter[str] = Counter()
+        for kind in self.faults.kinds.values():
+            codes[kind.code] += kind.games
+        return codes
 
     @property
     def forfeits(self) -> int:

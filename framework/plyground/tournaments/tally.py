@@ -108,8 +108,6 @@ def _add(tally: queries.Tally, rows: Mapping[str, Standing]) -> None:
             score.draws += tally.games
         else:
             score.losses += tally.games
-        if tally.forfeit and tally.winner != side:
-            row.forfeit_codes[tally.forfeit] += tally.games
 
 
 def _add_faults(rows: Mapping[str, Standing], store: Store) -> None:
@@ -118,11 +116,11 @@ def _add_faults(rows: Mapping[str, Standing], store: Store) -> None:
     for game_id, game in queries.forfeited_games(store):
         rows[game.name(side_at_fault(game))].faults.add(game, game_id)
         if game.winner is None:
-            both_lost.append((game_id, replace(game, fault=None)))
+            both_lost.append((game_id, replace(game, forfeit="crash", fault=None)))
     # Such a game has no account of side 1, which most likely failed to start as it usually does.
     for game_id, game in both_lost:
         faults = rows[game.name(1)].faults
-        usual = next((kind.game for kind in faults.commonest() if kind.code == game.forfeit), game)
+        usual = next((kind.game for kind in faults.commonest()), game)
         faults.add(usual, game_id)
 
 

@@ -234,7 +234,7 @@ class Tournament:
             challengers = len(self.schedule.challengers)
             opponents = len(self._entrants) - challengers
             who = f"{count(challengers, 'entrant')} against {count(opponents, 'opponent')}"
-        if self.schedule.plays_in_rounds:
+        if "rounds" in self.schedule.options:
             who += f", {count(self.schedule.rounds, 'round')}"
         size = f"{who}, {count(total, 'game')}"
         if self._store.path:

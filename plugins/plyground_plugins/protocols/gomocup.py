@@ -181,7 +181,7 @@ class Gomocup:
         if refusal := self._program.expect(_OK, "`OK`")["refusal"]:
             message = f"the engine answered `{command}` with `{one_line(refusal)}`, and not `OK`"
             if grid != (_GOMOCUPS_SIZE, _GOMOCUPS_SIZE):
-                message += "; the one board that it must play is mnk:width=20,height=20,k=5"
+                message += "; the protocol requires only the board mnk:width=20,height=20,k=5"
             raise SpecError(message)
         self._grid = grid
 

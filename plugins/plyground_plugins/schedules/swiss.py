@@ -1,5 +1,6 @@
 """The Swiss system: who meets whom depends on the points so far."""
 
+import math
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -34,6 +35,13 @@ class Swiss(Schedule):
                 f"{len(self.entrants)} entrants can play at most {most} rounds of a Swiss with no "
                 f"rematch, not {self.rounds}; ask for fewer rounds, or for more games in each"
             )
+
+    @classmethod
+    def usual_rounds(cls, count: int) -> int:
+        return math.ceil(math.log2(count))
+
+    def total(self) -> int:
+        return self.rounds * (len(self.entrants) // 2) * self.games
 
     def next_round(self, played: Rounds) -> list[tuple[int, ...]]:
         cards = self._cards(played)
@@ -74,6 +82,8 @@ class Swiss(Schedule):
         words = (
             "Ranks go by points, then by Buchholz (the sum of the opponents' points), then by Elo."
         )
+        if len(self.entrants) % 2:
+            words += " A bye scores as a won pairing."
         if len(played) < self.rounds and not self.next_round(played):
             words += f" It ended after round {len(played)}, as any other would have a rematch."
         return words

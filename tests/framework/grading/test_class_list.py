@@ -54,6 +54,8 @@ def test_namesakes_with_no_ids_are_told_apart_by_their_files_or_not_at_all():
     assert enrol(class_list, ("sam", "", "c"), ("sam #2", "", "d")) == ["sam", "sam #2"]
     with pytest.raises(SpecError, match="could be any of sam, sam #2"):
         enrol(class_list, ("sam", "", "e"))
+    assert enrol(class_list, ("sam #2", "", "e")) == ["sam #2"]
+    assert enrol(class_list, ("sam #1", "", "f")) == ["sam"]
 
 
 @pytest.mark.parametrize(

@@ -152,6 +152,17 @@ def test_moodle_takes_the_grades_and_each_students_own_page():
     assert feedback_in(files["moodle-feedback.zip"]) == pages
 
 
+def test_one_plain_group_shows_that_the_other_names_are_groups_too():
+    names = ["Team A_7_assignsubmission_file/bot.py", "Lions_8_assignsubmission_file/bot.py"]
+    assert left_out(enrol(ClassList(), dict.fromkeys(names, ""))) == ["Lions", "Team A"]
+
+
+def test_a_moodle_student_may_have_a_dot_for_a_first_name():
+    names = ["Ada Roe_7_assignsubmission_file/bot.py", ". Suharto_8_assignsubmission_file/bot.py"]
+    files = files_for(enrol(ClassList(), dict.fromkeys(names, "")))
+    assert feedback_in(files["moodle-feedback.zip"]) == {7: b"Ada Roe", 8: b". Suharto"}
+
+
 def test_the_number_of_a_moodle_group_is_not_given_as_a_participants():
     names = ["Group A_7_assignsubmission_file/bot.py", "Default group_assignsubmission_file/bot.py"]
     class_list = enrol(ClassList(), dict.fromkeys(names, ""))

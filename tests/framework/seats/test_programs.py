@@ -128,7 +128,10 @@ def test_a_program_that_does_not_flush_is_told_so_without_the_wait(where):
 @pytest.mark.parametrize(
     ("body", "came"),
     [
-        ("continue", "; no answer or other line came, and it went on to wait for more input"),
+        (
+            "continue",
+            "; no answer or other line came on its standard output, and it went on to wait for more input",
+        ),
         (
             "print('play 5', flush=True); continue",
             "; its last line was `play 5`, and it went on to wait for more input",
@@ -253,3 +256,10 @@ def test_programs_are_audited_checked_and_served():
                 request = wire.ChooseMoveRequest(player=player, position={"board": "tictactoe"})
                 code = PlayerServiceStub(channel).ChooseMove.future(request, timeout=60).code()
                 assert code.name in ("INVALID_ARGUMENT", "NOT_FOUND")
+
+
+def test_a_program_for_another_system_is_not_said_to_have_run():
+    Path("ada.exe").write_bytes(b"MZ\0\0")
+    Path("ada.exe").chmod(0o755)
+    game = play_game("program:run=./ada.exe", "random", seed=1)
+    assert game.fault.message.startswith("could not be started (Exec format error)")

@@ -348,3 +348,13 @@ def test_names_stay_text_in_the_terminal_and_the_csv():
         }
     assert "another name" in run("report", "t.db", "--html", "t.db", code=2).stderr
     assert "damaged" not in run("report", "t.csv", code=1).stderr
+
+
+@pytest.mark.slow
+def test_of_two_that_cannot_start_each_keeps_its_own_fault():
+    bot("broken.py", "", "1 / 0")
+    bot("slow.py", "", "time.sleep(600)")
+    flags = ("--games", 2, "--startup-time", 2, "--workers", 1)
+    rows = run_json("tournament", "broken.py", "slow.py", *flags)["standings"]
+    codes = {row["label"]: row["forfeit_codes"] for row in rows}
+    assert codes == {"broken": {"crash": 2}, "slow": {"timeout": 2}}

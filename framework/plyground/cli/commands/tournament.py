@@ -12,7 +12,8 @@ from plyground.core.settings import MAX_GAMES, Limits
 from plyground.terminal import say
 from plyground.text import command_line
 from plyground.tournaments.formats import DEFAULT_FORMAT
-from plyground.tournaments.run import DATA_FOLDER, GAMES, MAX_ROUNDS, run_tournament
+from plyground.tournaments.formats.schedule import MAX_ROUNDS
+from plyground.tournaments.run import DATA_FOLDER, GAMES, run_tournament
 
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")

@@ -1,6 +1,5 @@
 """What a tournament format decides: who meets whom next, and how the entrants are ranked."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,9 @@ from plyground.core.moves import Move
 
 if TYPE_CHECKING:  # which a bot would have to import, if its game's plugin also had a format
     from plyground.tournaments.formats.results import Results
+
+
+MAX_ROUNDS = 1000
 
 
 class PairingResult(NamedTuple):
@@ -72,16 +74,16 @@ class Schedule(ABC):
     @property
     def rounds(self) -> int:
         """The most rounds that there may be."""
-        return int(self.options.get("rounds", 1))
+        return int(self.options.get("rounds", MAX_ROUNDS if self.plays_in_rounds else 1))
 
     @classmethod
-    def usual_rounds(cls, entrants: int) -> int:
-        """The `rounds` for so many entrants, unless the user gives a number."""
-        return math.ceil(math.log2(entrants))
+    def usual_rounds(cls, count: int) -> int | None:
+        """The default `rounds` for so many entrants. None leaves it to `next_round` to end."""
+        return None
 
+    @abstractmethod
     def total(self) -> int:
         """The most games that the whole tournament can have."""
-        return self.rounds * (len(self.entrants) // 2) * self.games
 
     @abstractmethod
     def next_round(self, played: Rounds) -> Sequence[Sequence[int]]:

@@ -20,9 +20,14 @@ from plyground import Schedule, hookimpl
 class Knockout(Schedule):
     games_per_batch = 1
 
+    def total(self):
+        return (len(self.entrants) - 1) * self.games
+
     def next_round(self, played):
         beaten = self.round_lost_in(played)
         left = [entrant for entrant in self.entrants if entrant not in beaten]
+        if len(left) == 1:
+            return []
         return [left[place : place + 2] for place in range(0, len(left), 2)]
 
     def rank(self, played, ratings):
@@ -41,22 +46,22 @@ class Knockout(Schedule):
 class BestOfFive(Schedule):
     "Two entrants meet again and again, but here never more than three times."
 
-    @classmethod
-    def usual_rounds(cls, entrants):
-        return 5
+    def total(self):
+        return 5 * self.games
 
     def next_round(self, played):
         return [] if len(played) == 3 else [tuple(self.entrants)]
 
 
 def giving(answer):
-    return type("Wrong", (Schedule,), {"next_round": lambda self, played: answer()})
+    return type("Given", (BestOfFive,), {"next_round": lambda self, played: answer()})
 
 
 @hookimpl
 def register_schedules(register):
     register("best-of-five", BestOfFive)
     register("knockout", Knockout)
+    register("both-ways", giving(lambda: [(1, 2), (2, 1)]))
     register("stranger", giving(lambda: [(1, 99)]))
     register("alone", giving(lambda: [(1, 1)]))
     register("flat", giving(lambda: [1, 2]))
@@ -164,6 +169,15 @@ def test_a_rematch_is_new_games_and_a_format_may_end_early():
     assert len({seed for _, seed, _ in games_in("t.db")}) == 6
     assert table.scheduled == table.games == 6
     assert play("t.db", (4, 5), format="best-of-five") == 0
+
+
+def test_a_pair_that_meets_both_ways_round_counts_no_game_twice():
+    def first_move(turn):
+        return turn.board.legal_moves()[0]
+
+    options = {"rounds": 1, "games": 4, "opening_plies": 0, "registry": Registry.load("formats.py")}
+    table = run_tournament([first_move, first_move], format="both-ways", **options)
+    assert (table.games, table.distinct, table.counted) == (8, 2, 2)
 
 
 def test_the_command_takes_a_format_by_its_name():
