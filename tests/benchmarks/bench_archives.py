@@ -131,6 +131,8 @@ def first_moves(command):
     for suffix in ("epd", "pgn"):
         forms = product(("", ".gz", ".zip"), ("sequential", "random"))
         books = [f"book.{suffix}{packing}:order={order}" for packing, order in forms]
+        if suffix == "pgn":  # this runs out of new openings at once
+            books.append("book.pgn.gz:plies=1,order=random")
         seconds, megabytes = map(max, zip(*(first_move(command, b) for b in books), strict=True))
         detail = f"{seconds / least:.1f}x a book of one line; {megabytes:.0f} MB"
         title = f"First move of {command}, with a million lines of {suffix.upper()}"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from plyground.archives.reading import Archive, is_archive
 from plyground.archives.shuffling import shuffled_parts
-from plyground.core.moves import Move
+from plyground.core.book import Opening
 from plyground.core.record import GameRecord
 from plyground.core.seeds import derive
 from plyground.core.spec import Spec
@@ -25,21 +25,15 @@ from plyground.positions.file import FILLED_LINE, PositionReader, filled_lines
 from plyground.positions.origin import require_board
 from plyground.positions.position import Position, is_set_up
 from plyground.registry.registry import Registry
-from plyground.text import one_line, quoted
+from plyground.text import count, one_line, quoted
 
 log = logging.getLogger("plyground")
 
 CHECKED_BEFORE_PLAY = 500
 """How many of a book's first lines or games."""
 _MOST_FLAWS_IN_A_ROW = 1000
+_MOST_REPEATS_IN_A_ROW = 5000
 _MAX_PLIES_OF_A_FINISHED_GAME = 40
-
-
-class Opening(NamedTuple):
-    """Where a pair of games starts. `board` is the match's, unless the book sets up a position."""
-
-    board: str
-    moves: tuple[Move, ...]
 
 
 class _Flaw(NamedTuple):
@@ -50,7 +44,7 @@ class _Flaw(NamedTuple):
     """Whether it does so if it is found before play. Otherwise it is skipped, with a warning."""
 
 
-class Book:
+class FileBook:
     """A file's openings, in its own order or shuffled. It is read as far as it is asked for."""
 
     def __init__(
@@ -61,10 +55,11 @@ class Book:
         self._strict = strict
         self._readings: dict[int, tuple[list[Opening], Iterator[Opening]]] = {}
         """For each seed, the openings that have been read, and the rest."""
-        self.summary: list[object] = [*self._checked_start(wanted)]
-        """What tells it from nearly any other book, without reading it all."""
-        if is_shuffled:
-            self.summary.append(source.file.path.stat().st_size)
+        self._start = self._checked_start(wanted)
+
+    def summary(self) -> object:
+        """Its first openings, and if it is shuffled its size, on which the order depends."""
+        return [*self._start, self._source.file.size] if self.is_shuffled else self._start
 
     def opening(self, pair: int, seed: int) -> Opening:
         """The opening of the pair of games with that number. A book that is used up starts over."""
@@ -117,8 +112,17 @@ class Book:
     def _without_repeats(self, entries: Iterable[Opening | _Flaw]) -> Iterator[Opening | _Flaw]:
         """Many games of an archive begin alike, and a repeat would add nothing."""
         seen: set[Opening] = set()
+        repeats_in_a_row = 0
         for found in entries:
-            if found in seen:
+            repeats_in_a_row = repeats_in_a_row + 1 if found in seen else 0
+            if repeats_in_a_row == _MOST_REPEATS_IN_A_ROW:
+                log.info(
+                    "%s gives %s and then only repeats, so it starts over.",
+                    self._source.file.path,
+                    count(len(seen), "opening"),
+                )
+                return  # to read all the rest could take minutes
+            if repeats_in_a_row:
                 continue
             if self._source.is_archive and isinstance(found, Opening):
                 seen.add(found)
@@ -127,7 +131,7 @@ class Book:
 
 def read_book(
     name: str, board: str, wanted: int | None, registry: Registry, *, strict: bool = False
-) -> Book:
+) -> FileBook:
     """Open a file, of which about `wanted` openings will be used.
 
     `games.pgn:plies=8,order=random` stands for the first eight moves of each game, shuffled. With
@@ -139,7 +143,7 @@ def read_book(
     with progress("Reading openings"):
         kind = _Games if is_archive(path, registry) else _Lines
         source = kind(path, board, plies, registry)
-        return Book(source, wanted, is_shuffled=order == "random", strict=strict)
+        return FileBook(source, wanted, is_shuffled=order == "random", strict=strict)
 
 
 def _options(spec: Spec) -> tuple[int | None, str]:
@@ -241,8 +245,8 @@ class _Games:
         if self._plies is None and game.finished and is_long:
             # From the position in which one side resigned, any two bots would seem level.
             raise SpecError(
-                f"that is a whole game of {len(game.moves)} moves, and no opening; "
-                f"say how many moves of each game to take, as in {self.file.path}:plies=8"
+                f"that is a whole game of {len(game.moves)} plies, and no opening; "
+                f"say how many plies of each game to take, as in {self.file.path}:plies=8"
             )
 
     def _opening(self, game: GameRecord) -> Opening:

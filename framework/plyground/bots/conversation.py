@@ -39,7 +39,7 @@ class Conversation:
         self._sent = ""
         """The last line that it was sent."""
         self._heard = ""
-        """The last line that it has printed since then."""
+        """The last line that it has printed since its clock was started."""
         self._failures_to_settle = 0
 
     def allow(self, seconds: float, terms: str = "") -> None:
@@ -48,6 +48,7 @@ class Conversation:
         What the program has printed unasked goes to its log.
         """
         self.process.log_unread()
+        self._heard = ""
         self._time_allowed = seconds, terms
         self._deadline = self.process.clock.start() + seconds
 
@@ -56,7 +57,6 @@ class Conversation:
         self.process.send("".join(f"{line}\n" for line in lines).encode(errors="replace"))
         if lines:
             self._sent = lines[-1]
-            self._heard = ""
 
     def expect(self, pattern: str, awaited: str = "", to: str = "") -> re.Match[str]:
         """Return the next line that matches whole, less its outer spaces. Log the others."""
@@ -98,6 +98,7 @@ class Conversation:
         seconds_left = self._deadline - self.process.clock.tick()
         self.close()
         self.process = Process(self._new_launch())
+        self._heard = ""
         self._deadline = self.process.clock.start() + seconds_left
 
     def close(self) -> None:

@@ -12,14 +12,17 @@ from plyground.storage.migrations import APPLICATION_ID
 MANIFEST = "bot.toml"
 MAIN_FILES = ("bot.py", "main.py")
 """A folder's Python bot is the first of these that it has."""
-ARCHIVE_ENDING = re.compile(r"\.(zip|tgz|tar|tar([ -]\(?\d+\)?)?\.gz)$", re.IGNORECASE)
-"""Browsers and Canvas number a repeated name inside its ending, as in `submission.tar-1.gz`."""
+ARCHIVE_ENDING = re.compile(
+    r"\.(zip|tgz|(?<!\.pth\.)(?<!\.pt\.)(?<!\.ckpt\.)tar|tar([ -]\(?\d+\)?)?\.gz)$", re.IGNORECASE
+)
+"""Browsers and Canvas number a repeated name inside its ending, as in `submission.tar-1.gz`.
+PyTorch's users give their weights such names as `best.pth.tar`, though those are no tars."""
 _IGNORED_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "venv")
 _IGNORED_ENDINGS = ("~", ".bak", ".log", ".orig", ".pyc", ".swp", ".tmp")
 _APPLICATION_ID_OFFSET = 68  # in the header of an SQLite file
 
 
-def is_archive(name: str) -> bool:
+def is_zip_or_tar(name: str) -> bool:
     """Whether a file of this name is a zip or a tar, which can be read as a folder."""
     return bool(ARCHIVE_ENDING.search(name))
 
@@ -79,7 +82,7 @@ def is_someone_elses(path: Path) -> bool:
     """Whether something beside a loose bot is, or holds, another bot, a zip or stored games."""
     for file in files_in(path):
         suffix = file.suffix.lower()
-        may_hide_a_bot = is_archive(file.name) or suffix == ".ipynb"
+        may_hide_a_bot = is_zip_or_tar(file.name) or suffix == ".ipynb"
         if may_hide_a_bot or file.name.lower() == MANIFEST or is_store(file):
             return True
         if suffix == ".py" and outline_of(file, lambda: installed().bot_adapters()).is_bot:

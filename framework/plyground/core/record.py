@@ -135,7 +135,7 @@ class GameRecord:
     date: str = field(default="", compare=False)
     """The local day on which a stored game ended, such as `2026-12-31`."""
     round: int | None = field(default=None, compare=False)
-    """In a stored tournament, which pair of its two players' games it belongs to, from 1."""
+    """In a stored tournament, its round from 1; or with no rounds, which pair of games it is in."""
 
     def player_index(self, side: Side) -> int:
         """Return the index in `players` of whoever played `side`."""

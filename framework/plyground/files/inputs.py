@@ -40,9 +40,11 @@ def reading(path: Path | None = None) -> Iterator[None]:
 
 
 def read_whole(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """All of a file, a pipe or a device. `SpecError` says that it is too large or too slow."""
+    """All of a file, a pipe, or `-` for standard input. `SpecError` says if it is too much."""
     with reading(path):
-        if path.is_file() or sys.platform == "win32":
+        if str(path) == "-":
+            content = sys.stdin.buffer.read(limit + 1)
+        elif path.is_file() or sys.platform == "win32":
             with path.open("rb") as opened:
                 content = opened.read(limit + 1)
         else:

@@ -36,6 +36,7 @@ class TextFile:
         with reading(path):
             # A pipe or a device can be read only once, and may have no end.
             self._content = None if path.is_file() else read_whole(path)
+            self.size = path.stat().st_size if self._content is None else len(self._content)
         if self.is_packed:
             self.check_size()
 

@@ -361,8 +361,8 @@ def _same_files(entrant: Entrant, student: Student) -> bool:
 
 
 def _name_in(label: str) -> str:
-    """Return a label without a namesake's number."""
-    return re.sub(r" #\d+$", "", composed(label))
+    """Return a label without a namesake's number, or the `.tar` that release 1.1 left on it."""
+    return re.sub(r"(\.tar)?( #\d+)?$", "", composed(label))
 
 
 def _suits_a_folder(character: str) -> bool:

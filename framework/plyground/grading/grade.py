@@ -71,7 +71,9 @@ def grade(
         present = _enrol(download, class_list, withdraw, revert)
         results_of = _single_student(present if one else [], class_list)
         folder.checked_overrides(class_list, results_of)
-        rubric = _with_the_class_seed(rubric, seed, class_list)
+        seed = _class_seed(rubric, seed, class_list)
+        if seed is not None:
+            rubric = reseeded(rubric, seed)
         folder.make_private()
         folder.write_class_list(class_list)
 
@@ -96,26 +98,25 @@ def grade(
         # The instructor may have edited the folder while the games were played.
         overrides = folder.checked_overrides(class_list, results_of)
         marks = [replace(each, override=overrides.get(each.label)) for each in marks]
+        class_list.seed = seed  # only now, as a run that fails must leave the class as it was
         folder.write(class_list, marks, Feedback(rubric, lessons, registry), results_of)
         _say_what_to_upload(folder, class_list, marks)
     return marks
 
 
-def _with_the_class_seed(rubric: Rubric, seed: int | None, class_list: ClassList) -> Rubric:
-    """A class keeps its seed, so that late work meets the same openings as the rest."""
+def _class_seed(rubric: Rubric, seed: int | None, class_list: ClassList) -> int | None:
+    """Return any seed but the rubric's. A class keeps its own, so late work meets its openings."""
     if seed is None:
         seed = class_list.seed
     if seed is None or seed == rubric.seed:
-        class_list.seed = None
-        return rubric
-    class_list.seed = seed
+        return None
     log.info(
         "This class is graded with the seed %d, until you go back to the rubric's with %s %d.",
         seed,
         setting("seed"),
         rubric.seed,
     )
-    return reseeded(rubric, seed)
+    return seed
 
 
 def _say_what_to_upload(

@@ -4,7 +4,7 @@ import logging
 import math
 from dataclasses import replace
 
-from plyground.archives.books import Book, Opening
+from plyground.core.book import Opening
 from plyground.errors import SpecError, blaming_board
 from plyground.frontend import setting
 from plyground.grading.kit.openings import fair_openings
@@ -20,7 +20,7 @@ def reseeded(rubric: Rubric, seed: int) -> Rubric:
     if not book:
         log.warning("There are no other openings, so the seed changes only the random numbers.")
         return replace(rubric, seed=seed)
-    return replace(rubric, seed=seed, openings=Openings(book=book))
+    return replace(rubric, seed=seed, openings=Openings.listed(book))
 
 
 def _other_openings(rubric: Rubric, seed: int) -> tuple[Opening, ...]:
@@ -34,10 +34,10 @@ def _other_openings(rubric: Rubric, seed: int) -> tuple[Opening, ...]:
 
     if own.plies or not own.book:
         return different_openings(own, start, pairs, seed, registry, seen)
-    if not isinstance(own.book, Book):  # the rubric names no file, so these were random too
+    if not rubric.book:  # so these were random too
         random = Openings.given(start, None, None, registry)
         return different_openings(random, start, pairs, seed, registry, seen)
-    if own.book.is_shuffled:
+    if rubric.book.is_shuffled:
         others = different_openings(own, start, pairs, seed, registry, seen)
         if len(others) == pairs:
             return others

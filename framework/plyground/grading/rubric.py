@@ -11,7 +11,8 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from plyground import frontend
-from plyground.archives.books import Opening, read_book
+from plyground.archives.books import FileBook, read_book
+from plyground.core.book import Opening
 from plyground.core.record import BoardOrigin
 from plyground.core.settings import DESCRIPTIONS, MAX_GAMES, MatchSettings, check_count
 from plyground.core.spec import Spec
@@ -78,6 +79,8 @@ class Rubric:
     games: int
     seed: int
     openings: Openings
+    book: FileBook | None = field(default=None, compare=False)
+    """The file of openings that it names."""
     settings: MatchSettings
     levels: tuple[Level, ...]
     opponents: Mapping[str, str]
@@ -134,12 +137,17 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
         settings = MatchSettings(**limits, isolate=True)
 
         plies = keys.get("opening_plies")
+        book = None
         if "openings" in keys:
-            book = file.parent / keys["openings"]
+            with naming("openings"):
+                name = str(file.parent / keys["openings"])
+                book = read_book(name, start.spec, games // 2, registry, strict=True)
             openings = _from_book(book, plies or 0, start, games // 2, seed, registry)
         elif plies is None:
             random = Openings.given(start, None, None, registry)
-            openings = Openings(book=different_openings(random, start, games // 2, seed, registry))
+            openings = Openings.listed(
+                different_openings(random, start, games // 2, seed, registry)
+            )
         else:
             openings = Openings.given(start, plies, None, registry)
     return Rubric(
@@ -150,6 +158,7 @@ def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> R
         games=games,
         seed=seed,
         openings=openings,
+        book=book,
         settings=settings,
         levels=levels,
         opponents=opponents,
@@ -230,12 +239,11 @@ def _by_their_labels(levels: Sequence[Level]) -> tuple[tuple[Level, ...], dict[s
 
 
 def _from_book(
-    file: Path, plies: int, start: Position, pairs: int, seed: int, registry: Registry
+    book: FileBook, plies: int, start: Position, pairs: int, seed: int, registry: Registry
 ) -> Openings:
     """Return a file's openings, each followed by `plies` random moves."""
     random = Openings.given(start, plies, None, registry)
     with naming("openings"):
-        book = read_book(str(file), start.spec, pairs, registry, strict=True)
         openings = Openings(random.plies, book)
         # Each is tried now, since its random moves might end the game.
         for pair in range(min(pairs, MAX_OPENINGS)):

@@ -2,10 +2,11 @@
 
 import os
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from plyground.core.book import Book, Excerpt, ListedBook, Opening
 from plyground.core.seeds import derive
 from plyground.core.settings import MAX_GAMES, MAX_OPENING_PLIES, check_count
 from plyground.errors import SpecError, blaming_board
@@ -13,9 +14,6 @@ from plyground.frontend import setting
 from plyground.positions.fen import with_fen
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
-
-if TYPE_CHECKING:
-    from plyground.archives.books import Book, Opening
 
 _MOST_TRIES = 1000
 _MOST_PLIES_TO_CHECK = 25_000
@@ -40,8 +38,7 @@ class Openings:
     """Each game opens with a line of the `book`, if there is one, and then `plies` random moves."""
 
     plies: int = 0
-    book: "Book | tuple[Opening, ...] | dict[int, Opening]" = ()
-    """A tuple's lines are taken in turn. A dict has the lines of only some pairs, by number."""
+    book: Book | None = None
 
     @classmethod
     def given(
@@ -75,26 +72,23 @@ class Openings:
         pairs = None if games is None else (check_count("games", games, 1, MAX_GAMES) + 1) // 2
         return cls(plies, read_book(os.fspath(file), start.spec, pairs, registry))
 
+    @classmethod
+    def listed(cls, openings: Sequence[Opening]) -> Self:
+        """Return these openings, to be taken in turn. With none, games start at the beginning."""
+        return cls(book=ListedBook(openings) if openings else None)
+
     def for_games(self, indexes: Iterable[int], seed: int) -> Self:
         """Return what a worker needs for the games with these indexes, and no more of the book."""
         if not self.book:
             return self
         pairs = {index // 2 for index in indexes}
-        return replace(self, book={pair: self.line(pair, seed) for pair in pairs})
-
-    def line(self, pair: int, seed: int) -> "Opening":
-        """Return the book's line for the pair of games with that number."""
-        if isinstance(self.book, dict):
-            return self.book[pair]
-        if isinstance(self.book, tuple):
-            return self.book[pair % len(self.book)]
-        return self.book.opening(pair, seed)
+        return replace(self, book=Excerpt({pair: self.book.opening(pair, seed) for pair in pairs}))
 
     def of_game(self, index: int, start: Position, seed: int, registry: Registry) -> Position:
         """Return the opening of the game with that index. Games 0 and 1 share one, and so on."""
         pair = index // 2
         if self.book:
-            line = self.line(pair, seed)
+            line = self.book.opening(pair, seed)
             start = Position.replay(line.board, line.moves, registry=registry)
         if not self.plies:
             return start

@@ -14,12 +14,12 @@ from plyground.text import listing
 MAX_FEN_CHARS = 1000
 
 _LABEL = re.compile(r"^(position\s+)?fen(\s*[:=]\s*|\s+)", re.IGNORECASE)
-# The rows, the mover, and two fields of rights. Then come two counters, or EPD's operations.
+# The rows, the mover, and two fields of rights. Then come two counters, EPD's operations or both.
 _EPD = re.compile(
     r"""(?P<fields> (?:\w++/){3,}+\w++ \s++ [a-z] \s++ [\w-]++ \s++ [\w-]++ )
-        (?: (?P<counters> \s++ [0-9]++ \s++ [0-9]++ )
-          | (?P<operations> \s++ (?!moves\b) (?: [a-z_]{2,}+ (?=[\s;]) | [cv][0-9] \s++ " )
-                           [^;]*+ ; .* ) )?""",
+        (?: \s++ (?P<hmvc> [0-9]++ ) \s++ (?P<fmvn> [0-9]++ ) )?
+        (?P<operations> \s++ (?!moves\b)
+            (?: [a-z_]{2,}+ (?=[\s;]) | [A-Za-z]\w++ \s++ " ) .* )?""",
     re.VERBOSE,
 )
 _COUNTER = re.compile(r'"[^"]*"|(?:^|;)\s*+(hmvc|fmvn)\s++([^\s;]++)')
@@ -51,7 +51,8 @@ def fen_of_epd(line: str) -> str | None:
         return None
     if not found["operations"]:
         return found[0]
-    counters = {"hmvc": "0", "fmvn": "1"} | dict(_COUNTER.findall(found["operations"]))
+    counters = {"hmvc": found["hmvc"] or "0", "fmvn": found["fmvn"] or "1"}
+    counters |= dict(_COUNTER.findall(found["operations"]))
     return f"{found['fields']} {counters['hmvc']} {counters['fmvn']}"
 
 

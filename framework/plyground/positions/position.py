@@ -57,7 +57,7 @@ class Position:
         with blaming_board():
             if not isinstance(moves, str):
                 moves = list(moves)
-                if moves and factory.origin.kind == "bundled":
+                if moves and factory.parses_strictly:
                     with suppress(IllegalMoveError):
                         return cls(factory.spec, *_parsed_and_played(factory.shared_board, moves))
             board = factory.initial_board()
@@ -118,7 +118,7 @@ class Position:
 def _parsed_and_played(board: Board, words: Iterable[str]) -> tuple[tuple[Move, ...], Board]:
     """Play a move for each word. This is five times as quick as `read_moves`, as it lists none.
 
-    It needs a `parse_move` that refuses every illegal move, also at the end. A plugin's may not.
+    It is for a board that was registered with `parses_strictly`.
     """
     moves = []
     for word in words:
@@ -197,6 +197,7 @@ class _BoardFactory:
 
     def __init__(self, entry: Entry, options: Mapping[str, str], registry: Registry) -> None:
         self._entry = entry
+        self.parses_strictly = entry.parses_strictly
         self._registry = registry
         self._values = entry.values(options)
         self.spec = entry.canonical(self._values)

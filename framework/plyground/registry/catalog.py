@@ -54,6 +54,7 @@ class Entry:
     models: Sequence[Path] = ()
     move_number: Callable[..., str] | None = None
     split_fen: Callable[[str], tuple[str, str]] | None = None
+    parses_strictly: bool = False
     without_draws: Mapping[str, str] | None = None
     family: Callable[[], Sequence[GameInfo]] | None = None
 

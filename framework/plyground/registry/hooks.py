@@ -47,6 +47,7 @@ class RegisterBoard(Protocol):
         models: Iterable[str | os.PathLike[str]] = (),
         move_number: Callable[[Any, int], str] | None = None,
         split_fen: Callable[[str], tuple[str, str]] | None = None,
+        parses_strictly: bool = False,
         without_draws: Mapping[str, str] | None = None,
         family: Callable[[], Sequence[GameInfo]] | None = None,
     ) -> None:
@@ -67,6 +68,8 @@ class RegisterBoard(Protocol):
         - `move_number(board, ply)` numbers the next move as the game's players do, such as "10."
           or "19...". Without it, moves are counted from 1.
         - `split_fen(text)` parts a FEN from whatever follows it, such as moves or a score.
+        - `parses_strictly` promises that `parse_move` gives only legal moves, and none once the
+          game is over. Files of games are then read without listing the legal moves.
         - `without_draws` are the options that turn off the draws which people must claim. An
           archive's game that goes on past such a draw is read with them.
         - `family()` lists the games of a board that plays several, so that menus can offer each.

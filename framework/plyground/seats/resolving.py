@@ -163,9 +163,9 @@ def load_bot(path: str | os.PathLike[str], *, registry: Registry | None = None) 
 
 
 def _is_a_tar(spec: str) -> bool:
-    from plyground.bots.scan import is_archive
+    from plyground.bots.scan import is_zip_or_tar
 
-    return is_archive(spec) and not spec.lower().endswith(".zip")
+    return is_zip_or_tar(spec) and not spec.lower().endswith(".zip")
 
 
 def _bot_file(spec: str, path: str, options: str = "") -> PlayerSource:

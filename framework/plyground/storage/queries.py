@@ -149,6 +149,13 @@ def ids_of_number(store: Store, number: int) -> dict[tuple[str, ...], int]:
     return {(first, second): game_id for first, second, game_id in store.rows(query, number)}
 
 
+def openings(store: Store) -> list[tuple[int, str, tuple[str, ...]]]:
+    """Return the number of each pair of games that counts, with its board and opening moves."""
+    query = "SELECT round / 2 AS pair, board, moves, opening_plies FROM current_games GROUP BY pair"
+    rows = store.rows(query)
+    return [(pair, board, tuple(moves.split()[:plies])) for pair, board, moves, plies in rows]
+
+
 def forfeited_games(store: Store) -> Iterator[tuple[int, GameRecord]]:
     """Yield the forfeits among the games that count, in the order of `tallies`."""
     return store.games("current_games WHERE forfeit IS NOT NULL ORDER BY two, one, round")

@@ -84,7 +84,7 @@ def to_row(game: GameRecord) -> dict[str, object]:
     return row
 
 
-def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
+def from_row(row: sqlite3.Row | Mapping[str, Any], games_a_round: int = 2) -> GameRecord:
     """Read a game from a row. Its players come back by side."""
     row = dict(row)  # a kept game lacks the columns that only the `games` table has
     moves = tuple(row["moves"].split())
@@ -113,7 +113,7 @@ def from_row(row: sqlite3.Row | Mapping[str, Any]) -> GameRecord:
         spent=tuple(json.loads(row["spent"])) if row["spent"] else None,
         time_control=row["time_control"] or "",
         date=_local_day(row["finished_at"]) if "finished_at" in row else "",
-        round=None if row.get("round") is None else row["round"] // 2 + 1,
+        round=None if row.get("round") is None else row["round"] // games_a_round + 1,
     )
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -98,7 +99,16 @@ class Store:
         """Yield the ids and games of a query's FROM clause, such as `games WHERE id = ?`."""
         with self.explained():
             for row in self.rows(f"SELECT * FROM {source}", *values):
-                yield row["id"], from_row(row)
+                yield row["id"], from_row(row, self._games_a_round)
+
+    @cached_property
+    def _games_a_round(self) -> int:
+        """In a tournament with no rounds, each pair of games counts as one, as in fastchess."""
+        tournament = self.setting("tournament")
+        if not (tournament and tournament["schedule"].get("rounds")):
+            return 2
+        games: int = tournament["flags"]["games"]
+        return games + games % 2
 
     def rows(self, query: str, *values: object) -> Iterator[sqlite3.Row]:
         """Yield the rows of a query, as they are read."""

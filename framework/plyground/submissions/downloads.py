@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from plyground.bots.scan import is_zip_or_tar
 from plyground.errors import SpecError
 from plyground.submissions import names
 from plyground.submissions.entries import MAX_FOLDER_DEPTH, FileEntry, list_files, read_files
@@ -338,7 +339,7 @@ def top_level(entry: FileEntry, scratch: Scratch) -> Inside:
     with suppress(Unusable):  # which is reported when it is read
         if entry.is_folder:
             return look_inside(entry)
-        if names.is_zip(entry.name) and not entry.is_link:
+        if is_zip_or_tar(entry.name) and not entry.is_link:
             with open_zip(entry, scratch) as zipped:
                 return look_inside(zipped)
     return Inside([], [])

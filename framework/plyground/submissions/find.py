@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from plyground.bots.scan import is_zip_or_tar
 from plyground.errors import SpecError
 from plyground.registry.registry import Registry
 from plyground.submissions import names, neighbours, zips
@@ -41,7 +42,7 @@ def find(path: Path, scratch: Path, reader: Reader) -> list[Submission]:
     Raises `SpecError` if `path` cannot be used at all.
     """
     entry = _entry_at(path)
-    if not (entry.is_folder or names.is_zip(entry.name)):
+    if not (entry.is_folder or is_zip_or_tar(entry.name)):
         raise SpecError(
             f"{path} is not a folder, a .zip or a .tar.gz; unpack it, and give the folder"
         )
@@ -81,7 +82,7 @@ def find_one(
 
 def names_around(path: Path) -> list[str]:
     """Return the names that may say whose this is: its own, and those of folders that wrap it."""
-    if not (path.is_dir() or names.is_zip(path.name)):
+    if not (path.is_dir() or is_zip_or_tar(path.name)):
         return list(filter(names.may_be_a_person, [path.parent.name, _own_name(path)]))
     inside = top_level(DiskEntry(path), zips.Scratch(path))  # which unpacks nothing
     if any(map(owner_of, inside.entries)):

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from pathlib import PurePosixPath
 
-from plyground.bots.scan import MANIFEST, is_archive
+from plyground.bots.scan import MANIFEST, is_zip_or_tar
 
 _OTHER_LANGUAGE = re.compile(
     r"\.(c|cc|cpp|cxx|cs|go|hs|java|jar|class|m?js|jl|kt|lua|ml|rb|rkt|rs|scala|swift|ts|zig)$"
@@ -38,11 +38,6 @@ _RECORD_WORDS = frozenset({"marks", "grades", "gradebook", "roster", "overrides"
 
 def is_python(name: str) -> bool:
     return name.lower().endswith(".py")
-
-
-def is_zip(name: str) -> bool:
-    """Whether it is a zip, or a tar, which is read as one."""
-    return is_archive(name)
 
 
 def is_notebook(name: str) -> bool:
@@ -81,7 +76,7 @@ def is_code(name: str) -> bool:
 
 
 def may_hold_a_bot(name: str) -> bool:
-    return is_code(name) or is_zip(name) or is_other_archive(name)
+    return is_code(name) or is_zip_or_tar(name) or is_other_archive(name)
 
 
 def is_generic(stem: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyground.bots.scan import is_store
+from plyground.bots.scan import is_store, is_zip_or_tar
 from plyground.submissions import names
 from plyground.submissions.downloads import HandIn, is_whole_download
 from plyground.submissions.entries import Allowance, FileEntry, read_files
@@ -160,7 +160,7 @@ class NamedByTheUser(Neighbours):
 
     def _share_of(self, label: str, entry: FileEntry, *, is_imported: bool) -> Files:
         files = self._read(entry)
-        may_hide_a_bot = any(names.is_zip(name) or names.is_notebook(name) for name in files)
+        may_hide_a_bot = any(is_zip_or_tar(name) or names.is_notebook(name) for name in files)
         if may_hide_a_bot or self._finder.has_a_bot(files):
             return {}
         return files

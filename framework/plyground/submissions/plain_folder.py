@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from plyground.bots.bundle import file_digest
 from plyground.bots.outline import Outline
+from plyground.bots.scan import is_zip_or_tar
 from plyground.submissions import names
 from plyground.submissions.downloads import HandIn, is_whole_download
 from plyground.submissions.entries import FileEntry, list_files, read_files
@@ -37,7 +38,7 @@ class _Candidate(HandIn):
 
     @property
     def is_loose(self) -> bool:
-        return not (self.entry.is_folder or names.is_zip(self.entry.name))
+        return not (self.entry.is_folder or is_zip_or_tar(self.entry.name))
 
     @property
     def imports(self) -> set[str]:
@@ -146,7 +147,7 @@ class PlainFolder:
                 return "whole downloads, which need an argument of their own"
             if not any(map(names.may_hold_a_bot, without_litter(list_files({entry.name: entry})))):
                 return "folders with no program"
-            if names.is_zip(entry.name) and self._is_unpacked_already(entry):
+            if is_zip_or_tar(entry.name) and self._is_unpacked_already(entry):
                 return "zips that are unpacked already"
         except Unusable:  # it gets a row, which says why
             pass
@@ -169,7 +170,7 @@ class PlainFolder:
             outline = Outline()
             if names.is_python(entry.name) and not entry.is_folder:
                 outline = self._finder.reader.outline(files[entry.name])
-            is_try = has_bot or names.is_zip(entry.name) or self._has_a_try(files)
+            is_try = has_bot or is_zip_or_tar(entry.name) or self._has_a_try(files)
         except Unusable as error:
             return replace(blank, problem=str(error))
         return replace(blank, contents=files, has_bot=has_bot, is_attempt=is_try, outline=outline)

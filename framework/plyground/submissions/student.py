@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from plyground.bots.bundle import file_digest
 from plyground.bots.outline import Outline
-from plyground.bots.scan import is_ignored, is_ignored_by_programs
+from plyground.bots.scan import is_ignored, is_ignored_by_programs, is_zip_or_tar
 from plyground.submissions import names
 from plyground.submissions.entries import Allowance, DiskEntry, read_files, stem_of
 from plyground.submissions.reader import Reader
@@ -68,7 +68,7 @@ class BotFinder:
         """
         depth = 0
         while True:
-            zips = [name for name in without_litter(files) if names.is_zip(name)]
+            zips = [name for name in without_litter(files) if is_zip_or_tar(name)]
             if not zips or self.has_a_bot(files):
                 return files
             if depth == MAX_NESTING:
@@ -104,7 +104,7 @@ class BotFinder:
         self, name: str, files: Files, only: Callable[[str], bool] | None = None
     ) -> AbstractContextManager[ZipEntry]:
         """Open one of a student's zips. They share one limit on the size of their indexes."""
-        index_bytes = MAX_STUDENT_INDEX_BYTES // sum(map(names.is_zip, files))
+        index_bytes = MAX_STUDENT_INDEX_BYTES // sum(map(is_zip_or_tar, files))
         return open_zip(DiskEntry(files[name]), self.scratch, index_bytes, only=only)
 
     def _choose_bot(self, files: Files) -> str:
@@ -161,7 +161,7 @@ class BotFinder:
         is_a_rival = names.is_bot_py if names.is_bot_py(main) else names.is_python
         allowance = Allowance()
         zipped_code: Files = {}
-        for name in filter(names.is_zip, files):
+        for name in filter(is_zip_or_tar, files):
             if posixpath.basename(name) in named or names.is_helper(_stem(name)):
                 continue
             # A zip that cannot be read may still be data that the bot can use.
@@ -169,7 +169,7 @@ class BotFinder:
                 zipped_code |= read_files({name: zipped}, allowance)
         outlines = self.reader.outlines(zipped_code)
         bots = {name: file for name, file in zipped_code.items() if outlines[name].is_bot}
-        for name in filter(names.is_zip, files):
+        for name in filter(is_zip_or_tar, files):
             versions = set(map(file_digest, _inside(name, bots).values()))
             if versions and file_digest(files[main]) not in versions:
                 raise Unusable(several_versions([main, name]))

@@ -92,8 +92,12 @@ class Comparison:
         test = self.evidence.test
         if self.evidence.verdict == "undecided":
             way_out = f"raise {setting('max_games')}"
-            if self.evidence.only_repeats_left:
-                way_out = f"they only repeat earlier games; raise {setting('opening_plies')}"
+            mostly_repeats = 2 * self.evidence.independent_pairs < self.evidence.score.games // 2
+            if self.evidence.only_repeats_left or mostly_repeats:
+                way_out = (
+                    f"they only repeat earlier games; raise {setting('opening_plies')}, "
+                    f"or give more {setting('openings')}"
+                )
             return f"Undecided between {new} and {old}: {way_out}."
         if self.evidence.verdict == "not_stronger":
             return f"{new} is not {test.elo1:g} Elo stronger than {old}."

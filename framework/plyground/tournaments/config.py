@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from plyground.archives.books import Book
 from plyground.bots.bundle import Bundle, file_digest
 from plyground.bots.installed import is_python, plugin_files
 from plyground.core.settings import MAX_WORKERS, MatchSettings, check_count
@@ -17,6 +16,7 @@ from plyground.matches.openings import Openings
 from plyground.positions.origin import board_problem
 from plyground.registry.options import as_text
 from plyground.registry.registry import Registry
+from plyground.storage import queries
 from plyground.storage.roster import StoredTournament, read_tournament
 from plyground.storage.store import Store
 from plyground.text import listing
@@ -199,7 +199,9 @@ def _differences(
 
     # A limit that is newer than the store had its default there.
     stored_flags = MatchSettings().to_json() | dict(stored.flags)
-    for flag, now in config.flags().items():
+    flags = config.flags()
+    del flags["openings"]  # its digest is of only a part of the book, so `_has_same_book` decides
+    for flag, now in flags.items():
         before = stored_flags[flag]
         if now == before or (flag == may_grow and now > before):
             continue
@@ -224,10 +226,9 @@ def _has_same_book(openings: Openings, stored: StoredTournament, store: Store) -
     """Whether the book gives each stored game the opening that it had. The rest may change."""
     if not (openings.book and stored.flags["openings"]):
         return not (openings.book or stored.flags["openings"])
-    query = "SELECT round / 2 AS pair, board, moves, opening_plies FROM current_games GROUP BY pair"
-    for pair, board, moves, opening_plies in list(store.rows(query)):
-        from_book = moves.split()[: opening_plies - stored.flags["opening-plies"]]
-        if openings.line(pair, stored.flags["seed"]) != (board, tuple(from_book)):
+    for pair, board, moves in queries.openings(store):
+        from_book = moves[: len(moves) - stored.flags["opening-plies"]]
+        if openings.book.opening(pair, stored.flags["seed"]) != (board, from_book):
             return False
     return True
 
@@ -245,8 +246,6 @@ def _spoils_no_game(
     flag: str, before: object, config: TournamentConfig, stored: StoredTournament
 ) -> bool:
     """Whether the stored games would have gone the same way under a flag's new value."""
-    if flag == "openings":
-        return True  # a digest is of only a part of the book, so `_has_same_book` decides
     if flag == "forfeit-unreachable":
         return not before  # nobody was out of reach in a game that has a result
     if flag == "allow-search":
@@ -278,10 +277,7 @@ def _code_only(digests: Mapping[str, str]) -> dict[str, str]:
 
 
 def _book_digest(openings: Openings) -> str | None:
-    book = openings.book
-    if not book:
-        return None
-    return _digest(book.summary if isinstance(book, Book) else book)[:12]
+    return _digest(openings.book.summary())[:12] if openings.book else None
 
 
 def _digest(value: object) -> str:

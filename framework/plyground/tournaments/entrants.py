@@ -13,7 +13,7 @@ from typing import NamedTuple
 from plyground.bots.bundle import Bundle
 from plyground.bots.installed import is_python
 from plyground.bots.manifest import read_manifest
-from plyground.bots.scan import is_archive
+from plyground.bots.scan import is_zip_or_tar
 from plyground.core.settings import MatchSettings
 from plyground.core.turn import Forfeit
 from plyground.errors import SpecError
@@ -140,7 +140,7 @@ def holds_submissions(argument: PlayerLike, registry: Registry) -> bool:
     if text in registry.players:
         return False
     # Unlike those of `Path`, these do not raise when a long spec is no possible path.
-    is_zip = is_archive(text) and os.path.isfile(text)  # noqa: PTH113
+    is_zip = is_zip_or_tar(text) and os.path.isfile(text)  # noqa: PTH113
     return is_zip or os.path.isdir(text)  # noqa: PTH112
 
 

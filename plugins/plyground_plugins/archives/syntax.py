@@ -33,6 +33,7 @@ GAME_END = re.compile(
 """The last line of nearly every game, found far sooner than `parse` could."""
 
 _UNCLOSED_COMMENT = Token("unclosed_comment", "{", 0)
+_FIRST_MOVE = Token("number", "1.", 0)
 
 
 @dataclass
@@ -67,7 +68,7 @@ class WrittenGame:
 def parse(
     lines: Iterable[str], results: Collection[str], first_line: int = 1
 ) -> Iterator[WrittenGame]:
-    """Each game, as its lines arrive. One of `results` ends a game, and so does a later tag."""
+    """Each game, as its lines arrive. One of `results` ends a game, as does a later tag or `1.`."""
     for game in _sections(_numbered_tokens(lines, first_line), results):
         # Any other section is a title, or a remark between two games.
         if game.tags or game.fault or any(map(_LIKE_A_MOVE.search, game.moves)):
@@ -104,6 +105,8 @@ class _GameBuilder:
         game = self._game
         if game.result:
             return True
+        if token is _FIRST_MOVE:  # a list of openings may have no tags and no results
+            return bool(game.moves) and not self._open_variations
         if token.kind not in ("tag", "bad_tag"):
             return False
         if self._is_past_the_tags or (game.fault and token.name == "Event"):
@@ -178,6 +181,8 @@ def _numbered_tokens(lines: Iterable[str], first_line: int) -> Iterator[tuple[in
             else:
                 continue
             comment_line = None
+        elif line.startswith("1.") and not line.startswith(("1..", "1. .")):
+            yield number, _FIRST_MOVE
         if tag := _PLAIN_TAG.match(line, start):
             start = tag.end()
             yield number, Token("tag", tag[2], start, tag[1])

@@ -250,4 +250,6 @@ def othello(fen: str | None = None) -> Board:
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register("othello", othello, title="Othello", order=50, later_options=["fen"])
+    register(
+        "othello", othello, title="Othello", order=50, later_options=["fen"], parses_strictly=True
+    )

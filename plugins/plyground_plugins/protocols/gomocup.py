@@ -114,17 +114,22 @@ class Gomocup:
         return Choice(move, info)
 
     def _with_either_line_end(self, command: str, exchange: Callable[[], _Answer]) -> _Answer:
-        """If a command fails the first time that it is sent, try a new run with the other end."""
+        """If a command fails the first time that it is sent, try a new run with the other end.
+
+        The new run must get the very same lines, or a crash in a game would be forgiven by luck.
+        """
         is_new = command not in self._commands_tried and self._line_end == _LINE_ENDS[0]
+        can_be_repeated = command != "TURN" or not self._engines_moves
         self._commands_tried.add(command)
         try:
             return exchange()
         except (Forfeit, SpecError):
-            if is_new:
+            if is_new and can_be_repeated:
                 self._line_end = _LINE_ENDS[1]
                 self._run_again()
                 with contextlib.suppress(Forfeit, SpecError):  # the first failure is the one told
                     return exchange()
+                self._line_end = _LINE_ENDS[0]
             raise
 
     def _ask(self, turn: Turn, grid: Grid) -> tuple[int, int, dict[str, object]]:
@@ -180,7 +185,7 @@ class Gomocup:
         self._send(command)
         if refusal := self._program.expect(_OK, "`OK`")["refusal"]:
             message = f"the engine answered `{command}` with `{one_line(refusal)}`, and not `OK`"
-            if grid != (_GOMOCUPS_SIZE, _GOMOCUPS_SIZE):
+            if refusal.upper().startswith("ERROR") and grid != (_GOMOCUPS_SIZE, _GOMOCUPS_SIZE):
                 message += "; the protocol requires only the board mnk:width=20,height=20,k=5"
             raise SpecError(message)
         self._grid = grid

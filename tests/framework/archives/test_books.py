@@ -43,11 +43,36 @@ def played(file):
         (f'{AFTER_E4} c0 "{"long " * 300}";', "0 1"),
         (f'{AFTER_E4} id "a"; hmvc 7', "7 1"),
         (f"{AFTER_E4} 3 9 ; from a game", "3 9"),
+        (f'{AFTER_E4} 3 9 c9 "1-0";', "3 9"),
+        (f"{AFTER_E4} 3 9 bm e5;", "3 9"),
+        (f"{AFTER_E4} bm e5", "0 1"),
+        (f'{AFTER_E4} Opening "x";', "0 1"),
     ],
 )
 def test_a_line_of_epd_sets_up_the_board(line, counters, registry):
     opening = read_book(write("book.epd", line), "chess", 1, registry).opening(0, seed=1)
+    assert "e5" not in opening.board
     assert Position.load(*opening).board.view()["fen"] == f"{AFTER_E4} {counters}"
+
+
+def test_games_with_no_tags_or_results_are_told_apart_by_their_first_moves(registry):
+    file = write("a.pgn", "1. e4 e5 2. Nf3 (\n1. d4) Nc6\n1. d4 d5 2. c4\n\n1.c4\n1... e5\n")
+    book = read_book(f"{file}:plies=2", "chess", 3, registry)
+    assert [book.opening(pair, 1).moves[1] for pair in range(4)] == ["e7e5", "d7d5", "e7e5", "e7e5"]
+    assert [book.opening(pair, 1).moves[0] for pair in range(4)] == ["e2e4", "d2d4", "c2c4", "e2e4"]
+
+
+def test_an_archive_that_only_repeats_itself_is_not_read_to_its_end(registry, monkeypatch):
+    monkeypatch.setattr("plyground.archives.books._MOST_REPEATS_IN_A_ROW", 3)
+    moves = ["e4", "e4", "e4", "d4", "e4", "d4", "e4", "c4"]
+    file = write("a.pgn", "".join(f"1. {move} *\n" for move in moves))
+    book = read_book(file, "chess", 1, registry)
+    assert [book.opening(pair, 1).moves for pair in range(3)] == [("e2e4",), ("d2d4",), ("e2e4",)]
+
+
+def test_a_book_may_come_on_standard_input():
+    match = run_json("play", "random", "random", "--openings", "-:order=random", input="5 1\n")
+    assert match["games"][0]["moves"][:2] == ["5", "1"]
 
 
 def test_a_move_after_epds_four_fields_is_not_taken_for_an_operation(registry):

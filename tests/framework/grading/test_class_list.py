@@ -47,6 +47,12 @@ def test_who_a_late_submission_is_from(late, label):
     assert enrol(ClassList.from_json(before.to_json()), (*late, "new")) == [label]
 
 
+def test_a_tar_belongs_to_the_student_that_an_earlier_release_named_after_it():
+    class_list = ClassList()
+    enrol(class_list, ("ada.tar", "", "a"), ("bo", "", "b"))
+    assert enrol(class_list, ("ada", "", "c"), ("bo", "", "b")) == ["ada.tar", "bo"]
+
+
 def test_namesakes_with_no_ids_are_told_apart_by_their_files_or_not_at_all():
     class_list = ClassList()
     enrol(class_list, ("sam", "", "a"), ("sam #2", "", "b"))

@@ -72,8 +72,9 @@ def test_set_positions_are_not_replaced_by_whole_games():
 
 @pytest.mark.slow
 def test_a_class_keeps_its_seed_until_it_is_given_the_rubrics():
-    def grade(path, *flags):
-        done = run("grade", path, "--rubric", "rubric.toml", "--no-sandbox", "--workers=1", *flags)
+    def grade(path, *flags, code=0):
+        flags = ("--rubric", "rubric.toml", "--no-sandbox", "--workers=1", *flags)
+        done = run("grade", path, *flags, code=code)
         with closing(sqlite3.connect("grades/games.db")) as store:
             return done.stderr, set(store.execute("SELECT moves FROM current_games"))
 
@@ -84,6 +85,8 @@ def test_a_class_keeps_its_seed_until_it_is_given_the_rubrics():
     told, with_late_work = grade(bot("bo.py", ""))
     assert "the seed 7" in told
     assert with_late_work == hidden
+    grade("bo.py", "--seed", 8, code=2)  # which lacks ada's work, and so changes nothing
+    assert grade("bo.py")[1] == hidden
     told, again = grade("ada.py", "--seed", 1, "--withdraw", "bo")
     assert ": 0 games to play" in told
     assert again == seen

@@ -27,7 +27,18 @@ from plyground.core.settings import MatchSettings
 from plyground.matches.play import open_match
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_api.v1.plyground_pb2_grpc import PlayerServiceStub
-from tests.support import ROOT, Service, program, run, run_json, sandbox, survivors, tool, write
+from tests.support import (
+    ROOT,
+    Service,
+    library,
+    program,
+    run,
+    run_json,
+    sandbox,
+    survivors,
+    tool,
+    write,
+)
 
 
 def by_seed(turn):
@@ -130,7 +141,8 @@ def test_a_program_that_does_not_flush_is_told_so_without_the_wait(where):
     [
         (
             "continue",
-            "; no answer or other line came on its standard output, and it went on to wait for more input",
+            "; no answer or other line came on its standard output, "
+            "and it went on to wait for more input",
         ),
         (
             "print('play 5', flush=True); continue",
@@ -263,3 +275,12 @@ def test_a_program_for_another_system_is_not_said_to_have_run():
     Path("ada.exe").chmod(0o755)
     game = play_game("program:run=./ada.exe", "random", seed=1)
     assert game.fault.message.startswith("could not be started (Exec format error)")
+
+
+def test_an_engine_that_searches_for_ever_is_not_called_silent():
+    library("chess")
+    answers = {"uci": "uciok", "isready": "readyok", "go": "info depth 1"}
+    code = f"import sys\nfor line in sys.stdin: print({answers}.get(line.split()[0], ''), flush=1)"
+    engine = f"uci:run={sys.executable} {write('engine.py', code)}"
+    game = play_game(engine, "random", board="chess", move_time=1, seed=1)
+    assert "its last line was `info depth 1`" in game.fault.message

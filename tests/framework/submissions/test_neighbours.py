@@ -64,6 +64,12 @@ def test_versions_of_one_bot_each_have_their_own_data():
     assert [files_of(each)[0] for each in found_both_ways(files)] == ["ada_v1.json", "ada_v2.json"]
 
 
+def test_pytorchs_weights_are_not_taken_for_a_classmates_tar():
+    files = {"ada.py": BOT + "'best.pth.tar'", "best.pth.tar": zipped({"data.pkl": ""})}
+    [ada] = found_both_ways(files)
+    assert files_of(ada) == ["ada.py", "best.pth.tar"]
+
+
 def test_the_only_submission_has_what_it_names():
     files = {"ada.py": BOT + "'./w.json', 'marks.csv'", "w.json": "", "marks.csv": "", "x.txt": ""}
     [ada] = found_both_ways(files)

@@ -380,7 +380,7 @@ def test_a_strict_reader_of_openings_skips_none(registry):
 def test_a_whole_game_is_no_opening_unless_it_is_cut_short():
     game = max(random_games("checkers", 3), key=lambda game: len(game.moves))
     exported([replace(game, moves=game.moves[:41], reason="resignation")], "book.pdn")
-    with pytest.raises(SpecError, match=r"whole game of 41 moves.*book.pdn:plies=8"):
+    with pytest.raises(SpecError, match=r"whole game of 41 plies.*book.pdn:plies=8"):
         openings("book.pdn")
     assert openings("book.pdn:plies=3", games=2) == [(game.board, game.moves[:3])]
 

@@ -38,6 +38,7 @@ ENGINE = """
         if word == "RECTSTART": say("OK")
         if word == "RESTART": taken.clear(); say("UNKNOWN" if "old" in quirks else "OK")
         if word == "END": break
+        if word == "TURN" and "crash" in quirks and taken: sys.exit(1)
         if word == "PLAY": say(rest)
         taken.add(rest if word == "TURN" else word.rpartition(",")[0])
         if word in ("BEGIN", "TURN", "DONE"):
@@ -132,6 +133,10 @@ def test_an_engine_without_restart_is_run_again_and_asked_only_once(quirk, monke
     assert [line for line in heard() if "START" in line] == [
         *("START 15", "RESTART", "START 15", "START 15")
     ]
+
+
+def test_a_crash_in_the_middle_of_its_first_game_is_not_forgiven():
+    assert play_game(engine("crash"), bottom_row, board="gomoku", seed=1).forfeit == "crash"
 
 
 @pytest.mark.slow

@@ -59,6 +59,11 @@ def test_each_round_has_its_own_opening_of_a_book():
     assert [game.moves[0] for game in read_games("t.db")] == list("112233")
 
 
+def test_each_stored_game_knows_its_round():
+    swiss("t.db", names="abcd", rounds=2, games=3)
+    assert [game.round for game in read_games("t.db")] == [1] * 6 + [2] * 6
+
+
 @pytest.mark.parametrize("step", ["replay_to_observers", "write_rounds"])
 @pytest.mark.parametrize("calls", [1, 2, 3, 4])
 def test_it_goes_on_alike_from_wherever_it_was_stopped(step, calls, monkeypatch):

@@ -14,6 +14,7 @@ from plyground.core.record import GameRecord
 from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.files.places import scores_file
+from plyground.files.textfiles import suffix_of
 from plyground.files.writing import check_output
 from plyground.frontend import progress
 from plyground.positions.origin import board_problem
@@ -85,7 +86,7 @@ def games(
             with progress("Exporting"):
                 total = archives.export(found, export, registry, force=force)
             note = "" if export.suffix[1:].lower() in registry.formats else " as JSON Lines"
-            if archive:
+            if archive and suffix_of(archive.path) in registry.formats:
                 note += ", without comments or variations"
             say(f"Wrote {count(total, 'game')} to {export}{note}", error=True)
         elif as_json:

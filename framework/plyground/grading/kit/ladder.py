@@ -8,7 +8,7 @@ from functools import partial
 from statistics import fmean
 from typing import TypeAlias
 
-from plyground.archives.books import Opening
+from plyground.core.book import Opening
 from plyground.core.record import GameRecord
 from plyground.core.settings import MAX_SECONDS, MatchSettings
 from plyground.errors import BoardError, SpecError
@@ -75,7 +75,7 @@ def measure(board: str, registry: Registry, seconds: float) -> Ladder:
     deadline = time.monotonic() + seconds
 
     def play(player: str, opponent: str, indexes: range) -> list[GameRecord]:
-        game = partial(_game, player, opponent, board, Openings(book=book))
+        game = partial(_game, player, opponent, board, Openings.listed(book))
         futures = [workers.submit(partial(game, index)) for index in indexes]
         return [future.result(deadline - time.monotonic()) for future in futures]
 

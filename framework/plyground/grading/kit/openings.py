@@ -7,8 +7,8 @@ the two, and so gets half of the points without earning them.
 import time
 from collections.abc import Collection, Hashable, Iterator
 
-from plyground.archives.books import Opening
 from plyground.core.analysis import Analysis
+from plyground.core.book import Opening
 from plyground.core.limit import Limit
 from plyground.errors import SpecError, blaming_board
 from plyground.matches.openings import Openings

@@ -78,6 +78,7 @@ def register_boards(register: RegisterBoard) -> None:
         without_draws={"play_on": "true"},
         split_fen=split_fen,
         move_number=move_number,
+        parses_strictly=True,
         check=check,
         can_win=can_win,
     )
