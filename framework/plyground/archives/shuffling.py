@@ -4,13 +4,21 @@ import random
 import re
 import tempfile
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from operator import add
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from plyground.files.inputs import reading
 from plyground.files.textfiles import TextFile, as_stream, lines_in
+
+
+class _Block(NamedTuple):
+    """Where a stretch of many lines starts. A part's line is counted on from there."""
+
+    offset: int
+    line: int
 
 
 def shuffled_parts(
@@ -23,36 +31,34 @@ def shuffled_parts(
     if not file.is_packed:  # a packed one has had its check
         file.check_size()
     with reading(file.path), tempfile.TemporaryFile() as copy:
-        offsets, line_numbers = _copy_in_parts(file, part_end, copy)
+        offsets, blocks = _copy_in_parts(file, part_end, copy)
         for part in _permutation(len(offsets) - 1, rng):
-            copy.seek(offsets[part])
-            content = copy.read(offsets[part + 1] - offsets[part])
-            yield line_numbers[part], lines_in(as_stream(content), str(file.path))
+            start, end = offsets[part : part + 2]
+            block = blocks[bisect_right(blocks, start, key=lambda block: block.offset) - 1]
+            copy.seek(block.offset)
+            line = block.line + copy.read(start - block.offset).count(b"\n")
+            yield line, lines_in(as_stream(copy.read(end - start)), str(file.path))
 
 
 def _copy_in_parts(
     file: TextFile, part_end: re.Pattern[str] | None, copy: BinaryIO
-) -> tuple["array[int]", "array[int]"]:
-    """Write the text as UTF-8. Give where each part starts and the last ends, and their lines."""
+) -> tuple["array[int]", list[_Block]]:
+    """Write the text as UTF-8. Give where each part starts and the last ends, and its blocks."""
     offsets = array("I", [0])
-    line_numbers = array("I", [1])
-    line_number = 1
+    blocks = [_Block(0, 1)]
     for block in file.blocks():
         # There may be millions of parts, so no Python statement is run for each.
         ends = list(map(re.Match.end, part_end.finditer(block))) if part_end else []
-        starts = [0, *ends]
-        lines_in_parts = map(block.count, repeat("\n"), starts, ends)
-        line_numbers.extend(islice(accumulate(lines_in_parts, initial=line_number), 1, None))
         if not block.isascii():
-            parts = (block[start:end] for start, end in pairwise(starts))
+            parts = (block[start:end] for start, end in pairwise([0, *ends]))
             ends = list(accumulate(len(_encoded(part)) for part in parts))
         offsets.extend(map(add, ends, repeat(copy.tell())))
-        line_number += block.count("\n")
         copy.write(_encoded(block))
+        blocks.append(_Block(copy.tell(), blocks[-1].line + block.count("\n")))
     if len(offsets) > 1:
         offsets.pop()
     offsets.append(copy.tell())
-    return offsets, line_numbers
+    return offsets, blocks
 
 
 def _encoded(text: str) -> bytes:

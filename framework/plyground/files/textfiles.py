@@ -19,7 +19,7 @@ MAX_UNPACKED_BYTES = 256 << 20
 MAX_UNPACKED_LINES = 10_000_000
 MAX_LINE_CHARS = 4_000_000
 
-_BLOCK_SIZE = 1 << 20
+_BLOCK_SIZE = 1 << 16
 _MAX_ZIP_INDEX_BYTES = 4 << 20
 _QUESTION = "is it damaged, or packed and not named .gz or .zip?"
 

@@ -328,5 +328,4 @@ def register_boards(register: RegisterBoard) -> None:
         later_options=["play_on"],
         without_draws={"play_on": "true"},
         move_number=move_number,
-        parses_strictly=True,
     )

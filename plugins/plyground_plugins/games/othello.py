@@ -250,6 +250,4 @@ def othello(fen: str | None = None) -> Board:
 
 @hookimpl
 def register_boards(register: RegisterBoard) -> None:
-    register(
-        "othello", othello, title="Othello", order=50, later_options=["fen"], parses_strictly=True
-    )
+    register("othello", othello, title="Othello", order=50, later_options=["fen"])
