@@ -9,6 +9,8 @@ from plyground import Choice, Position, SpecError, play_game, read_games, review
 from tests.framework.reviews.test_review import OPERA_GAME
 from tests.support import library, run, run_json, tool, write
 
+pytestmark = pytest.mark.slow
+
 SCHOLARS_MATE = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7#"
 
 

@@ -13,6 +13,8 @@ import pytest
 from plyground import Position, play_game, play_match
 from tests.support import PLYGROUND, bot, library, run, start, tool, write
 
+pytestmark = pytest.mark.slow
+
 FIRST_MOVE = "return turn.board.legal_moves()[0]"
 MATE_IN_ONE = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
 
