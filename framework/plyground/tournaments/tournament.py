@@ -173,20 +173,24 @@ class Tournament:
             with naming(str(path)):
                 require_board(config.board, stored.board_origin, self._registry)
 
-        grows = "rounds" if format.plays_in_rounds else "games"
-        if_updated = config.differences_from(self._store, self._registry, may_grow=grows)
-        if format.plays_in_rounds or format.is_duel:
-            if_updated += self._changes.differences()
-        differences = if_updated
-        if not self._is_update:
-            differences = config.differences_from(self._store, self._registry)
-            differences += self._changes.differences()
+        differences = self._obstacles(config, update=self._is_update)
         if not differences:
             return
         lines = [f"{path} holds a different {format.noun}:"]
         lines += [f"  {difference}" for difference in differences]
-        lines += self._ways_out(update_would_do=not if_updated)
+        lines += self._ways_out(update_would_do=not self._obstacles(config, update=True))
         raise SpecError("\n".join(lines))
+
+    def _obstacles(self, config: TournamentConfig, *, update: bool) -> list[str]:
+        """What keeps this run's games from joining the stored ones, with `update` or without."""
+        format = config.format.schedule
+        may_grow = ""
+        if update:
+            may_grow = "rounds" if format.plays_in_rounds else "games"
+        obstacles = config.differences_from(self._store, self._registry, may_grow=may_grow)
+        if not update or format.plays_in_rounds or format.is_duel:
+            obstacles += self._changes.differences()
+        return obstacles
 
     def _ways_out(self, *, update_would_do: bool) -> Iterator[str]:
         format, update = self.config.format.schedule, setting("update")
