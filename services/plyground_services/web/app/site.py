@@ -6,12 +6,9 @@ import re
 import socket
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from importlib.resources import files
 
 from starlette.middleware.exceptions import ExceptionMiddleware
-from starlette.responses import FileResponse
-from starlette.routing import Mount, Route, Router
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Router
 from starlette.types import ASGIApp
 
 from plyground import Registry
@@ -26,6 +23,7 @@ from plyground_services.web.app.key import open_in_browser, owners_key
 from plyground_services.web.app.offers import OfferRoutes
 from plyground_services.web.app.open_games import OpenGames
 from plyground_services.web.app.owner_routes import OwnerRoutes
+from plyground_services.web.app.page_files import page_routes
 from plyground_services.web.app.store_thread import with_store
 from plyground_services.web.origins import OriginCheck
 from plyground_services.web.server import HttpServer
@@ -72,13 +70,11 @@ async def _run_until_stopped(url: str, open_browser: bool) -> None:
 
 
 def _app(config: Config, games: OpenGames, api: Api, address: str) -> ASGIApp:
-    board_script = str(files("plyground.drawing") / "board.js")
     routes = [
         *OfferRoutes(games.backend.limits, api).routes,
         *OwnerRoutes(games, api).routes,
         *GameRoutes(games, api, address).routes,
-        Route("/board.js", FileResponse(board_script, media_type="text/javascript")),
-        Mount("/", StaticFiles(directory=str(files(__package__) / "pages"), html=True)),
+        *page_routes(),
     ]
     app = ExceptionMiddleware(Router(routes, redirect_slashes=False))
     return with_security_headers(OriginCheck(app, config, has_pages=True))

@@ -1,4 +1,5 @@
 // Talking to the server, and what this browser remembers: its key, its choices and its seats.
+// Every address is relative, since a proxy may serve the app under a path.
 
 const RECONNECT_MS = 1000;
 
@@ -13,11 +14,17 @@ export class ApiError extends Error {
 // A browser that refuses to store anything remembers only until the page is closed.
 const unstored = new Map();
 
+/** Apps under two paths of one site share its storage, so each puts its path before its names. */
+function storedName(name) {
+  const path = new URL(".", location.href).pathname;
+  return path === "/" ? name : `${path}${name}`;
+}
+
 /** The value that was remembered under a name, or null. */
 export function recall(name) {
   if (unstored.has(name)) return unstored.get(name);
   try {
-    return JSON.parse(localStorage.getItem(name));
+    return JSON.parse(localStorage.getItem(storedName(name)));
   } catch {
     return null;
   }
@@ -25,7 +32,7 @@ export function recall(name) {
 
 export function remember(name, value) {
   try {
-    localStorage.setItem(name, JSON.stringify(value));
+    localStorage.setItem(storedName(name), JSON.stringify(value));
   } catch {
     unstored.set(name, value);
   }
@@ -44,7 +51,7 @@ export async function takeKey(key) {
 
 async function isOwnersKey(key) {
   try {
-    const response = await fetch("/api/key", { headers: { authorization: `Bearer ${key}` } });
+    const response = await fetch("api/key", { headers: { authorization: `Bearer ${key}` } });
     return response.ok;
   } catch {
     return false; // the next call reports that the server cannot be reached
@@ -68,7 +75,7 @@ async function call(path, options, seat) {
   if (seat) headers["plyground-seat"] = seat;
   let response, answer;
   try {
-    response = await fetch(`/api${path}`, { ...options, headers });
+    response = await fetch(`api${path}`, { ...options, headers });
     answer = await response.json();
   } catch {
     throw new ApiError("offline", "the server cannot be reached");
@@ -109,10 +116,11 @@ export async function startGame(board, seats, moves = []) {
  */
 export function follow(gameId, signal, listeners) {
   if (signal.aborted) return;
-  const scheme = location.protocol === "https:" ? "wss" : "ws";
+  const address = new URL(`api/games/${gameId}/live`, location.href);
+  address.protocol = location.protocol === "https:" ? "wss" : "ws";
   // A page can give a socket no header but its list of protocols.
   const protocols = ["plyground", `key.${recall("key") ?? ""}`, `seat.${seatIn(gameId) ?? ""}`];
-  const socket = new WebSocket(`${scheme}://${location.host}/api/games/${gameId}/live`, protocols);
+  const socket = new WebSocket(address, protocols);
   const close = () => socket.close();
   signal.addEventListener("abort", close);
   socket.onopen = () => listeners.onConnected(true);
