@@ -2,15 +2,16 @@
 
 A saved game is a row of `kept_games`. Its `game` is a JSON object with the columns of
 `to_row` and `game_id`. Its `seating` is one with `specs`, `folder`, `settings`, `with_friend` and
-perhaps `labels`.
+perhaps `labels`, `times_people`, `turn_seconds`, `proposal` and `rematch`.
 """
 
 import json
 import logging
 import secrets
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
@@ -29,6 +30,17 @@ class Stale(PlygroundError):
     """The game has been changed or deleted since it was read."""
 
 
+ProposalKind: TypeAlias = Literal["draw", "takeback", "rematch"]
+
+
+class Proposal(NamedTuple):
+    """What one of two friends has asked of the other. It is stored as a list of these three."""
+
+    kind: ProposalKind
+    side: Side
+    is_declined: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class SavedGame:
     """A game, with all that it takes to go on with it. `write` fills in the fields from `id` on."""
@@ -43,12 +55,24 @@ class SavedGame:
     settings: MatchSettings = field(default_factory=MatchSettings)
     with_friend: bool = False
     """Whether one side belongs to whoever holds its link."""
+    times_people: bool = False
+    """Whether people are held to the clock, as in a browser. In a terminal, only bots are."""
+    turn_seconds: float = 0.0
+    """How long the clock of the person to move had run, when that was last noted."""
+    proposal: Proposal | None = None
+    rematch: int | None = None
+    """The id of the game that two friends went on to."""
     id: int = 0
     revision: int = 0
     """How many times it has been written."""
     updated_at: str = ""
     finished_as: int | None = None
     """Its id among the finished games."""
+
+    @property
+    def needs_a_browser(self) -> bool:
+        """Whether it has what a terminal lacks: a friend's seat, or a person's clock."""
+        return self.with_friend or self.times_people
 
 
 class Link(NamedTuple):
@@ -72,12 +96,17 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
         "folder": saved.folder,
         "settings": saved.settings.to_json(),
         "with_friend": saved.with_friend,
+        "times_people": saved.times_people,
+        "turn_seconds": saved.turn_seconds,
+        "proposal": saved.proposal,
+        "rematch": saved.rematch,
     }
     values = {
         "id": saved.id,
         "updated_at": saved.updated_at,
         "revision": saved.revision,
-        "game": json.dumps(to_row(saved.record) | {"game_id": saved.record.game_id}),
+        "game": json.dumps(game_to_json(saved.record)),
+        "finished_as": saved.finished_as,
         "seating": json.dumps(seating),
     }
     with store.transaction() as db:
@@ -85,7 +114,7 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
             updated = db.execute(
                 "UPDATE kept_games SET updated_at = :updated_at, revision = :revision,"
                 " game = :game, seating = :seating"
-                " WHERE id = :id AND revision = :revision - 1 AND finished_as IS NULL",
+                " WHERE id = :id AND revision = :revision - 1 AND finished_as IS :finished_as",
                 values,
             )
             if not updated.rowcount:
@@ -97,9 +126,29 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
                 values,
             )
             saved = replace(saved, id=inserted.lastrowid or 0)
-        if saved.record.finished:
+        if saved.record.finished and saved.finished_as is None:
             saved = _score(store, saved)
     return saved
+
+
+def game_to_json(record: GameRecord) -> dict[str, object]:
+    """Write a saved game's `game`."""
+    return to_row(record) | {"game_id": record.game_id}
+
+
+def game_from_json(game: dict[str, Any], *, finished: bool) -> GameRecord:
+    """Read a saved game's `game`."""
+    return replace(from_row(game), finished=finished, game_id=game["game_id"])
+
+
+def note_turn_seconds(store: Store, games: Iterable[SavedGame]) -> None:
+    """Store the `turn_seconds` of those games that have not moved on. It makes no new revision."""
+    with store.transaction() as db:
+        db.executemany(
+            "UPDATE kept_games SET seating = json_set(seating, '$.turn_seconds', ?)"
+            " WHERE id = ? AND revision = ?",
+            [(saved.turn_seconds, saved.id, saved.revision) for saved in games],
+        )
 
 
 def _score(store: Store, saved: SavedGame) -> SavedGame:
@@ -133,7 +182,7 @@ def count_unfinished(store: Store) -> int:
 
 def to_resume(store: Store, saved_id: int | None) -> SavedGame:
     """Return an unfinished game that one terminal may continue; with no id, the last played."""
-    games = [saved for saved in unfinished(store) if not saved.with_friend]
+    games = [saved for saved in unfinished(store) if not saved.needs_a_browser]
     if not games:
         raise SpecError("there is no game to continue; `plyground play` starts one")
     if saved_id is None:
@@ -203,16 +252,19 @@ def _select(store: Store, where: str, value: object) -> list[SavedGame]:
 
 
 def _from_row(row: sqlite3.Row) -> SavedGame:
-    game = json.loads(row["game"])
-    is_finished = row["finished_as"] is not None
     seating = json.loads(row["seating"])
+    proposal = seating.get("proposal")
     return SavedGame(
-        record=replace(from_row(game), finished=is_finished, game_id=game["game_id"]),
+        record=game_from_json(json.loads(row["game"]), finished=row["finished_as"] is not None),
         specs=tuple(seating["specs"]),
         labels=tuple(seating.get("labels", SavedGame.labels)),
         folder=seating["folder"],
         settings=MatchSettings.from_json(seating["settings"]),
         with_friend=seating["with_friend"],
+        times_people=seating.get("times_people", False),
+        turn_seconds=seating.get("turn_seconds", 0.0),
+        proposal=Proposal(*proposal) if proposal else None,
+        rematch=seating.get("rematch"),
         id=row["id"],
         revision=row["revision"],
         updated_at=row["updated_at"],

@@ -22,7 +22,7 @@ _Fields = TypeVar("_Fields")
 
 MAX_DIGITS = 17
 """A number in an address has at most this many, so that SQLite can hold it. A token has more."""
-_NO_KEY = (
+NO_KEY = (
     "this page needs the key. If you started the app, open the whole address that the command "
     '"plyground web" printed in your terminal. If you are a guest, ask your host for a game\'s link'
 )
@@ -72,7 +72,7 @@ class Api:
     def require_owner(self, request: Request) -> None:
         """Refuse a guest."""
         if not self.is_owner(request):
-            raise CallError("PERMISSION_DENIED", _NO_KEY)
+            raise CallError("PERMISSION_DENIED", NO_KEY)
 
     def route(self, method: str, path: str, handler: Handler, *, owner_only: bool = False) -> Route:
         """Make a route that answers with what its handler returns, as JSON."""

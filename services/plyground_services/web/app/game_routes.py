@@ -15,9 +15,8 @@ from plyground.matches.play import checked_name
 from plyground.storage import saved_games
 from plyground.storage.saved_games import Link
 from plyground_services.backend.status import CallError
-from plyground_services.web.app import presenting
+from plyground_services.web.app import frames
 from plyground_services.web.app.api import (
-    MAX_DIGITS,
     Api,
     bad_request,
     credentials,
@@ -25,12 +24,11 @@ from plyground_services.web.app.api import (
     read_number,
 )
 from plyground_services.web.app.live_game import LiveGame
-from plyground_services.web.app.open_games import OpenGames, awaits_friend
+from plyground_services.web.app.open_games import NO_SUCH_GAME, OpenGames, awaits_friend
 from plyground_services.web.app.store_thread import with_store
 
 MAX_WATCHERS = 300  # of one game
 _PROTOCOL = "plyground"
-_NO_SUCH_GAME = "there is no game at this link; it may have been withdrawn or deleted"
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ class GameRoutes:
         """Give an earlier board of the game, on which a `better` move may be marked."""
         game = (await self._game(request)).game
         ply = min(read_number(request.query_params.get("ply", "")), len(game.moves))
-        return presenting.frame(game, ply, request.query_params.get("better"))
+        return frames.frame(game.boards, game.moves, ply, request.query_params.get("better"))
 
     async def move(self, request: Request) -> Any:
         """Play a move, as it was clicked or typed."""
@@ -185,7 +183,7 @@ class GameRoutes:
     async def follow(self, socket: WebSocket) -> None:
         """Send the state whenever it changes. A slow reader misses all but the latest."""
         try:
-            live = await self._watched_game(socket.path_params["game"])
+            live = await self._game(socket)
             private = await self._sees_all(socket, live)
             if len(live.watchers) >= MAX_WATCHERS:
                 raise CallError("RESOURCE_EXHAUSTED", "this game has too many watchers")
@@ -218,25 +216,15 @@ class GameRoutes:
         seat = await self._seat(connection, live)
         return seat is not None and seat.role == "host"
 
-    async def _game(self, request: Request) -> LiveGame:
-        """An address names a game by its link for watching, or by its id in the scores."""
-        name: str = request.path_params["game"]
-        if name.isdecimal() and len(name) <= MAX_DIGITS:
-            self._api.require_owner(request)
-            return await self._games.scored_game(max(1, read_number(name)))
-        return await self._watched_game(name)
-
-    async def _watched_game(self, token: str) -> LiveGame:
-        link = await with_store(saved_games.link, token)
-        if not link or link.role != "watch":
-            raise CallError("NOT_FOUND", _NO_SUCH_GAME)
-        return await self._games.saved_game(link.game_id)
+    async def _game(self, request: HTTPConnection) -> LiveGame:
+        name = request.path_params["game"]
+        return await self._games.find(name, is_owner=self._api.is_owner(request))
 
     async def _invitation(self, request: Request) -> tuple[Link, LiveGame, str]:
         """Return the invitation in the address, its game, and the token for watching that."""
         invite = await with_store(saved_games.link, request.path_params["invite"])
         if not invite or invite.role not in ("invite", "spent"):
-            raise CallError("NOT_FOUND", _NO_SUCH_GAME)
+            raise CallError("NOT_FOUND", NO_SUCH_GAME)
         links = await with_store(saved_games.links_to, invite.game_id)
         return invite, await self._games.saved_game(invite.game_id), links["watch"].token
 

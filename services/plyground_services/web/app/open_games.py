@@ -15,7 +15,9 @@ from plyground.storage.store import Store
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.pool import Job
 from plyground_services.backend.status import CallError
+from plyground_services.web.app.api import MAX_DIGITS, NO_KEY, read_number
 from plyground_services.web.app.live_game import LiveGame, has_failed
+from plyground_services.web.app.rules import Rules
 from plyground_services.web.app.store_thread import with_store
 
 MAX_UNFINISHED = 500
@@ -23,6 +25,7 @@ MAX_OPEN = 200
 MAX_BOT_GAMES = 32
 MAX_REVIEWS = 8
 MAX_REVIEW_SECONDS = 120.0
+NO_SUCH_GAME = "there is no game at this link; it may have been withdrawn or deleted"
 _PERSON_SPEC = "human"  # who plays a person's side if the game is continued in a terminal
 
 _Key: TypeAlias = tuple[Literal["saved", "scored"], int]
@@ -48,6 +51,7 @@ class OpenGames:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.registry = backend.limits.registry
+        self.rules = Rules(self.registry)
         self._games: dict[_Key, LiveGame] = {}
         self._reviews_in_hand = 0
         self._review_lock = asyncio.Lock()
@@ -82,6 +86,17 @@ class OpenGames:
         )
         return await with_store(_add, saved, yours, friends)
 
+    async def find(self, name: str, *, is_owner: bool) -> LiveGame:
+        """An address names a game by its link for watching, or by its id in the scores."""
+        if name.isdecimal() and len(name) <= MAX_DIGITS:
+            if not is_owner:
+                raise CallError("PERMISSION_DENIED", NO_KEY)
+            return await self._scored_game(max(1, read_number(name)))
+        link = await with_store(saved_games.link, name)
+        if not link or link.role != "watch":
+            raise CallError("NOT_FOUND", NO_SUCH_GAME)
+        return await self.saved_game(link.game_id)
+
     async def saved_game(self, saved_id: int) -> LiveGame:
         """Return a game that has links, or that can be continued."""
         key: _Key = ("saved", saved_id)
@@ -92,7 +107,7 @@ class OpenGames:
             raise CallError("NOT_FOUND", "this game has been deleted")
         return self._open(key, saved)
 
-    async def scored_game(self, game_id: int) -> LiveGame:
+    async def _scored_game(self, game_id: int) -> LiveGame:
         """Return a finished game from the scores, wherever it was played."""
         key: _Key = ("scored", game_id)
         _, record = await with_store(queries.game_by_id, game_id)
@@ -122,9 +137,10 @@ class OpenGames:
         return await asyncio.shield(live.review)
 
     def close(self) -> None:
-        """Stop the bots."""
+        """Stop the bots and the rules."""
         for live in self._games.values():
             live.stop_bot()
+        self.rules.close()
 
     async def _make_review(self, saved: SavedGame) -> Any:
         board, moves = saved.record.board, saved.record.moves

@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from plyground import Entry, Game, GameRecord, Move, Registry, Side, Spec
+from plyground import Entry, Game, GameRecord, Registry, Side, Spec
 from plyground.core.board import move_names
-from plyground.core.diagram import Cell
 from plyground.drawing.grid import grid_of
-from plyground.drawing.picture import Picture, cell_id, key_to_sides
+from plyground.drawing.picture import key_to_sides
 from plyground.positions.numbering import move_number
 from plyground.positions.origin import board_problem, board_title
 from plyground.storage import queries
 from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
+from plyground_services.web.app.frames import frame
 
 _SIDES: tuple[Side, Side] = (0, 1)
 # A name, with numbers for any options. Such a spec can hold no path and no address.
@@ -53,7 +53,7 @@ def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, An
         "winner": record.winner,
         "result": plain(record.result(names)) if record.finished else "",
         "fault": "",
-        "frame": frame(game, len(game.moves)),
+        "frame": frame(game.boards, game.moves, len(game.moves)),
     }
 
 
@@ -63,48 +63,6 @@ def private_state(record: GameRecord) -> dict[str, Any]:
         "board": record.board,
         "players": [record.name(side) for side in _SIDES],
         "fault": plain(f"It {record.fault.message}.") if record.fault else "",
-    }
-
-
-def frame(game: Game, ply: int, better: Move | None = None) -> dict[str, Any]:
-    """Return the board after `ply` moves, both ways up, with what can be clicked on it."""
-    before = Picture(game.boards[max(0, ply - 1)])
-    picture = before
-    last_path = []
-    marked = []
-    if ply > 0:
-        picture = before.after(game.moves[ply - 1])
-        last_path = before.path(game.moves[ply - 1])
-        marked = [move for move in before.board.legal_moves() if move == better]
-    grid = picture.grid
-    drops = picture.board.view().get("gravity") is True
-    turned = _turned_picture(game, ply) if grid and not drops else None
-    cells = _cells(picture, turned)
-    shown = {each["cell"] for each in cells}
-
-    def ids(path: Iterable[Cell]) -> list[str]:
-        """A path may cross a gap, or a cell that its move takes off the board."""
-        return [each for each in map(cell_id, path) if each in shown]
-
-    legal = [
-        {
-            "move": move,
-            "name": picture.move_name(move),
-            "path": ids(picture.path(move)),
-            "clicks": ids(clicks),
-        }
-        for move, clicks in picture.clicks().items()
-    ]
-    return {
-        "ply": ply,
-        "picture": picture.shapes(marked),
-        "turnedPicture": turned.shapes(marked) if turned else None,
-        "cells": cells,
-        "outline": grid.layout.outline if grid else "",
-        "legal": legal,
-        "last": ids(last_path),
-        "drops": drops,
-        "pits": bool(grid and grid.diagram.counts),
     }
 
 
@@ -145,32 +103,6 @@ def _options_text(board: str, registry: Registry) -> str:
     if Spec.name_of(board) not in registry.boards:
         return options
     return ",".join(each for each in options.split(",") if each not in chosen.split(","))
-
-
-def _turned_picture(game: Game, ply: int) -> Picture:
-    if ply == 0:
-        return Picture(game.boards[0], turned=True)
-    return Picture(game.boards[ply - 1], turned=True).after(game.moves[ply - 1])
-
-
-def _cells(picture: Picture, turned: Picture | None) -> list[dict[str, Any]]:
-    if picture.grid is None:
-        return []
-    names = {cell_id(cell): picture.grid.name(cell) for cell in picture.grid.places}
-    turned_places = {}
-    if turned and turned.grid:
-        turned_places = {cell_id(cell): place for cell, place in turned.grid.places.items()}
-    return [
-        {
-            "cell": button.id,
-            "name": names[button.id],
-            "label": button.label,
-            "at": (button.x, button.y),
-            "turnedAt": turned_places.get(button.id),
-            "hasText": button.has_text,
-        }
-        for button in picture.buttons()
-    ]
 
 
 def _player_name(record: GameRecord, side: Side, registry: Registry, *, is_public: bool) -> str:

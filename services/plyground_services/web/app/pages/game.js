@@ -3,6 +3,7 @@ import { follow, get, post, recall, seatIn, startGame } from "./api.js";
 import { BoardView } from "./board-view.js";
 import { middleLevel, yourName } from "./choices.js";
 import { button, confirmed, fill, html, note, paragraphs, toast } from "./dom.js";
+import { fillMoveList } from "./move-list.js";
 import * as panel from "./panel.js";
 import { reviewView } from "./review.js";
 import {
@@ -18,14 +19,9 @@ import {
   sideToMove,
   statusText,
 } from "./state.js";
+import { stepButtons, stepByKeys } from "./stepping.js";
 import { sentence } from "./words.js";
 
-const STEPS = [
-  { label: "Start", symbol: "«", key: "Home", plies: -Infinity },
-  { label: "Back", symbol: "‹", key: "ArrowLeft", plies: -1 },
-  { label: "Forward", symbol: "›", key: "ArrowRight", plies: 1 },
-  { label: "End", symbol: "»", key: "End", plies: Infinity },
-];
 const SLOW_SEARCH_MS = 4000;
 const SLOW_SEARCH = "Still searching. A review, or a game's first search, can take a while.";
 const REVIEW_RETRY_MS = 4000;
@@ -77,6 +73,7 @@ class GamePage {
     this.#leaving = leaving;
     leaving.addEventListener("abort", () => this.#following.abort());
     addEventListener("keydown", (event) => this.#onKey(event), { signal: leaving });
+    stepByKeys((plies) => this.#step(plies), leaving);
     if (!state.game.finished) {
       follow(id, this.#following.signal, {
         onGame: (game) => this.#receive(game, { pushed: true }),
@@ -90,13 +87,10 @@ class GamePage {
   content() {
     const { far, near, status, slow, invitation, choices, actions, review, moves } = this.#parts;
     const { title, help } = this.#state.game;
-    const steps = STEPS.map(({ label, symbol, plies }) =>
-      button(symbol, () => this.#step(plies), { "aria-label": label }),
-    );
     const beside = [
       html("h1", {}, title),
       [status, slow, invitation, actions, choices, this.#parts.typing, review, moves],
-      html("div", { class: "buttons steps" }, steps),
+      stepButtons((plies) => this.#step(plies)),
       help && panel.folded("Rules", paragraphs(help)),
     ];
     const isFromTheList = /^\d+$/.test(this.#id);
@@ -135,7 +129,7 @@ class GamePage {
     fill(parts.invitation, panel.invitation(state));
     fill(parts.actions, game.finished ? this.#buttonsAfterGame() : this.#buttonsInGame());
     fill(parts.review, reviewView(state, goTo));
-    panel.fillMoveList(parts.moves, state, goTo);
+    fillMoveList(parts.moves, state, goTo);
     parts.typing.hidden = game.finished || state.mySides.length === 0;
     this.#explainLongWait();
   }
@@ -366,11 +360,6 @@ class GamePage {
 
   #onKey(event) {
     if (event.key === "Escape") this.#setPicked([]);
-    const step = STEPS.find(({ key }) => key === event.key);
-    const isTyping = event.target.closest("input, select, dialog");
-    if (!step || isTyping || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    this.#step(step.plies);
   }
 
   #step(plies) {

@@ -1,7 +1,7 @@
 // The parts of a game's page around the board. Each is drawn from the page's state alone.
 import { button, field, fill, html, note, svg, toast } from "./dom.js";
 import { canMove, listedMoves, sideToMove } from "./state.js";
-import { WORTH_KEY, counted, numberLabel } from "./words.js";
+import { WORTH_KEY, counted } from "./words.js";
 
 /** @import { State } from "./state.js" */
 
@@ -26,36 +26,6 @@ export function playerBar({ game, mySides }, side) {
     parts.push(html("span", { class: "turn" }, "won"));
   }
   return parts;
-}
-
-/**
- * Fill the list of moves, and scroll it to the one on show.
- * @param {State} state
- */
-export function fillMoveList(list, state, goTo) {
-  const items = state.game.moves.map((_, index) => moveItem(state, index, goTo));
-  fill(list, items);
-  const current = items[Math.max(0, state.frame.ply - 1)];
-  if (current) list.scrollTop = current.offsetTop - list.clientHeight / 2;
-}
-
-function moveItem({ game, frame, review }, index, goTo) {
-  const ply = index + 1;
-  const name = game.moves[index];
-  const number = numberLabel(game.numbers[index]);
-  const { verdict = "", mark = "" } = review?.[index] ?? {};
-  const move = button(name + mark, () => goTo(ply), {
-    name: `ply ${ply}`,
-    class: verdict,
-    "aria-current": String(ply === frame.ply),
-    "aria-label": `Move ${number}: ${name} ${verdict}`,
-    tabindex: ply === Math.max(1, frame.ply) ? 0 : -1,
-  });
-  move.classList.toggle("given", index < game.opening);
-  // A row holds one move of each side, so a side that moves twice leaves a gap.
-  const side = game.movers[index];
-  const startsRow = index === 0 || side <= game.movers[index - 1];
-  return html("li", { class: `side${side}`, "data-number": startsRow ? number : null }, move);
 }
 
 /**
