@@ -76,11 +76,14 @@ def build_app(registry: Registry, wanted: str) -> TyperGroup:
     return group
 
 
+def is_built_in(name: str, registry: Registry) -> bool:
+    """Whether this is one of our own commands, and no plugin has taken its name."""
+    return name in BUILT_IN and not registry.replaces_command(name)
+
+
 def has_own_plugin_flag(registry: Registry, name: str) -> bool:
     """Whether this is a plugin's command that has a use of its own for `--plugin`."""
-    if name in BUILT_IN and not registry.replaces_command(name):
-        return False
-    if name not in registry.commands:
+    if is_built_in(name, registry) or name not in registry.commands:
         return False
     return _takes_plugin_flag(as_command(name, registry.commands[name].target))
 
@@ -91,7 +94,7 @@ def _takes_plugin_flag(command: Any) -> bool:
 
 def _with_commands(registry: Registry, wanted: str) -> TyperGroup:
     names = [wanted] if wanted in BUILT_IN else BUILT_IN
-    built_in = [name for name in names if not registry.replaces_command(name)]
+    built_in = [name for name in names if is_built_in(name, registry)]
 
     app = new_app(add_completion=not wanted)
     app.callback(invoke_without_command=True, help=_help(root, registry))(root)

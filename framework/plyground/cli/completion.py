@@ -19,7 +19,7 @@ from typer._click.shell_completion import CompletionItem, split_arg_string
 from typer._completion_classes import completion_init
 from typer.core import TyperGroup
 
-from plyground.cli.app import BUILT_IN, build_app
+from plyground.cli.app import build_app, is_built_in
 from plyground.cli.loading import read_ahead
 from plyground.registry import index
 from plyground.registry.catalog import Catalog
@@ -76,8 +76,7 @@ def _app(words: list[str]) -> TyperGroup:
     registry = Registry(installation)
 
     wanted = ahead.command
-    is_built_in = wanted in BUILT_IN and not registry.replaces_command(wanted)
-    if not (is_built_in or _is_quick_to_build(wanted, registry)):
+    if not (is_built_in(wanted, registry) or _is_quick_to_build(wanted, registry)):
         wanted = ""
     app = build_app(registry, wanted)
     for command in (app, *app.commands.values()):

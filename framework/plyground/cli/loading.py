@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from plyground.errors import UnknownNameError
+from plyground.registry import index
 from plyground.registry.plugins import (
     NO_PLUGINS_VARIABLE,
     Installation,
@@ -68,11 +69,8 @@ def load_plugins(ahead: ReadAhead) -> Registry:
     if ahead.without:  # for every process that this one starts, and every call of the library
         os.environ[NO_PLUGINS_VARIABLE] = ",".join([*unwanted_names(), *ahead.without])
 
-    if unknown := installation.without_summaries():
-        from plyground.registry import index  # which a plain install does without
-
-        afresh = ahead.command == "plugins" and "--refresh" in ahead.arguments
-        index.summarise(unknown, installation, afresh=afresh)
+    afresh = ahead.command == "plugins" and "--refresh" in ahead.arguments
+    index.summarise(installation.without_summaries(), installation, afresh=afresh)
     if files:
         _name_fatal_lines()
     return Registry(installation, files)

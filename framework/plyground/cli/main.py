@@ -3,8 +3,6 @@
 import io
 import logging
 import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -21,6 +19,7 @@ from plyground.cli.loading import (
 from plyground.cli.progress import progress_bar, progress_lines
 from plyground.errors import PlygroundError, headline
 from plyground.terminal import say
+from plyground.text import command_line
 from plyground.version import VERSION
 
 _INTERRUPTED = 130  # the exit code that typer turns Ctrl-C into
@@ -112,9 +111,7 @@ class CommandLine(frontend.FrontEnd):
         words = ["plyground", *(word for word in sys.argv[1:] if word != opposite)]
         end_of_flags = words.index("--") if "--" in words else len(words)
         words.insert(end_of_flags, flag)
-        if sys.platform == "win32":
-            return subprocess.list2cmdline(words)
-        return shlex.join(words)
+        return command_line(words)
 
     @contextmanager
     def progress(self, what: str, total: int | None, done: int) -> Iterator[frontend.Advance]:

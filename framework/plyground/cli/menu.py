@@ -33,7 +33,7 @@ from plyground.positions.position import DEFAULT_BOARD, load_board
 from plyground.registry.catalog import Entry
 from plyground.registry.commands import as_command
 from plyground.registry.families import GameInfo
-from plyground.registry.options import REQUIRED, as_text
+from plyground.registry.options import as_text
 from plyground.registry.registry import Registry
 from plyground.storage import queries, saved_games
 from plyground.storage.store import Store
@@ -178,8 +178,8 @@ class Menu:
     def _ask_options(self, game: GameInfo) -> str:
         """Ask for the options that matter, name the others, and give the spec."""
         options = game.options.values()
-        required = [option for option in options if option.default is REQUIRED]
-        others = [option for option in options if option.default is not REQUIRED]
+        required = [option for option in options if option.is_required]
+        others = [option for option in options if not option.is_required]
         # Piped answers cannot see what is asked, so they give any options in the spec. And a game
         # that has no size or number to choose is nearly always wanted as it is.
         asked = []
@@ -203,7 +203,7 @@ class Menu:
         for entry in self._registry.players.in_menu_order():
             plays_this_board = not entry.boards or Spec.name_of(board) in entry.boards
             is_offered = entry.in_menus and not entry.interactive
-            if is_offered and plays_this_board and _needs_no_option(entry):
+            if is_offered and plays_this_board and not entry.needs_options:
                 items += [*_level_items(entry), _item(entry)]
         return choose_spec(question, items, default, self._build_player)
 
@@ -257,10 +257,6 @@ def _ask_past_game(registry: Registry) -> tuple[int, GameRecord] | None:
         if index < len(page):
             return page[index]
         before_id, _ = page[-1]
-
-
-def _needs_no_option(entry: Entry) -> bool:
-    return all(option.default is not REQUIRED for option in entry.options.values())
 
 
 def _item(entry: Entry) -> Item:

@@ -11,7 +11,7 @@ from plyground.core.spec import Spec
 from plyground.core.turn import Quit
 from plyground.errors import PlygroundError
 from plyground.matches.play import checked_name
-from plyground.registry.options import REQUIRED, Option, as_text
+from plyground.registry.options import Option, as_text
 from plyground.terminal import EndOfInput, ask, say
 from plyground.terminal.console import width
 
@@ -83,14 +83,14 @@ def ask_option(spec: str, option: Option, check: Check) -> str:
     """Ask for the value of one option, and give the spec with that added, unless it is default."""
     prompt = f"{option.name} ({option.words})" if option.words else option.name
     default = ""
-    if option.default is not REQUIRED:
+    if not option.is_required:
         default = as_text(option.default)
         prompt = f"{prompt} [{default}]"
     while True:
         answer = ask(f"{prompt}: ") or default
         if answer.lower() in _WORDS_TO_LEAVE:
             raise Quit
-        if answer == default and option.default is not REQUIRED:
+        if answer == default and not option.is_required:
             return spec
         longer = str(Spec.parse(spec).with_options({option.name: answer}))
         if answer and _passes(check, longer):

@@ -96,6 +96,11 @@ class Entry:
         """Whether it comes with Plyground."""
         return is_bundled(self.origin)
 
+    @property
+    def needs_options(self) -> bool:
+        """Whether its name alone is not enough to build it."""
+        return any(option.is_required for option in self.options.values())
+
     def games(self) -> Sequence[GameInfo]:
         """The games of a board's family, or else its one game. If `family` fails, that says why."""
         if not self.family:

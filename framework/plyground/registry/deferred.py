@@ -8,14 +8,16 @@ from plyground.registry.catalog import Entry
 from plyground.registry.options import REQUIRED, Option, as_text
 
 _FIELDS = frozenset({"help", *(field.name for field in fields(Entry))})
+_PLAIN_FIELDS = (
+    *("name", "priority", "fallback", "revision", "interactive", "reuse"),
+    *("title", "order", "help", "menu", "in_menus"),
+)
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 
 
 def facts_of(entry: Entry) -> dict[str, Any]:
     """Those of an entry's fields that are no code, ready for JSON."""
-    plain = "name", "priority", "fallback", "title", "order", "revision", "interactive", "reuse"
-    shown = "menu", "in_menus", "help"
-    facts: dict[str, Any] = {key: _plain(getattr(entry, key)) for key in (*plain, *shown)}
+    facts: dict[str, Any] = {key: _plain(getattr(entry, key)) for key in _PLAIN_FIELDS}
     facts["boards"] = None if entry.boards is None else list(map(_plain, entry.boards))
     if isinstance(entry.levels, Mapping):
         facts["levels"] = [list(map(_plain, level)) for level in entry.levels.items()]
@@ -68,11 +70,11 @@ def _plain(value: object) -> object:
 def _option_facts(option: Option) -> dict[str, Any]:
     facts: dict[str, Any] = {
         "name": option.name,
-        "type": option.type.__name__ if option.type else None,
+        "type": option.type_name,
         "choices": list(map(_plain, option.choices)),
         "optional": option.optional,
     }
-    if option.default is not REQUIRED:
+    if not option.is_required:
         facts["default"] = _plain(option.default)
     return facts
 

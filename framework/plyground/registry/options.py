@@ -41,6 +41,16 @@ class Option:
     words: str = ""
     """The values that it takes, where its type does not say enough: "2 to 19"."""
 
+    @property
+    def is_required(self) -> bool:
+        """Whether it has no default."""
+        return self.default is REQUIRED
+
+    @property
+    def type_name(self) -> str:
+        """Its type as lists give it, such as `int` or `choice`."""
+        return self.type.__name__ if self.type else "choice"
+
     def expects(self) -> str:
         """The values that it takes, in words."""
         if self.words:
@@ -52,7 +62,7 @@ class Option:
         return " or ".join(map(as_text, self.choices))
 
     def __str__(self) -> str:
-        default = "(required)" if self.default is REQUIRED else as_text(self.default)
+        default = "(required)" if self.is_required else as_text(self.default)
         return f"{self.name}={default} ({self.expects()})"
 
     def read(self, text: str) -> object:

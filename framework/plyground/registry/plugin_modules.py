@@ -14,7 +14,13 @@ from types import ModuleType
 from typing import ClassVar
 
 from plyground.registry.loader import execute, has_hooks, is_copy, run_file
-from plyground.registry.siblings import SiblingModules, imported_siblings, without_siblings
+from plyground.registry.siblings import (
+    SiblingModules,
+    imported_siblings,
+    imported_under,
+    take_out,
+    without_siblings,
+)
 
 STAND_IN = Path(__file__).with_name("stand_in.py")
 
@@ -79,7 +85,7 @@ class PluginModules:
                 PluginModules.active.deactivate()
             while self._waiting:
                 self._give_names(self._waiting.pop(0))
-            self._displaced = self._take_out()
+            self._displaced = take_out(self._own)
             sys.modules.update(self._set_aside)
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
             SiblingModules.of_plugin_files = self._specs
@@ -90,7 +96,7 @@ class PluginModules:
         PluginModules.active = None
         SiblingModules.of_plugin_files = {}
         sys.meta_path.remove(self)
-        self._set_aside = self._take_out()
+        self._set_aside = take_out(self._own)
         sys.modules.update(self._displaced)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
@@ -139,14 +145,7 @@ class PluginModules:
         self._own.add(spec.name)
         imported = getattr(sys.modules.get(spec.name), "__file__", None)
         if imported and is_copy(Path(imported), Path(str(spec.origin))):
-            self._set_aside |= {name: sys.modules[name] for name in _imported_under([spec.name])}
-
-    def _take_out(self) -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in _imported_under(self._own)}
-
-
-def _imported_under(packages: Collection[str]) -> list[str]:
-    return [name for name in list(sys.modules) if name.partition(".")[0] in packages]
+            self._set_aside |= imported_under([spec.name])
 
 
 def _installed_module(name: str) -> ModuleSpec | None:

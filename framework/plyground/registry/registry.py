@@ -1,51 +1,36 @@
-"""The registry: what the plugins offer. One that has a summary is imported only when it is used.
+"""The registry: what the plugins offer. It is the one way to a board, a player or an engine."""
 
-Plugins load one at a time, so that a broken one spoils nothing else.
-"""
-
-import importlib
 import logging
 import os
-import pkgutil
-import re
-import sys
-import threading
-import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-import pluggy
-
 from plyground.core.board import Board
 from plyground.core.engine import Engine
-from plyground.errors import PlygroundError, SpecError, headline, their_traceback
+from plyground.errors import SpecError, headline
+from plyground.registry import index
 from plyground.registry.catalog import Catalog, Entry
-from plyground.registry.deferred import DeferredEntry, facts_of
 from plyground.registry.hooks import BotAdapter
+from plyground.registry.importer import Importer, importing
 from plyground.registry.loader import is_copy
 from plyground.registry.observers import Observers
-from plyground.registry.offers import HookCaller
 from plyground.registry.plugin_modules import PluginModules
 from plyground.registry.plugins import (
     PLUGINS_VARIABLE,
     Installation,
     Plugin,
-    Summary,
     file_plugins,
     files_in_variable,
 )
-from plyground.registry.siblings import SiblingModules, without_siblings
+from plyground.registry.siblings import SiblingModules
 
 log = logging.getLogger("plyground")
 
-_LIBRARIES = (pkgutil.__file__, importlib.__file__, str(Path(pluggy.__file__).parent))
-"""The code that stands between the registry and a plugin in a traceback."""
-_importing = threading.RLock()
 _of_this_call: ContextVar["Registry | None"] = ContextVar("registry", default=None)
 
 
@@ -61,14 +46,18 @@ class Registry:
         installation: Installation | None = None,
         files: Sequence[Plugin] = (),
         *,
-        beside: "Registry | None" = None,
+        modules: PluginModules | None = None,
     ) -> None:
-        """If it has all the files of the registry `beside`, they are not run a second time."""
+        """Given the `modules` of another registry, it runs none of their files a second time."""
         self.installation = installation = installation or Installation([])
         self.plugins = [*installation.plugins, *files]
         self.files = tuple(plugin.origin for plugin in files)
-        self.broken = dict(installation.unreadable)
+        self.modules = modules or PluginModules(installation.modules())
+        self.modules.add(self.files)
+        self._importer = Importer(self.modules, on_change=self._fill_catalogs)
+        self.broken = self._importer.broken
         """For each plugin that failed to load, its origin and the cause."""
+        self.broken.update(installation.unreadable)
         self.boards = Catalog("board", self._on_miss)
         self.players = Catalog("player", self._on_miss)
         self.solvers = Catalog("solver", self._on_miss)
@@ -80,13 +69,6 @@ class Registry:
         self.formats = Catalog("format", self._on_miss)
         self.adapters = Catalog("adapter", self._on_miss)
         self.schedules = Catalog("schedule", self._on_miss)
-        self._hooks = HookCaller()
-        self._offers: dict[str, dict[str, list[Entry]]] = {}
-        """The entries by kind, for the origin of each plugin whose import has been tried."""
-        self.modules: PluginModules = PluginModules(installation.modules())
-        if beside and beside.files and set(beside.files) <= set(self.files):
-            self.modules = beside.modules
-        self.modules.add(self.files)
         self._take(self.plugins)
 
     @classmethod
@@ -113,11 +95,8 @@ class Registry:
         """Like `load`, but with no other files than these."""
         given = file_plugins(files)
         installation = Installation.find(without)
-        if unknown := installation.without_summaries():
-            from plyground.registry import index  # which most users and all children do without
-
-            index.summarise(unknown, installation)
-        return cls(installation, given, beside=cls.of_the_run())
+        index.summarise(installation.without_summaries(), installation)
+        return cls(installation, given, modules=_shared_modules(cls.of_the_run(), given))
 
     def with_files(
         self, files: Iterable[str | os.PathLike[str]], *, replacing: bool = True
@@ -133,16 +112,15 @@ class Registry:
         if replacing:
             for new in (Path(plugin.origin) for plugin in added):
                 loaded = [old for old in loaded if not _stands_for(new, Path(old.origin))]
-        return type(self)(self.installation, [*loaded, *added], beside=self)
+        plugins = [*loaded, *added]
+        return type(self)(self.installation, plugins, modules=_shared_modules(self, plugins))
 
     def with_only(self, files: Collection[str]) -> Self:
         """A registry with just these of its files, to tell a child or a reader of no others."""
         if set(self.files) <= set(files):
             return self
         kept = [plugin for plugin in self.plugins if plugin.is_file and plugin.origin in files]
-        narrowed = type(self)(self.installation, kept)
-        narrowed.modules = self.modules
-        return narrowed
+        return type(self)(self.installation, kept, modules=self.modules)
 
     @classmethod
     def of_the_run(cls) -> "Registry | None":
@@ -188,7 +166,7 @@ class Registry:
 
     def recipe_for(self, kind: str) -> Any:
         """A recipe of only the plugins that offer this kind of thing, which is quicker to load."""
-        return self._recipe([plugin for plugin in self.plugins if self._entries(plugin, kind)])
+        return self._recipe(each for each in self.plugins if self._importer.entries(each, kind))
 
     @classmethod
     def from_recipe(cls, recipe: Any) -> Self:
@@ -198,7 +176,7 @@ class Registry:
         installation = Installation(installed, left_out=recipe["left_out"])
         is_a_child = installation.inherit()
         files = [plugin for plugin in plugins if plugin.is_file]
-        registry = cls(installation, files, beside=cls.of_the_run())
+        registry = cls(installation, files, modules=_shared_modules(cls.of_the_run(), files))
         if is_a_child and not Registry._of_this_process:
             registry.take_over_process()
         return registry
@@ -213,7 +191,7 @@ class Registry:
     def commands(self) -> Catalog:
         """The plugins' commands. They are collected on first use, as they import typer."""
         catalog = Catalog("command", self._on_miss)
-        catalog.fill(entry for plugin in self.plugins for entry in self._commands(plugin))
+        catalog.fill(entry for plugin in self.plugins for entry in self._importer.commands(plugin))
         return catalog
 
     @cached_property
@@ -221,9 +199,7 @@ class Registry:
         """The hooks that hear of games. Their plugins are imported now, so only by a referee."""
         observers = Observers()
         for plugin in self.plugins:
-            if plugin.summary and plugin.summary.observes:
-                self._import_late(plugin)
-            for name, function in self._hooks.observers(plugin.origin):
+            for name, function in self._importer.observers(plugin):
                 observers.add(name, function)
         return observers
 
@@ -247,7 +223,7 @@ class Registry:
         """Whether a plugin takes the name of one of the command line's own commands."""
         # The bundled plugins take none, and collecting their commands would slow every start.
         others = [plugin for plugin in self.plugins if not plugin.is_bundled]
-        entries = (entry for plugin in others for entry in self._commands(plugin))
+        entries = (entry for plugin in others for entry in self._importer.commands(plugin))
         return any(entry.name == name and not entry.fallback for entry in entries)
 
     def prepare_solvers(self, board: Board) -> None:
@@ -266,21 +242,15 @@ class Registry:
         failed = [plugin for plugin in self.installation.plugins if plugin.may_have_recovered]
         if not failed:
             return
-        from plyground.registry import index
-
-        with _importing:
+        with importing:
             index.summarise(failed, self.installation, afresh=True)
             self._take(failed)
 
     def _take(self, plugins: Iterable[Plugin]) -> None:
-        """Put what these offer in the catalogs. One with no summary has to be imported for that."""
+        """Put what these offer in the catalogs."""
         SiblingModules.plugin_modules |= self.installation.modules()
         for plugin in plugins:
-            self.broken.pop(plugin.origin, None)
-            if plugin.summary is None:
-                self._import(plugin)
-            elif plugin.summary.problem:
-                self.broken[plugin.origin] = plugin.summary.problem
+            self._importer.add(plugin)
         self._fill_catalogs()
 
     def _recipe(self, plugins: Iterable[Plugin]) -> Any:
@@ -301,93 +271,9 @@ class Registry:
 
     def _fill_catalogs(self) -> None:
         for catalog in self._catalogs_but_commands():
-            kind = catalog.kind
-            catalog.fill(entry for plugin in self.plugins for entry in self._entries(plugin, kind))
+            offers = [self._importer.entries(plugin, catalog.kind) for plugin in self.plugins]
+            catalog.fill(chain.from_iterable(offers))
         vars(self).pop("commands", None)  # to be collected again when they are next wanted
-
-    def _entries(self, plugin: Plugin, kind: str) -> list[Entry]:
-        """A plugin's entries of one kind; or, until it is imported, those of its summary."""
-        if plugin.origin in self._offers or not plugin.summary:
-            return self._offers[plugin.origin].get(kind, [])
-        entries: list[Entry] = []
-        for facts in plugin.summary.entries.get(kind, []):
-            load = partial(self._loaded_entry, plugin, kind, facts["name"])
-            entries.append(DeferredEntry.of(facts, plugin.origin, plugin.summary.seconds, load))
-        return entries
-
-    def _commands(self, plugin: Plugin) -> list[Entry]:
-        if plugin.summary and plugin.summary.entries and "command" not in plugin.summary.entries:
-            self._import_late(plugin)
-        offers = self._offers.get(plugin.origin)
-        if offers and "command" not in offers:
-            offers["command"] = []
-            try:
-                with redirect_stdout(sys.stderr):
-                    offers["command"] = self._hooks.commands(plugin.origin)
-            except (Exception, SystemExit) as error:  # noqa: BLE001
-                self.broken[plugin.origin] = _cause(error)
-        return self._entries(plugin, "command")
-
-    def _loaded_entry(self, plugin: Plugin, kind: str, name: str) -> Entry:
-        self._import_late(plugin)
-        entries = self._commands(plugin) if kind == "command" else self._entries(plugin, kind)
-        for entry in entries:
-            if entry.name == name:
-                return entry
-        cause = self.broken.get(plugin.origin, "it no longer registers that name")
-        raise SpecError(f"the {kind} '{name}' cannot be loaded from {plugin.origin}: {cause}")
-
-    def _import_late(self, plugin: Plugin) -> None:
-        """Import a plugin in the middle of a command, whose output it must leave alone."""
-        with _importing:
-            if plugin.origin in self._offers:
-                return
-            with redirect_stdout(sys.stderr):
-                self._import(plugin)
-            self._fill_catalogs()
-
-    def _import(self, plugin: Plugin) -> None:
-        """Take all that a plugin offers, or else none of it."""
-        origin = plugin.origin
-        began = time.perf_counter()
-        self._offers[origin] = {}  # as it is imported, it may ask this registry for something
-        try:
-            with without_siblings():
-                self._offers[origin] = self._hooks.add(origin, self._imported(plugin))
-        except (Exception, SystemExit) as error:  # noqa: BLE001
-            self.broken[origin] = _cause(error)
-        except BaseException:  # an interruption, after which it may be tried again
-            del self._offers[origin]
-            raise
-        if not plugin.is_bundled:
-            self._correct_summary(plugin, time.perf_counter() - began)
-
-    def _imported(self, plugin: Plugin) -> object:
-        """The module or the object that has a plugin's hooks."""
-        if plugin.is_file:
-            return self.modules.module_of(plugin.origin)
-        if plugin.top_module in SiblingModules.of_plugin_files:  # those of another registry
-            self.modules.activate()
-        return pkgutil.resolve_name(plugin.location)
-
-    def _correct_summary(self, plugin: Plugin, seconds: float) -> None:
-        """Let children know the plugin as it has turned out, and the index if that was wrong."""
-        offers = self._offers[plugin.origin]
-        found = Summary(
-            entries={kind: list(map(facts_of, entries)) for kind, entries in offers.items()},
-            observes=bool(self._hooks.observers(plugin.origin)),
-            seconds=seconds,
-            problem=self.broken.get(plugin.origin, ""),
-        )
-        expected = plugin.summary
-        if expected is None:
-            plugin.summary = found
-        elif (found.names(), found.observes) != (expected.names(), expected.observes):
-            plugin.summary = replace(found, modules=expected.modules)
-            plugin.is_recalled = False
-            if plugin.record:
-                with suppress(OSError):
-                    plugin.record.unlink()
 
 
 def installed() -> Registry:
@@ -412,15 +298,12 @@ def prepare(engines: Catalog, board: Board, *, unless_ready: bool = False) -> No
             log.warning("the %s %s failed to start: %s", engines.kind, entry.name, headline(error))
 
 
+def _shared_modules(registry: Registry | None, files: Sequence[Plugin]) -> PluginModules | None:
+    """A registry's modules, if all of its files are among these."""
+    if registry and registry.files and set(registry.files) <= {each.origin for each in files}:
+        return registry.modules
+    return None
+
+
 def _stands_for(new: Path, old: Path) -> bool:
     return new.name == old.name or is_copy(new, old)
-
-
-def _cause(error: BaseException) -> str:
-    if isinstance(error, PlygroundError):
-        return str(error)
-    theirs = re.findall(r'File "(.*)", line (\d+)', their_traceback(error))
-    places = [(file, line) for file, line in theirs if not file.startswith(_LIBRARIES)]
-    if not places:
-        return headline(error)
-    return f"{headline(error)} (at {places[0][0]}, line {places[0][1]})"

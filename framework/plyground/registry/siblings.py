@@ -1,7 +1,7 @@
 """Making the modules that lie beside a user's file importable, for one file at a time."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import machinery
 from pathlib import Path
@@ -47,8 +47,7 @@ class SiblingModules:
         SiblingModules.active = self
         self._find_rivals()
         if self.rivals:
-            theirs = [name for name in sys.modules if name.partition(".")[0] in self.rivals]
-            self._displaced = {name: sys.modules.pop(name) for name in theirs}
+            self._displaced = take_out(self.rivals)
             sys.meta_path.insert(sys.meta_path.index(machinery.PathFinder), self)
         self._imported_before = set(sys.modules)
         sys.modules.update(self._set_aside)
@@ -138,6 +137,17 @@ def without_siblings() -> Iterator[None]:
             before.activate()
             if not before.is_in_use:
                 before.release()
+
+
+def imported_under(packages: Collection[str]) -> dict[str, ModuleType]:
+    """The modules in `sys.modules` that are these packages, or are inside them."""
+    modules = sys.modules.copy()  # another thread may be importing
+    return {name: module for name, module in modules.items() if name.partition(".")[0] in packages}
+
+
+def take_out(packages: Collection[str]) -> dict[str, ModuleType]:
+    """Remove those modules from `sys.modules`, and give them."""
+    return {name: sys.modules.pop(name) for name in imported_under(packages)}
 
 
 def imported_siblings(file: Path) -> Iterator[machinery.ModuleSpec]:

@@ -9,7 +9,7 @@ from plyground.core.diagram import Cell
 from plyground.drawing.grid import Grid
 from plyground.drawing.picture import Picture
 from plyground.drawing.text import board_as_text, draws_itself
-from plyground.registry.options import REQUIRED, as_text
+from plyground.registry.options import as_text
 
 
 def describe(position: Position) -> dict[str, Any]:
@@ -37,8 +37,8 @@ def option_infos(entry: Entry | GameInfo, allowed: Collection[str]) -> list[dict
     return [
         {
             "name": name,
-            "type": option.type.__name__ if option.type else "choice",
-            "default_value": None if option.default is REQUIRED else as_text(option.default),
+            "type": option.type_name,
+            "default_value": None if option.is_required else as_text(option.default),
             "choices": [as_text(choice) for choice in option.choices],
             "settable": option.type is not str or f"{entry.name}.{name}" in allowed,
         }

@@ -64,14 +64,11 @@ class Loader:
         spec = limits.players[name]
         if spec in limits.bots:
             return True
-        is_usual = limits.config.loads_all and limits.entry_of(spec).in_menus
-        if not (is_usual or self._is_named(name)):
+        entry = limits.entry_of(spec)
+        if entry.needs_options and spec == entry.name:  # each request gives them
             return False
-        try:
-            limits.entry_of(spec).listed_values({})
-        except PlygroundError:  # it needs options, so unless it was given them, each request does
-            return spec != limits.entry_of(spec).name
-        return True
+        is_usual = limits.config.loads_all and entry.in_menus
+        return is_usual or self._is_named(name)
 
     async def _load_board(self, slot: Slot, board: str) -> None:
         """Do this apart, so that no player is blamed for a board that ends its worker."""

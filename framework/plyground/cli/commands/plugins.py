@@ -14,7 +14,7 @@ from plyground.errors import UnknownNameError
 from plyground.registry.catalog import Catalog, Entry
 from plyground.registry.commands import listed_commands
 from plyground.registry.families import GameInfo
-from plyground.registry.options import REQUIRED, Option
+from plyground.registry.options import Option
 from plyground.registry.plugins import Plugin
 from plyground.registry.registry import Registry
 from plyground.terminal import say
@@ -116,10 +116,8 @@ def _describe_entries(found: dict[Catalog, list[Entry]], asked: str) -> None:
                 say(f"  {line}".rstrip(), wrap=False)
             if entry.family:
                 _describe_family(entry, asked)
-            elif entry.options:
-                say("Options:")
-                for option in entry.options.values():
-                    say(f"  {option}")
+            else:
+                _show_options(entry)
             if catalog.kind == "player":
                 say(f"Boards: {', '.join(entry.boards or ['any'])}")
             say(f"From {entry.origin}\n")
@@ -132,10 +130,7 @@ def _describe_family(board: Entry, asked: str) -> None:
     if chosen := [game for game in games if game.is_chosen_by(options)]:
         games = chosen
         say(f"{chosen[0].title}\n  {chosen[0].rules}")
-        if chosen[0].options:
-            say("Options:")
-        for option in chosen[0].options.values():
-            say(f"  {option}")
+        _show_options(chosen[0])
     elif games:
         say("Games:")
         width = max(len(game.spec) for game in games)
@@ -144,6 +139,13 @@ def _describe_family(board: Entry, asked: str) -> None:
         say(f"For a game's rules and options: plyground plugins {games[0].spec}")
     for problem in sorted({game.problem for game in games} - {""}):
         say(problem)
+
+
+def _show_options(owner: Entry | GameInfo) -> None:
+    if owner.options:
+        say("Options:")
+    for option in owner.options.values():
+        say(f"  {option}")
 
 
 def _clash(entry: Entry, catalog: Catalog) -> str:
@@ -196,12 +198,11 @@ def _game_json(game: GameInfo) -> dict[str, object]:
 
 
 def _option_json(option: Option) -> object:
-    is_required = option.default is REQUIRED
     return json_ready(
         {
-            "type": option.type.__name__ if option.type else "choice",
+            "type": option.type_name,
             "choices": option.choices,
-            "required": is_required,
-            "default": None if is_required else option.default,
+            "required": option.is_required,
+            "default": None if option.is_required else option.default,
         }
     )
