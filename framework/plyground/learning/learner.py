@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from plyground.core.seeds import SEED_LIMIT
 from plyground.learning.selfplay import Examples
 from plyground.models.features import Features, Floats, Inputs
 from plyground.models.model import Model
@@ -23,7 +24,7 @@ _OPTIMISER = optax.adamw(_LEARNING_RATE, b2=0.99, weight_decay=_WEIGHT_DECAY)
 def new_model(features: Features, seed: int) -> Model:
     """One that knows nothing yet: it thinks that all moves are alike, and all positions level."""
     design = Design()
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed % SEED_LIMIT)  # numpy takes no negative seed
     weights = {}
     for name, shape in design.shapes(features).items():
         spread = math.sqrt(2 / shape[0])  # which keeps the size of the numbers from layer to layer

@@ -5,7 +5,7 @@ import pickle
 from typing import Generic, TypeVar
 
 from plyground.core.encoding import Encoding
-from plyground.encoding.derived import DerivedEncoding, Scheme
+from plyground.encoding.derived import DerivedEncoding
 from plyground.models.identity import entry_of
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
@@ -14,9 +14,9 @@ T = TypeVar("T")
 
 
 class Pickled(Generic[T]):
-    """Something that has an encoding in it, which travels as a `Scheme`, or None for an author's.
+    """Something that has an encoding in it.
 
-    An author's is made again from the plugin, since a task arrives before its plugin is loaded.
+    An author's own is made again from the plugin, since a task arrives before its plugin is loaded.
     """
 
     def __init__(self, value: T) -> None:
@@ -28,10 +28,7 @@ class Pickled(Generic[T]):
         """The value, for the board that it was made for."""
 
         class Unpickler(pickle.Unpickler):
-            def persistent_load(self, sent: tuple[Scheme | None]) -> Encoding:
-                (scheme,) = sent
-                if scheme:
-                    return DerivedEncoding(scheme)
+            def persistent_load(self, _: object) -> Encoding:
                 make_encoding = entry_of(start.spec, registry).encoding
                 assert make_encoding
                 return make_encoding(start.board)
@@ -41,8 +38,8 @@ class Pickled(Generic[T]):
 
 
 class _Pickler(pickle.Pickler):
-    def persistent_id(self, value: object) -> tuple[Scheme | None] | None:
-        """What to send in place of an encoding. With None, a value is pickled as usual."""
-        if isinstance(value, DerivedEncoding):
-            return (value.scheme,)
-        return (None,) if isinstance(value, Encoding) else None
+    def persistent_id(self, value: object) -> str | None:
+        """What to send in place of an author's encoding. With None, a value is pickled as usual."""
+        if isinstance(value, Encoding) and not isinstance(value, DerivedEncoding):
+            return "encoding"
+        return None

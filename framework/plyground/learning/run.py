@@ -18,7 +18,7 @@ from plyground.learning.chart import chart_of
 from plyground.learning.deadline import Deadline
 from plyground.learning.loop import TrainingConfig, TrainingLoop
 from plyground.learning.training import Status, Training
-from plyground.learning.verdict import HAS_AN_ENGINE, verdict
+from plyground.learning.verdict import HAS_AN_ENGINE, has_an_engine, verdict
 from plyground.matches.openings import live_position
 from plyground.matches.stopping import deferring_signals
 from plyground.models.finding import default_place
@@ -27,7 +27,6 @@ from plyground.models.identity import entry_of
 from plyground.models.saving import open_for_training
 from plyground.positions.position import DEFAULT_BOARD
 from plyground.registry.registry import Registry, installed
-from plyground.search.engines import accepting
 from plyground.tournaments.config import check_workers
 from plyground.tournaments.workers.dispatch import workers_at
 from plyground.tournaments.workers.pool import Conditions, close_run
@@ -91,7 +90,7 @@ def _run(config: TrainingConfig, place: str | int | None) -> Training:
     with ExitStack() as stack:
         holding = open_for_training(config.file, config.start.spec, registry, force=config.force)
         saved = stack.enter_context(holding)
-        if accepting(registry.engines, config.start.board):
+        if has_an_engine(config.start.board, registry):
             log.info("%s", HAS_AN_ENGINE)  # now, and not only when the minutes are spent
         runner = stack.enter_context(workers_at(place, conditions, {}, registry, pinned=False))
         stack.callback(runner.finish, partial(close_run, conditions.run), patience=0)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from plyground.core.board import Board
+from plyground.core.limit import Limit
 from plyground.core.spec import Spec
 from plyground.errors import PlygroundError
 from plyground.files.writing import is_same_file
@@ -9,8 +11,8 @@ from plyground.learning.matches import Tally
 from plyground.models.finding import Found, approved_model, default_place
 from plyground.models.identity import shortest_spec
 from plyground.positions.position import Position
-from plyground.registry.registry import Registry
-from plyground.search.engines import accepting
+from plyground.registry.registry import Registry, prepare
+from plyground.search.engines import ask_engines, is_claimed
 from plyground.text import command_line
 
 HAS_AN_ENGINE = "This board has an engine, which `computer` prefers to any model."
@@ -37,7 +39,7 @@ def verdict(
         return f"  {command_line(words)}"
 
     failure = _failure(match, against_approved)
-    if accepting(registry.engines, start.board):
+    if has_an_engine(start.board, registry):
         lines = [_NOT_USED, failure or _APPROVED, HAS_AN_ENGINE]
     elif failure and is_found:
         lines = ["`computer` keeps the file's earlier weights.", failure, _advice(match)]
@@ -51,6 +53,14 @@ def verdict(
 
     learned = Spec(name="learned", options={} if is_default_file else {"model": str(file)})
     return False, "\n".join([*lines, "To play against the new weights:", play(str(learned))])
+
+
+def has_an_engine(start: Board, registry: Registry) -> bool:
+    """Whether one plays this board. One that does not say which it is for has to be tried."""
+    if is_claimed(registry.engines, start):
+        return True
+    prepare(registry.engines, start)
+    return ask_engines(registry.engines, start, Limit(seconds=0)) is not None
 
 
 def _advice(match: Tally) -> str:

@@ -1,7 +1,7 @@
 """Choosing the search that suits a board, for the computer, hints and reviews."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from random import Random
 
 from plyground.clocks.garbage import without_garbage_collection
@@ -10,12 +10,13 @@ from plyground.core.board import Board, defines_evaluate
 from plyground.core.limit import Limit
 from plyground.core.spec import Spec
 from plyground.errors import blaming_board
+from plyground.models.finding import approved_model
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry, installed
 from plyground.search.analyse import Analyser
-from plyground.search.engines import bounded, until
+from plyground.search.engines import bounded, is_claimed, until
 from plyground.search.montecarlo.search import MonteCarlo
-from plyground.search.trained import TrainedSearch, approved_search
+from plyground.search.trained import TrainedSearch
 
 _MAX_SAMPLE_PLIES = 200
 # What takes about as long as a node of the plain search, and as a simulation's work in the tree.
@@ -41,9 +42,8 @@ class Adviser:
         self._spec = spec
         self._registry = registry or installed()
         self.monte_carlo = MonteCarlo(spec, registry=self._registry)
-        self.trained: TrainedSearch | None = None
-        if use_model and Spec.name_of(spec) in self._registry.boards:
-            self.trained = approved_search(spec, self._registry)
+        self._is_registered = Spec.name_of(spec) in self._registry.boards
+        self.trained = self._approved_search() if use_model and self._is_registered else None
 
     def analyse(
         self, board: Board, limit: Limit, *, rng: Random | None = None, each_move: bool = False
@@ -69,9 +69,18 @@ class Adviser:
         """
         if not defines_evaluate(board):
             return False
-        if Spec.name_of(self._spec) in self._registry.boards:
-            board = Position.replay(self._spec, registry=self._registry).board
-        return _has_opinions(board)
+        return _has_opinions(self._start if self._is_registered else board)
+
+    @cached_property
+    def _start(self) -> Board:
+        return Position.replay(self._spec, registry=self._registry).board
+
+    def _approved_search(self) -> TrainedSearch | None:
+        """A board with an engine has no model at all, so that no game of it depends on one."""
+        found = approved_model(self._spec, self._registry)
+        if found is None or is_claimed(self._registry.engines, self._start):
+            return None
+        return TrainedSearch(*found)
 
     def _by_tree(self, board: Board, limit: Limit, rng: Random, each_move: bool) -> Analysis:
         """Prove what can be proven, and judge the other moves by the model or by random games."""

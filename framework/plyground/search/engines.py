@@ -58,6 +58,14 @@ def accepting(engines: Iterable[Entry], board: Board) -> list[Engine]:
     return found
 
 
+def is_claimed(engines: Iterable[Entry], board: Board) -> bool:
+    """Whether an engine says that it is for that board.
+
+    One with no `accepts` of its own, such as a function, says nothing: it may be for another game.
+    """
+    return any(type(engine).accepts is not Engine.accepts for engine in accepting(engines, board))
+
+
 def bounded(limit: Limit) -> Limit:
     """The limit, with one second if it has neither a time nor a count of nodes."""
     if limit.seconds is None and limit.nodes is None and not limit.binding:

@@ -1,6 +1,6 @@
 """The search by a model in a file.
 
-Most boards have no model, and numpy is slow to import, so each import here waits until it is used.
+Most boards have no model, and numpy is slow to import, so what needs it is imported on first use.
 """
 
 import os
@@ -14,6 +14,7 @@ from plyground.core.analysis import Analysis
 from plyground.core.board import Board
 from plyground.core.limit import Limit
 from plyground.core.moves import Move
+from plyground.models.finding import latest_model
 from plyground.registry.registry import Registry, installed
 
 if TYPE_CHECKING:
@@ -51,7 +52,6 @@ def trained_search(
     With no `file`, it is the user's own model for the board, or else one that its plugin ships.
     Loading the same model again is quick.
     """
-    from plyground.models.finding import latest_model
     from plyground.models.saved import read_model
 
     registry = registry or installed()
@@ -59,11 +59,3 @@ def trained_search(
         return TrainedSearch(*latest_model(spec, registry))
     path = Path(file).expanduser()
     return TrainedSearch(read_model(path, spec, registry).latest, path)
-
-
-def approved_search(spec: str, registry: Registry) -> TrainedSearch | None:
-    """The search by a model for this board that beat the untrained player, if there is one."""
-    from plyground.models.finding import approved_model
-
-    found = approved_model(spec, registry)
-    return TrainedSearch(*found) if found else None

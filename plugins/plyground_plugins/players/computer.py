@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -12,10 +11,8 @@ from plyground import (
     Board,
     Choice,
     Limit,
-    Position,
     RegisterPlayer,
     Registry,
-    SpecError,
     Turn,
     analyse,
     hookimpl,
@@ -25,7 +22,7 @@ from plyground_plugins.players.searching import (
     DEFAULT_SECONDS,
     chosen,
     explanation,
-    hasty_move,
+    hasty_choice,
     require_positive,
     seconds_for,
 )
@@ -105,7 +102,9 @@ class Computer:
 
     def __call__(self, turn: Turn) -> Choice:
         if self._adviser is None:
-            self._adviser = _adviser_for(turn.board_spec, self._registry, self._use_model)
+            self._adviser = plyground.Adviser(
+                turn.board_spec, registry=self._registry, use_model=self._use_model
+            )
         adviser = self._adviser
         can_evaluate = adviser.can_evaluate(turn.board)
         is_plain_best = self._level == _BEST_LEVEL and not adviser.trained
@@ -115,8 +114,7 @@ class Computer:
         ladder = _ALPHA_BETA if can_evaluate else _MONTE_CARLO
         lapse_rate = ladder.lapse_rates[self._fixed_level - 1]
         if lapse_rate and turn.rng.random() < lapse_rate:
-            move = hasty_move(turn.board, _OVERLOOK_RATE, turn.rng)
-            return Choice(move, {"depth": 0, "line": [move]})
+            return hasty_choice(turn, _OVERLOOK_RATE)
         found = self._search(adviser, turn, ladder)
         move = chosen(found, turn)
         return Choice(move, explanation(found, move))
@@ -175,24 +173,12 @@ def _may_use_model(level: int | None, use_model: bool) -> bool:
     return use_model and (level or _BEST_LEVEL) > _LAST_FIXED_LEVEL
 
 
-def _adviser_for(board: str, registry: Registry, use_model: bool) -> "Adviser":
-    """Where there is an engine it has no model at all, so that no game depends on one."""
-    adviser = plyground.Adviser(board, registry=registry, use_model=use_model)
-    if adviser.trained:
-        start = Position.load(board, registry=registry).board
-        for entry in registry.engines:
-            with suppress(SpecError):  # its plugin is broken, and is listed as such
-                if entry.target.accepts(start):
-                    adviser.trained = None
-    return adviser
-
-
 def _files(
     board: str, registry: Registry, level: int | None, seconds: float | None, use_model: bool
 ) -> list[Path]:
     if not _may_use_model(level, use_model):
         return []
-    trained = _adviser_for(board, registry, use_model=True).trained
+    trained = plyground.Adviser(board, registry=registry).trained
     return [trained.file] if trained else []
 
 

@@ -20,7 +20,7 @@ from plyground_plugins.players.searching import (
     DEFAULT_SECONDS,
     chosen,
     explanation,
-    hasty_move,
+    hasty_choice,
     require_positive,
     seconds_for,
     tighter,
@@ -47,7 +47,7 @@ class Level:
     """The share of a move's time that it uses, if it searches by the clock."""
     lapse_rate: float = 0.0
     lapse_limit: Limit | None = None
-    """A lapse is a search with this limit or, if there is none, a `hasty_move`."""
+    """A lapse is a search with this limit or, if there is none, a `hasty_choice`."""
 
 
 _LEVEL_6 = Limit(depth=4, nodes=4000)
@@ -106,8 +106,7 @@ class Minimax:
         limit = level.limit
         if level.lapse_rate and turn.rng.random() < level.lapse_rate:
             if level.lapse_limit is None:
-                move = hasty_move(turn.board, _OVERLOOK_FACTOR * level.lapse_rate, turn.rng)
-                return Choice(move, {"depth": 0, "line": [move]})
+                return hasty_choice(turn, _OVERLOOK_FACTOR * level.lapse_rate)
             limit = level.lapse_limit
         if limit.has_fixed_effort or (turn.limit.has_fixed_effort and not turn.limit.binding):
             found = self._search_with_fixed_effort(turn, limit)

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
 
-from plyground import Analysis, Board, Limit, Move, Turn, has_won, is_safe, other, winning_moves
+from plyground import (
+    Analysis,
+    Board,
+    Choice,
+    Limit,
+    Move,
+    Turn,
+    has_won,
+    is_safe,
+    other,
+    winning_moves,
+)
 
 _Bound = TypeVar("_Bound", int, float)
 
@@ -42,7 +53,13 @@ def tree_limit(turn: Turn, simulations: int | None, seconds: float | None) -> Li
     )
 
 
-def hasty_move(board: Board, overlook_rate: float, rng: Random) -> Move:
+def hasty_choice(turn: Turn, overlook_rate: float) -> Choice:
+    """A move with no search, and what `play --explain` shows of it."""
+    move = _hasty_move(turn.board, overlook_rate, turn.rng)
+    return Choice(move, {"depth": 0, "line": [move]})
+
+
+def _hasty_move(board: Board, overlook_rate: float, rng: Random) -> Move:
     """A beginner's move: it takes a win, and otherwise plays what looks natural, with no plan.
 
     It stops a threat, unless it overlooks that. On a large board it stays near the action.

@@ -91,7 +91,7 @@ def trained(monkeypatch):
     no_thread = SimpleNamespace(submit=at_once, shutdown=lambda: None)
     monkeypatch.setattr(background, "ThreadPoolExecutor", lambda _: no_thread)
 
-    def trained(board, registry, seconds=3, stuck=(), **keywords):
+    def trained(board, registry, seconds=3, stuck=(), seed=3, **keywords):
         def tick(status):
             clock.now += 0.1 if stuck else 0.01
 
@@ -99,7 +99,7 @@ def trained(monkeypatch):
         monkeypatch.setattr(run, "workers_at", lambda *_, **__: nullcontext(worker))
         minutes = seconds / 60
         return train(
-            board, minutes=minutes, seed=3, on_progress=tick, registry=registry, **keywords
+            board, minutes=minutes, seed=seed, on_progress=tick, registry=registry, **keywords
         )
 
     return trained
@@ -110,6 +110,10 @@ def fix_the_results(monkeypatch, against_computer, against_approved=None):
         return against_approved if match.opponent else against_computer
 
     monkeypatch.setattr(Match, "play_pair", play_pair)
+
+
+def test_a_seed_may_be_negative_as_in_every_other_command(trained):
+    assert trained("pairs", plugin(), seed=-1).totals.positions
 
 
 def test_a_run_earns_an_approval_and_computer_plays_it(trained, monkeypatch):

@@ -116,3 +116,16 @@ def test_an_engine_comes_first():
     registry = plugin().with_files([write("engine.py", engine)])
     is_used, words = judged(None, WON, registry)
     assert not is_used and "has an engine" in words
+
+
+@pytest.mark.parametrize("answer", ["None", "Analysis(lines={board.legal_moves()[0]: ()})"])
+def test_an_engine_that_is_a_function_comes_first_only_if_it_plays_the_board(answer):
+    engine = f"""
+        from plyground import Analysis, hookimpl
+
+        @hookimpl
+        def register_engines(register):
+            register("mine", lambda board, limit: {answer})
+    """
+    is_used, _ = judged(None, WON, plugin().with_files([write("engine.py", engine)]))
+    assert is_used == (answer == "None")

@@ -110,6 +110,27 @@ def test_a_model_comes_after_an_engine_and_before_an_evaluation():
     assert (found.moves, found.model) == ((start.legal_moves()[0],), "")
 
 
+def test_an_engine_for_another_game_does_not_put_a_model_out_of_use():
+    plugin = """
+        import plyground
+
+        @plyground.hookimpl
+        def register_engines(register):
+            register("declining", lambda board, limit: None)
+        """
+    name = random_model().name
+    registry = Registry.load([write("declining.py", plugin)])
+    position = Position.load(BOARD)
+    choice = choose_move("computer", position, limit=Limit(seconds=0.05), registry=registry)
+    assert choice.info["model"] == name
+
+
+def test_hints_have_no_model_where_the_computer_has_none():
+    board = "connect4:width=5,height=4"
+    random_model(board=board)
+    assert Adviser(board).trained is None
+
+
 def test_a_hint_weighs_every_move():
     name = random_model().name
     start = Position.load(BOARD).board

@@ -12,19 +12,13 @@ from array import array
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
-from plyground.core.board import Board, Outcome
+from plyground.core.board import Board
 from plyground.core.moves import Move
 from plyground.models.features import Floats
 from plyground.models.model import Model
+from plyground.search.montecarlo.playouts import points
 
 _FIRST_PLAY_REDUCTION = 0.2  # an untried move is taken to be up to this much worse than its node
-
-
-def value_of(outcome: Outcome | None) -> float:
-    """Side 0's value of a finished game."""
-    if outcome is None or outcome.winner is None:
-        return 0.0
-    return 1.0 if outcome.winner == 0 else -1.0
 
 
 class Node:
@@ -63,7 +57,8 @@ class Node:
         self.guess: float | None = None
         """The model's own value, once it has been asked."""
         self.is_proven = not self.moves
-        self.value = value_of(board.outcome()) if self.is_proven else 0.0
+        outcome = board.outcome() if self.is_proven else None
+        self.value = 2 * points(outcome) - 1 if outcome else 0.0
         """The proven result, or else the mean of its results."""
         self.plies = 0
         """How far off the proven result is."""
