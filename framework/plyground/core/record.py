@@ -157,6 +157,8 @@ class GameRecord:
         names = names or (self.name(0), self.name(1))
         winner = names[self.winner]
         loser = names[other(self.winner)]
+        if self.forfeit == "timeout" and other(self.winner) in self.people:
+            return f"{winner} wins: {loser} ran out of time."
         if self.forfeit:
             return f"{winner} wins: {loser} forfeits ({self.forfeit})."
         if self.reason == "resignation":

@@ -275,4 +275,3 @@ DESCRIPTIONS: dict[str, Description] = {
     each.name: each.metadata["description"] for each in fields(MatchSettings) if each.metadata
 }
 KEYWORDS = tuple(name for name, each in DESCRIPTIONS.items() if each.has_flag)
-RUBRIC_KEYS = tuple(key_of(name) for name, each in DESCRIPTIONS.items() if each.in_rubric)

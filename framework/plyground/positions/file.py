@@ -22,7 +22,7 @@ from plyground.files.inputs import MAX_BYTES
 from plyground.files.textfiles import TextFile
 from plyground.positions.fen import fen_of_epd, fen_tag, position_from_fen, takes_fen, with_fen
 from plyground.positions.movetext import token_at
-from plyground.positions.pasted import refuse_cells
+from plyground.positions.pasted import matched, refuse_cells
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.text import quoted
@@ -161,7 +161,7 @@ class PositionReader:
 
     def _first_word(self, line: str) -> Reading | None:
         """Moves that are packed into one word; or a single move that starts no list."""
-        word = _match(_FIRST_WORD, line)
+        word = matched(_FIRST_WORD, line)
         rest = line[len(word) :]
         reading = self._attempt(word)
         if not reading or not _words(rest):
@@ -191,7 +191,7 @@ class PositionReader:
 
     def _whole(self, line: str) -> Reading:
         """A line that has nothing but moves."""
-        first = _match(_FIRST_WORD, line).rstrip(",")
+        first = matched(_FIRST_WORD, line).rstrip(",")
         try:
             reading = self._load(line)
         except SpecError as error:
@@ -212,7 +212,7 @@ class PositionReader:
         if tag := fen_tag(line):
             moves = re.split(r"^\s*,|[;\t]", line[tag.end :], maxsplit=1)[0]
             return [self._load_fen(line[: tag.end] + moves)]
-        field = _match(_FEN_FIELD, line).strip()
+        field = matched(_FEN_FIELD, line).strip()
 
         # A FEN may have spaces in it, so what follows a space may be more of it, or a score.
         split_fen = self._registry.boards[Spec.name_of(self.start.spec)].split_fen
@@ -276,8 +276,3 @@ def _check_length(field: str, what: str) -> None:
 
 def _words(text: str) -> list[str]:
     return re.findall(r'[^\s,;"]+', text)
-
-
-def _match(pattern: re.Pattern[str], text: str) -> str:
-    found = pattern.match(text)
-    return found[0] if found else ""

@@ -96,7 +96,7 @@ def refuse_cells(text: str, board: Board) -> None:
 
 def _json_items(text: str, transcript: Transcript) -> list[str] | None:
     """The items of a text that is a flat JSON list; None for any other text."""
-    first_word = _match(_WORD, text.lstrip(), 0)
+    first_word = matched(_WORD, text.lstrip())
     if not first_word.startswith("[") or transcript.can_play(first_word):
         return None
     try:
@@ -178,11 +178,11 @@ class _TextReader:
 
     @property
     def _starts_a_word(self) -> bool:
-        return self._at == 0 or bool(_match(_SEPARATORS, self._text, self._at - 1))
+        return self._at == 0 or bool(matched(_SEPARATORS, self._text, self._at - 1))
 
     def _skip_separators(self) -> bool:
         """Move on to the next move or mark, and say whether there is one."""
-        self._at += len(_match(_SEPARATORS, self._text, self._at))
+        self._at += len(matched(_SEPARATORS, self._text, self._at))
         return self._at < len(self._text)
 
     def _try_move(self) -> IllegalMoveError | None:
@@ -201,21 +201,21 @@ class _TextReader:
                 raise IllegalMoveError(f"{quoted(word)} follows the result, {self._result}")
             self._at += len(word)
             return None
-        word = _match(_WORD, self._text, self._at)
+        word = matched(_WORD, self._text, self._at)
         return refusal or transcript.error(word, "that is not a move")
 
     def _possible_moves(self) -> Iterator[str]:
         """The whole word; then a legal move with a mark after it; then the word up to a mark."""
         text, at = self._text, self._at
-        word = _match(_WORD, text, at) if self._starts_a_word else ""
+        word = matched(_WORD, text, at) if self._starts_a_word else ""
         # A lenient board might ignore a bracket, and then we would lose count of them.
         has_bracket = word.startswith("(") or self._awaited_brackets[-1:] == [word[-1:]]
         if word and (not has_bracket or self._transcript.was_legal(word)):
             yield word
         for move in sorted(self._transcript.legal, key=len, reverse=True):
-            if text.startswith(move, at) and not _match(_WORD_BEFORE_A_MARK, text, at + len(move)):
+            if text.startswith(move, at) and not matched(_WORD_BEFORE_A_MARK, text, at + len(move)):
                 yield move
-        shorter = _match(_WORD_BEFORE_A_MARK, text, at)
+        shorter = matched(_WORD_BEFORE_A_MARK, text, at)
         if shorter and shorter != word:
             yield shorter
 
@@ -264,7 +264,7 @@ class _TextReader:
 
     def _number_without_a_dot(self) -> bool:
         """The 1 of `1 e4 e5`, in a game whose moves are not numbers themselves."""
-        digits = _match(_NUMBER_WITHOUT_A_DOT, self._text, self._at)
+        digits = matched(_NUMBER_WITHOUT_A_DOT, self._text, self._at)
         if not digits or any(move.isdigit() for move in self._transcript.legal):
             return False
         if not self._is_next_number(digits, has_ellipsis=False):
@@ -349,7 +349,7 @@ class _TextReader:
         may_be_a_comment = self._is_numbered and self._text[self._at - 1].isspace()
         self._at += 1
         if may_be_a_comment and self._skip_separators() and self._at < token.end:
-            word = _match(_WORD_BEFORE_A_MARK, self._text, self._at)
+            word = matched(_WORD_BEFORE_A_MARK, self._text, self._at)
             is_number = token_at(self._text, self._at).kind == "number"
             if not is_number and not self._transcript.can_play(word):
                 self._at = token.end
@@ -390,7 +390,7 @@ class _TextReader:
         return self._transcript.error(self._text[self._at :], reason)
 
 
-def _match(pattern: re.Pattern[str], text: str, at: int) -> str:
+def matched(pattern: re.Pattern[str], text: str, at: int = 0) -> str:
     """What the pattern matches at that index, or "" if it matches nothing."""
     found = pattern.match(text, at)
     return found[0] if found else ""

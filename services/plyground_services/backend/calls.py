@@ -101,9 +101,12 @@ class Backend:
         share = None
         if limit.HasField("clock"):
             seconds = self.limits.time_left(limit)
-            share = Limit.on_the_clock(limit.clock, moves_to_go=limit.moves_to_go).seconds
             if limit.HasField("seconds"):
                 share = limit.seconds
+            else:
+                share = Limit.on_the_clock(
+                    limit.clock, limit.increment, moves_to_go=limit.moves_to_go
+                ).seconds
         else:
             seconds = self.limits.seconds(limit, _MOVE_SECONDS)
         return MoveRequest(

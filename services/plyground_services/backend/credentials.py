@@ -9,10 +9,9 @@ import ssl
 from pathlib import Path
 
 from plyground import SpecError
-from plyground.text import decoded
+from plyground.files.inputs import read_text, read_whole
 from plyground_services.backend.network import is_loopback, split_address
 
-_MAX_FILE_BYTES = 4 * 1024 * 1024
 _YES = ("1", "true", "t", "yes", "y", "on")  # as `serve` reads PLYGROUND_INSECURE
 _FIRST_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----(.*?)-----END", re.DOTALL)
 # The kinds of key that gRPC's clients accept, with the identifier that a certificate has for each.
@@ -83,7 +82,7 @@ def trusted_certificates(file: Path | None) -> bytes | None:
     """Return the certificates in a PEM file, if one is given."""
     if not file:
         return None
-    pem = _read(file)
+    pem = read_whole(file)
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(file)
     except ssl.SSLError as error:
@@ -97,7 +96,7 @@ def key_and_chain(certificate: Path | None, key: Path | None) -> tuple[bytes, by
         return None
     if not (certificate and key):
         raise SpecError("TLS needs both a certificate and its key; give the other too")
-    pair = _read(key), _read(certificate)
+    pair = read_whole(key), read_whole(certificate)
     server_context(certificate, key)
     return pair
 
@@ -137,7 +136,7 @@ def require_in_date(certificate: Path, context: ssl.SSLContext) -> None:
 
 def require_usable_key(certificate: Path) -> None:
     """Refuse a certificate with which a server would start, and then fail every handshake."""
-    first = _FIRST_CERTIFICATE.search(_read(certificate))
+    first = _FIRST_CERTIFICATE.search(read_whole(certificate))
     if first and not any(kind in base64.b64decode(first[1]) for kind in _KEY_KINDS.values()):
         raise SpecError(
             f"gRPC cannot use the kind of key in {certificate}; make a certificate with one of "
@@ -154,7 +153,7 @@ def _digest(authorization: str) -> bytes:
 def _read_secret(token_file: Path | None) -> tuple[str, str | None]:
     """Return where the secret comes from, for messages, and its text."""
     if token_file:
-        return str(token_file), decoded(_read(token_file))
+        return str(token_file), read_text(token_file)
     return "PLYGROUND_TOKEN", os.environ.get("PLYGROUND_TOKEN")
 
 
@@ -165,11 +164,3 @@ def _checked(text: str, source: str) -> str:
             f"the token in {source} must be 1 to 2,000 ASCII characters, with no spaces"
         )
     return token
-
-
-def _read(file: Path) -> bytes:
-    try:
-        with file.open("rb") as opened:
-            return opened.read(_MAX_FILE_BYTES)
-    except OSError as error:
-        raise SpecError(f"cannot read {file}: {error.strerror}") from error

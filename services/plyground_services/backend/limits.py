@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from plyground import Catalog, Entry, Registry, Spec, SpecError, UnknownNameError
+from plyground.core.spec import NAME
 from plyground.seats.resolving import split_label
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.backend.config import Config
@@ -105,24 +106,23 @@ class RequestLimits:
 
     def _publish(self, text: str) -> None:
         """Serve what one `--player` names."""
-        name, spec = split_label(text)
-        name = name or spec
+        label, spec = split_label(text)
+        name = label or spec
         target = Spec.name_of(spec)
-        is_registered = spec == text or target in self.registry.players
-        is_remote = spec.startswith(f"{target}@")
         if target in self.registry.players:
             is_remote = bool(Spec.parse(spec).address)
-        if not name or Spec.name_of(name) != name or is_remote:
+        else:  # it may be a program's command, which `Spec.parse` would refuse
+            is_remote = spec.startswith(f"{target}@")
+        if is_remote or not (label or NAME.fullmatch(spec)):
             raise SpecError(
-                f"--player {text}: write NAME, NAME=FILE.py, NAME=PROGRAM or NAME=PLAYER:OPTIONS, "
-                "where NAME is lower-case letters, digits, '-' and '_'"
+                f"--player {text}: write NAME, NAME=FILE.py, NAME=PROGRAM or NAME=PLAYER:OPTIONS"
             )
         self.players[name] = spec
-        if is_registered:
+        if target in self.registry.players or not label:
             entry = self.registry.players[target]
             if entry.interactive:
                 raise SpecError(f"{entry.name} needs a person at the terminal; it cannot be served")
-            if spec != text:
+            if label:
                 entry.listed_values(Spec.parse(spec).options)
         else:
             self.bots.add(spec)
@@ -148,17 +148,17 @@ class RequestLimits:
 
     def _player_spec(self, text: str) -> str:
         """Return the spec that a worker is given for the player that a request names."""
+        if text in self.players and self._is_published(text):  # its name need be no spec
+            return self.players[text]
         spec = _served_spec(text, "player", self.players)
         served = self.players[spec.name]
         entry = self._entries[spec.name]
         if self._is_published(spec.name):
-            if not spec.options:
-                return served
             self._check_published_options(entry, spec)
         values = self._option_values(entry, spec)
         if served in self.bots:
             return served  # whatever its options, as each spec has a process of its own
-        if spec.options and entry.files:
+        if spec.options and entry.files:  # to read `files` may import the plugin
             for key in spec.options:
                 _check_is_no_file(entry, key, values[key])
         if "threads" in spec.options and values["threads"] != 1:
@@ -172,9 +172,7 @@ class RequestLimits:
     def _check_published_options(self, entry: Entry, spec: Spec) -> None:
         values = entry.listed_values(spec.options)
         for key in spec.options:
-            name = f"{spec.name}.{key}"
-            if name not in self.config.allow_option:
-                raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
+            self._require_allowed(spec.name, key)
             _check_is_no_file(entry, key, values[key])
 
     def _check_board(self, text: str) -> None:
@@ -206,11 +204,14 @@ class RequestLimits:
             if key in listed:  # it chooses one of the games that the plugin itself has named
                 continue
             option = entry.options[key]
-            name = f"{spec.name}.{key}"
-            is_free_text = option.type is str and values[key] != option.default
-            if is_free_text and name not in self.config.allow_option:
-                raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
+            if option.type is str and values[key] != option.default:
+                self._require_allowed(spec.name, key)
         return values
+
+    def _require_allowed(self, owner: str, key: str) -> None:
+        name = f"{owner}.{key}"
+        if name not in self.config.allow_option:
+            raise SpecError(f"this server does not let {key} be set (--allow-option {name})")
 
     def _is_published(self, name: str) -> bool:
         """Whether it was served as NAME=SPEC. It then takes only the options that are allowed."""

@@ -8,7 +8,7 @@ from typing import Any
 from plyground import Forfeit, PlygroundError, SpecError, Unavailable
 from plyground.isolation import ChildError, Killed
 from plyground.seats.blame import Cause, Retries
-from plyground.seats.resolving import on_disk
+from plyground.seats.resolving import on_disk, split_label
 from plyground.text import without_secrets
 from plyground_services.backend.config import STARTUP_SECONDS
 from plyground_services.backend.games import Games
@@ -31,7 +31,7 @@ class Loader:
         self._pool = pool
         self._games = games
         self._limits = limits
-        self._named = {text.partition("=")[0] for text in named}
+        self._named = {split_label(text)[0] or text for text in named}
         self._retries = Retries()
         for bot in limits.bots:
             if not on_disk(bot, limits.registry):

@@ -71,6 +71,7 @@ async def open_backend(
                 Upkeep(pool, start_thinker, Loader(pool, games, limits, named).load).run(),
                 Upkeep(rules_pool, partial(_start_worker, limits, 0)).run(),
                 games.keep_evicting(),
+                secrets.keep_renewing(log.note),
             ):
                 try:
                     yield Backend(limits, pool, rules_pool, games, log, metrics, secrets)

@@ -4,8 +4,7 @@ import asyncio
 import os
 import signal
 import ssl
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,16 +64,8 @@ class ServerSecrets:
         for watched in self._watched:
             watched.renew(log)
 
-    @asynccontextmanager
-    async def renewing(self, log: Callable[[str], None]) -> AsyncIterator[None]:
-        """Watch the files, for as long as this is entered."""
-        watcher = asyncio.create_task(self._keep_renewing(log))
-        try:
-            yield
-        finally:
-            watcher.cancel()
-
-    async def _keep_renewing(self, log: Callable[[str], None]) -> None:
+    async def keep_renewing(self, log: Callable[[str], None]) -> None:
+        """Watch the files, until cancelled."""
         while True:
             await asyncio.sleep(_CHECK_SECONDS)
             self.renew(log)

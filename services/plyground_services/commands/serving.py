@@ -1,9 +1,12 @@
 """What `plyground serve` does: listen, answer calls while the workers load and after, and drain."""
 
+from collections.abc import Iterable
 from contextlib import AsyncExitStack
 
 from plyground import Registry, SpecError
+from plyground.core.spec import NAME
 from plyground.terminal import say
+from plyground.text import quoted
 from plyground_services.backend import running
 from plyground_services.backend.config import Config
 from plyground_services.backend.limits import RequestLimits
@@ -19,6 +22,7 @@ async def serve(config: Config, registry: Registry) -> None:
     secrets.read()
     terminated = running.catch_sigterm()
     limits = RequestLimits(config, registry)
+    require_plain_names(limits.players)
     require_protection(config, has_token=bool(secrets.token))
     grpc_server = GrpcServer(config, secrets)
     http_server = None
@@ -36,7 +40,6 @@ async def serve(config: Config, registry: Registry) -> None:
 
     async with (
         running.open_backend(limits, config.players, secrets) as backend,
-        secrets.renewing(backend.log.note),
         grpc_server.serving(backend),
         AsyncExitStack() as stack,
     ):
@@ -51,6 +54,16 @@ async def serve(config: Config, registry: Registry) -> None:
         backend.log.note("draining")
         # The ports stay open meanwhile, so that health checks can see why calls are refused.
         await backend.drain(config.drain_seconds)
+
+
+def require_plain_names(players: Iterable[str]) -> None:
+    """A request names its player in a spec, and so does a client in NAME@HOST:PORT."""
+    for name in players:
+        if not NAME.fullmatch(name):
+            raise SpecError(
+                f"--player: clients could not ask for {quoted(name)}, since they name a player "
+                "in a spec; use lower-case letters, digits, '-' and '_', starting with a letter"
+            )
 
 
 def require_protection(config: Config, *, has_token: bool) -> None:

@@ -21,6 +21,7 @@ from plyground import (
 )
 from plyground.archives.books import read_book
 from plyground.archives.reading import export
+from plyground.text import one_line
 from tests.support import library, public_data, run, run_json, write
 
 MATE = '[White "René"]\n[Black "Bo"]\n[ECO "A00"]\n\n1. f3 e5 2. g4 {é} Qh4# 0-1'
@@ -399,3 +400,22 @@ def test_a_repeated_game_from_a_set_up_is_no_new_evidence():
     match = play_match(first, last, **flags)
     assert match.score.counted == 4
     assert match.to_json()["games"][2]["board"] == "checkers:fen=W:W24%2C31:B2%2C10"
+
+
+@pytest.mark.parametrize(("board", "name"), [("chess", "out.pgn"), ("checkers", "out.pdn")])
+def test_the_endings_and_names_of_people_are_read_back(board, name):
+    [game] = random_games(board, 1)
+    people = "山田\u3000太郎", "A\u00a0B\u200c\u200dC"
+    begun = replace(game, players=people, people=frozenset({0, 1}), moves=game.moves[:4])
+    agreed = replace(begun, winner=None, reason="agreement")
+    late = replace(begun, winner=1, reason="forfeit", forfeit="timeout")
+    assert late.result(("Ada", "Bo")) == "Bo wins: Ada ran out of time."
+    text = " ".join(exported([agreed, late], name).split())
+    assert "It is a draw (agreement)." in text
+    assert '[Termination "time forfeit"]' in text
+    assert "ran out of time." in text
+    for ours, read in zip([agreed, late], read_games(name), strict=True):
+        assert (read.winner, read.reason, read.forfeit) == (ours.winner, ours.reason, ours.forfeit)
+        assert read.finished
+        assert one_line(read.name(0)) == people[0]
+        assert one_line(read.name(1)) == people[1]

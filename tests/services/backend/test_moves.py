@@ -355,3 +355,21 @@ def test_a_stranger_that_thinks_on_its_only_thread_is_told_from_a_frozen_one():
         server.process.send_signal(signal.SIGSTOP)
         with pytest.raises(Forfeit, match="disconnect"):
             player(turn(seconds=0.2))
+
+
+def test_a_move_with_no_seconds_gets_the_share_of_the_clock_that_a_referee_gives():
+    file = write(
+        "timed.py",
+        """
+        import plyground
+
+        def choose_move(turn):
+            return plyground.Choice("5", {"seconds": turn.limit.seconds})
+        """,
+    )
+    with Caller("--workers", 1, "--player", f"timed={file}") as server:
+        request = wire.ChooseMoveRequest(
+            player="timed", position={"board": "tictactoe"}, limit={"clock": 20, "increment": 5}
+        )
+        info = json.loads(server.players.ChooseMove(request, timeout=60).info_json)
+    assert info["seconds"] == 20 / 20 + 0.8 * 5

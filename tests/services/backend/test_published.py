@@ -11,6 +11,7 @@ from plyground.registry.registry import installed
 from plyground_services.backend.config import Config
 from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.published import published_entry
+from plyground_services.commands.serving import require_plain_names
 from tests.support import write
 
 ADA = """
@@ -101,3 +102,15 @@ def test_a_file_may_be_saved_as_any_editor_does(encoding):
     entry = published_entry("bo", "bo.py", installed())
     assert entry.help == "Café."
     assert list(entry.options) == ["c"]
+
+
+@pytest.mark.parametrize("name", ["Ada", "Zoë", "山田\u3000太郎", "ada.py", "Team 7"])
+def test_any_label_can_be_offered_but_only_a_plain_name_served(name):
+    write("bots/ada.py", ADA)
+    players = [f"{name}=bots/ada.py", f"Old {name}=minimax:depth=2"]
+    limits = RequestLimits(Config(players=players), installed())
+    assert limits.player_spec(name) == "bots/ada.py"
+    assert limits.player_spec(f"Old {name}") == "minimax:depth=2"
+    assert name in [player.name for player in limits.listing().players]
+    with pytest.raises(SpecError, match=r"clients could not ask for .* lower-case"):
+        require_plain_names(limits.players)
