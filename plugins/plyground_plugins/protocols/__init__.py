@@ -1,4 +1,5 @@
-"""The protocols by which engines talk. Each module has both directions.
+"""The protocols by which engines talk.
 
-Its first class makes a player of another program, and its `serve` makes an engine of our player.
+The first class in `uci.py` makes a player of another program, and `uci_server.py` makes an engine
+of our player. So it is for the others too, but that `lines.py` has both directions.
 """

@@ -23,7 +23,7 @@ from plyground import (
     hookimpl,
     other,
 )
-from plyground_plugins.protocols.failures import complaint
+from plyground_plugins.protocols.shared import complaint
 
 if TYPE_CHECKING:
     from plyground import Caller, HostedPlayer

@@ -9,7 +9,6 @@ import time
 from collections import deque
 from collections.abc import Iterable, Mapping, Reversible
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from plyground import (
     Board,
@@ -24,12 +23,9 @@ from plyground import (
     load_board,
 )
 from plyground_plugins.games.chess.chances import score_of
-from plyground_plugins.protocols.timing import LARGEST_NUMBER, usable
+from plyground_plugins.protocols.shared import LARGEST_NUMBER, usable
 from plyground_plugins.protocols.uci_server import serve
 from plyground_plugins.protocols.uci_terms import DEFAULT_SECONDS, MOVE, USUAL_START, fen_of
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_OF_A_CLOCK = 0.8  # the share that one move may take
 _POLL_SECONDS = 0.05

@@ -20,7 +20,7 @@ from plyground import (
     __version__,
 )
 from plyground_plugins.games.chess.chances import centipawns_of
-from plyground_plugins.protocols.failures import complaint
+from plyground_plugins.protocols.shared import complaint
 from plyground_plugins.protocols.uci_terms import DEFAULT_SECONDS, MOVE, USUAL_START, fen_of
 
 if TYPE_CHECKING:
