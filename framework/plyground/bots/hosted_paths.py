@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path, PurePosixPath
 from types import CodeType
 
-from plyground.registry.loader import compiled
+from plyground.registry.loader import compiled, source_of
 
 
 class HostedPaths:
@@ -42,7 +42,7 @@ class HostedPaths:
         if not (spec and spec.origin and isinstance(spec.loader, SourceFileLoader)):
             return None
         file = Path(spec.origin)
-        if not file.is_relative_to(self._folder) or self._above.encode() not in file.read_bytes():
+        if not file.is_relative_to(self._folder) or self._above not in source_of(file):
             return None
         spec.loader = _Loader(name, spec.origin, self.code_of(file))
         return spec

@@ -4,11 +4,12 @@ import ast
 from collections.abc import Iterable
 
 _OTHER_HOOKS = ("register_players", "register_engines", "register_solvers", "register_commands")
+_TESTS_FOR_A_SCRIPT = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def keep_the_rules(tree: ast.Module) -> None:
     """Take out what runs only in a script, or only for a player, engine, solver or command."""
-    body = [statement for statement in tree.body if not _is_for_a_script(statement)]
+    body = statements_on_import(tree)
     defined = {each.name: each for each in body if isinstance(each, ast.FunctionDef | ast.ClassDef)}
     for_others = _reached([defined[name] for name in _OTHER_HOOKS if name in defined], defined)
     needed = _reached([each for each in body if each not in for_others], defined)
@@ -21,11 +22,15 @@ def keep_the_rules(tree: ast.Module) -> None:
                 del node.args[0]
 
 
-def _is_for_a_script(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.If(test=test, orelse=[]):
-            return ast.unparse(test) == "__name__ == '__main__'"
-    return False
+def statements_on_import(tree: ast.Module) -> list[ast.stmt]:
+    """A file's statements, less those that run only when it is a script."""
+    statements = []
+    for statement in tree.body:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) in _TESTS_FOR_A_SCRIPT:
+            statements += statement.orelse
+        else:
+            statements.append(statement)
+    return statements
 
 
 def _reached(

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 from time import time
 
 import pytest
@@ -70,6 +71,7 @@ def audited(header, body=""):
     ("header", "body", "doubt"),
     [
         ("n = 0", "global n; n += 1", "state"),
+        ("if __name__ == '__main__': pass\nelse: random.random()", "", "a global generator"),
         ("", "global late; late = len(turn.history); abs(late)", "state"),
         ("SEEN = {'a': [[]]}", "SEEN['a'][0].append(1)", "state"),
         ("ON = [False]", "ON[0] = len(turn.history) == 6", "state"),
@@ -158,6 +160,13 @@ def test_ordinary_pure_code_keeps_its_proof(header, body):
     found = audited(header, body)
     assert found.doubts + found.randomness == ()
     assert found.verdict == "unbeatable"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_proof_does_not_depend_on_how_the_file_was_saved(encoding):
+    file = Path(bot("b.py", PERFECT, f"{IMPORT}\nAUTHOR = 'Zoë'"))
+    file.write_text(file.read_text("utf-8"), encoding, newline="\r\n")
+    assert audit_player(file, opening=FROM, isolate=False).verdict == "unbeatable"
 
 
 @pytest.mark.parametrize(

@@ -176,6 +176,13 @@ def test_a_folder_or_a_tar_plays_and_finds_its_files_where_kaggle_puts_them(spec
     assert set(game.moves[::2]) == {"5"}
 
 
+def test_a_helper_that_is_saved_as_utf16_finds_its_files_there_too():
+    for name, text in PROJECT.items():
+        write(f"ada/{name}", text)
+    Path("ada/lib/brain.py").write_text(PROJECT["lib/brain.py"], "utf-16")
+    assert choose_move("ada", Position.load("connect4")).move == "5"
+
+
 def test_a_tar_that_cannot_play_says_why():
     for files, words in (({"a.py": ""}, "no bot.py or main.py"), ({"../a": ""}, "leads outside")):
         Path("a.tgz").write_bytes(tarred(files))

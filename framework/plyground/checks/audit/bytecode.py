@@ -12,6 +12,9 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
+from plyground.bots.rules_only import statements_on_import
+from plyground.registry.loader import source_of
+
 _LOADS_A_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
 _LOADS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
 _LOADS_A_NAME = {"LOAD_FAST", "LOAD_DEREF", *_LOADS_A_GLOBAL, *_LOADS_AN_ATTRIBUTE}
@@ -84,23 +87,19 @@ def top_level_code(file: str, namespace: Mapping[str, object]) -> CodeType:
     That leaves out `if __name__ == "__main__"`, and the bodies of its plain functions. Whatever
     calls one of those names it, and so it is found in the namespace.
     """
-    tree = ast.parse(Path(file).read_bytes(), file)
+    tree = ast.parse(source_of(Path(file)), file)
+    tree.body = statements_on_import(tree)
     for statement in tree.body:
-        if _is_for_scripts(statement) or _is_found_by_name(statement, namespace):
-            assert isinstance(statement, ast.If | ast.FunctionDef)
+        if isinstance(statement, ast.FunctionDef) and _is_found_by_name(statement, namespace):
             statement.body = [ast.Pass()]
     return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
 
 
-def _is_for_scripts(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
-
-
-def _is_found_by_name(statement: ast.stmt, namespace: Mapping[str, object]) -> bool:
-    if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
+def _is_found_by_name(definition: ast.FunctionDef, namespace: Mapping[str, object]) -> bool:
+    function = namespace.get(definition.name)
+    if definition.decorator_list or type(function) is not FunctionType:
         return False
-    function = namespace.get(statement.name)
-    return type(function) is FunctionType and function.__code__.co_firstlineno == statement.lineno
+    return function.__code__.co_firstlineno == definition.lineno
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
