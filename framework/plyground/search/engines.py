@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from plyground.core.analysis import Analysis
@@ -52,9 +51,13 @@ def accepting(engines: Iterable[Entry], board: Board) -> list[Engine]:
     """Those of the engines that are for that board. They may still decline when they are asked."""
     found = []
     for entry in engines:
-        with suppress(SpecError):  # as in `ask_engines`
+        try:
             if entry.target.accepts(board):
                 found.append(entry.target)
+        except SpecError:  # as in `ask_engines`
+            continue
+        except Exception as error:
+            raise _fault(entry, f"failed\n{their_traceback(error)}") from error
     return found
 
 

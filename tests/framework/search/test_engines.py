@@ -3,6 +3,7 @@
 import pytest
 
 from plyground import (
+    Adviser,
     Analysis,
     Choice,
     Engine,
@@ -201,3 +202,11 @@ def test_an_engine_that_also_proves_is_registered_once_and_listed_as_both():
 def test_a_faulty_engine_is_named(kind, answer, told):
     with pytest.raises(PlygroundError, match=f"(?s)the {kind} mine, from .*{told}"):
         analyse(load_board("tictactoe"), registry=with_function(kind, answer))
+
+
+@pytest.mark.parametrize("use_model", [False, True])
+def test_an_engine_whose_accepts_fails_is_named_and_the_board_is_not_blamed(use_model):
+    registry = with_engine(Spy())  # Hex's view has no "k"
+    with pytest.raises(PlygroundError, match=r"the engine spy.*failed"):
+        adviser = Adviser("hex", registry=registry, use_model=use_model)
+        adviser.analyse(load_board("hex"), Limit(nodes=10))
