@@ -23,7 +23,7 @@ from plyground.files.textfiles import TextFile
 from plyground.frontend import progress, setting
 from plyground.positions.file import FILLED_LINE, PositionReader, filled_lines
 from plyground.positions.origin import require_board
-from plyground.positions.position import Position, is_set_up
+from plyground.positions.position import SET_UP_OPTION, Position, is_set_up
 from plyground.registry.registry import Registry
 from plyground.text import count, one_line, quoted
 
@@ -241,6 +241,12 @@ class _Games:
                 f"the file has games of {theirs}, not of {ours}; set {setting('board')} to {theirs}"
             )
         require_board(self._board, game.board_origin, self._registry)
+        if self._has_other_rules(game):
+            board = one_line(game.board)
+            raise SpecError(
+                f"the file has games of {board}, not of {self._board}; "
+                f"set {setting('board')} to {board}"
+            )
         is_long = len(game.moves) > _MAX_PLIES_OF_A_FINISHED_GAME
         if self._plies is None and game.finished and is_long:
             # From the position in which one side resigned, any two bots would seem level.
@@ -249,9 +255,20 @@ class _Games:
                 f"say how many plies of each game to take, as in {self.file.path}:plies=8"
             )
 
+    def _has_other_rules(self, game: GameRecord) -> bool:
+        """Whether its options differ from the match's, in more than its start and its draws."""
+        ours = Spec.parse(self._board)
+        entry = self._registry.boards[ours.name]
+        ignored = (SET_UP_OPTION, *(entry.without_draws or ()))
+        options = Spec.parse(game.board).options
+        theirs = {key: text for key, text in options.items() if key not in ignored}
+        return entry.values({**ours.options, **theirs}) != entry.values(ours.options)
+
     def _opening(self, game: GameRecord) -> Opening:
-        """The start of a game, on the match's board with the options that the game sets."""
-        spec = Spec.parse(self._board).with_options(Spec.parse(game.board).options)
+        """The start of a game, on the match's board, from any position that the game sets up."""
+        spec = Spec.parse(self._board)
+        if fen := Spec.parse(game.board).options.get(SET_UP_OPTION):
+            spec = spec.with_options({SET_UP_OPTION: fen})
         position = Position.load(str(spec), game.moves[: self._plies], registry=self._registry)
         if position.board.outcome():
             raise SpecError("the game is over at its end, so it is no opening")

@@ -50,6 +50,7 @@ class Limit:
     """Whether these bounds are orders, as another program's are to an engine.
 
     A search then has no limit by default, and its depth and nodes reach an engine as they are.
+    `minimax` also searches anew, where it would recall an earlier proof.
     """
     on_depth: Callable[[Analysis], None] | None = None
     """A search that deepens calls this with what it has found, each time it finishes a depth."""

@@ -193,7 +193,7 @@ class MatchSettings:
         "It replaces the time for each move."
     ).with_default(None)
     grace: float = _Seconds(
-        "How late a move may be before it forfeits.", or_zero=True
+        "How late a player may be, added up over one game.", or_zero=True
     ).with_default(1.0)
     startup_time: float = _Seconds("The time for a bot to load.").with_default(60.0)
     max_plies: int = _Count("Draw a game after this many moves.", (1, MAX_PLIES)).with_default(2000)

@@ -23,6 +23,9 @@ from plyground.text import one_line, quoted
 NAME = re.compile(r"[a-z][a-z0-9_-]*")
 MAX_SPEC_CHARS = 4096
 MAX_LABEL_CHARS = 40
+MANIFEST = "bot.toml"
+MAIN_FILES = ("bot.py", "main.py")
+"""A folder's Python bot is the first of these that it has."""
 
 _NAME_AND_OPTION = re.compile(rf"{NAME.pattern}:[\w. -]+=")
 _BOT_FILE = re.compile(r"(?P<path>.*?\.py)(?::(?P<options>.*))?", re.IGNORECASE | re.DOTALL)

@@ -5,7 +5,7 @@ import itertools
 import linecache
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -14,9 +14,14 @@ from plyground.errors import SpecError, headline, their_traceback
 from plyground.text import decoded
 
 _module_numbers = itertools.count()
-# Parsing every plugin would take most of a second, and a name too many does no harm.
-_IMPORT = r"(?m)^[ \t]*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))"
-_FIRST_WORD_OF_AN_ITEM = r"(?:^|,)\s*(\w+)"
+# Parsing every plugin would take most of a second, and a student's syntax tree can take a hundred
+# times its file's size. A name too many does no harm.
+_IMPORT = r"""(?mx)
+    ^[^!-~\n]*+                                     # After nothing visible on its line,
+    (?: from[ \t]++(\w++)[\w.]*+[ \t]++import\b     # either `from a.b import`,
+    | import[ \t]++([\w., \t]++) )                  # or `import a.b as c, d`.
+"""
+_FIRST_WORD_OF_AN_ITEM = r"(?:^|,)\s*+(\w++)"
 
 
 def existing_file(path: str) -> Path:
@@ -64,6 +69,12 @@ def has_hooks(file: Path) -> bool:
         return False
 
 
+def imports_in(code: str) -> Iterator[str]:
+    """The top-level modules that the lines of a Python file import."""
+    for after_from, after_import in re.findall(_IMPORT, code):
+        yield from re.findall(_FIRST_WORD_OF_AN_ITEM, after_from or after_import)
+
+
 def imported_names(paths: Iterable[Path]) -> set[str]:
     """The top-level names that the Python files at or below these paths import, less Python's."""
     names: set[str] = set()
@@ -71,8 +82,7 @@ def imported_names(paths: Iterable[Path]) -> set[str]:
         files = path.rglob("*.py") if path.is_dir() else [path]
         for file in files:
             if file.suffix == ".py" and file.is_file():
-                for after_from, after_import in re.findall(_IMPORT, source_of(file)):
-                    names.update(re.findall(_FIRST_WORD_OF_AN_ITEM, after_from or after_import))
+                names.update(imports_in(source_of(file)))
     return names - sys.stdlib_module_names
 
 

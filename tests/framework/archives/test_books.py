@@ -248,3 +248,21 @@ def test_a_shuffled_book_gives_the_same_games_on_any_workers_and_in_steps():
     assert len(set(played("once.db"))) == len(set(by_round.values())) == 20
     match = json.loads(run("play", "random", "random", *book, "--seed", seed, "--json").stdout)
     assert tuple(match["games"][0]["moves"][:2]) == by_round[1]
+
+
+def archive_of(board, *moves):
+    return write("a.jsonl", json.dumps({"board": board, "players": ["a", "b"], "moves": moves}))
+
+
+def test_an_archive_of_another_size_of_board_is_refused(registry):
+    book = archive_of("hex:size=5,swap=false", "c1", "e5")
+    with pytest.raises(SpecError, match=r"games of hex:size=5,swap=false, not of hex:size=11"):
+        play_match("random", "random", board="hex:size=11", openings=book)
+    assert taken(book, "hex:size=5", registry, 1) == [("c1", "e5")]
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("true", "false"), ("false", "true")])
+def test_the_match_and_not_the_archive_says_whether_draws_are_claimed(theirs, ours, registry):
+    book = archive_of(f"checkers:play_on={theirs}", "11-15")
+    start = Position.load(f"checkers:play_on={ours}")
+    assert read_book(book, start.spec, 1, registry).opening(0, 1) == (start.spec, ("11-15",))

@@ -129,9 +129,9 @@ class Chess(Board):
 
     def diagram(self) -> Diagram:
         pieces = {_CELLS[square]: piece for square, piece in self.position.piece_map().items()}
-        paths = {
-            move: (_CELLS_BY_NAME[move[:2]], _CELLS_BY_NAME[move[2:4]]) for move in self._moves
-        }
+        # A page offers promotions in this order.
+        moves = sorted(self._moves, key=lambda move: "qrbn".index(move[4:]))
+        paths = {move: (_CELLS_BY_NAME[move[:2]], _CELLS_BY_NAME[move[2:4]]) for move in moves}
         return Diagram(
             rows=self._rows(),
             column_labels="abcdefgh",
