@@ -273,8 +273,8 @@ def checkers(fen: str = "B:W21-32:B1-12", play_on: bool = False) -> Board:
     each with no capture and no man moved, unless play_on=true.
 
     Type a move as 11-15, and a capture as 1x10x19. In plain text Black is x, and capitals are
-    kings. `fen` sets the start, as in B:W26,K27:B22 (in a spec, write a space or %2C for each
-    comma). With ? for the mover, Black moves. Counters at its end, as in :H0:F1, are ignored.
+    kings. `fen` sets the start, as in B:W26,K27:B22. With ? for the mover, Black moves. Counters
+    at its end, as in :H0:F1, are ignored.
     """
     text = _COUNTERS.sub("", fen.upper().strip(' ."'))
     mover, *lists = (part.strip() for part in text.split(":"))
