@@ -1,10 +1,11 @@
 """`plyground web`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from plyground import PlygroundError, Registry
+from plyground import PlygroundError, Registry, SpecError
 from plyground_services.backend.config import Config
 from plyground_services.web import require_extra
 
@@ -14,6 +15,10 @@ _MAX_WAITING_SEARCHES = 64
 
 def web(
     ctx: typer.Context,
+    file: Annotated[
+        Path | None,
+        typer.Option("--file", metavar="STORE", help="Show this tournament, live, and no more."),
+    ] = None,
     host: Annotated[
         str, typer.Option("--host", metavar="HOST", help="0.0.0.0 lets other machines' guests in.")
     ] = Config.host,
@@ -28,6 +33,9 @@ def web(
         ),
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+    hide_key: Annotated[
+        bool, typer.Option("--hide-key", help="Do not print the key, as others see the output.")
+    ] = False,
     player: Annotated[
         list[str] | None,
         typer.Option("--player", metavar="NAME=BOT", help="Offer this bot as well. Repeatable."),
@@ -49,18 +57,22 @@ def web(
         typer.Option(metavar="N", min=1, max=256, help="Thinking processes; by default, 2 to 4."),
     ] = None,
 ) -> None:
-    """Play in a browser.
+    """Play in a browser, or show a tournament there.
 
     \b
     Examples:
       plyground web
       plyground web --host 0.0.0.0 --sandbox --player ada=bots/ada.py --player bo=bots/bo.py
+      plyground web --file class.db
     """
     require_extra("plyground web")
+    if file and (player or sandbox or workers):
+        raise SpecError("--file only shows a tournament; drop --player, --sandbox and --workers")
     # Imported late, to keep other commands quick to start.
     from plyground.isolation import cores
     from plyground_services.backend import limits, network, running
-    from plyground_services.web.app import site
+    from plyground_services.web.app import projector, site
+    from plyground_services.web.app.app_server import AppServer
     from plyground_services.web.server import HttpServer
 
     registry: Registry = ctx.obj
@@ -81,9 +93,13 @@ def web(
         sandbox=sandbox,
     )
     try:
-        server = HttpServer(config, _DEFAULT_PORT if port is None else port, "--port")
+        http = HttpServer(config, _DEFAULT_PORT if port is None else port, "--port")
     except PlygroundError:
         if port is not None:
             raise
-        server = HttpServer(config, 0, "--port")
-    running.run(site.serve(config, player or [], registry, server, open_browser=not no_open))
+        http = HttpServer(config, 0, "--port")
+    server = AppServer(config, http, open_browser=not no_open, hide_key=hide_key)
+    if file:
+        running.run(projector.serve(file, registry, server))
+    else:
+        running.run(site.serve(config, player or [], registry, server))

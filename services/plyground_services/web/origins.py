@@ -8,6 +8,7 @@ the origin and the host name are checked.
 import ipaddress
 import re
 import socket
+from typing import NamedTuple
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
@@ -18,25 +19,78 @@ from plyground import SpecError
 from plyground_services.backend.config import Config
 from plyground_services.backend.network import host_of, is_loopback
 
-_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?/?", re.ASCII)
+_SITE = re.compile(
+    r"""
+    (?:(?P<scheme>[a-z][a-z0-9+.-]*)://)?
+    (?P<host>[\w.-]+|\[[0-9a-f:.]+\])
+    (?P<port>:[0-9]{1,5})?
+    (?P<path>(?:/[\w~-][\w.~-]*)*)/?
+    """,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
 _DEFAULT_PORTS = {("http", ":80"), ("https", ":443")}
 
 
+class Site(NamedTuple):
+    """An address that the operator gave, in its parts. All but the host may be empty."""
+
+    scheme: str
+    host: str
+    port: str
+    """With its colon. It is empty if it is the scheme's usual one."""
+    path: str
+    """With no final slash."""
+
+    def origin(self) -> str:
+        """Return its origin, as a browser writes that."""
+        return f"{self.scheme}://{self.host}{self.port}"
+
+    def address(self, own_port: int) -> str:
+        """Return its whole address. A name with no scheme is one of this very server's."""
+        if self.scheme:
+            return self.origin() + self.path
+        port = self.port or f":{own_port}"
+        return f"http://{self.host}{port}{self.path}"
+
+
 def allowed_origins(config: Config) -> list[str]:
-    """Return the origins that `--allow-origin` names, as a browser writes them."""
+    """Return the origins that `--allow-origin` names."""
     origins = []
     for text in config.allow_origin:
-        found = _ORIGIN.fullmatch(text.strip().lower())
-        if not found:
+        site = _site(text)
+        if not site or not site.scheme or site.path:
             raise SpecError(
                 f"--allow-origin {text[:80]!r}: name one site, as in https://example.org, "
                 "with no path and no wildcard"
             )
-        scheme, host, port = found.groups(default="")
-        if (scheme, port) in _DEFAULT_PORTS:
-            port = ""
-        origins.append(f"{scheme}://{host}{port}")
+        origins.append(site.origin())
     return origins
+
+
+def allowed_sites(config: Config) -> list[Site]:
+    """Return what `--allow-host` names."""
+    sites = []
+    for text in config.allow_host:
+        site = _site(text)
+        if not site or site.scheme not in ("", "http", "https"):
+            raise SpecError(
+                f"--allow-host {text[:80]!r}: give a name, or an address such as "
+                "https://games.example.org/play, whose path has only a-z, 0-9 and - _ . ~"
+            )
+        if f"{site.path}/".startswith("/api/"):
+            raise SpecError(f"--allow-host {text[:80]!r}: /api is the app's own; use another path")
+        sites.append(site)
+    return sites
+
+
+def _site(text: str) -> Site | None:
+    found = _SITE.fullmatch(text.strip())
+    if not found:
+        return None
+    scheme, host, port, path = found.groups(default="")
+    if (scheme.lower(), port) in _DEFAULT_PORTS:
+        port = ""
+    return Site(scheme.lower(), host.lower(), port, path)
 
 
 class OriginCheck:
@@ -51,16 +105,10 @@ class OriginCheck:
         self._is_local = is_loopback(config.host)
         self._origins = allowed_origins(config)
         self._names = {config.host.lower()}
-        for text in config.allow_host:
-            site = text.lower().rstrip("/")
-            name = host_of(site.rpartition("://")[2])
-            if not name:
-                raise SpecError(
-                    "--allow-host takes a name or a site, as in https://games.example.org"
-                )
-            self._names.add(name)
-            if has_pages and "://" in site:  # a proxy may change the host name, but not the origin
-                self._origins.append(site)
+        for site in allowed_sites(config):
+            self._names.add(host_of(site.host))
+            if has_pages and site.scheme:  # a proxy may change the host name, but not the origin
+                self._origins.append(site.origin())
         if not self._is_local:
             machine = socket.gethostname().lower()
             self._names |= {machine, f"{machine.partition('.')[0]}.local"}

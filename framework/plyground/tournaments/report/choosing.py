@@ -13,6 +13,7 @@ MOST_GAMES = 1000
 MOST_MOVES = 25_000
 MOST_MOVES_OF_ROUNDS = 120_000
 """The room for the games that a reader will look for, in a format that plays in rounds."""
+_LATEST_GAMES = 8
 
 FirstGames = Sequence[Sequence[int | None]]
 """For each pairing of each round, the id of its first game. A bye has None."""
@@ -66,6 +67,11 @@ def chosen_games(
             break
         chosen[game_id] = game
     return dict(sorted(chosen.items()))
+
+
+def latest_games(store: Store) -> dict[int, GameRecord]:
+    """The last few games that count, by id, the newest first."""
+    return dict(store.games("current_games ORDER BY id DESC LIMIT ?", _LATEST_GAMES))
 
 
 def losers(game: GameRecord) -> list[int]:

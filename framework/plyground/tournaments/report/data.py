@@ -1,16 +1,13 @@
 """What the page's script is given. An entrant is its row's index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from plyground.core.record import Fault, GameRecord
-from plyground.drawing.picture import Picture, Shape, key_to_sides
-from plyground.positions.origin import require_board
-from plyground.positions.position import Position
-from plyground.registry.registry import Registry
+from plyground.drawing.picture import Shape
 from plyground.text import plain
-from plyground.tournaments.report.boards import own_numbers
+from plyground.tournaments.report.boards import Drawing
 from plyground.tournaments.report.choosing import FirstGames, losers
 from plyground.tournaments.report.public import without_folders
 from plyground.tournaments.report.reproducing import Reproduction, bot_in, in_own_folder
@@ -53,25 +50,23 @@ def rounds(standings: Standings, firsts: FirstGames) -> list[list[tuple[Any, ...
 
 
 def replays(
-    standings: Standings, games: Mapping[int, GameRecord], registry: Registry
+    standings: Standings, games: Mapping[int, GameRecord], drawings: Mapping[int, Drawing]
 ) -> dict[str, Any]:
-    """The games, and their pictures.
+    """The games that have been drawn, and their pictures.
 
     To keep the page small, `markup` holds each distinct piece of SVG once, and `shapes` each
     distinct shape: a layer, an x, a y and an index of `markup`. For each of its boards, a
     game has the indexes of the shapes that come or go.
     """
-    require_board(standings.board, standings.board_origin, registry)
-    start = Position.replay(standings.board, registry=registry)
     place = _places(standings)
     shape_indexes: dict[Shape, int] = {}
     written = []
-    for game_id, game in games.items():
-        pictures = [Picture(Position.replay(game.board, registry=registry).board)]
-        for move in game.moves:
-            pictures.append(pictures[-1].after(move))
-        names = map(Picture.move_name, pictures, game.moves)
-        boards = [picture.board for picture in pictures[:-1]]
+    for game_id, drawing in sorted(drawings.items()):
+        game = games[game_id]
+        changes = [
+            [shape_indexes.setdefault(shape, len(shape_indexes)) for shape in shapes]
+            for shapes in drawing.changes
+        ]
         written.append(
             {
                 "id": game_id,
@@ -79,11 +74,11 @@ def replays(
                 "losers": losers(game),
                 "forfeit": game.forfeit,
                 "result": plain(game.result()),
-                "moves": list(map(plain, names)),
-                "numbers": own_numbers(game.board, boards, registry),
+                "moves": drawing.moves,
+                "numbers": drawing.numbers,
                 "opening": game.opening_plies,
                 "ms": [None if time is None else round(1000 * time) for time in game.times],
-                "changes": _changes(pictures, shape_indexes),
+                "changes": changes,
             }
         )
 
@@ -91,23 +86,11 @@ def replays(
     shapes = []
     for layer, x, y, markup in shape_indexes:
         shapes.append((layer, x, y, markup_indexes.setdefault(markup, len(markup_indexes))))
-    sides = [{"name": key.name, "icon": key.icon} for key in key_to_sides(start.board)]
-    return {"games": written, "shapes": shapes, "markup": list(markup_indexes), "sides": sides}
+    return {"games": written, "shapes": shapes, "markup": list(markup_indexes)}
 
 
 def _places(standings: Standings) -> dict[str, int]:
     return {row.label: index for index, row in enumerate(standings.rows)}
-
-
-def _changes(pictures: Sequence[Picture], indexes: dict[Shape, int]) -> list[list[int]]:
-    """How each picture differs from the last. New shapes join `indexes`."""
-    changes = []
-    shown: set[Shape] = set()
-    for picture in pictures:
-        shapes = set(picture.shapes(brief=True))
-        changes.append([indexes.setdefault(each, len(indexes)) for each in sorted(shapes ^ shown)])
-        shown = shapes
-    return changes
 
 
 def _faults(row: Standing) -> Iterator[dict[str, Any]]:

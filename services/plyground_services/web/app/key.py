@@ -24,9 +24,14 @@ _REDIRECT_PAGE = """\
 """
 
 
+def key_file() -> Path:
+    """Return where the key is kept."""
+    return data_folder() / "web.key"
+
+
 def owners_key() -> str:
     """Return the key. It outlasts a restart, unless others could have read its file."""
-    file = data_folder() / "web.key"
+    file = key_file()
     try:
         if _is_private(file):
             key = file.read_bytes().strip()

@@ -1,10 +1,11 @@
 """Serving the pages' files."""
 
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -25,10 +26,14 @@ class _Files(StaticFiles):
         return response
 
 
-def page_routes() -> list[BaseRoute]:
-    """They answer at any address, so they come after all other routes."""
-    board_script = str(files("plyground.drawing") / "board.js")
-    return [
-        Route("/board.js", FileResponse(board_script, media_type=_TYPES[".js"])),
-        Mount("/", _Files(directory=str(files(__package__) / "pages"), html=True)),
-    ]
+def page_routes(texts: Mapping[str, str] | None = None) -> list[BaseRoute]:
+    """They answer at any address, so they come after all other routes.
+
+    `texts` are more files, by their names, which take the place of any in the folder.
+    """
+    board_script = (files("plyground.drawing") / "board.js").read_text(encoding="utf-8")
+    routes: list[BaseRoute] = []
+    for name, text in {"board.js": board_script, **(texts or {})}.items():
+        response = Response(text, media_type=_TYPES[Path(name).suffix])
+        routes.append(Route(f"/{name.removesuffix('index.html')}", response))
+    return [*routes, Mount("/", _Files(directory=str(files(__package__) / "pages"), html=True))]

@@ -53,6 +53,7 @@ function crossCell(entrant, opponent) {
     { href, title, ariaLabel: title, tabIndex: -1 },
     percentOfPoints(score),
   );
+  link.dataset.pair = JSON.stringify([name, entrants[opponent].name]);
   return element("td", { style: `background: ${scoreColour(score)}` }, link);
 }
 

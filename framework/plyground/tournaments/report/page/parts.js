@@ -2,11 +2,18 @@
 // Names and moves reach the page as text alone, never as markup.
 import { addressOf, lengthOf, opponentOf, resultFor, sideOf } from "./results.js";
 
-export const { entrants, games, rounds } = DATA;
-const gamesOf = entrants.map(() => []);
-export const gameWithId = new Map(games.map((game) => [game.id, game]));
-for (const game of games) {
-  for (const entrant of game.players) gamesOf[entrant].push(game);
+export let entrants, games, rounds, sides, gameWithId;
+let gamesOf;
+
+/** Take what `html.py` wrote. Each game holds on to the pictures that its indexes refer to. */
+export function setData(data) {
+  ({ entrants, games, rounds, sides } = data);
+  gameWithId = new Map(games.map((game) => [game.id, game]));
+  gamesOf = entrants.map(() => []);
+  for (const game of games) {
+    game.pictures ??= { shapes: data.shapes, markup: data.markup };
+    for (const entrant of game.players) gamesOf[entrant].push(game);
+  }
 }
 
 export function byId(id) {
@@ -31,7 +38,7 @@ export function gamesBetween(entrant, opponent) {
 /** A line of a list of games, with the result as the entrant sees it. */
 export function gameItem(entrant, game) {
   const result = resultFor(entrant, game);
-  const side = DATA.sides[sideOf(entrant, game)].name;
+  const side = sides[sideOf(entrant, game)].name;
   const ending = game.forfeit ? `forfeit (${game.forfeit})` : lengthOf(game);
   const link = element(
     "a",

@@ -10,6 +10,7 @@ import {
   gamesBetween,
   gameWithId,
   rounds,
+  setData,
 } from "./parts.js";
 import {
   addressOf,
@@ -34,7 +35,7 @@ function showEntrant({ entrant }) {
   byId("times").textContent = row.dataset.times;
   byId("faults").replaceChildren(...faults.map((fault) => faultCard(name, fault)));
   byId("other-faults").textContent = otherFaults;
-  if (rounds.length > 0) showOwnRounds(entrant);
+  showOwnRounds(entrant);
 
   const opponents = Object.keys(scores).map(Number);
   const rows = opponents.map((opponent) => opponentRow(entrant, opponent));
@@ -133,8 +134,16 @@ function followLink(event) {
   openRound(round);
 }
 
-document.onclick = followLink;
-window.onpopstate = goToAddress;
-if (byId("cross")) drawCrossTable();
-if (rounds.length > 0) drawRounds();
-openRound(showView().round);
+/** Draw all that the page's HTML leaves out, and return the view that is on show. */
+export function drawReport(data, openRounds = []) {
+  setData(data);
+  if (byId("cross")) drawCrossTable();
+  if (rounds.length > 0) drawRounds(openRounds);
+  return showView();
+}
+
+export function openReport(data) {
+  document.onclick = followLink;
+  window.onpopstate = goToAddress;
+  openRound(drawReport(data).round);
+}

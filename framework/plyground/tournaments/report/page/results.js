@@ -25,6 +25,7 @@
  * @property {number} opening How many of the moves were the set opening.
  * @property {(number | null)[]} ms How long each move took.
  * @property {number[][]} changes For each board, the shapes that come or go.
+ * @property {{shapes: number[][], markup: string[]}} pictures What those are indexes of.
  */
 
 // Halves round to even, as in the terminal, so that the two sides of a pair add up to 100.
@@ -73,6 +74,12 @@ export function opponentOf(entrant, game) {
 export function resultFor(entrant, game) {
   if (game.losers.length === 0) return "Drew";
   return game.losers.includes(sideOf(entrant, game)) ? "Lost" : "Won";
+}
+
+/** The points of the two sides, with a dash between them. */
+export function scoreOf(game) {
+  if (game.losers.length === 0) return "\u00bd\u2013\u00bd";
+  return [0, 1].map((side) => (game.losers.includes(side) ? 0 : 1)).join("\u2013");
 }
 
 export function firstLoss(entrant, games) {

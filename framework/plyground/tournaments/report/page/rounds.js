@@ -5,7 +5,8 @@ import { addressOf, counted, roundsOf } from "./results.js";
 /** With more pairings than this in all, each round stays folded until it is chosen. */
 const MOST_PAIRINGS_UNFOLDED = 100;
 
-export function drawRounds() {
+/** `wereOpen` says which rounds the reader had unfolded, if they have been drawn before. */
+export function drawRounds(wereOpen) {
   const isShort = rounds.flat().length <= MOST_PAIRINGS_UNFOLDED;
   for (const [index, pairings] of rounds.entries()) {
     const pairs = pairings.filter(([players]) => players.length === 2);
@@ -13,7 +14,7 @@ export function drawRounds() {
     const summary = element("summary", {}, `Round ${index + 1} `, size);
     const details = element("details", { ontoggle: () => unfold(details, pairings) }, summary);
     byId("rounds").append(details);
-    if (isShort) {
+    if (wereOpen[index] ?? isShort) {
       details.open = true;
       unfold(details, pairings);
     }
@@ -67,6 +68,7 @@ function scoreCell(entrant, points, gameId) {
 }
 
 export function showOwnRounds(entrant) {
+  byId("own-rounds-part").hidden = rounds.length === 0;
   const rows = roundsOf(entrant, rounds).map(({ round, opponent, points, gameId, total }) => {
     const link = element("a", { href: `#round=${round}`, ariaLabel: `Round ${round}` }, round);
     return element(

@@ -1,6 +1,15 @@
 // The viewer of a game.
 import { drawShapes } from "../../../drawing/board.js";
-import { byId, element, entrantLink, entrants, gameItem, gamesBetween, isPlain } from "./parts.js";
+import {
+  byId,
+  element,
+  entrantLink,
+  entrants,
+  gameItem,
+  gamesBetween,
+  isPlain,
+  sides,
+} from "./parts.js";
 import {
   addressOf,
   describeMove,
@@ -45,7 +54,7 @@ export function showGame(view) {
 }
 
 function sideItem(entrant, side) {
-  const { name, icon } = DATA.sides[side];
+  const { name, icon } = sides[side];
   const key = element("span", { innerHTML: icon });
   return element("li", {}, key, element("span", {}, `${name}: `, entrantLink(entrant)));
 }
@@ -61,15 +70,16 @@ function moveButton(game, ply) {
   return element("button", { className, tabIndex: -1, onclick }, game.moves[ply - 1]);
 }
 
-function shapeAt(index) {
-  const [layer, x, y, markup] = DATA.shapes[index];
-  return [layer, x, y, DATA.markup[markup]];
+function shapeAt({ pictures }, index) {
+  const [layer, x, y, markup] = pictures.shapes[index];
+  return [layer, x, y, pictures.markup[markup]];
 }
 
 /** Each board takes the room of the game's largest, so a caption such as "Check." moves nothing. */
-function drawBoard(game, ply) {
-  const picture = drawShapes(byId("board"), shapesAfter(game, ply).map(shapeAt));
-  const shapes = [...new Set(game.changes.flat())].map(shapeAt);
+export function drawBoard(holder, game, ply) {
+  const shown = shapesAfter(game, ply).map((index) => shapeAt(game, index));
+  const picture = drawShapes(holder, shown);
+  const shapes = [...new Set(game.changes.flat())].map((index) => shapeAt(game, index));
   const frames = shapes.filter(([layer]) => layer === FRAME_LAYER).map((shape) => shape.at(-1));
   if (picture instanceof SVGElement) {
     picture.setAttribute("viewBox", viewBoxAround(frames));
@@ -80,9 +90,13 @@ function drawBoard(game, ply) {
 }
 
 function showMove({ game, ply }) {
-  drawBoard(game, ply);
-  byId("status").replaceChildren(describeMove(game, ply));
-  if (ply === game.moves.length) byId("status").append(element("b", {}, ` ${game.result}`));
+  drawBoard(byId("board"), game, ply);
+  const move = describeMove(game, ply);
+  const result = ply === game.moves.length ? ` ${game.result}` : "";
+  // A screen reader says the status whenever it is written.
+  if (byId("status").textContent !== move + result) {
+    byId("status").replaceChildren(move, element("b", {}, result));
+  }
   for (const [index, button] of [...byId("moves").querySelectorAll("button")].entries()) {
     button.ariaCurrent = index + 1 === ply;
   }

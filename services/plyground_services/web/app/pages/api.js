@@ -63,9 +63,9 @@ export function get(path, seat = null) {
   return call(path, { method: "GET" }, seat);
 }
 
-/** Ask the server to do something. */
-export function post(path, fields = {}, seat = null) {
-  return call(path, { method: "POST", body: JSON.stringify(fields) }, seat);
+/** Ask the server to do something. If `signal` is aborted, this throws its `AbortError`. */
+export function post(path, fields = {}, seat = null, signal = null) {
+  return call(path, { method: "POST", body: JSON.stringify(fields), signal }, seat);
 }
 
 async function call(path, options, seat) {
@@ -78,6 +78,7 @@ async function call(path, options, seat) {
     response = await fetch(`api${path}`, { ...options, headers });
     answer = await response.json();
   } catch {
+    options.signal?.throwIfAborted();
     throw new ApiError("offline", "the server cannot be reached");
   }
   if (!response.ok) throw new ApiError(answer.code, answer.message);
@@ -98,11 +99,11 @@ export function enterGame({ game, seat }, { replace = false } = {}) {
 let isStarting = false;
 
 /** Start a game, and go to its page. A double click starts only one. */
-export async function startGame(board, seats, moves = []) {
+export async function startGame(board, seats, moves = [], more = {}) {
   if (isStarting) return;
   isStarting = true;
   try {
-    enterGame(await post("/games", { board, seats, moves }));
+    enterGame(await post("/games", { board, seats, moves, ...more }));
   } finally {
     isStarting = false;
   }
