@@ -46,21 +46,21 @@ END_RULES: tuple[Callable[["Game"], Outcome | None], ...] = (
 )
 """These are asked in order after every move, and the first to give an outcome ends the game.
 
-The only other endings are a player's own doing: see `Game.resign` and `Game.forfeit`.
+The only other endings are the players' own doing: see `Game.resign`, `agree_draw` and `forfeit`.
 """
 
 
 class Game:
     """One game of `board`, from after `moves`. It asks no player: you do, and `apply` the reply.
 
-    `board` is a spec, or a `Position` that has its moves already. `seed` decides each turn's seed,
-    so that bots play here as they do under the referee. The keywords after `settings` are as in a
-    `GameRecord`.
+    `board` is a spec, or a `Position` or `History` that has its moves already. `seed` decides each
+    turn's seed, so that bots play here as they do under the referee. The keywords after `settings`
+    are as in a `GameRecord`.
     """
 
     def __init__(
         self,
-        board: str | Position = DEFAULT_BOARD,
+        board: str | Position | History = DEFAULT_BOARD,
         moves: str | Iterable[str] = (),
         seed: int | None = None,
         registry: Registry | None = None,
@@ -83,13 +83,13 @@ class Game:
         self.set_up = set_up
         self.time_control = str(settings.clock).removesuffix("+0") if settings.clock else ""
 
-        if isinstance(board, Position):
-            opening = board
-        else:
-            opening = Position.load(board, moves, registry=self.registry)
-        self.opening_plies = len(opening.moves)
+        if not isinstance(board, Position | History):
+            board = Position.load(board, moves, registry=self.registry)
+        self.opening_plies = len(board.moves)
         with blaming_board():
-            self.history = History(opening.spec, opening.moves, self.registry)
+            if isinstance(board, Position):
+                board = History(board.spec, board.moves, self.registry)
+            self.history = board
             self.moves = self.history.moves
             self.boards = self.history.boards
             """The initial board, and the board after each move."""
@@ -113,10 +113,14 @@ class Game:
         record: GameRecord,
         registry: Registry | None = None,
         settings: MatchSettings = _AS_LONG_AS_POSSIBLE,
+        history: History | None = None,
     ) -> Self:
-        """Take up a recorded game where it stands. If it is finished, it keeps its result."""
+        """Take up a recorded game where it stands. If it is finished, it keeps its result.
+
+        With the `history` of its moves, they need not be played again.
+        """
         game = cls(
-            Position.at_end_of(record, registry=registry),
+            history or Position.at_end_of(record, registry=registry),
             seed=record.seed,
             registry=registry,
             settings=settings,
@@ -193,6 +197,11 @@ class Game:
         self._outcome = Outcome(other(side), "resignation")
         self._keep_last_info(side, info)
 
+    def agree_draw(self) -> None:
+        """End the game in a draw, as both sides wish."""
+        self._check_not_over()
+        self._outcome = Outcome(None, "agreement")
+
     def forfeit(self, forfeit: Forfeit, reproduce: str = "") -> None:
         """End the game because the side to move has failed to. `reproduce` is as in a `Fault`.
 
@@ -225,10 +234,11 @@ class Game:
             raise IllegalMoveError("there is no move to take back")
         self._rewind(len(self.moves) - 1)
 
-    def undo(self) -> None:
-        """Go back to before the last move that a person made. That counts as help."""
+    def undo(self, side: Side | None = None) -> None:
+        """Go back to before the last move of `side`, or else of any person. That counts as help."""
+        sides = self.people if side is None else {side}
         for ply in reversed(range(self.opening_plies, len(self.moves))):
-            if self.movers[ply] in self.people:
+            if self.movers[ply] in sides:
                 self.note_hint(self.movers[ply])
                 self._rewind(ply)
                 return

@@ -25,7 +25,7 @@ from plyground.positions.position import Position, turn_at
 from plyground.registry.registry import Registry, installed
 from plyground.seats.base import Seat
 from plyground.seats.resolving import PlayerLike, board_for, resolve
-from plyground.text import quoted
+from plyground.text import one_line, quoted
 
 MAX_NAME_CHARS = 40
 
@@ -175,9 +175,12 @@ def run_match(match: Match, games: int, *, save: bool, view: Listener | None = N
 
 def checked_name(name: str) -> str:
     """Return a person's name without its outer spaces, or raise `SpecError`."""
-    if not (0 < len(name.strip()) <= MAX_NAME_CHARS and name.isprintable()):
+    name = name.strip()
+    is_visible = any(each.isprintable() and not each.isspace() for each in name)
+    # Many scripts need other spaces than ours, or joiners, which Python does not call printable.
+    if not is_visible or one_line(name, MAX_NAME_CHARS) != name:
         raise SpecError(f"a name must be 1 to {MAX_NAME_CHARS} printable characters")
-    return name.strip()
+    return name
 
 
 def _open_seats(

@@ -35,7 +35,7 @@ class Recorder(Listener):
 
     As a listener, it saves each change to a game that somebody may come back to. Any other game is
     stored by `add`, and `close` ends the match. A store that fails gets one warning, and play goes
-    on. With no referee, as in the browser, call `save` after each change.
+    on.
     """
 
     def __init__(

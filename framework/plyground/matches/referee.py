@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from plyground.core.limit import NO_LIMIT, Limit
 from plyground.core.moves import Move, Side, other
+from plyground.core.record import GameRecord
 from plyground.core.replies import accept
 from plyground.core.settings import GameClock
 from plyground.core.spec import Spec
@@ -59,15 +60,15 @@ class Clocks:
 
     def __init__(self, clock: GameClock) -> None:
         self._clock = clock
-        self._left = [clock.seconds, clock.seconds]
+        self.left = [clock.seconds, clock.seconds]
         self._moves_made = [0, 0]
 
     @classmethod
-    def of(cls, game: Game) -> Self | None:
+    def of(cls, game: Game | GameRecord, clock: GameClock | None) -> Self | None:
         """The clocks as a game's moves have left them. Those of its opening do not count."""
-        if game.settings.clock is None:
+        if clock is None:
             return None
-        clocks = cls(game.settings.clock)
+        clocks = cls(clock)
         for ply in range(game.opening_plies, len(game.moves)):
             clocks.charge(game.movers[ply], game.times[ply] or 0.0)
         return clocks
@@ -75,17 +76,17 @@ class Clocks:
     def limit(self, side: Side) -> Limit:
         """Return what the mover is told."""
         return Limit.on_the_clock(
-            self._left[side],
+            self.left[side],
             increment=self._clock.increment,
-            opponent_clock=self._left[other(side)],
+            opponent_clock=self.left[other(side)],
             moves_to_go=self._moves_to_go(side),
         )
 
     def charge(self, side: Side, seconds: float) -> None:
         """Take a move's time off a clock. Any more than it had has come out of the grace."""
-        self._left[side] = max(0.0, self._left[side] - seconds) + self._clock.increment
+        self.left[side] = max(0.0, self.left[side] - seconds) + self._clock.increment
         if self._moves_to_go(side) == 1:
-            self._left[side] += self._clock.seconds
+            self.left[side] += self._clock.seconds
         self._moves_made[side] += 1
 
     def _moves_to_go(self, side: Side) -> int | None:
@@ -158,7 +159,7 @@ def _play_out(
     game: Game, seats: Sequence[Seat], listeners: Sequence[Listener], follow: Sequence[Move]
 ) -> None:
     script = dict(enumerate(follow, len(game.moves)))  # by ply
-    clocks = Clocks.of(game)
+    clocks = Clocks.of(game, game.settings.clock)
     limits = [_limit_for_each_move(seat.role, game.settings.move_time) for seat in seats]
     followers = [listener for listener in listeners if listener.wants_moves(game)]
     while not game.outcome():
@@ -174,7 +175,7 @@ def _play_out(
             return
         except TakeBack:
             _undo(game, listeners)
-            clocks = Clocks.of(game)
+            clocks = Clocks.of(game, game.settings.clock)
             continue
 
         if clocks:

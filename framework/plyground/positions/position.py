@@ -90,9 +90,7 @@ class Position:
         with blaming_board():
             for move in moves:
                 if move not in board.legal_moves():
-                    raise IllegalMoveError(
-                        f"move {len(played) + 1} ({quoted(str(move))}) is not legal on {self.spec}"
-                    )
+                    raise not_legal(move, len(played), self.spec)
                 board = board.play(move)
                 played.append(move)
         return type(self)(self.spec, tuple(played), board)
@@ -113,6 +111,11 @@ class Position:
 
     def _repr_html_(self) -> str:
         return self.board._repr_html_()
+
+
+def not_legal(move: Move, ply: int, spec: str) -> IllegalMoveError:
+    """The error for a stored move that the rules refuse, after `ply` earlier moves."""
+    return IllegalMoveError(f"move {ply + 1} ({quoted(str(move))}) is not legal on {spec}")
 
 
 def _parsed_and_played(board: Board, words: Iterable[str]) -> tuple[tuple[Move, ...], Board]:

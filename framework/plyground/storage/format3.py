@@ -304,4 +304,6 @@ STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
         '$.game_id', lower(hex(randomblob(12)))
     ) WHERE json_valid(game)""",
     "DELETE FROM settings WHERE name IN ('last_run', 'lessons', 'web_key')",
+    # All that the list of finished games is filtered by, so that a search reads no moves.
+    "CREATE INDEX listed ON games (id, finished_at, board, first, second, winner, forfeit)",
 ]

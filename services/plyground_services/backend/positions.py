@@ -30,10 +30,10 @@ class Positions:
             self.start_of(name)
 
     def load(self, board: str, moves: Sequence[str], *, is_stored: bool = False) -> Position:
-        """Play the moves from the start. Only a caller's may be written in any way."""
+        """Return a board that no other call has. Only a caller's moves may be written any way."""
         self.start_of(board)
         if is_stored:
-            return Position.replay(board, moves, registry=self._registry)
+            return self._stored(board, tuple(moves))
         position = Position.load(board, moves, registry=self._registry)
         if len(position.moves) > self._max_moves:  # one text may have held many
             raise SpecError(f"this server takes at most {self._max_moves} moves")
@@ -45,10 +45,29 @@ class Positions:
         The board is shared with other calls, so it is not for a player that might tamper with it.
         """
         position = self._from_recent(board, tuple(moves)) or self.load(board, moves)
+        self._remember(board, position)
+        return position
+
+    def _stored(self, board: str, moves: tuple[str, ...]) -> Position:
+        """All but the last move are played off the clock, and remembered for the next turn."""
+        if not moves:
+            return Position.replay(board, registry=self._registry)
+        before = self._recent.get((board, moves[:-1]))
+        if before is None:
+            raise Unprepared(partial(self._catch_up, board, moves[:-1]))
+        return before.after(moves[-1:])
+
+    def _catch_up(self, board: str, moves: tuple[str, ...]) -> None:
+        furthest = self.start_of(board)
+        for (spec, known), position in self._recent.items():
+            if spec == board and len(furthest.moves) < len(known) and moves[: len(known)] == known:
+                furthest = position
+        self._remember(board, furthest.after(moves[len(furthest.moves) :]))
+
+    def _remember(self, board: str, position: Position) -> None:
         self._recent[board, position.moves] = position
         if len(self._recent) > _MAX_RECENT:
             del self._recent[next(iter(self._recent))]
-        return position
 
     def _from_recent(self, board: str, moves: tuple[str, ...]) -> Position | None:
         for new in (1, 2):

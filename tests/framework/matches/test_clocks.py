@@ -86,11 +86,11 @@ def test_a_game_that_is_resumed_or_taken_back_has_the_clocks_that_its_moves_left
     game = Game("connect4", settings=MatchSettings.from_keywords(clock="2/60+1"), people=[0])
     for move, seconds in zip("12345", [1, 10, 2, 20, 3], strict=True):
         game.apply(move, seconds)
-    limit = Clocks.of(Game.from_record(game.record(), settings=game.settings)).limit(1)
+    limit = Clocks.of(game.record(), game.settings.clock).limit(1)
     assert (limit.clock, limit.moves_to_go, limit.opponent_clock) == (92, 2, 117)
     game.undo()
     game.undo()
-    limit = Clocks.of(game).limit(1)
+    limit = Clocks.of(game, game.settings.clock).limit(1)
     assert (limit.clock, limit.moves_to_go, limit.opponent_clock) == (51, 1, 60)
 
 

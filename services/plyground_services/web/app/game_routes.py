@@ -10,12 +10,12 @@ from starlette.requests import HTTPConnection, Request
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from plyground import Game, PlygroundError, Side, SpecError, other
+from plyground import PlygroundError, Side, SpecError, other
 from plyground.matches.play import checked_name
 from plyground.storage import saved_games
-from plyground.storage.saved_games import Link
+from plyground.storage.saved_games import Link, Proposal, ProposalKind
 from plyground_services.backend.status import CallError
-from plyground_services.web.app import frames
+from plyground_services.web.app import proposals
 from plyground_services.web.app.api import (
     Api,
     bad_request,
@@ -24,6 +24,7 @@ from plyground_services.web.app.api import (
     read_number,
 )
 from plyground_services.web.app.live_game import LiveGame
+from plyground_services.web.app.new_games import told_apart
 from plyground_services.web.app.open_games import NO_SUCH_GAME, OpenGames, awaits_friend
 from plyground_services.web.app.store_thread import with_store
 
@@ -40,6 +41,17 @@ class _Action:
 @dataclass(frozen=True)
 class _Move(_Action):
     move: Annotated[str, msgspec.Meta(max_length=200)]
+
+
+@dataclass(frozen=True)
+class _Proposal:
+    kind: ProposalKind
+
+
+@dataclass(frozen=True)
+class _Answer(_Action):
+    kind: ProposalKind
+    accept: bool
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,8 @@ class GameRoutes:
             api.route("POST", "/games/{game}/undo", self.undo),
             api.route("POST", "/games/{game}/resign", self.resign),
             api.route("POST", "/games/{game}/hint", self.hint),
+            api.route("POST", "/games/{game}/propose", self.propose),
+            api.route("POST", "/games/{game}/answer", self.answer),
             api.route("POST", "/games/{game}/review", self.review),
             api.route("GET", "/invitations/{invite}", self.invitation),
             api.route("POST", "/invitations/{invite}/join", self.join),
@@ -70,49 +84,33 @@ class GameRoutes:
     async def open(self, request: Request) -> Any:
         """Give the game, and what this visitor may do in it."""
         live = await self._game(request)
-        await live.refresh()
-        seat = await self._seat(request, live)
-        invite = None
-        if seat and seat.role == "host":
-            links = await with_store(saved_games.links_to, live.saved.id)
-            invite = links.get("invite")
-        return {
-            "state": await self._state(request, live),
-            "sides": sorted(seat.sides) if seat else [],
-            "invite": invite.token if invite else None,
-            "owner": self._api.is_owner(request),
-            "address": self._address,
-        }
+        await self._games.wake(live)
+        return await self._opened(request, live)
 
     async def frame(self, request: Request) -> Any:
         """Give an earlier board of the game, on which a `better` move may be marked."""
-        game = (await self._game(request)).game
-        ply = min(read_number(request.query_params.get("ply", "")), len(game.moves))
-        return frames.frame(game.boards, game.moves, ply, request.query_params.get("better"))
+        live = await self._game(request)
+        ply = read_number(request.query_params.get("ply", ""))
+        return await live.earlier_frame(ply, request.query_params.get("better"))
 
     async def move(self, request: Request) -> Any:
         """Play a move, as it was clicked or typed."""
         live, sides = await self._game_and_sides(request)
         fields = await read_fields(request, _Move)
-        is_alone = live.saved.with_friend and await with_store(awaits_friend, live.saved.id)
-
-        def play(game: Game) -> None:
-            _require_turn(game, sides)
-            game.apply(fields.move, live.seconds_this_turn())
-            if is_alone and game.outcome():
-                message = "that ends the game; let your friend join first"
-                raise CallError("FAILED_PRECONDITION", message)
-
-        await live.change(play, fields.revision)
+        is_alone = await _is_alone(live)
+        async with live.held(fields.revision) as seconds:
+            _require_turn(live, sides)
+            await live.change(("apply", fields.move, seconds), must_go_on=is_alone)
         return await self._state(request, live)
 
     async def undo(self, request: Request) -> Any:
         """Take back the last move that a person made."""
         live, _ = await self._game_and_sides(request)
         if live.saved.with_friend:
-            raise CallError("PERMISSION_DENIED", "against a friend, a move cannot be taken back")
+            raise CallError("PERMISSION_DENIED", "against a friend, ask for a take-back")
         fields = await read_fields(request, _Action)
-        await live.change(Game.undo, fields.revision)
+        async with live.held(fields.revision):
+            await live.change(("undo",))
         return await self._state(request, live)
 
     async def resign(self, request: Request) -> Any:
@@ -123,11 +121,8 @@ class GameRoutes:
         live, sides = await self._game_and_sides(request)
         if await self._games.withdraw(live.saved.id):
             return {"withdrawn": True}
-
-        def give_up(game: Game) -> None:
-            game.resign(game.side if game.side in sides else other(game.side))
-
-        await live.change(give_up)
+        async with live.held():
+            await live.change(("resign", _own_side(live, sides)))
         return await self._state(request, live)
 
     async def hint(self, request: Request) -> Any:
@@ -136,26 +131,56 @@ class GameRoutes:
         if live.saved.with_friend:
             raise CallError("PERMISSION_DENIED", "against a friend, there are no hints")
         fields = await read_fields(request, _Action)
-
-        def note_hint(game: Game) -> None:
-            _require_turn(game, sides)
-            game.note_hint(game.side)
-
-        await live.change(note_hint, fields.revision)
+        async with live.held(fields.revision):
+            _require_turn(live, sides)
+            await live.change(("note_hint", live.side))
         hint = await live.hint()
         return {"state": await self._state(request, live), "hint": hint}
+
+    async def propose(self, request: Request) -> Any:
+        """Ask a friend for something. With no friend to ask, it is granted at once."""
+        live, sides = await self._game_and_sides(request)
+        kind = (await read_fields(request, _Proposal)).kind
+        if await _is_alone(live):
+            raise CallError("FAILED_PRECONDITION", "let your friend join first")
+        async with live.held():
+            saved = live.saved
+            side = _own_side(live, sides)
+            proposals.check_possible(kind, side, saved.record)
+            if not saved.with_friend or proposals.is_mutual(kind, side, saved):
+                await self._grant(live, Proposal(kind, side))
+            elif saved.rematch is None:  # two friends have only one
+                proposals.check_may_ask(kind, side, saved)
+                await live.amend(proposal=Proposal(kind, side))
+        return await self._opened(request, live)
+
+    async def answer(self, request: Request) -> Any:
+        """Accept or decline what a friend has asked. To decline one's own is to withdraw it."""
+        live, sides = await self._game_and_sides(request)
+        fields = await read_fields(request, _Answer)
+        async with live.held(fields.revision):
+            proposal = live.saved.proposal
+            if not proposal or proposal.is_declined or proposal.kind != fields.kind:
+                raise CallError("FAILED_PRECONDITION", "that is no longer on offer")
+            if proposal.side in sides:
+                await live.amend(proposal=None)
+            elif fields.accept:
+                await self._grant(live, proposal)
+            else:
+                await live.amend(proposal=proposal._replace(is_declined=True))
+        return await self._state(request, live)
 
     async def review(self, request: Request) -> Any:
         """Give each move's review, once the game is over."""
         live = await self._game(request)
-        if not live.game.outcome():
+        if not live.saved.record.finished:
             raise CallError("FAILED_PRECONDITION", "a game is reviewed once it is over")
         return await self._games.review(live)
 
     async def invitation(self, request: Request) -> Any:
         """Say which game an invitation is to, and whether its seat is still free."""
         invite, live, watch_token = await self._invitation(request)
-        if invite.role == "spent" or live.game.outcome():
+        if invite.role == "spent" or live.saved.record.finished:
             return {"game": watch_token, "open": False}
         [side] = invite.sides
         host = live.saved.record.name(other(side))
@@ -173,11 +198,10 @@ class GameRoutes:
         seat = await with_store(saved_games.take_seat, invite)
         [side] = seat.sides
 
-        def rename(game: Game) -> None:
-            game.players[side] = name
-
-        with suppress(CallError):  # the host has resigned meanwhile
-            await live.change(rename)
+        async with live.held():
+            name = told_apart(name, live.saved.record.name(other(side)))
+            with suppress(CallError):  # the host has resigned meanwhile
+                await live.change(("rename", side, name))
         return {"game": watch_token, "seat": seat.token}
 
     async def follow(self, socket: WebSocket) -> None:
@@ -203,8 +227,38 @@ class GameRoutes:
                     state = msgspec.json.encode(live.state(private=private))
                     await socket.send_text(state.decode())
                     await changed.wait()
+                if live.is_deleted:
+                    await socket.close()
         finally:
             live.watchers.discard(changed)
+
+    async def _grant(self, live: LiveGame, proposal: Proposal) -> None:
+        if proposal.kind == "rematch":
+            await self._games.rematch(live)
+        elif proposal.kind == "takeback":
+            await live.change(("undo", proposal.side))
+        else:
+            await live.change(("agree_draw",))
+
+    async def _opened(self, request: Request, live: LiveGame) -> dict[str, Any]:
+        seat = await self._seat(request, live)
+        invite = None
+        if seat and seat.role == "host":
+            links = await with_store(saved_games.links_to, live.saved.id)
+            invite = links.get("invite")
+        rematch = None
+        if seat and live.saved.rematch is not None:
+            links = await with_store(saved_games.links_to, live.saved.rematch)
+            if seat.role in links:  # or else it has been deleted
+                rematch = {"game": links["watch"].token, "seat": links[seat.role].token}
+        return {
+            "state": await self._state(request, live),
+            "sides": sorted(seat.sides) if seat else [],
+            "invite": invite.token if invite else None,
+            "rematch": rematch,
+            "owner": self._api.is_owner(request),
+            "address": self._address,
+        }
 
     async def _state(self, request: Request, live: LiveGame) -> dict[str, Any]:
         return live.state(private=await self._sees_all(request, live))
@@ -245,6 +299,15 @@ class GameRoutes:
         return live, seat.sides
 
 
-def _require_turn(game: Game, sides: frozenset[Side]) -> None:
-    if game.side not in sides:
+async def _is_alone(live: LiveGame) -> bool:
+    return live.saved.with_friend and await with_store(awaits_friend, live.saved.id)
+
+
+def _own_side(live: LiveGame, sides: frozenset[Side]) -> Side:
+    """At a shared screen, it is the side to move that acts."""
+    return live.side if live.side in sides else other(live.side)
+
+
+def _require_turn(live: LiveGame, sides: frozenset[Side]) -> None:
+    if live.side not in sides and not live.saved.record.finished:
         raise CallError("PERMISSION_DENIED", "it is not your turn")

@@ -1,37 +1,33 @@
-"""One game that the server has open: its changes, the pages that follow it, and its bots' turns."""
+"""One game that the server has open: its changes, whose turn it is, and the pages that follow it.
+
+It holds no board. The rules run in another process, which gives back a record and a `view`.
+"""
 
 import asyncio
-import json
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Any, Self
 
-from plyground import Forfeit, Game, PlygroundError, Side, SpecError, Unavailable
+from plyground import BoardError, GameRecord, PlygroundError, Side, StoreError
 from plyground.matches.observers import replay_to_observers
-from plyground.matches.recorder import Recorder
-from plyground.seats.blame import Retries
 from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
 from plyground_services.backend.calls import Backend
-from plyground_services.backend.messages import Ending, MoveRequest
-from plyground_services.backend.moves import MoveAnswer
 from plyground_services.backend.pool import Job
 from plyground_services.backend.status import CallError
-from plyground_services.web.app import presenting
+from plyground_services.web.app import bot_turns, playing, presenting, proposals
+from plyground_services.web.app.bot_turns import OUT_OF_TIME, Change
+from plyground_services.web.app.clocks import Stopwatch, clocks_of, has_clock, is_on_the_clock
+from plyground_services.web.app.rules import Rules
 from plyground_services.web.app.store_thread import with_store
-
-Change: TypeAlias = Callable[[Game], None]
 
 # A move that comes any sooner is hard to see, and two bots are there to be watched.
 _REPLY_SECONDS = 0.35
 _WATCHED_MOVE_SECONDS = 0.7
-_RETRY_SECONDS = 1.0
 _HINT_SECONDS = 1.0
-_SIDES: frozenset[Side] = frozenset({0, 1})
-_TROUBLE_FOR_GUESTS = "its bot cannot be asked for a move; your host's page says why"
+_TROUBLE_FOR_GUESTS = "your host's page says why"
 
 
 class MovedOn(CallError):
@@ -42,82 +38,127 @@ class MovedOn(CallError):
 
 
 class LiveGame:
-    """A game in play, or a finished one on show. Each change is stored before anybody is told."""
+    """A game in play, or a finished one on show. Each change is stored before anybody is told.
 
-    def __init__(self, saved: SavedGame, backend: Backend) -> None:
+    To change it, first enter `held`.
+    """
+
+    def __init__(
+        self, saved: SavedGame, view: dict[str, Any], backend: Backend, rules: Rules
+    ) -> None:
         self._backend = backend
+        self._rules = rules
         self._registry = backend.limits.registry
-        self.saved = saved
-        self.game = self._game_of(saved)
+        self._view = view
+        self.saved = _with_movers(saved, view)
         self.watchers: set[asyncio.Event] = set()
         """An event for each page that follows it, which is set when `state` changes."""
         self.review: asyncio.Task[Any] | None = None
         self.is_deleted = False
         self._lock = asyncio.Lock()
-        self._turn_began = time.monotonic()
+        self._stopwatch = Stopwatch(saved.turn_seconds)
         self._hint: asyncio.Task[Any] | None = None
-        self._bots_turn: asyncio.Task[None] | None = None
+        self._turn: asyncio.Task[None] | None = None
+        """It waits for the bot's move, or for the person's time to run out."""
         self._trouble = ""
-        """Why the bot that is to move cannot be asked."""
+        """Why the game cannot go on for now."""
         self._cached_state: dict[str, Any] | None = None
+
+    @classmethod
+    async def open(cls, saved: SavedGame, backend: Backend, rules: Rules) -> Self:
+        """Replay a stored game. It stands still until `refresh` is called."""
+        return cls(saved, await _view_of(saved.record, rules), backend, rules)
+
+    @property
+    def side(self) -> Side:
+        """The side to move."""
+        side: Side = self._view["movers"][-1]
+        return side
 
     @property
     def is_in_use(self) -> bool:
         """Whether anything would miss it if it were closed."""
-        return bool(self.watchers or self._bots_turn or self._lock.locked())
+        return bool(self.watchers or self._turn or self._lock.locked())
 
     @property
     def bots_are_playing(self) -> bool:
         """Whether it is going on with no person in it."""
-        return bool(self._bots_turn) and not self.game.people
+        return bool(self._turn) and not self.saved.record.people
 
-    def seconds_this_turn(self) -> float:
-        """Return how long this server has been waiting for the next move."""
-        return time.monotonic() - self._turn_began
+    @property
+    def is_timing_a_person(self) -> bool:
+        """Whether a person's clock is running."""
+        return bool(self._turn) and self.side in self.saved.record.people
+
+    def with_turn_seconds(self) -> SavedGame:
+        """Return the game as it was saved, but with the time that this turn has taken by now."""
+        if self.side in self.saved.record.people and self._is_on_the_clock():
+            return replace(self.saved, turn_seconds=self._stopwatch.seconds)
+        return self.saved
 
     def state(self, *, private: bool) -> dict[str, Any]:
         """Return what a page that shows this game is sent. The `private` state is the owner's."""
         if self._cached_state is None:
-            self._cached_state = presenting.game_state(self.saved, self.game, self._registry)
+            self._cached_state = presenting.game_state(self.saved, self._view, self._registry)
+        state = self._cached_state | {"clock": self._clock_state()}
         if private:
-            more = presenting.private_state(self.saved.record)
-            return self._cached_state | more | {"trouble": self._trouble}
-        return self._cached_state | {"trouble": _TROUBLE_FOR_GUESTS if self._trouble else ""}
-
-    def require_no_clock(self) -> None:
-        """Send a game that is on a clock back to the terminal."""
-        if self.saved.settings.clock:
-            raise CallError(
-                "FAILED_PRECONDITION",
-                f"this game is on a clock, which the browser lacks; {self._resume_advice()}",
-            )
+            return state | presenting.private_state(self.saved.record) | {"trouble": self._trouble}
+        return state | {"trouble": _TROUBLE_FOR_GUESTS if self._trouble else ""}
 
     async def refresh(self) -> None:
-        """Catch up with the store, which a terminal may have written to, and let any bot move."""
+        """Catch up with the store, which a terminal may have written to, and let the game go on."""
+        if self._lock.locked():  # a change is catching up, and may be slow
+            return
         async with self._lock:
             if not self.saved.record.finished:
                 await self._reload()
 
-    async def change(self, make: Change, revision: int | None = None) -> None:
-        """Change the game, if it is still at any `revision` given. So a repeat does nothing."""
+    @asynccontextmanager
+    async def held(self, revision: int | None = None) -> AsyncIterator[float | None]:
+        """Keep other changes away. A repeat does nothing, as the game has left its `revision`.
+
+        It gives the time to record for a person's move, which is taken before any wait.
+        """
+        stopwatch = self._stopwatch
+        seconds = stopwatch.seconds
         async with self._lock:
             if revision not in (None, self.saved.revision):
                 raise MovedOn
-            if self.game.outcome():
-                raise CallError("FAILED_PRECONDITION", "the game is over")
-            self.require_no_clock()
-            # This is a copy, so that nobody sees a change that then fails to be stored.
-            game = self._game_of(self.saved)
-            make(game)
-            try:
-                saved = await with_store(Recorder(saved=self.saved).save, game)
-            except Stale:
-                await self._reload()
-                raise MovedOn from None
-            self._adopt(saved, game)
+            if stopwatch is self._stopwatch and self._is_late(seconds):
+                await self.change(OUT_OF_TIME)
+            is_free = has_clock(self.saved, self.side) and not self._is_on_the_clock()
+            yield None if is_free else seconds
+
+    async def change(self, change: Change, *, must_go_on: bool = False) -> None:
+        """Make a change by the rules. With `must_go_on`, one that would end the game is refused."""
+        saved = self.saved
         if saved.record.finished:
-            self._end_for_bots()
-            replay_to_observers(saved.record, self._registry)
+            raise CallError("FAILED_PRECONDITION", "the game is over")
+        if problem := bot_turns.missing_bot(saved, self._backend.limits):
+            raise CallError("FAILED_PRECONDITION", problem)
+        try:
+            record, view = await self._after(change)
+            if record.finished and must_go_on:
+                message = "that ends the game; let your friend join first"
+                raise CallError("FAILED_PRECONDITION", message)
+            proposal = proposals.still_standing(saved, record)
+            await self._store(view, record=record, proposal=proposal)
+        except (BoardError, StoreError) as error:
+            self._halt(error)
+            raise
+        if record.finished:
+            bot_turns.tell_bots_the_end(self.saved, self._backend)
+            if self._registry.observers:
+                await asyncio.to_thread(replay_to_observers, record, self._registry)
+
+    async def amend(self, **fields: Any) -> None:
+        """Store new values for fields of the `SavedGame` that the rules know nothing of."""
+        await self._store(self._view, **fields)
+
+    async def earlier_frame(self, ply: int, better: str | None) -> Any:
+        """Return the board after so many moves, on which a `better` move may be marked."""
+        board, moves = self.saved.record.board, self.saved.record.moves
+        return await self._rules.run(board, playing.earlier_frame, board, moves[:ply], better)
 
     async def hint(self) -> Any:
         """Return what each move is worth. Pages that ask about one position share a search."""
@@ -133,133 +174,140 @@ class LiveGame:
 
     def mark_deleted(self) -> None:
         """Stop the game, and send away the pages that follow it."""
-        self.stop_bot()
-        self._end_for_bots()
+        self.stop()
+        bot_turns.tell_bots_the_end(self.saved, self._backend)
         self.is_deleted = True
         self._notify_watchers()
 
-    def stop_bot(self) -> None:
-        """Stop any bot's thinking."""
-        if self._bots_turn and self._bots_turn is not asyncio.current_task():
-            self._bots_turn.cancel()
-        self._bots_turn = None
+    def stop(self) -> None:
+        """Stop any bot's thinking, and the clock."""
+        if self._turn and self._turn is not asyncio.current_task():
+            self._turn.cancel()
+        self._turn = None
+        self._stopwatch.stop()
 
-    def _end_for_bots(self) -> None:
-        """Tell its bots the result; or if it has none, that the game has been left."""
-        record = self.game.record()
-        for side in _SIDES - self.game.people:
-            with suppress(SpecError, CallError):  # the bot is not on offer, or there is no room
-                player = self._served_spec(self.saved.specs[side])
-                if not self._backend.limits.is_bundled(player):
-                    self._backend.games.end(Ending.of(record, player, side))
+    async def _after(self, change: Change) -> tuple[GameRecord, dict[str, Any]]:
+        record = self.saved.record
+        name, *arguments = change
+        game = playing.packed(record), self.saved.settings.to_json()
+        answer = await self._rules.run(record.board, playing.change, *game, name, arguments)
+        return playing.unpacked(answer["record"]), answer.get("view", self._view)
 
-    def _game_of(self, saved: SavedGame) -> Game:
-        return Game.from_record(saved.record, self._registry, saved.settings)
+    async def _store(self, view: dict[str, Any], **fields: Any) -> None:
+        saved = replace(self.with_turn_seconds(), **fields)
+        if saved.record.moves != self.saved.record.moves:
+            saved = replace(saved, turn_seconds=0.0)
+        try:
+            saved = await with_store(saved_games.write, saved)
+        except Stale:
+            await self._reload()
+            raise MovedOn from None
+        self._adopt(saved, view)
 
     async def _reload(self) -> None:
         saved = await with_store(saved_games.read, self.saved.id)
         if saved is None:
-            self.stop_bot()
+            self.stop()
             raise CallError("NOT_FOUND", "this game has been deleted")
         if saved.revision != self.saved.revision:
-            self._adopt(saved, self._game_of(saved))
-        elif not self._bots_turn:
+            view = await _view_of(saved.record, self._rules)
+            self._adopt(_with_movers(saved, view), view)
+        elif not self._turn:
             self._go_on()
 
-    def _adopt(self, saved: SavedGame, game: Game) -> None:
+    def _adopt(self, saved: SavedGame, view: dict[str, Any]) -> None:
         """Take the game as it has just been stored."""
-        if game.moves != self.game.moves:
-            self._turn_began = time.monotonic()
+        if saved.record.moves != self.saved.record.moves:
+            self._stopwatch = Stopwatch(saved.turn_seconds)
             if self._hint:
                 self._hint.cancel()
             self._hint = None
         self.saved = saved
-        self.game = game
+        self._view = view
         self._cached_state = None
         self._go_on()
 
     def _go_on(self) -> None:
-        """Start the bot's turn if it has come, and tell the pages."""
-        self.stop_bot()
+        """Begin the turn of whoever is to move, and tell the pages."""
+        self.stop()
+        record = self.saved.record
         self._trouble = ""
-        if not self.game.outcome() and self.game.side not in self.game.people:
-            self._bots_turn = asyncio.create_task(self._take_bots_turn(self.saved.revision))
+        if not record.finished:
+            self._trouble = bot_turns.missing_bot(self.saved, self._backend.limits)
+        if not (record.finished or self._trouble):
+            self._stopwatch.start()
+            if self.side not in record.people or self._is_on_the_clock():
+                self._turn = asyncio.create_task(self._wait_out_turn(self.saved.revision))
+        self._notify_watchers()
+
+    def _halt(self, error: Exception) -> None:
+        """Let the game stand, after a failure that is no player's fault."""
+        self.stop()
+        self._trouble = str(error).partition("\n")[0] or type(error).__name__
+        self._backend.log.note(f"game {self.saved.id} has stopped: {error}")
         self._notify_watchers()
 
     def _notify_watchers(self) -> None:
         for watcher in self.watchers:
             watcher.set()
 
-    async def _take_bots_turn(self, revision: int) -> None:
-        pause = _REPLY_SECONDS if self.game.people else _WATCHED_MOVE_SECONDS
-        not_before = time.monotonic() + pause
+    async def _wait_out_turn(self, revision: int) -> None:
         try:
-            make = await self._bots_change()
-            await asyncio.sleep(not_before - time.monotonic())
-            await self.change(make, revision)
+            change = await self._change_that_ends_turn()
+            async with self._lock:
+                if revision == self.saved.revision:
+                    await self.change(change)
         except (PlygroundError, CallError) as error:
-            if self._bots_turn is not asyncio.current_task():
-                return  # the game has gone on without it
-            self._bots_turn = None
-            self._trouble = str(error).partition("\n")[0] or type(error).__name__
-            self._backend.log.note(f"game {self.saved.id} has stopped: {error}")
-            self._notify_watchers()
+            if self._turn is asyncio.current_task():  # or else the game has gone on without it
+                self._halt(error)
 
-    async def _bots_change(self) -> Change:
-        """Ask the bot, and return the change that it makes: a move, resigning or a forfeit."""
-        turn = self.game.turn()
-        request = MoveRequest(
-            game_id=turn.game_id,
-            player=self._served_spec(self.saved.specs[turn.side]),
-            board=turn.board_spec,
-            moves=turn.history,
-            seed=turn.seed,
-            seconds=self.saved.settings.move_time,
-            is_stored=True,
-        )
-        try:
-            answer = await self._ask(request)
-        except Forfeit as forfeit:
-            return partial(Game.forfeit, forfeit=forfeit)
-        if answer.move is None:
-            return partial(Game.resign, side=turn.side)
-        info = json.loads(answer.info or "{}")
-        return partial(Game.play, move=answer.move, info=info, seconds=answer.seconds)
+    async def _change_that_ends_turn(self) -> Change:
+        people = self.saved.record.people
+        if self.side in people:
+            await asyncio.sleep(self._time_left(self.side) - self._stopwatch.seconds)
+            return OUT_OF_TIME
+        not_before = time.monotonic() + (_REPLY_SECONDS if people else _WATCHED_MOVE_SECONDS)
+        change = await bot_turns.bots_change(self.saved, self.side, self._backend)
+        await asyncio.sleep(not_before - time.monotonic())
+        return change
 
-    async def _ask(self, request: MoveRequest) -> MoveAnswer:
-        """Wait for as long as the workers are busy, and for a while if the bot is unavailable."""
-        retries = Retries()
-        while True:
-            try:
-                return await self._backend.games.ask(request)
-            except Unavailable as error:
-                seconds = retries.wait_after(error)
-                if seconds is None:
-                    raise
-                await asyncio.sleep(seconds)
-            except CallError as error:
-                if error.code != "RESOURCE_EXHAUSTED":
-                    raise
-                await asyncio.sleep(_RETRY_SECONDS)
+    def _is_on_the_clock(self) -> bool:
+        return is_on_the_clock(self.saved, self.side)
 
-    def _served_spec(self, spec: str) -> str:
-        """A game from the terminal may have a bot that this server was not told to run."""
-        limits = self._backend.limits
-        if spec in limits.bots:
-            if self.saved.folder == str(Path.cwd()):  # or else the same path is another file
-                return spec
-        elif spec in limits.players.values():
-            return spec
-        with suppress(SpecError):
-            served = limits.player_spec(spec)
-            if served not in limits.bots:
-                return served
-        raise SpecError(f"its bot is not on offer here; {self._resume_advice()}")
+    def _is_late(self, seconds: float) -> bool:
+        return self.is_timing_a_person and seconds > self._time_left(self.side)
 
-    def _resume_advice(self) -> str:
-        return f"continue it in a terminal with: plyground play --resume {self.saved.id}"
+    def _time_left(self, side: Side) -> float:
+        """Return what a side had when this turn began."""
+        clocks = clocks_of(self.saved)
+        return clocks.left[side] if clocks else 0.0
+
+    def _clock_state(self) -> dict[str, Any] | None:
+        clocks = clocks_of(self.saved)
+        if clocks is None:
+            return None
+        record = self.saved.record
+        left: list[float | None] = list(clocks.left)
+        if self._is_on_the_clock():
+            left[self.side] = max(0.0, clocks.left[self.side] - self._stopwatch.seconds)
+        if record.forfeit == "timeout" or record.reason.startswith("timeout"):
+            left[self.side] = 0.0
+        for side in record.people:
+            if not has_clock(self.saved, side):
+                left[side] = None
+        return {"left": left, "isRunning": bool(self._turn)}
 
 
 def has_failed(search: asyncio.Task[Any]) -> bool:
     """Say whether a search has ended with no result, so that it must be started again."""
     return search.done() and (search.cancelled() or search.exception() is not None)
+
+
+async def _view_of(record: GameRecord, rules: Rules) -> dict[str, Any]:
+    view: dict[str, Any] = await rules.run(record.board, playing.view, record.board, record.moves)
+    return view
+
+
+def _with_movers(saved: SavedGame, view: dict[str, Any]) -> SavedGame:
+    """A store does not say who made each move, as the rules do."""
+    return replace(saved, record=replace(saved.record, movers=tuple(view["movers"][:-1])))

@@ -1,24 +1,21 @@
 """What the first page offers: the games, a picture of each, the computer's levels and the bots."""
 
-import random
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from starlette.requests import Request
 from starlette.routing import Route
 
-from plyground import Board, Entry, PlygroundError, Spec, load_board
-from plyground.drawing.picture import Picture
+from plyground import BoardError, Entry, PlygroundError, Spec
 from plyground.registry.options import REQUIRED
 from plyground_services.backend.describing import option_infos
-from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.status import CallError
 from plyground_services.web.app.api import Api
+from plyground_services.web.app.open_games import OpenGames
+from plyground_services.web.app.playing import sample_picture
 from plyground_services.web.app.presenting import level_title
 
 _COMPUTER = "computer"
-_MAX_SAMPLE_PLIES = 16
-_MAX_PREVIEWS = 256
 
 
 class OfferRoutes:
@@ -28,10 +25,12 @@ class OfferRoutes:
     picture as its card comes into view.
     """
 
-    def __init__(self, limits: RequestLimits, api: Api) -> None:
-        self._limits = limits
-        self._registry = limits.registry
-        self._preview = lru_cache(maxsize=_MAX_PREVIEWS)(self._make_preview)
+    def __init__(self, games: OpenGames, api: Api) -> None:
+        self._limits = games.backend.limits
+        self._registry = games.registry
+        self._rules = games.rules
+        self._previews: dict[str, Any] = {}
+        """Those that have been made, by the spec of a listed game."""
         self.routes: list[Route] = [
             api.route("GET", "/offers", self.offers, owner_only=True),
             api.route("GET", "/offers/games", self.games, owner_only=True),
@@ -55,9 +54,23 @@ class OfferRoutes:
         ]
 
     async def preview(self, request: Request) -> Any:
-        """Give a listed game's picture, or else the reason why it cannot be played as it is."""
+        """Give a listed game's picture, or else the reason why it cannot be played as it is.
+
+        A family as a whole is pictured by its first game.
+        """
         spec = request.query_params.get("board", "")
-        return self._preview(self._entry(spec).name, spec)
+        try:
+            games = self._entry(spec).games()
+            game = next((each for each in games if each.spec == spec), games[0])
+            if game.problem:
+                return {"picture": None, "problem": game.problem}
+            if game.spec not in self._previews:
+                self._previews[game.spec] = await self._rules.glance(game.spec, sample_picture)
+        except BoardError:
+            return {"picture": None, "problem": f"it is broken; try: plyground check {spec}"}
+        except PlygroundError as error:
+            return {"picture": None, "problem": str(error).partition("\n")[0]}
+        return {"picture": self._previews[game.spec], "problem": ""}
 
     @cached_property
     def _offers(self) -> dict[str, Any]:
@@ -83,21 +96,6 @@ class OfferRoutes:
             raise CallError("NOT_FOUND", "there is no such game")
         return entry
 
-    def _make_preview(self, name: str, spec: str) -> dict[str, Any]:
-        """A family as a whole is pictured by its first game."""
-        try:
-            games = self._limits.boards[name].games()
-            game = next((each for each in games if each.spec == spec), games[0])
-            if game.problem:
-                return {"picture": None, "problem": game.problem}
-            board = load_board(game.spec, registry=self._registry)
-            return {"picture": _sample(board).shapes(brief=True), "problem": ""}
-        except PlygroundError as error:
-            problem = str(error).partition("\n")[0]
-        except Exception:  # noqa: BLE001 - a plugin's board may raise anything
-            problem = f"it is broken; try: plyground check {spec}"
-        return {"picture": None, "problem": problem}
-
 
 def _card(entry: Entry) -> dict[str, Any]:
     options = entry.options.values()
@@ -109,20 +107,6 @@ def _card(entry: Entry) -> dict[str, Any]:
         "hasOptions": bool(options),
         "needsOptions": any(option.default is REQUIRED for option in options),
     }
-
-
-def _sample(board: Board) -> Picture:
-    """A game is easiest to recognise once it has begun, and before it is half over."""
-    start = Picture(board)
-    if start.grid is None:
-        return start
-    rng = random.Random(4)
-    plies = min(_MAX_SAMPLE_PLIES, len(board.legal_moves()) + 2)
-    boards = [board]
-    while len(boards) <= 2 * plies and not board.outcome():
-        board = board.play(rng.choice(board.promising_moves() or board.legal_moves()))
-        boards.append(board)
-    return Picture(boards[(len(boards) - 1) // 2])
 
 
 def _level(entry: Entry, number: int) -> dict[str, Any]:

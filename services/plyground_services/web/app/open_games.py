@@ -1,13 +1,10 @@
 """The server's games: starting them, finding them, ending them and reviewing them."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from contextlib import suppress
+from typing import Any, Literal, Self, TypeAlias
 
-from plyground import Game, Side, Spec, SpecError
-from plyground.matches.play import checked_name
+from plyground import Side, StoreError
 from plyground.positions.origin import board_problem
 from plyground.storage import queries, saved_games
 from plyground.storage.saved_games import Link, Role, SavedGame
@@ -15,8 +12,11 @@ from plyground.storage.store import Store
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.pool import Job
 from plyground_services.backend.status import CallError
+from plyground_services.web.app import new_games
 from plyground_services.web.app.api import MAX_DIGITS, NO_KEY, read_number
+from plyground_services.web.app.bot_turns import missing_bot
 from plyground_services.web.app.live_game import LiveGame, has_failed
+from plyground_services.web.app.new_games import Choices, NewGame
 from plyground_services.web.app.rules import Rules
 from plyground_services.web.app.store_thread import with_store
 
@@ -26,27 +26,17 @@ MAX_BOT_GAMES = 32
 MAX_REVIEWS = 8
 MAX_REVIEW_SECONDS = 120.0
 NO_SUCH_GAME = "there is no game at this link; it may have been withdrawn or deleted"
-_PERSON_SPEC = "human"  # who plays a person's side if the game is continued in a terminal
+_SECONDS_BETWEEN_CLOCK_NOTES = 1.0  # a player gets back at most this much after a power cut
 
 _Key: TypeAlias = tuple[Literal["saved", "scored"], int]
 """Saved games and the finished games in the scores each have ids of their own."""
 
 
-@dataclass(frozen=True)
-class Participant:
-    """Who is to play one side of a new game."""
-
-    kind: Literal["you", "friend", "bot"]
-    name: str
-    """A person's name, or a bot's spec."""
-
-    def display_name(self) -> str:
-        """Return its name in the game's record, or raise `SpecError`."""
-        return self.name if self.kind == "bot" else checked_name(self.name)
-
-
 class OpenGames:
-    """A game is opened when it is asked for, and closed once it is idle and room is needed."""
+    """A game is opened when it is asked for, and closed once it is idle and room is needed.
+
+    Enter this for as long as the server runs.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
@@ -55,36 +45,50 @@ class OpenGames:
         self._games: dict[_Key, LiveGame] = {}
         self._reviews_in_hand = 0
         self._review_lock = asyncio.Lock()
+        self._bots_lock = asyncio.Lock()
 
-    async def start(
-        self, board: str, participants: tuple[Participant, Participant], moves: Sequence[str]
-    ) -> dict[Role, Link]:
+    async def __aenter__(self) -> Self:
+        self._noting = asyncio.create_task(self._keep_noting_clocks())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._noting.cancel()
+        await self._note_clocks()
+        for live in self._games.values():
+            live.stop()
+        self.rules.close()
+
+    async def start(self, choices: Choices) -> dict[Role, Link]:
         """Store a new game, and return its links."""
-        yours = _sides_of("you", participants)
-        friends = _sides_of("friend", participants)
-        if friends and not yours:
-            raise SpecError("a friend plays against you")
-        bot_games = sum(live.bots_are_playing for live in self._games.values())
-        if not yours and bot_games >= MAX_BOT_GAMES:
-            raise _no_room(f"{bot_games} pairs of bots are playing; wait for one")
-        self.backend.limits.check_board(board)
-        game = Game(
-            board,
-            moves,
-            registry=self.registry,
-            players=[each.display_name() for each in participants],
-            people=yours | friends,
-            set_up=bool(moves),
-        )
-        if game.outcome():
-            raise SpecError("the game is already over there")
-        saved = SavedGame(
-            record=game.record(),
-            specs=tuple(self._spec_of(each, board) for each in participants),
-            folder=str(Path.cwd()),
-            with_friend=bool(friends),
-        )
-        return await with_store(_add, saved, yours, friends)
+        new = await new_games.from_choices(choices, self.backend.limits, self.rules)
+        if not new.saved.record.people:
+            self._check_room_for_bots()
+        return await with_store(_add, new, "invite")
+
+    async def rematch(self, old: LiveGame) -> None:
+        """Store the next game between the players of one that is `held`, and lead them to it."""
+        if problem := missing_bot(old.saved, self.backend.limits):
+            raise CallError("FAILED_PRECONDITION", problem)
+        links = await with_store(saved_games.links_to, old.saved.id)
+        new = await new_games.rematch_of(old.saved, links["host"].sides, self.rules)
+        new_links = await with_store(_add, new, "friend")
+        await old.amend(rematch=new_links["watch"].game_id, proposal=None)
+
+    async def wake(self, live: LiveGame) -> None:
+        """Let a game go on, now that somebody has come to it."""
+        record = live.saved.record
+        if record.people or record.finished or live.bots_are_playing:
+            await live.refresh()
+            return
+        async with self._bots_lock:  # so that games that are woken together are all counted
+            self._check_room_for_bots()
+            await live.refresh()
+
+    def problem_of(self, saved: SavedGame) -> str:
+        """Say why an unfinished game cannot be continued here, or return "" if it can."""
+        record = saved.record
+        no_board = board_problem(record.board, record.board_origin, self.registry)
+        return no_board or missing_bot(saved, self.backend.limits)
 
     async def find(self, name: str, *, is_owner: bool) -> LiveGame:
         """An address names a game by its link for watching, or by its id in the scores."""
@@ -105,15 +109,16 @@ class OpenGames:
         saved = await with_store(saved_games.read, saved_id)
         if saved is None:
             raise CallError("NOT_FOUND", "this game has been deleted")
-        return self._open(key, saved)
+        return await self._open(key, saved)
 
     async def _scored_game(self, game_id: int) -> LiveGame:
         """Return a finished game from the scores, wherever it was played."""
         key: _Key = ("scored", game_id)
         _, record = await with_store(queries.game_by_id, game_id)
-        if key in self._games and self._games[key].saved.record != record:
-            del self._games[key]  # the scores have been reset, and another game has the id
-        return self._open(key, SavedGame(record=record, specs=()))
+        if key in self._games and self._games[key].saved.record == record:
+            return self._games[key]
+        self._games.pop(key, None)  # the scores may have been reset, and another game has the id
+        return await self._open(key, SavedGame(record=record, specs=()))
 
     async def delete(self, saved_id: int) -> None:
         """Forget an unfinished game."""
@@ -136,11 +141,22 @@ class OpenGames:
             live.review = asyncio.create_task(self._make_review(live.saved))
         return await asyncio.shield(live.review)
 
-    def close(self) -> None:
-        """Stop the bots and the rules."""
-        for live in self._games.values():
-            live.stop_bot()
-        self.rules.close()
+    async def _keep_noting_clocks(self) -> None:
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_CLOCK_NOTES)
+            await self._note_clocks()
+
+    async def _note_clocks(self) -> None:
+        running = [live for live in self._games.values() if live.is_timing_a_person]
+        if running:
+            games = [live.with_turn_seconds() for live in running]
+            with suppress(StoreError):  # the next move will report it
+                await with_store(saved_games.note_turn_seconds, games)
+
+    def _check_room_for_bots(self) -> None:
+        bot_games = sum(live.bots_are_playing for live in self._games.values())
+        if bot_games >= MAX_BOT_GAMES:
+            raise _no_room(f"{bot_games} pairs of bots are playing; wait for one")
 
     async def _make_review(self, saved: SavedGame) -> Any:
         board, moves = saved.record.board, saved.record.moves
@@ -151,33 +167,24 @@ class OpenGames:
         finally:
             self._reviews_in_hand -= 1
 
-    def _open(self, key: _Key, saved: SavedGame) -> LiveGame:
-        if key in self._games:  # another request may have opened it while this one read the store
-            return self._games[key]
+    async def _open(self, key: _Key, saved: SavedGame) -> LiveGame:
         origin = saved.record.board_origin.without_folder()  # as whoever has a link is told
         if problem := board_problem(saved.record.board, origin, self.registry):
             raise CallError("FAILED_PRECONDITION", problem)
+        opened = await LiveGame.open(saved, self.backend, self.rules)
+        if key in self._games:  # another request has opened it meanwhile
+            return self._games[key]
         if len(self._games) >= MAX_OPEN:
             idle = [each for each, live in self._games.items() if not live.is_in_use]
             if not idle:
                 raise _no_room(f"{MAX_OPEN} games are open; close one")
             del self._games[idle[0]]
-        self._games[key] = LiveGame(saved, self.backend)
-        return self._games[key]
+        self._games[key] = opened
+        return opened
 
     def _close_deleted(self, saved_id: int) -> None:
         if live := self._games.pop(("saved", saved_id), None):
             live.mark_deleted()
-
-    def _spec_of(self, participant: Participant, board: str) -> str:
-        if participant.kind != "bot":
-            return _PERSON_SPEC
-        spec = self.backend.limits.player_spec(participant.name)
-        if spec not in self.backend.limits.bots:
-            entry = self.backend.limits.entry_of(spec)
-            if entry.boards and Spec.name_of(board) not in entry.boards:
-                raise SpecError(f"{entry.name} plays only {', '.join(entry.boards)}")
-        return spec
 
 
 def awaits_friend(store: Store, saved_id: int) -> bool:
@@ -194,16 +201,15 @@ def host_links(store: Store, saved_id: int, sides: frozenset[Side]) -> dict[Role
         return saved_games.links_to(store, saved_id)
 
 
-def _add(
-    store: Store, saved: SavedGame, yours: frozenset[Side], friends: frozenset[Side]
-) -> dict[Role, Link]:
+def _add(store: Store, new: NewGame, friends_role: Role) -> dict[Role, Link]:
     with store.transaction():
         if saved_games.count_unfinished(store) >= MAX_UNFINISHED:
             raise _no_room(f"{MAX_UNFINISHED} games are unfinished; delete some")
-        saved = saved_games.write(store, saved)
-        if friends:
-            saved_games.add_link(store, saved.id, "invite", friends)
-        return host_links(store, saved.id, yours)
+        saved = saved_games.write(store, new.saved)
+        if saved.with_friend:
+            friends_sides = saved.record.people - new.hosts_sides
+            saved_games.add_link(store, saved.id, friends_role, friends_sides)
+        return host_links(store, saved.id, new.hosts_sides)
 
 
 def _withdraw(store: Store, saved_id: int) -> bool:
@@ -213,11 +219,6 @@ def _withdraw(store: Store, saved_id: int) -> bool:
             return False
         saved_games.delete(store, saved_id)
         return True
-
-
-def _sides_of(kind: str, participants: Sequence[Participant]) -> frozenset[Side]:
-    sides: tuple[Side, Side] = (0, 1)
-    return frozenset(side for side in sides if participants[side].kind == kind)
 
 
 def _no_room(message: str) -> CallError:

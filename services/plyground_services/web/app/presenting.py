@@ -7,68 +7,60 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from plyground import Entry, Game, GameRecord, Registry, Side, Spec
-from plyground.core.board import move_names
-from plyground.drawing.grid import grid_of
-from plyground.drawing.picture import key_to_sides
-from plyground.positions.numbering import move_number
+from plyground import Entry, GameRecord, Registry, Side, Spec, other
 from plyground.positions.origin import board_problem, board_title
 from plyground.storage import queries
 from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
-from plyground_services.web.app.frames import frame
 
 _SIDES: tuple[Side, Side] = (0, 1)
 # A name, with numbers for any options. Such a spec can hold no path and no address.
 _HARMLESS_SPEC = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 
 
-def game_state(saved: SavedGame, game: Game, registry: Registry) -> dict[str, Any]:
-    """Return a game and its board as they stand, with nothing that a guest may not see."""
+def game_state(saved: SavedGame, view: dict[str, Any], registry: Registry) -> dict[str, Any]:
+    """Return a game as it stands, with nothing that a guest may not see. The rules gave `view`."""
     record = saved.record
-    about = registry.boards.describe(record.board)
-    grid = grid_of(game.boards[0])
-    names = [_player_name(record, side, registry, is_public=True) for side in _SIDES]
+    names = [player_name(record, side, registry, is_public=True) for side in _SIDES]
     sides = [
-        {"name": key.name, "disc": key.disc, "player": names[side], "person": side in game.people}
-        for side, key in zip(_SIDES, key_to_sides(game.boards[0]), strict=True)
+        view["sides"][side] | {"player": names[side], "person": side in record.people}
+        for side in _SIDES
     ]
-    numbers = [
-        move_number(record.board, board, ply, registry)
-        for ply, board in enumerate(game.boards[:-1])
-    ]
-    return {
+    if names[0] == names[1]:  # as when a bot plays itself
+        names = [f"{each['player']} ({each['name']})" for each in sides]
+    proposal = None
+    if saved.proposal:
+        kind, side, is_declined = saved.proposal
+        proposal = {"kind": kind, "side": side, "isDeclined": is_declined}
+    return view | {
         "revision": saved.revision,
-        "title": about.title,
-        "help": about.rules,
         "sides": sides,
-        "bottom": grid.diagram.bottom if grid else None,
         "withFriend": saved.with_friend,
-        "played": record.moves,
-        "moves": [plain(name) for name in move_names(game.boards[0], game.moves)],
-        "numbers": numbers,
-        "movers": [board.to_move() for board in game.boards],
+        "proposal": proposal,
+        "hasRematch": saved.rematch is not None,
         "opening": record.opening_plies,
         "finished": record.finished,
         "winner": record.winner,
         "result": plain(record.result(names)) if record.finished else "",
         "fault": "",
-        "frame": frame(game.boards, game.moves, len(game.moves)),
     }
 
 
 def private_state(record: GameRecord) -> dict[str, Any]:
     """Return what the owner is sent too. A spec may name a file, and a fault quotes a bot."""
+    fault = ""
+    if record.fault and record.winner is not None and other(record.winner) not in record.people:
+        fault = plain(f"It {record.fault.message}.")
     return {
         "board": record.board,
         "players": [record.name(side) for side in _SIDES],
-        "fault": plain(f"It {record.fault.message}.") if record.fault else "",
+        "fault": fault,
     }
 
 
 def list_item(game_id: int, record: GameRecord, registry: Registry) -> dict[str, Any]:
     """Return a game as the owner's lists show it."""
-    names = [_player_name(record, side, registry, is_public=False) for side in _SIDES]
+    names = [player_name(record, side, registry, is_public=False) for side in _SIDES]
     return {
         "id": game_id,
         "title": board_title(record.board, record.board_origin, registry),
@@ -85,7 +77,7 @@ def score_tables(rows: Iterable[dict[str, Any]], registry: Registry) -> list[dic
         {
             "title": board_title(board, origin, registry),
             "options": _options_text(board, registry),
-            "scores": [row | {"player": _bot_title(row["player"], registry)} for row in scores],
+            "scores": [row | {"player": bot_title(row["player"], registry)} for row in scores],
         }
         for board, origin, scores in queries.by_board(rows)
     ]
@@ -105,16 +97,16 @@ def _options_text(board: str, registry: Registry) -> str:
     return ",".join(each for each in options.split(",") if each not in chosen.split(","))
 
 
-def _player_name(record: GameRecord, side: Side, registry: Registry, *, is_public: bool) -> str:
+def player_name(record: GameRecord, side: Side, registry: Registry, *, is_public: bool) -> str:
     name = record.name(side)
     if side in record.people:
         return plain(name)
     if is_public and not _HARMLESS_SPEC.fullmatch(name):
         return _without_location(name)
-    return plain(_bot_title(name, registry))
+    return plain(bot_title(name, registry))
 
 
-def _bot_title(spec: str, registry: Registry) -> str:
+def bot_title(spec: str, registry: Registry) -> str:
     """A player at one of its levels is called by its title, and any other by its spec."""
     for entry in registry.players:
         for number in entry.levels:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.framework.registry.test_plugin_files import IMPORTS_HEAP, USES_HEAP, heap
-from tests.services.web.app.test_routes import YOU, a_bot, start
+from tests.services.web.app.support import YOU, a_bot, start
 from tests.services.web.support import App
 from tests.support import bot, sandbox, wait_until
 

@@ -11,43 +11,10 @@ import pytest
 
 from plyground.storage.store import Store
 from tests.services.backend.support import BOT
+from tests.services.web.app.support import FRIEND, YOU, Visitor, a_bot, following, friends, start
 from tests.services.web.support import App, request
 from tests.support import bot, library, run, run_json, sandbox, survivors, wait_until, write
 from tests.support import start as start_command
-
-YOU = {"kind": "you", "name": "Ada"}
-FRIEND = {"kind": "friend", "name": "Friend"}
-
-
-def a_bot(name):
-    return {"kind": "bot", "name": name}
-
-
-class Visitor:
-    """Somebody at one game, with a seat's token or with none."""
-
-    def __init__(self, app, game, seat=None):
-        self.app, self.game, self.seat = app, game, seat
-
-    def __call__(self, action="", **fields):
-        headers = {"plyground-seat": self.seat} if self.seat else {}
-        body = fields if action else None
-        return request(self.app.url, f"/api/games/{self.game}{action}", body, headers=headers)
-
-    def state(self):
-        return self().json["state"]
-
-    def move(self, move):
-        return self("/move", move=move, revision=self.state()["revision"])
-
-    def resign_and_review(self):
-        self("/resign")
-        return self("/review").json
-
-
-def start(app, *seats, board="tictactoe", **fields):
-    return Visitor(app, **app("/games", {"board": board, "seats": seats, **fields}).json)
-
 
 # A game with no `evaluate`, and too long to search to its end.
 LONG = """
@@ -133,6 +100,9 @@ def test_nobody_moves_for_another_seat(app):
         ({"seats": [YOU, a_bot("tactician")], "board": "gomoku"}, "plays only tictactoe"),
         ({"seats": [YOU, YOU | {"name": "\x1b[2J"}]}, "printable"),
         ({"board": "mnk:width=900,height=900"}, "at most 676 squares"),
+        ({"seats": [YOU, YOU | {"name": "\u200d\u3000"}]}, "printable"),
+        ({"seats": [YOU, YOU | {"name": "Bo\u202e"}]}, "printable"),
+        ({"clock": "soon"}, "60+0.5"),
         ({"board": 5}, "Expected `str`"),
         ({"moves": ["1", "1"]}, "taken"),
         ({"moves": list("14253")}, "already over"),
@@ -224,13 +194,6 @@ def test_a_key_is_kept_for_as_long_as_nobody_else_could_read_it(home):
     assert (home / "web.key").stat().st_mode & 0o777 == 0o600
 
 
-def following(visitor, *protocols):
-    """The socket on which a page follows a game."""
-    address = f"ws://{urlsplit(visitor.app.url).netloc}/api/games/{visitor.game}/live"
-    connect = library("websockets.sync.client").connect
-    return connect(address, subprotocols=["plyground", *protocols], proxy=None)
-
-
 def told_to(visitor, *protocols):
     """All that a page is sent about a game: by a request, and on its socket."""
     with following(visitor, *protocols) as live:
@@ -242,12 +205,15 @@ def test_a_watcher_is_told_no_path_and_none_of_a_bots_words(tmp_path):
     crash = bot(tmp_path / "secret/crash.py", "raise OSError('secret words')")
     absent = bot(tmp_path / "secret/absent.py", "pass")
     run("play", absent, "human", "--seed", 1, input="5\nquit\n")
+    with App("--player", f"absent={absent}") as app:
+        stopped = Visitor(app, **app("/unfinished/1/resume", {}).json)
     with App("--player", f"crash={crash}") as app:
+        stopped.app = app
         lost = start(app, a_bot("crash"), YOU)
         wait_until(lambda: lost.state()["finished"])
-        stopped = Visitor(app, **app("/unfinished/1/resume", {}).json)
-        stopped.move("9")
-        wait_until(lambda: "--resume 1" in stopped.state()["trouble"])
+        assert "--resume 1" in app("/unfinished/1/resume", {}).json["message"]
+        assert "--resume 1" in stopped.state()["trouble"]
+        assert stopped.move("9").status == 400
         for game in (lost, stopped):
             watcher = Visitor(app, game.game)
             assert not any("secret" in text for text in told_to(watcher, "key.wrong"))
@@ -402,16 +368,6 @@ def test_a_browser_game_is_stored_with_each_moves_time(app, same_store):
     assert bots > 0
 
 
-def test_a_game_on_a_clock_is_sent_back_to_the_terminal(app, same_store):
-    flags = ("--name", "Di", "--clock", "6000+1", "--seed", 1)
-    run("play", "human", "random", *flags, input="5\nquit\n")
-    saved_id = unfinished_game_of(app, "Di")["id"]
-    answer = app(f"/unfinished/{saved_id}/resume", {})
-    assert answer.status == 400
-    assert "on a clock" in answer.json["message"]
-    assert f"plyground play --resume {saved_id}" in answer.json["message"]
-
-
 @pytest.mark.parametrize("first_to_end", ["browser", "terminal"])
 def test_a_game_that_is_ended_in_both_places_has_one_result(app, same_store, first_to_end):
     name = f"Eve {first_to_end}"
@@ -485,3 +441,33 @@ def test_a_board_is_built_only_for_its_picture_and_a_broken_one_hides_no_other()
         assert app("/offers/preview?board=tictactoe").json["picture"]
         assert app("/offers/preview?board=nothing").status == 404
         assert app("/offers/games").status == 404
+
+
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "Ann\xa0Poe", "क्\u200cष", "👩\u200d🚀"])
+def test_a_name_may_have_other_spaces_and_joiners(app, name):
+    game = start(app, YOU | {"name": name}, YOU)
+    assert game("/resign").json["result"] == f"Ada wins: {name} resigns."
+
+
+def test_players_with_one_name_are_told_apart(app):
+    _, friend = friends(app, name="ADA")
+    assert friend("/resign").json["result"] == "Ada wins: ADA (2) resigns."
+    assert start(app, YOU, YOU)("/resign").json["result"] == "Ada (2) wins: Ada resigns."
+    bots = start(app, a_bot("sensible"), a_bot("sensible"), moves=list("1425"))
+    assert wait_until(lambda: bots.state()["result"]) == "sensible (X) wins (made a line)."
+
+
+def test_you_move_first_whichever_side_a_position_gives_the_move(app):
+    board = "checkers:fen=W:W21%2C22:B1%2C2"
+    game = start(app, YOU, a_bot("random"), board=board, in_turn_order=True)
+    assert game().json["sides"] == [1]
+    assert game.move("21-17").status == 200
+
+
+@pytest.mark.slow
+def test_games_between_bots_are_capped_however_late_they_are_opened():
+    with App(plugins=[write("word.py", LONG)]) as app:
+        games = [start(app, a_bot("random"), a_bot("random"), board="word") for _ in range(45)]
+        with ThreadPoolExecutor(8) as threads:
+            answers = list(threads.map(lambda game: game(), games))
+    assert sorted(answer.status for answer in answers) == [200] * 32 + [429] * 13

@@ -133,11 +133,10 @@ async function showDialog(offer, start) {
   function showGame() {
     const { spec, rules, options } = games[chooser.value];
     const picture = offer.isFamily && pictureHolder();
-    const fields = options.map((option) => field(optionLabel(option.name), optionControl(option)));
     fill(
       about,
       html("div", { class: "about" }, picture, html("div", { class: "soft" }, paragraphs(rules))),
-      html("div", { class: "options" }, fields),
+      optionFields(options),
     );
     fill(problem);
     if (picture) preview(spec).then((got) => got.picture && showPicture(picture, got.picture));
@@ -157,6 +156,12 @@ async function showDialog(offer, start) {
   chooser.addEventListener("change", showGame);
   showGame();
   const dialog = openDialog(offer.title, form);
+}
+
+/** The labelled controls of one game's options. */
+export function optionFields(options) {
+  const fields = options.map((option) => field(optionLabel(option.name), optionControl(option)));
+  return html("div", { class: "options" }, fields);
 }
 
 /** Mark the controls that an error names, and go to the first. */

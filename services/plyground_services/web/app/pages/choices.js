@@ -20,6 +20,8 @@ export function defaultChoices(levels) {
     level: String(Math.ceil(0.4 * levels.length)),
     /** When you move: "first", "second" or "either". */
     side: "first",
+    /** Each side's seconds and increment, as in "180+2", or "" for no clock. */
+    clock: "",
     /** Your name. */
     name: DEFAULT_NAME,
     /** The name of a friend at this screen. */
@@ -42,10 +44,10 @@ export function yourName(choices) {
 
 /** The names of the choices that matter against an opponent. */
 export function relevantChoices(opponent) {
-  if (opponent === "computer") return ["opponent", "level", "side", "name"];
-  if (opponent === "here") return ["opponent", "side", "name", "other"];
-  if (opponent === "bots") return ["opponent", "one", "two"];
-  return ["opponent", "side", "name"];
+  if (opponent === "computer") return ["opponent", "level", "side", "clock", "name"];
+  if (opponent === "here") return ["opponent", "side", "clock", "name", "other"];
+  if (opponent === "bots") return ["opponent", "one", "two", "clock"];
+  return ["opponent", "side", "clock", "name"];
 }
 
 /**

@@ -1,20 +1,21 @@
 // A game's page. The server holds the game: this shows its latest state, and sends it requests.
-import { follow, get, post, recall, seatIn, startGame } from "./api.js";
+import { enterGame, follow, get, post, recall, seatIn, startGame } from "./api.js";
 import { BoardView } from "./board-view.js";
 import { middleLevel, yourName } from "./choices.js";
+import { tickingClocks } from "./clock.js";
+import { answerButtons, buttonsAfterGame, buttonsInGame } from "./controls.js";
 import { button, confirmed, fill, html, note, paragraphs, toast } from "./dom.js";
 import { fillMoveList } from "./move-list.js";
 import * as panel from "./panel.js";
-import { reviewView } from "./review.js";
+import { errorSummary, reviewView } from "./review.js";
 import {
   canMove,
-  canRetry,
-  canUndo,
   initialState,
+  isLookingBack,
   isWaitingForSearch,
   playOnFrom,
+  proposalText,
   receive,
-  rematchSeats,
   sameMoves,
   sideToMove,
   statusText,
@@ -45,6 +46,8 @@ class GamePage {
   #following = new AbortController();
   /** @type {?{name: string, timer: number}} The search that is being waited for. */
   #wait = null;
+  /** @type {Element[]} By side. */
+  #clocks;
 
   #board = new BoardView({
     onMove: (move) => this.#send("move", { move }),
@@ -57,24 +60,43 @@ class GamePage {
     status: html("p", { class: "status", role: "status" }),
     slow: html("div"),
     invitation: html("div"),
+    proposal: html("p", { class: "proposal", role: "status" }),
+    answers: html("div", { class: "buttons" }),
     choices: html("div", { class: "offered", tabindex: -1 }),
-    actions: html("div", { class: "buttons" }),
+    actions: html("div", { class: "buttons actions", tabindex: -1 }),
     review: html("div", { class: "review" }),
+    errors: html("div", { class: "errors" }),
     moves: html("ol", { class: "moves", "aria-label": "Moves" }),
     typing: panel.moveForm({
-      send: (move) => this.#send("move", { move }),
+      send: (move) => this.#sendTyped(move),
       onTyped: (typed) => this.#setTyped(typed),
     }),
+  };
+  /** What the buttons of controls.js do. */
+  #does = {
+    hint: () => this.#askForHint(),
+    hideHint: () => this.#hideHint(),
+    undo: () => this.#send("undo"),
+    propose: (kind) => this.#propose(kind),
+    answer: (kind, accept) => this.#send("answer", { kind, accept }),
+    resign: () => this.#resign(),
+    flip: () => this.#flip(),
+    reopen: () => this.#reopen(),
+    playOn: () => this.#playOn(),
+    goToRematch: () => this.#goToRematch(),
   };
 
   constructor(id, state, leaving) {
     this.#id = id;
     this.#state = state;
     this.#leaving = leaving;
+    this.#clocks = tickingClocks(state, leaving);
     leaving.addEventListener("abort", () => this.#following.abort());
-    addEventListener("keydown", (event) => this.#onKey(event), { signal: leaving });
+    const onKey = (event) => event.key === "Escape" && this.#setPicked([]);
+    addEventListener("keydown", onKey, { signal: leaving });
     stepByKeys((plies) => this.#step(plies), leaving);
-    if (!state.game.finished) {
+    // Once it is over, a friend may still offer a rematch.
+    if (!state.game.finished || (state.game.withFriend && state.mySides.length > 0)) {
       follow(id, this.#following.signal, {
         onGame: (game) => this.#receive(game, { pushed: true }),
         onConnected: (connected) => this.#onConnected(connected),
@@ -85,12 +107,14 @@ class GamePage {
   }
 
   content() {
-    const { far, near, status, slow, invitation, choices, actions, review, moves } = this.#parts;
+    const parts = this.#parts;
     const { title, help } = this.#state.game;
+    // What comes and goes is last, so that no button moves from under the pointer.
     const beside = [
       html("h1", {}, title),
-      [status, slow, invitation, actions, choices, this.#parts.typing, review, moves],
-      stepButtons((plies) => this.#step(plies)),
+      [parts.moves, stepButtons((plies) => this.#step(plies))],
+      [parts.status, parts.invitation, parts.review, parts.actions],
+      [parts.proposal, parts.answers, parts.choices, parts.typing, parts.slow, parts.errors],
       help && panel.folded("Rules", paragraphs(help)),
     ];
     const isFromTheList = /^\d+$/.test(this.#id);
@@ -101,7 +125,13 @@ class GamePage {
     return html(
       "div",
       { class: "game" },
-      html("section", { class: "table", "aria-label": "Board" }, far, this.#board.element, near),
+      html(
+        "section",
+        { class: "table", "aria-label": "Board" },
+        parts.far,
+        this.#board.element,
+        parts.near,
+      ),
       html("section", { class: "panel", "aria-label": "Game" }, beside),
     );
   }
@@ -123,11 +153,17 @@ class GamePage {
       picked: state.picked,
       animate,
     });
-    fill(parts.near, panel.playerBar(state, state.near));
-    fill(parts.far, panel.playerBar(state, 1 - state.near));
+    fill(parts.near, this.#playerBar(state.near));
+    fill(parts.far, this.#playerBar(1 - state.near));
     this.#drawPrompts();
     fill(parts.invitation, panel.invitation(state));
-    fill(parts.actions, game.finished ? this.#buttonsAfterGame() : this.#buttonsInGame());
+    const actions = game.finished
+      ? buttonsAfterGame(state, this.#id, myName(), this.#does)
+      : buttonsInGame(state, this.#does);
+    fillKeepingFocus(parts.actions, actions, parts.actions);
+    announce(parts.proposal, proposalText(state));
+    fillKeepingFocus(parts.answers, answerButtons(state, this.#does), parts.actions);
+    fill(parts.errors, errorSummary(state));
     fill(parts.review, reviewView(state, goTo));
     fillMoveList(parts.moves, state, goTo);
     parts.typing.hidden = game.finished || state.mySides.length === 0;
@@ -138,60 +174,25 @@ class GamePage {
   #drawPrompts() {
     const state = this.#state;
     const { status, choices, typing } = this.#parts;
-    // A screen reader reads the status out whenever it is written, even with the same words.
-    if (status.textContent !== statusText(state)) fill(status, statusText(state));
+    announce(status, statusText(state));
     const play = (move) => {
       this.#board.play(move);
       typing.reset();
     };
-    const hadFocus = choices.contains(document.activeElement);
-    fill(choices, panel.moveButtons(state, play));
-    // The keyboard stays near the next move's buttons.
-    if (hadFocus && !choices.contains(document.activeElement)) {
-      choices.focus({ preventScroll: true });
+    let buttons = canMove(state) && panel.moveButtons(state, play);
+    if (isLookingBack(state)) {
+      buttons = button("Back to the game", () => this.#step(Infinity), { class: "primary" });
     }
+    fillKeepingFocus(choices, buttons, choices);
   }
 
-  #buttonsInGame() {
-    const state = this.#state;
-    const isPlaying = state.mySides.length > 0;
-    const buttons = [];
-    if (isPlaying && !state.game.withFriend) {
-      const label = state.awaitsHint ? "Wait…" : "Hint";
-      const disabled = state.awaitsHint || !canMove(state);
-      buttons.push(button(label, () => this.#askForHint(), { name: "hint", disabled }));
-      buttons.push(button("Undo", () => this.#send("undo"), { disabled: !canUndo(state) }));
-    }
-    buttons.push(this.#flipButton());
-    if (isPlaying) buttons.push(button("Resign", () => this.#resign()));
-    if (state.game.trouble && state.isOwner) {
-      buttons.push(button("Ask again", () => this.#reopen(), { class: "primary" }));
-    }
-    return buttons;
-  }
-
-  #buttonsAfterGame() {
-    const state = this.#state;
-    const buttons = [];
-    if (state.isOwner && state.mySides.length > 0) {
-      buttons.push(button("Play again", () => this.#playAgain(), { class: "primary" }));
-    }
-    if (state.isOwner) {
-      const label = canRetry(state, myName()) ? "Try this move again" : "Play on from here";
-      buttons.push(button(label, () => this.#playOn(), { name: "play on" }));
-    }
-    buttons.push(this.#flipButton());
-    return buttons;
-  }
-
-  #flipButton() {
-    const state = this.#state;
-    if (!state.game.frame.turnedPicture) return null;
-    return button("Flip", () => {
-      state.turned = !state.turned;
-      state.near = 1 - state.near;
-      this.#draw();
-    });
+  #playerBar(side) {
+    const { game, mySides } = this.#state;
+    let badge = "";
+    if (game.winner === side) badge = "won";
+    else if (!game.finished && sideToMove(game) === side) badge = "to move";
+    const isYou = mySides.length === 1 && mySides[0] === side;
+    return panel.playerBar(game.sides[side], { isYou, badge, clock: this.#clocks[side] });
   }
 
   /** Each search that is waited for starts a timer of its own, which shows a word on why. */
@@ -219,11 +220,13 @@ class GamePage {
 
   #receive(game, options) {
     const state = this.#state;
-    const movesBefore = state.game.moves.length;
+    const before = state.game;
     if (!receive(state, game, options)) return;
-    this.#draw({ animate: state.frame === game.frame && game.moves.length > movesBefore });
+    this.#draw({ animate: state.frame === game.frame && game.moves.length > before.moves.length });
     this.#askForReview();
     if (state.invite) this.#reopen(); // the change may be that the friend has joined
+    const isAgreed = game.withFriend && game.hasRematch && !before.hasRematch;
+    if (isAgreed && state.mySides.length > 0) this.#goToRematch();
   }
 
   /** Opening a game also wakes its bot, as after a restart of the server. */
@@ -279,8 +282,9 @@ class GamePage {
     } catch (error) {
       if (error.code !== "aborted") throw error;
       await this.#reopen();
-      // A hint, or a friend's joining, makes a new revision of the same position.
+      // A hint, a proposal or a friend's joining makes a new revision of the same position.
       if (sameMoves(state.game, before) && !state.game.finished) await attempt();
+      else if (state.game.finished) toast(`the game is over, so your ${action} was not made`);
       else toast(`the game went on elsewhere, so your ${action} was not made`);
     } finally {
       state.isSending = false;
@@ -337,9 +341,45 @@ class GamePage {
     }
   }
 
-  #playAgain() {
-    const { board, played, opening } = this.#state.game;
-    return startGame(board, rematchSeats(this.#state), played.slice(0, opening));
+  async #propose(kind) {
+    const state = this.#state;
+    if (state.isSending) return;
+    const isFinal = kind === "draw" && !state.game.withFriend;
+    if (isFinal && !(await confirmed("End this game in a draw?", "Agree a draw"))) return;
+    state.isSending = true;
+    try {
+      const opened = await this.#post("/propose", { kind });
+      if (opened.rematch) enterGame(opened.rematch);
+      else this.#receive(opened.state);
+    } finally {
+      state.isSending = false;
+      this.#draw();
+    }
+  }
+
+  async #goToRematch() {
+    const { rematch } = await this.#get("");
+    if (this.#leaving.aborted) return;
+    if (rematch) enterGame(rematch);
+    else toast("the rematch has been deleted");
+  }
+
+  #sendTyped(move) {
+    if (!isLookingBack(this.#state)) return this.#send("move", { move });
+    toast("this is an earlier position; go back to the game to move");
+    return false;
+  }
+
+  #flip() {
+    const state = this.#state;
+    state.turned = !state.turned;
+    state.near = 1 - state.near;
+    this.#draw();
+  }
+
+  #hideHint() {
+    this.#state.hint = null;
+    this.#draw();
   }
 
   /** Start a game from the board on show, against a bot from this one or else the computer. */
@@ -349,7 +389,7 @@ class GamePage {
     const { levels, served } = await get("/offers");
     const botSides = [1 - side, side].filter((each) => !game.sides[each].person);
     const specs = botSides.map((each) => game.players[each]);
-    const bot = specs.find((spec) => served.includes(spec.split(":")[0]));
+    const bot = specs.find((spec) => served.includes(spec) || served.includes(spec.split(":")[0]));
     const you = { kind: "you", name: myName() };
     const opponent = { kind: "bot", name: bot ?? middleLevel(levels)?.spec ?? served[0] };
     const seats = side === 0 ? [you, opponent] : [opponent, you];
@@ -357,10 +397,6 @@ class GamePage {
   }
 
   // Stepping through the moves
-
-  #onKey(event) {
-    if (event.key === "Escape") this.#setPicked([]);
-  }
 
   #step(plies) {
     return this.#goTo((this.#state.wantedPly ?? this.#state.frame.ply) + plies);
@@ -371,6 +407,7 @@ class GamePage {
     const ply = Math.max(0, Math.min(target, state.game.moves.length));
     if (ply === state.frame.ply) state.wantedPly = null;
     else await this.#showPly(ply);
+    this.#board.element.scrollIntoView({ block: "nearest" });
   }
 
   /** Show the board after that many moves, with any move that the review says was better. */
@@ -389,6 +426,20 @@ class GamePage {
     state.wantedPly = null;
     this.#draw({ animate: isNextMove });
   }
+}
+
+/** If the control that had the focus is gone, the keyboard stays near, at `fallback`. */
+function fillKeepingFocus(element, children, fallback) {
+  const hadFocus = element.contains(document.activeElement);
+  fill(element, children);
+  if (hadFocus && !element.contains(document.activeElement)) {
+    fallback.focus({ preventScroll: true });
+  }
+}
+
+/** A screen reader reads a status out whenever it is written, even with the same words. */
+function announce(element, text) {
+  if (element.textContent !== text) fill(element, text);
 }
 
 function myName() {

@@ -11,13 +11,29 @@ const SIDES = [
   ["second", "Second"],
   ["either", "At random"],
 ];
+const CLOCKS = [
+  ["", "None"],
+  ["60", "1 min"],
+  ["180+2", "3 min + 2 s"],
+  ["300", "5 min"],
+  ["300+3", "5 min + 3 s"],
+  ["600+5", "10 min + 5 s"],
+  ["900+10", "15 min + 10 s"],
+  ["1800+20", "30 min + 20 s"],
+];
 
 export async function homePage() {
   const [offers, unfinished] = await Promise.all([get("/offers"), get("/unfinished")]);
-  const start = (spec) => startGame(spec, seatsFor(recall("choices"), offers.levels));
   const cards = offers.boards.map((offer) => new Card(offer, start));
+  let chosen;
 
-  function markUnfit(choices) {
+  function start(spec) {
+    const more = { clock: chosen.clock, in_turn_order: true };
+    return startGame(spec, seatsFor(chosen, offers.levels), [], more);
+  }
+
+  function onChange(choices) {
+    chosen = choices;
     const seats = seatsFor(choices, offers.levels);
     offers.boards.forEach(({ name }, index) => {
       cards[index].setUnfitBot(unfitBot(seats, name, offers.playsOnly));
@@ -27,7 +43,7 @@ export async function homePage() {
   const items = cards.map((card) => card.element);
   const content = [
     html("h1", {}, "Choose a game"),
-    choicesForm(offers, markUnfit),
+    choicesForm(offers, onChange),
     html("ul", { class: "cards" }, items),
   ];
   if (unfinished.length > 0) {
@@ -57,6 +73,7 @@ function choicesForm({ levels, bots }, onChange) {
     opponent: field("Opponent", select("opponent", opponents, chosen.opponent)),
     level: field("", html("input", { ...range, name: "level", value: chosen.level })),
     side: field("You move", select("side", SIDES, chosen.side)),
+    clock: field("Clock", select("clock", CLOCKS, chosen.clock)),
     name: field("Your name", nameBox("name")),
     other: field("Their name", nameBox("other")),
     one: field("First bot", select("one", watchable, chosen.one)),

@@ -11,7 +11,10 @@ export function fillMoveList(list, state, goTo) {
   const items = state.game.moves.map((_, index) => moveItem(state, index, goTo));
   fill(list, items);
   const current = items[Math.max(0, state.frame.ply - 1)];
-  if (current) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+  if (!current) return;
+  list.scrollTop = current.offsetTop - list.clientHeight / 2;
+  // On a phone, the list is one row.
+  list.scrollLeft = current.offsetLeft - (list.clientWidth - current.offsetWidth) / 2;
 }
 
 function moveItem({ game, frame, review }, index, goTo) {

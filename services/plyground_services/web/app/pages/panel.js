@@ -1,6 +1,6 @@
 // The parts of a game's page around the board. Each is drawn from the page's state alone.
-import { button, field, fill, html, note, svg, toast } from "./dom.js";
-import { canMove, listedMoves, sideToMove } from "./state.js";
+import { button, field, html, note, svg, toast } from "./dom.js";
+import { listedMoves } from "./state.js";
 import { WORTH_KEY, counted } from "./words.js";
 
 /** @import { State } from "./state.js" */
@@ -8,32 +8,32 @@ import { WORTH_KEY, counted } from "./words.js";
 const LOCAL_ONLY =
   "It works on this computer alone. For others, start with: plyground web --host 0.0.0.0";
 
-/** @param {State} state */
-export function playerBar({ game, mySides }, side) {
-  const { name, player, disc } = game.sides[side];
+/**
+ * One side's piece and name, with a `badge` such as "to move" and a `clock` if it is given them.
+ * @param {{name: string, player: string, disc: string}} side
+ */
+export function playerBar({ name, player, disc }, { isYou = false, badge = "", clock } = {}) {
   const icon = svg("svg", {
     viewBox: "-42 -42 84 84",
     "text-anchor": "middle",
     "aria-hidden": "true",
   });
   icon.innerHTML = disc;
-  const isYou = mySides.length === 1 && mySides[0] === side;
   const label = html("span", { class: "soft" }, isYou ? `${name}, you` : name);
-  const parts = [icon, html("b", {}, player), label];
-  if (!game.finished && sideToMove(game) === side) {
-    parts.push(html("span", { class: "turn" }, "to move"));
-  } else if (game.winner === side) {
-    parts.push(html("span", { class: "turn" }, "won"));
-  }
-  return parts;
+  return [
+    icon,
+    html("b", {}, player),
+    label,
+    badge && html("span", { class: "turn" }, badge),
+    clock,
+  ];
 }
 
 /**
  * Buttons for the moves that no click on the board makes; or, under a hint, for the best moves.
- * @param {State} state
+ * @param {Pick<State, "frame" | "picked" | "typed" | "hint">} state
  */
 export function moveButtons(state, play) {
-  if (!canMove(state)) return null;
   const { shown, hidden, isLong } = listedMoves(state);
   const buttons = shown.map(({ move, name, worth, best }) => {
     let label = worth ? `${name}: ${worth}` : name;
@@ -62,7 +62,8 @@ export function invitation(state) {
 
 /** A link to one of the app's pages, with a button that copies it. */
 export function linkBox({ address }, label, path) {
-  const url = `${address || location.origin}/#/${path}`;
+  const home = address ? `${address}/` : new URL(".", location.href);
+  const url = new URL(`#/${path}`, home).href;
   const input = html("input", { name: label, value: url, readonly: true });
   input.addEventListener("focus", () => input.select());
 
@@ -78,7 +79,7 @@ export function linkBox({ address }, label, path) {
   return html("div", { class: "link" }, field(label, input), copyButton);
 }
 
-/** The box for typing a move. It is emptied once `send` has succeeded. */
+/** The box for typing a move. It is emptied unless `send` fails, or gives false. */
 export function moveForm({ send, onTyped }) {
   const input = html("input", {
     name: "move",
@@ -91,8 +92,7 @@ export function moveForm({ send, onTyped }) {
 
   async function onsubmit(event) {
     event.preventDefault();
-    await send(input.value);
-    form.reset();
+    if ((await send(input.value)) !== false) form.reset();
   }
 
   const submit = html("button", {}, "Move");

@@ -7,7 +7,8 @@ import { WORTH_KEY, counted, errorCounts, moveComment } from "./words.js";
 const WIDTH = 400;
 const HEIGHT = 100;
 const MIDDLE = HEIGHT / 2;
-const MARGIN = 5;
+const MARGIN = 6;
+const REACH_PIXELS = 22; // a tap this near to an error's dot means it
 
 /**
  * @param {State} state
@@ -15,9 +16,18 @@ const MARGIN = 5;
  */
 export function reviewView({ game, frame, review, reviewProblem }, goTo) {
   if (!game.finished || game.moves.length === 0) return null;
-  if (!review) return note(reviewProblem || "Reviewing the game…");
-  const counts = game.sides.map(({ name }, side) => note(`${name}: ${errorCounts(review, side)}.`));
-  return [graph(review, frame.ply, game.sides, goTo), comment(review[frame.ply - 1]), counts];
+  // It has its full height from the first, so that the buttons under it never move.
+  if (!review) {
+    return [note(reviewProblem || "Reviewing the game…"), html("div", { class: "graph" })];
+  }
+  return [comment(review[frame.ply - 1]), graph(review, frame.ply, game.sides, goTo)];
+}
+
+/** @param {State} state */
+export function errorSummary({ game, review }) {
+  return (
+    review && game.sides.map(({ name }, side) => note(`${name}: ${errorCounts(review, side)}.`))
+  );
 }
 
 function comment(reviewed) {
@@ -35,7 +45,7 @@ function graph(review, ply, sides, goTo) {
   const line = `M0 ${MIDDLE}${steps.join("")}`;
   const errors = review.filter((each) => each.verdict);
   const dots = errors.map((each) =>
-    svg("circle", { class: each.verdict, cx: x(each.ply + 1), cy: y(each), r: 4.5 }),
+    svg("circle", { class: each.verdict, cx: x(each.ply + 1), cy: y(each), r: 6 }),
   );
   const label =
     `A graph of the score, with ${counted(errors.length, "error")} marked. ` +
@@ -43,7 +53,11 @@ function graph(review, ply, sides, goTo) {
 
   function onclick(event) {
     const { left, width } = event.currentTarget.getBoundingClientRect();
-    goTo(Math.round(((event.clientX - left) / width) * review.length));
+    const pixelsPerPly = width / review.length;
+    const aimedAt = (event.clientX - left) / pixelsPerPly;
+    const distance = (each) => Math.abs(each.ply + 1 - aimedAt) * pixelsPerPly;
+    const [nearest] = errors.toSorted((one, other) => distance(one) - distance(other));
+    goTo(nearest && distance(nearest) < REACH_PIXELS ? nearest.ply + 1 : Math.round(aimedAt));
   }
 
   return svg(

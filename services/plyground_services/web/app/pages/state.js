@@ -6,6 +6,11 @@ import { alternatives, sentence } from "./words.js";
 
 const CELLS_NAMED = 5;
 const MOVES_LISTED = 12;
+const PROPOSALS = {
+  draw: ["offer", "a draw"],
+  takeback: ["request", "a take-back"],
+  rematch: ["offer", "a rematch"],
+};
 
 /**
  * One cell of a board.
@@ -41,6 +46,11 @@ const MOVES_LISTED = 12;
  * @property {{name: string, disc: string, player: string, person: boolean}[]} sides
  * @property {?number} bottom The side that the board is drawn for, if it has a top and a bottom.
  * @property {boolean} withFriend Whether the sides are played from two browsers.
+ * @property {?{kind: "draw" | "takeback" | "rematch", side: number, isDeclined: boolean}} proposal
+ *   What one friend has asked of the other.
+ * @property {boolean} hasRematch Whether its players have gone on to another game.
+ * @property {?{left: (?number)[], isRunning: boolean}} clock Each side's seconds when this was sent,
+ *   or null for a side that is not timed.
  * @property {string[]} played The moves, as the server takes them.
  * @property {string[]} moves The same moves, as people write them.
  * @property {string[]} numbers The number of each, such as "10." or "10...".
@@ -50,7 +60,7 @@ const MOVES_LISTED = 12;
  * @property {?number} winner
  * @property {string} result The ending in a sentence.
  * @property {string} fault Why a bot forfeited.
- * @property {string} trouble Why the bot that is to move cannot be asked.
+ * @property {string} trouble Why the game cannot go on for now.
  * @property {Frame} frame The board as it stands.
  * @property {string} [board] The board's spec. Only the owner is sent this, and `players`.
  * @property {string[]} [players] Each side's name, which for a bot is its spec.
@@ -88,6 +98,8 @@ export function initialState({ state: game, sides, invite, owner, address }) {
   return {
     /** @type {Game} The latest that the server has sent. */
     game,
+    /** When that came, in milliseconds. */
+    receivedAt: performance.now(),
     /** @type {number[]} The sides that this visitor plays. A watcher has none. */
     mySides: sides,
     /** @type {?string} The token of an invitation that no friend has taken up yet. */
@@ -114,7 +126,7 @@ export function initialState({ state: game, sides, invite, owner, address }) {
     connected: true,
     /** Why the game cannot be shown any more, as when it has been deleted. */
     problem: "",
-    /** Whether a move or an undo is on its way to the server. */
+    /** Whether a move or another change is on its way to the server. */
     isSending: false,
     /** Whether a hint has been asked for, and has not come yet. */
     awaitsHint: false,
@@ -137,9 +149,9 @@ export function initialState({ state: game, sides, invite, owner, address }) {
  */
 export function receive(state, game, { pushed = false } = {}) {
   const old = state.game;
-  // Trouble is not stored, so it makes no new revision.
-  const hasNewTrouble = pushed && game.revision === old.revision && game.trouble !== old.trouble;
-  if (game.revision <= old.revision && !hasNewTrouble) return false;
+  // Trouble makes no new revision, and nor does the clock's going on after a restart.
+  const isNews = game.revision > old.revision || (pushed && game.revision === old.revision);
+  if (!isNews) return false;
   // Somebody who is looking at an earlier board stays there, for as long as the game has it.
   const { ply } = state.frame;
   if (ply === old.moves.length || ply >= game.moves.length) state.frame = game.frame;
@@ -148,6 +160,7 @@ export function receive(state, game, { pushed = false } = {}) {
     state.picked = [];
   }
   state.game = game;
+  state.receivedAt = performance.now();
   return true;
 }
 
@@ -161,10 +174,43 @@ export function sideToMove(game) {
   return game.movers.at(-1);
 }
 
+/** Whether the board on show is an earlier one of a game that is still going on. */
+export function isLookingBack({ game, frame }) {
+  return !game.finished && frame.ply < game.moves.length;
+}
+
 /** @param {State} state */
-export function canMove({ game, frame, mySides, isSending }) {
-  const isLatest = frame.ply === game.moves.length;
-  return isLatest && !game.finished && !isSending && mySides.includes(sideToMove(game));
+export function canMove(state) {
+  const { game, mySides, isSending } = state;
+  if (game.finished || game.trouble || isSending || isLookingBack(state)) return false;
+  return mySides.includes(sideToMove(game));
+}
+
+/** What a side's clock has at the time `now`, or null if it has none. */
+export function secondsLeft({ game, receivedAt }, side, now) {
+  const left = game.clock?.left[side] ?? null;
+  if (left === null || !game.clock.isRunning || sideToMove(game) !== side) return left;
+  return Math.max(0, left - (now - receivedAt) / 1000);
+}
+
+/** Whether to ask for a draw, a take-back or a rematch would do anything. */
+export function canPropose(state, kind) {
+  const { proposal } = state.game;
+  if (state.invite || (kind === "takeback" && !canUndo(state))) return false;
+  if (!proposal) return true;
+  if (state.mySides.includes(proposal.side)) return proposal.kind !== kind;
+  // To ask for the same as the friend is to agree.
+  return proposal.isDeclined || (proposal.kind === kind && kind !== "takeback");
+}
+
+/** What one friend has asked of the other, as this visitor is told it. */
+export function proposalText({ game, mySides }) {
+  if (!game.proposal || mySides.length !== 1) return "";
+  const { kind, side, isDeclined } = game.proposal;
+  const friend = game.sides[1 - mySides[0]].player;
+  const [verb, thing] = PROPOSALS[kind];
+  if (side !== mySides[0]) return isDeclined ? "" : `${friend} ${verb}s ${thing}.`;
+  return isDeclined ? `${friend} declines ${thing}.` : `You have ${verb}ed ${thing}.`;
 }
 
 /** @param {State} state */
@@ -191,6 +237,9 @@ export function statusText(state) {
   if (game.trouble) return sentence(`the game has stopped, and is kept: ${game.trouble}`);
   if (state.picked.length > 0) return pickingText(state);
   const { player, person } = game.sides[sideToMove(game)];
+  if (isLookingBack(state)) {
+    return `This is an earlier position. In the game, ${player} is to move.`;
+  }
   const lastMove = opponentsLastMove(state);
   if (state.mySides.length === 2) return `${lastMove}${player} to move.`;
   if (state.mySides.includes(sideToMove(game))) return `${lastMove}Your move.`;
@@ -200,7 +249,7 @@ export function statusText(state) {
 }
 
 /** What has been chosen of a move that takes several clicks, and what may be chosen next. */
-function pickingText({ frame, picked }) {
+export function pickingText({ frame, picked }) {
   const names = new Map(frame.cells.map(({ cell, name }) => [cell, name]));
   const chosen = picked.map((cell) => names.get(cell));
   const open = nextCells(frame.legal, picked);
@@ -269,6 +318,12 @@ export function canRetry(state, myName) {
   return side === null || side === reviewed.side;
 }
 
+/** Whether the review has found errors of yours, or of anybody's if no side was yours. */
+export function hasMistakes(state, myName) {
+  const own = ownSide(state, myName);
+  return (state.review ?? []).some(({ verdict, side }) => verdict && (own ?? side) === side);
+}
+
 /**
  * Where "Play on from here" starts a new game, and which side is yours in it.
  * @param {State} state
@@ -286,16 +341,4 @@ export function playOnFrom(state, myName) {
     ply -= 1;
   }
   return { ply, side: side ?? game.movers[ply] };
-}
-
-/**
- * The seats of a new game between the same players, who trade sides.
- * @param {State} state
- */
-export function rematchSeats({ game, mySides }) {
-  return [1, 0].map((side) => {
-    const name = game.players[side];
-    if (!game.sides[side].person) return { kind: "bot", name };
-    return { kind: mySides.includes(side) ? "you" : "friend", name };
-  });
 }

@@ -59,6 +59,17 @@ export function errorCounts(review, side) {
   return unjudged > 0 ? `${errors}; ${counted(unjudged, "move")} cannot be judged` : errors;
 }
 
+/** What a clock shows: "1:05:00", "4:59", and under ten seconds "0:09.5". It never rounds up. */
+export function clockText(seconds) {
+  const whole = Math.floor(seconds);
+  const twoDigits = (number) => String(number).padStart(2, "0");
+  if (whole < 10) return `0:0${(Math.floor(seconds * 10) / 10).toFixed(1)}`;
+  const minutes = Math.floor(whole / 60);
+  const hours = Math.floor(minutes / 60);
+  const start = hours > 0 ? `${hours}:${twoDigits(minutes % 60)}` : minutes;
+  return `${start}:${twoDigits(whole % 60)}`;
+}
+
 /** A move's number as a label: "10." loses its full stop, but "10..." keeps its dots. */
 export function numberLabel(number) {
   return number.replace(/(\d)\.$/, "$1");

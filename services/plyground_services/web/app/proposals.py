@@ -1,0 +1,48 @@
+"""What one friend may ask of the other: a draw, a take-back or a rematch. One stands at a time."""
+
+from plyground import GameRecord, Side, other
+from plyground.storage.saved_games import Proposal, ProposalKind, SavedGame
+from plyground_services.backend.status import CallError
+
+
+def check_possible(kind: ProposalKind, side: Side, record: GameRecord) -> None:
+    """Refuse what makes no sense in the game as it stands."""
+    if kind == "rematch" and not record.finished:
+        raise _refusal("a rematch is offered once the game is over")
+    if kind != "rematch" and record.finished:
+        raise _refusal("the game is over")
+    if kind == "takeback" and side not in record.movers[record.opening_plies :]:
+        raise _refusal("you have no move to take back")
+    if kind == "draw" and len(record.people) < 2:
+        raise _refusal("a bot does not agree to draws")
+
+
+def is_mutual(kind: ProposalKind, side: Side, saved: SavedGame) -> bool:
+    """Say whether the friend has asked for the same. Two take-backs are of different moves."""
+    return kind != "takeback" and saved.proposal == Proposal(kind, other(side))
+
+
+def check_may_ask(kind: ProposalKind, side: Side, saved: SavedGame) -> None:
+    """Refuse to talk over a friend, or to ask again for what they have just declined."""
+    standing = saved.proposal
+    if standing and standing.side != side and not standing.is_declined:
+        raise _refusal("your friend has asked you something; answer that first")
+    if standing == Proposal(kind, side, is_declined=True):
+        raise _refusal("your friend has just declined that")
+
+
+def still_standing(saved: SavedGame, after: GameRecord) -> Proposal | None:
+    """A move ends any proposal, but that a player may offer a draw and then make their own."""
+    proposal = saved.proposal
+    if after.finished:
+        return None
+    if after.moves == saved.record.moves:
+        return proposal
+    is_a_move = len(after.moves) > len(saved.record.moves)
+    if is_a_move and proposal == Proposal("draw", after.movers[-1]):
+        return proposal
+    return None
+
+
+def _refusal(message: str) -> CallError:
+    return CallError("FAILED_PRECONDITION", message)
