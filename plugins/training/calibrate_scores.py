@@ -16,7 +16,7 @@ import numpy as np
 
 from plyground_plugins.engines.gomoku import network
 from plyground_plugins.engines.gomoku.state import LIKELY
-from plyground_plugins.engines.jit.searcher import expected_result
+from plyground_plugins.engines.jit.searcher import expected_result, read_weights
 from training import gomoku_play
 from training.common import argument_parser
 from training.games import GAMES
@@ -54,7 +54,7 @@ def alphabeta_forecasts(name: str, games: int, nodes: int) -> Iterator[Forecast]
 
 def gomoku_forecasts(games: int, nodes: int) -> Iterator[Forecast]:
     """From games of gomoku, whose engine has one scale for the whole game."""
-    player = gomoku_play.Player(network.read_weights(), nodes)
+    player = gomoku_play.Player(read_weights(network.WEIGHTS), nodes)
     rng = random.Random(0)
     for _ in range(games):
         opening = gomoku_play.random_opening(player, rng, max_score=450)

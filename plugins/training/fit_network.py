@@ -20,8 +20,8 @@ from plyground_plugins.engines.alphabeta.network import (
     POINTS,
     UNIT,
 )
-from plyground_plugins.engines.alphabeta.searcher import Weights
 from plyground_plugins.engines.jit.intrinsics import on_stack
+from plyground_plugins.engines.jit.searcher import Weights
 from plyground_plugins.engines.jit.vectors import store_lanes
 from training.games import TrainedGame
 

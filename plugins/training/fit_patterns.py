@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_plugins.engines.alphabeta.searcher import Weights
 from plyground_plugins.engines.jit.intrinsics import on_stack
+from plyground_plugins.engines.jit.searcher import Weights
 from plyground_plugins.engines.othello.evaluation import PATTERNS, PHASES, features_of
 from plyground_plugins.engines.othello.patterns import (
     MAX_PATTERNS,

@@ -20,8 +20,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyground_plugins.engines.gomoku.network import Weights, read_weights
+from plyground_plugins.engines.gomoku.network import WEIGHTS
 from plyground_plugins.engines.gomoku.state import SETTINGS
+from plyground_plugins.engines.jit.searcher import Weights, read_weights
 from training.common import argument_parser, saving
 from training.gomoku_fit import fit, losses_and_gradients, random_parameters, weights_of
 from training.gomoku_play import Player, Searched, after_mistakes, play, random_opening, samples_of
@@ -134,7 +135,7 @@ def _new_samples(weights: Weights, settings: dict[str, float], plan: Generation,
 def tune(pairs: int, nodes: int) -> dict[str, float]:
     """The settings, tuned for the engine's own network."""
     settings: dict[str, float] = dict(SETTINGS)
-    for _ in play_and_tune(read_weights(), settings, pairs, nodes, 0.03, random.Random(0)):
+    for _ in play_and_tune(read_weights(WEIGHTS), settings, pairs, nodes, 0.03, random.Random(0)):
         pass  # only what the games do to the settings is wanted
     return settings
 

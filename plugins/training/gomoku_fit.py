@@ -19,7 +19,6 @@ from plyground_plugins.engines.gomoku.network import (
     MAX_DISTANCE,
     MAX_POLICY_WEIGHT,
     POOLING,
-    Weights,
     embeddings_of,
 )
 from plyground_plugins.engines.gomoku.patterns import (
@@ -31,6 +30,7 @@ from plyground_plugins.engines.gomoku.patterns import (
     threat_of,
     windows_of,
 )
+from plyground_plugins.engines.jit.searcher import Weights
 from training.gomoku_play import SIZE, STRIDE
 
 LEARNING_RATE = 0.02

@@ -12,9 +12,10 @@ import numpy as np
 
 from plyground import Limit
 from plyground_plugins.engines.gomoku.grid import NOWHERE
-from plyground_plugins.engines.gomoku.network import POINTS, Weights
+from plyground_plugins.engines.gomoku.network import POINTS
 from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
 from plyground_plugins.engines.gomoku.state import LIKELY
+from plyground_plugins.engines.jit.searcher import Weights
 from plyground_plugins.engines.jit.table import WIN, Table
 from training.common import td_targets
 

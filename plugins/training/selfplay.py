@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyground import Limit, Side, other
-from plyground_plugins.engines.alphabeta.searcher import Root, read_weights
+from plyground_plugins.engines.alphabeta.searcher import Root
 from plyground_plugins.engines.alphabeta.state import MAX_PAST, layout_of
 from plyground_plugins.engines.jit.compiling import address_of, load, record
 from plyground_plugins.engines.jit.intrinsics import Int, Word, on_stack, record_reader
+from plyground_plugins.engines.jit.searcher import read_weights
 from plyground_plugins.engines.jit.table import Table
 from training.common import td_targets
 from training.games import TrainedGame

@@ -29,7 +29,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_plugins.engines.alphabeta.searcher import Weights, read_weights
+from plyground_plugins.engines.jit.searcher import Weights, read_weights
 from training import fit_network, fit_patterns
 from training.common import argument_parser, saving
 from training.games import GAMES, TrainedGame

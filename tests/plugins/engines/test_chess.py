@@ -7,7 +7,6 @@ import pytest
 
 from plyground import Limit, Position, analyse, load_board, play_game
 from plyground_plugins.engines.alphabeta.network import OUTPUT_UNIT, POINTS, UNIT
-from plyground_plugins.engines.alphabeta.searcher import read_weights
 from plyground_plugins.engines.alphabeta.state import layout_of
 from plyground_plugins.engines.chess.evaluation import evaluate
 from plyground_plugins.engines.chess.exchange import VALUES, gains_at_least
@@ -18,6 +17,7 @@ from plyground_plugins.engines.chess.position import POSITION, play
 from plyground_plugins.engines.chess.searcher import WEIGHTS, ChessSearcher, name_of, position_of
 from plyground_plugins.engines.jit.compiling import address_of, compiled, load, record
 from plyground_plugins.engines.jit.intrinsics import Int, Word, on_stack, pointer, record_reader
+from plyground_plugins.engines.jit.searcher import read_weights
 from plyground_plugins.games.chess.plugin import chess
 from tests.plugins.engines.support import after, random_game
 from tests.support import tool

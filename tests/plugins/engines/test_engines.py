@@ -1,5 +1,6 @@
 """What all the engines promise: when they start, and how they keep to a `Limit`."""
 
+import dataclasses
 import functools
 import random
 import signal
@@ -55,6 +56,14 @@ def test_each_game_has_one_engine_and_it_takes_no_other_game(game):
     assert [entry.name for entry in registry.engines if entry.target.accepts(board)] == [game]
     for spec in ("tictactoe", "mnk:width=4,height=4,k=4", "connect4:width=8,height=8"):
         assert not ENGINES[game]().accepts(load_board(spec))
+
+
+def test_no_engine_takes_a_subclass_which_may_have_other_rules(game):
+    board = load_board(game)
+    variant = object.__new__(type("Variant", (type(board),), {}))
+    for field in dataclasses.fields(board):
+        object.__setattr__(variant, field.name, getattr(board, field.name))
+    assert not ENGINES[game]().accepts(variant)
 
 
 def test_an_engine_is_ready_only_once_it_is_prepared(game, engine, opening):

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from plyground import Limit, analyse, load_board
-from plyground_plugins.engines.gomoku.network import read_weights
+from plyground_plugins.engines.gomoku.network import WEIGHTS
 from plyground_plugins.engines.gomoku.patterns import DOUBLE, FIVE, FOUR, VIEWS
 from plyground_plugins.engines.gomoku.plugin import GomokuEngine
 from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
+from plyground_plugins.engines.jit.searcher import read_weights
 from plyground_plugins.engines.jit.table import Table
 from tests.plugins.engines.support import after, prepared
 
@@ -82,7 +83,7 @@ def test_threats_are_right_after_a_search_has_made_and_unmade_many_moves(searche
 
 
 def test_the_totals_are_those_of_a_network_that_reads_the_board_as_text(searcher):
-    weights = read_weights()["views"]
+    weights = read_weights(WEIGHTS)["views"].astype(float)
     board = scattered(sized(9, 12), 20, random.Random(2))
     rows = board.view()["rows"]
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from plyground import Limit
-from plyground_plugins.engines.alphabeta.searcher import read_weights
 from plyground_plugins.engines.connect4.book import key_of
 from plyground_plugins.engines.connect4.bounds import analysis_of
 from plyground_plugins.engines.connect4.plugin import Connect4Engine
 from plyground_plugins.engines.gomoku import network
 from plyground_plugins.engines.gomoku.searcher import GomokuSearcher
 from plyground_plugins.engines.gomoku.state import SETTINGS
+from plyground_plugins.engines.jit.searcher import read_weights
 from tests.plugins.engines.support import after, prepared
 from training import calibrate_scores, connect4_book, gomoku, gomoku_fit, gomoku_play, train
 from training.calibrate_scores import Forecast
@@ -105,7 +105,7 @@ def test_calibrated_scores_foretell_results(name, capsys):
 
 @pytest.mark.slow
 def test_the_gomoku_network_learns_from_the_engines_games(monkeypatch):
-    player = gomoku_play.Player(network.read_weights(), nodes=200)
+    player = gomoku_play.Player(read_weights(network.WEIGHTS), nodes=200)
     rng = random.Random(1)
     openings = [gomoku_play.random_opening(player, rng, 400) for _ in range(30)]
     games = [gomoku_play.play((player, player), opening) for opening in openings]
@@ -125,8 +125,8 @@ def test_gomoku_training_goes_on_after_a_stop_and_the_engine_reads_its_weights(t
     gomoku.train(plan[:1], tmp_path / "stopped")
     assert gomoku.train(plan, tmp_path / "stopped") == whole
     assert whole != SETTINGS
-    weights = network.read_weights(tmp_path / "stopped" / "weights.npz")
-    for name, expected in network.read_weights(tmp_path / "whole" / "weights.npz").items():
+    weights = read_weights(tmp_path / "stopped" / "weights.npz")
+    for name, expected in read_weights(tmp_path / "whole" / "weights.npz").items():
         assert np.array_equal(weights[name], expected)
     board = after("gomoku", ["h8"])
     assert GomokuSearcher(weights).analyse(board, Limit(nodes=100)).moves[0] in board.legal_moves()

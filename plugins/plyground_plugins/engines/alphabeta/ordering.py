@@ -71,16 +71,6 @@ def _nudged(history: int, bonus: int) -> int:
 
 
 @inlined
-def index_of_highest(ranks: Any, count: int) -> int:
-    """Most nodes need only a move or two, so a full sort would be wasted."""
-    best = 0
-    for index in range(1, count):
-        if ranks[index] > ranks[best]:
-            best = index
-    return best
-
-
-@inlined
 def start_search(state: State) -> None:
     """What earlier searches learnt is kept for as long as their table is."""
     note_null_move(state, -2)

@@ -21,7 +21,7 @@ from plyground_plugins.engines.alphabeta.ordering import SKIPPED, TRIED
 from plyground_plugins.engines.jit import table
 from plyground_plugins.engines.jit.compiling import compiled, expanded, inlined
 from plyground_plugins.engines.jit.intrinsics import on_stack, perf_counter_ns, prefetch
-from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY
+from plyground_plugins.engines.jit.searcher import CHECK_NODES, MAX_PLY, index_of_highest
 from plyground_plugins.engines.jit.table import DECISIVE, EXACT, LOWER, NO_MOVE, UPPER, WIN, State
 
 _VERIFIED_DEPTH = 5
@@ -151,7 +151,7 @@ def make_search(game: CompiledGame) -> Callable[[State, Position, int, int, int,
                     if hash_move < count:
                         ranks[hash_move] = TRIED
                     is_ranked = True
-                index = ordering.index_of_highest(ranks, count)
+                index = index_of_highest(ranks, count)
                 rank = ranks[index]
                 ranks[index] = TRIED
 

@@ -2,12 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from plyground import Analysis, Limit, Move, Side
 from plyground_plugins.engines.alphabeta.deepening import make_think
@@ -16,12 +13,9 @@ from plyground_plugins.engines.alphabeta.state import layout_of
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import Int
 from plyground_plugins.engines.jit.searcher import Searcher, SearchResult
-from plyground_plugins.engines.jit.table import DECISIVE, WIN, State, Table
+from plyground_plugins.engines.jit.table import DECISIVE, State, Table
 
 TABLE_BITS = 20  # 32 MB
-
-Weights: TypeAlias = Mapping[str, Any]
-"""The arrays of an evaluation, by name. Any that is left out is all zeros."""
 
 
 class Root(NamedTuple):
@@ -37,12 +31,6 @@ class Root(NamedTuple):
 
     So the table's entries are shared only by searches with the same salt, which stands for those.
     """
-
-
-def read_weights(path: Path) -> Weights:
-    """What training saved."""
-    with np.load(path) as saved:
-        return dict(saved)
 
 
 def named_line(
@@ -71,18 +59,13 @@ def with_proof(result: SearchResult, plies_to_draw: int | None) -> SearchResult:
     """
     if abs(result.score) <= DECISIVE:
         return result
-    if plies_to_draw is not None and mate_distance(result) > plies_to_draw:
+    if plies_to_draw is not None and result.mate_distance > plies_to_draw:
         return result
     return result._replace(proven=True)
 
 
-def mate_distance(result: SearchResult) -> int:
-    """The plies to the end, if the score is a win or a loss."""
-    return WIN - abs(result.score)
-
-
 class AlphaBetaSearcher(Searcher, ABC):
-    """A game's compiled search. `fields` are what its own fields of a state start as."""
+    """A game's compiled search. `fields` are what its own fields of a state start as, if not 0."""
 
     def __init__(self, game: CompiledGame, title: str, **fields: object) -> None:
         think = load(make_think(game), Int, title=title)

@@ -7,10 +7,7 @@ from plyground_plugins.engines.alphabeta.game import Position
 from plyground_plugins.engines.alphabeta.searcher import (
     AlphaBetaSearcher,
     Root,
-    Weights,
-    mate_distance,
     named_line,
-    read_weights,
     salt_for,
     with_proof,
 )
@@ -23,7 +20,7 @@ from plyground_plugins.engines.checkers.bitboards import (
     WHITE_MOVES,
 )
 from plyground_plugins.engines.checkers.game import CHECKERS, DRAW_PLIES
-from plyground_plugins.engines.jit.searcher import SearchResult
+from plyground_plugins.engines.jit.searcher import SearchResult, Weights, read_weights
 from plyground_plugins.games.checkers import Checkers
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -49,7 +46,7 @@ class CheckersSearcher(AlphaBetaSearcher):
         plies_to_draw = None if board.play_on else DRAW_PLIES - len(board.past)
         result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, name_of)
-        return result.to_analysis(line, _SCORE_SCALE, mate_distance(result), _DRAW_MARGIN)
+        return result.to_analysis(line, _SCORE_SCALE, result.mate_distance, _DRAW_MARGIN)
 
 
 def position_of(board: Checkers) -> Position:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from plyground_plugins.engines.alphabeta.game import Position
-from plyground_plugins.engines.alphabeta.ordering import TRIED, index_of_highest
+from plyground_plugins.engines.alphabeta.ordering import TRIED
 from plyground_plugins.engines.alphabeta.search import count_node_and_must_stop
 from plyground_plugins.engines.chess.evaluation import evaluate
 from plyground_plugins.engines.chess.exchange import VALUES, gains_at_least
@@ -23,7 +23,7 @@ from plyground_plugins.engines.chess.position import (
 )
 from plyground_plugins.engines.jit.compiling import compiled, inlined
 from plyground_plugins.engines.jit.intrinsics import Int, Word, on_stack
-from plyground_plugins.engines.jit.searcher import MAX_PLY
+from plyground_plugins.engines.jit.searcher import MAX_PLY, index_of_highest
 from plyground_plugins.engines.jit.table import DECISIVE, WIN, State
 
 

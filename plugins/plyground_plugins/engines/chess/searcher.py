@@ -13,10 +13,7 @@ from plyground_plugins.engines.alphabeta.game import NO_SCORE
 from plyground_plugins.engines.alphabeta.searcher import (
     AlphaBetaSearcher,
     Root,
-    Weights,
-    mate_distance,
     named_line,
-    read_weights,
     salt_for,
     with_proof,
 )
@@ -25,7 +22,7 @@ from plyground_plugins.engines.chess.game import CHESS, DRAW_PLIES
 from plyground_plugins.engines.chess.position import POSITION, key_from
 from plyground_plugins.engines.jit.compiling import load
 from plyground_plugins.engines.jit.intrinsics import ZERO, Int, Word
-from plyground_plugins.engines.jit.searcher import SearchResult
+from plyground_plugins.engines.jit.searcher import SearchResult, Weights, read_weights
 from plyground_plugins.games.chess.arrangement import Arrangement
 from plyground_plugins.games.chess.board import Chess
 
@@ -52,7 +49,7 @@ class ChessSearcher(AlphaBetaSearcher):
         plies_to_draw = None if board.play_on else DRAW_PLIES - board.position.halfmove_clock
         result = with_proof(result, plies_to_draw)
         line = named_line(board, result.pv, lambda _, move: name_of(move))
-        return result.to_analysis(line, _SCORE_SCALE, mate_distance(result))
+        return result.to_analysis(line, _SCORE_SCALE, result.mate_distance)
 
 
 def position_of(board: Chess) -> Any:

@@ -25,7 +25,7 @@ class Connect4Engine(LazyEngine[GameSearcher]):
         self._book = Book(book_file)
 
     def accepts(self, board: Board) -> bool:
-        if not isinstance(board, InARow):
+        if type(board) is not InARow:  # a subclass may have other rules
             return False
         rules = board.rules
         is_connect4 = rules.gravity and rules.k == 4 and not rules.misere

@@ -35,6 +35,7 @@ from plyground_plugins.engines.jit.intrinsics import (
     prefetch,
     record_reader,
 )
+from plyground_plugins.engines.jit.searcher import index_of_highest
 from plyground_plugins.engines.jit.table import State
 
 STOPPED = 1000
@@ -181,7 +182,7 @@ def _search(
         if is_parallel and tried > 0:
             i = _best_unclaimed(table, keys, ranks, count)
         else:
-            i = _index_of_highest(ranks, count)
+            i = index_of_highest(ranks, count)
         ranks[i] = _DONE
         if is_parallel:
             atomic_store(claim_of(table, keys[i]), keys[i])
@@ -235,22 +236,10 @@ def _rank_moves(
 
 
 @inlined
-def _index_of_highest(ranks: Any, count: int) -> int:
-    """Most boards need only one move, so a full sort would be wasted."""
-    index = 0
-    highest = ranks[0]
-    for i in range(1, count):
-        if ranks[i] > highest:
-            index = i
-            highest = ranks[i]
-    return index
-
-
-@inlined
 def _best_unclaimed(table: int, keys: Any, ranks: Any, count: int) -> int:
-    """As `_index_of_highest`, but a move that another thread is searching is deferred, once."""
+    """As `index_of_highest`, but a move that another thread is searching is deferred, once."""
     while True:
-        i = _index_of_highest(ranks, count)
+        i = index_of_highest(ranks, count)
         was_deferred = ranks[i] < _LEAST_RANK
         if was_deferred or atomic_load(claim_of(table, keys[i])) != keys[i]:
             return i

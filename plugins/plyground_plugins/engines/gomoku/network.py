@@ -10,15 +10,15 @@ is that vector's dot product with its square's features, plus a bonus for being 
 moves. A row has a half for each side, and the mover's comes first.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from plyground_plugins.engines.gomoku.grid import COLUMN_SPACING
 from plyground_plugins.engines.gomoku.patterns import pattern_tables
 from plyground_plugins.engines.jit.compiling import record
+from plyground_plugins.engines.jit.searcher import Weights
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 FEATURES, HIDDEN = 64, 16
@@ -30,7 +30,6 @@ POINTS = 256
 NO_OFFSET = 32 * COLUMN_SPACING
 """The middle of `proximity`, which is indexed by this plus the difference of two coordinates."""
 
-Weights: TypeAlias = Mapping[str, Any]
 NETWORK = np.dtype(
     [
         # These are fixed point numbers, with this many bits after the point:
@@ -47,12 +46,6 @@ NETWORK = np.dtype(
 )
 
 
-def read_weights(path: Path = WEIGHTS) -> Weights:
-    """What training saved."""
-    with np.load(path) as saved:
-        return {name: saved[name].astype(np.float32) for name in saved}
-
-
 def embeddings_of(views: Any) -> Any:
     """Each pair's embedding, from a row for each view. Side 1's rows have their halves swapped."""
     first, second = pattern_tables().pairs.T
@@ -61,6 +54,7 @@ def embeddings_of(views: Any) -> Any:
 
 def make_network(weights: Weights) -> Any:
     """The `NETWORK` record: the weights as whole numbers, laid out for the search."""
+    weights = {name: each.astype(np.float32) for name, each in weights.items()}  # from 16 bits
     return record(
         NETWORK,
         embeddings=_fixed_point(embeddings_of(weights["views"]), 7),

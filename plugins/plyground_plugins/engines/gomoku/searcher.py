@@ -9,12 +9,12 @@ import numpy as np
 from plyground import Analysis, Limit
 from plyground_plugins.engines.gomoku.deepening import think
 from plyground_plugins.engines.gomoku.grid import WORDS, make_grid
-from plyground_plugins.engines.gomoku.network import Weights, make_network, read_weights
+from plyground_plugins.engines.gomoku.network import WEIGHTS, make_network
 from plyground_plugins.engines.gomoku.state import SETTINGS, STATE
 from plyground_plugins.engines.jit.compiling import address_of, load
 from plyground_plugins.engines.jit.intrinsics import Int
-from plyground_plugins.engines.jit.searcher import Searcher, SearchResult
-from plyground_plugins.engines.jit.table import WIN, State, Table
+from plyground_plugins.engines.jit.searcher import Searcher, SearchResult, Weights, read_weights
+from plyground_plugins.engines.jit.table import State, Table
 from plyground_plugins.games.in_a_row.board import InARow
 
 TABLE_BITS = 19  # 16 MB
@@ -30,7 +30,7 @@ class GomokuSearcher(Searcher):
     """The compiled search, with these weights for its network or else the bundled ones."""
 
     def __init__(self, weights: Weights | None = None) -> None:
-        self._network = make_network(weights or read_weights())
+        self._network = make_network(weights or read_weights(WEIGHTS))
         self.settings = dict(SETTINGS)
         self.grids: dict[tuple[int, int], Any] = {}
         super().__init__(_compiled_think(), STATE, TABLE_BITS, network=address_of(self._network))
@@ -47,8 +47,7 @@ class GomokuSearcher(Searcher):
         stones = (board.mine, board.theirs) if board.side == 0 else (board.theirs, board.mine)
         result = self.search((rules.width, rules.height), stones, limit, table)
         line = tuple(rules.names[1 << square] for square in result.pv)
-        mate_distance = WIN - abs(result.score)
-        return result.to_analysis(line, _SCORE_SCALE, mate_distance)
+        return result.to_analysis(line, _SCORE_SCALE, result.mate_distance)
 
     def search(
         self, size: tuple[int, int], stones: tuple[int, int], limit: Limit, table: Table | None

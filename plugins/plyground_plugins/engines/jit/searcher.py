@@ -6,15 +6,16 @@ through the transposition table.
 
 import threading
 import time
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from plyground import Analysis, Limit, Move, SpecError
 from plyground_plugins.engines.jit.compiling import address_of, inlined, record
 from plyground_plugins.engines.jit.intrinsics import finish_writes
-from plyground_plugins.engines.jit.table import State, Table
+from plyground_plugins.engines.jit.table import WIN, State, Table
 from plyground_plugins.engines.jit.threads import run_threads, usable_threads
 
 MAX_PLY = 120
@@ -67,6 +68,15 @@ _HELPER_SECONDS = 0.005  # a briefer search is over before helpers could be of u
 _ANSWER_SECONDS = 0.0001  # to turn the result into an analysis
 _SUREST_GUESS = 0.99
 
+Weights: TypeAlias = Mapping[str, Any]
+"""The arrays of an evaluation, by name."""
+
+
+def read_weights(path: Path) -> Weights:
+    """What training saved."""
+    with np.load(path) as saved:
+        return dict(saved)
+
 
 def expected_result(score: Any, scale: float, draw_margin: float = 0) -> Any:
     """From -1 for a loss to 1 for a win. It takes an array of scores too.
@@ -89,6 +99,11 @@ class SearchResult(NamedTuple):
     stopped: bool
     out_of_time: bool = False
     """Another run may differ. Even the move of a proof depends on what was left in the table."""
+
+    @property
+    def mate_distance(self) -> int:
+        """The plies to the end, if the score is a win or a loss."""
+        return WIN - abs(self.score)
 
     def to_analysis(
         self, line: tuple[Move, ...], scale: float, plies: int | None, draw_margin: float = 0
@@ -250,6 +265,18 @@ def add_report(state: State, pv_length: int) -> None:
         report.pv[ply] = state.pv[ply]
     finish_writes()
     state.report_count += 1
+
+
+@inlined
+def index_of_highest(ranks: Any, count: int) -> int:
+    """The next move to try. Most nodes need only a move or two, so a full sort would be wasted."""
+    index = 0
+    highest = ranks[0]
+    for other in range(1, count):
+        if ranks[other] > highest:
+            index = other
+            highest = ranks[other]
+    return index
 
 
 def _thread_count(limit: Limit) -> int:

@@ -40,8 +40,7 @@ _SHAPES = {
     "diagonal 6": "c1 d2 e3 f4 g5 h6",
     "diagonal 5": "d1 e2 f3 g4 h5",
 }
-# The features: the first bit of each side's discs, and each count's byte.
-_DISCS = 0, 64
+# Each count's byte, in the third word of the features.
 _MY_MOBILITY, _THEIR_MOBILITY, _EMPTIES = 0, 1, 2
 
 
@@ -50,7 +49,7 @@ def _patterns() -> Iterator[Pattern]:
     for name, square_names in _SHAPES.items():
         shape = [NAMES.index(square) for square in square_names.split()]
         for squares in _symmetries(shape):
-            yield of_squares(name, squares, _DISCS)
+            yield of_squares(name, squares)
     yield of_counts("my mobility", {_MY_MOBILITY: 32, _EMPTIES: 64})
     yield of_counts("their mobility", {_THEIR_MOBILITY: 32, _EMPTIES: 64})
 

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plyground_plugins.engines.alphabeta.searcher import Weights
 from plyground_plugins.engines.jit.compiling import address_of, inlined, record
 from plyground_plugins.engines.jit.intrinsics import Int, on_stack, pointer, record_reader
+from plyground_plugins.engines.jit.searcher import Weights
 from plyground_plugins.engines.jit.table import State
 from plyground_plugins.engines.jit.vectors import load_row, store_lanes
 
@@ -53,14 +53,13 @@ class Pattern(NamedTuple):
     """What each bit of the features adds to the index."""
 
 
-def of_squares(name: str, squares: Sequence[int], kinds: Sequence[int]) -> Pattern:
-    """A weight for every way to fill some squares. `kinds` has each kind of piece's first bit."""
-    ways = len(kinds) + 1  # a square may also be empty
+def of_squares(name: str, squares: Sequence[int]) -> Pattern:
+    """A weight for every way to fill some squares: each is empty, mine or yours."""
     numbers = {}
     for place, square in enumerate(squares):
-        for digit, first_bit in enumerate(kinds, 1):
-            numbers[first_bit + square] = digit * ways**place
-    return Pattern(name, ways ** len(squares), numbers)
+        numbers[square] = 3**place
+        numbers[64 + square] = 2 * 3**place
+    return Pattern(name, 3 ** len(squares), numbers)
 
 
 def of_counts(name: str, sizes: Mapping[int, int]) -> Pattern:

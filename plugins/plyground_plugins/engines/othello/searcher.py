@@ -4,13 +4,8 @@ from pathlib import Path
 
 from plyground import Analysis, Limit
 from plyground_plugins.engines.alphabeta.game import PROOF, Position
-from plyground_plugins.engines.alphabeta.searcher import (
-    AlphaBetaSearcher,
-    Root,
-    Weights,
-    read_weights,
-)
-from plyground_plugins.engines.jit.searcher import SearchResult
+from plyground_plugins.engines.alphabeta.searcher import AlphaBetaSearcher, Root
+from plyground_plugins.engines.jit.searcher import SearchResult, Weights, read_weights
 from plyground_plugins.engines.othello.evaluation import PATTERNS, PHASES
 from plyground_plugins.engines.othello.game import OTHELLO
 from plyground_plugins.engines.othello.patterns import PatternWeights
