@@ -3,13 +3,22 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
 
 from plyground.core.record import BoardOrigin, GameRecord
 from plyground.core.spending import Amounts
 from plyground.errors import SpecError
 from plyground.positions.position import SET_UP_OPTION
 from plyground.storage.store import Store
+
+# When a game has each result for a side, as the scores count it. If both forfeit, both lose.
+_RESULTS = {
+    "win": "winner = {side}",
+    "loss": "(winner = 1 - {side} OR (winner IS NULL AND forfeit IS NOT NULL))",
+    "draw": "winner IS NULL AND forfeit IS NULL",
+}
 
 
 class Tally(NamedTuple):
@@ -29,6 +38,49 @@ class ScoreTable(NamedTuple):
     board: str
     origin: BoardOrigin
     rows: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class GameFilter:
+    """Which finished games are wanted. A field that is left empty lets every game through."""
+
+    board: str = ""
+    """The start of a spec: a name, and any whole options."""
+    player: str = ""
+    result: Literal["", "win", "loss", "draw"] = ""
+    """The `player`'s result, or with no player, that of the side that moves first."""
+    since: datetime | None = None
+    until: datetime | None = None
+    """The first moment that is too late."""
+
+    def conditions(self) -> Iterator[tuple[str, list[object]]]:
+        """Yield conditions on a row of `games`, each with the values of its placeholders."""
+        if self.board:
+            separator = "," if ":" in self.board else ":"
+            yield "board = ? OR instr(board, ?) = 1", [self.board, self.board + separator]
+        if self.player:
+            yield "? IN (first, second)", [self.player]
+        if self.result:
+            for_first, for_second = (_RESULTS[self.result].format(side=side) for side in (0, 1))
+            if self.player:
+                either = f"(first = ? AND {for_first}) OR (second = ? AND {for_second})"
+                yield either, [self.player, self.player]
+            else:
+                yield for_first, []
+        if self.since:
+            yield "finished_at >= ?", [_as_stored(self.since)]
+        if self.until:
+            yield "finished_at < ?", [_as_stored(self.until)]
+
+
+_ALL_GAMES = GameFilter()
+
+
+def _as_stored(moment: datetime) -> str:
+    try:
+        return moment.astimezone(UTC).isoformat(timespec="seconds")
+    except (OverflowError, ValueError):
+        raise SpecError(f"{moment} is too far from today; choose a nearer date") from None
 
 
 def totals(store: Store) -> dict[str, Any]:
@@ -91,12 +143,23 @@ def _without_fens(scores: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def latest_games(
-    store: Store, most: int, before: int | None = None
+    store: Store, most: int, before: int | None = None, wanted: GameFilter = _ALL_GAMES
 ) -> list[tuple[int, GameRecord]]:
-    """Return the newest games, or the newest whose ids are below `before`."""
+    """Return the newest games that are `wanted`, or the newest whose ids are below `before`."""
+    conditions = list(wanted.conditions())
     if before:
-        return list(store.games("games WHERE id < ? ORDER BY id DESC LIMIT ?", before, most))
-    return list(store.games("games ORDER BY id DESC LIMIT ?", most))
+        conditions.append(("id < ?", [before]))
+    where = " AND ".join(f"({condition})" for condition, _ in conditions) or "true"
+    values = [value for _, its_values in conditions for value in its_values]
+    # The search reads only the index `listed`, which is a small part of the file.
+    ids = f"SELECT id FROM games WHERE {where} ORDER BY id DESC LIMIT ?"
+    return list(store.games(f"games WHERE id IN ({ids}) ORDER BY id DESC", *values, most))
+
+
+def finished_at(store: Store, game_id: int) -> str:
+    """Return the time at which a game ended."""
+    [(moment,)] = store.rows("SELECT finished_at FROM games WHERE id = ?", game_id)
+    return str(moment)
 
 
 def game_by_id(store: Store, game_id: int | None) -> tuple[int, GameRecord]:

@@ -17,6 +17,7 @@ from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.core.settings import MatchSettings
 from plyground.errors import PlygroundError, SpecError
+from plyground.storage.queries import game_by_id
 from plyground.storage.rows import from_row, sides_from_bits, sides_to_bits, to_row
 from plyground.storage.scores import add_to_scores
 from plyground.storage.store import Store, now
@@ -121,8 +122,8 @@ def write(store: Store, saved: SavedGame) -> SavedGame:
                 raise Stale("the game has moved on somewhere else")
         else:
             inserted = db.execute(
-                "INSERT INTO kept_games (updated_at, revision, game, seating)"
-                " VALUES (:updated_at, :revision, :game, :seating)",
+                "INSERT INTO kept_games (updated_at, revision, finished_as, game, seating)"
+                " VALUES (:updated_at, :revision, :finished_as, :game, :seating)",
                 values,
             )
             saved = replace(saved, id=inserted.lastrowid or 0)
@@ -208,6 +209,20 @@ def add_link(store: Store, saved_id: int, role: Role, sides: frozenset[Side] = f
         values = (token, saved_id, role, sides_to_bits(sides))
         db.execute("INSERT INTO links VALUES (?, ?, ?, ?)", values)
     return Link(token, saved_id, role, sides)
+
+
+def share(store: Store, game_id: int) -> Link:
+    """Return the link for watching a game in the scores. One that has none is saved to get it.
+
+    The link leads to the saved game, whose id is never used again, as one in the scores may be.
+    """
+    with store.transaction():
+        if found := _select(store, "finished_as = ?", game_id):
+            saved = found[0]
+        else:
+            _, record = game_by_id(store, game_id)
+            saved = write(store, SavedGame(record=record, specs=(), finished_as=game_id))
+        return links_to(store, saved.id).get("watch") or add_link(store, saved.id, "watch")
 
 
 def take_seat(store: Store, invite: Link) -> Link:

@@ -231,12 +231,18 @@ class Handler:
         return describe(self._positions.load(board, moves))
 
     def hint(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, Any]]:
-        """Return what each move is worth in a stored game's position, the best first."""
+        """Return each move's worth and `line` in a stored game's position, the best first."""
         position = self._positions.load(board, moves, is_stored=True)
         found = self._each_move(position, seconds)
         ranked = sorted(found.each_move.items(), key=lambda pair: pair[1].rank, reverse=True)
         return [
-            {"move": move, "worth": each.worth, "score": each.score, "best": move in found.moves}
+            {
+                "move": move,
+                "worth": each.worth,
+                "score": each.score,
+                "best": move in found.moves,
+                "line": each.lines[move],
+            }
             for move, each in ranked
         ]
 
@@ -245,11 +251,14 @@ class Handler:
         adviser = Adviser(position.spec, registry=self._registry)
         return adviser.analyse(position.board, Limit(seconds=seconds), each_move=True)
 
-    def review(self, seconds: float, board: str, moves: list[str]) -> list[dict[str, object]]:
+    def review(
+        self, seconds: float, board: str, moves: list[str], first_ply: int = 0
+    ) -> list[dict[str, object]]:
         """Review a stored game as the terminal does. What `seconds` do not reach is not judged."""
         end = self._positions.load(board, moves, is_stored=True)
         self._engines.require(end.board)
-        review = Review(end.spec, end.moves, self._registry, Limit(clock=seconds))
+        limit = Limit(clock=seconds)
+        review = Review(end.spec, end.moves, self._registry, limit, opening_plies=first_ply)
         return [each.to_json() for each in review.all_moves()]
 
 

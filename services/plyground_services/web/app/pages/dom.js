@@ -38,14 +38,22 @@ function flattened(children) {
   return children.flat(Infinity).filter((child) => child || child === 0);
 }
 
-/** Replace an element's children. If one had the focus, the new control of its name gets it. */
+/** For each element that holds the focus for a control that has gone, that control's name. */
+const lostControls = new WeakMap();
+
+/**
+ * Replace an element's children. If one had the focus, the new control of its name gets it.
+ * While there is none, an element that has a `tabindex` keeps the focus itself.
+ */
 export function fill(element, ...children) {
   const focused = document.activeElement;
   const hadFocus = element.contains(focused);
   element.replaceChildren(...flattened(children));
-  if (hadFocus && focused.name) {
-    element.querySelector(`[name="${CSS.escape(focused.name)}"]`)?.focus({ preventScroll: true });
-  }
+  if (!hadFocus) return;
+  const name = focused === element ? lostControls.get(element) : focused.name;
+  lostControls.set(element, name);
+  const control = name && element.querySelector(`[name="${CSS.escape(name)}"]:not(:disabled)`);
+  (control || element).focus({ preventScroll: true });
 }
 
 export function button(label, onclick, attributes = {}) {
@@ -107,10 +115,14 @@ export function openDialog(label, ...children) {
   return dialog;
 }
 
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
 /**
  * Ask a question in a dialog. The answer is a choice's value, or undefined if it is cancelled.
  * @param {string} question
- * @param {{label: string, value: *}[]} choices
+ * @param {{label: string, value: *, picture?: Node}[]} choices
  */
 export function ask(question, choices) {
   return new Promise((resolve) => {
@@ -119,9 +131,13 @@ export function ask(question, choices) {
       dialog.close();
       dialog.remove();
     }
-    const buttons = choices.map(({ label, value }) =>
-      button(label, () => answer(value), { class: "primary" }),
-    );
+    const buttons = choices.map(({ label, value, picture }) => {
+      const element = button(label, () => answer(value), {
+        class: picture ? "pictured" : "primary",
+      });
+      if (picture) element.prepend(picture);
+      return element;
+    });
     buttons.push(button("Cancel", () => answer()));
     const dialog = openDialog(
       question,

@@ -1,11 +1,16 @@
 // Showing the page that the address names, as in "#/game/TOKEN".
+import { analysisPage } from "./analysis.js";
 import { ApiError, takeKey } from "./api.js";
-import { fill, notice, toast } from "./dom.js";
+import { closeDialogs, fill, notice, toast } from "./dom.js";
 import { gamePage } from "./game.js";
 import { homePage } from "./home.js";
 import { joinPage } from "./join.js";
 import { gamesPage, scoresPage } from "./lists.js";
+import { mistakesPage } from "./mistakes.js";
+import { currentPlace, storePlaces } from "./places.js";
 import { sentence } from "./words.js";
+
+/** @import { Place } from "./places.js" */
 
 /**
  * @typedef {object} Page
@@ -14,15 +19,29 @@ import { sentence } from "./words.js";
  * @property {boolean} [isOwner] Whether the visitor has the key, and so is shown the menu.
  */
 
-// Each takes the rest of the address, and a signal that the visitor has left the page. It gives a
-// Page, or null if it has sent the visitor elsewhere.
-const PAGES = { game: gamePage, join: joinPage, games: gamesPage, scores: scoresPage };
+// Each takes the next part of the address, a signal that the visitor has left the page, its Place,
+// and any last part of the address. It gives a Page, or null if it has sent the visitor elsewhere.
+const PAGES = {
+  game: gamePage,
+  join: joinPage,
+  games: gamesPage,
+  scores: scoresPage,
+  analysis: analysisPage,
+  mistakes: mistakesPage,
+};
 const RETRY_MS = 1000;
 
 const main = document.querySelector("main");
 let leaving = new AbortController();
+/** The entry of the browser's history whose page was last asked for. */
+let entry = { hash: "", name: null };
+/** @type {?Place} The place of the page on show, unless that is being left. */
+let shownPlace = null;
 
 async function showPage({ focus = false } = {}) {
+  noteWhereWeAre();
+  shownPlace = null;
+  closeDialogs();
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
@@ -31,8 +50,10 @@ async function showPage({ focus = false } = {}) {
     history.replaceState(null, "", "#/");
     await takeKey(key);
   }
-  const [, name = "", argument = ""] = location.hash.split("/");
-  const page = await loadPage(name, encodeURIComponent(argument), signal);
+  const place = currentPlace();
+  entry = { hash: location.hash, name: history.state };
+  const [, name = "", argument = "", detail = ""] = location.hash.split("/");
+  const page = await loadPage(name, encodeURIComponent(argument), signal, place, detail);
   if (signal.aborted || !page) return;
 
   document.title = `${page.title} - Plyground`;
@@ -40,16 +61,19 @@ async function showPage({ focus = false } = {}) {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   }
+  closeDialogs(); // the old page could open another while this one was loading
   fill(main, page.content);
-  scrollTo(0, 0);
-  if (focus) main.focus({ preventScroll: true });
+  scrollTo(0, place.scroll ?? 0);
+  const followed = [...main.querySelectorAll("a")].find(({ hash }) => hash === place.link);
+  if (focus) (followed ?? main).focus({ preventScroll: true });
+  if (!page.hasFailed) shownPlace = place;
 }
 
-/** @returns {Promise<Page | null>} */
-async function loadPage(name, argument, signal) {
+/** @returns {Promise<(Page & {hasFailed?: boolean}) | null>} */
+async function loadPage(name, argument, signal, place, detail) {
   const makePage = Object.hasOwn(PAGES, name) ? PAGES[name] : homePage;
   try {
-    return await makePage(argument, signal);
+    return await makePage(argument, signal, place, detail);
   } catch (error) {
     if (error.code === "offline") {
       setTimeout(() => {
@@ -58,11 +82,32 @@ async function loadPage(name, argument, signal) {
     }
     const isRefused = error.code === "permission_denied";
     const title = isRefused ? "You need a key or a link" : "That did not work";
-    return { title, content: notice(title, sentence(error.message)) };
+    return { title, content: notice(title, sentence(error.message)), hasFailed: true };
   }
 }
 
-addEventListener("hashchange", () => showPage({ focus: true }));
+function noteWhereWeAre() {
+  if (!shownPlace) return;
+  shownPlace.scroll = scrollY;
+  shownPlace.link = document.activeElement?.hash ?? null;
+}
+
+function onNavigation() {
+  const isSameEntry = location.hash === entry.hash && (history.state ?? entry.name) === entry.name;
+  // A link to the page on show leads nowhere, but it wipes the name from the entry.
+  if (isSameEntry) history.replaceState(entry.name, "");
+  else showPage({ focus: true });
+}
+
+function beforeUnloading() {
+  noteWhereWeAre();
+  storePlaces();
+}
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", onNavigation);
+addEventListener("pagehide", beforeUnloading);
+addEventListener("visibilitychange", beforeUnloading); // a phone drops a hidden tab with no warning
 // Every action that the server refuses ends here, and is shown in the server's own words.
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof ApiError)) return;
