@@ -120,6 +120,10 @@ class Grid:
         """The cells where a move put or changed a piece."""
         return [cell for cell, piece in self.pieces.items() if piece != before.pieces.get(cell)]
 
+    def differences(self, other: "Grid") -> set[Cell]:
+        """The cells of this grid on which the other has something else, or nothing."""
+        return self.places.keys() & {cell for cell, _ in self.pieces.items() ^ other.pieces.items()}
+
     def target(self, move: Move) -> Cell | None:
         """Where a move lands, if the diagram says so or the move is a cell's name."""
         cell = self.diagram.targets.get(move)

@@ -1,7 +1,7 @@
 """The cells of a board's moves. What the diagram does not say is found by playing the move."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -15,13 +15,23 @@ _Changes: TypeAlias = dict[Cell, Piece | None]
 
 
 class MoveCells:
-    """Where the legal moves of one board go, and how each is clicked."""
+    """Where the legal moves of one board go, and how each is clicked.
 
-    def __init__(self, board: Board, grid: Grid) -> None:
+    `may_play` is asked before a move is played. One that may not be is taken to change nothing.
+    """
+
+    def __init__(self, board: Board, grid: Grid, may_play: Callable[[], bool]) -> None:
         self._board = board
         self._grid = grid
+        self._may_play = may_play
         self._known_paths: dict[Move, list[Cell]] = {}
         self._known_changes: dict[Move, _Changes] = {}
+
+    def learn(self, move: Move, after: Grid | None) -> None:
+        """Take note of the grid that a move leads to, so that the move need not be played."""
+        pieces = (after or self._grid).pieces
+        cells = self._grid.differences(after or self._grid)
+        self._known_changes[move] = {cell: pieces.get(cell) for cell in cells}
 
     def path(self, move: Move) -> list[Cell]:
         """The cells that a move starts from, passes and ends on. Empty if that cannot be told."""
@@ -47,6 +57,21 @@ class MoveCells:
             if path and len(moves) > 1:
                 clicks |= self._told_apart(path, moves)
         return clicks
+
+    def telling_pieces(self) -> dict[Move, Piece]:
+        """What each move leaves where it ends, if only that tells it from others: a promotion."""
+        by_clicks: dict[tuple[Cell, ...], list[Move]] = {}
+        for move, cells in self.clicks.items():
+            if cells:
+                by_clicks.setdefault(tuple(cells), []).append(move)
+        telling = {}
+        for cells, moves in by_clicks.items():
+            if len(moves) == 1:
+                continue
+            left = {move: piece for move in moves if (piece := self._changes(move).get(cells[-1]))}
+            if len(set(left.values())) == len(moves):
+                telling |= left
+        return telling
 
     def _path(self, move: Move) -> list[Cell]:
         grid = self._grid
@@ -150,10 +175,7 @@ class MoveCells:
 
     def _changes(self, move: Move) -> _Changes:
         if move not in self._known_changes:
-            after = grid_of(self._board.play(move)) or self._grid
-            differences = self._grid.pieces.items() ^ after.pieces.items()
-            cells = self._grid.places.keys() & {cell for cell, _ in differences}
-            self._known_changes[move] = {cell: after.pieces.get(cell) for cell in cells}
+            self.learn(move, grid_of(self._board.play(move)) if self._may_play() else None)
         return self._known_changes[move]
 
     def _on_board(self, cells: Iterable[Cell]) -> list[Cell]:

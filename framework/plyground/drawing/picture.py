@@ -1,6 +1,6 @@
 """A board's picture: which shapes make it up, and where each goes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from plyground.core.board import Board
@@ -51,7 +51,11 @@ def cell_id(cell: Cell) -> str:
 
 
 class Picture:
-    """A board, upside down if `turned`. One that has no diagram is shown as its text."""
+    """A board, upside down if `turned`. One that has no diagram is shown as its text.
+
+    With `before` and `last_move`, it shows that move. Where the diagram does not give a legal
+    move's cells, the move is played to find them, if `may_play` allows.
+    """
 
     def __init__(
         self,
@@ -60,13 +64,16 @@ class Picture:
         turned: bool = False,
         before: "Picture | None" = None,
         last_move: Move | None = None,
+        may_play: Callable[[], bool] = lambda: True,
     ) -> None:
         self.board = board
         self.grid = grid_of(board, turned=turned)
-        self._moves = MoveCells(board, self.grid) if self.grid else None
+        self.move_cells = MoveCells(board, self.grid, may_play) if self.grid else None
         self._turned = turned
         self._before = before
         self._last_move = last_move
+        if before and before.move_cells and last_move is not None:
+            before.move_cells.learn(last_move, self.grid)
 
     def after(self, move: Move) -> "Picture":
         """The picture of the next board, which shows the move's path and what it captured."""
@@ -127,13 +134,20 @@ class Picture:
 
     def path(self, move: Move) -> list[Cell]:
         """The cells that one of this board's moves starts from, passes and ends on."""
-        return self._moves.path(move) if self._moves else []
+        return self.move_cells.path(move) if self.move_cells else []
 
     def clicks(self) -> dict[Move, list[Cell]]:
         """The cells to click for each legal move, in order. A move with none needs a button."""
-        if self._moves is None:
+        if self.move_cells is None:
             return {move: [] for move in self.board.legal_moves()}
-        return self._moves.clicks
+        return self.move_cells.clicks
+
+    def telling_pieces(self) -> dict[Move, str]:
+        """For moves that differ only in the piece that they leave, the markup of that piece."""
+        if self.grid is None or self.move_cells is None:
+            return {}
+        pieces = self.move_cells.telling_pieces()
+        return {move: svg.piece(piece, self.grid.colour_names) for move, piece in pieces.items()}
 
     def move_name(self, move: Move) -> str:
         """What people call one of this board's moves."""
@@ -228,13 +242,12 @@ def _last_move(before: Grid, after: Grid, mover: Side, path: Sequence[Cell]) -> 
     if len(route := _places(after, path)) > 1:
         yield Shape(_PATHS, 0, 0, svg.arrow(route, svg.PLAYED))
 
-    differences = before.pieces.items() ^ after.pieces.items()
-    for cell in sorted(after.places.keys() & {cell for cell, _ in differences}):
+    for cell in sorted(after.differences(before)):
         place = after.places[cell]
         old = before.pieces.get(cell)
         was_rival = old is not None and old.owner == other(mover) and old.number is None
         if old and was_rival and cell not in after.pieces:
-            yield Shape(_PIECES, *place, svg.faded(svg.piece(old, after.colour_names)))
+            yield Shape(_NOTES, *place, svg.faded(svg.piece(old, after.colour_names)))
             yield Shape(_NOTES, *place, svg.TAKEN)
             if cell in after.labels and after.layout.shape != "squares":
                 yield Shape(_NAMES, *place, svg.tag(after.labels[cell]))
