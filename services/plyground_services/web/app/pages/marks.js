@@ -55,20 +55,3 @@ function towards(from, to, distance) {
   const share = distance / Math.max(distance, Math.hypot(to.x - from.x, to.y - from.y));
   return { x: from.x + share * (to.x - from.x), y: from.y + share * (to.y - from.y) };
 }
-
-/**
- * How a piece arrives: it slides along its path, drops from the top, or is set down.
- * @param {Place[]} places
- */
-export function motion(places, drops) {
-  const at = (x, y, scale = 1) => ({ transform: `translate(${x}px, ${y}px) scale(${scale})` });
-  if (places.length > 1) {
-    const keyframes = places.map(({ x, y }) => at(x, y));
-    return { keyframes, duration: 150 * (places.length - 1), easing: "ease-out" };
-  }
-  const [{ x, y }] = places;
-  if (drops) {
-    return { keyframes: [at(x, -30), at(x, y)], duration: 110 + 0.3 * y, easing: "ease-in" };
-  }
-  return { keyframes: [at(x, y, 1.3), at(x, y)], duration: 120, easing: "ease-out" };
-}

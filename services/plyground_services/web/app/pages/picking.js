@@ -9,6 +9,7 @@
  * @property {string} name The move, as people write it.
  * @property {Cell[]} path The cells that its piece passes through. A pass has none.
  * @property {Cell[]} clicks The cells to click for it, which may be more or fewer than its path.
+ * @property {string} [piece] The markup of the piece that it leaves, if only that tells it apart.
  */
 
 // More values than this would hide a board, so it gets only the best few.
@@ -59,7 +60,7 @@ export function openCells(moves, picked) {
 /**
  * What one more click leads to: the cells that are then picked, and the moves that it has chosen.
  * None is chosen while more clicks are needed, and several if they share their clicks, as
- * promotions do.
+ * promotions do, or if several routes lead to the cell.
  * @param {LegalMove[]} moves
  * @param {Cell[]} picked
  * @param {Cell} cell
@@ -75,12 +76,35 @@ export function pick(moves, picked, cell) {
 
   const routes = routesTo(moves, picked, cell);
   if (routes.length === 1) return settled(moves, routes[0]);
-  if (routes.length > 1) return { picked, chosen: [] };
+  if (routes.length > 1) {
+    const passing = routes.flatMap((route) => matchingMoves(moves, route));
+    const ending = passing.filter(({ path }) => path.at(-1) === cell);
+    return { picked, chosen: ending.length > 0 ? ending : passing };
+  }
   if (picked.includes(cell)) return { picked: picked.slice(0, picked.indexOf(cell)), chosen: [] };
 
   // A click elsewhere gives the move up. It may begin another, but it never plays one.
   const afresh = pick(moves, [], cell);
   return afresh.chosen.length === 0 ? afresh : { picked: [], chosen: [] };
+}
+
+/**
+ * What is picked once the piece on a cell is lifted to be dragged, or null if there is none to drag.
+ * A piece that has made some hops of a move is lifted to make the next.
+ * @param {LegalMove[]} moves
+ * @param {Cell[]} picked
+ * @param {Cell} cell
+ * @returns {?Cell[]}
+ */
+export function lift(moves, picked, cell) {
+  const goesOnFrom = (cells) =>
+    matchingMoves(moves, cells).some(
+      ({ path, clicks }) => path.length > cells.length && beginsWith(clicks, path),
+    );
+  if (cell === picked.at(-1) && goesOnFrom(picked)) return picked;
+  // A cell that the move still needs, such as a target for an arrow, is there to be clicked.
+  const isNeeded = picked.length > 0 && nextCells(moves, picked).has(cell);
+  return !isNeeded && goesOnFrom([cell]) ? [cell] : null;
 }
 
 function settled(moves, picked) {
@@ -111,15 +135,17 @@ function beginsWith(cells, start) {
 }
 
 /**
- * The path that the picked cells have settled, while the move still needs another click.
+ * How far the picked cells have taken a piece, while its move still needs another click.
  * @param {LegalMove[]} moves
  * @param {Cell[]} picked
  * @returns {Cell[]}
  */
 export function pathSoFar(moves, picked) {
   const paths = matchingMoves(moves, picked).map(({ path }) => path);
-  const isSettled = paths.length > 0 && paths.every((path) => beginsWith(picked, path));
-  return isSettled ? paths[0] : [];
+  if (paths.length === 0) return [];
+  if (paths.every((path) => beginsWith(picked, path))) return paths[0];
+  const hasHopped = picked.length > 1 && paths.every((path) => beginsWith(path, picked));
+  return hasHopped ? picked : [];
 }
 
 /**

@@ -3,6 +3,7 @@ import { test } from "node:test";
 
 import {
   hintedCells,
+  lift,
   nextCells,
   pathSoFar,
   pick,
@@ -70,9 +71,26 @@ test("a click that fits no move picks nothing", () => {
   assert.deepEqual(click([], ["1,0"]), { picked: [], chosen: [] });
 });
 
-test("two captures with one end are told apart by a cell on the way", () => {
-  assert.deepEqual(click(JUMPS, ["0,3", "4,3"]), { picked: ["0,3"], chosen: [] });
+test("two captures with one end are both offered, or told apart by a cell on the way", () => {
+  assert.deepEqual(click(JUMPS, ["0,3", "4,3"]).chosen, ["2x9x18", "2x11x18"]);
   assert.deepEqual(click(JUMPS, ["0,3", "2,5"]).chosen, ["2x11x18"]);
+});
+
+test("routes that meet and go on are all offered, unless some end there", () => {
+  const long = [move("left", ..."abdf"), move("right", ..."acdf")];
+  assert.deepEqual(click(long, ["a", "d"]).chosen, ["left", "right"]);
+  assert.deepEqual(click([...long, move("short", ..."abd")], ["a", "d"]).chosen, ["short"]);
+});
+
+test("only a piece that is shifted can be lifted, and it goes on from where it has hopped", () => {
+  const forks = [move("left", ..."abc"), move("right", ..."abd")];
+  assert.deepEqual(lift(CHESS, ["1,0"], "7,0"), ["7,0"]);
+  assert.deepEqual(lift(forks, ["a", "b"], "b"), ["a", "b"]);
+  assert.deepEqual(pathSoFar(forks, ["a", "b"]), ["a", "b"]);
+  assert.equal(lift(CHESS, [], "0,0"), null);
+  assert.equal(lift(PLACING, [], "d2"), null);
+  assert.equal(lift(AMAZONS, ["a1", "a2"], "a1"), null);
+  assert.equal(lift(AMAZONS, ["a1", "a2"], "a2"), null);
 });
 
 test("a capture may be chosen by its end alone, if that is enough", () => {
@@ -133,6 +151,11 @@ test("a hint's values follow the move that is being picked", () => {
     [...hintedCells(PLACING, picked, hint)].map(([cell, { move }]) => `${cell} ${move}`);
   assert.deepEqual(shown([]), ["d2 d2xg7", "d1 d1"]);
   assert.deepEqual(shown(["d2"]), ["g7 d2xg7", "a1 d2xa1"]);
+});
+
+test("a cell that two pieces can reach shows the value of the one that is picked", () => {
+  const moves = [move("Rd1", "a1", "d1"), move("Kd1", "e1", "d1")];
+  assert.deepEqual(hintedCells(moves, ["e1"], moves), [["d1", moves[1]]]);
 });
 
 test("a hint on a large board shows only the best few", () => {
