@@ -36,7 +36,7 @@ def build(bundle: Bundle, command: tuple[str, ...], placer: Placer) -> Bundle:
     finally:
         if placement.launch.scratch:
             shutil.rmtree(placement.launch.scratch, ignore_errors=True)
-    built = _with_files(bundle, files)
+    built = bundle.with_files(files)
     # The referee holds these files in its memory for the whole run.
     if placer.is_submission and _size(built) > _size(bundle) + (BOT_LIMITS.room << 20):
         raise Forfeit(
@@ -104,13 +104,6 @@ def _files_afterwards(placement: Placement) -> Files:
         return placement.launch.sandbox.files_afterwards()
     assert placement.copy
     return read_folder(Path(placement.copy))
-
-
-def _with_files(bundle: Bundle, files: Files) -> Bundle:
-    executable = frozenset(name for name, (is_executable, _) in files.items() if is_executable)
-    contents = {name: content for name, (_, content) in files.items()}
-    large = {name: bundle.originals[name] for name in bundle.large}
-    return replace(bundle, files=contents, executable=executable, originals=large)
 
 
 def _size(bundle: Bundle) -> int:

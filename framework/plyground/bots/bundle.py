@@ -18,6 +18,7 @@ from plyground.bots.scan import (
 )
 from plyground.errors import SpecError
 from plyground.files.inputs import reading
+from plyground.isolation.folders import Files, write_folder
 
 ABSENT = "absent"
 """The fingerprint of what is not there."""
@@ -142,9 +143,17 @@ class Bundle:
         name = PurePosixPath(program).as_posix()
         if name not in self.files or name in self.executable:
             return self
-        # It now differs from its originals, and so must run in a copy.
-        large = {each: self.originals[each] for each in self.large}
-        return replace(self, executable=self.executable | {name}, originals=large)
+        return self.with_files({**self._held(), name: (True, self.files[name])})
+
+    def with_files(self, files: Files) -> Self:
+        """Return a bundle that holds these. They are not its originals, so it runs in a copy."""
+        executable = {name for name, (is_executable, _) in files.items() if is_executable}
+        return replace(
+            self,
+            files={name: content for name, (_, content) in files.items()},
+            executable=frozenset(executable | self.executable.intersection(self.large)),
+            originals={name: self.originals[name] for name in self.large},
+        )
 
     def digests(self) -> dict[str, str]:
         """Return a fingerprint of each file."""
@@ -162,19 +171,15 @@ class Bundle:
 
     def unpack(self, folder: Path) -> Path:
         """Write a copy into `folder`, and return its main file. Large files are linked to."""
-        for name, data in self.files.items():
-            file = folder / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data)
-            file.chmod(0o755 if name in self.executable else 0o644)
+        write_folder(self._held(), folder)
         for name, original in self._large_here().items():
             link = folder / name
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(original.absolute())
         return folder / self.name
 
-    def contents(self) -> dict[str, tuple[bool, bytes]]:
-        """Return whether each file is executable, and its content, for a sandbox."""
+    def contents(self) -> Files:
+        """Return all its files, the large ones too, for a sandbox."""
         large = self._large_here()
         size = sum(map(len, self.files.values())) + sum(f.stat().st_size for f in large.values())
         if size > MAX_SANDBOXED_BYTES:
@@ -182,8 +187,11 @@ class Bundle:
                 f"the files of {self.path} are over the {MAX_SANDBOXED_BYTES >> 20} MB that a "
                 "sandbox takes; trim them"
             )
-        files = {**self.files, **{name: file.read_bytes() for name, file in large.items()}}
-        return {name: (name in self.executable, data) for name, data in files.items()}
+        read = {name: (name in self.executable, file.read_bytes()) for name, file in large.items()}
+        return {**self._held(), **read}
+
+    def _held(self) -> Files:
+        return {name: (name in self.executable, data) for name, data in self.files.items()}
 
     def _large_here(self) -> dict[str, Path]:
         """Return those of the large files that this machine has."""

@@ -1,6 +1,5 @@
 """How to run a program, as a `program:run=...` spec or a folder's bot.toml says."""
 
-import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from plyground.registry.catalog import Entry
 from plyground.registry.hooks import Program
 from plyground.registry.options import REQUIRED, as_text, options_by_default
 from plyground.registry.registry import Registry
-from plyground.text import quoted
+from plyground.text import command_words, quoted
 
 LINES = "lines"
 MAX_MANIFEST_BYTES = 8 << 10
@@ -124,14 +123,9 @@ def _words(command: str | list[str], key: str) -> tuple[str, ...]:
 
 def _split(command: str, key: str) -> list[str]:
     """Split a command at spaces outside quotes. A backslash is an ordinary character."""
-    lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split = True
-    lexer.escape = ""
-    lexer.commenters = ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        raise SpecError(f"{key} has a quote that is not closed") from None
+    words = command_words(command)
+    if command.strip() and not words:
+        raise SpecError(f"{key} has a quote that is not closed")
     for_a_shell = _SHELL_WORDS.intersection(words)
     if key == "build" and for_a_shell:
         raise SpecError(

@@ -99,11 +99,12 @@ class Placer:
         return self.shown is not None
 
     @property
-    def memory(self) -> int | None:
-        """The megabytes that the bot may use, if there is a limit."""
+    def limits(self) -> ResourceLimits | None:
+        """What the bot may use, if there is any limit."""
+        memory = self.settings.memory
         if self.is_restricted:
-            return self.settings.memory or BOT_LIMITS.memory
-        return self.settings.memory
+            return replace(BOT_LIMITS, memory=memory or BOT_LIMITS.memory)
+        return ResourceLimits(memory=memory) if memory else None
 
     def place(
         self, launch: Launch, bundle: Bundle | None, *, subfolder: Path | None = Path()
@@ -114,11 +115,9 @@ class Placer:
         goes in `subfolder` of a new working folder. With None, the working folder is not changed.
         """
         _check_length(launch.argv)
+        launch = replace(launch, limits=self.limits)
         if self.is_restricted:
-            limits = replace(BOT_LIMITS, memory=self.settings.memory or BOT_LIMITS.memory)
-            return self._restricted(replace(launch, limits=limits), bundle)
-        if self.memory:
-            launch = replace(launch, limits=ResourceLimits(memory=self.memory))
+            return self._restricted(launch, bundle)
         if not bundle or bundle.is_here():
             return self._with_plugins(Placement(launch))
         return self._with_plugins(_in_a_copy(launch, bundle, subfolder))
@@ -138,11 +137,10 @@ class Placer:
             files = bundle.contents() if bundle else {}
             if self.is_sandboxed:
                 launch = self._in_a_sandbox(launch, files, self._secrets(bundle), returns_files)
-                return Placement(
-                    launch, sandbox.FOLDER, _original_folder(bundle), is_restricted=True
-                )
-            launch = self._in_private_folders(launch, files)
-            return Placement(launch, launch.folder, _original_folder(bundle), is_restricted=True)
+            else:
+                launch = self._in_private_folders(launch, files)
+        copy = sandbox.FOLDER if self.is_sandboxed else launch.folder
+        return Placement(launch, copy, _original_folder(bundle), is_restricted=True)
 
     def _in_a_sandbox(
         self, launch: Launch, files: Files, hidden: list[Path], returns_files: bool

@@ -146,8 +146,7 @@ def _find_module(name: str, folders: tuple[str, ...]) -> Path | None:
     is_imported = name in sys.modules or name in SiblingModules.plugin_modules
     if spec.origin is None and not is_imported:
         return None  # any folder passes for a package, such as one of data that shares a name
-    places = spec.submodule_search_locations or [str(spec.origin)]
-    return Path(next(iter(places)))
+    return places_of(spec)[0]
 
 
 def _installed_by_pip(folders: tuple[str, ...]) -> list[Path]:

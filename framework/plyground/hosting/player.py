@@ -16,6 +16,7 @@ from plyground.positions.position import Position, turn_at
 from plyground.registry.registry import Registry
 from plyground.search.engines import accepting
 from plyground.seats.base import PlayerSource
+from plyground.seats.blame import with_details
 
 
 class HostedPlayer:
@@ -125,5 +126,4 @@ class HostedPlayer:
             self.seat.finish(record, side)
 
     def _failure(self, forfeit: Forfeit) -> PlygroundError:
-        details = forfeit.traceback or forfeit.output
-        return PlygroundError(f"{self.name} {forfeit.message}\n{details}".rstrip())
+        return PlygroundError(with_details(f"{self.name} {forfeit.message}", forfeit))

@@ -3,7 +3,7 @@
 from enum import Enum, IntEnum, auto
 from typing import Literal, TypeAlias
 
-from plyground.core.turn import Forfeit, as_forfeit
+from plyground.core.turn import Forfeit, ForfeitCode, as_forfeit
 from plyground.errors import (
     BoardError,
     ChildError,
@@ -144,14 +144,11 @@ def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseExce
         return NoResult("the debugger was quit, so the game has no result")
     if role is Role.BASELINE and cause is not Cause.ELSEWHERE:
         failure = _as_loss(error, cause)
-        return NoResult(
-            f"the baseline {name} {failure.message}, so nobody can be graded against it; "
-            f"mend that, and run this again\n{failure.traceback or failure.output}".rstrip()
-        )
+        summary = f"the baseline {name} {failure.message}, so nobody can be graded against it"
+        return NoResult(with_details(f"{summary}; mend that, and run this again", failure))
     if cause is Cause.BUILDING:
         failure = as_forfeit(error)
-        details = failure.traceback or failure.output
-        return NoResult(f"{name} cannot start: it {failure.message}\n{details}".rstrip())
+        return NoResult(with_details(f"{name} cannot start: it {failure.message}", failure))
     if isinstance(error, Unavailable):
         return Unavailable(f"{name} is unavailable: {error}", error.retry_after)
     if isinstance(error, Forfeit | ChildError):
@@ -159,10 +156,14 @@ def judge(error: BaseException, cause: Cause, role: Role, name: str) -> BaseExce
     return error
 
 
+def with_details(summary: str, failure: Forfeit | ChildError) -> str:
+    """Follow a message with the failure's traceback, or else with what the player last printed."""
+    return f"{summary}\n{failure.traceback or failure.output}".rstrip()
+
+
 def _as_loss(error: BaseException, cause: Cause) -> Forfeit:
     if cause in _OWN_FAULTS or cause is Cause.BUILDING or isinstance(error, Forfeit):
         return as_forfeit(error)
     summary, _, details = str(error).partition("\n")
-    if cause is Cause.SET_UP:
-        return Forfeit("crash", f"could not play: {summary}", details)
-    return Forfeit("disconnect", f"could not play: {summary}", details)
+    code: ForfeitCode = "crash" if cause is Cause.SET_UP else "disconnect"
+    return Forfeit(code, f"could not play: {summary}", details)

@@ -27,7 +27,7 @@ from plyground.isolation.worker import Worker
 from plyground.positions.position import Position
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource, Seat, SeatContext
-from plyground.seats.blame import Cause, Stage
+from plyground.seats.blame import Cause, Stage, with_details
 from plyground.seats.child_player import ChildPlayer, ChildSetup
 
 _HANDLER = f"{ChildPlayer.__module__}:{ChildPlayer.__name__}"
@@ -68,7 +68,9 @@ class ChildSeat(Seat):
 
     def settings_to_repeat(self, settings: MatchSettings) -> MatchSettings:
         """Spell out a submission's conditions, since named alone it is taken for the user's own."""
-        return replace(settings, sandbox=self._placer.is_sandboxed, memory=self._placer.memory)
+        limits = self._placer.limits
+        memory = limits.memory if limits else None
+        return replace(settings, sandbox=self._placer.is_sandboxed, memory=memory)
 
     def registry_to_repeat(self, registry: Registry, board: str) -> Registry:
         """A submission's author has the plugin of the game, but not all of the instructor's."""
@@ -220,10 +222,8 @@ class IsolatedSeat(ChildSeat):
         except Killed:
             raise  # so that it is tried again
         except ChildError as error:
-            raise MachineError(
-                f"cannot start a process for {self.name}: it {error.message}\n"
-                f"{error.traceback or error.output}".rstrip()
-            ) from None
+            summary = f"cannot start a process for {self.name}: it {error.message}"
+            raise MachineError(with_details(summary, error)) from None
         except PlygroundError as error:
             raise MachineError(f"cannot start a process for {self.name}: {error}") from None
 
