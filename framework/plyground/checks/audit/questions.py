@@ -145,7 +145,10 @@ class Questions:
             reply = self.one_reply(line, attempt)
             if reply.forfeit:
                 return [*replies.values(), reply]
-            repeats = repeats + 1 if reply.moves in replies else 0
+            if reply.moves in replies:
+                repeats += 1
+            else:
+                repeats = 0
             replies[reply.moves] = reply
             if self._read_its_seed or len(replies) > 1:
                 self.findings.varies = True

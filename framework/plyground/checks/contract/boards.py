@@ -79,14 +79,17 @@ def check(target: str | Board, games: int | None, seed: int, registry: Registry)
     if moves is None:
         return checked.cut_short()
     if checked.passed:
-        found = {"diagram": watcher.warning(), "speed": slow and f"{slow.cause} {slow.advice}"}
-        checked.warnings = {name: warning for name, warning in found.items() if warning}
-    # Only a board that has a spec can be replayed in another process.
-    if isinstance(target, str) and checked.passed:
+        if warning := watcher.warning():
+            checked.warnings["diagram"] = warning
+        if slow:
+            checked.warnings["speed"] = f"{slow.cause} {slow.advice}"
+    if not isinstance(target, str):
+        return checked  # the other checks need a spec, by which to find the board
+    if checked.passed:
         checked.problems[_REPLAY] = _replay_elsewhere(target, moves, registry)
-    elif isinstance(target, str) and not checked.problems[_REPLAY]:
+    elif not checked.problems[_REPLAY]:
         checked.not_run.append(_REPLAY)
-    if isinstance(target, str) and checked.passed:
+    if checked.passed:
         _check_encoding(target, moves, registry, checked)
         _check_models(target, registry, checked)
     return checked

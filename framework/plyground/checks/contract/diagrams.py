@@ -194,7 +194,9 @@ def _unknown_hops(picture: Picture, move: Move) -> Iterator[str]:
 def _changed_cells(before: Grid, after: Grid) -> set[Cell]:
     """Where a piece came, went or changed, or the cell itself did."""
     changed = {cell for cell, _ in before.pieces.items() ^ after.pieces.items()}
-    return changed | (before.shaded ^ after.shaded) | {*before.layout.used} ^ {*after.layout.used}
+    changed |= before.shaded ^ after.shaded
+    changed |= set(before.layout.used) ^ set(after.layout.used)
+    return changed
 
 
 def _stated_cells(grid: Grid, move: Move) -> dict[str, Sequence[Cell]]:

@@ -147,8 +147,9 @@ class _Trial:
         first, second = passes
         if any(game.forfeit for game in (*first, *second)):
             return None  # it counts on hearing each result, as in a match it does
-        where = _first_difference(first, second)
-        return where and f"{where}, even when it was told no results to learn from"
+        if where := _first_difference(first, second):
+            return f"{where}, even when it was told no results to learn from"
+        return None
 
     def _match(self, seat: Seat, *listeners: Listener) -> Match:
         opponent = resolve(_any_move, self.registry)

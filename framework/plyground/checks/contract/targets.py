@@ -12,6 +12,7 @@ from plyground.frontend import progress, setting
 from plyground.positions.position import DEFAULT_BOARD, Position
 from plyground.registry.loader import has_hooks, source_of
 from plyground.registry.registry import Registry
+from plyground.seats.base import PlayerSource
 from plyground.seats.resolving import on_disk, require_sandbox, resolve
 from plyground.text import quoted, suggestion
 from plyground.tournaments.entrants import Entrant, gather, holds_submissions
@@ -31,33 +32,24 @@ def check_target(
 
     A folder or a zip is always checked as it would be graded, since it may be somebody else's.
     """
-    is_board = Spec.name_of(target) in registry.boards and not Spec.is_bot_file(target)
     player_games = games or players.GAMES
-    if not is_board and holds_submissions(target, registry):
+    names_a_board = Spec.name_of(target) in registry.boards
+    if not names_a_board and holds_submissions(target, registry):
         board = board or DEFAULT_BOARD
         return _check_submissions(target, board, player_games, seed, registry, settings)
 
-    source = None if is_board else on_disk(target, registry)
-    if source and _is_only_a_plugin(Path(target)):
-        raise SpecError(
-            f"{target} is a plugin, not a bot; give it to {setting('plugin')}, and check its "
-            "board or player by name"
+    source = None if names_a_board else _bot_on_disk(target, registry)
+    source = source or _registered_or_remote(target, registry)
+    if not (source or names_a_board):
+        name = Spec.parse(target).name
+        names = [entry.name for entry in (*registry.boards, *registry.players)]
+        raise UnknownNameError(
+            f"there is no board or player {quoted(name)}; {suggestion(name, names)}. "
+            f"For one of your own, give its file to {setting('plugin')}"
         )
-    if not source:
-        spec = Spec.parse(target)
-        if spec.address:
-            is_board = False
-        if spec.address or spec.name in registry.players:
-            source = resolve(target, registry)
-        elif not is_board:
-            names = [entry.name for entry in (*registry.boards, *registry.players)]
-            raise UnknownNameError(
-                f"there is no board or player {quoted(spec.name)}; {suggestion(spec.name, names)}. "
-                f"For one of your own, give its file to {setting('plugin')}"
-            )
     # A board and a player may share a name, and then both are checked.
     checked = Checked()
-    if is_board:
+    if names_a_board and not Spec.parse(target).address:
         checked |= boards.check(target, games, seed, registry)
     if source:
         checked |= players.check(
@@ -66,8 +58,22 @@ def check_target(
     return checked
 
 
-def _is_only_a_plugin(file: Path) -> bool:
-    return file.suffix == ".py" and has_hooks(file) and "choose_move" not in source_of(file)
+def _bot_on_disk(target: str, registry: Registry) -> PlayerSource | None:
+    source = on_disk(target, registry)
+    file = Path(target)
+    if source and file.suffix == ".py" and has_hooks(file) and "choose_move" not in source_of(file):
+        raise SpecError(
+            f"{target} is a plugin, not a bot; give it to {setting('plugin')}, and check its "
+            "board or player by name"
+        )
+    return source
+
+
+def _registered_or_remote(target: str, registry: Registry) -> PlayerSource | None:
+    spec = Spec.parse(target)
+    if spec.address or spec.name in registry.players:
+        return resolve(target, registry)
+    return None
 
 
 def _check_submissions(
