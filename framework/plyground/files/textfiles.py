@@ -1,7 +1,6 @@
 """Text files that are read a line at a time. They may be plain, or packed as .gz or .zip."""
 
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
@@ -100,8 +99,8 @@ def suffix_of(path: Path) -> str:
     if path.suffix.lower() == ".zip":
         with reading(path):
             if path.is_file():
-                with path.open("rb") as stream, _unpacking(path), _zip(stream, path) as archive:
-                    name = _only_file(archive, path).filename
+                with path.open("rb") as stream, _unpacked(stream, path) as text:
+                    name = text.name
     return PurePath(name).suffix[1:].lower()
 
 
@@ -150,50 +149,35 @@ def _as_text(stream: io.BufferedReader, name: str) -> Iterator[io.TextIOWrapper]
 
 @contextmanager
 def _unpacked(stream: io.BufferedReader, path: Path) -> Iterator[io.BufferedReader]:
-    import gzip  # slow to import, and most files are plain
+    """Give the text in a packed file. Whatever is wrong with the file raises a `SpecError`."""
+    # These are slow to import, and most files are plain.
+    import gzip
 
-    with _unpacking(path), ExitStack() as stack:
-        if path.suffix.lower() == ".gz":
-            text = stack.enter_context(gzip.GzipFile(fileobj=stream))
-            yield io.BufferedReader(text)
-        else:
-            archive = stack.enter_context(_zip(stream, path))
-            member = stack.enter_context(archive.open(_only_file(archive, path)))
-            yield io.BufferedReader(member)  # type: ignore[arg-type]
-
-
-@contextmanager
-def _unpacking(path: Path) -> Iterator[None]:
-    """Turn whatever a bad file makes gzip or zipfile raise into one refusal."""
-    from zipfile import BadZipFile  # as above
+    from plyground.files import zips
 
     try:
-        yield
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile(fileobj=stream) as text:
+                yield io.BufferedReader(text)
+        else:
+            with (
+                zips.read_index(stream, _MAX_ZIP_INDEX_BYTES) as archive,
+                archive.open(_only_file(archive, path)) as member,
+            ):
+                yield io.BufferedReader(member)  # type: ignore[arg-type]
     except SpecError:
         raise
-    except (BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError):
+    except zips.IndexTooLarge:
+        raise SpecError(f"{path} has a great many files; unpack it, and give one") from None
+    except zips.DAMAGE:
         raise SpecError(
             f"{path} cannot be unpacked: it is cut short, damaged or no {path.suffix} file; "
             f"fetch it again, or if it is plain text, take {path.suffix} off its name"
         ) from None
 
 
-def _zip(stream: io.BufferedReader, path: Path) -> "ZipFile":
-    from zipfile import ZipFile  # as above
-
-    class BoundedReader(io.BufferedReader):
-        """zipfile reads the list of files in one piece, and it takes ten times that in memory."""
-
-        def read(self, size: int | None = -1, /) -> bytes:
-            if size and size > _MAX_ZIP_INDEX_BYTES:
-                raise SpecError(f"{path} has a great many files; unpack it, and give one")
-            return super().read(size)
-
-    return ZipFile(BoundedReader(stream))
-
-
 def _only_file(archive: "ZipFile", path: Path) -> "ZipInfo":
-    from zipfile import ZIP_DEFLATED, ZIP_STORED  # as above
+    from plyground.files.zips import BOUNDED_METHODS, is_encrypted  # as above
 
     files = [each for each in archive.infolist() if not each.is_dir()]
     # macOS adds hidden files to the zips that it makes.
@@ -204,9 +188,7 @@ def _only_file(archive: "ZipFile", path: Path) -> "ZipInfo":
         names = listing([quoted(each.filename) for each in files], 5)
         raise SpecError(f"{path} has {len(files):,} files ({names}); unpack it, and give one")
     [file] = files
-    has_password = file.flag_bits & 1
-    # zipfile expands bzip2 and LZMA in memory, with no bound on their size.
-    if has_password or file.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+    if is_encrypted(file) or file.compress_type not in BOUNDED_METHODS:
         raise SpecError(
             f"{path} has a password, or is packed in an unusual way; unpack it, and give its file"
         )

@@ -17,6 +17,15 @@ SQLITE_MARK = b"SQLite format 3"
 
 
 @contextlib.contextmanager
+def writing(path: Path | None = None) -> Iterator[None]:
+    """Turn a failure of the system into a message that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise PlygroundError(f"cannot write {path or error.filename}: {error.strerror}") from error
+
+
+@contextlib.contextmanager
 def written(
     path: Path, *, force: bool = False, private: bool = False, ledger: Path | None = None
 ) -> Iterator[BinaryIO]:
@@ -26,7 +35,7 @@ def written(
     byte. A stream, such as /dev/stdout or a pipe, is written to as it is.
     """
     check_output(path, force=force, ledger=ledger)
-    with _reporting_failure(path):
+    with writing(path):
         if is_stream(path):
             with _open_stream(path) as out:
                 yield out
@@ -69,7 +78,7 @@ def check_output(
     A file may be replaced if it is ours or empty, or with `force`. A store, Python code and the
     command's `inputs` never may.
     """
-    with _reporting_failure(path):
+    with writing(path):
         if any(is_same_file(path, each) for each in inputs):
             raise SpecError(f"that would replace {path}, which is being read; choose another name")
         if is_stream(path):
@@ -142,12 +151,3 @@ def _standard_descriptor(path: Path) -> int | None:
             if os.path.samestat(path.stat(), os.fstat(descriptor)):
                 return descriptor
     return None
-
-
-@contextlib.contextmanager
-def _reporting_failure(path: Path) -> Iterator[None]:
-    """Turn a failure of the system into a message that names the file."""
-    try:
-        yield
-    except OSError as error:
-        raise PlygroundError(f"cannot write {path}: {error.strerror}") from error

@@ -14,10 +14,10 @@ from plyground.errors import SpecError
 from plyground.files.inputs import naming
 from plyground.frontend import setting
 from plyground.grading.gradebook import Cells
-from plyground.submissions.names import composed, is_generic, spaced
+from plyground.submissions.names import composed, first_free, is_generic, spaced
 from plyground.submissions.submission import Person
 from plyground.text import listing, quoted, suggestion
-from plyground.tournaments.entrants import Entrant
+from plyground.tournaments.entrants import Entrant, unused_label
 
 log = logging.getLogger("plyground")
 
@@ -171,10 +171,8 @@ class ClassList:
     def add(self, name: str, student_id: str) -> Student:
         """Add a new student. One whose name is taken gets a number."""
         label = name
-        number = 1
-        while label in self.labels:
-            number += 1
-            label = f"{_name_in(name)} #{number}"
+        if name in self.labels:
+            label = unused_label(_name_in(name), {_name_in(name), *self.labels})
         student = Student(label=label, id=student_id, folder=self._new_folder(label))
         self.students.append(student)
         return student
@@ -228,12 +226,11 @@ class ClassList:
         characters = (each if _suits_a_folder(each) else "_" for each in composed(label))
         stem = "".join(characters)[:_MAX_FOLDER_NAME].strip() or "student"
         taken = {composed(each.folder).casefold() for each in self.students}
-        name = stem
-        number = 1
-        while name.casefold() in taken or _WINDOWS_DEVICES.fullmatch(name):
-            number += 1
-            name = f"{stem}_{number}"
-        return name
+
+        def is_taken(name: str) -> bool:
+            return name.casefold() in taken or bool(_WINDOWS_DEVICES.fullmatch(name))
+
+        return first_free(stem, "_", is_taken)
 
 
 def label_meant(typed: str, labels: Collection[str]) -> str:

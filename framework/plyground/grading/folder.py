@@ -6,14 +6,14 @@ It has a store for each set of settings that the rubric has had. The one in use 
 import contextlib
 import json
 import logging
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from plyground.core.spec import Spec
-from plyground.errors import PlygroundError, SpecError, StoreError
+from plyground.errors import SpecError, StoreError
 from plyground.files.ledger import is_ours
 from plyground.files.places import keep_private
-from plyground.files.writing import written
+from plyground.files.writing import writing, written
 from plyground.frontend import setting
 from plyground.grading import gradebook
 from plyground.grading.class_list import ClassList, Student
@@ -25,8 +25,9 @@ from plyground.grading.uploads import UPLOAD_NAMES, Uploads
 from plyground.grading.worksheet import WORKSHEET, read_groups
 from plyground.registry.registry import Registry
 from plyground.storage import queries
-from plyground.storage.roster import stored_board
+from plyground.storage.roster import read_tournament
 from plyground.storage.store import Store
+from plyground.submissions.names import first_free
 from plyground.text import count, listing
 from plyground.tournaments.config import TournamentConfig
 
@@ -56,7 +57,7 @@ class GradesFolder:
         self._ledger = path / _LEDGER
 
     def create(self) -> None:
-        with _explained():
+        with writing():
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def read_class_list(self) -> ClassList | None:
@@ -76,7 +77,7 @@ class GradesFolder:
 
     def adopt(self, file: Path) -> None:
         """Count a file as ours from now on, and make it private."""
-        with _explained():
+        with writing():
             self._write(file, file.read_bytes(), force=True)
 
     def check_games(self, class_list: ClassList, board: str) -> None:
@@ -84,16 +85,16 @@ class GradesFolder:
         with Store(self.games) as store:
             games, _ = queries.game_counts(store)
             is_for_grades = store.setting(_FINGERPRINT)
-            board_before = stored_board(store)
+            tournament = read_tournament(store)
         if games and not is_for_grades:
             raise SpecError(
                 f"{self.games} holds games that were not played for grades; "
                 f"move it away, or choose another {setting('out')}"
             )
         is_a_trial = class_list.is_one_persons and not (self.path / OVERRIDES).exists()
-        if self._force or is_a_trial or not (board_before and class_list.gradebook):
+        if self._force or is_a_trial or not (tournament and class_list.gradebook):
             return
-        before = Spec.parse(board_before).name
+        before = Spec.parse(tournament.flags["board"]).name
         now = Spec.parse(board).name
         if before != now:
             raise SpecError(
@@ -107,7 +108,7 @@ class GradesFolder:
         with Store(self.games) as store:
             differences = config.differences_from(store, registry)
             fingerprint = store.setting(_FINGERPRINT)
-        with _explained():
+        with writing():
             if differences:
                 earlier = self.games.rename(self._name_to_set_aside(fingerprint))
                 changes = "; ".join(differences)
@@ -154,7 +155,7 @@ class GradesFolder:
     def make_private(self) -> None:
         """Keep the stores from other users, and the folder too unless it holds other things."""
         own = {file for name in _OWN_NAMES for file in self.path.glob(name)}
-        with _explained():
+        with writing():
             _keep_private_if_ours(self.path, own)
             for store in (*self.path.glob(GAMES), *self.path.glob(EARLIER_GAMES)):
                 keep_private(store)
@@ -173,7 +174,7 @@ class GradesFolder:
         """
         rows = []
         pages = {}
-        with _explained():
+        with writing():
             students = self.path / STUDENTS
             students.mkdir(mode=0o700, exist_ok=True)
             _keep_private_if_ours(students, set(map(self._folder_of, class_list.students)))
@@ -207,21 +208,19 @@ class GradesFolder:
                     self._remove_feedback(student)
 
     def _name_to_set_aside(self, fingerprint: str) -> Path:
-        file = self.path / f"earlier-{fingerprint}.db"
-        number = 1
-        while file.exists():
-            number += 1
-            file = self.path / f"earlier-{fingerprint}-{number}.db"
-        return file
+        def is_taken(stem: str) -> bool:
+            return (self.path / f"{stem}.db").exists()
+
+        stem = first_free(f"earlier-{fingerprint}", "-", is_taken)
+        return self.path / f"{stem}.db"
 
     def _bring_back_games(self, config: TournamentConfig, registry: Registry) -> None:
         """Settings are compared by value, as each release has its own way to fingerprint them."""
         for file in sorted(self.path.glob(EARLIER_GAMES)):
             try:
                 with Store(file) as store:
-                    fits = store.setting(_FINGERPRINT) and not config.differences_from(
-                        store, registry
-                    )
+                    is_for_grades = store.setting(_FINGERPRINT)
+                    fits = is_for_grades and not config.differences_from(store, registry)
             except StoreError:  # it is the user's own, or damaged; either way it stays as it is
                 continue
             if fits:
@@ -289,11 +288,3 @@ def _keep_private_if_ours(folder: Path, own: Collection[Path]) -> None:
     """A folder that holds other things too may be meant for other users."""
     if all(each in own for each in folder.iterdir()):
         keep_private(folder)
-
-
-@contextlib.contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PlygroundError(f"cannot write {error.filename}: {error.strerror}") from error

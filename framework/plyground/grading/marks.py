@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from plyground.core.moves import Side
 from plyground.core.record import GameRecord
 from plyground.errors import blaming_board
-from plyground.grading.rubric import Level, Rubric
+from plyground.grading.rubric import Level, Rubric, total_points
 from plyground.positions.position import History
 from plyground.registry.registry import Registry
 from plyground.reviews.judges import OwnJudge
@@ -144,7 +144,7 @@ class Marks:
     @property
     def earned(self) -> float:
         """The points of the levels that were passed."""
-        return round(sum(result.points for result in self.levels), 6)
+        return total_points(result.level for result in self.levels if result.passed)
 
     @property
     def points(self) -> float:
@@ -154,7 +154,7 @@ class Marks:
     @property
     def out_of(self) -> float:
         """The most that could be earned."""
-        return round(sum(result.level.points for result in self.levels), 6)
+        return total_points(result.level for result in self.levels)
 
     @property
     def forfeits(self) -> int:

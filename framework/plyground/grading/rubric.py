@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -66,6 +66,11 @@ class Level:
     points: Annotated[int, _POINTS] | Annotated[float, _POINTS]
 
 
+def total_points(levels: Iterable[Level]) -> float:
+    """Add up what these levels are worth, to the six decimals that are kept."""
+    return round(sum(level.points for level in levels), 6)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rubric:
     """A rubric that has been checked. The paths in its levels are from `folder`."""
@@ -89,7 +94,7 @@ class Rubric:
     @property
     def out_of(self) -> float:
         """The most that could be earned."""
-        return round(sum(level.points for level in self.levels), 6)
+        return total_points(self.levels)
 
 
 def read_rubric(file: Path, registry: Registry, stored: Path | None = None) -> Rubric:

@@ -1,1 +1,1 @@
-"""Stored games. All the SQL is here."""
+"""Stored games. Their format, and the steps that bring an old store up to it, are here."""

@@ -121,12 +121,6 @@ def annul_games_from(store: Store, number: int) -> None:
         db.execute("UPDATE games SET annulled = 1 WHERE round >= ?", (number,))
 
 
-def stored_board(store: Store) -> str | None:
-    """The spec of the board that a store's tournament is played on, if it holds one."""
-    tournament = read_tournament(store)
-    return tournament.flags["board"] if tournament else None
-
-
 def require_stored_board(file: Path | None, board: str | None, registry: Registry) -> None:
     """Raise `SpecError` if `file` has a tournament on `board`, and this run lacks its plugin.
 

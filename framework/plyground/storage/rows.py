@@ -30,6 +30,11 @@ class Fixture(NamedTuple):
     """Which of their games it is, from 0. The column that holds this is called `round`."""
 
 
+def numbers_a_round(games: int) -> int:
+    """How many numbers a round of so many games takes. It is even, as two share an opening."""
+    return games + games % 2
+
+
 def sides_to_bits(sides: Collection[Side]) -> int:
     """Write a set of sides as a store holds it: 1 for side 0, plus 2 for side 1."""
     return sum(1 << side for side in sides)

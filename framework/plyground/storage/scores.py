@@ -8,7 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from plyground.core.record import GameRecord
-from plyground.core.spec import Spec
+from plyground.core.spec import MAIN_FILES, MANIFEST, Spec
 from plyground.storage.store import Store
 from plyground.text import plain
 
@@ -66,7 +66,7 @@ def _with_real_paths(spec: str, folder: Path) -> str | None:
 
     path = Spec.parse(spec).path if Spec.is_bot_file(spec) else spec
     options = spec.removeprefix(path)
-    candidates = [folder / path / name for name in ("bot.toml", "bot.py", "main.py")]
+    candidates = [folder / path / name for name in (MANIFEST, *MAIN_FILES)]
     # A plain word is a registered player, even if a file happens to have that name.
     if not re.fullmatch(r"[\w-]+", spec):
         candidates.append(folder / path)

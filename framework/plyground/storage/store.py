@@ -13,7 +13,7 @@ from plyground.core.record import BoardOrigin, GameRecord
 from plyground.errors import StoreError
 from plyground.files.places import create_private, keep_private, scores_file
 from plyground.storage.migrations import APPLICATION_ID, MIGRATIONS
-from plyground.storage.rows import Fixture, from_row, origin_columns, to_row
+from plyground.storage.rows import Fixture, from_row, numbers_a_round, origin_columns, to_row
 
 _BUSY_SECONDS = 30
 _HEADER_BYTES = 100
@@ -107,8 +107,7 @@ class Store:
         tournament = self.setting("tournament")
         if not (tournament and tournament["schedule"].get("rounds")):
             return 2
-        games: int = tournament["flags"]["games"]
-        return games + games % 2
+        return numbers_a_round(tournament["flags"]["games"])
 
     def rows(self, query: str, *values: object) -> Iterator[sqlite3.Row]:
         """Yield the rows of a query, as they are read."""

@@ -6,9 +6,11 @@ its ending.
 
 import re
 import unicodedata
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from plyground.bots.scan import MANIFEST, is_zip_or_tar
+from plyground.bots.scan import is_zip_or_tar
+from plyground.core.spec import MANIFEST
 
 _OTHER_LANGUAGE = re.compile(
     r"\.(c|cc|cpp|cxx|cs|go|hs|java|jar|class|m?js|jl|kt|lua|ml|rb|rkt|rs|scala|swift|ts|zig)$"
@@ -109,6 +111,16 @@ def spaced(name: str) -> str:
 def composed(name: str) -> str:
     """Join accents to their letters, as people type them. macOS splits them in files' names."""
     return unicodedata.normalize("NFC", name)
+
+
+def first_free(name: str, separator: str, is_taken: Callable[[str], bool]) -> str:
+    """Return the name; or if it is taken, the name with the separator and 2, or 3, and so on."""
+    free = name
+    number = 1
+    while is_taken(free):
+        number += 1
+        free = f"{name}{separator}{number}"
+    return free
 
 
 def _has_only(pattern: re.Pattern[str], stem: str) -> bool:

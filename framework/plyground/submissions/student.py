@@ -274,12 +274,10 @@ def _tops(files: Files) -> set[str]:
 
 
 def _unused_folder(name: str, files: Files) -> str:
-    folder = name
-    number = 1
-    while folder in files or _inside(folder, files):
-        number += 1
-        folder = f"{name} {number}"
-    return folder
+    def is_taken(folder: str) -> bool:
+        return folder in files or bool(_inside(folder, files))
+
+    return names.first_free(name, " ", is_taken)
 
 
 def _nearest_the_top(paths: list[str]) -> list[str]:

@@ -16,8 +16,6 @@ from plyground.submissions.entries import MAX_STUDENT_FILES, NEVER_NEEDED, TRIM,
 from plyground.submissions.submission import Unusable
 from plyground.text import quoted
 
-DAMAGE = (tarfile.TarError, RecursionError)
-"""What reading a bad tar can raise, beside all that a bad zip can."""
 MAX_TAR_BYTES = 256 << 20
 """This and the limit on members count even what is left out, such as `.git`."""
 MAX_TAR_MEMBERS = 4 * MAX_STUDENT_FILES
@@ -36,7 +34,7 @@ def is_tar(stream: io.BufferedReader) -> bool:
 
 
 def as_zip(stream: io.BufferedReader, max_bytes: int) -> io.BytesIO:
-    """Return a zip of the same files and links. Raises `Unusable`, or one of `DAMAGE`."""
+    """Return a zip of the same files and links. Raises `Unusable` if it is over a limit."""
     is_gzipped = stream.peek().startswith(_GZIP_MARK)
     unpacked = _Bounded(gzip.GzipFile(fileobj=stream) if is_gzipped else stream, max_bytes)
     found: dict[str, tuple[int, bytes]] = {}  # of two with one name, the later counts

@@ -8,17 +8,16 @@ import errno
 import io
 import re
 import stat
-import struct
+import tarfile
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
 
 from plyground.errors import MachineError, SpecError
+from plyground.files.zips import BOUNDED_METHODS, DAMAGE, IndexTooLarge, is_encrypted, read_index
 from plyground.submissions import tars
 from plyground.submissions.entries import MAX_PATH_BYTES, NEVER_NEEDED, TRIM, Allowance, FileEntry
 from plyground.submissions.names import composed
@@ -28,23 +27,11 @@ from plyground.text import decoded, quoted
 MAX_DOWNLOAD_BYTES = 1 << 30
 MAX_DOWNLOAD_FILES = 100_000
 MAX_DOWNLOAD_INDEX_BYTES = 32 << 20
-"""A zip's index is its list of members, which takes about ten times its size in memory."""
 MAX_STUDENT_INDEX_BYTES = 4 << 20
 
 _CHUNK_BYTES = 1 << 18
-_ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 _LEADS_OUTSIDE = re.compile(r"\.\.$|[A-Za-z]:")
-_ZIP_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    struct.error,
-    EOFError,
-    NotImplementedError,
-    OSError,
-    OverflowError,
-    ValueError,
-)
 
 
 class Scratch:
@@ -93,7 +80,6 @@ class _Member:
         self.name = composed(name).replace("\\", "/")  # PowerShell writes backslashes
         self.parts = tuple(part for part in self.name.split("/") if part not in ("", "."))
         self.is_folder = self.name.endswith("/")
-        self.is_encrypted = bool(info.flag_bits & _ENCRYPTED_FLAG)
         self.unix_mode = info.external_attr >> 16
 
     def is_file_at(self, depth: int) -> bool:
@@ -111,7 +97,7 @@ class _Member:
             with self._archive.open(self.info) as stream:
                 while chunk := stream.read(_CHUNK_BYTES):
                     yield chunk
-        except _ZIP_DAMAGE as error:
+        except DAMAGE as error:
             problem = f"{quoted(self.name)} is damaged in the zip; make the zip again"
             raise Unusable(problem) from error
 
@@ -139,7 +125,7 @@ class ZipEntry(FileEntry):
     def is_encrypted(self) -> bool:
         """Whether it has files, and every one of them needs a password."""
         files = [member for member in self._members if not member.is_folder]
-        return bool(files) and all(member.is_encrypted for member in files)
+        return bool(files) and all(is_encrypted(member.info) for member in files)
 
     def paths_outside(self) -> list[str]:
         return [member.name for member in self._members if member.leads_outside(self._depth)]
@@ -168,12 +154,11 @@ class ZipEntry(FileEntry):
         if self.is_folder:
             return
         [member] = self._members
-        if member.is_encrypted:
+        if is_encrypted(member.info):
             raise Unusable(
                 f"{quoted(member.name)} is encrypted; zip the files again with no password"
             )
-        # zipfile expands bzip2 and LZMA in memory, with no bound on their size.
-        if member.info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.info.compress_type not in BOUNDED_METHODS:
             raise Unusable(
                 f"{quoted(member.name)} is compressed in an unusual way; "
                 "zip the files again with the usual method, Deflate"
@@ -191,19 +176,6 @@ class ZipEntry(FileEntry):
         return self._members[0].unpacked
 
 
-class _BoundedReader(io.BufferedReader):
-    """This bounds a zip's index, which zipfile reads in one piece, however long it claims to be."""
-
-    def __init__(self, file: Path, max_bytes: int) -> None:
-        super().__init__(io.FileIO(file))
-        self.max_bytes = max_bytes
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > self.max_bytes:
-            raise Unusable(f"the zip lists far too many files; {TRIM}")
-        return super().read(size)
-
-
 @contextmanager
 def open_zip(
     file: FileEntry,
@@ -217,22 +189,25 @@ def open_zip(
     kind = "zip" if file.name.lower().endswith(".zip") else "tar"
     with ExitStack() as stack:
         try:
-            stream = stack.enter_context(_BoundedReader(file.on_disk(), max_index_bytes))
-            zipped: BinaryIO = stream
-            if tars.is_tar(stream):
-                stream.max_bytes = tars.MAX_TAR_BYTES
-                # A student's archives share this limit, as they do that on their indexes.
-                share = min(1, max_index_bytes / MAX_STUDENT_INDEX_BYTES)
-                zipped = tars.as_zip(stream, int(share * tars.MAX_TAR_BYTES))
-            archive = stack.enter_context(zipfile.ZipFile(zipped))
+            stream = stack.enter_context(file.on_disk().open("rb"))
+            archive = stack.enter_context(_as_zip(stream, max_index_bytes))
+        except IndexTooLarge:
+            raise Unusable(f"the zip lists far too many files; {TRIM}") from None
         except PermissionError as error:
             raise Unusable(f"{quoted(file.name)} cannot be read: {error.strerror}") from error
-        except (*_ZIP_DAMAGE, *tars.DAMAGE) as error:
+        except (*DAMAGE, tarfile.TarError) as error:
             problem = f"{quoted(file.name)} is damaged or is not a {kind}; make the {kind} again"
             raise Unusable(problem) from error
-        stream.max_bytes = MAX_DOWNLOAD_INDEX_BYTES  # from here on, it reads only chunks
         members = [_Member(info, archive, scratch) for info in archive.infolist()]
         members = [each for each in members if each.parts and NEVER_NEEDED.isdisjoint(each.parts)]
         if only:
             members = [each for each in members if only(each.name)]
         yield ZipEntry(file.stem, file.origin, members, 0)
+
+
+def _as_zip(stream: io.BufferedReader, max_index_bytes: int) -> zipfile.ZipFile:
+    if not tars.is_tar(stream):
+        return read_index(stream, max_index_bytes)
+    # A student's archives share this limit, as they do that on their indexes.
+    share = min(1, max_index_bytes / MAX_STUDENT_INDEX_BYTES)
+    return zipfile.ZipFile(tars.as_zip(stream, int(share * tars.MAX_TAR_BYTES)))

@@ -36,6 +36,7 @@ from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.isolation.launch import Launch
 from plyground.registry.catalog import Catalog
+from plyground.registry.loader import imports_in
 from plyground.registry.registry import Registry
 from plyground.seats.base import PlayerSource
 from plyground.seats.host import files_of
@@ -45,15 +46,6 @@ from plyground.seats.registered import RegisteredSource
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 _STORE_FILE = re.compile(r"(\.db|-lock|-journal)$")
 _PROGRAM = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}")
-# A student's file is never parsed here, as a syntax tree can take a hundred times its size.
-_IMPORT = re.compile(
-    rb"""
-    ^[^!-~\n]*+  # After nothing visible on its line,
-    (?: from[ \t]++(\w++)[\w.]*+[ \t]++import\b  # either `from a.b import`,
-    | import[ \t]++([\w., \t]++) )  # or `import a.b as c, d`.
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
 _MAX_SCANNED_BYTES = 1 << 20
 _NOT_FOUND = {
     "module": re.compile(r"No module named '(\w+)"),
@@ -241,11 +233,8 @@ def _packages_used_by(scripts: Iterable[str], files: Mapping[str, bytes]) -> set
 
 
 def _imports(code: bytes) -> Iterator[str]:
-    """The top-level modules that the lines of a file import."""
-    for found in _IMPORT.finditer(code[:_MAX_SCANNED_BYTES]):
-        for clause in (found[1] or found[2]).decode().split(","):
-            module = clause.strip().partition(" ")[0]  # without any `as`
-            yield module.partition(".")[0]
+    """What a file imports. It is never parsed, as a syntax tree can take 100 times its size."""
+    return imports_in(code[:_MAX_SCANNED_BYTES].decode(errors="replace"))
 
 
 def _module_names(files: Iterable[str]) -> set[str]:

@@ -24,6 +24,7 @@ from plyground.seats.local import FunctionSource
 from plyground.seats.program import ProgramSource
 from plyground.seats.registered import RegisteredSource
 from plyground.seats.resolving import PlayerLike, board_for, resolve, split_label
+from plyground.submissions.names import first_free
 from plyground.submissions.reader import Reader
 from plyground.submissions.submission import MAX_LABEL, Person, Submission
 from plyground.text import count, one_line
@@ -120,11 +121,7 @@ def real_path(path: str) -> str:
 
 def unused_label(name: str, taken: Container[str]) -> str:
     """The first of `ada`, `ada #2`, `ada #3` and so on that is not taken."""
-    label, number = name, 1
-    while label in taken:
-        number += 1
-        label = f"{name} #{number}"
-    return label
+    return first_free(name, " #", lambda label: label in taken)
 
 
 def without_number(label: str) -> str:

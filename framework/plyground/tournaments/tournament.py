@@ -21,6 +21,7 @@ from plyground.frontend import progress, setting
 from plyground.matches.observers import replay_to_observers
 from plyground.positions.origin import origin_of, require_board
 from plyground.registry.registry import Registry
+from plyground.seats.blame import with_details
 from plyground.seats.program import ProgramSource
 from plyground.storage import queries
 from plyground.storage.roster import (
@@ -130,8 +131,9 @@ class Tournament:
             log.info("Resuming: %s has %s.", self._store.path, count(self._kept, "game"))
         if not self._queue.remaining:
             return
-        for label, failure in self._try_entrants():
-            raise SpecError(_account(label, failure))
+        first_to_fail = next(self._try_entrants(), None)
+        if first_to_fail:
+            raise SpecError(_account(*first_to_fail))
 
     def _try_entrants(self) -> Iterator[tuple[str, Forfeit]]:
         """Start the entrants once. Yield the label of each that cannot start, with the cause."""
@@ -194,8 +196,6 @@ class Tournament:
 
     def _ways_out(self, *, update_would_do: bool) -> Iterator[str]:
         format, update = self.config.format.schedule, setting("update")
-        undo = f"that to resume it, or choose another {setting('out')} to start afresh."
-        keep = f"With it, {setting('keep')} LABEL keeps a changed entrant's games."
         if update_would_do:
             yield f"Add {update} to play only the games that this needs."
         elif format.plays_in_rounds:
@@ -204,8 +204,9 @@ class Tournament:
                 f"with a larger {setting('rounds')}."
             )
         if self._changes.changed and (update_would_do or format.plays_in_rounds):
-            yield keep
-        yield f"Or undo {undo}" if update_would_do else f"Undo {undo}"
+            yield f"With it, {setting('keep')} LABEL keeps a changed entrant's games."
+        undo = "Or undo" if update_would_do else "Undo"
+        yield f"{undo} that to resume it, or choose another {setting('out')} to start afresh."
 
     def _write_settings(self, stored: StoredTournament | None) -> StoredTournament:
         """Bring the store's settings and roster up to date, all or nothing."""
@@ -351,7 +352,7 @@ def _stop_if_a_key_is_missing(label: str, trial: Trial) -> None:
 
 
 def _account(label: str, failure: Forfeit) -> str:
-    return f"{label} {failure.message}\n{failure.traceback or failure.output}".strip()
+    return with_details(f"{label} {failure.message}", failure)
 
 
 def _stored_tournament(store: Store) -> StoredTournament | None:

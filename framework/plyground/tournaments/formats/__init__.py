@@ -9,9 +9,9 @@ from plyground.positions.origin import how_to_give
 from plyground.registry.registry import Registry
 from plyground.storage.roster import StoredEntrant, StoredTournament
 from plyground.text import listing, quoted
+from plyground.tournaments.formats.duel import SingleMatch
 from plyground.tournaments.formats.schedule import Schedule
 from plyground.tournaments.formats.sequential import SequentialTest
-from plyground.tournaments.formats.single_match import SingleMatch
 
 DEFAULT_FORMAT = "round-robin"
 _DUELS: dict[str, type[Schedule]] = {"sequential": SequentialTest, "match": SingleMatch}
@@ -51,6 +51,8 @@ def format_named(name: str, registry: Registry) -> Format:
 
 def chosen_format(name: str, registry: Registry) -> Format:
     """The format that a user has asked for."""
+    if name in _DUELS and name in registry.schedules:
+        raise SpecError(f"`play` and `compare` need the name {name}; give that format another")
     names = [entry.name for entry in registry.schedules if entry.name not in _DUELS]
     if name not in names:
         raise SpecError(f"{setting('format')} must be one of {listing(names)}, not {name!r}")

@@ -1,6 +1,6 @@
-"""What a match and a comparison share: two entrants, who meet once."""
+"""A match, and what a comparison shares with it: two entrants, who meet once."""
 
-from plyground.tournaments.formats.schedule import Rounds, Schedule
+from plyground.tournaments.formats.schedule import Rounds, Schedule, Terms
 
 
 class Duel(Schedule):
@@ -16,3 +16,12 @@ class Duel(Schedule):
     def next_round(self, played: Rounds) -> list[tuple[int, int]]:
         one, two = self.entrants
         return [(one, two)]
+
+
+class SingleMatch(Duel):
+    """A match as `play` has it. The options are the fields of its `Terms`."""
+
+    noun = "match"
+
+    def terms(self) -> Terms:
+        return Terms(**self.options)

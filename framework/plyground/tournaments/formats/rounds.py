@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from plyground.errors import PlygroundError, their_traceback
+from plyground.storage.rows import numbers_a_round
 from plyground.tournaments.formats.results import Pairing, Results
 from plyground.tournaments.formats.schedule import PairingResult, Schedule
 
@@ -51,8 +52,8 @@ class RoundKeeper:
 
 
 def first_number(earlier_rounds: int, games: int) -> int:
-    """The number of a round's first game. It is new and even, so the round has its own openings."""
-    return earlier_rounds * (games + games % 2)
+    """The number of a round's first game. It is new, so the round has its own openings."""
+    return earlier_rounds * numbers_a_round(games)
 
 
 @contextmanager

@@ -68,6 +68,7 @@ def register_schedules(register):
     register("twice", giving(lambda: [(1, 2), (1, 2)]))
     register("raises", giving(lambda: 1 / 0))
     register("function", lambda: None)
+    register("match", BestOfFive)
 """
 
 
@@ -218,6 +219,7 @@ def test_rounds_that_have_begun_are_never_paired_again():
         ("twice", "twice in one round"),
         ("raises", r"(?s)format failed.*formats.py.*ZeroDivisionError"),
         ("function", "must be a subclass of plyground.Schedule"),
+        ("match", "need the name match; give that format another"),
     ],
 )
 def test_a_faulty_format_is_blamed(name, words):
