@@ -34,6 +34,8 @@ from plyground.tournaments.entrants import (
     holds_submissions,
     in_private_copy,
 )
+from plyground.tournaments.formats import Format
+from plyground.tournaments.formats.schedule import Rounds, Schedule
 from plyground.tournaments.tournament import Tournament
 
 log = logging.getLogger("plyground")
@@ -42,6 +44,24 @@ STUDENT_KEY = "student"
 """Every student has this key, and so the same seeds."""
 _BASELINE = "baseline "
 """In a store, a baseline's label is this and then its spec, whatever a rubric labels it."""
+
+
+class _StudentsAgainstBaselines(Schedule):
+    """The students are the challengers. As `games` is even, it does not matter who starts."""
+
+    plays_in_rounds = False
+    has_challengers = True
+
+    def total(self) -> int:
+        return self.games * len(self.next_round([]))
+
+    def next_round(self, played: Rounds) -> list[tuple[int, int]]:
+        baselines = [entrant for entrant in self.entrants if entrant not in self.challengers]
+        return list(itertools.product(self.challengers, baselines))
+
+
+GAUNTLET = Format("gauntlet", _StudentsAgainstBaselines)
+"""It is not the registry's, since a plugin may take that name, and must change no grade."""
 
 
 def students_in(

@@ -11,7 +11,7 @@ from plyground.frontend import setting
 from plyground.grading.class_list import ClassList, Student
 from plyground.grading.feedback import Feedback
 from plyground.grading.folder import GradesFolder
-from plyground.grading.gauntlet import baselines_of, play_gauntlet, students_in
+from plyground.grading.gauntlet import GAUNTLET, baselines_of, play_gauntlet, students_in
 from plyground.grading.marks import Marks
 from plyground.grading.migration import labels_in, migrate
 from plyground.grading.reseeding import reseeded
@@ -23,7 +23,6 @@ from plyground.storage.lock import sole_writer
 from plyground.text import listing
 from plyground.tournaments.config import TournamentConfig
 from plyground.tournaments.entrants import Entrant, holds_submissions
-from plyground.tournaments.formats import format_named
 
 log = logging.getLogger("plyground")
 
@@ -85,7 +84,7 @@ def grade(
             openings=rubric.openings,
             settings=settings,
             plugins=tuple(map(Bundle.of_plugin, registry.files)),
-            format=format_named("gauntlet", registry),
+            format=GAUNTLET,
             for_grades=True,
             ponder=ponder,
             workers=workers,

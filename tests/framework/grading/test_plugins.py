@@ -160,3 +160,25 @@ def test_a_graded_bot_may_not_call_a_player_or_an_engine_in_the_games_own_file()
     run("grade", "class", "--rubric", rubric, "--no-sandbox")
     assert "may not use ultimate.model" in Path("grades/students/ada/index.html").read_text()
     assert "may not use ultimate.Last" in Path("grades/students/bo/index.html").read_text()
+
+
+@pytest.mark.slow
+def test_a_plugins_format_called_gauntlet_changes_no_grade():
+    plugin = """
+        import plyground
+
+        class Nobody(plyground.Schedule):
+            def total(self):
+                return 0
+
+            def next_round(self, played):
+                return []
+
+        @plyground.hookimpl
+        def register_schedules(register):
+            register("gauntlet", Nobody)
+    """
+    rubric = rubric_with('plugins = ["ultimate.py", "formats.py"]')
+    write("course/formats.py", plugin)
+    [ada] = run_json("grade", bot("ada.py", ""), "--rubric", rubric, "--no-sandbox")["students"]
+    assert ada["points"] == 1
