@@ -111,7 +111,7 @@ class Menu:
 
     def _continue_game(self) -> None:
         with Store(scores_file()) as store:
-            games = [each for each in saved_games.unfinished(store) if not each.with_friend]
+            games = [each for each in saved_games.unfinished(store) if not each.needs_a_browser]
         if not games:
             say("\nThere is no game to continue.")
             return

@@ -1,6 +1,12 @@
 """What the menu offers. The terminal's tests play through it."""
 
-from plyground import Registry
+import io
+
+from plyground import Game, Registry
+from plyground.cli.menu import Menu
+from plyground.files.places import scores_file
+from plyground.storage import saved_games
+from plyground.storage.store import Store
 from tests.support import ROOT, library, run, write
 
 PLUGIN = """
@@ -150,3 +156,13 @@ def test_openspiels_go_is_picked_by_name():
     told = words_after(["1", "go"])
     assert "board_size=19" in told
     assert "num_rows" not in told
+
+
+def test_a_game_that_only_a_browser_can_continue_is_not_offered(registry, capsys, monkeypatch):
+    record = Game(moves="5").record()
+    timed = saved_games.SavedGame(record=record, specs=("human", "random"), times_people=True)
+    with Store(scores_file(), write=True) as store:
+        saved_games.write(store, timed)
+    monkeypatch.setattr("sys.stdin", io.StringIO("continue\nexit\n"))
+    Menu(registry).run([])
+    assert "There is no game to continue." in capsys.readouterr().out
