@@ -37,6 +37,7 @@ def owners_key() -> str:
             key = file.read_bytes().strip()
             if _KEY.fullmatch(key):
                 return key.decode()
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         new_key = secrets.token_urlsafe(18)
         _write_private(file.parent, ".key", f"{new_key}\n").replace(file)
         return new_key
