@@ -10,7 +10,15 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, Self
 
-from plyground import BoardError, GameRecord, PlygroundError, Side, StoreError
+from plyground import (
+    BoardError,
+    GameRecord,
+    IllegalMoveError,
+    PlygroundError,
+    Side,
+    SpecError,
+    StoreError,
+)
 from plyground.matches.observers import replay_to_observers
 from plyground.storage import saved_games
 from plyground.storage.saved_games import SavedGame, Stale
@@ -304,8 +312,10 @@ def has_failed(search: asyncio.Task[Any]) -> bool:
 
 
 async def _view_of(record: GameRecord, rules: Rules) -> dict[str, Any]:
-    view: dict[str, Any] = await rules.run(record.board, playing.view, record.board, record.moves)
-    return view
+    try:
+        return dict(await rules.run(record.board, playing.view, record.board, record.moves))
+    except IllegalMoveError as error:  # which guests are shown, but this one quotes the spec
+        raise SpecError(f"the board's rules have changed since this game: {error}") from None
 
 
 def _with_movers(saved: SavedGame, view: dict[str, Any]) -> SavedGame:

@@ -4,12 +4,9 @@ The only markup is in pictures, and any text inside those is escaped.
 """
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from plyground import Entry, GameRecord, Registry, Side, Spec, other
-from plyground.positions.origin import board_problem, board_title
-from plyground.storage import queries
 from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
 
@@ -58,43 +55,9 @@ def private_state(record: GameRecord) -> dict[str, Any]:
     }
 
 
-def list_item(game_id: int, record: GameRecord, registry: Registry) -> dict[str, Any]:
-    """Return a game as the owner's lists show it."""
-    names = [player_name(record, side, registry, is_public=False) for side in _SIDES]
-    return {
-        "id": game_id,
-        "title": board_title(record.board, record.board_origin, registry),
-        "problem": board_problem(record.board, record.board_origin, registry),
-        "players": names,
-        "moves": len(record.moves),
-        "result": plain(record.result(names)) if record.finished else "",
-    }
-
-
-def score_tables(rows: Iterable[dict[str, Any]], registry: Registry) -> list[dict[str, Any]]:
-    """Return the rows of the scores as a table for each board."""
-    return [
-        {
-            "title": board_title(board, origin, registry),
-            "options": _options_text(board, registry),
-            "scores": [row | {"player": bot_title(row["player"], registry)} for row in scores],
-        }
-        for board, origin, scores in queries.by_board(rows)
-    ]
-
-
 def level_title(entry: Entry, number: int) -> str:
     """Return what people call a player at one of its levels."""
     return f"{entry.title} level {number}"
-
-
-def _options_text(board: str, registry: Registry) -> str:
-    """The options that choose one of a family's games are left out, as its title says the same."""
-    _, _, chosen = registry.boards.describe(board).spec.partition(":")
-    _, _, options = board.partition(":")
-    if Spec.name_of(board) not in registry.boards:
-        return options
-    return ",".join(each for each in options.split(",") if each not in chosen.split(","))
 
 
 def player_name(record: GameRecord, side: Side, registry: Registry, *, is_public: bool) -> str:

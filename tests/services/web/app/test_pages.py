@@ -265,3 +265,84 @@ def test_a_move_in_a_game_that_went_on_in_a_terminal_is_not_dropped_in_silence(v
         click(page, "0,1")
         page.get_by_text("The game went on elsewhere, so your move was not made.").wait_for()
         assert moves(page, 2) == ["1", "5"]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_friends_on_a_clock_take_back_draw_and_play_again(visit):
+    host = visit()
+    host.select_option("[name=clock]", "600+5")
+    begin(host, "Tic-tac-toe", "friend")
+    friend = visit(host.get_by_label("Send this link").input_value())
+    press(friend, "Join the game")
+    assert host.get_by_role("timer").all_inner_texts() == ["10:00", "10:00"]
+    click(host, "1,1")
+    click(friend, "0,0")
+    host.locator(".clock.running", has_text="10:03").wait_for()
+    host.reload()
+    assert host.inner_text(".clock.running") != "10:05"
+    press(friend, "Take back")
+    host.get_by_text("Friend requests a take-back.").wait_for()
+    press(host, "Accept")
+    assert moves(friend, 1) == ["5"]
+    press(host, "Offer a draw")
+    press(friend, "Accept")
+    host.get_by_text("It is a draw (agreement).").wait_for()
+    first_game = host.url
+    press(friend, "Play again")
+    host.get_by_text("Friend offers a rematch.").wait_for()
+    press(host, "Play again")
+    for page in (host, friend):
+        page.wait_for_url(lambda url: url != first_game)
+        moves(page, 0)
+    click(friend, "0,0")
+    assert moves(host, 1) == ["1"]
+
+
+def test_an_earlier_position_takes_no_move_and_has_a_way_back(visit):
+    page = begin(visit(), "Tic-tac-toe")
+    click(page, "1,1")
+    moves(page, 1)
+    press(page, "Back")
+    page.get_by_text("This is an earlier position").wait_for()
+    page.fill("[name=move]", "1")
+    page.keyboard.press("Enter")
+    page.get_by_text("go back to the game to move").wait_for()
+    press(page, "Back to the game")
+    click(page, "2,2")
+    assert moves(page, 2) == ["5", "9"]
+
+
+def test_a_second_click_on_hint_closes_it_and_the_focus_stays(visit):
+    page = begin(visit(), "Nim")
+    hint = page.locator("[name=hint]")
+    place = hint.bounding_box()
+    hint.click()
+    page.wait_for_selector(".choices .best")
+    assert hint.bounding_box() == place
+    assert page.evaluate("document.activeElement.name") == "hint"
+    hint.click()
+    assert page.locator(".choices .best").count() == 0
+    page.locator(".choices button").first.dblclick(delay=150)
+    page.get_by_text("Player 2 to move").wait_for()
+    assert len(moves(page, 1)) == 1
+
+
+def test_on_a_phone_the_board_stays_in_view_through_a_review(visit):
+    page = begin(visit(viewport={"width": 360, "height": 640}, has_touch=True), "Tic-tac-toe")
+    for count, cell in enumerate(("0,0", "0,1", "1,1", "0,2", "2,2"), 1):
+        click(page, cell)
+        moves(page, count)
+    dot = page.locator(".graph .blunder").first
+    dot.scroll_into_view_if_needed()
+    place = dot.bounding_box()
+    page.touchscreen.tap(place["x"] + 22, place["y"])
+    page.locator(".review p", has_text="2??").wait_for()
+    page.get_by_label("Forward").tap()
+    page.locator(".review p", has_text="3. 5").wait_for()
+    for selector in (".stage", ".steps", ".review p"):
+        box = page.locator(selector).bounding_box()
+        assert 0 <= box["y"] <= 640 - box["height"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

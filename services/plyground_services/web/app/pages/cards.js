@@ -113,8 +113,10 @@ function preview(board) {
 
 /** The whole rules, and the options. Of a family, they are those of the game that is chosen. */
 async function showDialog(offer, start) {
+  const page = location.hash;
   const games = await get(`/offers/games?${new URLSearchParams({ board: offer.name })}`);
-  if (document.querySelector("dialog")) return; // a double click has opened it already
+  // The visitor may have left meanwhile, or a double click have opened it already.
+  if (location.hash !== page || document.querySelector("dialog")) return;
   const names = games.map(({ title }, index) => [index, title]);
   const chooser = select(null, names, 0);
   const about = html("div");

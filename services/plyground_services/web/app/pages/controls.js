@@ -55,7 +55,7 @@ export function buttonsAfterGame(state, gameId, myName, does) {
     link("Analyse", `#/analysis/${gameId}/${frame.ply}`),
     control("Try your mistakes again", mistakes, { isOff: !hasMistakes(state, myName) }),
     state.isOwner && button(playOn, does.playOn, { name: "play on" }),
-    shareButtons(gameId, state),
+    shareButtons(gameId),
     game.frame.turnedPicture && button("Flip", does.flip),
   ];
 }

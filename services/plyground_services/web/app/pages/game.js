@@ -61,7 +61,7 @@ class GamePage {
     slow: html("div"),
     invitation: html("div"),
     proposal: html("p", { class: "proposal", role: "status" }),
-    answers: html("div", { class: "buttons" }),
+    answers: html("div", { class: "buttons", tabindex: -1 }),
     choices: html("div", { class: "offered", tabindex: -1 }),
     actions: html("div", { class: "buttons actions", tabindex: -1 }),
     review: html("div", { class: "review" }),
@@ -160,9 +160,9 @@ class GamePage {
     const actions = game.finished
       ? buttonsAfterGame(state, this.#id, myName(), this.#does)
       : buttonsInGame(state, this.#does);
-    fillKeepingFocus(parts.actions, actions, parts.actions);
+    fill(parts.actions, actions);
     announce(parts.proposal, proposalText(state));
-    fillKeepingFocus(parts.answers, answerButtons(state, this.#does), parts.actions);
+    fill(parts.answers, answerButtons(state, this.#does));
     fill(parts.errors, errorSummary(state));
     fill(parts.review, reviewView(state, goTo));
     fillMoveList(parts.moves, state, goTo);
@@ -178,12 +178,13 @@ class GamePage {
     const play = (move) => {
       this.#board.play(move);
       typing.reset();
+      if (state.frame.cells.length > 0) this.#board.focus();
     };
     let buttons = canMove(state) && panel.moveButtons(state, play);
     if (isLookingBack(state)) {
       buttons = button("Back to the game", () => this.#step(Infinity), { class: "primary" });
     }
-    fillKeepingFocus(choices, buttons, choices);
+    fill(choices, buttons);
   }
 
   #playerBar(side) {
@@ -222,7 +223,7 @@ class GamePage {
     const state = this.#state;
     const before = state.game;
     if (!receive(state, game, options)) return;
-    this.#draw({ animate: state.frame === game.frame && game.moves.length > before.moves.length });
+    this.#draw({ animate: state.frame === game.frame && !sameMoves(game, before) });
     this.#askForReview();
     if (state.invite) this.#reopen(); // the change may be that the friend has joined
     const isAgreed = game.withFriend && game.hasRematch && !before.hasRematch;
@@ -421,19 +422,10 @@ class GamePage {
       frame = await this.#get(`/frame?${new URLSearchParams({ ply, better })}`);
     }
     if (state.wantedPly !== ply) return; // the visitor has asked for another meanwhile
-    const isNextMove = ply === state.frame.ply + 1;
+    const isOneStep = Math.abs(ply - state.frame.ply) === 1;
     state.frame = frame;
     state.wantedPly = null;
-    this.#draw({ animate: isNextMove });
-  }
-}
-
-/** If the control that had the focus is gone, the keyboard stays near, at `fallback`. */
-function fillKeepingFocus(element, children, fallback) {
-  const hadFocus = element.contains(document.activeElement);
-  fill(element, children);
-  if (hadFocus && !element.contains(document.activeElement)) {
-    fallback.focus({ preventScroll: true });
+    this.#draw({ animate: isOneStep });
   }
 }
 

@@ -5,7 +5,7 @@ import { WORTH_KEY, counted } from "./words.js";
 
 /** @import { State } from "./state.js" */
 
-const LOCAL_ONLY =
+export const LOCAL_ONLY =
   "It works on this computer alone. For others, start with: plyground web --host 0.0.0.0";
 
 /**
@@ -38,8 +38,7 @@ export function moveButtons(state, play) {
   const buttons = shown.map(({ move, name, worth, best }) => {
     let label = worth ? `${name}: ${worth}` : name;
     if (state.picked.length > 0) label = `Play just ${name}`;
-    // The second half of a double click must not play the next move too.
-    const element = button(label, (event) => event.detail < 2 && play(move));
+    const element = button(label, () => play(move));
     element.classList.toggle("best", Boolean(best));
     element.classList.toggle("primary", shown.length === 1 && !isLong && !worth);
     return element;

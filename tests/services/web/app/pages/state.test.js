@@ -3,14 +3,16 @@ import { test } from "node:test";
 
 import {
   canMove,
+  canPropose,
   canRetry,
   canUndo,
   initialState,
   listedMoves,
   ownSide,
   playOnFrom,
+  proposalText,
   receive,
-  rematchSeats,
+  secondsLeft,
   statusText,
 } from "../../../../../services/plyground_services/web/app/pages/state.js";
 
@@ -139,9 +141,31 @@ test("your own error is tried again, and the opponent's is played on from", () =
   assert.deepEqual(playOnFrom(state, "Ada"), { ply: 4, side: 0 });
 });
 
-test("the players trade sides in a rematch", () => {
-  assert.deepEqual(rematchSeats(stateOf(gameOf(""))), [
-    { kind: "bot", name: "bot:depth=2" },
-    { kind: "you", name: "Ada" },
-  ]);
+test("an earlier position says so, and takes no move", () => {
+  const state = stateOf(gameOf("51"));
+  state.frame = { ply: 1, legal: ["any"] };
+  assert.equal(canMove(state), false);
+  assert.equal(statusText(state), "This is an earlier position. In the game, Ada is to move.");
+});
+
+test("only the mover's clock runs, from when the server spoke, and never below zero", () => {
+  const state = stateOf(gameOf("5", { clock: { left: [30, 20], isRunning: true } }));
+  state.receivedAt = 1000;
+  assert.equal(secondsLeft(state, 0, 6000), 30);
+  assert.equal(secondsLeft(state, 1, 6000), 15);
+  assert.equal(secondsLeft(state, 1, 60_000), 0);
+  state.game.clock.isRunning = false;
+  assert.equal(secondsLeft(state, 1, 6000), 20);
+});
+
+test("a proposal is told to each friend in their own words, and to no watcher", () => {
+  const game = gameOf("51", { sides: [ADA, BO], proposal: { kind: "takeback", side: 0 } });
+  assert.equal(proposalText(stateOf(game, [0])), "You have requested a take-back.");
+  assert.equal(proposalText(stateOf(game, [1])), "Ada requests a take-back.");
+  assert.equal(proposalText(stateOf(game, [])), "");
+  assert.equal(canPropose(stateOf(game, [1]), "draw"), false);
+  game.proposal.isDeclined = true;
+  assert.equal(proposalText(stateOf(game, [0])), "Bo declines a take-back.");
+  assert.equal(canPropose(stateOf(game, [0]), "takeback"), false);
+  assert.equal(canPropose(stateOf(game, [1]), "draw"), true);
 });

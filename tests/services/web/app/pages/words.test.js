@@ -3,6 +3,7 @@ import { test } from "node:test";
 
 import {
   alternatives,
+  clockText,
   errorCounts,
   firstSentences,
   moveComment,
@@ -57,4 +58,9 @@ test("a long list of names is cut short, but never by only one", () => {
 
 test("rules are cut between sentences", () => {
   assert.equal(firstSentences("Move, e.g. left. Win! Then rest.", 2), "Move, e.g. left. Win!");
+});
+
+test("a clock never shows more time than there is", () => {
+  const shown = [3900, 299.99, 10, 9.99, 0].map(clockText);
+  assert.deepEqual(shown, ["1:05:00", "4:59", "0:10", "0:09.9", "0:00.0"]);
 });
