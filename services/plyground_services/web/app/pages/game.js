@@ -114,7 +114,8 @@ class GamePage {
       html("h1", {}, title),
       [parts.moves, stepButtons((plies) => this.#step(plies))],
       [parts.status, parts.invitation, parts.review, parts.actions],
-      [parts.proposal, parts.answers, parts.choices, parts.typing, parts.slow, parts.errors],
+      html("div", { class: "asking" }, parts.proposal, parts.answers),
+      [parts.choices, parts.typing, parts.slow, parts.errors],
       help && panel.folded("Rules", paragraphs(help)),
     ];
     const isFromTheList = /^\d+$/.test(this.#id);
