@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
 from plyground.bots.outline import Outline, outline_of
+from plyground.core.spec import MANIFEST
 from plyground.registry.registry import installed
 from plyground.storage.migrations import APPLICATION_ID
 
-MANIFEST = "bot.toml"
-MAIN_FILES = ("bot.py", "main.py")
-"""A folder's Python bot is the first of these that it has."""
 ARCHIVE_ENDING = re.compile(
     r"\.(zip|tgz|(?<!\.pth\.)(?<!\.pt\.)(?<!\.ckpt\.)tar|tar([ -]\(?\d+\)?)?\.gz)$", re.IGNORECASE
 )

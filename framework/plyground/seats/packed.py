@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from plyground.bots.bundle import Bundle
-from plyground.bots.scan import MAIN_FILES
+from plyground.core.spec import MAIN_FILES
 from plyground.errors import SpecError
 from plyground.seats.base import Seat, SeatContext
 from plyground.seats.botfile import BotFileSeat, BotFileSource

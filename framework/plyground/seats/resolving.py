@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from plyground.core.settings import MatchSettings
-from plyground.core.spec import MAX_SPEC_CHARS, Spec
+from plyground.core.spec import MAIN_FILES, MAX_SPEC_CHARS, Spec
 from plyground.core.turn import Player
 from plyground.errors import SpecError, UnknownNameError
 from plyground.frontend import setting
@@ -179,7 +179,7 @@ def _bot_file(spec: str, path: str, options: str = "") -> PlayerSource:
 
 
 def _folder(spec: str) -> PlayerSource:
-    from plyground.bots.scan import MAIN_FILES, manifest_in
+    from plyground.bots.scan import manifest_in
     from plyground.seats.program import ProgramSource
 
     if manifest := manifest_in(Path(spec)):

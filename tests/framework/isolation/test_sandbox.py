@@ -49,11 +49,18 @@ def test_it_has_its_own_files_and_packages_and_its_writes_are_private():
     assert Path("ada/weights.json").read_text() == "mine"
 
 
+def is_sleep(process):
+    try:
+        return process.name() == "sleep"
+    except psutil.NoSuchProcess:  # such as the shell that started it
+        return False
+
+
 def test_all_that_it_started_ends_with_the_match():
     file = bot("ada/bot.py", "os.system('sleep 600 &')")
     with start("play", file, "human", "--sandbox", "--seed", 1, stdin=subprocess.PIPE) as command:
         referee = psutil.Process(command.pid)
-        wait_until(lambda: "sleep" in [each.name() for each in referee.children(recursive=True)])
+        wait_until(lambda: any(map(is_sleep, referee.children(recursive=True))))
         family = referee.children(recursive=True)
         command.communicate("quit\n")
     wait_until(lambda: not any(map(is_alive, family)))
