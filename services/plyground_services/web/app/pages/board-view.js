@@ -1,5 +1,5 @@
-// A board that can be played on. It turns the cells that are picked, or a piece that is dragged, into
-// a move, and marks on the board how far that has got.
+// A board that can be played on. It turns the cells that are picked, or a piece that is dragged,
+// into a move, and marks on the board how far that has got.
 import { Animations, changesBetween, recountedPits } from "./animation.js";
 import { BoardInput, ignoreRestOfDoubleClick } from "./board-input.js";
 import { html } from "./dom.js";

@@ -89,7 +89,7 @@ export function pick(moves, picked, cell) {
 }
 
 /**
- * What is picked once the piece on a cell is lifted to be dragged, or null if there is none to drag.
+ * What is picked once the piece on a cell is lifted to be dragged, or null if it cannot be.
  * A piece that has made some hops of a move is lifted to make the next.
  * @param {LegalMove[]} moves
  * @param {Cell[]} picked
