@@ -2,7 +2,9 @@
 #   docker build --file services/deploy/Dockerfile --tag plyground .
 FROM python:3.11-slim
 
+# A new volume at /data, where the app keeps its games, takes this folder's owner.
 RUN useradd --uid 10001 --home-dir /tmp --no-create-home --no-log-init plyground \
+    && install -d -o plyground -m 700 /data \
     && python -m venv /opt/plyground
 ENV PATH=/opt/plyground/bin:$PATH
 

@@ -1,4 +1,4 @@
-# Two replicas behind a proxy that serves TLS. README.md says how to use this.
+# Two replicas and the app for browsers, behind a proxy that serves TLS. README.md says how to use this.
 name: plyground
 
 x-container: &container
@@ -10,12 +10,15 @@ x-container: &container
   stop_grace_period: 75s # longer than PLYGROUND_DRAIN_SECONDS
   logging: { driver: local } # which rotates its files
 
-x-replica: &replica
+x-plyground: &plyground
   <<: *container
   build:
     context: ../..
     dockerfile: services/deploy/Dockerfile
   init: true # to reap any processes that a bot leaves behind
+
+x-replica: &replica
+  <<: *plyground
   secrets: [token]
   # Any flag of `plyground serve` can be set here.
   environment:
@@ -34,6 +37,22 @@ services:
   replica-1: *replica
   replica-2: *replica
 
+  app:
+    <<: *plyground
+    command:
+      - web
+      - --host=0.0.0.0
+      - --port=8080 # where the image's health check looks
+      - --allow-host=${SITE:-https://localhost:8443}/play
+      - --no-open
+      - --hide-key # as logs get copied and shared
+      - --workers=2
+      # - --player=ada=ada.py
+    environment:
+      # PLYGROUND_PLUGINS: ultimate.py:morris.py
+      PLYGROUND_HOME: /data
+    volumes: ["games:/data"]
+
   proxy:
     <<: *container
     image: haproxy:2.6
@@ -43,6 +62,9 @@ services:
     depends_on:
       replica-1: { condition: service_healthy }
       replica-2: { condition: service_healthy }
+
+volumes:
+  games: # the app's games and scores, and its key
 
 secrets:
   token: { file: secrets/token }

@@ -1,6 +1,8 @@
 """The Compose file's services as plain processes on loopback, since no test may need Docker."""
 
 import json
+import os
+import re
 import socket
 import socketserver
 import ssl
@@ -70,9 +72,9 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def is_serving(connection):
+def is_serving(connection, path="/healthz"):
     with closing(connection), suppress(OSError):
-        connection.request("GET", "/healthz")
+        connection.request("GET", path)
         return connection.getresponse().status == 200
     return False
 
@@ -100,15 +102,15 @@ class NameServer(socketserver.BaseRequestHandler):
 
 
 class Deployment(ExitStack):
-    """Two real replicas behind HAProxy. `without` is a line to leave out of its configuration."""
+    """Two real replicas behind HAProxy. `changes` are replacements in its configuration."""
 
-    def __init__(self, folder, without=""):
+    def __init__(self, folder, changes=None):
         super().__init__()
         self.folder = folder
         self.replicas = {}
-        self._without = without
+        self._changes = changes or {}
         self._authority = trustme.CA()
-        self.addresses = {}
+        self.addresses = {"app": "127.0.0.7"}
         self._grpc_port, self.http_port, self.port = free_port(), free_port(), free_port()
 
     def __enter__(self):
@@ -142,6 +144,24 @@ class Deployment(ExitStack):
         )
         self.addresses[name] = address
 
+    def start_app(self):
+        """Run the Compose file's command, with only its addresses changed. This gives its key."""
+        command = " ".join(compose_file()["services"]["app"]["command"])
+        for old, new in {
+            "=0.0.0.0": f"={self.addresses['app']}",
+            "=8080": f"={self.http_port}",
+            ":8443": f":{self.port}",
+        }.items():
+            assert old in command
+            command = command.replace(old, new)
+        environment = os.environ | {"PLYGROUND_HOME": str(self.folder / "volume")}
+        with (self.folder / "app.log").open("a") as log:
+            self.app = start(*command.split(), env=environment, stdout=log, stderr=log)
+        self.enter_context(self.app)
+        self.callback(self.app.kill)
+        wait_until(lambda: is_serving(self.https(), "/play/healthz"))
+        return (self.folder / "volume/web.key").read_text().strip()
+
     def write_certificate(self):
         """Write a new one over the old, as the README says, and return its DER."""
         certificate = self._authority.issue_cert("localhost")
@@ -166,10 +186,12 @@ class Deployment(ExitStack):
         games = (f"game-{number}" for number in range(50))
         return next(game for game in games if self.over_grpc(game=game).replica == name)
 
+    def tls(self):
+        return ssl.create_default_context(cafile=self.folder / "ca.pem")
+
     def https(self, source="127.0.0.1"):
-        context = ssl.create_default_context(cafile=self.folder / "ca.pem")
         return HTTPSConnection(
-            "localhost", self.port, timeout=60, source_address=(source, 0), context=context
+            "localhost", self.port, timeout=60, source_address=(source, 0), context=self.tls()
         )
 
     def start_grpc(self, player="quick", game=None, token=TOKEN, padding=0):
@@ -220,7 +242,7 @@ class Deployment(ExitStack):
 
         configuration = (DEPLOY / "haproxy.cfg").read_text()
         for old, new in {
-            self._without: "",
+            **self._changes,
             "127.0.0.11:53\n": f"127.0.0.1:{names.server_address[1]}\n",
             ":8443 ": f"127.0.0.1:{self.port} ",
             ":50051\n": f":{self._grpc_port}\n",
@@ -228,6 +250,7 @@ class Deployment(ExitStack):
         }.items():
             assert old in configuration
             configuration = configuration.replace(old, new)
+        assert not re.search(r":(8080|8443|50051)\b", configuration)
 
         container = [
             *("bwrap", "--die-with-parent", "--unshare-pid", "--as-pid-1", "--cap-drop", "ALL"),

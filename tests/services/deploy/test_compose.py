@@ -42,7 +42,16 @@ def test_each_secret_is_the_operators_and_is_where_its_reader_looks():
 def test_the_proxy_calls_the_images_ports():
     ports = re.findall(r"PLYGROUND_(?:HTTP_)?PORT=(\d+)", (DEPLOY / "Dockerfile").read_text())
     called = re.findall(r" server \S+ (\S+):(\d+)", PROXY)
-    assert sorted(called) == sorted((name, port) for name in REPLICAS for port in ports)
+    replicas = [(name, port) for name in REPLICAS for port in ports]
+    assert sorted(called) == [("app", ports[1]), *sorted(replicas)]
+    assert f"--port={ports[1]}" in compose_file()["services"]["app"]["command"]
+
+
+def test_the_app_keeps_its_data_in_a_volume_and_has_none_of_the_services_secrets():
+    app = compose_file()["services"]["app"]
+    [volume] = app["volumes"]
+    assert (volume["type"], volume["target"]) == ("volume", app["environment"]["PLYGROUND_HOME"])
+    assert "secrets" not in app
 
 
 @pytest.mark.parametrize("name", REPLICAS)

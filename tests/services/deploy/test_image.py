@@ -17,7 +17,7 @@ import pytest
 import trustme
 
 from tests.services.deploy.support import CHOOSE_MOVE, TOKEN, compose_file, free_port
-from tests.support import ROOT, Service, bot, missing, run, tool, wait_until, write
+from tests.support import ROOT, Service, bot, missing, run, start, tool, wait_until, write
 
 pytestmark = pytest.mark.install
 
@@ -58,13 +58,14 @@ class Image:
         return done.stdout.strip()
 
     def command(self, arguments, environment):
-        """What runs `arguments` as process 1, as the image's user, with only /tmp to write to."""
+        """What runs `arguments` as process 1, as its user, with only /tmp and /data to write to."""
         command = [tool("bwrap"), "--unshare-pid", "--as-pid-1"]
         command += ["--ro-bind", self.root, "/"]
         for path in BORROWED:
             command += ["--ro-bind", path, path]
         command += ["--dev", "/dev", "--proc", "/proc", "--perms", "1777", "--tmpfs", "/tmp"]
         command += ["--ro-bind", self._folder / "secrets", "/run/secrets"]
+        command += ["--bind", self.root / "data", "/data"]  # as a new volume is a copy of it
         command += ["--chdir", self.config["WorkingDir"]]
         user = self.config["User"]
         command += ["setpriv", "--reuid", user, "--regid", user, "--clear-groups"]
@@ -195,9 +196,26 @@ def check_its_own_tls_on_another_processor(image):
         assert compiled_at_run_time(first)
 
 
+def check_the_app(image):
+    app = compose_file()["services"]["app"]
+    environment = app["environment"] | on_loopback()
+    address = ["--host=127.0.0.1", f"--port={environment['PLYGROUND_HTTP_PORT']}"]
+    command = image.command(image.config["Entrypoint"] + app["command"] + address, environment)
+    with start(command=command) as container:
+        assert container.stdout.readline().startswith("http://"), container.stderr.read()
+        [first] = psutil.Process(container.pid).children()
+        try:
+            assert is_healthy(image, environment)
+        finally:
+            first.terminate()
+        assert container.wait(60) == 0
+    assert {"scores.db", "web.key"} <= {file.name for file in (image.root / "data").iterdir()}
+
+
 def test_the_image(image):
     """It is one test, so that the image is built once however the tests are shared out."""
     check_that_it_has_no_secret(image)
     assert "--insecure" in run(command=image.command(["plyground", "serve"], {}), code=2).stderr
     check_a_replicas_life(image)
     check_its_own_tls_on_another_processor(image)
+    check_the_app(image)

@@ -114,7 +114,7 @@ def test_a_replica_drains_with_no_call_lost(deployment):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=["killed", "draining"])
 def test_without_the_retry_calls_are_lost(tmp_path, how):
-    with Deployment(tmp_path, without=RETRY) as deployment:
+    with Deployment(tmp_path, {RETRY: ""}) as deployment:
         held, others = lose_a_replica(deployment, how)
     assert lost(held + others) >= {StatusCode.UNAVAILABLE, 503}
 
@@ -231,7 +231,7 @@ def test_one_caller_is_limited_and_another_is_not_and_hanging_up_ends_a_call(sha
 
 def test_one_caller_may_not_take_every_connection(shared):
     with ExitStack() as connections:
-        for _ in range(64):
+        for _ in range(256):
             connections.enter_context(closing(shared.https("127.0.0.6"))).connect()
         with pytest.raises((ConnectionError, ssl.SSLEOFError)):
             shared.https("127.0.0.6").connect()

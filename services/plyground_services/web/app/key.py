@@ -11,7 +11,7 @@ import webbrowser
 from pathlib import Path
 
 from plyground import PlygroundError
-from plyground.files.places import data_folder
+from plyground.files.places import data_folder, make_folder
 
 _KEY = re.compile(rb"[A-Za-z0-9_-]{24}")
 _BROWSER_START_SECONDS = 120
@@ -37,7 +37,7 @@ def owners_key() -> str:
             key = file.read_bytes().strip()
             if _KEY.fullmatch(key):
                 return key.decode()
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(file.parent)
         new_key = secrets.token_urlsafe(18)
         _write_private(file.parent, ".key", f"{new_key}\n").replace(file)
         return new_key

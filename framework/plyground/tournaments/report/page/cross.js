@@ -48,11 +48,9 @@ function crossCell(entrant, opponent) {
   const held = gamesBetween(entrant, opponent);
   const href = addressOf(name, firstLoss(entrant, held) ?? held[0]);
   const title = `${name} ${scoreInWords(score)} against ${entrants[opponent].name}`;
-  const link = element(
-    "a",
-    { href, title, ariaLabel: title, tabIndex: -1 },
-    percentOfPoints(score),
-  );
+  const percent = percentOfPoints(score);
+  const ariaLabel = `${percent} percent: ${title}`;
+  const link = element("a", { href, title, ariaLabel, tabIndex: -1 }, percent);
   link.dataset.pair = JSON.stringify([name, entrants[opponent].name]);
   return element("td", { style: `background: ${scoreColour(score)}` }, link);
 }
