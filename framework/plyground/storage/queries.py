@@ -56,8 +56,9 @@ class GameFilter:
     def conditions(self) -> Iterator[tuple[str, list[object]]]:
         """Yield conditions on a row of `games`, each with the values of its placeholders."""
         if self.board:
-            separator = "," if ":" in self.board else ":"
-            yield "board = ? OR instr(board, ?) = 1", [self.board, self.board + separator]
+            start = f"{self.board}," if ":" in self.board else f"{self.board}:"
+            # This is twice as quick as `instr`. No spec has a "~" where an option's name begins.
+            yield "board = ? OR board BETWEEN ? AND ?", [self.board, start, f"{start}~"]
         if self.player:
             yield "? IN (first, second)", [self.player]
         if self.result:
@@ -143,13 +144,18 @@ def _without_fens(scores: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def latest_games(
-    store: Store, most: int, before: int | None = None, wanted: GameFilter = _ALL_GAMES
+    store: Store,
+    most: int,
+    before: int | None = None,
+    wanted: GameFilter = _ALL_GAMES,
+    lowest_id: int = 0,
 ) -> list[tuple[int, GameRecord]]:
     """Return the newest games that are `wanted`, or the newest whose ids are below `before`."""
     conditions = list(wanted.conditions())
+    conditions.append(("id >= ?", [lowest_id]))
     if before:
         conditions.append(("id < ?", [before]))
-    where = " AND ".join(f"({condition})" for condition, _ in conditions) or "true"
+    where = " AND ".join(f"({condition})" for condition, _ in conditions)
     values = [value for _, its_values in conditions for value in its_values]
     # The search reads only the index `listed`, which is a small part of the file.
     ids = f"SELECT id FROM games WHERE {where} ORDER BY id DESC LIMIT ?"
@@ -162,10 +168,16 @@ def finished_at(store: Store, game_id: int) -> str:
     return str(moment)
 
 
+def latest_id(store: Store) -> int:
+    """Return the id of the newest game, or 0 if there is none."""
+    [(latest,)] = store.rows("SELECT max(id) FROM games")
+    return int(latest or 0)
+
+
 def game_by_id(store: Store, game_id: int | None) -> tuple[int, GameRecord]:
     """Return a game and its id; with no id, the latest."""
-    [(latest,)] = store.rows("SELECT max(id) FROM games")
-    if latest is None:
+    latest = latest_id(store)
+    if not latest:
         raise SpecError("no games have been stored yet; `plyground play` starts one")
     found = list(store.games("games WHERE id = ?", game_id or latest))
     if not found:

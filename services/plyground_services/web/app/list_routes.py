@@ -19,6 +19,7 @@ from plyground_services.web.app.open_games import OpenGames
 from plyground_services.web.app.store_thread import with_store
 
 _GAMES_ON_A_PAGE = 30
+_GAMES_SEARCHED_AT_ONCE = 100_000  # between two such searches, a move can be stored
 _MAX_SCORES = 1000
 
 
@@ -47,14 +48,17 @@ class ListRoutes:
 
     async def past(self, request: Request) -> Any:
         """List a page of finished games, newest first. A `GameFilter`'s fields narrow them down."""
-        before = None
+        before = await with_store(queries.latest_id) + 1
         if "before" in request.query_params:
-            before = read_number(request.query_params["before"])
+            before = min(before, read_number(request.query_params["before"]))
         try:
             wanted = msgspec.convert(dict(request.query_params), GameFilter)
         except msgspec.ValidationError as error:
             raise bad_request(f"the filter is wrong: {error}") from None
-        found = await with_store(_dated_games, before, wanted)
+        found: list[tuple[int, GameRecord, str]] = []
+        while before > 1 and len(found) <= _GAMES_ON_A_PAGE:
+            found += await with_store(_dated_games, before, wanted)
+            before -= _GAMES_SEARCHED_AT_ONCE
         games = [
             listing.list_item(game_id, record, when, self._registry)
             for game_id, record, when in found[:_GAMES_ON_A_PAGE]
@@ -104,9 +108,10 @@ async def finished_game(games: OpenGames, name: str, *, is_owner: bool) -> LiveG
 
 
 def _dated_games(
-    store: Store, before: int | None, wanted: GameFilter
+    store: Store, before: int, wanted: GameFilter
 ) -> list[tuple[int, GameRecord, str]]:
-    """Return a page of games with the times at which they ended, and one more if there is one."""
+    """Return up to a page and one more of the games just `before` an id, with when they ended."""
+    lowest_id = before - _GAMES_SEARCHED_AT_ONCE
     with store.snapshot():
-        found = queries.latest_games(store, _GAMES_ON_A_PAGE + 1, before, wanted)
+        found = queries.latest_games(store, _GAMES_ON_A_PAGE + 1, before, wanted, lowest_id)
         return [(number, game, queries.finished_at(store, number)) for number, game in found]

@@ -11,15 +11,16 @@ from io import StringIO
 from itertools import islice
 from typing import Any, NamedTuple
 
-from plyground import GameRecord, Registry, Spec
+from plyground import GameRecord, Registry, Spec, SpecError
 from plyground.archives import jsonl
 from plyground.archives.reading import ArchivedGame
+from plyground.positions.fen import fen_of_epd, takes_fen
 from plyground.positions.file import PositionReader
 from plyground.positions.position import SET_UP_OPTION
 from plyground_services.web.app.analysing import overview
 
-_JSON_START = re.compile(r'\{\s*"')
-_TAG_START = re.compile(r'\[\s*(?!FEN\b)\w+\s+"', re.IGNORECASE)
+_JSON_START = re.compile(r'\{\s*"\w+"\s*:')
+_TAG = re.compile(r'\[\s*+(?!FEN\b)\w++\s++"', re.IGNORECASE)
 _COMMENT = re.compile(r"(^|\s)#.*")  # to its line's end, whereas the reader takes all for one line
 _PLAIN_VALUE = re.compile(r"[\w +,-]*|[0-9.e+-]+")
 
@@ -42,7 +43,7 @@ def readings(registry: Registry, board: str, text: str) -> list[Reading]:
     if _JSON_START.match(text):
         game = next(_games("jsonl", text, registry))
         return [Reading("jsonl", "" if isinstance(game, str) else game.board)]
-    has_tags = _TAG_START.match(text)
+    has_tags = _TAG.search(text)
     likely = [] if has_tags else [Reading("", board)]
     others = []
     for entry in registry.formats:
@@ -60,6 +61,8 @@ def readings(registry: Registry, board: str, text: str) -> list[Reading]:
 def read(registry: Registry, suffix: str, board: str, text: str) -> dict[str, Any]:
     """Return the `overview` of a `Reading`. Of several games, the first is read."""
     if not suffix:
+        if fen_of_epd(text) and not takes_fen(board, registry):
+            raise SpecError("this game cannot be set up from a FEN; choose the one that it is for")
         reader = PositionReader(board, registry, other_fields=False)
         lines = _COMMENT.sub("", text).strip()
         position = reader.read(lines).position if lines else reader.start

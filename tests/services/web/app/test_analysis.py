@@ -104,7 +104,8 @@ def test_a_record_gives_its_players_and_says_if_more_games_follow(app):
         ("hex", "e4 e5 h4", "move 3 ('h4')"),
         ("chess", MATE.replace("g4", "g5"), "move 3 ('g5')"),
         ("tictactoe", MATE.replace("g4", "g5"), "move 3 ('g5')"),
-        ("chess", '[Variant "Atomic"]\n\n1. e4 e5 *', "Atomic"),
+        ("hex", "7k/8/8/8/8/8/R7/1R2K3 w - - 0 1", "choose the one that it is for"),
+        ("chess", '{from a club}\n[Variant "Atomic"]\n\n1. e4 e5 *', "Atomic"),
         ("chess", '{"board": "chess", "mov', "not JSON"),
         ("chess", '{"board": "mnk:width=999", "players": ["A", "B"], "moves": []}', "squares"),
         (
@@ -115,7 +116,7 @@ def test_a_record_gives_its_players_and_says_if_more_games_follow(app):
         ("chess", "e4 " * 40_000, "at most 100,000 characters"),
         ("tally", "a " * 2001, "at most 2,000 moves"),
     ],
-    ids=range(9),
+    ids=lambda value: value[:20],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(app, board, text, cause):
     refused = app("/analysis/set-up", {"board": board, "text": text})

@@ -135,3 +135,16 @@ def test_dates_links_and_downloads_of_games_from_the_terminal(tmp_path, monkeypa
         assert app("/games/1/share", {}).json["game"] not in tokens
         for token in tokens:
             assert request(app.url, f"/api/games/{token}").status == 404
+
+
+@pytest.mark.slow
+def test_a_search_misses_no_game_where_its_parts_meet(tmp_path):
+    ids = [250_000, 150_001, 150_000, 50_001, 50_000, 1]
+    with Store(tmp_path / "scores.db", write=True) as store:
+        store.add([resigned("tictactoe", "5")] * len(ids))
+        with store.transaction() as db:
+            db.executemany(
+                "UPDATE games SET id = ? WHERE id = ?", zip(ids, range(6, 0, -1), strict=True)
+            )
+    with App(home=tmp_path) as app:
+        assert [game["id"] for game in app("/past?player=Bo").json["games"]] == ids

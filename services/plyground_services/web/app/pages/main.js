@@ -33,8 +33,6 @@ const RETRY_MS = 1000;
 
 const main = document.querySelector("main");
 let leaving = new AbortController();
-/** The entry of the browser's history whose page was last asked for. */
-let entry = { hash: "", name: null };
 /** @type {?Place} The place of the page on show, unless that is being left. */
 let shownPlace = null;
 
@@ -51,7 +49,6 @@ async function showPage({ focus = false } = {}) {
     await takeKey(key);
   }
   const place = currentPlace();
-  entry = { hash: location.hash, name: history.state };
   const [, name = "", argument = "", detail = ""] = location.hash.split("/");
   const page = await loadPage(name, encodeURIComponent(argument), signal, place, detail);
   if (signal.aborted || !page) return;
@@ -92,11 +89,10 @@ function noteWhereWeAre() {
   shownPlace.link = document.activeElement?.hash ?? null;
 }
 
-function onNavigation() {
-  const isSameEntry = location.hash === entry.hash && (history.state ?? entry.name) === entry.name;
-  // A link to the page on show leads nowhere, but it wipes the name from the entry.
-  if (isSameEntry) history.replaceState(entry.name, "");
-  else showPage({ focus: true });
+/** A link to the page on show leads nowhere, and to follow it would wipe the entry's name. */
+function ignoreLinkToHere(event) {
+  const isForNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (event.target.closest("a")?.href === location.href && !isForNewTab) event.preventDefault();
 }
 
 function beforeUnloading() {
@@ -105,7 +101,8 @@ function beforeUnloading() {
 }
 
 history.scrollRestoration = "manual";
-addEventListener("popstate", onNavigation);
+addEventListener("popstate", () => showPage({ focus: true }));
+addEventListener("click", ignoreLinkToHere);
 addEventListener("pagehide", beforeUnloading);
 addEventListener("visibilitychange", beforeUnloading); // a phone drops a hidden tab with no warning
 // Every action that the server refuses ends here, and is shown in the server's own words.

@@ -2,7 +2,7 @@
 import { get, post, recall, seatIn } from "./api.js";
 import { yourName } from "./choices.js";
 import { button, fill, html, notice } from "./dom.js";
-import { errorsOf, stageText, summaryText } from "./practice.js";
+import { countText, errorsOf, noErrorsText, stageText } from "./practice.js";
 import { ownSide } from "./state.js";
 import { TrialBoard, fetchPosition } from "./trial-board.js";
 import { counted, sentence } from "./words.js";
@@ -100,12 +100,17 @@ class MistakesPage {
     const position = { frame, side: movers.at(-1), result, winner, last: null };
     this.#board.show(position, text);
     this.#board.typing.hidden = true;
+    delete this.#board.status.dataset.stage;
     fill(this.#progress, this.#game.title);
     fill(this.#actions, buttons);
     this.#drawLinks(frame.ply);
   }
 
   #askForSide() {
+    if (this.#errorsOf(0).length + this.#errorsOf(1).length === 0) {
+      this.#rest(noErrorsText(this.#review, "either side"));
+      return;
+    }
     const buttons = this.#game.sides.map(({ name }, side) => {
       const label = `${name}: ${counted(this.#errorsOf(side).length, "error")}`;
       return button(label, () => this.#begin(side), { name: side === 0 ? "main" : "other" });
@@ -122,7 +127,9 @@ class MistakesPage {
         button(`Try the errors of ${sides[1 - side].name}`, () => this.#begin(1 - side)),
       );
     }
-    this.#rest(summaryText(outcomes, this.#review, side, sides[side].name), buttons);
+    const own = this.#review.filter((each) => each.side === side);
+    const text = outcomes.length > 0 ? countText(outcomes) : noErrorsText(own, sides[side].name);
+    this.#rest(text, buttons);
   }
 
   #begin(side) {
@@ -146,7 +153,9 @@ class MistakesPage {
     if (signal.aborted) return;
     this.#error = error;
     this.#before = before;
+    const hadFocus = this.#actions.contains(document.activeElement);
     this.#show("asked", before);
+    if (hadFocus) this.#board.focus(); // or else a second Enter would skip this one
   }
 
   #fetchPosition({ ply }, move = "") {
@@ -159,7 +168,7 @@ class MistakesPage {
     const text = stageText(stage, this.#error, position.last?.name);
     this.#stage = stage;
     this.#board.show(position, text, { canMove: stage === "asked" });
-    this.#board.typing.hidden = false;
+    this.#board.typing.hidden = stage in OUTCOMES;
     this.#board.status.dataset.stage = stage;
     fill(
       this.#progress,
@@ -167,9 +176,9 @@ class MistakesPage {
     );
     fill(this.#actions, this.#buttons());
     this.#drawLinks(this.#error.ply);
-    if (!this.#board.typing.contains(document.activeElement)) {
-      this.#actions.querySelector(".primary")?.focus({ preventScroll: true });
-    }
+    const { typing } = this.#board;
+    const mayTypeAnother = !typing.hidden && typing.contains(document.activeElement);
+    if (!mayTypeAnother) this.#actions.querySelector(".primary")?.focus({ preventScroll: true });
   }
 
   /** There are always three, so that none moves under the pointer. */
@@ -206,7 +215,6 @@ class MistakesPage {
 
   /** After a wrong try, a move may be typed at once, and counts from the position before it. */
   async #attempt(move) {
-    if (this.#stage in OUTCOMES) return;
     const signal = this.#act();
     const after = await this.#fetchPosition(this.#error, move);
     if (signal.aborted) return;

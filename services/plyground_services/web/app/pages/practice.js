@@ -41,20 +41,21 @@ export function stageText(stage, { number, name, mark, verdict }, tried) {
   return texts[stage];
 }
 
-/** What to say once no error is left. `sideName` is that of the side whose errors they were. */
-export function summaryText(outcomes, review, side, sideName) {
-  if (outcomes.length > 0) {
-    const count = (outcome) => outcomes.filter((each) => each === outcome).length;
-    const sentences = [
-      `You found a better move in ${count("found")} of ${counted(outcomes.length, "position")}.`,
-      count("shown") > 0 && `You saw the answer in ${count("shown")}.`,
-      count("skipped") > 0 && `You skipped ${count("skipped")}.`,
-    ];
-    return sentences.filter(Boolean).join(" ");
-  }
-  const none = `The review found no errors by ${sideName}`;
-  const unjudged = review.filter((each) => each.side === side && !each.judged).length;
-  return unjudged > 0
-    ? `${none}, but it could not judge ${counted(unjudged, "move")}.`
-    : `${none}.`;
+/** @param {Practice["outcomes"]} outcomes */
+export function countText(outcomes) {
+  const count = (outcome) => outcomes.filter((each) => each === outcome).length;
+  const sentences = [
+    `You found a better move in ${count("found")} of ${counted(outcomes.length, "position")}.`,
+    count("shown") > 0 && `You saw the answer in ${count("shown")}.`,
+    count("skipped") > 0 && `You skipped ${count("skipped")}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+/** @param {ReviewedMove[]} moves Those of `who`, of which none is marked. */
+export function noErrorsText(moves, who) {
+  const none = `The review found no errors by ${who}`;
+  const unjudged = moves.filter((each) => !each.judged).length;
+  if (unjudged > 0) return `${none}, but it could not judge ${counted(unjudged, "move")}.`;
+  return `${none}.`;
 }

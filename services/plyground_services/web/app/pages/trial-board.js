@@ -51,10 +51,10 @@ export class TrialBoard {
   #picked = [];
   #typed = "";
   #isSending = false;
-  #view = new BoardView({
-    onMove: (move) => this.#send(move),
-    onPicked: (picked) => this.#setPicked(picked),
-  });
+  #view = new BoardView(
+    { onMove: (move) => this.#send(move), onPicked: (picked) => this.#setPicked(picked) },
+    { stepsAfterPointer: true },
+  );
   #nearBar = html("div", { class: "player" });
   #farBar = html("div", { class: "player" });
 

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import {
   errorsOf,
-  summaryText,
+  noErrorsText,
 } from "../../../../../services/plyground_services/web/app/pages/practice.js";
 
 const REVIEW = [
@@ -18,6 +18,6 @@ test("a move that set the game up is nobody's error", () => {
 });
 
 test("a game with no errors is not called faultless if it could not be judged", () => {
-  assert.equal(summaryText([], [], 1, "O"), "The review found no errors by O.");
-  assert.match(summaryText([], REVIEW, 1, "O"), /could not judge 1 move\.$/);
+  assert.equal(noErrorsText([], "O"), "The review found no errors by O.");
+  assert.match(noErrorsText([REVIEW[1]], "O"), /could not judge 1 move\.$/);
 });
