@@ -133,6 +133,15 @@ def test_pasted_text_is_never_a_path(app, home):
     assert app("/analysis/set-up", {"board": f"mapped:map={file}", "text": record}).status == 200
 
 
+def test_a_guest_cannot_download_a_game_whose_board_names_a_file(app, home):
+    seats = [{"kind": "you", "name": name} for name in ("Ada", "Bo")]
+    links = app("/games", {"board": f"mapped:map={home / 'tally.py'}", "seats": seats}).json
+    path = f"/api/games/{links['game']}"
+    request(app.url, f"{path}/resign", {}, headers={"plyground-seat": links["seat"]})
+    assert "may name a file" in request(app.url, f"{path}/download").json["message"]
+    assert "tally.py" in app(f"/games/{links['game']}/download").json["text"]
+
+
 def test_a_step_costs_the_same_at_any_ply(app, home):
     def cost(moves):
         app("/analysis/step", {"board": "tally", "moves": moves})

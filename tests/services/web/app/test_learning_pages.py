@@ -83,6 +83,12 @@ def test_a_board_that_is_only_text(visit):
     page.keyboard.press("Enter")
     assert moves(page, 2) == ["n7", "n300"]
     assert "n7 n300" in page.inner_text(".stage")
+    # A step that the server misses leaves the board where it was, and still in use.
+    page.route("**/analysis/step", lambda route: route.abort(), times=1)
+    page.get_by_label("Start").click()
+    page.locator("#toast", has_text="cannot be reached").wait_for()
+    press(page, "n1")
+    assert moves(page, 3) == ["n7", "n300", "n1"]
 
 
 def test_a_guest_tries_the_mistakes_of_a_shared_game(app, visit):

@@ -126,6 +126,12 @@ class AnalysisPage {
         this.#best.clear();
         this.#show(node, await fetchPosition(source, this.#movesTo(node)));
       }
+    } catch (error) {
+      if (this.#shown) {
+        trees.goTo(tree, this.#shown.node);
+        this.#show(this.#shown.node, this.#shown.position);
+      }
+      throw error;
     } finally {
       this.#isFetching = false;
     }

@@ -186,21 +186,15 @@ class MistakesPage {
     const stage = this.#stage;
     const isOver = stage in OUTCOMES;
     const isWrong = !isOver && stage !== "asked" && stage !== "judging";
-    const once = (action) => (event) => event.detail < 2 && action();
+    // The second half of a double click must not skip the next one.
+    const goOn = (event) => event.detail < 2 && this.#goOn();
     return [
       button("Try again", () => this.#tryAgain(), {
         disabled: !isWrong,
         class: isWrong && "primary",
       }),
       button("Show the answer", () => this.#showAnswer(), { disabled: stage === "shown" }),
-      button(
-        isOver ? "Next" : "Skip",
-        once(() => this.#goOn()),
-        {
-          name: "main",
-          class: isOver && "primary",
-        },
-      ),
+      button(isOver ? "Next" : "Skip", goOn, { name: "main", class: isOver && "primary" }),
     ];
   }
 

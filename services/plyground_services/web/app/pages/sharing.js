@@ -1,7 +1,7 @@
 // A finished game's link to share, and its download.
 import { get, post } from "./api.js";
 import { button, html, note, openDialog } from "./dom.js";
-import * as panel from "./panel.js";
+import { LOCAL_ONLY, linkBox } from "./panel.js";
 
 const WHAT_IT_GIVES = "Whoever has it can watch and analyse this game, and no other.";
 const DOWNLOAD_MS = 60_000;
@@ -22,9 +22,9 @@ async function showLink(gameId, opener) {
   const close = button("Close", () => dialog.close());
   const dialog = openDialog(
     "Share this game",
-    panel.linkBox({ address }, "Link to this game", `game/${game}`),
+    linkBox({ address }, "Link to this game", `game/${game}`),
     note(WHAT_IT_GIVES),
-    !address && note(panel.LOCAL_ONLY),
+    !address && note(LOCAL_ONLY),
     html("div", { class: "buttons" }, close),
   );
 }

@@ -56,16 +56,21 @@ export function goToPly(tree, ply) {
   tree.current = line[Math.max(0, Math.min(ply, line.length - 1))];
 }
 
+/** Go to any position. If it is not on the line on show, its own is shown. */
+export function goTo(tree, position) {
+  tree.current = position;
+  if (!isOnShow(tree, position)) showLineThrough(tree, position);
+}
+
 /**
- * Play a move from the current position. If it leaves the line on show, it starts another.
+ * Play a move from the current position.
  * @param {Tree} tree
  * @param {NamedMove} named
  */
 export function play(tree, named) {
   const { nodes, current } = tree;
   const known = nodes[current].children.find((child) => nodes[child].move === named.move);
-  tree.current = known ?? addChild(tree, current, named);
-  if (!isOnShow(tree, tree.current)) showLineThrough(tree, tree.current);
+  goTo(tree, known ?? addChild(tree, current, named));
 }
 
 /** @returns {NamedMove[]} The moves that have been tried here, but for the next on the line. */
