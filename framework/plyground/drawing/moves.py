@@ -29,9 +29,9 @@ class MoveCells:
 
     def learn(self, move: Move, after: Grid | None) -> None:
         """Take note of the grid that a move leads to, so that the move need not be played."""
-        pieces = (after or self._grid).pieces
-        cells = self._grid.differences(after or self._grid)
-        self._known_changes[move] = {cell: pieces.get(cell) for cell in cells}
+        after = after or self._grid
+        cells = self._grid.differences(after)
+        self._known_changes[move] = {cell: after.pieces.get(cell) for cell in cells}
 
     def path(self, move: Move) -> list[Cell]:
         """The cells that a move starts from, passes and ends on. Empty if that cannot be told."""
@@ -44,7 +44,6 @@ class MoveCells:
         """The cells to click for each legal move, in order. A move with none needs a button."""
         stated = self._grid.diagram.clicks
         clicks = {}
-        by_path: dict[tuple[Cell, ...], list[Move]] = {}
         for move in self._board.legal_moves():
             if move in stated:
                 clicks[move] = self._on_board(stated[move])
@@ -52,22 +51,15 @@ class MoveCells:
                 clicks[move] = []
             else:
                 clicks[move] = self._clicked_path(move)
-                by_path.setdefault(tuple(clicks[move]), []).append(move)
-        for path, moves in by_path.items():
-            if path and len(moves) > 1:
-                clicks |= self._told_apart(path, moves)
+        worked_out = {move: cells for move, cells in clicks.items() if move not in stated}
+        for path, moves in _sharing_cells(worked_out).items():
+            clicks |= self._told_apart(path, moves)
         return clicks
 
     def telling_pieces(self) -> dict[Move, Piece]:
         """What each move leaves where it ends, if only that tells it from others: a promotion."""
-        by_clicks: dict[tuple[Cell, ...], list[Move]] = {}
-        for move, cells in self.clicks.items():
-            if cells:
-                by_clicks.setdefault(tuple(cells), []).append(move)
-        telling = {}
-        for cells, moves in by_clicks.items():
-            if len(moves) == 1:
-                continue
+        telling: dict[Move, Piece] = {}
+        for cells, moves in _sharing_cells(self.clicks).items():
             left = {move: piece for move in moves if (piece := self._changes(move).get(cells[-1]))}
             if len(set(left.values())) == len(moves):
                 telling |= left
@@ -182,6 +174,14 @@ class MoveCells:
         """The cells, or none if one of them is off the board."""
         listed = list(cells)
         return listed if self._grid.places.keys() >= set(listed) else []
+
+
+def _sharing_cells(clicks: dict[Move, list[Cell]]) -> dict[tuple[Cell, ...], list[Move]]:
+    """The moves that have the same cells as another, by those cells."""
+    by_cells: dict[tuple[Cell, ...], list[Move]] = {}
+    for move, cells in clicks.items():
+        by_cells.setdefault(tuple(cells), []).append(move)
+    return {cells: moves for cells, moves in by_cells.items() if cells and len(moves) > 1}
 
 
 def _is_own(piece: Piece | None, mover: int) -> bool:

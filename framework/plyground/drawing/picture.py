@@ -40,6 +40,7 @@ class Button(NamedTuple):
     """For a screen reader."""
     has_text: bool
     """Whether something is written in the middle of the empty cell, which a dot would cover."""
+    cell: Cell
 
 
 def cell_id(cell: Cell) -> str:
@@ -127,7 +128,7 @@ class Picture:
             cells.update(*self.clicks().values())  # a board may write its empty cells as spaces
         written = grid.labels.keys() - grid.pieces.keys()
         return [
-            Button(cell_id(cell), x, y, grid.spoken(cell), cell in written)
+            Button(cell_id(cell), x, y, grid.spoken(cell), cell in written, cell)
             for cell, (x, y) in grid.places.items()
             if cell in cells
         ]

@@ -93,17 +93,14 @@ def _ids(path: Iterable[Cell], shown: set[str]) -> list[str]:
 def _cells(picture: Picture, turned: Picture | None) -> list[dict[str, Any]]:
     if picture.grid is None:
         return []
-    names = {cell_id(cell): picture.grid.name(cell) for cell in picture.grid.places}
-    turned_places = {}
-    if turned and turned.grid:
-        turned_places = {cell_id(cell): place for cell, place in turned.grid.places.items()}
+    turned_places = turned.grid.places if turned and turned.grid else {}
     return [
         {
             "cell": button.id,
-            "name": names[button.id],
+            "name": picture.grid.name(button.cell),
             "label": button.label,
             "at": (button.x, button.y),
-            "turnedAt": turned_places.get(button.id),
+            "turnedAt": turned_places.get(button.cell),
             "hasText": button.has_text,
         }
         for button in picture.buttons()

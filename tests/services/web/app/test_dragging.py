@@ -211,7 +211,6 @@ def test_the_rook_slides_and_a_captured_piece_fades_unless_less_motion_is_asked_
     moves(page, 3)
     assert animations(page) >= {slide((400, 700), (600, 700)), slide((700, 700), (500, 700))}
     page.emulate_media(reduced_motion="reduce")
-    page.wait_for_timeout(700)
     click(page, square("a3"), square("a2"))
     moves(page, 4)
     assert animations(page) == set()

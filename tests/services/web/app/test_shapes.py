@@ -61,11 +61,11 @@ def test_a_man_is_taken_by_a_tap_and_a_tap_beside_a_point_hits_it(visit):
         page.touchscreen.tap(x + 20, y + 20)
         moves(page, count)
     page.tap('[data-pick="g7"]')
-    assert "You chose g7. Now choose b6 or d6." in page.get_by_role("status").inner_text()
-    assert "A tap elsewhere takes it back." in page.get_by_role("status").inner_text()
+    assert "You chose g7. Now choose b6 or d6." in page.inner_text(".status")
+    assert "A tap elsewhere takes it back." in page.inner_text(".status")
     assert page.locator(".live").count() == 2
     page.tap('[data-pick="g1"]')
-    assert "to move" in page.get_by_role("status").inner_text()
+    assert "to move" in page.inner_text(".status")
     page.tap('[data-pick="g7"]')
     page.tap('[data-pick="d6"]')
     assert moves(page, 5) == ["a7", "b6", "d7", "d6", "g7xd6"]

@@ -41,7 +41,7 @@ export function changesBetween(before, after, path, places) {
 
   if (path.length > 1 && before.has(path[0]) && after.has(path.at(-1))) slide(path);
   for (const cell of arrivals) {
-    // A piece that changes where it stands is no traveller, though another may look as it did.
+    // Two pieces that take each other's looks have turned over, and have not traded places.
     const alike = [...departures].filter((start) => before.get(start) === after.get(cell));
     const starts = alike.filter((start) => !after.has(start) || !before.has(cell));
     if (starts.length > 0) slide([nearest(starts, cell, places), cell]);
@@ -72,12 +72,11 @@ export class Animations {
   #running = [];
 
   /**
-   * Begin to show changes, unless the reader has asked for less motion.
+   * Begin to show changes.
    * @param {DrawnBoard} board
    * @param {Change[]} changes
    */
   start(board, changes) {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const began = performance.now();
     const started = changes.map((change) => ({ ...change, began }));
     this.#running.push(...started);
@@ -95,8 +94,12 @@ export class Animations {
   }
 }
 
-/** @param {DrawnBoard} board */
+/**
+ * Show one change, unless the reader has asked for less motion.
+ * @param {DrawnBoard} board
+ */
 function animate(board, { kind, cell, path = [cell], old, began }) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const places = path.map((each) => board.places.get(each));
   const piece = board.pieces.get(cell);
   // A later move may have taken the piece away, or even its cells.

@@ -97,9 +97,11 @@ export function pick(moves, picked, cell) {
  * @returns {?Cell[]}
  */
 export function lift(moves, picked, cell) {
+  // The move's first click is on its piece, and its next is further along that piece's path.
   const goesOnFrom = (cells) =>
     matchingMoves(moves, cells).some(
-      ({ path, clicks }) => path.length > cells.length && beginsWith(clicks, path),
+      ({ path, clicks }) =>
+        clicks[0] === path[0] && path.includes(clicks[cells.length], cells.length),
     );
   if (cell === picked.at(-1) && goesOnFrom(picked)) return picked;
   // A cell that the move still needs, such as a target for an arrow, is there to be clicked.

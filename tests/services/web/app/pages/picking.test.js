@@ -87,6 +87,7 @@ test("only a piece that is shifted can be lifted, and it goes on from where it h
   assert.deepEqual(lift(CHESS, ["1,0"], "7,0"), ["7,0"]);
   assert.deepEqual(lift(forks, ["a", "b"], "b"), ["a", "b"]);
   assert.deepEqual(pathSoFar(forks, ["a", "b"]), ["a", "b"]);
+  assert.deepEqual(lift([{ ...move("far", ..."abc"), clicks: ["a", "c"] }], [], "a"), ["a"]);
   assert.equal(lift(CHESS, [], "0,0"), null);
   assert.equal(lift(PLACING, [], "d2"), null);
   assert.equal(lift(AMAZONS, ["a1", "a2"], "a1"), null);
