@@ -68,7 +68,7 @@ class AnalysisRoutes:
 
     def __init__(self, games: OpenGames, api: Api) -> None:
         self._games = games
-        self._rules = games.rules
+        self._rules = games.rules_for_analysis
         self._api = api
         self._searches_in_hand = 0
         self._search_lock = asyncio.Lock()

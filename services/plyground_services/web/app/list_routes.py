@@ -90,7 +90,8 @@ class ListRoutes:
         if not self._api.is_owner(request):
             record = downloads.for_a_guest(record, self._registry)
         line = json.dumps(record.to_full_json(game_id))
-        suffix, text = await self._games.rules.run(record.board, downloads.written, line)
+        rules = self._games.rules_for_analysis
+        suffix, text = await rules.run(record.board, downloads.written, line)
         return {"name": f"{stem}.{suffix}", "text": text}
 
     async def _id_in_scores(self, request: Request) -> int:

@@ -42,6 +42,8 @@ class OpenGames:
         self.backend = backend
         self.registry = backend.limits.registry
         self.rules = Rules(self.registry)
+        self.rules_for_analysis = Rules(self.registry)
+        """These have processes of their own, so that no move in a game waits for a long record."""
         self._games: dict[_Key, LiveGame] = {}
         self._reviews_in_hand = 0
         self._review_lock = asyncio.Lock()
@@ -57,6 +59,7 @@ class OpenGames:
         for live in self._games.values():
             live.stop()
         self.rules.close()
+        self.rules_for_analysis.close()
 
     async def start(self, choices: Choices) -> dict[Role, Link]:
         """Store a new game, and return its links."""
