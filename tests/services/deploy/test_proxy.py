@@ -1,6 +1,7 @@
 """The committed proxy before two real replicas, called by clients that never retry."""
 
 import signal
+import socket
 import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -232,10 +233,12 @@ def test_one_caller_is_limited_and_another_is_not_and_hanging_up_ends_a_call(sha
 def test_one_caller_may_not_take_every_connection(shared):
     with ExitStack() as connections:
         for _ in range(256):
-            connections.enter_context(closing(shared.https("127.0.0.6"))).connect()
+            # With no TLS they are all made before the proxy gives up on the first.
+            plain = socket.create_connection(("127.0.0.1", shared.port), 60, ("127.0.0.6", 0))
+            connections.enter_context(plain)
+        assert shared.over_http().status == 200
         with pytest.raises((ConnectionError, ssl.SSLEOFError)):
             shared.https("127.0.0.6").connect()
-        assert shared.over_http().status == 200
 
 
 def test_reflection_answers_while_its_stream_is_open(shared):

@@ -6,6 +6,7 @@ store itself is never opened: its bytes are copied, and the copy is read.
 
 import json
 import shutil
+import stat
 import tempfile
 import time
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ from plyground.tournaments.report.boards import Drawings
 from plyground.tournaments.report.html import Report
 from plyground.tournaments.tally import standings_in
 
-_DRAWING_SECONDS = 1.0
+_DRAWING_SECONDS = 0.5
 _REST_FOR_A_SECOND_OF_WORK = 9
 _TRIES_TO_COPY = 10
 _HEADER_BYTES = 100  # SQLite counts its commits there
@@ -80,11 +81,8 @@ def has_begun(file: Path, registry: Registry) -> bool:
 @contextmanager
 def _copy_of(file: Path, registry: Registry, scratch: Path | None = None) -> Iterator[Store | None]:
     """Open a copy of a tournament's store. It is None if there is none to be had just now."""
-    no_tournament = f"{file} is no tournament's store; give the file that --out named"
-    if file.is_dir():
-        raise StoreError(f"{no_tournament}, or the games.db in a folder of grades")
     if not is_store(file):
-        raise StoreError(no_tournament)
+        raise _no_tournament(file)
     with tempfile.TemporaryDirectory(prefix="plyground-", dir=scratch) as folder:
         copy = Path(folder, "copy.db")
         if not any(_copy(file, copy) for _ in range(_TRIES_TO_COPY)):
@@ -95,7 +93,7 @@ def _copy_of(file: Path, registry: Registry, scratch: Path | None = None) -> Ite
                 if tournament := read_tournament(store):
                     stored_format(tournament, registry)
                 elif any(queries.game_counts(store)):
-                    raise StoreError(no_tournament)
+                    raise _no_tournament(file)
                 yield store if tournament else None
         except StoreError as error:
             raise StoreError(str(error).replace(str(copy), str(file))) from None
@@ -123,10 +121,19 @@ def _copy(file: Path, copy: Path) -> bool:
 def _stamp_of(file: Path) -> object:
     """What changes whenever a store is written or replaced. It is None if there is no such file."""
     try:
-        if not file.is_file():
-            return None
         status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise _no_tournament(file)
         with file.open("rb") as opened:
             return status.st_ino, status.st_size, status.st_mtime_ns, opened.read(_HEADER_BYTES)
+    except FileNotFoundError:
+        return None
     except OSError as error:
         raise StoreError(f"cannot read {file}: {error.strerror}") from error
+
+
+def _no_tournament(file: Path) -> StoreError:
+    return StoreError(
+        f"{file} is no tournament's store; give the file that --out named, "
+        "or the games.db in a folder of grades"
+    )

@@ -101,7 +101,6 @@ class _Projector:
         def is_wanted() -> bool:
             return not self._is_stopped.is_set()
 
-        rest: float
         try:
             news, rest = self._follower().call("look", timeout=_LOOK_SECONDS, wanted=is_wanted)
         except (PlygroundError, ChildError) as error:
@@ -112,7 +111,7 @@ class _Projector:
         self._problem = ""
         if news:
             self._report = secrets.token_hex(8), msgspec.Raw(news)
-        return rest
+        return float(rest)
 
     def _follower(self) -> Worker:
         if not (self._worker and self._worker.alive):

@@ -12,6 +12,7 @@ import {
   resultFor,
   roundsOf,
   scoreColour,
+  scoreOf,
   shapesAfter,
   viewAt,
   viewBoxAround,
@@ -117,4 +118,9 @@ test("an address that names too much shows what it can", () => {
 test("only one is singular", () => {
   assert.equal(counted(1, "move"), "1 move");
   assert.equal(counted(0, "move"), "0 moves");
+});
+
+test("a game's score gives each side's points, and none if both forfeited", () => {
+  const scores = [[1], [0], [], [0, 1]].map((losers) => scoreOf({ losers }));
+  assert.deepEqual(scores, ["1–0", "0–1", "½–½", "0–0"]);
 });

@@ -70,7 +70,7 @@ def test_the_page_asks_for_the_key_and_takes_it_off_the_screen(app, visit):
     page.goto(app.printed)
     page.get_by_text("Waiting for the tournament").wait_for()
     assert page.url == f"{app.url}/"
-    run("compare", "random", "sensible", "--max-games", 4, "--out", "t.db")
+    run("compare", "random", "sensible", "--max-games", 4, "--out", "t.db", code=1)
     shown(page, "4 of 4 games")
     assert app.key not in page.content()
 
