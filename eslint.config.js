@@ -8,9 +8,4 @@ export default defineConfig([
   { rules: { curly: ["error", "multi-line"], "no-nested-ternary": "error" } },
   { files: ["framework/**", "services/**"], languageOptions: { globals: globals.browser } },
   { files: ["plugins/**", "tests/**"], languageOptions: { globals: globals.node } },
-  {
-    // The report is one file. Its script follows the tournament's data and board.js.
-    files: ["framework/plyground/tournaments/report/**"],
-    languageOptions: { globals: { DATA: "readonly", drawShapes: "readonly" } },
-  },
 ]);

@@ -8,6 +8,8 @@ export class ApiError extends Error {
   constructor(code, message) {
     super(message);
     this.code = code;
+    /** Whether the same call may work in a moment. */
+    this.mayPass = ["offline", "resource_exhausted", "unavailable"].includes(code);
   }
 }
 

@@ -26,7 +26,6 @@ import { sentence } from "./words.js";
 const SLOW_SEARCH_MS = 4000;
 const SLOW_SEARCH = "Still searching. A review, or a game's first search, can take a while.";
 const REVIEW_RETRY_MS = 4000;
-const PASSING_ERRORS = ["offline", "resource_exhausted", "unavailable"];
 
 /** `id` is the token of the link for watching a game, or its number in the list of games. */
 export async function gamePage(id, signal) {
@@ -321,7 +320,7 @@ class GamePage {
       state.review = await this.#post("/review");
     } catch (error) {
       state.reviewProblem = sentence(error.message);
-      if (PASSING_ERRORS.includes(error.code)) {
+      if (error.mayPass) {
         setTimeout(() => this.#askForReview(), REVIEW_RETRY_MS);
       }
     }

@@ -8,7 +8,6 @@ import { sentence } from "./words.js";
 
 const PAUSE_MS = 150; // whoever steps quickly through a game starts no search on the way
 const RETRY_MS = 2000;
-const PASSING_ERRORS = ["offline", "resource_exhausted", "unavailable"];
 
 export class BestLines {
   element = html("div", { class: "best-lines", tabindex: -1 });
@@ -59,7 +58,7 @@ export class BestLines {
     } catch (error) {
       if (signal.aborted || this.lines) return;
       fill(this.element, note(sentence(error.message)));
-      if (PASSING_ERRORS.includes(error.code)) setTimeout(() => this.#run(moves, signal), RETRY_MS);
+      if (error.mayPass) setTimeout(() => this.#run(moves, signal), RETRY_MS);
     }
   }
 
