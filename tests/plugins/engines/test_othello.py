@@ -111,3 +111,11 @@ def test_out_of_time_it_names_a_move_and_proves_nothing(searcher):
         assert found.out_of_time
         assert abs(found.score) < 0.5
     assert solve(othello(), limit=Limit(seconds=0.01)) == Solution("unknown")
+
+
+def test_a_side_with_few_discs_sees_that_it_can_be_wiped_out(searcher):
+    board = after("othello", ["d3", "c5", "e6", "f3", "c4", "c6", "e3", "c3"])
+    lost = board.play("d6").play("e7")
+    assert analyse(lost, depth=4).value == "loss"  # by the plain search
+    assert searcher.analyse(lost, Limit(nodes=200_000)).score < -0.9
+    assert searcher.analyse(board, Limit(nodes=200_000)).moves != ("d6",)

@@ -18,7 +18,7 @@ from plyground_plugins.engines.alphabeta.game import (
     Position,
 )
 from plyground_plugins.engines.jit.compiling import inlined
-from plyground_plugins.engines.jit.intrinsics import Int, Word
+from plyground_plugins.engines.jit.intrinsics import Int, Word, popcount
 from plyground_plugins.engines.jit.table import State, hash_words
 from plyground_plugins.engines.othello.bitboards import (
     PASS,
@@ -32,6 +32,7 @@ from plyground_plugins.engines.othello.evaluation import DISC, WIPEOUT, evaluate
 from plyground_plugins.engines.othello.patterns import PATTERN_FIELDS
 
 _ENDGAME_EMPTIES = 10  # with no more than these, the table costs more time than it saves
+_FEW_DISCS = 4
 _ORDER_WEIGHT = 256  # so that the evaluation outweighs the history
 
 
@@ -88,18 +89,26 @@ def _order_bonus(state: State, position: Position, move: Word, depth: int) -> An
 
 
 @inlined
+def _risks_a_wipeout(position: Position) -> Any:
+    """The evaluation likes having few discs, so nothing is pruned when they may all be taken."""
+    return min(popcount(position[0]), popcount(position[1])) <= _FEW_DISCS
+
+
+@inlined
 def _reduction(
     state: State, position: Position, move: Word, rank: int, depth: int, tried: int, is_pv: bool
 ) -> int:
     unreduced_moves = 5 if is_pv else 3
     if depth < 3 or depth >= count_empties(position) or tried < unreduced_moves:
         return 0
+    if _risks_a_wipeout(position):
+        return 0
     return 2 if depth > 5 and tried >= 7 else 1
 
 
 @inlined
 def _probcut(position: Position, depth: int) -> tuple[int, int]:
-    if depth < 2 or depth > PROOF:
+    if depth < 2 or depth > PROOF or _risks_a_wipeout(position):
         return 0, 0
     # Who moves last in a search sways its score, so both depths are odd or both are even.
     return (depth + 2) // 6 * 2 + (depth & 1), 10 + 2 * depth
