@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 from plyground.core.analysis import Analysis
 from plyground.core.board import Outcome
-from plyground.core.moves import Side
+from plyground.core.moves import SIDES, Side
 from plyground.errors import SpecError
 from plyground.frontend import setting
 from plyground.text import quoted
@@ -19,7 +19,6 @@ _RULE = re.compile(
 _FORM = (
     "write resign=SCORE/MOVES, draw=SCORE/MOVES/AFTER or both, such as resign=0.9/3,draw=0.05/8/40"
 )
-_SIDES: tuple[Side, Side] = (0, 1)
 
 Infos: TypeAlias = Sequence[Mapping[str, object] | None]
 
@@ -89,7 +88,7 @@ class Adjudication:
         """The result on which the players agree, given who made each move and what it said."""
         resign, draw = self.resign, self.draw
         if resign:
-            for winner in _SIDES:
+            for winner in SIDES:
                 if _is_won_by(winner, resign, movers, infos):
                     return Outcome(winner, "adjudication")
         if draw and draw.is_met(movers, infos, lambda _, score: abs(score) <= draw.score):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from plyground.core.board import Board
 from plyground.core.diagram import MARKS, Cell, Diagram
-from plyground.core.moves import Move, Side, other
+from plyground.core.moves import SIDES, Move, Side, other
 from plyground.drawing import ground, svg
 from plyground.drawing.grid import Grid, Piece, grid_of
 from plyground.drawing.html import preformatted
@@ -179,8 +179,7 @@ def key_to_sides(board: Board) -> list[SideKey]:
     """The key to each side."""
     grid = grid_of(board) or Grid(Diagram(rows=["."]))
     keys = []
-    sides: tuple[Side, Side] = (0, 1)
-    for side in sides:
+    for side in SIDES:
         disc = svg.piece(Piece("XO"[side], side), grid.colour_names)
         opening = '<svg viewBox="-42 -42 84 84" width="20" text-anchor="middle" aria-hidden="true">'
         keys.append(SideKey(grid.side_name(side), disc, f"{opening}{disc}</svg>"))

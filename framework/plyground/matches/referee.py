@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from plyground.core.limit import NO_LIMIT, Limit
-from plyground.core.moves import Move, Side, other
+from plyground.core.moves import SIDES, Move, Side, other
 from plyground.core.record import GameRecord
 from plyground.core.replies import accept
 from plyground.core.settings import GameClock
@@ -19,7 +19,6 @@ from plyground.seats.base import Seat
 from plyground.seats.blame import Role
 from plyground.seats.timing import baseline_limit
 
-_SIDES: tuple[Side, Side] = (0, 1)
 _REPLAYS_AFTER_A_FORFEIT = 20
 
 
@@ -98,7 +97,7 @@ class Clocks:
 
 def people_among(seats: Sequence[Seat]) -> list[Side]:
     """Return the sides that a person plays. `seats` are by side."""
-    return [side for side in _SIDES if seats[side].interactive]
+    return [side for side in SIDES if seats[side].interactive]
 
 
 def referee(
@@ -122,7 +121,7 @@ def referee(
         for listener in listeners:  # first, so that the game is stored whatever its players do
             listener.finished(game)
     finally:
-        for side in _SIDES:
+        for side in SIDES:
             if has_result and seats[side].wants_result:
                 seats[side].finish(game.record(), side)
             else:
@@ -147,7 +146,7 @@ def _play(
 
 def _start_seats(game: Game, seats: Sequence[Seat]) -> None:
     opening = game.history.fresh_position()
-    for side in _SIDES:
+    for side in SIDES:
         try:
             seats[side].start(opening)
         except Forfeit as forfeit:

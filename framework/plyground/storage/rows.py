@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from plyground.core.moves import Side
+from plyground.core.moves import SIDES, Side
 from plyground.core.record import BoardOrigin, Fault, GameRecord
 from plyground.core.spending import spent_in
 from plyground.text import plain
@@ -42,8 +42,7 @@ def sides_to_bits(sides: Collection[Side]) -> int:
 
 def sides_from_bits(bits: int | None) -> frozenset[Side]:
     """Read what `sides_to_bits` wrote. Null is no side."""
-    both: tuple[Side, Side] = (0, 1)
-    return frozenset(side for side in both if (bits or 0) & (1 << side))
+    return frozenset(side for side in SIDES if (bits or 0) & (1 << side))
 
 
 def origin_columns(origin: BoardOrigin) -> dict[str, object]:

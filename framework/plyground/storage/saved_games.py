@@ -142,14 +142,19 @@ def game_from_json(game: dict[str, Any], *, finished: bool) -> GameRecord:
     return replace(from_row(game), finished=finished, game_id=game["game_id"])
 
 
-def note_turn_seconds(store: Store, games: Iterable[SavedGame]) -> None:
-    """Store the `turn_seconds` of those games that have not moved on. It makes no new revision."""
+def note_turn_seconds(store: Store, games: Iterable[SavedGame]) -> list[int]:
+    """Store each `turn_seconds`, with no new revision. Return the ids of any stale games."""
+    stale = []
     with store.transaction() as db:
-        db.executemany(
-            "UPDATE kept_games SET seating = json_set(seating, '$.turn_seconds', ?)"
-            " WHERE id = ? AND revision = ?",
-            [(saved.turn_seconds, saved.id, saved.revision) for saved in games],
-        )
+        for saved in games:
+            updated = db.execute(
+                "UPDATE kept_games SET seating = json_set(seating, '$.turn_seconds', ?)"
+                " WHERE id = ? AND revision = ?",
+                (saved.turn_seconds, saved.id, saved.revision),
+            )
+            if not updated.rowcount:
+                stale.append(saved.id)
+    return stale
 
 
 def _score(store: Store, saved: SavedGame) -> SavedGame:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -59,7 +59,9 @@ class Store:
                 if path and write:
                     keep_private(path)  # and SQLite gives the journal the same permissions
                 if version < len(MIGRATIONS):
-                    self._migrate(in_a_copy=not write)
+                    if not write:
+                        self.move_to_a_copy()
+                    self._migrate()
             except BaseException:
                 self._db.close()
                 raise
@@ -131,6 +133,12 @@ class Store:
             for table in ("games", "totals", "kept_games", "links", "bot_names"):
                 db.execute(f"DELETE FROM {table}")
 
+    def move_to_a_copy(self) -> None:
+        """Go on in a private copy. SQLite makes a writer wait for all who read the file itself."""
+        with self.explained(), closing(self._db) as original:
+            self._db = _connect(None)
+            original.backup(self._db)
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Within this, every read sees the store as the first did."""
@@ -200,12 +208,7 @@ class Store:
                 raise sqlite3.DatabaseError("its end is missing")
         return version
 
-    def _migrate(self, *, in_a_copy: bool) -> None:
-        if in_a_copy:
-            original = self._db
-            self._db = _connect(None)
-            original.backup(self._db)
-            original.close()
+    def _migrate(self) -> None:
         with self.transaction() as db:
             # The version is read again, as another process may have migrated it while we waited.
             for migration in MIGRATIONS[self._version() :]:

@@ -21,6 +21,8 @@ class Positions:
         self._max_squares = max_squares
         self._imported_boards: set[str] = set()
         self._recent: dict[tuple[str, tuple[str, ...]], Position] = {}
+        self._ready: dict[tuple[str, tuple[str, ...]], Position] = {}
+        """The one position of a stored game that has been prepared for the next call."""
         self.start_of = lru_cache(maxsize=256)(self._start_of)
 
     def import_board(self, name: str) -> None:
@@ -49,20 +51,25 @@ class Positions:
         return position
 
     def _stored(self, board: str, moves: tuple[str, ...]) -> Position:
-        """All but the last move are played off the clock, and remembered for the next turn."""
-        if not moves:
-            return Position.replay(board, registry=self._registry)
-        before = self._recent.get((board, moves[:-1]))
-        if before is None:
-            raise Unprepared(partial(self._catch_up, board, moves[:-1]))
-        return before.after(moves[-1:])
+        """The moves are played off the clock, as a board may be slow."""
+        ready = self._ready.pop((board, moves), None)
+        if ready is None:
+            raise Unprepared(partial(self._make_ready, board, moves))
+        return ready
 
-    def _catch_up(self, board: str, moves: tuple[str, ...]) -> None:
+    def _make_ready(self, board: str, moves: tuple[str, ...]) -> None:
+        """Go on from the game's last turn. The last board is given away, and so is not kept."""
+        if not moves:
+            self._ready = {(board, moves): Position.replay(board, registry=self._registry)}
+            return
         furthest = self.start_of(board)
         for (spec, known), position in self._recent.items():
-            if spec == board and len(furthest.moves) < len(known) and moves[: len(known)] == known:
+            is_further = len(furthest.moves) < len(known) < len(moves)
+            if spec == board and is_further and moves[: len(known)] == known:
                 furthest = position
-        self._remember(board, furthest.after(moves[len(furthest.moves) :]))
+        before = furthest.after(moves[len(furthest.moves) : -1])
+        self._remember(board, before)
+        self._ready = {(board, moves): before.after(moves[-1:])}
 
     def _remember(self, board: str, position: Position) -> None:
         self._recent[board, position.moves] = position

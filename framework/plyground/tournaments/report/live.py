@@ -1,16 +1,8 @@
-"""Following a store that another process is writing, for a page that shows it live.
-
-SQLite makes a writer wait for every reader, and a tournament stops if it waits too long. So the
-store itself is never opened: its bytes are copied, and the copy is read.
-"""
+"""Following a store that another process is writing, for a page that shows it live."""
 
 import json
-import shutil
 import stat
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +19,14 @@ from plyground.tournaments.tally import standings_in
 
 _DRAWING_SECONDS = 0.5
 _REST_FOR_A_SECOND_OF_WORK = 9
-_TRIES_TO_COPY = 10
 _HEADER_BYTES = 100  # SQLite counts its commits there
 
 
 class Follower:
-    """The handler of a `Worker`, since it runs the board's rules. Its copies go in `scratch`."""
+    """The handler of a `Worker`, since it runs the board's rules."""
 
-    def __init__(self, file: str, scratch: str, registry_recipe: Any) -> None:
+    def __init__(self, file: str, registry_recipe: Any) -> None:
         self._file = Path(file)
-        self._scratch = Path(scratch)
         self._registry = Registry.from_recipe(registry_recipe)
         self._drawings = Drawings(self._registry, _DRAWING_SECONDS)
         self._stamp: object = None
@@ -66,56 +56,32 @@ class Follower:
         if stamp == self._stamp:
             return
         self._stamp = None  # so that it is read again, if this fails
-        with _copy_of(self._file, self._registry, self._scratch) as store:
-            if store:
+        with _opened(self._file) as store:
+            if _holds_a_tournament(store, self._file, self._registry):
+                store.move_to_a_copy()  # as the report takes far longer than the copying
                 self._unsent = Report(standings_in(store, self._registry), store, is_live=True)
                 self._stamp = stamp
 
 
 def has_begun(file: Path, registry: Registry) -> bool:
     """Whether a file holds a tournament yet. Raise `StoreError` if it holds anything else."""
-    with _copy_of(file, registry) as store:
-        return store is not None
+    with _opened(file) as store:
+        return _holds_a_tournament(store, file, registry)
 
 
-@contextmanager
-def _copy_of(file: Path, registry: Registry, scratch: Path | None = None) -> Iterator[Store | None]:
-    """Open a copy of a tournament's store. It is None if there is none to be had just now."""
-    if not is_store(file):
+def _opened(file: Path) -> Store:
+    if file.is_dir() or not is_store(file):
         raise _no_tournament(file)
-    with tempfile.TemporaryDirectory(prefix="plyground-", dir=scratch) as folder:
-        copy = Path(folder, "copy.db")
-        if not any(_copy(file, copy) for _ in range(_TRIES_TO_COPY)):
-            yield None
-            return
-        try:
-            with Store(copy) as store:
-                if tournament := read_tournament(store):
-                    stored_format(tournament, registry)
-                elif any(queries.game_counts(store)):
-                    raise _no_tournament(file)
-                yield store if tournament else None
-        except StoreError as error:
-            raise StoreError(str(error).replace(str(copy), str(file))) from None
+    return Store(file)
 
 
-def _copy(file: Path, copy: Path) -> bool:
-    """Copy a store, and say whether it stayed the same meanwhile.
-
-    The journal of an unfinished write comes too, so that SQLite undoes that write in the copy.
-    """
-    stamp = _stamp_of(file)
-    if stamp is None:
-        return False
-    journal = Path(f"{copy}-journal")
-    journal.unlink(missing_ok=True)
-    try:
-        with suppress(FileNotFoundError):
-            shutil.copyfile(f"{file.resolve()}-journal", journal)
-        shutil.copyfile(file, copy)
-    except OSError as error:
-        raise StoreError(f"cannot copy {file} to read it: {error.strerror}") from error
-    return _stamp_of(file) == stamp
+def _holds_a_tournament(store: Store, file: Path, registry: Registry) -> bool:
+    with store.snapshot():
+        if tournament := read_tournament(store):
+            stored_format(tournament, registry)
+        elif any(queries.game_counts(store)):
+            raise _no_tournament(file)
+    return tournament is not None
 
 
 def _stamp_of(file: Path) -> object:

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 from plyground import Forfeit, Side, SpecError, Unavailable
 from plyground.core import seeds
+from plyground.core.moves import SIDES
+from plyground.matches.referee import Clocks
 from plyground.seats.blame import Retries
 from plyground.storage.saved_games import SavedGame
 from plyground_services.backend.calls import Backend
@@ -15,7 +17,6 @@ from plyground_services.backend.limits import RequestLimits
 from plyground_services.backend.messages import Ending, MoveRequest
 from plyground_services.backend.moves import MoveAnswer
 from plyground_services.backend.status import CallError
-from plyground_services.web.app.clocks import clocks_of
 
 Change: TypeAlias = tuple[Any, ...]
 """The name of one of `playing.py`'s changes, and then its arguments."""
@@ -26,8 +27,7 @@ _RETRY_SECONDS = 1.0
 
 def bot_sides(saved: SavedGame) -> list[Side]:
     """Return the sides that no person plays."""
-    sides: tuple[Side, Side] = (0, 1)
-    return [side for side in sides if side not in saved.record.people]
+    return [side for side in SIDES if side not in saved.record.people]
 
 
 def served_spec(saved: SavedGame, side: Side, limits: RequestLimits) -> str | None:
@@ -67,7 +67,7 @@ async def bots_change(saved: SavedGame, side: Side, backend: Backend) -> Change:
         seconds=saved.settings.move_time,
         is_stored=True,
     )
-    clocks = clocks_of(saved)
+    clocks = Clocks.of(record, saved.settings.clock)
     if clocks:
         # However long its clock, one move may hold a worker for only so long.
         seconds = min(clocks.left[side], request.seconds)

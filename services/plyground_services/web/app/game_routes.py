@@ -146,10 +146,10 @@ class GameRoutes:
         async with live.held():
             saved = live.saved
             side = _own_side(live, sides)
-            proposals.check_possible(kind, side, saved.record)
+            proposals.check_possible(kind, side, saved)
             if not saved.with_friend or proposals.is_mutual(kind, side, saved):
                 await self._grant(live, Proposal(kind, side))
-            elif saved.rematch is None:  # two friends have only one
+            elif proposals.is_news(kind, side, saved):
                 proposals.check_may_ask(kind, side, saved)
                 await live.amend(proposal=Proposal(kind, side))
         return await self._opened(request, live)

@@ -13,7 +13,7 @@ from plyground.positions.numbering import move_number
 from plyground.positions.position import History, not_legal
 from plyground.text import plain
 
-_MAX_BOARDS = 30_000
+_MAX_BOARDS = 10_000  # one of OpenSpiel's may take 35 KB
 _MAX_STARTS = 256
 
 

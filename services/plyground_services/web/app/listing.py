@@ -4,20 +4,20 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
-from plyground import GameRecord, Registry, Side
+from plyground import GameRecord, Registry
+from plyground.core.moves import SIDES
 from plyground.positions.origin import board_problem, board_title
 from plyground.registry.options import as_text
 from plyground.storage import queries
 from plyground.text import plain
 from plyground_services.web.app.presenting import bot_title
 
-_SIDES: tuple[Side, Side] = (0, 1)
 _MAX_PLAYERS_OFFERED = 1000
 
 
 def list_item(game_id: int, record: GameRecord, when: str, registry: Registry) -> dict[str, Any]:
     """Return a game's row. `when` is the time of its last change."""
-    names = [_readable_name(record.name(side), side in record.people, registry) for side in _SIDES]
+    names = [_readable_name(record.name(side), side in record.people, registry) for side in SIDES]
     return {
         "id": game_id,
         "when": when,

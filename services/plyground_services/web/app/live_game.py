@@ -27,7 +27,7 @@ from plyground_services.backend.pool import Job
 from plyground_services.backend.status import CallError
 from plyground_services.web.app import bot_turns, playing, presenting, proposals
 from plyground_services.web.app.bot_turns import OUT_OF_TIME, Change
-from plyground_services.web.app.clocks import Stopwatch, clocks_of, has_clock, is_on_the_clock
+from plyground_services.web.app.clocks import Stopwatch, TurnClock
 from plyground_services.web.app.rules import Rules
 from plyground_services.web.app.store_thread import with_store
 
@@ -35,6 +35,7 @@ from plyground_services.web.app.store_thread import with_store
 _REPLY_SECONDS = 0.35
 _WATCHED_MOVE_SECONDS = 0.7
 _HINT_SECONDS = 1.0
+_SHORTEST_WAIT_SECONDS = 0.01
 _TROUBLE_FOR_GUESTS = "your host's page says why"
 
 
@@ -64,7 +65,10 @@ class LiveGame:
         self.review: asyncio.Task[Any] | None = None
         self.is_deleted = False
         self._lock = asyncio.Lock()
-        self._stopwatch = Stopwatch(saved.turn_seconds)
+        self._frame_lock = asyncio.Lock()
+        self._moved_at = saved.revision
+        """The revision at which the moves last changed, or the game ended."""
+        self._clock = TurnClock(self.saved, self.side, Stopwatch(saved.turn_seconds))
         self._hint: asyncio.Task[Any] | None = None
         self._turn: asyncio.Task[None] | None = None
         """It waits for the bot's move, or for the person's time to run out."""
@@ -93,22 +97,18 @@ class LiveGame:
         """Whether it is going on with no person in it."""
         return bool(self._turn) and not self.saved.record.people
 
-    @property
-    def is_timing_a_person(self) -> bool:
-        """Whether a person's clock is running."""
-        return bool(self._turn) and self.side in self.saved.record.people
-
-    def with_turn_seconds(self) -> SavedGame:
-        """Return the game as it was saved, but with the time that this turn has taken by now."""
-        if self.side in self.saved.record.people and self._is_on_the_clock():
-            return replace(self.saved, turn_seconds=self._stopwatch.seconds)
-        return self.saved
+    def beat(self) -> SavedGame | None:
+        """Let the clock run on. If it is a person's, return the game with that time."""
+        self._clock.stopwatch.confirm()
+        if self._turn and self._clock.times_a_person and not self._lock.locked():
+            return self._with_turn_seconds()
+        return None
 
     def state(self, *, private: bool) -> dict[str, Any]:
         """Return what a page that shows this game is sent. The `private` state is the owner's."""
         if self._cached_state is None:
             self._cached_state = presenting.game_state(self.saved, self._view, self._registry)
-        state = self._cached_state | {"clock": self._clock_state()}
+        state = self._cached_state | {"clock": self._clock.to_json()}
         if private:
             return state | presenting.private_state(self.saved.record) | {"trouble": self._trouble}
         return state | {"trouble": _TROUBLE_FOR_GUESTS if self._trouble else ""}
@@ -123,19 +123,21 @@ class LiveGame:
 
     @asynccontextmanager
     async def held(self, revision: int | None = None) -> AsyncIterator[float | None]:
-        """Keep other changes away. A repeat does nothing, as the game has left its `revision`.
+        """Keep other changes away. It gives the time to record for a move, taken before any wait.
 
-        It gives the time to record for a person's move, which is taken before any wait.
+        It raises `MovedOn` if the game has moved or ended since `revision`, so a repeat does
+        nothing. A proposal is no reason to: a friend could then keep every move from counting.
         """
-        stopwatch = self._stopwatch
-        seconds = stopwatch.seconds
+        clock = self._clock
+        seconds = clock.stopwatch.seconds
+        is_late = clock.times_a_person and clock.seconds_left < 0
         async with self._lock:
-            if revision not in (None, self.saved.revision):
+            if revision is not None and not self._moved_at <= revision <= self.saved.revision:
                 raise MovedOn
-            if stopwatch is self._stopwatch and self._is_late(seconds):
+            is_same_turn = clock.stopwatch is self._clock.stopwatch
+            if is_late and is_same_turn and not self.saved.record.finished:
                 await self.change(OUT_OF_TIME)
-            is_free = has_clock(self.saved, self.side) and not self._is_on_the_clock()
-            yield None if is_free else seconds
+            yield None if clock.is_free else seconds
 
     async def change(self, change: Change, *, must_go_on: bool = False) -> None:
         """Make a change by the rules. With `must_go_on`, one that would end the game is refused."""
@@ -144,6 +146,7 @@ class LiveGame:
             raise CallError("FAILED_PRECONDITION", "the game is over")
         if problem := bot_turns.missing_bot(saved, self._backend.limits):
             raise CallError("FAILED_PRECONDITION", problem)
+        seconds = self._clock.stopwatch.seconds
         try:
             record, view = await self._after(change)
             if record.finished and must_go_on:
@@ -152,6 +155,7 @@ class LiveGame:
             proposal = proposals.still_standing(saved, record)
             await self._store(view, record=record, proposal=proposal)
         except (BoardError, StoreError) as error:
+            self._clock.stopwatch = Stopwatch(seconds)  # the failure may have taken a while
             self._halt(error)
             raise
         if record.finished:
@@ -166,7 +170,8 @@ class LiveGame:
     async def earlier_frame(self, ply: int, better: str | None) -> Any:
         """Return the board after so many moves, on which a `better` move may be marked."""
         board, moves = self.saved.record.board, self.saved.record.moves
-        return await self._rules.run(board, playing.earlier_frame, board, moves[:ply], better)
+        async with self._frame_lock:  # so that however many are asked for, a move waits for one
+            return await self._rules.run(board, playing.earlier_frame, board, moves[:ply], better)
 
     async def hint(self) -> Any:
         """Return what each move is worth. Pages that ask about one position share a search."""
@@ -192,7 +197,7 @@ class LiveGame:
         if self._turn and self._turn is not asyncio.current_task():
             self._turn.cancel()
         self._turn = None
-        self._stopwatch.stop()
+        self._clock.stopwatch.stop()
 
     async def _after(self, change: Change) -> tuple[GameRecord, dict[str, Any]]:
         record = self.saved.record
@@ -201,8 +206,13 @@ class LiveGame:
         answer = await self._rules.run(record.board, playing.change, *game, name, arguments)
         return playing.unpacked(answer["record"]), answer.get("view", self._view)
 
+    def _with_turn_seconds(self) -> SavedGame:
+        if not self._clock.times_a_person:
+            return self.saved
+        return replace(self.saved, turn_seconds=self._clock.stopwatch.seconds)
+
     async def _store(self, view: dict[str, Any], **fields: Any) -> None:
-        saved = replace(self.with_turn_seconds(), **fields)
+        saved = replace(self._with_turn_seconds(), **fields)
         if saved.record.moves != self.saved.record.moves:
             saved = replace(saved, turn_seconds=0.0)
         try:
@@ -220,18 +230,23 @@ class LiveGame:
         if saved.revision != self.saved.revision:
             view = await _view_of(saved.record, self._rules)
             self._adopt(_with_movers(saved, view), view)
-        elif not self._turn:
+        elif not self._clock.stopwatch.is_running:
             self._go_on()
 
     def _adopt(self, saved: SavedGame, view: dict[str, Any]) -> None:
         """Take the game as it has just been stored."""
-        if saved.record.moves != self.saved.record.moves:
-            self._stopwatch = Stopwatch(saved.turn_seconds)
+        stopwatch = self._clock.stopwatch
+        has_moved = saved.record.moves != self.saved.record.moves
+        if has_moved or saved.record.finished != self.saved.record.finished:
+            self._moved_at = saved.revision
+        if has_moved:
+            stopwatch = Stopwatch(saved.turn_seconds)
             if self._hint:
                 self._hint.cancel()
             self._hint = None
         self.saved = saved
         self._view = view
+        self._clock = TurnClock(saved, self.side, stopwatch)
         self._cached_state = None
         self._go_on()
 
@@ -243,8 +258,8 @@ class LiveGame:
         if not record.finished:
             self._trouble = bot_turns.missing_bot(self.saved, self._backend.limits)
         if not (record.finished or self._trouble):
-            self._stopwatch.start()
-            if self.side not in record.people or self._is_on_the_clock():
+            self._clock.stopwatch.start()
+            if self.side not in record.people or self._clock.times_a_person:
                 self._turn = asyncio.create_task(self._wait_out_turn(self.saved.revision))
         self._notify_watchers()
 
@@ -272,38 +287,13 @@ class LiveGame:
     async def _change_that_ends_turn(self) -> Change:
         people = self.saved.record.people
         if self.side in people:
-            await asyncio.sleep(self._time_left(self.side) - self._stopwatch.seconds)
+            while self._clock.seconds_left > 0:
+                await asyncio.sleep(max(self._clock.seconds_left, _SHORTEST_WAIT_SECONDS))
             return OUT_OF_TIME
         not_before = time.monotonic() + (_REPLY_SECONDS if people else _WATCHED_MOVE_SECONDS)
         change = await bot_turns.bots_change(self.saved, self.side, self._backend)
         await asyncio.sleep(not_before - time.monotonic())
         return change
-
-    def _is_on_the_clock(self) -> bool:
-        return is_on_the_clock(self.saved, self.side)
-
-    def _is_late(self, seconds: float) -> bool:
-        return self.is_timing_a_person and seconds > self._time_left(self.side)
-
-    def _time_left(self, side: Side) -> float:
-        """Return what a side had when this turn began."""
-        clocks = clocks_of(self.saved)
-        return clocks.left[side] if clocks else 0.0
-
-    def _clock_state(self) -> dict[str, Any] | None:
-        clocks = clocks_of(self.saved)
-        if clocks is None:
-            return None
-        record = self.saved.record
-        left: list[float | None] = list(clocks.left)
-        if self._is_on_the_clock():
-            left[self.side] = max(0.0, clocks.left[self.side] - self._stopwatch.seconds)
-        if record.forfeit == "timeout" or record.reason.startswith("timeout"):
-            left[self.side] = 0.0
-        for side in record.people:
-            if not has_clock(self.saved, side):
-                left[side] = None
-        return {"left": left, "isRunning": bool(self._turn)}
 
 
 def has_failed(search: asyncio.Task[Any]) -> bool:

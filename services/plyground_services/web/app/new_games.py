@@ -9,6 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from plyground import GameRecord, Side, Spec, SpecError, other
+from plyground.core.moves import SIDES
 from plyground.core.settings import GameClock, MatchSettings
 from plyground.matches.play import checked_name
 from plyground.storage.saved_games import SavedGame
@@ -16,7 +17,6 @@ from plyground_services.backend.limits import RequestLimits
 from plyground_services.web.app import playing
 from plyground_services.web.app.rules import Rules
 
-_SIDES: tuple[Side, Side] = (0, 1)
 _PERSON_SPEC = "human"  # who plays a person's side if the game is continued in a terminal
 _PRECEDENCE = ("bot", "you", "friend")  # of two with one name, the earlier keeps it
 
@@ -60,7 +60,7 @@ async def from_choices(choices: Choices, limits: RequestLimits, rules: Rules) ->
     record, to_move = await _start(choices.board, choices.moves, settings, rules)
     if choices.in_turn_order and to_move == 1:
         seats.reverse()
-    people = frozenset(side for side in _SIDES if seats[side].kind != "bot")
+    people = frozenset(side for side in SIDES if seats[side].kind != "bot")
     saved = SavedGame(
         record=replace(record, players=_names(seats), people=people),
         specs=tuple(_spec_of(seat, choices.board, limits) for seat in seats),
@@ -69,7 +69,7 @@ async def from_choices(choices: Choices, limits: RequestLimits, rules: Rules) ->
         with_friend="friend" in kinds,
         times_people=bool(settings.clock),
     )
-    return NewGame(saved, frozenset(side for side in _SIDES if seats[side].kind == "you"))
+    return NewGame(saved, frozenset(side for side in SIDES if seats[side].kind == "you"))
 
 
 async def rematch_of(old: SavedGame, hosts_sides: frozenset[Side], rules: Rules) -> NewGame:
@@ -109,7 +109,7 @@ async def _start(
 def _names(seats: Sequence[Participant]) -> tuple[str, ...]:
     """Return the names for the record, or raise `SpecError`."""
     names = [seat.name if seat.kind == "bot" else checked_name(seat.name) for seat in seats]
-    keeper, yielder = sorted(_SIDES, key=lambda side: _PRECEDENCE.index(seats[side].kind))
+    keeper, yielder = sorted(SIDES, key=lambda side: _PRECEDENCE.index(seats[side].kind))
     if seats[yielder].kind != "bot":
         names[yielder] = told_apart(names[yielder], names[keeper])
     return tuple(names)

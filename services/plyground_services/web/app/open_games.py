@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Any, Literal, Self, TypeAlias
 
-from plyground import Side, StoreError
+from plyground import PlygroundError, Side, StoreError
 from plyground.positions.origin import board_problem
 from plyground.storage import queries, saved_games
 from plyground.storage.saved_games import Link, Role, SavedGame
@@ -26,7 +26,7 @@ MAX_BOT_GAMES = 32
 MAX_REVIEWS = 8
 MAX_REVIEW_SECONDS = 120.0
 NO_SUCH_GAME = "there is no game at this link; it may have been withdrawn or deleted"
-_SECONDS_BETWEEN_CLOCK_NOTES = 1.0  # a player gets back at most this much after a power cut
+_SECONDS_BETWEEN_BEATS = 0.5  # a player gets back at most this much after a power cut
 
 _Key: TypeAlias = tuple[Literal["saved", "scored"], int]
 """Saved games and the finished games in the scores each have ids of their own."""
@@ -50,12 +50,12 @@ class OpenGames:
         self._bots_lock = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
-        self._noting = asyncio.create_task(self._keep_noting_clocks())
+        self._beating = asyncio.create_task(self._keep_beating())
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._noting.cancel()
-        await self._note_clocks()
+        self._beating.cancel()
+        await self._beat()
         for live in self._games.values():
             live.stop()
         self.rules.close()
@@ -144,17 +144,24 @@ class OpenGames:
             live.review = asyncio.create_task(self._make_review(live.saved))
         return await asyncio.shield(live.review)
 
-    async def _keep_noting_clocks(self) -> None:
+    async def _keep_beating(self) -> None:
         while True:
-            await asyncio.sleep(_SECONDS_BETWEEN_CLOCK_NOTES)
-            await self._note_clocks()
+            await asyncio.sleep(_SECONDS_BETWEEN_BEATS)
+            await self._beat()
 
-    async def _note_clocks(self) -> None:
-        running = [live for live in self._games.values() if live.is_timing_a_person]
-        if running:
-            games = [live.with_turn_seconds() for live in running]
-            with suppress(StoreError):  # the next move will report it
-                await with_store(saved_games.note_turn_seconds, games)
+    async def _beat(self) -> None:
+        """Let the clocks run on, and note their times in the store, in case the server dies."""
+        timed = [saved for live in self._games.values() if (saved := live.beat())]
+        if not timed:
+            return
+        try:
+            moved_on = await with_store(saved_games.note_turn_seconds, timed)
+        except StoreError:  # the next move will report it
+            return
+        for saved_id in moved_on:  # as when a second server has the same store
+            if live := self._games.get(("saved", saved_id)):
+                with suppress(CallError, PlygroundError):
+                    await live.refresh()
 
     def _check_room_for_bots(self) -> None:
         bot_games = sum(live.bots_are_playing for live in self._games.values())

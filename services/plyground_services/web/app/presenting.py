@@ -7,10 +7,10 @@ import re
 from typing import Any
 
 from plyground import Entry, GameRecord, Registry, Side, Spec, other
+from plyground.core.moves import SIDES
 from plyground.storage.saved_games import SavedGame
 from plyground.text import plain
 
-_SIDES: tuple[Side, Side] = (0, 1)
 # A name, with numbers for any options. Such a spec can hold no path and no address.
 _HARMLESS_SPEC = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 
@@ -18,10 +18,10 @@ _HARMLESS_SPEC = re.compile(r"[\w-]+(:\w+=[0-9.]+(,\w+=[0-9.]+)*)?")
 def game_state(saved: SavedGame, view: dict[str, Any], registry: Registry) -> dict[str, Any]:
     """Return a game as it stands, with nothing that a guest may not see. The rules gave `view`."""
     record = saved.record
-    names = [player_name(record, side, registry, is_public=True) for side in _SIDES]
+    names = [player_name(record, side, registry, is_public=True) for side in SIDES]
     sides = [
         view["sides"][side] | {"player": names[side], "person": side in record.people}
-        for side in _SIDES
+        for side in SIDES
     ]
     if names[0] == names[1]:  # as when a bot plays itself
         names = [f"{each['player']} ({each['name']})" for each in sides]
@@ -50,7 +50,7 @@ def private_state(record: GameRecord) -> dict[str, Any]:
         fault = plain(f"It {record.fault.message}.")
     return {
         "board": record.board,
-        "players": [record.name(side) for side in _SIDES],
+        "players": [record.name(side) for side in SIDES],
         "fault": fault,
     }
 

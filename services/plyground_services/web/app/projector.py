@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import tempfile
 import threading
 from contextlib import closing
 from pathlib import Path
@@ -115,12 +114,10 @@ class _Projector:
 
     def _follower(self) -> Worker:
         if not (self._worker and self._worker.alive):
-            scratch = tempfile.mkdtemp(prefix="plyground-")
             self._worker = Worker(
                 "plyground.tournaments.report.live:Follower",
                 str(self._file),
-                scratch,
                 self._registry.recipe,
-                launch=Launch(scratch=Path(scratch), max_line=_MAX_PAGE_BYTES),
+                launch=Launch(max_line=_MAX_PAGE_BYTES),
             )
         return self._worker

@@ -5,8 +5,11 @@ from plyground.storage.saved_games import Proposal, ProposalKind, SavedGame
 from plyground_services.backend.status import CallError
 
 
-def check_possible(kind: ProposalKind, side: Side, record: GameRecord) -> None:
+def check_possible(kind: ProposalKind, side: Side, saved: SavedGame) -> None:
     """Refuse what makes no sense in the game as it stands."""
+    record = saved.record
+    if kind == "takeback" and not saved.with_friend:
+        raise _refusal("there is no friend to ask; undo the move")
     if kind == "rematch" and not record.finished:
         raise _refusal("a rematch is offered once the game is over")
     if kind != "rematch" and record.finished:
@@ -20,6 +23,11 @@ def check_possible(kind: ProposalKind, side: Side, record: GameRecord) -> None:
 def is_mutual(kind: ProposalKind, side: Side, saved: SavedGame) -> bool:
     """Say whether the friend has asked for the same. Two take-backs are of different moves."""
     return kind != "takeback" and saved.proposal == Proposal(kind, other(side))
+
+
+def is_news(kind: ProposalKind, side: Side, saved: SavedGame) -> bool:
+    """Say whether it is neither on offer already, nor a second rematch of one game."""
+    return saved.proposal != Proposal(kind, side) and saved.rematch is None
 
 
 def check_may_ask(kind: ProposalKind, side: Side, saved: SavedGame) -> None:

@@ -24,15 +24,12 @@ def played(tmp_path_factory):
 
 
 @pytest.fixture
-def look(tmp_path):
+def look():
     """Gives the parts of the page of t.db, or None if there is no news."""
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-    follower = Follower("t.db", str(scratch), Registry.load().recipe)
+    follower = Follower("t.db", Registry.load().recipe)
 
     def look():
         news, _ = follower.look()
-        assert list(scratch.iterdir()) == []
         return news and json.loads(news)
 
     return look
@@ -62,40 +59,26 @@ def test_it_waits_for_a_tournament_and_then_tells_only_what_is_new(look, played)
     assert "0 of 12 games" in look()["header"]
 
 
-def test_it_needs_no_lock_and_sees_nothing_of_an_unfinished_write(look, played):
+def test_the_run_can_write_while_the_report_is_made(look, played, monkeypatch):
     shutil.copy(played, "t.db")
-    with closing(sqlite3.connect("t.db", isolation_level=None)) as writer:
-        writer.executescript("""
-            PRAGMA cache_size = 1;
-            BEGIN EXCLUSIVE;
-            DELETE FROM games;
-            INSERT INTO settings VALUES ('more than the cache holds', zeroblob(1000000));
-        """)
-        half_written = Path("t.db").read_bytes()
-        assert half_written != played.read_bytes()
-        assert "12 of 12 games" in look()["header"]
-        assert Path("t.db").read_bytes() == half_written
+    standings_in = live.standings_in
 
+    def with_a_write_meanwhile(store, registry):
+        with store.snapshot(), closing(sqlite3.connect("t.db", timeout=0)) as db, db:
+            assert store.setting("tournament")
+            db.execute("DELETE FROM games WHERE id = 12")
+        return standings_in(store, registry)
 
-def test_a_copy_that_a_write_overtook_is_made_again(look, played, monkeypatch):
-    shutil.copy(played, "t.db")
-    copy = shutil.copyfile
-
-    def torn_copy(source, target):
-        copy(source, target)
-        Path(target).write_bytes(Path(target).read_bytes()[:5000])
-        change("DELETE FROM games WHERE id = 12")
-        monkeypatch.setattr(shutil, "copyfile", copy)
-
-    monkeypatch.setattr(shutil, "copyfile", torn_copy)
+    monkeypatch.setattr(live, "standings_in", with_a_write_meanwhile)
+    assert "12 of 12 games" in look()["header"]
     assert "11 of 12 games" in look()["header"]
 
 
-def test_slow_games_are_drawn_a_few_at_a_time_and_the_latest_first(played, tmp_path, monkeypatch):
+def test_slow_games_are_drawn_a_few_at_a_time_and_the_latest_first(played, monkeypatch):
     ticks = iter(range(10_000))
     monkeypatch.setattr("time.process_time", lambda: next(ticks))
     monkeypatch.setattr(live, "_DRAWING_SECONDS", 6)
-    follower = Follower(str(played), str(tmp_path), Registry.load().recipe)
+    follower = Follower(str(played), Registry.load().recipe)
     pages = [json.loads(follower.look()[0]) for _ in range(3)]
     assert pages[0]["data"]["latest"] == [12, 11, 10, 9, 8]
     assert [len(page["data"]["games"]) for page in pages] == [5, 10, 12]

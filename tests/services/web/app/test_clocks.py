@@ -1,6 +1,7 @@
 """The clocks that the server keeps. Nothing here depends on how quick the machine is."""
 
 import json
+import signal
 import time
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from tests.support import bot, library, run, run_json, wait_until, write
 pytestmark = pytest.mark.slow
 
 BREAKABLE = """
-    import os
+    import os, time
     from dataclasses import dataclass
     from plyground import Board, hookimpl
 
@@ -24,7 +25,11 @@ BREAKABLE = """
         at: int = 0
         def to_move(self): return self.at % 2
         def legal_moves(self): return ["a", "b"]
-        def play(self, move): return Count(self.at + 1 // (not os.path.exists("broken")))
+        def play(self, move):
+            if os.path.exists("broken"):
+                time.sleep(3)
+                raise OSError("broken")
+            return Count(self.at + 1)
         def outcome(self): return None
         def view(self): return {"at": self.at}
 
@@ -130,10 +135,49 @@ def test_a_terminals_clock_still_binds_only_its_bot(app):
 def test_a_clock_stands_while_the_board_fails():
     with App(plugins=[write("count.py", BREAKABLE)]) as app:
         game = start(app, YOU, YOU, board="count", clock="600")
-        play([game], "aa")
+        play([game], "a")
+        began = time.monotonic()
+        play([game], "a")
         write("broken", "")
         assert game.move("a").status == 500
+        without_the_failure = time.monotonic() - began - 3
         with following(game, f"key.{app.key}") as live:  # to open it would wake it
             state = json.loads(live.recv(60))
         assert "the board failed" in state["trouble"]
         assert not state["clock"]["isRunning"]
+        assert state["clock"]["left"][0] >= 600 - without_the_failure
+
+
+@pytest.mark.parametrize("stall", ["suspended", "locked"])
+def test_a_server_that_cannot_take_a_move_costs_the_mover_a_second_at_most(app, home, stall):
+    host, friend = friends(app, clock="600")
+    host.move("5")
+    began = time.monotonic()
+    friend.move("1")
+    if stall == "suspended":
+        app.process.send_signal(signal.SIGSTOP)
+        time.sleep(4)
+        app.process.send_signal(signal.SIGCONT)
+    else:
+        with Store(home / "scores.db", write=True) as store, store.transaction():
+            time.sleep(4)
+    left = host.state()["clock"]["left"][0]
+    without_the_stall = time.monotonic() - began - 4
+    assert 600 - left <= without_the_stall + 1.5  # the beat before a lock is met counts too
+
+
+def test_a_second_server_on_the_same_store_learns_of_a_move_under_a_clock(app):
+    host, friend = friends(app, clock="600")
+    play([host, friend], "51")
+    with App() as second, following(friend) as live:
+        Visitor(second, host.game, host.seat).move("9")
+        assert ["5", "1", "9"] in (json.loads(live.recv(60))["moves"] for _ in range(3))
+
+
+def test_a_slow_board_takes_none_of_a_bots_time():
+    slow = BREAKABLE.replace('raise OSError("broken")', "")
+    with App(plugins=[write("count.py", slow)]) as app:
+        game = start(app, YOU, a_bot("random"), board="count", clock="0.5")
+        write("broken", "")
+        game.move("a")
+        assert wait_until(lambda: len(game.state()["moves"]) == 2)

@@ -346,3 +346,13 @@ def test_on_a_phone_the_board_stays_in_view_through_a_review(visit):
         box = page.locator(selector).bounding_box()
         assert 0 <= box["y"] <= 640 - box["height"]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_page_that_waits_for_a_friend_is_still_and_its_link_can_be_copied(visit):
+    page = begin(visit(permissions=["clipboard-write"]), "Tic-tac-toe", "friend")
+    sent = []
+    page.on("request", lambda request: sent.append(request.url))
+    page.wait_for_timeout(2000)
+    assert len(sent) <= 1  # it asks for the game again once its socket is open
+    page.get_by_role("button", name="Copy").first.click(delay=200)
+    page.get_by_text("The link is copied").wait_for()

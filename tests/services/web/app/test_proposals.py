@@ -113,3 +113,12 @@ def test_playing_again_works_against_a_bot_file_from_the_terminal():
         game("/resign")
         again = Visitor(app, **game("/propose", kind="rematch").json["rematch"])
         assert wait_until(lambda: again.state()["moves"]) == ["1"]
+
+
+def test_no_proposal_keeps_a_move_from_counting(app):
+    host, friend = friends(app)
+    revision = host.state()["revision"]
+    for _ in range(2):
+        assert friend("/propose", kind="draw").json["state"]["revision"] == revision + 1
+    assert host("/move", move="5", revision=revision).status == 200
+    assert friend("/move", move="1", revision=revision).status == 409

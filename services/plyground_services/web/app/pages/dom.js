@@ -56,6 +56,11 @@ export function fill(element, ...children) {
   (control || element).focus({ preventScroll: true });
 }
 
+/** Fill a status. A screen reader reads it out whenever it is written, even with the same words. */
+export function announce(element, text) {
+  if (element.textContent !== text) fill(element, text);
+}
+
 export function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", name: label, onclick, ...attributes }, label);
 }

@@ -4,7 +4,7 @@ import { BoardView } from "./board-view.js";
 import { middleLevel, yourName } from "./choices.js";
 import { tickingClocks } from "./clock.js";
 import { answerButtons, buttonsAfterGame, buttonsInGame } from "./controls.js";
-import { button, confirmed, fill, html, note, paragraphs, toast } from "./dom.js";
+import { announce, button, confirmed, fill, html, note, paragraphs, toast } from "./dom.js";
 import { fillMoveList } from "./move-list.js";
 import * as panel from "./panel.js";
 import { errorSummary, reviewView } from "./review.js";
@@ -225,7 +225,8 @@ class GamePage {
     if (!receive(state, game, options)) return;
     this.#draw({ animate: state.frame === game.frame && !sameMoves(game, before) });
     this.#askForReview();
-    if (state.invite) this.#reopen(); // the change may be that the friend has joined
+    // The change may be that the friend has joined.
+    if (state.invite && game.revision > before.revision) this.#reopen();
     const isAgreed = game.withFriend && game.hasRematch && !before.hasRematch;
     if (isAgreed && state.mySides.length > 0) this.#goToRematch();
   }
@@ -283,7 +284,7 @@ class GamePage {
     } catch (error) {
       if (error.code !== "aborted") throw error;
       await this.#reopen();
-      // A hint, a proposal or a friend's joining makes a new revision of the same position.
+      // A server that has been started again knows only its latest revision of the position.
       if (sameMoves(state.game, before) && !state.game.finished) await attempt();
       else if (state.game.finished) toast(`the game is over, so your ${action} was not made`);
       else toast(`the game went on elsewhere, so your ${action} was not made`);
@@ -427,11 +428,6 @@ class GamePage {
     state.wantedPly = null;
     this.#draw({ animate: isOneStep });
   }
-}
-
-/** A screen reader reads a status out whenever it is written, even with the same words. */
-function announce(element, text) {
-  if (element.textContent !== text) fill(element, text);
 }
 
 function myName() {

@@ -1,7 +1,7 @@
 // A board on which moves are only tried, with the parts of a game's page that go with it.
 import { post } from "./api.js";
 import { BoardView } from "./board-view.js";
-import { button, fill, html } from "./dom.js";
+import { announce, button, fill, html } from "./dom.js";
 import * as panel from "./panel.js";
 import { pickingText } from "./state.js";
 
@@ -134,8 +134,7 @@ export class TrialBoard {
   #drawPrompts() {
     const prompts = { frame: this.#shown.position.frame, picked: this.#picked, typed: this.#typed };
     const text = this.#picked.length > 0 ? pickingText(prompts) : this.#shown.text;
-    // A screen reader reads the status out whenever it is written, even with the same words.
-    if (this.status.textContent !== text) fill(this.status, text);
+    announce(this.status, text);
     const play = (move) => {
       this.#view.play(move);
       this.typing.reset();
