@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from plyground import BoardError, Forfeit, NoResult
 from plyground.core.turn import as_forfeit
-from plyground.isolation import ChildError, Killed
+from plyground.isolation import ChildError, Killed, Overdue
 from plyground.seats.blame import Cause, Retries
 from plyground_services.backend.call import Call
 from plyground_services.backend.config import BOT_STARTUP_SECONDS, GRACE_SECONDS
@@ -78,7 +78,10 @@ async def _check_board(pool: Pool, request: MoveRequest, traceback: str) -> None
     try:
         await pool.run(Job("check_board", _CHECK_BOARD_SECONDS, (request, traceback)))
     except (Forfeit, ChildError) as failure:
-        raise BoardError(f"the board failed: it {failure.message}") from None
+        problem = f"the board failed: it {failure.message}"
+        if isinstance(failure, Overdue):
+            problem += "; it hangs or is too slow to search, and `plyground check` may say which"
+        raise BoardError(problem) from None
 
 
 def _verdict(failure: Forfeit | ChildError, player: str, limits: RequestLimits) -> Exception:

@@ -282,6 +282,8 @@ class LiveGame:
                     await self.change(change)
         except (PlygroundError, CallError) as error:
             if self._turn is asyncio.current_task():  # or else the game has gone on without it
+                if self.side not in self.saved.record.people:
+                    self._clock.stopwatch = Stopwatch()  # a bot is charged only for an answer
                 self._halt(error)
 
     async def _change_that_ends_turn(self) -> Change:

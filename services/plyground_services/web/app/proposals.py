@@ -31,12 +31,14 @@ def is_news(kind: ProposalKind, side: Side, saved: SavedGame) -> bool:
 
 
 def check_may_ask(kind: ProposalKind, side: Side, saved: SavedGame) -> None:
-    """Refuse to talk over a friend, or to ask again for what they have just declined."""
+    """Refuse to replace what awaits an answer, or to pester a friend who is thinking."""
     standing = saved.proposal
-    if standing and standing.side != side and not standing.is_declined:
+    if standing and not standing.is_declined:
+        if standing.side == side:
+            raise _refusal("you have asked for something else; withdraw that first")
         raise _refusal("your friend has asked you something; answer that first")
-    if standing == Proposal(kind, side, is_declined=True):
-        raise _refusal("your friend has just declined that")
+    if standing == Proposal(kind, side, is_declined=True) and not saved.record.finished:
+        raise _refusal("your friend has declined that; wait for the next move")
 
 
 def still_standing(saved: SavedGame, after: GameRecord) -> Proposal | None:

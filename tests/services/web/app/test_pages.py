@@ -289,6 +289,7 @@ def test_friends_on_a_clock_take_back_draw_and_play_again(visit):
     assert moves(friend, 1) == ["5"]
     press(host, "Offer a draw")
     press(friend, "Accept")
+    press(friend, "Agree a draw")
     host.get_by_text("It is a draw (agreement).").wait_for()
     first_game = host.url
     press(friend, "Play again")

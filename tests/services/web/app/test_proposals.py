@@ -122,3 +122,14 @@ def test_no_proposal_keeps_a_move_from_counting(app):
         assert friend("/propose", kind="draw").json["state"]["revision"] == revision + 1
     assert host("/move", move="5", revision=revision).status == 200
     assert friend("/move", move="1", revision=revision).status == 409
+
+
+def test_a_request_is_not_swapped_for_another_and_a_rematch_may_be_offered_again(app):
+    host, friend = friends(app)
+    host.move("5")
+    host("/propose", kind="takeback")
+    assert "withdraw that first" in host("/propose", kind="draw").json["message"]
+    host("/resign")
+    for _ in range(2):
+        assert host("/propose", kind="rematch").status == 200
+        assert friend.answer("rematch", accept=False).json["proposal"]["isDeclined"]

@@ -202,6 +202,7 @@ class AnalysisPage {
     change();
     await this.catchUp();
     this.#drawMoves(); // the line on show may be another, though the position is not
+    this.#board.bringIntoView();
   }
 
   async #playAlong(line) {

@@ -87,12 +87,9 @@ export class Card {
       disabled: Boolean(problem),
       onclick: isFamily || needsOptions ? showDetails : () => this.#start(name),
     };
-    const details = {
-      class: "quiet",
-      "aria-label": hasOptions ? `Options for ${title}` : `Rules of ${title}`,
-    };
     let label = hasOptions ? "Rules and options" : "Rules";
     if (isFamily) label = "Choose a game";
+    const details = { class: "quiet", "aria-label": `${label} for ${title}` };
     fill(
       this.element,
       this.#picture,

@@ -77,7 +77,7 @@ class GamePage {
     hideHint: () => this.#hideHint(),
     undo: () => this.#send("undo"),
     propose: (kind) => this.#propose(kind),
-    answer: (kind, accept) => this.#send("answer", { kind, accept }),
+    answer: (kind, accept) => this.#answer(kind, accept),
     resign: () => this.#resign(),
     flip: () => this.#flip(),
     reopen: () => this.#reopen(),
@@ -166,7 +166,9 @@ class GamePage {
     fill(parts.errors, errorSummary(state));
     fill(parts.review, reviewView(state, goTo));
     fillMoveList(parts.moves, state, goTo);
+    const wasTyping = parts.typing.contains(document.activeElement);
     parts.typing.hidden = game.finished || state.mySides.length === 0;
+    if (wasTyping && parts.typing.hidden) parts.actions.focus({ preventScroll: true });
     this.#explainLongWait();
   }
 
@@ -347,7 +349,7 @@ class GamePage {
     const state = this.#state;
     if (state.isSending) return;
     const isFinal = kind === "draw" && !state.game.withFriend;
-    if (isFinal && !(await confirmed("End this game in a draw?", "Agree a draw"))) return;
+    if (isFinal && !(await confirmedDraw())) return;
     state.isSending = true;
     try {
       const opened = await this.#post("/propose", { kind });
@@ -357,6 +359,12 @@ class GamePage {
       state.isSending = false;
       this.#draw();
     }
+  }
+
+  /** An offer may appear under the pointer, so one click alone never ends the game. */
+  async #answer(kind, accept) {
+    if (accept && kind === "draw" && !(await confirmedDraw())) return;
+    await this.#send("answer", { kind, accept });
   }
 
   async #goToRematch() {
@@ -428,6 +436,10 @@ class GamePage {
     state.wantedPly = null;
     this.#draw({ animate: isOneStep });
   }
+}
+
+function confirmedDraw() {
+  return confirmed("End this game in a draw?", "Agree a draw");
 }
 
 function myName() {

@@ -71,8 +71,8 @@ export class BestLines {
 
   /** Tab stops only at a line's first move. To follow the line by keyboard, press it again. */
   #row({ worth, line }, row) {
-    const moves = line.map(({ name, number, side }, index) => {
-      const isNumbered = index === 0 || side <= line[index - 1].side;
+    const moves = line.map(({ name, number }, index) => {
+      const isNumbered = index === 0 || !number.endsWith("...");
       // The second half of a double click must not play a move of the next position.
       const play = (event) => event.detail < 2 && this.#listeners.onPlay(line.slice(0, index + 1));
       const attributes = { name: `line ${row} ${index}`, tabindex: index === 0 ? 0 : -1 };

@@ -28,6 +28,7 @@ function unfinishedRow(game) {
     if (!(await confirmed("Delete this game for good?", "Delete"))) return;
     await post(`/unfinished/${game.id}/delete`);
     row.remove();
+    document.querySelector("main").focus({ preventScroll: true });
   }
 
   const row = html(

@@ -198,9 +198,10 @@ export function canPropose(state, kind) {
   const { proposal } = state.game;
   if (state.invite || (kind === "takeback" && !canUndo(state))) return false;
   if (!proposal) return true;
-  if (state.mySides.includes(proposal.side)) return proposal.kind !== kind;
+  const isOwn = state.mySides.includes(proposal.side);
+  if (proposal.isDeclined) return !isOwn || proposal.kind !== kind || state.game.finished;
   // To ask for the same as the friend is to agree.
-  return proposal.isDeclined || (proposal.kind === kind && kind !== "takeback");
+  return !isOwn && proposal.kind === kind && kind !== "takeback";
 }
 
 /** What one friend has asked of the other, as this visitor is told it. */

@@ -102,6 +102,10 @@ export class TrialBoard {
     this.#view.focus();
   }
 
+  bringIntoView() {
+    this.#view.element.scrollIntoView({ block: "nearest" });
+  }
+
   get #canMove() {
     return this.#shown.canMove && !this.#isSending;
   }
