@@ -1,13 +1,13 @@
 """The record of a game that a caller says has ended, as far as the rules bear that out."""
 
 from dataclasses import replace
-from typing import cast
+from typing import cast, get_args
 
 from plyground import ForfeitCode, Game, GameRecord, Position, Registry, SpecError
-from plyground.core.turn import FORFEIT_CODES
 from plyground.text import quoted
 from plyground_services.backend.messages import Ending
 
+_FORFEIT_CODES = get_args(ForfeitCode)
 _WINNERS_BY_REASON = {
     "resignation": (0, 1),
     "forfeit": (0, 1, None),  # with no winner, neither player could start
@@ -50,10 +50,10 @@ def _ended_early(record: GameRecord, ending: Ending) -> GameRecord:
         raise SpecError(f"a game that ends by {reason} {wanted}")
     forfeit = None
     if ending.forfeit:
-        if reason != "forfeit" or ending.forfeit not in FORFEIT_CODES:
+        if reason != "forfeit" or ending.forfeit not in _FORFEIT_CODES:
             raise SpecError(
                 f"forfeit is {quoted(ending.forfeit)}; it goes only with the reason 'forfeit', "
-                f"and is one of {', '.join(FORFEIT_CODES)}"
+                f"and is one of {', '.join(_FORFEIT_CODES)}"
             )
         forfeit = cast(ForfeitCode, ending.forfeit)
     return replace(record, finished=True, winner=ending.winner, reason=reason, forfeit=forfeit)

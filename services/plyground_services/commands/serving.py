@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 
-from plyground import Registry, SpecError
-from plyground.core.spec import NAME
+from plyground import Registry, Spec, SpecError
 from plyground.terminal import say
 from plyground.text import quoted
 from plyground_services.backend import running
@@ -59,7 +58,7 @@ async def serve(config: Config, registry: Registry) -> None:
 def require_plain_names(players: Iterable[str]) -> None:
     """A request names its player in a spec, and so does a client in NAME@HOST:PORT."""
     for name in players:
-        if not NAME.fullmatch(name):
+        if Spec.name_of(name) != name:
             raise SpecError(
                 f"--player: clients could not ask for {quoted(name)}, since they name a player "
                 "in a spec; use lower-case letters, digits, '-' and '_', starting with a letter"

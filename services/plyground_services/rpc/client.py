@@ -13,6 +13,7 @@ from plyground import (
     Choice,
     Forfeit,
     GameRecord,
+    Limit,
     NoResult,
     PlygroundError,
     Side,
@@ -21,7 +22,6 @@ from plyground import (
     Turn,
     UnknownNameError,
 )
-from plyground.core.limit import time_allowed
 from plyground.text import quoted
 from plyground_api.v1 import plyground_pb2 as wire
 from plyground_services.rpc.failover import Failover
@@ -126,7 +126,7 @@ class RemotePlayer:
             self._last_request = request
         else:
             self._take_next_replica()  # each such move stands alone
-        seconds = min(time_allowed(turn.limit), _LONGEST_MOVE_SECONDS) + self._grace
+        seconds = _seconds_allowed(turn.limit) + self._grace
         max_outage = min(seconds, _LONGEST_OUTAGE_SECONDS)
         if self._is_down:
             max_outage = _KNOWN_OUTAGE_SECONDS
@@ -260,6 +260,14 @@ class RemotePlayer:
             )
         own = [board for each in listing.players if each.name == name for board in each.boards]
         self._boards = [board for board in listing.boards if board in own or not own]
+
+
+def _seconds_allowed(limit: Limit) -> float:
+    """Under a game clock, a move may take all the time that is left."""
+    seconds = limit.seconds if limit.clock is None else limit.clock
+    if seconds is None:
+        return _LONGEST_MOVE_SECONDS
+    return min(seconds, _LONGEST_MOVE_SECONDS)
 
 
 def _replica(address: str, tls: bool | None) -> Replica:

@@ -166,6 +166,7 @@ SHARING_THE_RULES = {
     "loading": "finds bot files, and retries a killed worker",
     "positions": "blames a board",
     "limits": "reads LABEL=SPEC",
+    "credentials": "reads users' files, within the same limits",
     "published": "reads a bot file's spec and options",
 }
 """The service's modules that must follow the referee's own rules, and so use its code."""
