@@ -239,7 +239,7 @@ def test_two_bots_are_watched_across_a_restart_of_the_server(visit):
     page.get_by_text("The connection is lost").wait_for()
     write("go", "")
     with App(*published, port=first.url.rpartition(":")[2]):
-        page.locator(".status", has_text="ada wins").wait_for()
+        page.locator(".status", has_text="ada (X) wins").wait_for()
         assert [move.rstrip("?!") for move in moves(page, 7)] == list("1234567")
 
 
