@@ -22,7 +22,7 @@ MOVE = """async (cell) => {
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   const [stones, listed] = [count("[data-layer='6']"), count(".moves li")];
   const [square, began] = [document.querySelector(`[data-pick="${cell}"]`), performance.now()];
-  square.dispatchEvent(new Event("click", { bubbles: true }));
+  square.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   do await frame(); while (count("[data-layer='6']") === stones);
   const shown = performance.now() - began;
   while (count(".moves li") === listed) await new Promise((done) => setTimeout(done, 1));
