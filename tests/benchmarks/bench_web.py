@@ -12,8 +12,10 @@ import chess
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.measure import report
-from tests.services.web.app.support import YOU, a_bot, start
+from tests.services.web.app.support import YOU, a_bot, play, start
 from tests.services.web.support import App, request
+
+TIMED_MOVES = 40
 
 # It is timed inside the page, from the click: to the frame that first shows the stone, and to the
 # server's answer, which comes once the move is on disk.
@@ -67,9 +69,9 @@ def milliseconds(job, *arguments, **keywords):
     return 1000 * (time.perf_counter() - began)
 
 
-def long_chess_game(plies):
+def long_chess_game(plies, first_seed):
     """Random moves that capture nothing unless they must, so that the board stays full."""
-    for seed in itertools.count():
+    for seed in itertools.count(first_seed):
         rng = random.Random(seed)
         board = chess.Board()
         while not board.is_game_over(claim_draw=True):
@@ -83,14 +85,18 @@ def long_chess_game(plies):
 
 
 def early_and_late(app):
-    """Each game is played from its start, so that the cache has no board of the timed moves."""
-    moves = long_chess_game(520)
-    game = start(app, YOU, YOU, board="chess", clock="3600+1")
-    times = [
-        milliseconds(game, "/move", move=move, revision=revision)
-        for revision, move in enumerate(moves, 1)
-    ]
-    early, late = statistics.median(times[5:25]), statistics.median(times[500:520])
+    """Two games take turns. They differ, so that the cache has no board of the timed moves."""
+    games = []
+    for first_seed, ply in ((1000, 5), (0, 500)):
+        moves = long_chess_game(ply + TIMED_MOVES, first_seed)
+        game = start(app, YOU, YOU, board="chess", clock="3600+1")
+        play([game], moves[:ply])
+        games.append((game, enumerate(moves[ply:], ply + 1), []))
+    for _ in range(TIMED_MOVES):
+        for game, moves, times in games:
+            revision, move = next(moves)
+            times.append(milliseconds(game, "/move", move=move, revision=revision))
+    early, late = (statistics.median(times) for *_, times in games)
     report("a move of chess from ply 5 is answered after", early, "ms")
     report("and from ply 500", late, "ms", detail=f"{late / early:.2f}x")
 
