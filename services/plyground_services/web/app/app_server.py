@@ -1,6 +1,7 @@
 """Serving pages to browsers: at which addresses, under which paths, and for how long."""
 
 import asyncio
+import gc
 import ipaddress
 import socket
 from collections.abc import Sequence
@@ -52,6 +53,7 @@ class AppServer:
         host = "127.0.0.1" if self._config.host in _ALL_ADDRESSES else self._config.host
         own_address = f"http://{join_address(host, self._http.port)}"
         async with self._http.serving(self._app(routes)):
+            gc.freeze()  # or each full collection would walk every module, and hold up the pages
             terminated = running.catch_sigterm()
             self._print([own_address, *(site.address(self._http.port) for site in self._sites)])
             say(advice, error=True)
