@@ -36,13 +36,17 @@ def shown(page, games):
 def test_it_gives_the_keys_holder_a_report_and_gives_nobody_more(app, home, tmp_path):
     body = "print('my-' + 'output'); raise KeyError('my-source')"
     play([str(bot(tmp_path / "doejane_12345_67890_bot.py", body)), "random"], games=2)
-    wait_until(lambda: app("/tournament").json["report"])
+    wait_until(lambda: b"2 of 2 games" in app("/tournament").data)
     told = app("/tournament").data.decode()
     assert "doejane" in told
     secrets = "my-source", "my-output", "KeyError", "Traceback", "12345_", "67890", tmp_path.name
     assert [secret for secret in secrets if secret in told] == []
-    version = app("/tournament").json["version"]
-    assert app(f"/tournament?seen={version}").json["report"] is None
+
+    def sends_nothing_twice():  # the run's last write may yet bring one more report
+        version = app("/tournament").json["version"]
+        return app(f"/tournament?seen={version}").json["report"] is None
+
+    wait_until(sends_nothing_twice)
 
     assert request(app.url, "/api/tournament").status == 403
     assert b"doejane" not in request(app.url, "/").data
