@@ -9,7 +9,7 @@ from plyground.core.spec import Spec
 from plyground.errors import SpecError
 from plyground.positions.position import SET_UP_OPTION, Position
 from plyground.registry.catalog import Entry
-from plyground.registry.options import REQUIRED, as_text
+from plyground.registry.options import as_text
 from plyground.registry.registry import Registry
 from plyground.text import one_line
 
@@ -48,7 +48,7 @@ def specs_served(spec: str, registry: Registry) -> list[str]:
     options = dict(own.options)
     if options.pop(SET_UP_OPTION, None) is None:
         return [str(own)]
-    if entry_of(spec, registry).options[SET_UP_OPTION].default is REQUIRED:
+    if entry_of(spec, registry).options[SET_UP_OPTION].is_required:
         return [str(own)]
     both = [str(own), str(Spec(name=own.name, options=options))]
     sizes = [_size(Position.replay(each, registry=registry).board) for each in both]

@@ -9,6 +9,11 @@ ForfeitFields: TypeAlias = Sequence[Any]
 """The arguments of a `Forfeit`."""
 
 
+def fields_of(forfeit: Forfeit) -> ForfeitFields:
+    """Return a forfeit as it travels."""
+    return forfeit.code, forfeit.message, forfeit.traceback, forfeit.output
+
+
 class CannotStart(NoResult):
     """A worker could not build or load a player, and asking again would not mend that."""
 

@@ -35,7 +35,14 @@ from plyground.reviews.review import Review
 from plyground.seats.base import Seat
 from plyground_services.backend.describing import describe
 from plyground_services.backend.endings import record_of
-from plyground_services.backend.messages import Ending, ForfeitFields, GameKey, MoveRequest, Reply
+from plyground_services.backend.messages import (
+    Ending,
+    ForfeitFields,
+    GameKey,
+    MoveRequest,
+    Reply,
+    fields_of,
+)
 from plyground_services.backend.positions import Positions
 from plyground_services.backend.preparing import DeferringRegistry, Engines, Unprepared
 from plyground_services.backend.seating import Seating, hiding_path
@@ -91,7 +98,7 @@ class Handler:
         except Forfeit as error:
             if not error.output:
                 raise
-            return Reply(forfeit=_fields_of(error), value=json_ready(error.info))
+            return Reply(forfeit=fields_of(error), value=json_ready(error.info))
 
     def prepare(self) -> None:
         """Start what the last job lacked. No clock runs."""
@@ -275,12 +282,8 @@ def _ask(seat: Seat, turn: Turn, request: MoveRequest) -> object:
     return seat.ask(turn)
 
 
-def _fields_of(forfeit: Forfeit) -> ForfeitFields:
-    return forfeit.code, forfeit.message, forfeit.traceback, forfeit.output
-
-
 def _failures(*outcomes: Forfeit | None) -> list[ForfeitFields]:
-    return [_fields_of(each) for each in outcomes if each]
+    return [fields_of(each) for each in outcomes if each]
 
 
 def _info_json(info: Mapping[str, object], *, is_trusted: bool) -> str:

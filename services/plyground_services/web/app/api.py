@@ -96,6 +96,14 @@ class Api:
 
         return Route(f"/api{path}", answer, methods=[method])
 
+    def key_route(self) -> Route:
+        """Make the route at which a page tries a key, before it gives up the one that it has."""
+
+        async def accept(request: Request) -> Any:
+            return {}
+
+        return self.route("GET", "/key", accept, owner_only=True)
+
     def _status(self, error: Exception, request: Request) -> tuple[str, str]:
         if isinstance(error, Stale):
             return "ABORTED", str(error)

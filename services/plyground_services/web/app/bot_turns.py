@@ -14,7 +14,7 @@ from plyground.seats.blame import Retries
 from plyground.storage.saved_games import SavedGame
 from plyground_services.backend.calls import Backend
 from plyground_services.backend.limits import RequestLimits
-from plyground_services.backend.messages import Ending, MoveRequest
+from plyground_services.backend.messages import Ending, MoveRequest, fields_of
 from plyground_services.backend.moves import MoveAnswer
 from plyground_services.backend.status import CallError
 
@@ -81,8 +81,7 @@ async def bots_change(saved: SavedGame, side: Side, backend: Backend) -> Change:
     try:
         answer = await _ask(request, backend)
     except Forfeit as forfeit:
-        fields = [forfeit.code, forfeit.message, forfeit.traceback, forfeit.output]
-        return "forfeit", fields, forfeit.info
+        return "forfeit", fields_of(forfeit), forfeit.info
     if clocks and answer.seconds > clocks.left[side]:
         return OUT_OF_TIME
     if answer.move is None:

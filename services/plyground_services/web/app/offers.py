@@ -7,7 +7,6 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from plyground import BoardError, Entry, PlygroundError, Spec
-from plyground.registry.options import REQUIRED
 from plyground_services.backend.describing import option_infos
 from plyground_services.backend.status import CallError
 from plyground_services.web.app.api import Api
@@ -98,14 +97,13 @@ class OfferRoutes:
 
 
 def _card(entry: Entry) -> dict[str, Any]:
-    options = entry.options.values()
     return {
         "name": entry.name,
         "title": entry.title,
         "rules": entry.help,
         "isFamily": entry.family is not None,
-        "hasOptions": bool(options),
-        "needsOptions": any(option.default is REQUIRED for option in options),
+        "hasOptions": bool(entry.options),
+        "needsOptions": entry.needs_options,
     }
 
 

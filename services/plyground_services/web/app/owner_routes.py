@@ -18,18 +18,11 @@ class OwnerRoutes:
     def __init__(self, games: OpenGames, api: Api) -> None:
         self._games = games
         self.routes: list[Route] = [
-            api.route(method, path, handler, owner_only=True)
-            for method, path, handler in (
-                ("GET", "/key", self.check_key),
-                ("POST", "/unfinished/{id}/resume", self.resume),
-                ("POST", "/unfinished/{id}/delete", self.delete),
-                ("POST", "/games", self.start),
-            )
+            api.key_route(),
+            api.route("POST", "/unfinished/{id}/resume", self.resume, owner_only=True),
+            api.route("POST", "/unfinished/{id}/delete", self.delete, owner_only=True),
+            api.route("POST", "/games", self.start, owner_only=True),
         ]
-
-    async def check_key(self, request: Request) -> Any:
-        """Do nothing. A page calls this to try a key before it gives up the one that it has."""
-        return {}
 
     async def resume(self, request: Request) -> Any:
         """Give an unfinished game's links. A seat against a friend stays with its own browser."""

@@ -67,8 +67,7 @@ def new_game(
 
 def view(registry: Registry, board: str, moves: Sequence[Move]) -> dict[str, Any]:
     """Return all that a page is told of a game by its rules."""
-    history = KnownHistory(board, moves, registry)
-    return history.to_json() | {"frame": frame(history.boards, history.moves, len(moves))}
+    return _view_of(KnownHistory(board, moves, registry))
 
 
 def earlier_frame(
@@ -94,8 +93,12 @@ def change(
     record = game.record()
     answer = {"record": packed(record)}
     if record.moves != before.moves:
-        answer["view"] = view(registry, record.board, record.moves)
+        answer["view"] = _view_of(history)
     return answer
+
+
+def _view_of(history: KnownHistory) -> dict[str, Any]:
+    return history.to_json() | {"frame": frame(history.boards, history.moves, len(history.moves))}
 
 
 def _forfeit(game: Game, fields: Sequence[Any], info: Mapping[str, object]) -> None:

@@ -35,7 +35,7 @@ async def serve(file: Path, registry: Registry, server: AppServer) -> None:
     with closing(AccessLog(str)) as log:
         api = Api(server.key, log)
         routes = [
-            api.route("GET", "/key", _accept_key, owner_only=True),
+            api.key_route(),
             api.route("GET", "/tournament", projector.news, owner_only=True),
             *page_routes(live_files()),
         ]
@@ -45,10 +45,6 @@ async def serve(file: Path, registry: Registry, server: AppServer) -> None:
         finally:
             projector.stop()
             await following
-
-
-async def _accept_key(request: Request) -> Any:
-    return {}
 
 
 class _Projector:
